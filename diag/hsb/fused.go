@@ -1,0 +1,166 @@
+package hsb
+
+import (
+	"cmp"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// blockColumns is about how many columns are summed together: long enough runs
+// for the prefetcher, and running sums that stay in the second-level cache.
+const blockColumns = 4096
+
+// fused is the form that sums each column, and then the columns exactly.
+type fused[F domain.Float] struct {
+	isa    kernel.ISA
+	linear bool
+
+	wet    *domain.Mask
+	blocks []kernel.Block // bands of whole rows, so each is contiguous in a level
+	area   mpp.Exact
+
+	workers []*worker[F]
+	inputs  *[numInputs]input[F]
+	next    atomic.Int64 // block
+	running sync.WaitGroup
+	sums    sums
+}
+
+// A worker is one thread's scratch space and share of the sums.
+type worker[F domain.Float] struct {
+	run     func()
+	columns kernel.Columns
+	top     [3][]F
+	totals  [numTerms]mpp.Exact
+	peak    float64
+}
+
+func newFused[F domain.Float](isa kernel.ISA, threads int, linear bool) *fused[F] {
+	f := &fused[F]{isa: isa, linear: linear}
+	for range threads {
+		w := &worker[F]{}
+		w.run = func() {
+			defer f.running.Done()
+			for n := int(f.next.Add(1)); n <= len(f.blocks); n = int(f.next.Add(1)) {
+				f.addBlock(w, &f.blocks[n-1])
+			}
+		}
+		f.workers = append(f.workers, w)
+	}
+	return f
+}
+
+func (f *fused[F]) remask(area domain.Field[float64], wet *domain.Mask) {
+	f.wet, f.blocks, f.area = wet, nil, mpp.Exact{}
+	g := wet.Grid()
+	rows := max(1, min(blockColumns/max(g.Nx, 1), g.Ny/len(f.workers)))
+	var widest kernel.Block
+	for j := 0; j < g.Ny; j += rows {
+		var b kernel.Block
+		if b.Load(wet, area, domain.Box{I1: g.Nx, J0: j, J1: min(j+rows, g.Ny)}); b.Depth == 0 {
+			continue
+		}
+		if f.blocks = append(f.blocks, b); b.Len() > widest.Len() {
+			widest = b
+		}
+		for _, a := range b.Area() {
+			f.area.Add(a)
+		}
+	}
+	for _, w := range f.workers {
+		w.columns.Start(f.isa, &widest)
+		for i := range w.top {
+			w.top[i] = make([]F, widest.Len())
+		}
+	}
+}
+
+func (f *fused[F]) sum(comm mpp.Comm, in *[numInputs]input[F], refused bool) (*sums, error) {
+	for _, w := range f.workers {
+		w.totals, w.peak = [numTerms]mpp.Exact{}, 0
+	}
+	first := f.workers[0]
+	var bad error
+	if !refused {
+		f.inputs = in
+		f.addBlocks()
+		if !(first.peak < kernel.FillMagnitude) {
+			bad = findBadCell(f.wet, in)
+		}
+	}
+	first.totals[termArea] = f.area
+	if refused || bad != nil {
+		first.totals[termFailures].Add(1)
+	}
+	err := mpp.GlobalSum(comm, first.totals[:])
+	for t := range f.sums {
+		f.sums[t] = first.totals[t].DoubleDouble()
+	}
+	return &f.sums, cmp.Or(bad, err)
+}
+
+// addBlocks leaves this rank's sums with the first worker.
+func (f *fused[F]) addBlocks() {
+	first, others := f.workers[0], f.workers[1:]
+	f.next.Store(0)
+	f.running.Add(len(f.workers))
+	for _, w := range others {
+		go w.run()
+	}
+	first.run()
+	f.running.Wait()
+	for _, w := range others {
+		first.peak = max(first.peak, w.peak)
+		for t := range w.totals {
+			first.totals[t].Merge(&w.totals[t])
+		}
+	}
+}
+
+func (f *fused[F]) addBlock(w *worker[F], b *kernel.Block) {
+	in, g, c := f.inputs, f.wet.Grid(), &w.columns
+	from := b.Box.J0 * g.Nx
+	part := func(n int) []F { return in[n].field.Data[from:] }
+
+	c.Start(f.isa, b)
+	w.peak = max(w.peak, kernel.Add(c, kernel.Slab[F]{
+		Thickness: part(inThickness), Temperature: part(inTemperature), Salinity: part(inSalinity),
+		Stride: g.Columns(), Levels: g.Nz,
+	}))
+	c.Reduce(kernel.Volume, &w.totals[termVolume])
+	c.Reduce(kernel.Heat, &w.totals[termHeat])
+	c.Reduce(kernel.Salt, &w.totals[termSalt])
+
+	for n := inSSH; n < numInputs; n++ {
+		if in[n].present() {
+			w.peak = max(w.peak, kernel.Integrate(c, part(n), &w.totals[in[n].term]))
+		}
+	}
+	if !f.linear {
+		return
+	}
+
+	top := func(slot, n int) []F {
+		kernel.GatherTop(b, w.top[slot], part(n), g.Columns(), 0, g.Nz)
+		return w.top[slot]
+	}
+	addProducts := func(a, t, s []F, heat, salt term) {
+		c.Start(f.isa, b)
+		w.peak = max(w.peak, kernel.AddSurface(c, a, t, s))
+		c.Reduce(kernel.Heat, &w.totals[heat])
+		c.Reduce(kernel.Salt, &w.totals[salt])
+	}
+	addProducts(part(inSSH), top(1, inTemperature), top(2, inSalinity), termSurfaceHeat, termSurfaceSalt)
+	if in[inUpwelling].present() {
+		addProducts(top(0, inUpwelling), top(1, inTemperatureBefore), top(2, inSalinityBefore), termUpwelledHeat, termUpwelledSalt)
+	}
+}
+
+func (*fused[F]) change(s *sums, initial Contents) (now, change Contents) {
+	now = s.contents()
+	return now, now.Sub(initial)
+}

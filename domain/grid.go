@@ -1,0 +1,71 @@
+package domain
+
+import "fmt"
+
+// A Grid is the size of an array of cells. A 2-D array has Nz = 1.
+type Grid struct {
+	Nx, Ny, Nz int // jpi, jpj, jpk
+}
+
+// Columns returns the number of cells in a level.
+func (g Grid) Columns() int { return g.Nx * g.Ny }
+
+// Cells returns the number of cells.
+func (g Grid) Cells() int { return g.Nx * g.Ny * g.Nz }
+
+// Index returns the position of a cell in a flat array.
+func (g Grid) Index(i, j, k int) int { return (k*g.Ny+j)*g.Nx + i }
+
+// Surface returns the grid of one level.
+func (g Grid) Surface() Grid { return Grid{g.Nx, g.Ny, 1} }
+
+// Box returns the box that holds every column.
+func (g Grid) Box() Box { return Box{I1: g.Nx, J1: g.Ny} }
+
+func (g Grid) String() string { return fmt.Sprintf("%dx%dx%d", g.Nx, g.Ny, g.Nz) }
+
+// A Box is the columns with I0 <= i < I1 and J0 <= j < J1.
+type Box struct {
+	I0, I1, J0, J1 int
+}
+
+// Nx returns the width of the box.
+func (b Box) Nx() int { return b.I1 - b.I0 }
+
+// Ny returns the height of the box.
+func (b Box) Ny() int { return b.J1 - b.J0 }
+
+// Columns returns the number of columns in the box.
+func (b Box) Columns() int { return b.Nx() * b.Ny() }
+
+// Empty reports whether the box holds no column.
+func (b Box) Empty() bool { return b.I0 >= b.I1 || b.J0 >= b.J1 }
+
+// Contains reports whether the box holds column (i, j).
+func (b Box) Contains(i, j int) bool { return b.I0 <= i && i < b.I1 && b.J0 <= j && j < b.J1 }
+
+// Intersect returns the columns in both boxes, or the zero Box.
+func (b Box) Intersect(o Box) Box {
+	r := Box{max(b.I0, o.I0), min(b.I1, o.I1), max(b.J0, o.J0), min(b.J1, o.J1)}
+	if r.Empty() {
+		return Box{}
+	}
+	return r
+}
+
+// Grow returns the box widened by n columns on every side.
+func (b Box) Grow(n int) Box { return Box{b.I0 - n, b.I1 + n, b.J0 - n, b.J1 + n} }
+
+// cut copies the part of src that lies in b, for each of its g.Nz planes, into
+// a new array. Columns outside g are zero.
+func cut[T Float | uint8](src []T, g Grid, b Box) []T {
+	sub := Grid{b.Nx(), b.Ny(), g.Nz}
+	dst := make([]T, sub.Cells())
+	in := b.Intersect(g.Box())
+	for k := range g.Nz {
+		for j := in.J0; j < in.J1; j++ {
+			copy(dst[sub.Index(in.I0-b.I0, j-b.J0, k):], src[g.Index(in.I0, j, k):][:in.Nx()])
+		}
+	}
+	return dst
+}

@@ -1,0 +1,110 @@
+package kernel
+
+import (
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// FillMagnitude is the magnitude from which a value can only be a fill value.
+const FillMagnitude = 1e19
+
+// A Sum names one of the three running sums of a column.
+type Sum int
+
+// The sums of a column, named for the usual inputs.
+const (
+	Volume Sum = iota // of e
+	Heat              // of e T
+	Salt              // of e S
+	numSums
+)
+
+// Columns holds the running sums of a block. Call Start before anything else.
+type Columns struct {
+	isa    ISA
+	block  *Block
+	rows   []float64 // hi and lo of each sum, a row of length stride for each
+	stride int
+}
+
+// Start sets the sums to zero for a block, reusing memory.
+func (c *Columns) Start(isa ISA, b *Block) {
+	// The extra line keeps the six rows out of each other's cache sets.
+	c.isa, c.block, c.stride = isa, b, b.padded+lanes
+	c.rows = zeroed(c.rows, 2*int(numSums)*c.stride)
+}
+
+// Values returns one sum for every column, as hi + lo, before the area.
+func (c *Columns) Values(s Sum) (hi, lo []float64) {
+	n := c.block.n
+	return c.rows[2*int(s)*c.stride:][:n], c.rows[(2*int(s)+1)*c.stride:][:n]
+}
+
+// A Slab is consecutive levels of a block's columns. Level First+l of column c
+// is at l*Stride+c in each array. Dry cells may hold anything.
+type Slab[F domain.Float] struct {
+	Thickness, Temperature, Salinity []F
+
+	Stride        int
+	First, Levels int
+
+	// Weighted is set if the tracers have been multiplied by the thickness
+	// already, so that each array is summed as it is.
+	Weighted bool
+}
+
+// levelsPerPass is how many levels are added while the sums of a vector of
+// columns stay in registers. Each is three streams for the prefetcher.
+const levelsPerPass = 4
+
+// Add adds the wet cells of a slab; slabs must come top to bottom. It returns
+// the largest magnitude among them, which gives away a finite fill value, or
+// NaN if a sum is not finite.
+func Add[F domain.Float](c *Columns, s Slab[F]) (peak float64) {
+	b := c.block
+	for k, end := s.First, min(s.First+s.Levels, b.Depth); k < end; {
+		levels := min(end-k, levelsPerPass, 8-k%8)
+		from := (k - s.First) * s.Stride
+		to := from + (levels-1)*s.Stride + b.n
+		peak = max(peak, addPass(c, b.plane(k), Slab[F]{
+			Thickness: s.Thickness[from:to], Temperature: s.Temperature[from:to], Salinity: s.Salinity[from:to],
+			Stride: s.Stride, First: k % 8, Levels: levels, Weighted: s.Weighted,
+		}))
+		k += levels
+	}
+	return peak
+}
+
+// AddSurface adds a, a x and a y, given for each column, in every wet column.
+// It returns what Add does.
+func AddSurface[F domain.Float](c *Columns, a, x, y []F) (peak float64) {
+	n := c.block.n
+	return addPass(c, c.block.surface, Slab[F]{Thickness: a[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1})
+}
+
+// Integrate adds the area integral of a 2-D field over the wet columns to
+// total. It overwrites the sums of c, and returns what Add does.
+func Integrate[F domain.Float](c *Columns, x []F, total *mpp.Exact) (peak float64) {
+	c.Start(c.isa, c.block)
+	peak = AddSurface(c, x, x, x)
+	c.Reduce(Volume, total)
+	return peak
+}
+
+// GatherTop copies each column's first wet cell into dst, if it is among the
+// given levels of src, which is laid out as a slab is.
+func GatherTop[F domain.Float](b *Block, dst, src []F, stride, first, levels int) {
+	for c := range b.n {
+		if l := b.Top(c) - first; l >= 0 && l < levels {
+			dst[c] = src[l*stride+c]
+		}
+	}
+}
+
+// Reduce multiplies one sum of each column by the column's area and adds the
+// products to total. It uses that sum up.
+func (c *Columns) Reduce(s Sum, total *mpp.Exact) {
+	b := c.block
+	hi, lo := c.Values(s)
+	reduce(c.isa, hi[:b.padded], lo[:b.padded], b.area, total)
+}

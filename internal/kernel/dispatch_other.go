@@ -1,0 +1,21 @@
+//go:build !amd64 || purego
+
+package kernel
+
+import (
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+const best = Portable
+
+func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) float64 {
+	return addPortable(c, wet, s)
+}
+
+func reduce(_ ISA, hi, lo, area []float64, total *mpp.Exact) {
+	reducePortable(hi, lo, area, total)
+}
+
+// PlainRead reports false: the yardstick of the benchmarks needs vector code.
+func PlainRead[F domain.Float](_, _, _ []F) bool { return false }

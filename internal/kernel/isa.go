@@ -1,0 +1,38 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+)
+
+// An ISA is an instruction set that the kernel is written for.
+type ISA int
+
+// The instruction sets, slowest first.
+const (
+	Portable ISA = iota
+	AVX2
+	AVX512
+)
+
+// Best returns the fastest instruction set of this processor. All before it
+// work too.
+func Best() ISA { return best }
+
+func (isa ISA) String() string { return [...]string{"go", "avx2", "avx512"}[isa] }
+
+// Choose returns the instruction set that a back end runs on this processor.
+func Choose(backend string) (ISA, error) {
+	switch backend {
+	case "", "auto":
+		return best, nil
+	case "go":
+		return Portable, nil
+	case "simd":
+		if best == Portable {
+			return Portable, errors.New("the simd back end needs an x86-64 processor with AVX2 and FMA; choose auto or go")
+		}
+		return best, nil
+	}
+	return Portable, fmt.Errorf("there is no back end %q; choose auto, go or simd", backend)
+}
