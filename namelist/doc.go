@@ -1,0 +1,18 @@
+// Package namelist reads a run's configuration: NEMO's Fortran namelists, and
+// hsbdiag's own YAML settings file.
+//
+// Namelists are read as gfortran reads them. Names ignore case, text between
+// groups is skipped, the first of a repeated group counts, and so does the last
+// of a repeated key. A null value leaves what was there before.
+//
+// NEMO reads only the groups that it needs, so a file that works may hold
+// mistakes in the others. A syntax error therefore spoils one group, and is
+// reported when a key of that group is asked for. A group that lacks only its
+// closing slash is read.
+//
+// A namelist does not declare its variables, so a key is known by its spelling:
+//
+//	rn_dt            a scalar, or the first element of a list
+//	nn_stocklist(3)  an element, whether set alone, by a slice or in a list from 1
+//	sn_tem%clname    a key of its own, which sn_tem = 'file', ... does not set
+package namelist

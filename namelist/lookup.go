@@ -1,0 +1,102 @@
+package namelist
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Bool returns a logical. It fails if the group is spoiled, the value is of
+// another type, or the key has several values and no index is given. With an
+// error, found is false.
+func (n *Namelist) Bool(group, key string) (value, found bool, err error) {
+	return lookUp(n, group, key, logicalType)
+}
+
+// Int returns an integer, and fails as [Namelist.Bool] does.
+func (n *Namelist) Int(group, key string) (value int, found bool, err error) {
+	return lookUp(n, group, key, integerType)
+}
+
+// Float returns a real or an integer, and fails as [Namelist.Bool] does. As in
+// Fortran, NaN and Inf are reals.
+func (n *Namelist) Float(group, key string) (value float64, found bool, err error) {
+	return lookUp(n, group, key, realType)
+}
+
+// Text returns a string without its trailing blanks. Of a list, or a derived
+// type given as one, it returns the first element.
+func (n *Namelist) Text(group, key string) (value string, found bool, err error) {
+	return lookUp(n, group, key, characterType)
+}
+
+type scalar interface{ bool | int | float64 | string }
+
+// A fortranType says how to read values as T.
+type fortranType[T scalar] struct {
+	convert   func(value) (T, bool)
+	want      string
+	headsList bool // whether a list may stand for its first element
+}
+
+var (
+	logicalType   = fortranType[bool]{value.asBool, ".true. or .false.", false}
+	integerType   = fortranType[int]{value.asInt, "a whole number such as 12", false}
+	realType      = fortranType[float64]{value.asFloat, "a number such as 1800. or 1.5e-3", false}
+	characterType = fortranType[string]{value.asText, "text in quotes", true}
+)
+
+// lookUp converts the last value that a key was given.
+func lookUp[T scalar](n *Namelist, group, key string, t fortranType[T]) (T, bool, error) {
+	var zero T
+	base, wanted, ok := splitKey(strings.ToLower(strings.ReplaceAll(key, " ", "")))
+	if !ok || wanted.form == arraySlice {
+		return zero, false, fmt.Errorf("cannot look up %q: give a name, or one element as in name(2)", key)
+	}
+	history, err := n.assignments(group, base)
+	if err != nil {
+		return zero, false, err
+	}
+	for _, a := range slices.Backward(history) {
+		v, sets := a.element(wanted.first)
+		if wanted.form == wholeArray {
+			if !t.headsList && a.isList() && (sets || a.form == wholeArray) {
+				return zero, false, a.fail("has several values: give one, and write decimals with a point, not a comma")
+			}
+			if a.mayBeSubstring() {
+				return zero, false, a.fail("may set part of a string: assign the whole of " + base)
+			}
+		}
+		if !sets {
+			continue
+		}
+		if result, ok := t.convert(v); ok {
+			return result, true, nil
+		}
+		is := fmt.Sprintf("%.*q", excerptLen, v.text)
+		if v.quoted {
+			is = "the text " + is
+		}
+		return zero, false, a.fail("is " + is + ": write " + t.want)
+	}
+	return zero, false, nil
+}
+
+// assignments returns those to a variable, in the order that they take effect.
+func (n *Namelist) assignments(group, base string) ([]*assignment, error) {
+	if n == nil {
+		return nil, nil
+	}
+	var history []*assignment
+	for _, g := range n.groups[strings.ToLower(group)] {
+		if g.err != nil {
+			return nil, fmt.Errorf("%w (in &%s)", g.err, group)
+		}
+		for i := range g.assignments {
+			if g.assignments[i].base == base {
+				history = append(history, &g.assignments[i])
+			}
+		}
+	}
+	return history, nil
+}
