@@ -3,7 +3,8 @@
 //
 // Namelists are read as gfortran reads them. Names ignore case, text between
 // groups is skipped, the first of a repeated group counts, and so does the last
-// of a repeated key. A null value leaves what was there before.
+// of a repeated key. A null value leaves what was there before. A line end
+// counts as a blank, as in the standard, also where a comma follows it.
 //
 // NEMO reads only the groups that it needs, so a file that works may hold
 // mistakes in the others. A syntax error therefore spoils one group, and is

@@ -43,10 +43,14 @@ func (p *parser) group() *group {
 }
 
 // atGroupEnd reports whether a slash, &end, another group or nothing is next.
+// That group must start its line, or a template's $NAME would pass for one.
 func (p *parser) atGroupEnd() bool {
 	ahead := p.scanner
-	if ahead.done() || ahead.at("/") || ahead.header() != "" {
+	if ahead.done() || ahead.at("/") {
 		return true
+	}
+	if name := ahead.header(); name != "" {
+		return name == "end" || p.startsLine()
 	}
 	return ahead.accept("$") && ahead.atSeparator() // the oldest form of $end
 }

@@ -65,6 +65,11 @@ func (s *scanner) atSeparator() bool {
 	return s.done() || s.at("\n,/!&$") || blankLen(s.src[s.pos:]) > 0
 }
 
+// startsLine reports whether only blanks come before, on this line.
+func (s *scanner) startsLine() bool {
+	return strings.HasSuffix(strings.TrimRight(s.src[:s.pos], " \t\u00a0"), "\n")
+}
+
 // skipBlanks moves on within the line.
 func (s *scanner) skipBlanks() {
 	for n := 1; n > 0; s.pos += n {
