@@ -95,7 +95,8 @@ func reduce(isa ISA, hi, lo, area []float64, total *mpp.Exact) {
 // single float64, and ocean data is used up in two or three.
 func distil(x []float64, peak float64, total *mpp.Exact) {
 	for peak != 0 {
-		if !(peak < 0x1p1000) {
+		// Above this range sigma overflows; below it, its last bit stops shrinking.
+		if !(peak >= 0x1p-1022 && peak < 0x1p1000) {
 			for _, v := range x {
 				total.Add(v)
 			}

@@ -1,0 +1,243 @@
+package kernel
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// A sample is a block and the cells of its columns.
+type sample[F domain.Float] struct {
+	Slab[F]
+	mask  *domain.Mask
+	area  domain.Field[float64]
+	block Block
+}
+
+var junk = []float64{math.NaN(), 1e20, math.Inf(-1), -7}
+
+// newSample makes columns with land, cavities and holes. Wet cells have either
+// sign and an exponent in [low, high); everything else is junk.
+func newSample[F domain.Float](rng *rand.Rand, low, high int) *sample[F] {
+	g := domain.Grid{Nx: 1 + rng.IntN(13), Ny: 1 + rng.IntN(4), Nz: 1 + rng.IntN(21)}
+	s := &sample[F]{mask: domain.NewMask(g), area: domain.NewField(g.Surface(), math.NaN())}
+	s.Stride, s.Levels, s.Weighted = g.Columns()+rng.IntN(3), g.Nz, rng.IntN(2) == 0
+	size := (g.Nz-1)*s.Stride + g.Columns()
+	s.Thickness, s.Temperature, s.Salinity = make([]F, size), make([]F, size), make([]F, size)
+	for _, a := range s.arrays() {
+		for n := range a {
+			a[n] = F(junk[rng.IntN(len(junk))])
+		}
+	}
+	for c := range g.Columns() {
+		for k, bottom := rng.IntN(2)*rng.IntN(g.Nz), rng.IntN(g.Nz+4); k < min(bottom, g.Nz); k += 1 + rng.IntN(8)/7 {
+			s.mask.Set(c%g.Nx, c/g.Nx, k, true)
+			s.area.Data[c] = 1 + 1e3*rng.Float64()
+			for _, a := range s.arrays() {
+				a[k*s.Stride+c] = F(math.Ldexp(2*rng.Float64()-1, low+rng.IntN(high-low)))
+			}
+		}
+	}
+	s.block.Load(s.mask, s.area, g.Box())
+	return s
+}
+
+func (s *sample[F]) arrays() [numSums][]F {
+	return [...][]F{s.Thickness, s.Temperature, s.Salinity}
+}
+
+// wetCells returns the places of column c's wet cells in the arrays.
+func (s *sample[F]) wetCells(c int) (places []int) {
+	for k := range s.Levels {
+		if s.mask.Wet(c%s.area.Nx, c/s.area.Nx, k) {
+			places = append(places, k*s.Stride+c)
+		}
+	}
+	return places
+}
+
+// An outcome is all that the kernel gives, in a form that compares bit by bit.
+type outcome struct {
+	columns []uint64
+	totals  [numSums][mpp.ExactWords]int64
+	peak    float64
+}
+
+func (s *sample[F]) run(isa ISA, slabLevels func() int) (o outcome) {
+	var c Columns
+	c.Start(isa, &s.block)
+	for k := 0; k < s.Levels; {
+		n, from := min(slabLevels(), s.Levels-k), k*s.Stride
+		o.peak = max(o.peak, Add(&c, Slab[F]{s.Thickness[from:], s.Temperature[from:], s.Salinity[from:], s.Stride, k, n, s.Weighted}))
+		k += n
+	}
+	for sum := range numSums {
+		hi, lo := c.Values(sum)
+		for _, v := range slices.Concat(hi, lo) {
+			o.columns = append(o.columns, math.Float64bits(v))
+		}
+		var total mpp.Exact
+		c.Reduce(sum, &total)
+		o.totals[sum] = total.Integers()
+	}
+	return o
+}
+
+func whole() int { return math.MaxInt }
+
+func checkSame(t *testing.T, isa ISA, got, want outcome) {
+	t.Helper()
+	switch {
+	case !slices.Equal(got.columns, want.columns):
+		t.Fatalf("%v: the columns are\n%x, want\n%x", isa, got.columns, want.columns)
+	case got.totals != want.totals:
+		t.Fatalf("%v: the totals are\n%x, want\n%x", isa, got.totals, want.totals)
+	case got.peak != want.peak:
+		t.Fatalf("%v: the peak is %g, want %g", isa, got.peak, want.peak)
+	}
+}
+
+func exactly(x float64) *big.Float { return big.NewFloat(x).SetPrec(4400) }
+
+func TestColumnsAreWithinTheErrorBound(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 60 {
+		s := newSample[float64](rng, -20, 20)
+		var c Columns
+		c.Start(Portable, &s.block)
+		peak, wantPeak := Add(&c, s.Slab), 0.0
+		for sum, a := range s.arrays() {
+			hi, lo := c.Values(Sum(sum))
+			for col := range hi {
+				miss, size := exactly(hi[col]), 0.0
+				miss.Add(miss, exactly(lo[col]))
+				for _, at := range s.wetCells(col) {
+					weight := s.Thickness[at]
+					if s.Weighted || Sum(sum) == Volume {
+						weight = 1
+					}
+					term := exactly(a[at])
+					miss.Sub(miss, term.Mul(term, exactly(weight)))
+					size, wantPeak = size+math.Abs(a[at]*weight), max(wantPeak, math.Abs(a[at]))
+				}
+				if m, _ := miss.Float64(); math.Abs(m) > float64(s.Levels*s.Levels)*0x1p-104*size {
+					t.Fatalf("sum %d of column %d is off by %g in %g", sum, col, m, size)
+				}
+			}
+		}
+		if peak != wantPeak {
+			t.Fatalf("the peak is %g, want %g", peak, wantPeak)
+		}
+	}
+}
+
+func TestBitsIgnoreISAAndSlabs(t *testing.T) {
+	t.Run("float64", func(t *testing.T) {
+		testBits[float64](t, [][2]int{{0, 6}, {-60, 60}, {490, 500}, {-545, -500}, {-1074, -1000}, {-1074, 500}})
+	})
+	t.Run("float32", func(t *testing.T) { testBits[float32](t, [][2]int{{0, 6}, {120, 127}, {-149, -120}, {-149, 127}}) })
+}
+
+func testBits[F domain.Float](t *testing.T, exponents [][2]int) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, e := range exponents {
+		for range 50 {
+			s := newSample[F](rng, e[0], e[1])
+			want := s.run(Portable, whole)
+			for isa := range Best() + 1 {
+				checkSame(t, isa, s.run(isa, whole), want)
+				checkSame(t, isa, s.run(isa, func() int { return 1 + rng.IntN(10) }), want)
+			}
+		}
+	}
+}
+
+func TestFloat32GivesTheBitsOfItsWidenedValues(t *testing.T) {
+	widen := func(x []float32) (y []float64) {
+		for _, v := range x {
+			y = append(y, float64(v))
+		}
+		return y
+	}
+	rng := rand.New(rand.NewPCG(1, 3))
+	for range 100 {
+		s := newSample[float32](rng, -40, 40)
+		wide := sample[float64]{block: s.block,
+			Slab: Slab[float64]{widen(s.Thickness), widen(s.Temperature), widen(s.Salinity), s.Stride, 0, s.Levels, s.Weighted}}
+		for isa := range Best() + 1 {
+			checkSame(t, isa, s.run(isa, whole), wide.run(Portable, whole))
+		}
+	}
+}
+
+func TestPeakGivesAwayABadWetCell(t *testing.T) {
+	t.Run("float64", testPeak[float64])
+	t.Run("float32", testPeak[float32])
+}
+
+func testPeak[F domain.Float](t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 4))
+	for range 400 {
+		s := newSample[F](rng, 0, 6)
+		cells := s.wetCells(rng.IntN(s.block.Len()))
+		if cells == nil {
+			continue
+		}
+		bad := F([]float64{1e20, -1e20, math.NaN(), math.Inf(1), math.Inf(-1)}[rng.IntN(5)])
+		s.arrays()[rng.IntN(3)][cells[rng.IntN(len(cells))]] = bad
+		size := math.Abs(float64(bad))
+		for isa := range Best() + 1 {
+			if peak, finite := s.run(isa, whole).peak, size < math.Inf(1); finite && peak != size || !finite && !math.IsNaN(peak) {
+				t.Fatalf("%v: a wet %g gave a peak of %g", isa, bad, peak)
+			}
+		}
+	}
+}
+
+func TestSurfaceSumsTakeEveryWetColumn(t *testing.T) {
+	g := domain.Grid{Nx: 3, Ny: 1, Nz: 10}
+	var b Block // open water, land, and a cavity in the mask's second plane
+	b.Load(domain.MaskWhere(g, func(i, _, k int) bool { return i == 0 || i == 2 && k == 9 }),
+		domain.Field[float64]{Grid: g.Surface(), Data: []float64{10, math.NaN(), 100}}, g.Box())
+	a, x, y := []float64{2, math.NaN(), 3}, []float64{5, 1e20, -7}, []float64{1, 1e20, 4}
+	for isa := range Best() + 1 {
+		var c Columns
+		var heat, salt, integral mpp.Exact
+		c.Start(isa, &b)
+		peak := AddSurface(&c, a, x, y)
+		c.Reduce(Heat, &heat)
+		c.Reduce(Salt, &salt)
+		integral.Add(1)
+		got := [...]float64{peak, heat.Float64(), salt.Float64(), Integrate(&c, y, &integral), 0}
+		got[4] = integral.Float64()
+		if want := [...]float64{7, 10*2*5 - 100*3*7, 10*2*1 + 100*3*4, 4, 1 + 10*1 + 100*4}; got != want {
+			t.Errorf("%v: got %v, want %v", isa, got, want)
+		}
+	}
+}
+
+func TestGatherTopTakesTheFirstWetCellFromAnySlab(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 5))
+	for range 50 {
+		s := newSample[float64](rng, 0, 6)
+		got, step := make([]float64, s.block.Len()), 1+rng.IntN(s.Levels)
+		for k := 0; k < s.Levels; k += step {
+			slab := s.Salinity[k*s.Stride : min((k+step)*s.Stride, len(s.Salinity))]
+			GatherTop(&s.block, got, slab, s.Stride, k, min(step, s.Levels-k))
+		}
+		for c := range got {
+			want := 0.0
+			if cells := s.wetCells(c); cells != nil {
+				want = s.Salinity[cells[0]]
+			}
+			if got[c] != want {
+				t.Fatalf("column %d has %g, want %g", c, got[c], want)
+			}
+		}
+	}
+}
