@@ -69,15 +69,16 @@ func New[F domain.Float](c Config, initial State[F]) (*Budget[F], error) {
 	}
 	b.ledger = Ledger{Constants: cmp.Or(c.Constants, NEMO()), LinearSurface: c.LinearSurface}
 	isa, err := kernel.Choose(string(c.Backend))
-	if err := cmp.Or(err, b.ledger.validate(), c.Summation.validate()); err != nil {
-		return nil, fmt.Errorf("hsb: %w", err)
+	refusal := cmp.Or(err, b.ledger.validate(), c.Summation.validate())
+	if refusal != nil {
+		refusal = fmt.Errorf("hsb: %w", refusal)
 	}
 	b.form = newFused[F](isa, max(c.Threads, 1), c.LinearSurface)
 	if c.Summation == DDPDD {
 		b.form = &staged[F]{linear: c.LinearSurface}
 	}
 
-	s, err := b.sum(&initial, &Forcing[F]{}, b.setGrid(c))
+	s, err := b.sum(&initial, &Forcing[F]{}, cmp.Or(refusal, b.setGrid(c)))
 	if err != nil {
 		return nil, err
 	}

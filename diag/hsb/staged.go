@@ -62,6 +62,11 @@ func NewWork(g domain.Grid) Work {
 //
 // Products are rounded from left to right. It panics if the grids differ.
 func Terms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask, s State[F], ini Initial) {
+	terms(w, area, mask, s, ini)
+}
+
+// terms is [Terms]. It also reports whether a wet cell is unusable.
+func terms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask, s State[F], ini Initial) (bad bool) {
 	g := mask.Grid()
 	mustFit(g, area, s)
 	for k := range g.Nz - 1 {
@@ -70,9 +75,10 @@ func Terms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask
 			n := k*len(wet) + c
 			var volume, heat, salt float64
 			if wet[c]&bit != 0 {
-				volume = float64(a * float64(s.Thickness.Data[n]))
-				heat = float64(volume * float64(s.Temperature.Data[n]))
-				salt = float64(volume * float64(s.Salinity.Data[n]))
+				e, t, sal := float64(s.Thickness.Data[n]), float64(s.Temperature.Data[n]), float64(s.Salinity.Data[n])
+				bad = bad || unusable(e) || unusable(t) || unusable(sal)
+				volume = float64(a * e)
+				heat, salt = float64(volume*t), float64(volume*sal)
 			}
 			w.Volume.Data[n] = volume
 			if ini.Area.Data != nil {
@@ -84,6 +90,7 @@ func Terms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask
 			w.VolumeChange.Data[n], w.HeatChange.Data[n], w.SaltChange.Data[n] = volume, heat, salt
 		}
 	}
+	return bad
 }
 
 // Filter is the second stage: it zeroes, in every level, the columns that the

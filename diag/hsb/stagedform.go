@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -53,7 +52,7 @@ func (s *staged[F]) add(in *[numInputs]input[F]) error {
 		return errors.New("hsb: the staged form leaves out the last level, so it must be dry; add a dry level")
 	}
 	state := State[F]{Thickness: in[inThickness].field, Temperature: in[inTemperature].field, Salinity: in[inSalinity].field}
-	Terms(s.work, s.area, s.wet, state, s.initial)
+	bad := terms(s.work, s.area, s.wet, state, s.initial)
 	stages := func(t term, f domain.Field[float64]) {
 		Filter(f, s.counted)
 		s.gathered[t] = Sum(mpp.DoubleDouble{}, Flatten(s.flat[:0], f))
@@ -62,16 +61,8 @@ func (s *staged[F]) add(in *[numInputs]input[F]) error {
 	stages(termHeat, s.work.HeatChange)
 	stages(termSalt, s.work.SaltChange)
 	stages(termVolume, s.work.Volume)
-	s.addSurface(in)
-
-	// One fill value outweighs any real ocean's sum, even in a small cell.
-	for _, v := range s.gathered {
-		if !(max(v.Hi, -v.Hi) < kernel.FillMagnitude) {
-			if err := findBadCell(s.wet, in); err != nil {
-				return err
-			}
-			break
-		}
+	if s.addSurface(in) || bad {
+		return findBadCell(s.wet, in)
 	}
 	if s.initial.Area.Data == nil {
 		s.initial = NewInitial(s.area, s.wet, state)
@@ -79,23 +70,28 @@ func (s *staged[F]) add(in *[numInputs]input[F]) error {
 	return nil
 }
 
-// addSurface makes the 2-D sums.
-func (s *staged[F]) addSurface(in *[numInputs]input[F]) {
+// addSurface makes the 2-D sums, and reports whether it read an unusable value.
+func (s *staged[F]) addSurface(in *[numInputs]input[F]) (bad bool) {
+	read := func(n, at int) float64 {
+		v := float64(in[n].field.Data[at])
+		bad = bad || unusable(v)
+		return v
+	}
 	for c, a := range s.area.Data {
 		top, bottom := s.wet.Span(c%s.area.Nx, c/s.area.Nx)
 		if bottom == 0 {
 			continue
 		}
 		add := func(t term, v float64) { s.gathered[t] = s.gathered[t].Add(mpp.DoubleDouble{Hi: float64(a * v)}) }
-		atTop := func(n int) float64 { return float64(in[n].field.Data[top*len(s.area.Data)+c]) }
+		atTop := func(n int) float64 { return read(n, top*len(s.area.Data)+c) }
 		add(termArea, 1)
 		for n := inSSH; n < numInputs; n++ {
 			if in[n].present() {
-				add(in[n].term, float64(in[n].field.Data[c]))
+				add(in[n].term, read(n, c))
 			}
 		}
 		if s.linear {
-			ssh := float64(in[inSSH].field.Data[c])
+			ssh := read(inSSH, c)
 			add(termSurfaceHeat, ssh*atTop(inTemperature))
 			add(termSurfaceSalt, ssh*atTop(inSalinity))
 		}
@@ -104,6 +100,7 @@ func (s *staged[F]) addSurface(in *[numInputs]input[F]) {
 			add(termUpwelledSalt, atTop(inUpwelling)*atTop(inSalinityBefore))
 		}
 	}
+	return bad
 }
 
 func (*staged[F]) change(s *sums, initial Contents) (now, change Contents) {

@@ -157,11 +157,14 @@ func (e *CellError) Error() string {
 	return fmt.Sprintf("hsb: %s is %g in the wet cell i=%d, j=%d, k=%d (counting from 1)", e.Field, e.Value, e.I+1, e.J+1, e.K+1)
 }
 
+// unusable reports whether v is NaN, an infinity or a fill value.
+func unusable(v float64) bool { return !(math.Abs(v) < kernel.FillMagnitude) }
+
 // findBadCell returns the first unusable value that a step reads, if any.
 func findBadCell[F domain.Float](wet *domain.Mask, inputs *[numInputs]input[F]) error {
 	for n, in := range inputs {
 		for at, v := range in.field.Data {
-			if math.Abs(float64(v)) < kernel.FillMagnitude {
+			if !unusable(float64(v)) {
 				continue
 			}
 			g := in.field.Grid
