@@ -1,0 +1,8 @@
+//go:build !amd64 || purego
+
+package recode
+
+func unshuffleHead(_, _ []byte, _, _ int) int { return 0 }
+func swapHead([]byte, int) int                { return 0 }
+func widenHead([]float64, []float32) int      { return 0 }
+func multiplyHead(_, _ []float64) int         { return 0 }

@@ -1,0 +1,204 @@
+package netcdf
+
+// #include <netcdf.h>
+import "C"
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/cpu"
+)
+
+// MaxRank is the most dimensions that an Array may have.
+const MaxRank = 6
+
+// MaxChunkBytes is the size of the largest chunk, as in HDF5 before 2.0.
+const MaxChunkBytes = 1<<32 - 1
+
+// An Array is the bulk data of a numeric variable. It outlives the File that it
+// came from, holds no descriptor, and is safe for concurrent use.
+type Array struct {
+	Path, Name string
+	Type       Type
+	Shape      []int
+
+	source  *source
+	id      int
+	fill    float64 // of a chunk that was never written
+	storage storage
+	swapped bool // the stored bytes are not in this processor's order
+
+	address     int64 // of the data, or of the root of the chunk index
+	recordBytes int64 // from one index of the first dimension to the next, if not packed tight
+	chunk       []int
+	filters     []int
+	index       func() (chunkIndex, error)
+}
+
+type storage int
+
+const (
+	viaLibrary storage = iota // chunks that libnetcdf decodes
+	flat                      // one run of bytes, or one for each record
+	plain                     // chunks with no filter
+	filtered                  // chunks that are shuffled, deflated or both
+)
+
+// Array returns the variable's bulk data.
+func (v *Var) Array() (*Array, error) {
+	attrs, err := v.Attrs()
+	if err != nil {
+		return nil, err
+	}
+	f := v.file
+	a := &Array{Path: f.Path, Name: v.Name, Type: v.Type, Shape: v.Shape(), source: f.source, id: int(v.id)}
+	if !v.Type.Numeric() || len(v.Dims) > MaxRank || product(a.Shape...) >= 1<<56 {
+		return nil, a.wrap(fmt.Errorf("it is %v %v, but only numbers in up to %d dimensions can be read", v.Type, a.Shape, MaxRank))
+	}
+	var declared bool
+	if a.fill, declared = attrs.Number("_FillValue"); !declared {
+		a.fill = v.Type.DefaultFill()
+	}
+	if f.classic != nil {
+		place := f.classic.vars[v.id]
+		a.storage, a.address, a.swapped = flat, place.begin, !cpu.IsBigEndian
+		if place.record {
+			a.recordBytes = f.classic.recordBytes
+		}
+		return a, nil
+	}
+
+	var d dataset
+	var described bool
+	if err := v.call(func() error {
+		d, described = f.hdf5.describe(f.source.path, v.Name)
+		return a.askChunkShape(f.id)
+	}); err != nil {
+		return nil, err
+	}
+	if n := product(a.chunk...); n < 1 || n > MaxChunkBytes/int64(a.Type.Size()) {
+		return nil, a.wrap(fmt.Errorf("its chunks of %v values are beyond the limit of 4 GiB; rechunk it with nccopy -c", a.chunk))
+	}
+	// A variable that lags its unlimited dimension is smaller than it seems.
+	if described && d.elementSize == a.Type.Size() && slices.Equal(d.shape, a.Shape) {
+		if err := a.readDirectly(d); err != nil {
+			return nil, a.wrap(err)
+		}
+	}
+	return a, nil
+}
+
+// askChunkShape finds the chunks. Storage that has none is cut into pieces of
+// a few megabytes, in case libnetcdf has to read it.
+func (a *Array) askChunkShape(file C.int) error {
+	var kind C.int
+	var sizes [MaxRank]C.size_t
+	if err := status(C.nc_inq_var_chunking(file, C.int(a.id), &kind, &sizes[0])); err != nil {
+		return err
+	}
+	a.chunk = make([]int, len(a.Shape))
+	room := 1 << 20
+	for d := len(a.Shape) - 1; d >= 0; d-- {
+		if a.chunk[d] = int(min(sizes[d], 1<<40)); kind != C.NC_CHUNKED {
+			a.chunk[d] = max(1, min(a.Shape[d], room))
+			room /= a.chunk[d]
+		}
+	}
+	return nil
+}
+
+// readDirectly takes the array away from libnetcdf, if its storage allows.
+func (a *Array) readDirectly(d dataset) error {
+	swapped := d.bigEndian != cpu.IsBigEndian
+	if d.contiguous {
+		a.storage, a.address, a.swapped = flat, d.address, swapped
+		return nil
+	}
+	known := [][]int{nil, {filterDeflate}, {filterShuffle}, {filterShuffle, filterDeflate}}
+	if !slices.ContainsFunc(known, func(f []int) bool { return slices.Equal(f, d.filters) }) {
+		return nil
+	}
+	return a.source.use(func(f *os.File) error {
+		root, chunk, ok := findChunkTree(f, d.address)
+		if !ok || !slices.Equal(chunk, slices.Concat(a.chunk, []int{a.Type.Size()})) {
+			return nil
+		}
+		a.storage, a.address, a.swapped, a.filters = filtered, root, swapped, d.filters
+		if len(d.filters) == 0 {
+			a.storage = plain
+		}
+		a.index = sync.OnceValues(func() (index chunkIndex, err error) {
+			err = a.source.use(func(f *os.File) error {
+				index, err = readChunkIndex(f, a.source.info.Size(), root, a.Shape, a.chunk)
+				return err
+			})
+			return index, err
+		})
+		return nil
+	})
+}
+
+func (a *Array) wrap(err error) error {
+	return fmt.Errorf("%s: variable %s: %w", a.Path, a.Name, err)
+}
+
+// Granule returns the shape of the least that can be read: a chunk if chunks
+// have to be decoded whole, and otherwise nil.
+func (a *Array) Granule() []int {
+	if a.storage == flat || a.storage == plain {
+		return nil
+	}
+	return a.chunk
+}
+
+// A Selection is a box of an array, and the way to lay it out in memory: the
+// value at Start + (n0, n1, ...) goes to n0 Stride[0] + n1 Stride[1] + ...
+type Selection struct {
+	Start, Count, Stride [MaxRank]int
+}
+
+// A Chunk names one granule of an array.
+type Chunk struct {
+	array  *Array
+	number int64
+}
+
+// Bytes returns the size of the chunk once decoded.
+func (c Chunk) Bytes() int { return int(product(c.array.chunk...)) * c.array.Type.Size() }
+
+// box returns where the chunk starts, and how much of it is inside the array.
+func (c Chunk) box() (start, count [MaxRank]int) {
+	a, n := c.array, c.number
+	for d := len(a.chunk) - 1; d >= 0; d-- {
+		across := int64(ceilDiv(a.Shape[d], a.chunk[d]))
+		start[d], n = int(n%across)*a.chunk[d], n/across
+		count[d] = min(a.chunk[d], a.Shape[d]-start[d])
+	}
+	return start, count
+}
+
+// Granules yields the chunks that must be decoded to read a selection.
+func (a *Array) Granules(s Selection) iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) {
+		if a.Granule() != nil {
+			a.visitChunks(&s, 0, 0, yield)
+		}
+	}
+}
+
+func (a *Array) visitChunks(s *Selection, d int, number int64, yield func(Chunk) bool) bool {
+	if d == len(a.chunk) {
+		return yield(Chunk{a, number})
+	}
+	n := a.chunk[d]
+	for c := s.Start[d] / n; s.Count[d] > 0 && c*n < s.Start[d]+s.Count[d]; c++ {
+		if !a.visitChunks(s, d+1, number*int64(ceilDiv(a.Shape[d], n))+int64(c), yield) {
+			return false
+		}
+	}
+	return true
+}

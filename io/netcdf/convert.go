@@ -1,0 +1,53 @@
+package netcdf
+
+import (
+	"unsafe"
+
+	"github.com/hsbdiag/hsbdiag/internal/recode"
+)
+
+type number interface {
+	Float | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
+// view returns the memory of s as values of another type.
+func view[To, From number](s []From) []To {
+	n := uintptr(len(s)) * unsafe.Sizeof(From(0)) / unsafe.Sizeof(To(0))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
+}
+
+// convert spreads values of type t, in this processor's byte order, over dst.
+func convert[F Float](dst []F, stride int, src []byte, t Type) {
+	switch t {
+	case Float32:
+		if stride == 1 && unsafe.Sizeof(F(0)) == 8 {
+			recode.Widen(view[float64](dst), view[float32](src))
+		} else {
+			spread(dst, stride, view[float32](src))
+		}
+	case Float64:
+		spread(dst, stride, view[float64](src))
+	case Int8:
+		spread(dst, stride, view[int8](src))
+	case Int16:
+		spread(dst, stride, view[int16](src))
+	case Int32:
+		spread(dst, stride, view[int32](src))
+	case Int64:
+		spread(dst, stride, view[int64](src))
+	case Uint8:
+		spread(dst, stride, src)
+	case Uint16:
+		spread(dst, stride, view[uint16](src))
+	case Uint32:
+		spread(dst, stride, view[uint32](src))
+	case Uint64:
+		spread(dst, stride, view[uint64](src))
+	}
+}
+
+func spread[F Float, S number](dst []F, stride int, src []S) {
+	for i, v := range src {
+		dst[i*stride] = F(v)
+	}
+}

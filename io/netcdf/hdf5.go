@@ -1,0 +1,133 @@
+package netcdf
+
+/*
+#include <hdf5.h>
+
+enum { max_rank = 6, max_filters = 8 };
+
+typedef struct {
+	int contiguous, big_endian, rank, filters;
+	size_t element_size;
+	haddr_t address; // of the data if contiguous, else of the object header
+	hsize_t shape[max_rank];
+	int filter[max_filters];
+} dataset_info;
+
+// open_plain opens a file whose addresses are 8-byte offsets from its start.
+// libnetcdf has it open already, and HDF5 wants both to close it the same way.
+static hid_t open_plain(const char *path) {
+	hid_t access = H5Pcreate(H5P_FILE_ACCESS), file = -1;
+	H5F_close_degree_t degrees[] = {H5F_CLOSE_WEAK, H5F_CLOSE_SEMI};
+	for (int i = 0; i < 2 && file < 0; i++) {
+		H5Pset_fclose_degree(access, degrees[i]);
+		file = H5Fopen(path, H5F_ACC_RDONLY, access);
+	}
+	H5Pclose(access);
+	if (file < 0) return -1;
+
+	hid_t creation = H5Fget_create_plist(file);
+	size_t address_size = 0, length_size = 0;
+	hsize_t user_block = 1;
+	H5Pget_sizes(creation, &address_size, &length_size);
+	H5Pget_userblock(creation, &user_block);
+	H5Pclose(creation);
+	if (address_size == 8 && length_size == 8 && user_block == 0) return file;
+	H5Fclose(file);
+	return -1;
+}
+
+static haddr_t header_address(hid_t file, const char *name) {
+	haddr_t address = HADDR_UNDEF;
+#if H5_VERSION_GE(1, 12, 0)
+	H5L_info2_t link;
+	if (H5Lget_info2(file, name, &link, H5P_DEFAULT) >= 0 && link.type == H5L_TYPE_HARD)
+		H5VLnative_token_to_addr(file, link.u.token, &address);
+#else
+	H5L_info_t link;
+	if (H5Lget_info(file, name, &link, H5P_DEFAULT) >= 0 && link.type == H5L_TYPE_HARD)
+		address = link.u.address;
+#endif
+	return address;
+}
+
+// describe returns 0 unless the dataset holds plain numbers in this file.
+static int describe(hid_t file, const char *name, dataset_info *d) {
+	d->address = header_address(file, name);
+	hid_t set = d->address == HADDR_UNDEF ? -1 : H5Dopen2(file, name, H5P_DEFAULT);
+	if (set < 0) return 0;
+	hid_t creation = H5Dget_create_plist(set), space = H5Dget_space(set), type = H5Dget_type(set);
+
+	H5D_layout_t layout = H5Pget_layout(creation);
+	d->contiguous = layout == H5D_CONTIGUOUS;
+	if (d->contiguous) d->address = H5Dget_offset(set);
+	d->big_endian = H5Tget_order(type) == H5T_ORDER_BE;
+	d->element_size = H5Tget_size(type);
+	d->rank = H5Sget_simple_extent_ndims(space);
+	d->filters = H5Pget_nfilters(creation);
+	int ok = (d->contiguous || layout == H5D_CHUNKED) && d->address != HADDR_UNDEF &&
+		H5Tget_precision(type) == 8 * d->element_size &&
+		d->rank >= 0 && d->rank <= max_rank && d->filters >= 0 && d->filters <= max_filters &&
+		H5Sget_simple_extent_dims(space, d->shape, NULL) >= 0;
+	for (int i = 0; ok && i < d->filters; i++) {
+		size_t parameters = 0;
+		d->filter[i] = H5Pget_filter2(creation, i, NULL, &parameters, NULL, 0, NULL, NULL);
+	}
+	H5Tclose(type);
+	H5Sclose(space);
+	H5Pclose(creation);
+	H5Dclose(set);
+	return ok;
+}
+*/
+import "C"
+
+// HDF5's numbers for the filters that a Reader undoes by itself.
+const (
+	filterDeflate = 1
+	filterShuffle = 2
+)
+
+// An hdf5File is a NetCDF-4 file seen through HDF5, opened when first needed.
+// Its methods run on the library's thread.
+type hdf5File struct {
+	id    C.hid_t
+	tried bool
+}
+
+// A dataset is how HDF5 stores a variable.
+type dataset struct {
+	contiguous  bool
+	bigEndian   bool
+	elementSize int
+	address     int64 // of the data if contiguous, else of the object header
+	shape       []int
+	filters     []int // in the order in which they were applied
+}
+
+func (h *hdf5File) describe(path, variable string) (dataset, bool) {
+	if !h.tried {
+		h.id, h.tried = C.open_plain(cText(path)), true
+	}
+	// A variable that shares its name with a dimension is stored under another.
+	var info C.dataset_info
+	if h.id < 0 || C.describe(h.id, cText("_nc4_non_coord_"+variable), &info) == 0 && C.describe(h.id, cText(variable), &info) == 0 {
+		return dataset{}, false
+	}
+	d := dataset{
+		contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
+		elementSize: int(info.element_size), address: int64(info.address),
+	}
+	for _, n := range info.shape[:info.rank] {
+		d.shape = append(d.shape, int(n))
+	}
+	for _, f := range info.filter[:info.filters] {
+		d.filters = append(d.filters, int(f))
+	}
+	return d, true
+}
+
+func (h *hdf5File) close() {
+	if h.tried && h.id >= 0 {
+		C.H5Fclose(h.id)
+	}
+}

@@ -1,0 +1,150 @@
+package netcdf
+
+// #include <netcdf.h>
+import "C"
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"unsafe"
+)
+
+// A run may have thousands of files, so only the most recently used stay open.
+const (
+	maxIdleFiles    = 96
+	maxLibraryFiles = 16
+)
+
+// A source is a file on disk, opened and closed as its arrays are read.
+type source struct {
+	path string
+	info os.FileInfo
+
+	// Guarded by idle's lock.
+	file  *os.File
+	users int
+	place *list.Element
+}
+
+// idle lists the sources that are open but not in use, oldest first.
+var idle struct {
+	sync.Mutex
+	sources list.List
+}
+
+var errReplaced = errors.New("the file was replaced while it was being read; run again")
+
+// use calls f with the file open.
+func (s *source) use(f func(*os.File) error) error {
+	file, err := s.acquire()
+	if err != nil {
+		return err
+	}
+	defer s.release()
+	return f(file)
+}
+
+func (s *source) acquire() (*os.File, error) {
+	idle.Lock()
+	defer idle.Unlock()
+	if s.file == nil {
+		file, err := os.Open(s.path)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := file.Stat(); err != nil || !os.SameFile(info, s.info) {
+			return nil, errors.Join(errReplaced, file.Close())
+		}
+		s.file = file
+	} else if s.users == 0 {
+		idle.sources.Remove(s.place)
+	}
+	s.users++
+	return s.file, nil
+}
+
+func (s *source) release() {
+	idle.Lock()
+	defer idle.Unlock()
+	if s.users--; s.users == 0 {
+		s.place = idle.sources.PushBack(s)
+		closeIdle(maxIdleFiles)
+	}
+}
+
+func closeIdle(keep int) {
+	for idle.sources.Len() > keep {
+		s := idle.sources.Remove(idle.sources.Front()).(*source)
+		_ = s.file.Close() // only read from
+		s.file = nil
+	}
+}
+
+func readFull(f *os.File, dst []byte, address int64) error {
+	_, err := f.ReadAt(dst, address)
+	if errors.Is(err, io.EOF) {
+		return corrupt("its data runs past the end of the file")
+	}
+	return err
+}
+
+// libraryFiles are those that libnetcdf has open to read chunks from, oldest
+// first. Only the library's thread touches the list.
+var libraryFiles []libraryFile
+
+type libraryFile struct {
+	source *source
+	id     C.int
+}
+
+// readThroughLibrary fills dst with a box of a variable, in its stored type.
+func (s *source) readThroughLibrary(variable int, start, count []int, dst []byte) error {
+	return call(func() error {
+		f := libraryFile{source: s}
+		if at := slices.IndexFunc(libraryFiles, func(f libraryFile) bool { return f.source == s }); at >= 0 {
+			f = libraryFiles[at]
+			libraryFiles = slices.Delete(libraryFiles, at, at+1)
+		} else {
+			closeLibraryFiles(maxLibraryFiles - 1)
+			var id C.int
+			if err := status(C.nc_open(cText(s.path), C.NC_NOWRITE, &id)); err != nil {
+				return err
+			}
+			f.id = id
+			// Chunks are read whole and once, so HDF5 need not keep them.
+			var n C.int
+			C.nc_inq_nvars(id, &n)
+			for v := range n {
+				C.nc_set_var_chunk_cache(id, v, 0, 1, 1)
+			}
+		}
+		libraryFiles = append(libraryFiles, f)
+		if code := C.nc_get_vara(f.id, C.int(variable), cSizes(start), cSizes(count), unsafe.Pointer(&dst[0])); code != C.NC_NOERR {
+			return fmt.Errorf("%w: either its filter is not installed (set HDF5_PLUGIN_PATH), or %w", status(code), ErrCorrupt)
+		}
+		return nil
+	})
+}
+
+func closeLibraryFiles(keep int) {
+	for ; len(libraryFiles) > keep; libraryFiles = libraryFiles[1:] {
+		C.nc_close(libraryFiles[0].id)
+	}
+}
+
+// Release closes the files that were kept open for arrays. Any that is needed
+// again is reopened.
+func Release() {
+	idle.Lock()
+	closeIdle(0)
+	idle.Unlock()
+	_ = call(func() error {
+		closeLibraryFiles(0)
+		return nil
+	})
+}

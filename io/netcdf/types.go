@@ -1,0 +1,74 @@
+package netcdf
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// A Type is the way a variable's values are stored. The numbers are NetCDF's.
+type Type int
+
+// The types. Any other value is a type that the file itself defines.
+const (
+	Int8 Type = iota + 1
+	Char
+	Int16
+	Int32
+	Float32
+	Float64
+	Uint8
+	Uint16
+	Uint32
+	Int64
+	Uint64
+	String
+)
+
+var types = [...]struct {
+	name string
+	size int
+	fill float64
+}{
+	Int8: {"int8", 1, -127}, Char: {"char", 1, 0}, Int16: {"int16", 2, -32767}, Int32: {"int32", 4, -2147483647},
+	Float32: {"float32", 4, 0x1.ep122}, Float64: {"float64", 8, 0x1.ep122},
+	Uint8: {"uint8", 1, 255}, Uint16: {"uint16", 2, 65535}, Uint32: {"uint32", 4, 4294967295},
+	Int64: {"int64", 8, math.MinInt64}, Uint64: {"uint64", 8, math.MaxUint64},
+	String: {name: "string"},
+}
+
+// Numeric reports whether values of the type are numbers.
+func (t Type) Numeric() bool { return t >= Int8 && t <= Uint64 && t != Char }
+
+// Size returns the bytes in a value of a numeric type.
+func (t Type) Size() int { return types[t].size }
+
+// DefaultFill returns what an unwritten value of a numeric type reads as, when
+// the variable declares no fill value.
+func (t Type) DefaultFill() float64 { return types[t].fill }
+
+func (t Type) String() string {
+	if t < Int8 || t > String {
+		return "user-defined"
+	}
+	return types[t].name
+}
+
+// ErrCorrupt marks a file that is damaged or cut short.
+var ErrCorrupt = errors.New("the file is truncated or corrupt; copy it again, or wait until the model has closed it")
+
+func corrupt(what string) error { return fmt.Errorf("%s: %w", what, ErrCorrupt) }
+
+// product multiplies sizes, stopping at a value that no file or memory holds.
+func product[N int | int64](sizes ...N) int64 {
+	const tooLarge = 1 << 60
+	p := int64(1)
+	for _, n := range sizes {
+		if n != 0 && p > tooLarge/int64(n) {
+			p = tooLarge
+		} else {
+			p *= int64(n)
+		}
+	}
+	return p
+}

@@ -1,0 +1,181 @@
+package netcdf
+
+// #include <netcdf.h>
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"unsafe"
+)
+
+// A Format is a kind of NetCDF file.
+type Format int
+
+// The formats.
+const (
+	Classic  Format = 0
+	Offset64 Format = C.NC_64BIT_OFFSET
+	CDF5     Format = C.NC_64BIT_DATA
+	NetCDF4  Format = C.NC_NETCDF4
+)
+
+// A VarSpec describes a variable to be written.
+type VarSpec struct {
+	Name  string
+	Type  Type
+	Dims  []Dim
+	Attrs Attrs
+
+	// NetCDF-4 only.
+	Chunk     []int
+	Deflate   int // level, or 0
+	Shuffle   bool
+	Checksum  bool
+	BigEndian bool
+}
+
+// Text returns a text attribute.
+func Text(s string) Attr { return Attr{Type: Char, Text: s} }
+
+// Numbers returns a numeric attribute.
+func Numbers(t Type, values ...float64) Attr { return Attr{Type: t, Numbers: values} }
+
+// A Writer fills in the variables of a new file. After an error it does
+// nothing more, and Close reports the error.
+type Writer struct {
+	path string
+	id   C.int
+	vars map[string]writtenVar
+	err  error
+}
+
+type writtenVar struct {
+	id    C.int
+	shape []int
+}
+
+// Create makes a file, replacing any of that name, and defines all it holds.
+func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, error) {
+	w := &Writer{path: path, vars: map[string]writtenVar{}}
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := call(func() error {
+		var id C.int
+		if err := status(C.nc_create(cText(abs), C.int(format), &id)); err != nil {
+			return err
+		}
+		w.id = id
+		err := writeAttrs(id, C.NC_GLOBAL, attrs)
+		for _, v := range vars {
+			if failure := w.define(v); err == nil && failure != nil {
+				err = fmt.Errorf("variable %s: %w", v.Name, failure)
+			}
+		}
+		if err = cmp.Or(err, status(C.nc_enddef(id))); err != nil {
+			C.nc_abort(id)
+		}
+		return err
+	}); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return w, nil
+}
+
+func (w *Writer) define(v VarSpec) error {
+	dims, shape := make([]C.int, len(v.Dims)+1), make([]int, len(v.Dims))
+	for n, d := range v.Dims {
+		if shape[n] = d.Len; d.Unlimited {
+			d.Len = C.NC_UNLIMITED
+		}
+		if C.nc_inq_dimid(w.id, cText(d.Name), &dims[n]) != C.NC_NOERR {
+			if err := status(C.nc_def_dim(w.id, cText(d.Name), C.size_t(d.Len), &dims[n])); err != nil {
+				return err
+			}
+		}
+	}
+	var id C.int
+	err := status(C.nc_def_var(w.id, cText(v.Name), C.nc_type(v.Type), C.int(len(v.Dims)), &dims[0], &id))
+	w.vars[v.Name] = writtenVar{id, shape}
+	flag := map[bool]C.int{true: 1}
+	if err == nil && v.Chunk != nil {
+		err = status(C.nc_def_var_chunking(w.id, id, C.NC_CHUNKED, cSizes(v.Chunk)))
+	}
+	if err == nil && (v.Deflate > 0 || v.Shuffle) {
+		err = status(C.nc_def_var_deflate(w.id, id, flag[v.Shuffle], flag[v.Deflate > 0], C.int(v.Deflate)))
+	}
+	if err == nil && v.Checksum {
+		err = status(C.nc_def_var_fletcher32(w.id, id, C.NC_FLETCHER32))
+	}
+	if err == nil && v.BigEndian {
+		err = status(C.nc_def_var_endian(w.id, id, C.NC_ENDIAN_BIG))
+	}
+	return cmp.Or(err, writeAttrs(w.id, id, v.Attrs))
+}
+
+func writeAttrs(file, variable C.int, attrs Attrs) error {
+	for _, name := range slices.Sorted(maps.Keys(attrs)) {
+		var code C.int
+		if a := attrs[name]; a.Type.Numeric() {
+			code = C.nc_put_att_double(file, variable, cText(name), C.nc_type(a.Type), C.size_t(len(a.Numbers)), (*C.double)(unsafe.SliceData(a.Numbers)))
+		} else {
+			code = C.nc_put_att_text(file, variable, cText(name), C.size_t(len(a.Text)), cText(a.Text))
+		}
+		if err := status(code); err != nil {
+			return fmt.Errorf("attribute %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Put writes values, converted to the variable's type. The indices at fix the
+// leading dimensions, and the values fill all the rest.
+func (w *Writer) Put(name string, values []float64, at ...int) {
+	w.put(name, len(values), at, func(id C.int, start, count *C.size_t) C.int {
+		return C.nc_put_vara_double(w.id, id, start, count, (*C.double)(unsafe.SliceData(values)))
+	})
+}
+
+// PutStrings fills a 2-D variable of characters, a string to a row.
+func (w *Writer) PutStrings(name string, rows []string) {
+	var text []byte
+	if shape := w.vars[name].shape; len(shape) == 2 {
+		for _, row := range rows {
+			text = append(append(text, row...), make([]byte, max(0, shape[1]-len(row)))...)
+		}
+	}
+	w.put(name, len(text), nil, func(id C.int, start, count *C.size_t) C.int {
+		return C.nc_put_vara_text(w.id, id, start, count, (*C.char)(unsafe.Pointer(unsafe.SliceData(text))))
+	})
+}
+
+func (w *Writer) put(name string, n int, at []int, write func(id C.int, start, count *C.size_t) C.int) {
+	if w.err != nil {
+		return
+	}
+	v, defined := w.vars[name]
+	if !defined || len(at) > len(v.shape) || product(v.shape[len(at):]...) != int64(n) {
+		w.err = fmt.Errorf("variable %s is not defined to take %d values at %v", name, n, at)
+		return
+	}
+	start, count := make([]int, len(v.shape)), slices.Clone(v.shape)
+	for d, i := range at {
+		start[d], count[d] = i, 1
+	}
+	if err := call(func() error { return status(write(v.id, cSizes(start), cSizes(count))) }); err != nil {
+		w.err = fmt.Errorf("variable %s: %w", name, err)
+	}
+}
+
+// Close finishes the file, and returns the first error in writing it.
+func (w *Writer) Close() error {
+	if err := cmp.Or(w.err, call(func() error { return status(C.nc_close(w.id)) })); err != nil {
+		return fmt.Errorf("%s: %w", w.path, err)
+	}
+	return nil
+}
