@@ -146,6 +146,14 @@ func (a *Array) wrap(err error) error {
 	return fmt.Errorf("%s: variable %s: %w", a.Path, a.Name, err)
 }
 
+// Chunking returns the shape of a chunk, or nil if the array has none.
+func (a *Array) Chunking() []int {
+	if a.storage == flat {
+		return nil
+	}
+	return a.chunk
+}
+
 // Granule returns the shape of the least that can be read: a chunk if chunks
 // have to be decoded whole, and otherwise nil.
 func (a *Array) Granule() []int {

@@ -1,0 +1,107 @@
+// Command hsbdiag computes the heat, salt and volume budgets of NEMO-like ocean
+// models from their NetCDF files.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/hsbdiag/hsbdiag/internal/version"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/io/report"
+)
+
+// Exit codes.
+const (
+	exitOK          = 0
+	exitFail        = 1
+	exitBadInput    = 2
+	exitUndecided   = 3
+	exitInterrupted = 130
+)
+
+type commandLine struct {
+	Run     runCommand     `cmd:"" help:"Print the contents and budget of every series."`
+	Inspect inspectCommand `cmd:"" help:"Show what was found, how it will be read, and what is missing for closure."`
+
+	Version versionFlag `help:"Print the version."`
+}
+
+const description = `Heat, salt and volume budgets of NEMO-like ocean models.
+
+A PATH is a run directory, a file or a pattern. The mesh and namelists are found beside it.
+
+Examples:
+
+	hsbdiag run EXP00
+	hsbdiag run EXP00 --from grid_T -o heat.nc
+	hsbdiag inspect EXP00`
+
+type versionFlag bool
+
+func (versionFlag) BeforeReset(app *kong.Kong) error {
+	_, err := fmt.Fprintf(app.Stdout, "%s (%s)\n", version.String(), netcdf.Libraries())
+	app.Exit(exitOK)
+	return err
+}
+
+// A session is what a command runs in.
+type session struct {
+	ctx      context.Context
+	progress *report.Progress // nil unless standard error is a terminal
+	exit     int
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	parser := kong.Must(&commandLine{}, kong.Name("hsbdiag"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "hsbdiag: %v\nSee hsbdiag --help.\n", err)
+		return exitBadInput
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	s := &session{ctx: ctx}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		s.progress = &report.Progress{Terminal: os.Stderr, Now: time.Now}
+	}
+
+	err = command.Run(s)
+	s.clearProgress()
+	switch {
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "hsbdiag: interrupted; nothing was written")
+		return exitInterrupted
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "hsbdiag: %v\n", err)
+		return exitBadInput
+	}
+	return s.exit
+}
+
+func (s *session) clearProgress() {
+	if s.progress != nil {
+		s.progress.Clear()
+	}
+}
+
+// finish ends the work and prints its warnings, unless it was interrupted.
+func (s *session) finish(warnings []string) error {
+	s.clearProgress()
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	return report.Warnings(os.Stderr, warnings)
+}

@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/version"
+	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+// An Audit is a run that has been found, and the means to sum it.
+type Audit struct {
+	run      *model.Run
+	paths    []string
+	settings namelist.Settings
+	isa      kernel.ISA
+	sweepers chan *model.Sweeper // one for each rank that may work at a time
+	meter    meter
+
+	warnings     []string
+	warnedOfWild bool
+}
+
+// Open finds the run at the paths. progress may be nil.
+func Open(ctx context.Context, paths []string, s namelist.Settings, progress model.Progress) (*Audit, error) {
+	isa, err := kernel.Choose(s.Backend)
+	if err != nil {
+		return nil, err
+	}
+	run, err := model.Open(ctx, paths, s, progress)
+	if err != nil {
+		return nil, err
+	}
+	a := &Audit{run: run, paths: paths, settings: s, isa: isa, warnings: slices.Clone(run.Warnings)}
+	a.meter.report = progress
+	ni, nj, _ := s.Layout() // Open has checked it
+	workers := min(ni*max(nj, 1), run.Threads)
+	a.sweepers = make(chan *model.Sweeper, workers)
+	for range workers {
+		sweeper := model.NewSweeper(run.Threads / workers)
+		sweeper.InOrder = a.staged()
+		a.sweepers <- sweeper
+	}
+	return a, nil
+}
+
+// Close closes the run's files.
+func (a *Audit) Close() { a.run.Close() }
+
+// Files lists every file that the audit reads.
+func (a *Audit) Files() []string { return a.run.Files }
+
+// Warnings returns those that have come up so far.
+func (a *Audit) Warnings() []string { return append([]string{}, a.warnings...) }
+
+func (a *Audit) warn(format string, args ...any) {
+	if w := fmt.Sprintf(format, args...); !slices.Contains(a.warnings, w) {
+		a.warnings = append(a.warnings, w)
+	}
+}
+
+func (a *Audit) staged() bool { return hsb.Summation(a.settings.Sum) == hsb.DDPDD }
+
+func (a *Audit) provenance() Provenance {
+	p := Provenance{
+		Program: version.String(), Libraries: netcdf.Libraries(), Files: append([]string{}, a.run.Files...),
+		Rho0: a.run.Constants.Rho0, Cp: a.run.Constants.Cp,
+		Sum: cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.isa.String(),
+		Ranks: cmp.Or(a.settings.Ranks, "1x1"), Threads: a.run.Threads,
+	}
+	if a.staged() {
+		p.Backend = kernel.Portable.String()
+	}
+	return p
+}
+
+// Run returns the contents and budget of every series.
+func (a *Audit) Run(ctx context.Context) (*Result, error) {
+	books, err := a.keepBooks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Provenance: a.provenance()}
+	for _, b := range books {
+		r.Records = append(r.Records, b.records()...)
+	}
+	r.Warnings = a.Warnings()
+	return r, nil
+}
+
+func (a *Audit) keepBooks(ctx context.Context) ([]*book, error) {
+	if len(a.run.Series) == 0 {
+		return nil, a.run.NoSeries(a.paths)
+	}
+	a.meter.start("summing", a.run.Series)
+	var books []*book
+	for _, s := range a.run.Series {
+		b, err := a.keepBook(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		books = append(books, b)
+	}
+	return books, nil
+}

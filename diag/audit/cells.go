@@ -1,0 +1,120 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/io/model"
+)
+
+// A cell is a place on the global grid and the value there.
+type cell struct {
+	i, j, k int
+	value   float64
+	field   model.Field
+}
+
+// cellNotes are oddities that only the state's totals can put in proportion.
+// Each keeps its first cell in array order, so that messages do not depend on
+// the layout.
+type cellNotes struct {
+	mu         sync.Mutex
+	wild, zero *cell
+}
+
+func (n *cellNotes) keep(first **cell, c cell) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if f := *first; f == nil || cmp.Or(cmp.Compare(c.k, f.k), cmp.Compare(c.j, f.j), cmp.Compare(c.i, f.i)) < 0 {
+		*first = &c
+	}
+}
+
+// examine finds the cause of a slab's large peak. A thick cell is no fault.
+func (b *band[F]) examine(s kernel.Slab[F]) error {
+	for n, values := range [][]F{s.Thickness, s.Temperature, s.Salinity} {
+		field := []model.Field{{}, b.state.Temperature, b.state.Salinity}[n]
+		if n > 0 && !field.Present() {
+			continue
+		}
+		noted := n == 0 || s.Weighted
+		for at, v := range values[:s.Levels*s.Stride] {
+			x := float64(v)
+			if math.Abs(x) < model.Suspect || noted && !model.IsFill(x) || !b.block.Wet(at%s.Stride, s.First+at/s.Stride) {
+				continue
+			}
+			i, j := b.position(at % s.Stride)
+			switch k := s.First + at/s.Stride; {
+			case !model.IsFill(x):
+				b.notes.keep(&b.notes.wild, cell{i, j, k, x, field})
+				noted = true
+			case s.Weighted && math.Abs(x) < 1e6: // a content may be any such number
+			case n == 0:
+				return b.state.Thickness.FillError(i, j, k, x)
+			default:
+				return field.FillError(i, j, k, x)
+			}
+		}
+	}
+	return nil
+}
+
+// scrutinise looks for wet cells in which both tracers are 0, as NEMO leaves
+// them on land. A wrong mesh shows on many levels, so a deep grid is sampled.
+func (b *band[F]) scrutinise(s kernel.Slab[F]) {
+	if !b.state.Salinity.Present() || !b.state.Temperature.Present() {
+		return
+	}
+	storedZero := F(b.state.Temperature.Precision().Shift)
+	for l := range s.Levels {
+		k := s.First + l
+		if k%4 != 0 && b.ocean.mesh.Nz > 32 {
+			continue
+		}
+		temperature := s.Temperature[l*s.Stride:][:s.Stride]
+		for c, salinity := range s.Salinity[l*s.Stride:][:s.Stride] {
+			if salinity == 0 && b.block.Wet(c, k) && temperature[c] == storedZero {
+				i, j := b.position(c)
+				b.notes.keep(&b.notes.zero, cell{i, j, k, 0, b.state.Salinity})
+				return
+			}
+		}
+	}
+}
+
+func (j *stateJob) judgeNotes(c hsb.Contents) error {
+	if z := j.notes.zero; z != nil && c.Salt.Hi > c.Volume.Hi {
+		return fmt.Errorf("%s holds 0, as does the temperature, which is how NEMO writes land; so the mesh %s does not fit it. Give this run's with --mesh",
+			z.field.Locate(z.i, z.j, z.k), j.ocean.mesh.Name)
+	}
+	if w := j.notes.wild; w != nil {
+		if !j.warnedOfWild {
+			j.warn("%s holds %.6g, which no ocean does; it is summed as it is", w.field.Locate(w.i, w.j, w.k), w.value)
+		}
+		j.warnedOfWild = true
+		return nil
+	}
+	if mean := c.Heat.Hi / c.Volume.Hi; j.state.Temperature.Present() && math.Abs(mean) > 200 && math.Abs(mean) < 350 {
+		return fmt.Errorf("%s: variable %s: it averages %.1f degC, so it is not in the units that it was read in (kelvin or Celsius); "+
+			"give each file the right units attribute", j.state.Temperature.Path(), j.state.Temperature.Name(), mean)
+	}
+	return nil
+}
+
+// countFill returns how many wet columns of a 2-D field have no value, and the
+// first of them or -1.
+func countFill(b *kernel.Block, values []float64) (count, first int) {
+	first = -1
+	for c, x := range values {
+		if model.IsFill(x) && b.WetColumn(c) {
+			if count++; first < 0 {
+				first = c
+			}
+		}
+	}
+	return count, first
+}

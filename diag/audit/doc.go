@@ -1,0 +1,7 @@
+// Package audit takes a run's files to results: the contents and budget of each
+// series, a verdict on conservation with its likely causes, the columns that
+// leak, and where two runs part.
+//
+// Every number in a result has the same bits for any ranks, threads, back end,
+// tiling, chunking or order of files, unless the staged sum is asked for.
+package audit

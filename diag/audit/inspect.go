@@ -1,0 +1,155 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/io/model"
+)
+
+// An Inspection says what was found and how it will be read.
+type Inspection struct {
+	Mesh        MeshSummary     `json:"mesh"`
+	OtherMeshes []MeshSummary   `json:"other_meshes"`
+	Series      []SeriesSummary `json:"series"`
+	Choices     []model.Choice  `json:"choices"`
+	Skipped     []model.Choice  `json:"skipped"`
+	Warnings    []string        `json:"warnings"`
+	Provenance  Provenance      `json:"provenance"`
+}
+
+// A MeshSummary describes a mesh. Each point of the ocean is counted once.
+type MeshSummary struct {
+	Name       string         `json:"name"`
+	Nx         int            `json:"nx"`
+	Ny         int            `json:"ny"`
+	Nz         int            `json:"nz"`
+	WetColumns int            `json:"wet_columns"`
+	WetCells   int            `json:"wet_cells"`
+	Area       float64        `json:"area_m2"`
+	Volume     float64        `json:"volume_m3,omitempty"` // at rest
+	Choices    []model.Choice `json:"choices"`
+}
+
+// A SeriesSummary describes a series.
+type SeriesSummary struct {
+	Name     string         `json:"name"`
+	Sampling model.Sampling `json:"sampling"`
+	Records  int            `json:"records"`
+	First    string         `json:"first,omitempty"`
+	Last     string         `json:"last,omitempty"`
+	Calendar string         `json:"calendar,omitempty"`
+	Files    int            `json:"files"`
+	Choices  []model.Choice `json:"choices"`
+	// Missing is what keeps its budget from closing.
+	Missing []model.Gap `json:"missing"`
+}
+
+// Inspect describes the run. Of the series it reads one record of each flux.
+func (a *Audit) Inspect(ctx context.Context) (*Inspection, error) {
+	r := &Inspection{
+		Series: []SeriesSummary{}, Choices: a.run.Choices, Skipped: append([]model.Choice{}, a.run.Skipped...), Provenance: a.provenance(),
+	}
+	for _, m := range a.run.Meshes {
+		summary, err := a.inspectMesh(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		r.OtherMeshes = append(r.OtherMeshes, summary)
+	}
+	r.Mesh, r.OtherMeshes = r.OtherMeshes[0], r.OtherMeshes[1:]
+	for _, s := range a.run.Series {
+		summary, err := a.inspectSeries(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		r.Series = append(r.Series, summary)
+	}
+	r.Warnings = a.Warnings()
+	return r, nil
+}
+
+func (a *Audit) inspectMesh(ctx context.Context, m *model.Mesh) (MeshSummary, error) {
+	o, err := a.newOcean(m, m.Mask, m.Surface, m.Area)
+	if err != nil {
+		return MeshSummary{}, err
+	}
+	s := MeshSummary{m.Name, m.Nx, m.Ny, m.Nz, o.columns, m.Mask.Count(), o.area.Hi, 0, m.Choices}
+	rest, err := m.Rest()
+	if err != nil {
+		if len(a.run.Series) > 0 {
+			err = nil // they bring their own thickness
+		}
+		return s, err
+	}
+	s.Choices = append(slices.Clone(s.Choices), model.Choice{What: "thickness at rest", How: m.RestName()})
+	err = a.sumStates(ctx, o, []*model.State{rest}, false, wants{}, func(_ int, t *totals) error {
+		s.Volume = t.Volume.Hi
+		return nil
+	})
+	return s, err
+}
+
+func (a *Audit) inspectSeries(ctx context.Context, s *model.Series) (SeriesSummary, error) {
+	times := slices.CompactFunc(slices.Clone(s.States), func(a, b *model.State) bool { return a.Period == b.Period })
+	summary := SeriesSummary{
+		Name: s.Name, Sampling: s.Sampling, Records: len(times), Files: len(s.Files), Choices: s.Choices, Missing: []model.Gap{},
+		First: s.Date(times[0].Period.Middle()), Last: s.Date(times[len(times)-1].Period.Middle()),
+	}
+	if s.Dated {
+		summary.Calendar = s.Calendar.String()
+	}
+	if len(times) < len(s.States) {
+		a.warn("%s has an overlap: some times are stored twice", s.Name)
+	}
+	gaps := slices.Concat(s.Gaps[:]...)
+	b, err := a.openBook(s)
+	for _, f := range s.Fluxes {
+		var in *inflow
+		if err == nil {
+			in, err = a.sumFlux(ctx, b.ocean, f, 1)
+		}
+		if err == nil && in.records[0].unwritten && !f.Off {
+			gaps = append(gaps, f.Unwritten())
+		}
+	}
+	if s.Fluxes != nil {
+		gaps = append(gaps, coarseness(s, b.early)...)
+	}
+	for _, gap := range gaps {
+		if !slices.Contains(summary.Missing, gap) {
+			summary.Missing = append(summary.Missing, gap)
+		}
+	}
+	return summary, err
+}
+
+// What makes a budget uncertain, and what to do about it.
+var (
+	gapMeans = model.Gap{Term: "snapshots", Why: "the states are time means, which blur when the change happened",
+		Remedy: "write snapshots of toce, soce, e3t and ssh (hsbdiag xios prints the request)"}
+	gapRounding = model.Gap{Term: "float64", Why: "the states were rounded to float32 or packed",
+		Remedy: `write them as float64, with prec="8" (hsbdiag xios prints the request)`}
+	gapEarly = model.Gap{Term: "restarts", Why: "with leapfrog, or an unknown time scheme, a snapshot may be one step early",
+		Remedy: "check restarts written with NEMO's budget on or, if the run used RK3, say so (time-scheme: rk3)"}
+	gapOneRecord = model.Gap{Term: "records", Why: "there is only one record", Remedy: "give at least two"}
+)
+
+// coarseness lists what keeps a stream's residuals from reaching round-off.
+func coarseness(s *model.Series, early bool) (gaps []model.Gap) {
+	if s.Sampling.IsMean() {
+		gaps = append(gaps, gapMeans)
+	}
+	for _, f := range []model.Field{s.States[0].Temperature, s.States[0].Salinity} {
+		if f.Present() && (f.Precision().Single || f.Precision().Step > 0) {
+			gaps = append(gaps, gapRounding)
+		}
+	}
+	if early {
+		gaps = append(gaps, gapEarly)
+	}
+	if len(s.States) == 1 {
+		gaps = append(gaps, gapOneRecord)
+	}
+	return gaps
+}

@@ -1,0 +1,102 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// driftKeys says which of NEMO's outputs need which quantity's inputs.
+var driftKeys = [model.NumQuantities][]string{
+	{"bgfrctem", "bgfrchfx", "bgtemper", "bgheatco", "bgheatfx"},
+	{"bgfrcsal", "bgsaline", "bgsaltco"},
+	{"bgfrcvol", "bgvolssh", "bgvole3t"},
+}
+
+func (b *book) records() []Record {
+	records := make([]Record, len(b.points))
+	for n, p := range b.points {
+		r := Record{Source: b.Name, Region: Global, Layer: AllDepths, Time: b.Date(p.time), Values: b.contents(p)}
+		if b.Dated {
+			r.Calendar = b.Calendar.String()
+		}
+		if period := p.state.Period; period.Start != period.End {
+			r.PeriodStart, r.PeriodEnd = b.Date(period.Start), b.Date(period.End)
+		}
+		if p.initial != nil {
+			ledger := b.ledger(p, p.initial, p.inputs)
+			ledger.Elapsed = float64(p.step) * p.state.Budget.StepSeconds // as NEMO has it
+			for name, value := range ledger.Drift().All() {
+				r.Values[Key(name)] = value
+			}
+		}
+		records[n] = r
+	}
+
+	// A stream's drift runs from its first record for as long as its inputs do.
+	var since [model.NumQuantities]mpp.DoubleDouble
+	unbroken := [...]bool{b.inflows != nil, b.inflows != nil, b.inflows != nil}
+	n := 0
+	for _, in := range b.intervals() {
+		for b.points[n] != in.to {
+			n++
+		}
+		r := &records[n]
+		for q := range model.NumQuantities {
+			bal := b.balance(in, q)
+			if bal.known() && in.timed() {
+				r.IntervalStart = b.Date(in.from.time)
+				r.Values[InputKeys[q]], r.Values[ResidualKeys[q]], r.Values[UncertaintyKeys[q]] = bal.Input, bal.Residual, bal.Uncertainty
+			}
+			lacking := slices.ContainsFunc(bal.Gaps, func(g model.Gap) bool { return g.Certain && !g.Open })
+			if unbroken[q] = unbroken[q] && !lacking; unbroken[q] {
+				if since[q] = mpp.Total(since[q], bal.input); n == 1 {
+					b.addDrift(&records[0], b.points[0], q, mpp.DoubleDouble{})
+				}
+				b.addDrift(r, in.to, q, since[q])
+			}
+		}
+	}
+	return records
+}
+
+func (b *book) contents(p *point) map[Key]float64 {
+	values := map[Key]float64{KeyArea: p.Area.Hi, KeyVolume: p.Volume.Hi}
+	if p.step != model.NoStep {
+		values[KeyStep] = float64(p.step)
+	}
+	change := p.Sub(b.points[0].Contents)
+	values[ChangeKeys[model.Volume]] = change.Volume.Hi
+	if p.has(model.Heat) {
+		values[KeyMeanTemperature] = p.Heat.Div(p.Volume.Hi).Hi
+		values[KeyHeat], values[ChangeKeys[model.Heat]] = b.constants.Joules(p.Heat), b.constants.Joules(change.Heat)
+	}
+	if p.has(model.Salt) {
+		values[KeyMeanSalinity] = p.Salt.Div(p.Volume.Hi).Hi
+		values[KeySalt], values[ChangeKeys[model.Salt]] = b.constants.Kilograms(p.Salt), b.constants.Kilograms(change.Salt)
+	}
+	return values
+}
+
+func (b *book) ledger(p, start *point, inputs hsb.Inputs) hsb.Ledger {
+	return hsb.Ledger{
+		Constants: b.constants, LinearSurface: b.Linear,
+		Now: p.Contents, Change: p.Sub(start.Contents), Inputs: inputs, Elapsed: (p.time - start.time).Seconds(),
+	}
+}
+
+// addDrift gives a stream's record NEMO's outputs for one quantity.
+func (b *book) addDrift(r *Record, p *point, q model.Quantity, input mpp.DoubleDouble) {
+	ledger := b.ledger(p, b.points[0], hsb.Inputs{Heat: input, Salt: input, Volume: input})
+	unknown := map[string]bool{
+		"bgvolssh": !p.state.SSH.Present(), "bgvole3t": !p.state.Thickness.Varies(),
+		"bgheatfx": ledger.Elapsed == 0, "bgfrchfx": ledger.Elapsed == 0,
+	}
+	for name, value := range ledger.Drift().All() {
+		if slices.Contains(driftKeys[q], name) && !unknown[name] {
+			r.Values[Key(name)] = value
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
+)
+
+// A Period is a stretch of model time. An instant has Start == End.
+type Period struct {
+	Start, End calendar.Time
+}
+
+// Middle returns the time half way through.
+func (p Period) Middle() calendar.Time { return p.Start + (p.End-p.Start)/2 }
+
+// Seconds returns the length of the period.
+func (p Period) Seconds() float64 { return (p.End - p.Start).Seconds() }
+
+// Overlap returns the seconds that two periods share.
+func (p Period) Overlap(o Period) float64 {
+	return max(0, Period{max(p.Start, o.Start), min(p.End, o.End)}.Seconds())
+}
+
+func comparePeriods(a, b Period) int {
+	return cmp.Or(cmp.Compare(a.Middle(), b.Middle()), cmp.Compare(a.Start, b.Start))
+}
+
+// A clock is a decoded time axis.
+type clock struct {
+	calendar calendar.Calendar
+	periods  []Period // the bounds, or else instants
+	floating bool     // its units name no date
+	err      error    // why it could not be decoded; only a series that needs it fails
+}
+
+// timeVariable chooses the time coordinate of a variable. XIOS files have up to
+// three, of which time_counter may belong to other variables or hold nothing.
+func timeVariable(f *netcdf.File, v *netcdf.Var, a axes, attrs netcdf.Attrs) *netcdf.Var {
+	candidates := strings.Fields(attrs.Text("coordinates"))
+	if attrs.Text("online_operation") == "instant" {
+		candidates = append(candidates, "time_instant")
+	}
+	var along []netcdf.Dim
+	if d := a.dim[axisT]; d >= 0 {
+		along = v.Dims[d : d+1]
+		candidates = append(candidates, "time_centered", along[0].Name)
+		for _, other := range f.Vars {
+			candidates = append(candidates, other.Name)
+		}
+	}
+	for _, name := range candidates {
+		if t := f.Var(name); t != nil && t.Type.Numeric() && slices.Equal(t.Dims, along) {
+			if attrs, _ := t.Attrs(); strings.Contains(strings.ToLower(attrs.Text("units")), " since ") {
+				return t
+			}
+		}
+	}
+	if along != nil {
+		if t, attrs := coordinate(f, along[0]); attrs.Text("units") != "" {
+			return t
+		}
+	}
+	return nil
+}
+
+// readClock decodes a time variable. A calendar in the settings overrules it.
+func readClock(f *netcdf.File, t *netcdf.Var, calendarName string, fromNEMO bool) *clock {
+	c := &clock{}
+	if err := c.decode(f, t, calendarName, fromNEMO); err != nil {
+		c.err = fmt.Errorf("%s: variable %s: %w", f.Path, t.Name, err)
+	}
+	return c
+}
+
+func (c *clock) decode(f *netcdf.File, t *netcdf.Var, calendarName string, fromNEMO bool) error {
+	attrs, err := t.Attrs()
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(calendarName, attrs.Text("calendar"), attrs.Text("calendar_type"), "standard")
+	if c.calendar, err = calendar.Parse(name); err != nil {
+		return fmt.Errorf("%w; name one in the settings (calendar: noleap)", err)
+	}
+	// XIOS and IOIPSL apply the Gregorian rule to every year, before 1582 too.
+	if fromNEMO && strings.EqualFold(name, "gregorian") {
+		c.calendar = calendar.Proleptic
+	}
+	units, err := calendar.ParseUnits(attrs.Text("units"), c.calendar)
+	if err != nil {
+		return err
+	}
+	c.floating = !units.HasOrigin()
+
+	values, err := t.Floats()
+	if err != nil {
+		return err
+	}
+	var edges []float64
+	edge := func(record, side int) float64 { return values[record] }
+	if b := f.Var(cmp.Or(attrs.Text("bounds"), t.Name+"_bounds")); b != nil && len(b.Dims) == len(t.Dims)+1 {
+		if edges, err = b.Floats(); err != nil {
+			return err
+		}
+		if len(edges) == 2*len(values) {
+			edge = func(record, side int) float64 { return edges[2*record+side] }
+			if len(t.Dims) == 1 && b.Dims[0] != t.Dims[0] {
+				edge = func(record, side int) float64 { return edges[side*len(values)+record] }
+			}
+		}
+	}
+	c.periods = make([]Period, len(values))
+	for r, value := range values {
+		stamp, stampErr := units.Time(value)
+		start, startErr := units.Time(edge(r, 0))
+		end, endErr := units.Time(edge(r, 1))
+		if err := cmp.Or(stampErr, startErr, endErr); err != nil {
+			return fmt.Errorf("record %d: %w; if the model is still writing the file, wait for it", r+1, err)
+		}
+		if start == end {
+			start, end = stamp, stamp
+		}
+		// Tools that shift a time axis often leave its bounds behind.
+		if slack := (end - start) / 2; start > end || stamp < start-slack || stamp > end+slack {
+			return fmt.Errorf("record %d: the time %.17g is not within its bounds, %.17g to %.17g; correct or remove the bounds", r+1, value, edge(r, 0), edge(r, 1))
+		}
+		c.periods[r] = Period{start, end}
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package report shows results to people, and to CI systems.
+package report

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/io/model"
+)
+
+// Run writes, for each series, a table of its contents and one of its budget.
+func Run(w io.Writer, r *audit.Result) error {
+	var p page
+	for rest := r.Records; len(rest) > 0; {
+		n := slices.IndexFunc(rest, func(record audit.Record) bool { return record.Source != rest[0].Source })
+		if n < 0 {
+			n = len(rest)
+		}
+		if p.Len() > 0 {
+			p.line("")
+		}
+		p.series(rest[:n])
+		rest = rest[n:]
+	}
+	return p.flush(w)
+}
+
+func (p *page) series(records []audit.Record) {
+	first := records[0]
+	kind := "record"
+	if first.PeriodStart != "" {
+		kind = "time mean"
+	}
+	p.line("%s: %s, area %.6e m2", first.Source, plural(len(records), kind), first.Values[audit.KeyArea])
+
+	contents := [][]string{
+		{"time", "step", "mean T", "mean S", "heat", "salt", "volume"},
+		{"", "", "degC", "psu", "J", "kg", "m3"},
+	}
+	budget := [][]string{
+		{"interval to", "heat in", "residual", "+/-", "salt in", "residual", "+/-", "volume in", "residual", "+/-"},
+		{"", "W/m2", "", "", "g/m2/s", "", "", "mm/yr", "", ""},
+	}
+	for _, r := range records {
+		cell := func(key audit.Key, format func(float64) string) string {
+			if x, known := r.Values[key]; known {
+				return format(x)
+			}
+			return ""
+		}
+		as := func(format string) func(float64) string {
+			return func(x float64) string { return fmt.Sprintf(format, x) }
+		}
+		digits := func(n int) func(float64) string { return func(x float64) string { return short(x, n) } }
+		contents = append(contents, []string{
+			date(r.Time), cell(audit.KeyStep, as("%.0f")), cell(audit.KeyMeanTemperature, as("%.6f")), cell(audit.KeyMeanSalinity, as("%.6f")),
+			cell(audit.KeyHeat, as("%.8e")), cell(audit.KeySalt, as("%.8e")), cell(audit.KeyVolume, as("%.8e")),
+		})
+		if r.IntervalStart != "" {
+			row := []string{date(r.Time)}
+			for q := range model.NumQuantities {
+				row = append(row, cell(audit.InputKeys[q], digits(4)), cell(audit.ResidualKeys[q], digits(3)), cell(audit.UncertaintyKeys[q], digits(2)))
+			}
+			budget = append(budget, row)
+		}
+	}
+	p.table(2, 1, contents)
+	last := records[len(records)-1]
+	if len(budget) > 2 {
+		p.line("")
+		p.table(2, 1, budget)
+	} else if len(records) > 1 {
+		p.line("  change:%s", listed(last, audit.ChangeKeys[:], []string{"heat %s J", "salt %s kg", "volume %s m3"}))
+	}
+	if drift := listed(last, []audit.Key{"bgtemper", "bgsaline", "bgvolssh"}, []string{"%s K", "%s psu", "%s km3"}); drift != "" {
+		p.line("  drift in all:%s", drift)
+	}
+}
+
+// listed puts those values that a record has into their formats.
+func listed(r audit.Record, keys []audit.Key, formats []string) (text string) {
+	for n, key := range keys {
+		if x, known := r.Values[key]; known {
+			text += ", " + fmt.Sprintf(formats[n], short(x, 3))
+		}
+	}
+	return text[min(len(text), 1):]
+}

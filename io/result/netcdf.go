@@ -1,0 +1,234 @@
+package result
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
+)
+
+var (
+	fill      = netcdf.Float64.DefaultFill()
+	fillValue = netcdf.Numbers(netcdf.Float64, fill)
+)
+
+// globalAttrs are those of every NetCDF file that hsbdiag writes.
+func globalAttrs(title string, p audit.Provenance, warnings []string) (netcdf.Attrs, error) {
+	provenance, err := json.Marshal(p)
+	attrs := netcdf.Attrs{
+		"Conventions": netcdf.Text("CF-1.8"),
+		"title":       netcdf.Text(title),
+		"source":      netcdf.Text(p.Program),
+		"history":     netcdf.Text(fmt.Sprintf("made by %s from the %d files listed under provenance", p.Program, len(p.Files))),
+		"schema":      netcdf.Numbers(netcdf.Int32, Schema),
+		"rho0":        netcdf.Numbers(netcdf.Float64, p.Rho0),
+		"cp":          netcdf.Numbers(netcdf.Float64, p.Cp),
+		"provenance":  netcdf.Text(string(provenance)),
+	}
+	if len(warnings) > 0 {
+		attrs["warnings"] = netcdf.Text(strings.Join(warnings, "\n"))
+	}
+	return attrs, err
+}
+
+// A timeAxis turns the dates of a result into numbers.
+type timeAxis struct {
+	calendar calendar.Calendar
+	origin   calendar.Time
+}
+
+// newTimeAxis counts from the start of the year of the first record.
+func newTimeAxis(records []audit.Record) (a timeAxis, err error) {
+	first := slices.IndexFunc(records, func(r audit.Record) bool { return r.Time != "" })
+	if first < 0 {
+		a.origin, err = a.calendar.Time(calendar.Date{Year: 1, Month: 1, Day: 1})
+		return a, err
+	}
+	if slices.ContainsFunc(records, func(r audit.Record) bool { return r.Time != "" && r.Calendar != records[first].Calendar }) {
+		return a, errors.New("the series have different calendars, which one time axis cannot hold; choose one with --from, or write JSON")
+	}
+	date, dateErr := calendar.ParseDate(records[first].Time)
+	if a.calendar, err = calendar.Parse(records[first].Calendar); err != nil || dateErr != nil {
+		return a, cmp.Or(err, dateErr)
+	}
+	a.origin, err = a.calendar.Time(calendar.Date{Year: max(date.Year, 1), Month: 1, Day: 1})
+	return a, err
+}
+
+func (a timeAxis) attrs(description string) netcdf.Attrs {
+	return netcdf.Attrs{
+		"long_name": netcdf.Text(description), "calendar": netcdf.Text(a.calendar.String()),
+		"units": netcdf.Text("seconds since " + strings.Replace(a.calendar.Date(a.origin).String(), "T", " ", 1)),
+	}
+}
+
+// seconds converts the first of the dates that there is, and gives 0 for none.
+func (a timeAxis) seconds(dates ...string) (float64, error) {
+	if cmp.Or(dates...) == "" {
+		return 0, nil
+	}
+	date, err := calendar.ParseDate(cmp.Or(dates...))
+	t, timeErr := a.calendar.Time(date)
+	return (t - a.origin).Seconds(), cmp.Or(err, timeErr)
+}
+
+// WriteNetCDF writes the records along one dimension, as in the other formats.
+// xarray cannot decode a time axis with holes in a model's calendar, so a record
+// with no period or no interval has its own time there.
+func WriteNetCDF(path string, r *audit.Result) error {
+	axis, err := newTimeAxis(r.Records)
+	if err != nil {
+		return err
+	}
+	attrs, err := globalAttrs("Heat, salt and volume budgets", r.Provenance, r.Warnings)
+	if err != nil {
+		return err
+	}
+	record := netcdf.Dim{Name: "record", Len: len(r.Records), Unlimited: true}
+	timeAttrs := axis.attrs("time of the state, or the middle of a mean's period")
+	timeAttrs["standard_name"], timeAttrs["bounds"] = netcdf.Text("time"), netcdf.Text("time_bounds")
+	vars := []netcdf.VarSpec{
+		{Name: "time", Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: timeAttrs},
+		{Name: "time_bounds", Type: netcdf.Float64, Dims: []netcdf.Dim{record, {Name: "bounds", Len: 2}}},
+		{Name: "interval_start", Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: axis.attrs("start of the interval of the residuals, or the record's own time")},
+	}
+	numbers, texts := map[string][]float64{}, map[string][]string{}
+	for _, rec := range r.Records {
+		for _, t := range [][2]string{{"time", ""}, {"time_bounds", rec.PeriodStart}, {"time_bounds", rec.PeriodEnd}, {"interval_start", rec.IntervalStart}} {
+			seconds, err := axis.seconds(t[1], rec.Time)
+			if err != nil {
+				return err
+			}
+			numbers[t[0]] = append(numbers[t[0]], seconds)
+		}
+	}
+	for _, label := range audit.Labels {
+		if label.IsTime {
+			continue
+		}
+		width := 1
+		for _, rec := range r.Records {
+			texts[label.Key], width = append(texts[label.Key], *label.Of(&rec)), max(width, len(*label.Of(&rec)))
+		}
+		vars = append(vars, netcdf.VarSpec{
+			Name: label.Key, Type: netcdf.Char, Dims: []netcdf.Dim{record, {Name: label.Key + "_length", Len: width}},
+			Attrs: netcdf.Attrs{"long_name": netcdf.Text(label.Key + " of the record"), "_Encoding": netcdf.Text("utf-8")},
+		})
+	}
+	for _, c := range audit.Columns {
+		values := make([]float64, len(r.Records))
+		for n, rec := range r.Records {
+			if x, known := rec.Values[c.Key]; known {
+				values[n], numbers[string(c.Key)] = x, values
+			} else {
+				values[n] = fill
+			}
+		}
+		if numbers[string(c.Key)] != nil {
+			vars = append(vars, netcdf.VarSpec{Name: string(c.Key), Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: netcdf.Attrs{
+				"long_name": netcdf.Text(c.Description), "units": netcdf.Text(c.Units), "_FillValue": fillValue, "coordinates": netcdf.Text("time"),
+			}})
+		}
+	}
+
+	w, err := netcdf.Create(path, netcdf.Offset64, attrs, vars)
+	if err != nil {
+		return err
+	}
+	for _, v := range vars {
+		if v.Type == netcdf.Char {
+			w.PutStrings(v.Name, texts[v.Name])
+		} else {
+			w.Put(v.Name, numbers[v.Name])
+		}
+	}
+	return w.Close()
+}
+
+func readNetCDF(f *netcdf.File) (*audit.Result, error) {
+	schema, _ := f.Attrs.Number("schema")
+	r := &audit.Result{}
+	if err := cmp.Or(checkSchema(int(schema)), json.Unmarshal([]byte(f.Attrs.Text("provenance")), &r.Provenance)); err != nil {
+		return nil, err
+	}
+	if warnings := f.Attrs.Text("warnings"); warnings != "" {
+		r.Warnings = strings.Split(warnings, "\n")
+	}
+	time := f.Var("time")
+	if time == nil || len(time.Dims) != 1 || f.Var("source") == nil {
+		return nil, errors.New("it has no records")
+	}
+	r.Records = make([]audit.Record, min(time.Dims[0].Len, netcdf.MaxValues))
+	floats := func(name string, each int) ([]float64, error) {
+		v := f.Var(name)
+		if v == nil {
+			return nil, fmt.Errorf("variable %s is missing", name)
+		}
+		values, err := v.Floats()
+		if err == nil && len(values) != each*len(r.Records) {
+			err = fmt.Errorf("variable %s does not have a value for each record", name)
+		}
+		return values, err
+	}
+
+	for _, label := range audit.Labels {
+		if v := f.Var(label.Key); v != nil && !label.IsTime {
+			rows, err := v.Strings()
+			if err != nil {
+				return nil, err
+			}
+			for n, text := range rows[:min(len(rows), len(r.Records))] {
+				*label.Of(&r.Records[n]) = text
+			}
+		}
+	}
+	for n := range r.Records {
+		r.Records[n].Values = map[audit.Key]float64{}
+	}
+	for _, c := range audit.Columns {
+		if f.Var(string(c.Key)) == nil {
+			continue
+		}
+		values, err := floats(string(c.Key), 1)
+		if err != nil {
+			return nil, err
+		}
+		for n, x := range values {
+			if x != fill {
+				r.Records[n].Values[c.Key] = x
+			}
+		}
+	}
+
+	attrs, attrsErr := time.Attrs()
+	c, calendarErr := calendar.Parse(attrs.Text("calendar"))
+	units, unitsErr := calendar.ParseUnits(attrs.Text("units"), c)
+	times, timesErr := floats("time", 1)
+	bounds, boundsErr := floats("time_bounds", 2)
+	starts, startsErr := floats("interval_start", 1)
+	err := cmp.Or(attrsErr, calendarErr, unitsErr, timesErr, boundsErr, startsErr)
+	date := func(x float64) string {
+		t, timeErr := units.Time(x)
+		err = cmp.Or(err, timeErr)
+		return c.Date(t).String()
+	}
+	for n := 0; n < len(r.Records) && err == nil; n++ {
+		rec := &r.Records[n]
+		if rec.Calendar != "" {
+			rec.Time = date(times[n])
+		}
+		if bounds[2*n] != bounds[2*n+1] {
+			rec.PeriodStart, rec.PeriodEnd = date(bounds[2*n]), date(bounds[2*n+1])
+		}
+		if starts[n] != times[n] {
+			rec.IntervalStart = date(starts[n])
+		}
+	}
+	return r, err
+}
