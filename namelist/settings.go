@@ -23,6 +23,13 @@ type Settings struct {
 	Rho0    float64 `yaml:"rho0"` // [kg m-3]
 	Cp      float64 `yaml:"cp"`   // [J kg-1 K-1]
 
+	HeatTol   *float64 `yaml:"heat-tol"`   // [W m-2]
+	SaltTol   *float64 `yaml:"salt-tol"`   // [g m-2 s-1]
+	VolumeTol *float64 `yaml:"volume-tol"` // [mm yr-1]
+	JUnit     string   `yaml:"junit"`
+
+	Transports bool `yaml:"transports"` // ask for them in an XIOS request
+
 	FreeSurface string  `yaml:"free-surface"`
 	TimeScheme  string  `yaml:"time-scheme"`
 	TimeStep    float64 `yaml:"time-step"` // [s]
@@ -69,6 +76,11 @@ func (s *Settings) Validate() error {
 		within("rho0", s.Rho0, 1e6), within("cp", s.Cp, 1e9), within("time-step", s.TimeStep, 1e9),
 		ranksErr,
 	)
+	for n, tolerance := range []*float64{s.HeatTol, s.SaltTol, s.VolumeTol} {
+		if tolerance != nil {
+			err = cmp.Or(err, within([]string{"heat-tol", "salt-tol", "volume-tol"}[n], *tolerance, 1e30))
+		}
+	}
 	if s.BudgetStart != nil {
 		err = cmp.Or(err, within("budget-start", float64(*s.BudgetStart), math.MaxInt32))
 	}

@@ -50,6 +50,22 @@ func widenHead(dst []float64, src []float32) int {
 	return n
 }
 
+func fromBytesHead(dst []float32, src []int8) int {
+	n := whole(len(src), 8)
+	if n > 0 {
+		fromBytes(&dst[0], &src[0], n)
+	}
+	return n
+}
+
+func markPositiveHead(flags []uint8, x []float32, bit uint8, limit float32) int {
+	n := whole(len(x), 8)
+	if n > 0 {
+		markPositive(&flags[0], &x[0], n, uint64(bit)*0x0101010101010101, limit)
+	}
+	return n
+}
+
 func multiplyHead(x, by []float64) int {
 	n := whole(len(x), 4)
 	if n > 0 {

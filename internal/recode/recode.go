@@ -41,6 +41,24 @@ func Widen(dst []float64, src []float32) {
 	}
 }
 
+// FromBytes sets dst[i] = float32(src[i]).
+func FromBytes(dst []float32, src []int8) {
+	dst = dst[:len(src)]
+	for i := fromBytesHead(dst, src); i < len(src); i++ {
+		dst[i] = float32(src[i])
+	}
+}
+
+// MarkPositive sets a bit of flags[i] wherever 0 < x[i] < limit.
+func MarkPositive(flags []uint8, x []float32, bit uint8, limit float32) {
+	x = x[:len(flags)]
+	for i := markPositiveHead(flags, x, bit, limit); i < len(x); i++ {
+		if 0 < x[i] && x[i] < limit {
+			flags[i] |= bit
+		}
+	}
+}
+
 // Multiply sets x[i] *= by[i].
 func Multiply(x, by []float64) {
 	by = by[:len(x)]

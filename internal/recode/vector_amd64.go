@@ -24,6 +24,16 @@ func permute(x *byte, order *byte, n int)
 //go:noescape
 func widen(dst *float64, src *float32, n int)
 
+// fromBytes sets dst[i] = float32(src[i]), for n a positive multiple of 8.
+//
+//go:noescape
+func fromBytes(dst *float32, src *int8, n int)
+
+// markPositive is MarkPositive with the bit in every byte, for n a positive multiple of 8.
+//
+//go:noescape
+func markPositive(flags *uint8, x *float32, n int, bits uint64, limit float32)
+
 // multiply sets x[i] *= by[i], for n a positive multiple of 4.
 //
 //go:noescape

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func unshuffle4(dst *byte, src *byte, stride int, n int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·unshuffle4(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
@@ -15,12 +15,16 @@ TEXT ·unshuffle4(SB), NOSPLIT, $0-32
 loop:
 	MOVQ         CX, SI
 	VMOVDQU      (SI), Y0
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y1
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y2
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y3
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VPUNPCKLBW   Y1, Y0, Y4
 	VPUNPCKHBW   Y1, Y0, Y0
@@ -46,7 +50,7 @@ loop:
 	RET
 
 // func unshuffle8(dst *byte, src *byte, stride int, n int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·unshuffle8(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
@@ -56,20 +60,28 @@ TEXT ·unshuffle8(SB), NOSPLIT, $0-32
 loop:
 	MOVQ         CX, SI
 	VMOVDQU      (SI), Y0
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y1
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y2
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y3
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y4
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y5
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y6
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VMOVDQU      (SI), Y7
+	PREFETCHT0   768(SI)
 	ADDQ         DX, SI
 	VPUNPCKLBW   Y1, Y0, Y8
 	VPUNPCKHBW   Y1, Y0, Y0
@@ -150,6 +162,52 @@ loop:
 	ADDQ      $0x20, AX
 	SUBQ      $0x04, DX
 	JGT       loop
+	VZEROUPPER
+	RET
+
+// func fromBytes(dst *float32, src *int8, n int)
+// Requires: AVX, AVX2
+TEXT ·fromBytes(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ n+16(FP), DX
+
+loop:
+	VPMOVSXBD (CX), Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x08, CX
+	ADDQ      $0x20, AX
+	SUBQ      $0x08, DX
+	JGT       loop
+	VZEROUPPER
+	RET
+
+// func markPositive(flags *uint8, x *float32, n int, bits uint64, limit float32)
+// Requires: AVX, AVX2
+TEXT ·markPositive(SB), NOSPLIT, $0-36
+	MOVQ         flags+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         bits+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS limit+32(FP), Y1
+
+loop:
+	VMOVUPS      (CX), Y2
+	VCMPPS       $0x11, Y2, Y0, Y3
+	VCMPPS       $0x11, Y1, Y2, Y2
+	VANDPS       Y3, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKSSDW    X3, X2, X3
+	VPACKSSWB    X3, X3, X3
+	VMOVQ        X3, SI
+	ANDQ         BX, SI
+	ORQ          SI, (AX)
+	ADDQ         $0x20, CX
+	ADDQ         $0x08, AX
+	SUBQ         $0x08, DX
+	JGT          loop
 	VZEROUPPER
 	RET
 

@@ -24,6 +24,9 @@ type Flux struct {
 	Off bool
 	// IsMelt is set for the fluxes of ice shelves.
 	IsMelt bool
+	// Face is set for a lateral transport, which is positive east or north. It
+	// is summed over the face, where a flux is per unit area.
+	Face Face
 }
 
 // A FluxRecord is a flux over one period.
@@ -141,11 +144,11 @@ func (a *assembler) readFlux(m *meaning) (*Flux, Gap, error) {
 		return nil, gap, err
 	}
 	first := records[0].v
-	f := &Flux{Name: first.name, Term: string(m.role), Quantity: m.quantity, Steady: first.static() && m.role == roleGeothermal}
+	f := &Flux{Name: first.name, Term: string(m.role), Quantity: m.quantity, Face: m.face, Steady: first.static() && m.role == roleGeothermal}
 	f.IsMelt = m.process == cavityMelt || m.process == shelfMelt || m.process == iceShelf
 
 	perUnit := 1 / a.Constants.Rho0
-	if m.units == &heatFluxUnits {
+	if m.units == &heatFluxUnits || m.units == &powerUnits {
 		perUnit /= a.Constants.Cp
 	}
 	f.Records = make([]FluxRecord, len(records))

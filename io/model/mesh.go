@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/recode"
 )
 
 // A Mesh is a grid as a budget needs it. Its 2-D arrays and mask are in memory;
@@ -215,22 +216,13 @@ func buildMask(ctx context.Context, s *Sweeper, g domain.Grid, fields []Field,
 	read func(r *Reader, box domain.Box, k0, k1 int) ([]float32, error),
 ) (*domain.Mask, error) {
 	wet := domain.NewMask(g)
-	limit := math.Float32bits(obviousFill)
 	return wet, s.Run(ctx, g.Box(), Pass{Fields: fields, Depth: func(domain.Box) int { return g.Nz }, Begin: func(_ *Reader, box domain.Box) (Band, error) {
 		return Slabs(func(r *Reader, k0, k1 int) error {
 			values, err := read(r, box, k0, k1)
 			for k := k0; k < k1 && err == nil; k++ {
-				bit := uint8(0x80) >> (k % 8)
 				for j := box.J0; j < box.J1; j++ {
-					row := wet.Packed(k)[g.Index(box.I0, j, 0):][:box.Nx()]
-					for i, x := range values[:len(row)] {
-						var set uint8
-						if math.Float32bits(x)-1 < limit {
-							set = bit
-						}
-						row[i] |= set
-					}
-					values = values[len(row):]
+					recode.MarkPositive(wet.Packed(k)[g.Index(box.I0, j, 0):][:box.Nx()], values, 0x80>>(k%8), obviousFill)
+					values = values[box.Nx():]
 				}
 			}
 			return err

@@ -52,6 +52,7 @@ type meaning struct {
 	quantity Quantity
 	process  process // that makes the flux; "" if every run has it
 	surface  bool    // crosses the sea surface, so that "down" means "in"
+	face     Face    // that a lateral transport crosses
 }
 
 var meanings = []meaning{
@@ -86,6 +87,19 @@ var meanings = []meaning{
 	processFlux("cavity-melt", Volume, cavityMelt, &waterFluxUnits, "fwfisf_cav", "sowflisf_cav"),
 	processFlux("shelf-melt", Volume, shelfMelt, &waterFluxUnits, "fwfisf_par", "sowflisf_par"),
 	processFlux("ice-shelf-melt", Volume, iceShelf, &waterFluxUnits, "fwfisf", "iceshelf_cea"),
+
+	transport("east-heat-advection", Heat, East, "uadv_heattr"),
+	transport("east-heat-diffusion", Heat, East, "udiff_heattr"),
+	transport("north-heat-advection", Heat, North, "vadv_heattr"),
+	transport("north-heat-diffusion", Heat, North, "vdiff_heattr"),
+	transport("east-salt-advection", Salt, East, "uadv_salttr"),
+	transport("east-salt-diffusion", Salt, East, "udiff_salttr"),
+	transport("north-salt-advection", Salt, North, "vadv_salttr"),
+	transport("north-salt-diffusion", Salt, North, "vdiff_salttr"),
+}
+
+func transport(r role, q Quantity, face Face, name string) meaning {
+	return meaning{role: r, names: []string{name}, units: []*unitTable{&powerUnits, &saltTransportUnits}[q], quantity: q, face: face}
 }
 
 func surfaceFlux(r role, q Quantity, units *unitTable, names ...string) meaning {

@@ -30,6 +30,7 @@ func (o *opener) outputSeries(st *stream, all streams) (*Series, error) {
 			return nil, err
 		}
 	}
+	a.findTransports = a.transports
 	a.numberSteps()
 	a.reportGaps()
 	return a.Series, nil

@@ -17,7 +17,7 @@ const (
 	bytesPerColumn                    = 72
 
 	// A step should have this much to do for each thread.
-	chunksPerThread, cellsPerThread = 12, 1 << 21
+	chunksPerThread, cellsPerThread = 6, 1 << 21
 )
 
 // A schedule is the order in which a group of passes goes through a box. Any
@@ -26,6 +26,8 @@ type schedule struct {
 	passes  int            // how many go together
 	windows [][]domain.Box // bands that are under way at the same time
 	levels  int            // in a step
+
+	readAhead bool // there is room for the chunks of two steps
 }
 
 // packedShape sums up how the fields of a pass are compressed.
@@ -85,9 +87,10 @@ func newSchedule(box domain.Box, passes []Pass, threads int, inOrder bool) sched
 	if shape.widest != nil {
 		chunksPerLevel := float64(s.passes*shape.fields*len(cells)) / float64(shape.levels)
 		levels := int(float64(threads*chunksPerThread) / chunksPerLevel)
-		levels = min(max(levels, 2*slabLevels), budget/(perLevel*cells[0].Columns()))
+		levels = min(max(levels, slabLevels), budget/(perLevel*cells[0].Columns()))
 		levels = max(levels/slabLevels*slabLevels, slabLevels)
 		s.levels = (levels + shape.levels - 1) / shape.levels * shape.levels
+		s.readAhead = s.levels < shape.nz && 2*perLevel*s.levels*box.Columns() <= budget
 	}
 
 	used := budget

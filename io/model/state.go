@@ -43,6 +43,8 @@ type Series struct {
 	StepSeconds float64
 	Files       []string
 	Choices     []Choice
+
+	findTransports func() ([]*Flux, []Gap, error)
 }
 
 func (s *Series) choose(what, format string, args ...any) {

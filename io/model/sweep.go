@@ -55,7 +55,7 @@ func (s *Sweeper) Run(ctx context.Context, box domain.Box, passes ...Pass) error
 	for len(passes) > 0 {
 		sched := newSchedule(box, passes, len(s.readers), s.InOrder)
 		for _, window := range sched.windows {
-			if err := s.runWindow(ctx, box, window, passes[:sched.passes], sched.levels); err != nil {
+			if err := s.runWindow(ctx, box, window, passes[:sched.passes], sched); err != nil {
 				return err
 			}
 		}
@@ -74,7 +74,7 @@ type task struct {
 
 // runWindow takes some bands from top to bottom in steps. A step first inflates
 // the chunks that its levels need, and then lets every band go through them.
-func (s *Sweeper) runWindow(ctx context.Context, whole domain.Box, bands []domain.Box, passes []Pass, levels int) error {
+func (s *Sweeper) runWindow(ctx context.Context, whole domain.Box, bands []domain.Box, passes []Pass, sched schedule) error {
 	var tasks []task
 	var work, share float64
 	for p := range passes {
@@ -93,15 +93,25 @@ func (s *Sweeper) runWindow(ctx context.Context, whole domain.Box, bands []domai
 	if len(tasks) == 0 {
 		report(share)
 	}
+	levels := sched.levels
 	for k0 := 0; len(tasks) > 0; k0 += levels {
-		missing := s.cache.Hold(chunksFor(tasks, k0, k0+levels))
+		needed := chunksFor(tasks, k0, k0+levels)
+		missing := s.cache.Hold(needed)
 		if err := parallel.For(ctx, len(s.readers), len(missing), func(thread, n int) error {
 			return s.readers[thread].file.Load(missing[n])
 		}); err != nil {
 			return err
 		}
-		if err := parallel.For(ctx, len(s.readers), len(tasks), func(thread, n int) error {
-			t := &tasks[n]
+		// Inflating the next step's chunks first leaves the short tasks to even out the threads.
+		var ahead []netcdf.Chunk
+		if sched.readAhead {
+			ahead = s.cache.Hold(append(needed, chunksFor(tasks, k0+levels, k0+2*levels)...))
+		}
+		if err := parallel.For(ctx, len(s.readers), len(ahead)+len(tasks), func(thread, n int) error {
+			if n < len(ahead) {
+				return s.readers[thread].file.Load(ahead[n])
+			}
+			t := &tasks[n-len(ahead)]
 			defer report(share * float64(min(levels, t.depth-k0)) / work)
 			return t.advance(ctx, &s.readers[thread], k0, min(k0+levels, t.depth))
 		}); err != nil {
@@ -115,7 +125,7 @@ func (s *Sweeper) runWindow(ctx context.Context, whole domain.Box, bands []domai
 func chunksFor(tasks []task, k0, k1 int) (chunks []netcdf.Chunk) {
 	for _, t := range tasks {
 		for _, f := range t.pass.Fields {
-			if !f.Present() || !f.v.deep() && k0 > 0 {
+			if !f.Present() || !f.v.deep() && k0 > 0 || k0 >= t.depth {
 				continue
 			}
 			for tile, part := range f.v.within(t.box) {

@@ -42,6 +42,9 @@ var (
 	saltFluxUnits = unitTable{"g m-2 s-1", spellings(map[float64]string{
 		1: perArea("g psu pss 1e-3 0001 kg1e-3 1e-3kg kgpsu psukg kgpss kg0001"), 1000: perArea("kg")})}
 
+	powerUnits         = unitTable{"W", spellings(map[float64]string{1: "w watt watts j/s", 1e12: "tw", 1e15: "pw"})}
+	saltTransportUnits = unitTable{"g s-1", spellings(map[float64]string{1: "g/s gs-1 1e-3kg/s 0001kg/s psukg/s", 1000: "kg/s kgs-1"})}
+
 	kelvinUnits = spellings(map[float64]string{1: "k kelvin kelvins degk degreek degreesk degreekelvin degreeskelvin"})
 )
 

@@ -28,7 +28,11 @@ func convert[F Float](dst []F, stride int, src []byte, t Type) {
 	case Float64:
 		spread(dst, stride, view[float64](src))
 	case Int8:
-		spread(dst, stride, view[int8](src))
+		if stride == 1 && unsafe.Sizeof(F(0)) == 4 { // as masks are read
+			recode.FromBytes(view[float32](dst), view[int8](src))
+		} else {
+			spread(dst, stride, view[int8](src))
+		}
 	case Int16:
 		spread(dst, stride, view[int16](src))
 	case Int32:
@@ -47,6 +51,13 @@ func convert[F Float](dst []F, stride int, src []byte, t Type) {
 }
 
 func spread[F Float, S number](dst []F, stride int, src []S) {
+	if stride == 1 {
+		dst = dst[:len(src)]
+		for i, v := range src {
+			dst[i] = F(v)
+		}
+		return
+	}
 	for i, v := range src {
 		dst[i*stride] = F(v)
 	}

@@ -15,6 +15,8 @@ func main() {
 	unshuffle(8)
 	permute()
 	widen()
+	fromBytes()
+	markPositive()
 	multiply()
 	Generate()
 }
@@ -46,6 +48,7 @@ func unshuffle(size int) {
 		for b := range streams {
 			streams[b] = []VecVirtual{YMM()}
 			VMOVDQU(Mem{Base: plane}, streams[b][0])
+			PREFETCHT0(Mem{Base: plane, Disp: 768})
 			ADDQ(stride, plane)
 		}
 		rounds := [][2]func(...Op){{VPUNPCKLBW, VPUNPCKHBW}, {VPUNPCKLWD, VPUNPCKHWD}, {VPUNPCKLDQ, VPUNPCKHDQ}}
@@ -100,6 +103,47 @@ func widen() {
 		VMOVUPD(v, dst)
 		ADDQ(Imm(16), src.Base)
 		ADDQ(Imm(32), dst.Base)
+	})
+}
+
+func fromBytes() {
+	TEXT("fromBytes", NOSPLIT, "func(dst *float32, src *int8, n int)")
+	Pragma("noescape")
+	Doc("fromBytes sets dst[i] = float32(src[i]), for n a positive multiple of 8.")
+	dst, src, n := pointer("dst"), pointer("src"), Load(Param("n"), GP64())
+	loop(n, 8, func() {
+		v := YMM()
+		VPMOVSXBD(src, v)
+		VCVTDQ2PS(v, v)
+		VMOVUPS(v, dst)
+		ADDQ(Imm(8), src.Base)
+		ADDQ(Imm(32), dst.Base)
+	})
+}
+
+func markPositive() {
+	TEXT("markPositive", NOSPLIT, "func(flags *uint8, x *float32, n int, bits uint64, limit float32)")
+	Pragma("noescape")
+	Doc("markPositive is MarkPositive with the bit in every byte, for n a positive multiple of 8.")
+	flags, x, n := pointer("flags"), pointer("x"), Load(Param("n"), GP64())
+	bits, zero, limit := Load(Param("bits"), GP64()), YMM(), YMM()
+	VXORPS(zero, zero, zero)
+	VBROADCASTSS(NewParamAddr("limit", 32), limit)
+	loop(n, 8, func() {
+		const lessThan = 0x11
+		v, above, upper, marks := YMM(), YMM(), XMM(), GP64()
+		VMOVUPS(x, v)
+		VCMPPS(Imm(lessThan), v, zero, above)
+		VCMPPS(Imm(lessThan), limit, v, v)
+		VANDPS(above, v, v)
+		VEXTRACTI128(Imm(1), v, upper)
+		VPACKSSDW(upper, v.AsX(), upper)
+		VPACKSSWB(upper, upper, upper)
+		VMOVQ(upper, marks)
+		ANDQ(bits, marks)
+		ORQ(marks, flags)
+		ADDQ(Imm(32), x.Base)
+		ADDQ(Imm(8), flags.Base)
 	})
 }
 
