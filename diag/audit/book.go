@@ -17,6 +17,7 @@ type book struct {
 	*model.Series
 	constants hsb.Constants
 	early     bool // its states may be a step earlier than their times
+	overlaps  bool // some time is stored twice
 	ocean     *ocean
 	points    []*point // one for each time
 	inflows   []*inflow
@@ -118,7 +119,10 @@ func (a *Audit) enter(b *book, p *point) error {
 		return fmt.Errorf("%s and %s overlap: both hold %s of the series %s, with different values; move the stale file away, or name the files to use",
 			last.state.Path(), p.state.Path(), b.Date(p.time), b.Name)
 	}
-	a.warn("%s: %s and %s overlap, with the same values; each time is counted once", b.Name, last.state.Path(), p.state.Path())
+	if !b.overlaps {
+		a.warn("%s: %s and %s overlap, with the same values; each time is counted once", b.Name, last.state.Path(), p.state.Path())
+	}
+	b.overlaps = true
 	return nil
 }
 

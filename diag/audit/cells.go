@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
@@ -22,8 +23,9 @@ type cell struct {
 // Each keeps its first cell in array order, so that messages do not depend on
 // the layout.
 type cellNotes struct {
-	mu         sync.Mutex
-	wild, zero *cell
+	mu                   sync.Mutex
+	wild, zero, stranded *cell
+	blank                atomic.Bool // some land is not flooded with the sea's values
 }
 
 func (n *cellNotes) keep(first **cell, c cell) {
@@ -63,26 +65,49 @@ func (b *band[F]) examine(s kernel.Slab[F]) error {
 	return nil
 }
 
+// Salinities between these, on land, look like the sea's.
+const leastSalinity, mostSalinity = 1, 50
+
 // scrutinise looks for wet cells in which both tracers are 0, as NEMO leaves
-// them on land. A wrong mesh shows on many levels, so a deep grid is sampled.
+// them on land, and for dry cells that hold sea water. A wrong mesh shows on
+// many levels, so a deep grid is sampled.
 func (b *band[F]) scrutinise(s kernel.Slab[F]) {
 	if !b.state.Salinity.Present() || !b.state.Temperature.Present() {
 		return
 	}
-	storedZero := F(b.state.Temperature.Precision().Shift)
-	for l := range s.Levels {
-		k := s.First + l
-		if k%4 != 0 && b.ocean.mesh.Nz > 32 {
+	m := b.ocean.mesh
+	var zero, stranded *cell
+	var blank bool
+	for k := s.First; k < s.First+s.Levels; k++ {
+		if k%4 != 0 && m.Nz > 32 {
 			continue
 		}
-		temperature := s.Temperature[l*s.Stride:][:s.Stride]
-		for c, salinity := range s.Salinity[l*s.Stride:][:s.Stride] {
-			if salinity == 0 && b.block.Wet(c, k) && temperature[c] == storedZero {
-				i, j := b.position(c)
-				b.notes.keep(&b.notes.zero, cell{i, j, k, 0, b.state.Salinity})
-				return
+		for j := b.box.J0; j < b.box.J1; j++ {
+			from, at := m.Index(b.box.I0, j, 0), (k-s.First)*s.Stride+(j-b.box.J0)*b.box.Nx()
+			wet, interior := b.ocean.mask.Packed(k)[from:], m.Interior.Packed(0)[from:]
+			for i, salinity := range s.Salinity[at:][:b.box.Nx()] {
+				switch {
+				case wet[i]&(0x80>>(k%8)) != 0:
+					if salinity == 0 && zero == nil && s.Temperature[at+i] == F(b.shift) {
+						zero = &cell{b.box.I0 + i, j, k, 0, b.state.Salinity}
+					}
+				case interior[i] == 0:
+				case !(salinity > leastSalinity && salinity < mostSalinity) || s.Weighted:
+					blank = true
+				case stranded == nil:
+					stranded = &cell{b.box.I0 + i, j, k, float64(salinity), b.state.Salinity}
+				}
 			}
 		}
+	}
+	if zero != nil {
+		b.notes.keep(&b.notes.zero, *zero)
+	}
+	if stranded != nil {
+		b.notes.keep(&b.notes.stranded, *stranded)
+	}
+	if blank {
+		b.notes.blank.Store(true)
 	}
 }
 
@@ -90,6 +115,13 @@ func (j *stateJob) judgeNotes(c hsb.Contents) error {
 	if z := j.notes.zero; z != nil && c.Salt.Hi > c.Volume.Hi {
 		return fmt.Errorf("%s holds 0, as does the temperature, which is how NEMO writes land; so the mesh %s does not fit it. Give this run's with --mesh",
 			z.field.Locate(z.i, z.j, z.k), j.ocean.mesh.Name)
+	}
+	if s := j.notes.stranded; s != nil && j.notes.blank.Load() {
+		j.warn("%s: variable %s has sea water in cells that the mesh %s has as land, and they are left out; check that the mesh is this run's (--mesh)",
+			s.field.Path(), s.field.Name(), j.ocean.mesh.Name)
+	}
+	if s := j.state; s.Temperature.Present() && s.Salinity.Present() && c.Heat.Hi == 0 && c.Salt.Hi == 0 {
+		j.warn("%s: variables %s and %s are 0 all through a record; check that the model finished writing the file", s.Path(), s.Temperature.Name(), s.Salinity.Name())
 	}
 	if w := j.notes.wild; w != nil {
 		if !j.warnedOfWild {

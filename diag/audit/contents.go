@@ -48,6 +48,9 @@ type stateJob struct {
 	linear bool
 	want   wants
 
+	single bool    // its slabs are read as float32
+	shift  float64 // that reading adds to the stored temperature
+
 	sketch  *sketchPlan
 	columns *columnValues
 	notes   cellNotes
@@ -57,7 +60,7 @@ type stateJob struct {
 type wants struct {
 	rounding bool // an estimate of what storage has lost
 	columns  bool
-	scrutiny bool // a look for land that the mesh takes for water
+	scrutiny bool // a look, in the first and the last state, for a coast that is not the mesh's
 }
 
 // sumStates calls use with the totals of each state, in order.
@@ -75,7 +78,7 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 				break
 			}
 			j := a.newStateJob(o, s, linear, want)
-			j.want.scrutiny = want.scrutiny && done+len(batch) == 0
+			j.want.scrutiny = want.scrutiny && (s == states[0] || s == states[len(states)-1])
 			batch, jobs = append(batch, j), append(jobs, j.job())
 			size = batchSize(j.bytes())
 		}
@@ -97,7 +100,10 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 }
 
 func (a *Audit) newStateJob(o *ocean, s *model.State, linear bool, want wants) *stateJob {
-	j := &stateJob{Audit: a, ocean: o, state: s, linear: linear, want: want}
+	j := &stateJob{Audit: a, ocean: o, state: s, linear: linear, want: want, single: s.Single()}
+	if s.Temperature.Present() {
+		j.shift = s.Temperature.Precision().Shift
+	}
 	if want.rounding {
 		j.sketch = newSketchPlan(o, s, linear)
 	}
@@ -123,7 +129,7 @@ func (j *stateJob) job() job {
 			Fields: j.state.Fields(),
 			Depth:  func(box domain.Box) int { return r.mask.Depth(r.local(box)) },
 			Begin: func(reader *model.Reader, box domain.Box) (model.Band, error) {
-				if j.state.Single() {
+				if j.single {
 					return beginBand[float32](j, r, t, reader, box)
 				}
 				return beginBand[float64](j, r, t, reader, box)

@@ -26,6 +26,7 @@ func (r *rank) local(b domain.Box) domain.Box {
 // An ocean is a mask and an area, shared out among ranks.
 type ocean struct {
 	mesh    *model.Mesh
+	mask    *domain.Mask
 	ranks   []rank
 	columns int // that have water
 	area    mpp.DoubleDouble
@@ -35,7 +36,7 @@ type ocean struct {
 const nemoHalo = 2
 
 func (a *Audit) newOcean(m *model.Mesh, mask, surface *domain.Mask, area domain.Field[float64]) (*ocean, error) {
-	o := &ocean{mesh: m, columns: surface.Count(), ranks: []rank{{m.Box(), mask, surface, area}}}
+	o := &ocean{mesh: m, mask: mask, columns: surface.Count(), ranks: []rank{{m.Box(), mask, surface, area}}}
 	var total mpp.Exact
 	for c, wet := range surface.Packed(0) {
 		if wet != 0 {

@@ -149,10 +149,13 @@ func Read[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, dst []
 func unpack[F domain.Float](row []F, p *packing, factor, shift float64) {
 	for i, stored := range row {
 		x := float64(stored)
-		if slices.Contains(p.fills, x) {
-			x = math.NaN()
-		} else if x < 0 {
+		if x < 0 {
 			x += p.wrap
+		}
+		for _, fill := range p.fills {
+			if stored == F(fill) {
+				x = math.NaN()
+			}
 		}
 		if math.Abs(x) < obviousFill {
 			x = float64((float64(x*p.scale)+p.offset)*factor) + shift

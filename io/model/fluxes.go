@@ -137,7 +137,7 @@ func (a *assembler) readFlux(m *meaning) (*Flux, Gap, error) {
 	name := append(slices.Clone(m.names), string(m.role))[0]
 	gap := Gap{Term: name, Certain: true, Why: name + " is missing", Remedy: "add " + name + " to the output, as a time mean"}
 	records, err := a.fluxRecords(m)
-	if mapped := a.settings.Variables[string(m.role)].Name; err == nil && records == nil && mapped != "" && mapped != "none" {
+	if mapped := a.voc.mapped(m.role); err == nil && records == nil && mapped != "" {
 		a.warn("%s has no variable %s, which the settings give as the %s", a.Name, mapped, m.role)
 	}
 	if err != nil || records == nil {

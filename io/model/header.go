@@ -98,7 +98,7 @@ func readHeader(path string, voc *vocabulary, calendarName string) (h *header, e
 			}
 		}
 		if slices.Contains(numberNames, v.Name) && isList(v) {
-			if h.numbers[v.Name], err = v.Floats(); err != nil {
+			if h.numbers[v.Name], err = s.readList(v); err != nil {
 				return nil, err
 			}
 		}
@@ -115,6 +115,19 @@ func (h *header) isResult() bool { return strings.HasPrefix(h.attrs.Text("source
 func isList(v *netcdf.Var) bool {
 	long := slices.DeleteFunc(v.Shape(), func(n int) bool { return n == 1 })
 	return v.Type.Numeric() && (len(long) == 0 || len(long) == 1 && long[0] <= MaxLevels)
+}
+
+// readList returns a list's numbers. Those of a profile come top first.
+func (s *scanner) readList(v *netcdf.Var) ([]float64, error) {
+	values, err := v.Floats()
+	for _, d := range v.Dims {
+		if d.Len > 1 && axisOf(s.file, d) == axisZ {
+			if z, _ := s.readScale(d); z.rises() {
+				slices.Reverse(values)
+			}
+		}
+	}
+	return values, err
 }
 
 // addByStandardName files a tracer of unknown name under its role's first name.

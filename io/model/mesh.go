@@ -147,8 +147,8 @@ func (o *opener) readArea(m *Mesh, src meshSource) (err error) {
 	if err := m.sized(e1t, e2t); err != nil {
 		return err
 	}
-	switch mapped := o.settings.Variables[string(roleArea)].Name; {
-	case area == nil && mapped != "" && mapped != "none":
+	switch mapped := o.voc.mapped(roleArea); {
+	case area == nil && mapped != "":
 		return fmt.Errorf("%s: variable %s, which the settings give as the area, is missing; correct the name, or give its file with --mesh", m.Name, mapped)
 	case e1t != nil && e2t != nil && (area == nil || mapped == ""):
 		m.choose("area", "e1t x e2t")

@@ -38,6 +38,9 @@ func (o *opener) readOtherMesh(m *Mesh, src meshSource) (*domain.Mask, error) {
 		m.choose("mask", "%s in %s", mask.name, filepath.Base(mask.path))
 		return readMask(o.ctx, o.sweeper, mask.field(0), m.Grid)
 	}
+	if name := o.voc.mapped(roleMask); name != "" {
+		return nil, fmt.Errorf("%s: the 3-D variable %s, which the settings give as the mask, is missing; correct the name, or give its file with --mesh", m.Name, name)
+	}
 	wet, err := o.maskFromValues(m, src.first)
 	if err != nil {
 		return nil, err
@@ -51,6 +54,10 @@ var (
 	lonNames = []string{"nav_lon", "nav_lon_grid_T", "longitude", "lon", "geolon"}
 	latNames = []string{"nav_lat", "nav_lat_grid_T", "latitude", "lat", "geolat"}
 )
+
+// leastTracer is far below any temperature or salinity, and above fill values
+// such as -99.
+const leastTracer = -90
 
 // maskFromValues takes a cell as wet unless each tracer is fill, or each is 0.
 // With one tracer, 0 may be a real value, so it is land only if fill is not.
@@ -68,7 +75,7 @@ func (o *opener) maskFromValues(m *Mesh, s *State) (*domain.Mask, error) {
 				}
 				fill := false
 				for c, x := range values {
-					if IsFill(float64(x)) {
+					if !(x > leastTracer && x < Suspect) {
 						fill = true
 					} else if x != 0 || !zeroIsLand {
 						wet[c] = 1

@@ -140,7 +140,7 @@ var standardNames = map[string]role{
 var (
 	deepNames = []string{"e3t_0", "tn", "sn", "e3t_n", "fse3t_n", "e3t_ini", "tmask_ini", "hc_loc_ini", "sc_loc_ini"}
 	flatNames = []string{
-		"e1t", "e2t", "tmaskutil", "top_level", "bottom_level", "e3t_ps", "glamt", "gphit",
+		"e1t", "e2t", "tmaskutil", "wet", "top_level", "bottom_level", "e3t_ps", "glamt", "gphit",
 		"sshn", "surf_ini", "ssh_ini", "ssh_hc_loc_ini", "ssh_sc_loc_ini",
 		"nav_lon", "nav_lat", "nav_lon_grid_T", "nav_lat_grid_T", "longitude", "latitude", "lon", "lat", "geolon", "geolat",
 	}
@@ -189,6 +189,14 @@ func newVocabulary(mappings map[string]namelist.Mapping) (*vocabulary, error) {
 
 // waived reports whether the user has said to do without a quantity.
 func (v *vocabulary) waived(r role) bool { return v.mappings[string(r)].Name == "none" }
+
+// mapped returns the variable that the user has named for a quantity, or "".
+func (v *vocabulary) mapped(r role) string {
+	if v.waived(r) {
+		return ""
+	}
+	return v.mappings[string(r)].Name
+}
 
 // remedy words the setting that would name a missing variable.
 func (r role) remedy() string {

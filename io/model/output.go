@@ -14,10 +14,11 @@ type assembler struct {
 	helpers []*stream // companions that may belong to it, likeliest first
 	leads   []stamped // the temperature's records, or else the salinity's
 	fits    fitter
+	used    map[*dataset]bool
 }
 
 func (o *opener) outputSeries(st *stream, all streams) (*Series, error) {
-	a := &assembler{opener: o, Series: &Series{Name: st.source}, stream: st}
+	a := &assembler{opener: o, Series: &Series{Name: st.source}, stream: st, used: map[*dataset]bool{}}
 	for _, sameFrequency := range []bool{true, false} {
 		for _, c := range all.companions {
 			if (c.experiment == st.experiment || c.frequency == "" || st.frequency == "") && (c.frequency == st.frequency) == sameFrequency {
@@ -38,8 +39,8 @@ func (o *opener) outputSeries(st *stream, all streams) (*Series, error) {
 
 // use notes that a record's files are part of the series.
 func (a *assembler) use(r stamped) Field {
-	if r.set != nil && r.record == 0 && !slices.Contains(a.Series.Files, r.set.path) {
-		a.Series.Files = append(a.Series.Files, r.set.paths...)
+	if r.set != nil && !a.used[r.set] {
+		a.Series.Files, a.used[r.set] = append(a.Series.Files, r.set.paths...), true
 	}
 	return r.Field
 }
@@ -175,7 +176,11 @@ func (a *assembler) recordsOf(r role, good ...func(*dataset, *variable) bool) ([
 		if err != nil && c.frequency == a.stream.frequency && c.frequency != "" {
 			return nil, err
 		}
-		_, found := newPartner(more).match(a.leads[0], WeightedMean)
+		// A mean over another period may have the same middle.
+		first, found := newPartner(more).match(a.leads[0], WeightedMean)
+		if p, q := first.period.Seconds(), a.leads[0].period.Seconds(); p > 0 && q > 0 && p != q {
+			found = false
+		}
 		if len(more) > 0 && (records == nil && found || records != nil && c.frequency == "" && more[0].Name() == records[0].Name()) {
 			records = append(records, more...)
 		}

@@ -11,8 +11,12 @@ func (a *assembler) findThickness() error {
 	alike := func(_ *dataset, v *variable) bool { return (v.operation == average) == a.Sampling.IsMean() }
 	attach := func(r role, to func(*State, Field) error) (bool, error) {
 		records, err := a.recordsOf(r, alike)
-		if name := a.settings.Variables[string(r)].Name; err == nil && records == nil && name != "" && name != "none" && a.Mesh.restName == "" {
+		switch name, rest := a.voc.mapped(r), a.Mesh.rest.cells; {
+		case err != nil || records != nil || name == "" || rest.Present() && rest.Name() == name:
+		case a.Mesh.restName == "":
 			err = fmt.Errorf("%s: variable %s, which the settings give as the %s, is missing; correct the name", a.leads[0].Path(), name, r)
+		default:
+			a.warn("%s has no variable %s, which the settings give as the %s", a.Name, name, r)
 		}
 		if err != nil || records == nil {
 			return false, err

@@ -102,12 +102,18 @@ func (a *assembler) findWeighting() error {
 	const leastSalinity, mostSalinity = 20, 60
 	e3t := a.leads[0].set.vars["vovvle3t"]
 	weighted := e3t != nil || first.Salinity.Present() && value > mostSalinity
-	if e3t != nil && first.Salinity.Present() && a.fits.check(e3t.field(0)) == nil {
+	if strings.HasSuffix(a.settings.Variables[string(roleSalinity)].Units, " m") {
+		weighted = true
+	} else if e3t != nil && first.Salinity.Present() && a.fits.check(e3t.field(0)) == nil {
 		thickness, err := a.typical(a.Mesh, e3t.field(0))
 		if err != nil {
 			return err
 		}
 		weighted = !(value > leastSalinity && value < mostSalinity && value/thickness < leastSalinity)
+		if !weighted {
+			a.warn("%s: IOIPSL writes the tracers multiplied by vovvle3t, but %s (such as %.1f) looks like a plain salinity, and they are read as plain; "+
+				"if the sea is brackish and they are multiplied, give their units (variables: {salinity: {units: psu m}})", a.Name, tracer.Name(), value)
+		}
 	}
 	if nonlinear := a.setup.linear.known() && !a.setup.linear.value; !first.Salinity.Present() && e3t == nil && nonlinear && a.settings.Variables[string(roleTemperature)].Units == "" {
 		return tracer.v.errorf("IOIPSL may have multiplied it by the thickness, and without vosaline or vovvle3t nothing tells; " +

@@ -31,12 +31,13 @@ func (s *scanner) readCoordinates(v *netcdf.Var, a axes, attrs netcdf.Attrs) *co
 	c := &coordinates{}
 	if z, zAttrs := s.readScale(v.Dims[a.dim[axisZ]]); z != nil {
 		metres, inMetres := lengthUnits.factors[squeeze(zAttrs.Text("units"))]
+		c.upsideDown = z.rises()
 		for _, values := range [][]float64{z.centres, z.bounds} {
 			for i, x := range values {
 				values[i] = math.Abs(x) * metres
 			}
 		}
-		if c.upsideDown = z.centres[0] > z.centres[len(z.centres)-1]; c.upsideDown {
+		if c.upsideDown {
 			slices.Reverse(z.centres)
 			slices.Reverse(z.bounds)
 		}
@@ -108,6 +109,12 @@ func (s *scale) monotonic() bool {
 		}
 	}
 	return len(s.centres) > 1 || s.bounds != nil
+}
+
+// rises reports whether a vertical axis has its deepest level first, be it in
+// depths, heights or level numbers.
+func (s *scale) rises() bool {
+	return s != nil && len(s.centres) > 1 && s.monotonic() && math.Abs(s.centres[0]) > math.Abs(s.centres[len(s.centres)-1])
 }
 
 // edges returns a cell's bounds, or else the points half way to its neighbours.

@@ -80,13 +80,13 @@ func (o *opener) restartCalendar(times []restartTime) calendar.Calendar {
 	var fitting []calendar.Calendar
 	for _, c := range []calendar.Calendar{calendar.NoLeap, calendar.Proleptic, calendar.Day360} {
 		first, _ := times[0].in(c)
-		var text string
+		var text strings.Builder
 		if !slices.ContainsFunc(times, func(t restartTime) bool {
 			at, err := t.in(c)
-			text += c.Date(at).String()
+			text.WriteString(c.Date(at).String())
 			return err != nil || math.Abs((at-first).Seconds()/86400-(t.elapsed-times[0].elapsed)) > 0.5
 		}) {
-			fitting, dates[text] = append(fitting, c), true
+			fitting, dates[text.String()] = append(fitting, c), true
 		}
 	}
 	chosen := append(fitting, calendar.Proleptic)[0]
@@ -232,7 +232,7 @@ func (o *opener) readBudget(s *Series, d *dataset, step int) (*Budget, error) {
 	absent := slices.DeleteFunc(slices.Concat(scalars, arrays), func(name string) bool { return d.numbers[name] != nil || field(name).Present() })
 	if len(absent) > 0 {
 		if len(absent) < len(scalars)+len(arrays) {
-			o.warn("%s lacks %s, so it gives contents but no drift", d.label(), strings.Join(absent, ", "))
+			o.warn("%s: a file that lacks %s gives contents but no drift", s.Name, strings.Join(absent, ", "))
 		}
 		return nil, nil
 	}

@@ -117,7 +117,7 @@ func (o *opener) readNamelists(dir string) error {
 		return err
 	}
 	o.Files = append(o.Files, files...)
-	if !slices.ContainsFunc([]string{"namrun", "namdom", "namsbc", "nambbc", "namisf"}, n.HasGroup) {
+	if !slices.ContainsFunc([]string{"namrun", "namcfg", "namdom", "namsbc", "nambbc", "namisf"}, n.HasGroup) {
 		o.warn("%s has none of NEMO's groups, and is not used", strings.Join(files, " over "))
 		return nil
 	}

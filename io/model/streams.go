@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -80,12 +81,14 @@ type streams struct {
 
 func (o *opener) sortIntoStreams() streams {
 	var restarts, outputs []*stream
+	named := map[*[]*stream]map[fileName]*stream{&restarts: {}, &outputs: {}}
 	add := func(list *[]*stream, name fileName, d *dataset) {
-		at := slices.IndexFunc(*list, func(s *stream) bool { return s.fileName == name })
-		if at < 0 {
-			at, *list = len(*list), append(*list, &stream{fileName: name, restarts: d.isRestart()})
+		s := named[list][name]
+		if s == nil {
+			s = &stream{fileName: name, restarts: d.isRestart()}
+			*list, named[list][name] = append(*list, s), s
 		}
-		(*list)[at].sets = append((*list)[at].sets, d)
+		s.sets = append(s.sets, d)
 	}
 	for _, d := range o.sets {
 		switch {
@@ -111,7 +114,7 @@ func (o *opener) sortIntoStreams() streams {
 	}
 
 	var all streams
-	for _, s := range merge(outputs, o.belongTogether) {
+	for _, s := range o.joinTracers(o.joinPieces(outputs)) {
 		if slices.ContainsFunc(s.sets, o.hasTracer) {
 			all.series = append(all.series, s)
 		} else {
@@ -121,9 +124,10 @@ func (o *opener) sortIntoStreams() streams {
 	slices.SortStableFunc(all.series, func(a, b *stream) int { return cmp.Compare(a.stream, b.stream) })
 	// A restart.nc belongs with the numbered restarts, if those are of one run.
 	if len(restarts) == 2 {
-		restarts = merge(restarts, func(a, b *stream) bool {
-			return (a.experiment == "" || b.experiment == "") && nest(a.sets[0]) == nest(b.sets[0])
-		})
+		if a, b := restarts[0], restarts[1]; (a.experiment == "" || b.experiment == "") && nest(a.sets[0]) == nest(b.sets[0]) {
+			a.absorb(b)
+			restarts = restarts[:1]
+		}
 	}
 	all.series = append(restarts, all.series...)
 	nameSources(all.series)
@@ -139,23 +143,8 @@ func (o *opener) hasTracer(d *dataset) bool {
 	return d.find(o.voc, roleTemperature) != nil || d.find(o.voc, roleSalinity) != nil
 }
 
-// merge joins streams until no two belong together.
-func merge(list []*stream, together func(a, b *stream) bool) []*stream {
-	for changed := true; changed; {
-		changed = false
-		var kept []*stream
-		for _, s := range list {
-			at := slices.IndexFunc(kept, func(k *stream) bool { return together(k, s) })
-			if at < 0 {
-				kept = append(kept, s)
-				continue
-			}
-			k := kept[at]
-			k.sets, k.stream, k.experiment, changed = append(k.sets, s.sets...), commonName(k.stream, s.stream), cmp.Or(k.experiment, s.experiment), true
-		}
-		list = kept
-	}
-	return list
+func (s *stream) absorb(o *stream) {
+	s.sets, s.stream, s.experiment = append(s.sets, o.sets...), commonName(s.stream, o.stream), cmp.Or(s.experiment, o.experiment)
 }
 
 func commonName(a, b string) string {
@@ -169,30 +158,65 @@ func commonName(a, b string) string {
 	return strings.ToValidUTF8(strings.TrimRight(a[:n], "_-."), "")
 }
 
-// belongTogether reports whether two streams of different names are one: either
-// one has the temperature and the other the salinity, or their names say nothing
-// and they hold the same variables at different times.
-func (o *opener) belongTogether(a, b *stream) bool {
-	if a.experiment != b.experiment || a.frequency != b.frequency {
-		return false
+// joinPieces joins streams whose names say nothing, and which hold the same
+// variables at different times.
+func (o *opener) joinPieces(list []*stream) (kept []*stream) {
+	type whole struct {
+		*stream
+		times map[Period]bool
 	}
-	has := func(s *stream, r role) bool { return len(s.variables(o.voc, r)) > 0 }
-	aT, aS, bT, bS := has(a, roleTemperature), has(a, roleSalinity), has(b, roleTemperature), has(b, roleSalinity)
-	if aT != aS && bT != bS && aT != bT {
-		return true
+	alike := map[string][]whole{}
+	for _, s := range list {
+		var times map[Period]bool
+		if s.frequency == "" {
+			times = s.times()
+		}
+		if len(times) == 0 {
+			kept = append(kept, s)
+			continue
+		}
+		// Pieces may share records at their ends; rival versions share them all.
+		kind := s.signature(o.voc)
+		at := slices.IndexFunc(alike[kind], func(w whole) bool {
+			for t := range times {
+				if !w.times[t] {
+					return true
+				}
+			}
+			return len(times) < len(w.times)
+		})
+		if at < 0 {
+			kept, alike[kind] = append(kept, s), append(alike[kind], whole{s, times})
+			continue
+		}
+		alike[kind][at].absorb(s)
+		maps.Copy(alike[kind][at].times, times)
 	}
-	if a.frequency != "" || a.signature(o.voc) != b.signature(o.voc) {
-		return false
+	return kept
+}
+
+// joinTracers joins each stream that has only the temperature with one that has
+// only the salinity.
+func (o *opener) joinTracers(list []*stream) (kept []*stream) {
+	type half struct {
+		experiment, frequency string
+		temperature           bool
 	}
-	// Pieces may share records at their ends; rival versions share them all.
-	ta, tb := a.times(), b.times()
-	shared := 0
-	for t := range tb {
-		if ta[t] {
-			shared++
+	waiting := map[half][]*stream{}
+	for _, s := range list {
+		hasT, hasS := s.variables(o.voc, roleTemperature) != nil, s.variables(o.voc, roleSalinity) != nil
+		own, other := half{s.experiment, s.frequency, hasT}, half{s.experiment, s.frequency, hasS}
+		switch {
+		case hasT == hasS:
+			kept = append(kept, s)
+		case len(waiting[other]) == 0:
+			kept, waiting[own] = append(kept, s), append(waiting[own], s)
+		default:
+			waiting[other][0].absorb(s)
+			waiting[other] = waiting[other][1:]
 		}
 	}
-	return len(ta) > 0 && len(tb) > 0 && shared < max(len(ta), len(tb))
+	return kept
 }
 
 // variables lists, for each dataset that has one, the best variable for a role.
@@ -211,6 +235,10 @@ func (s *stream) signature(voc *vocabulary) string {
 	for _, m := range meanings {
 		if v := s.sets[0].find(voc, m.role); v != nil {
 			fmt.Fprint(&b, m.role, v.name, v.operation, v.grid, ";")
+			if v.clock != nil && v.clock.err == nil && v.records > 0 {
+				// Months are alike, but no month is like a day or a year.
+				fmt.Fprint(&b, math.Round(math.Log2(v.clock.periods[0].Seconds()/86400)), ";")
+			}
 			if m.role == roleSalinity {
 				break // files of one series may differ in the rest
 			}

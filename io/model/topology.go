@@ -47,9 +47,9 @@ func (o *opener) findInterior(m *Mesh, wet *domain.Mask, src meshSource) error {
 	return nil
 }
 
-// columnsUsed returns NEMO's own record of the columns that it sums, if any.
+// columnsUsed returns the model's own record of the columns that it sums, if any.
 func (o *opener) columnsUsed(m *Mesh, src meshSource) (*domain.Mask, string, error) {
-	v := lookUp(src.sets, "tmaskutil")
+	v := lookUp(src.sets, "tmaskutil", "wet")
 	for _, d := range o.sets {
 		// A restart with a mask of its own has a coast that moves.
 		if w := d.vars["surf_ini"]; v == nil && src.nemo && w != nil && d.err == nil && d.vars["tmask"] == nil && w.records > 0 && w.fit(m.Grid) {
@@ -97,7 +97,9 @@ func (o *opener) findTopology(m *Mesh, src meshSource, e *evidence) (how string,
 		refuted := t.CyclicX && e.test(cyclicX) == differ || t.CyclicY && e.test(cyclicY) == differ ||
 			t.Fold == domain.FoldT && e.test(foldTRim) == differ || t.Fold == domain.FoldF && e.test(foldFRim) == differ
 		if refuted {
-			m.Topology.Rim = false
+			if m.Topology.Rim = false; e.used == nil {
+				o.warn("%s has jperio = %d, but its edges are no copies, so it is read as having no halo, as from NEMO 4.2; if that is wrong, %s", m.Name, jperio.value, topologyRemedy)
+			}
 			return jperio.source + ", but the edges are no copies", e.err
 		}
 		return jperio.source, e.err
@@ -215,9 +217,10 @@ func (e *evidence) test(p pattern) finding {
 	return unclear
 }
 
-// unequal reports whether any wet copy differs from its original, in its levels
-// or, if asked, in its value.
-func (e *evidence) unequal(p pattern, moved int, byValue bool) (found bool) {
+// unequal reports whether wet copies differ from their originals, in their levels
+// or, if asked, in their values. A few may: bathymetries are edited by hand, and
+// NEMO mends their halos as it reads them.
+func (e *evidence) unequal(p pattern, moved int, byValue bool) bool {
 	g := e.mesh.Grid
 	if byValue && e.values == nil && e.state != nil && e.state.lead().v.fit(g) {
 		level := g.Nz - 1
@@ -229,16 +232,23 @@ func (e *evidence) unequal(p pattern, moved int, byValue bool) (found bool) {
 		e.values = make([]float64, g.Columns())
 		e.err = Read(&e.o.reader, e.state.lead().v.field(e.state.lead().record), g.Box(), level, level+1, e.values)
 	}
+	var copies, different int
 	p(g, moved, func(i, j, fromI, fromJ int) {
 		top, bottom := e.wet.Span(i, j)
+		if bottom == 0 {
+			return
+		}
 		fromTop, fromBottom := e.wet.Span(fromI, fromJ)
-		found = found || bottom > 0 && (top != fromTop || bottom != fromBottom)
-		if bottom > 0 && byValue && e.values != nil {
+		differs := top != fromTop || bottom != fromBottom
+		if byValue && e.values != nil {
 			pair := []float64{e.values[g.Index(i, j, 0)], e.values[g.Index(fromI, fromJ, 0)]}
-			found = found || pair[0] != pair[1] && !slices.ContainsFunc(pair, func(x float64) bool { return x == 0 || IsFill(x) })
+			differs = differs || pair[0] != pair[1] && !slices.ContainsFunc(pair, func(x float64) bool { return x == 0 || IsFill(x) })
+		}
+		if copies++; differs {
+			different++
 		}
 	})
-	return found
+	return different > copies/10
 }
 
 // closeEdges does to a domain_cfg what NEMO does on reading it.
