@@ -28,7 +28,8 @@ type Array struct {
 
 	source  *source
 	id      int
-	fill    float64 // of a chunk that was never written
+	extent  []int   // what is stored: less than Shape, if it lags an unlimited dimension
+	fill    float64 // of what was never written
 	storage storage
 	swapped bool // the stored bytes are not in this processor's order
 
@@ -55,14 +56,11 @@ func (v *Var) Array() (*Array, error) {
 		return nil, err
 	}
 	f := v.file
-	a := &Array{Path: f.Path, Name: v.Name, Type: v.Type, Shape: v.Shape(), source: f.source, id: int(v.id)}
+	a := &Array{Path: f.Path, Name: v.Name, Type: v.Type, Shape: v.Shape(), source: f.source, id: int(v.id), extent: v.Shape()}
 	if !v.Type.Numeric() || len(v.Dims) > MaxRank || product(a.Shape...) >= 1<<56 {
 		return nil, a.wrap(fmt.Errorf("it is %v %v, but only numbers in up to %d dimensions can be read", v.Type, a.Shape, MaxRank))
 	}
-	var declared bool
-	if a.fill, declared = attrs.Number("_FillValue"); !declared {
-		a.fill = v.Type.DefaultFill()
-	}
+	a.fill = attrs.fill(v.Type)
 	if f.classic != nil {
 		place := f.classic.vars[v.id]
 		a.storage, a.address, a.swapped = flat, place.begin, !cpu.IsBigEndian
@@ -75,19 +73,30 @@ func (v *Var) Array() (*Array, error) {
 	var d dataset
 	var described bool
 	if err := v.call(func() error {
+		if err := a.askChunkShape(f.id); err != nil {
+			return err
+		}
 		d, described = f.hdf5.describe(f.source.path, v.Name)
-		return a.askChunkShape(f.id)
+		return f.source.unchanged()
 	}); err != nil {
 		return nil, err
 	}
 	if n := product(a.chunk...); n < 1 || n > MaxChunkBytes/int64(a.Type.Size()) {
 		return nil, a.wrap(fmt.Errorf("its chunks of %v values are beyond the limit of 4 GiB; rechunk it with nccopy -c", a.chunk))
 	}
-	// A variable that lags its unlimited dimension is smaller than it seems.
-	if described && d.elementSize == a.Type.Size() && slices.Equal(d.shape, a.Shape) {
-		if err := a.readDirectly(d); err != nil {
-			return nil, a.wrap(err)
+	if !described || d.elementSize != a.Type.Size() || len(d.shape) != len(a.Shape) {
+		return a, nil
+	}
+	for n, dim := range v.Dims {
+		if d.shape[n] < 0 || d.shape[n] > dim.Len || d.shape[n] < dim.Len && !dim.Unlimited {
+			return nil, a.wrap(corrupt(fmt.Sprintf("it is stored as %v, but its dimensions are %v", d.shape, a.Shape)))
 		}
+	}
+	if a.extent = d.shape; d.fills {
+		a.fill = d.fill
+	}
+	if err := a.readDirectly(d); err != nil {
+		return nil, a.wrap(err)
 	}
 	return a, nil
 }
@@ -115,7 +124,9 @@ func (a *Array) askChunkShape(file C.int) error {
 func (a *Array) readDirectly(d dataset) error {
 	swapped := d.bigEndian != cpu.IsBigEndian
 	if d.contiguous {
-		a.storage, a.address, a.swapped = flat, d.address, swapped
+		if slices.Equal(a.extent, a.Shape) {
+			a.storage, a.address, a.swapped = flat, d.address, swapped
+		}
 		return nil
 	}
 	known := [][]int{nil, {filterDeflate}, {filterShuffle}, {filterShuffle, filterDeflate}}
@@ -169,6 +180,15 @@ type Selection struct {
 	Start, Count, Stride [MaxRank]int
 }
 
+// everything selects all n values of an array, in their stored order.
+func everything(a *Array) (s Selection, n int) {
+	n = 1
+	for d, length := range slices.Backward(a.Shape) {
+		s.Count[d], s.Stride[d], n = length, n, n*length
+	}
+	return s, n
+}
+
 // A Chunk names one granule of an array.
 type Chunk struct {
 	array  *Array
@@ -178,13 +198,13 @@ type Chunk struct {
 // Bytes returns the size of the chunk once decoded.
 func (c Chunk) Bytes() int { return int(product(c.array.chunk...)) * c.array.Type.Size() }
 
-// box returns where the chunk starts, and how much of it is inside the array.
+// box returns where the chunk starts, and how much of it is inside the extent.
 func (c Chunk) box() (start, count [MaxRank]int) {
 	a, n := c.array, c.number
 	for d := len(a.chunk) - 1; d >= 0; d-- {
 		across := int64(ceilDiv(a.Shape[d], a.chunk[d]))
 		start[d], n = int(n%across)*a.chunk[d], n/across
-		count[d] = min(a.chunk[d], a.Shape[d]-start[d])
+		count[d] = min(a.chunk[d], a.extent[d]-start[d])
 	}
 	return start, count
 }
@@ -203,7 +223,7 @@ func (a *Array) visitChunks(s *Selection, d int, number int64, yield func(Chunk)
 		return yield(Chunk{a, number})
 	}
 	n := a.chunk[d]
-	for c := s.Start[d] / n; s.Count[d] > 0 && c*n < s.Start[d]+s.Count[d]; c++ {
+	for c := s.Start[d] / n; max(c*n, s.Start[d]) < min(s.Start[d]+s.Count[d], a.extent[d]); c++ {
 		if !a.visitChunks(s, d+1, number*int64(ceilDiv(a.Shape[d], n))+int64(c), yield) {
 			return false
 		}

@@ -31,6 +31,14 @@ func (a Attrs) Number(name string) (float64, bool) {
 	return 0, false
 }
 
+// fill returns what marks the unwritten values of a variable of a numeric type.
+func (a Attrs) fill(t Type) float64 {
+	if x, declared := a.Number("_FillValue"); declared {
+		return x
+	}
+	return t.DefaultFill()
+}
+
 func readAttrs(file, variable C.int) (Attrs, error) {
 	var count C.int
 	if err := status(C.nc_inq_varnatts(file, variable, &count)); err != nil {
@@ -68,9 +76,11 @@ func readAttr(file, variable C.int, name *C.char) (a Attr, err error) {
 	case a.Type == String:
 		texts := make([]*C.char, n)
 		if err = status(C.nc_get_att_string(file, variable, name, &texts[0])); err == nil {
-			for _, t := range texts {
-				a.Text += C.GoString(t) + " "
+			words := make([]string, n)
+			for i, t := range texts {
+				words[i] = C.GoString(t)
 			}
+			a.Text = strings.Join(words, " ")
 			C.nc_free_string(n, &texts[0])
 		}
 	case a.Type.Numeric():

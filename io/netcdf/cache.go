@@ -126,11 +126,18 @@ func (r *Reader) decode(c Chunk, d *decoded) (err error) {
 	return nil
 }
 
+// maxDeflateRatio is the most that deflate can compress.
+const maxDeflateRatio = 1032
+
 // locate looks a chunk up in the index.
 func (a *Array) locate(c Chunk) (place chunkLocation, written bool, err error) {
 	index, err := a.index()
 	place, written = index.find(c.number)
-	if written && !a.applied(filterDeflate, place) && int(place.bytes) != c.Bytes() {
+	fits := int(place.bytes) == c.Bytes()
+	if a.applied(filterDeflate, place) {
+		fits = int(place.bytes) >= c.Bytes()/maxDeflateRatio
+	}
+	if written && !fits {
 		return place, false, corrupt(fmt.Sprintf("the chunk at byte %d has the wrong size", place.address))
 	}
 	return place, written, err

@@ -73,7 +73,7 @@ func findMessage(r io.ReaderAt, header int64, kind int) []byte {
 		return nil
 	}
 
-	for n := 0; n < min(len(blocks), maxHeaderBlocks); n++ {
+	for n := 0; n < len(blocks); n++ {
 		b, ok := readBytes(r, blocks[n].address, blocks[n].bytes)
 		for ok && len(b) >= headBytes {
 			found, size := int(le.Uint16(b)), int(le.Uint16(b[2:]))
@@ -86,7 +86,7 @@ func findMessage(r io.ReaderAt, header int64, kind int) []byte {
 			if found == kind {
 				return b[:size]
 			}
-			if found == messageContinuation && size >= 16 {
+			if found == messageContinuation && size >= 16 && len(blocks) < maxHeaderBlocks {
 				next := block{int64(le.Uint64(b)), int64(le.Uint64(b[8:]))}
 				if modern { // less its signature and checksum
 					next = block{next.address + 4, next.bytes - 8}

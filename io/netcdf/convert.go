@@ -1,6 +1,7 @@
 package netcdf
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/internal/recode"
@@ -47,6 +48,34 @@ func convert[F Float](dst []F, stride int, src []byte, t Type) {
 		spread(dst, stride, view[uint32](src))
 	case Uint64:
 		spread(dst, stride, view[uint64](src))
+	}
+}
+
+// preset fills dst with x as a value of type t. libnetcdf needs this done for it:
+// in a variable made without fill, it passes over what was never written.
+func preset(dst []byte, t Type, x float64) {
+	switch {
+	case t == Float32:
+		view[float32](dst)[0] = float32(x)
+	case t == Float64:
+		view[float64](dst)[0] = x
+	case t == Uint64 && x >= math.MaxUint64: // rounded up, out of range
+		view[uint64](dst)[0] = math.MaxUint64
+	case t == Uint64:
+		view[uint64](dst)[0] = uint64(x)
+	case t == Int64 && x >= math.MaxInt64:
+		view[int64](dst)[0] = math.MaxInt64
+	case t == Int64:
+		view[int64](dst)[0] = int64(x)
+	case t.Size() == 4:
+		view[uint32](dst)[0] = uint32(int64(x))
+	case t.Size() == 2:
+		view[uint16](dst)[0] = uint16(int64(x))
+	default:
+		dst[0] = uint8(int64(x))
+	}
+	for n := t.Size(); n < len(dst); n *= 2 {
+		copy(dst[n:], dst[:n])
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"unsafe"
 )
 
@@ -63,8 +63,7 @@ func Open(path string) (*File, error) {
 }
 
 func (f *File) open() error {
-	// An absolute path cannot be taken for a URL, which libnetcdf would fetch.
-	abs, err := filepath.Abs(f.Path)
+	abs, err := absolute(f.Path)
 	if err != nil {
 		return err
 	}
@@ -154,7 +153,7 @@ func (f *File) readHeader() error {
 func (f *File) Close() error {
 	return call(func() error {
 		f.hdf5.close()
-		return status(C.nc_close(f.id))
+		return closeOnce(&f.id)
 	})
 }
 
@@ -184,9 +183,30 @@ func (v *Var) Attrs() (Attrs, error) {
 
 // Floats returns all the stored values of a small numeric variable.
 func (v *Var) Floats() (values []float64, err error) {
-	err = v.readAll(func(n int) C.int {
+	if !v.Type.Numeric() {
+		return nil, fmt.Errorf("%s: variable %s holds %v values, not numbers", v.file.Path, v.Name, v.Type)
+	}
+	attrs, err := v.Attrs()
+	if err != nil {
+		return nil, err
+	}
+	// libnetcdf misplaces the values of a variable that lags an inner dimension.
+	if n := product(v.Shape()...); len(v.Dims) > 1 && n <= MaxValues && slices.ContainsFunc(v.Dims[1:], func(d Dim) bool { return d.Unlimited }) {
+		a, err := v.Array()
+		if err != nil {
+			return nil, err
+		}
+		s, n := everything(a)
 		values = make([]float64, n)
-		return C.nc_get_var_double(v.file.id, v.id, (*C.double)(unsafe.SliceData(values)))
+		return values, Read(&Reader{}, a, s, values)
+	}
+	err = v.readAll(func(n int) C.int {
+		stored := resized(nil, n*v.Type.Size())
+		preset(stored, v.Type, attrs.fill(v.Type))
+		code := C.nc_get_var(v.file.id, v.id, unsafe.Pointer(&stored[0]))
+		values = make([]float64, n)
+		convert(values, 1, stored, v.Type)
+		return code
 	})
 	return values, err
 }

@@ -6,7 +6,8 @@ package netcdf
 enum { max_rank = 6, max_filters = 8 };
 
 typedef struct {
-	int contiguous, big_endian, rank, filters;
+	int contiguous, big_endian, rank, filters, fills;
+	double fill;
 	size_t element_size;
 	haddr_t address; // of the data if contiguous, else of the object header
 	hsize_t shape[max_rank];
@@ -50,6 +51,8 @@ static haddr_t header_address(hid_t file, const char *name) {
 	return address;
 }
 
+static int exists(hid_t file, const char *name) { return H5Lexists(file, name, H5P_DEFAULT) > 0; }
+
 // describe returns 0 unless the dataset holds plain numbers in this file.
 static int describe(hid_t file, const char *name, dataset_info *d) {
 	d->address = header_address(file, name);
@@ -64,6 +67,9 @@ static int describe(hid_t file, const char *name, dataset_info *d) {
 	d->element_size = H5Tget_size(type);
 	d->rank = H5Sget_simple_extent_ndims(space);
 	d->filters = H5Pget_nfilters(creation);
+	H5D_fill_time_t when = H5D_FILL_TIME_NEVER;
+	H5Pget_fill_time(creation, &when);
+	d->fills = when != H5D_FILL_TIME_NEVER && H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &d->fill) >= 0;
 	int ok = (d->contiguous || layout == H5D_CHUNKED) && d->address != HADDR_UNDEF &&
 		H5Tget_precision(type) == 8 * d->element_size &&
 		d->rank >= 0 && d->rank <= max_rank && d->filters >= 0 && d->filters <= max_filters &&
@@ -102,20 +108,29 @@ type dataset struct {
 	address     int64 // of the data if contiguous, else of the object header
 	shape       []int
 	filters     []int // in the order in which they were applied
+	fills       bool  // HDF5 gives a value to what was never written
+	fill        float64
 }
 
 func (h *hdf5File) describe(path, variable string) (dataset, bool) {
 	if !h.tried {
 		h.id, h.tried = C.open_plain(cText(path)), true
 	}
+	if h.id < 0 {
+		return dataset{}, false
+	}
 	// A variable that shares its name with a dimension is stored under another.
+	if other := "_nc4_non_coord_" + variable; C.exists(h.id, cText(other)) != 0 {
+		variable = other
+	}
 	var info C.dataset_info
-	if h.id < 0 || C.describe(h.id, cText("_nc4_non_coord_"+variable), &info) == 0 && C.describe(h.id, cText(variable), &info) == 0 {
+	if C.describe(h.id, cText(variable), &info) == 0 {
 		return dataset{}, false
 	}
 	d := dataset{
 		contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
 		elementSize: int(info.element_size), address: int64(info.address),
+		fills: info.fills != 0, fill: float64(info.fill),
 	}
 	for _, n := range info.shape[:info.rank] {
 		d.shape = append(d.shape, int(n))
@@ -130,4 +145,5 @@ func (h *hdf5File) close() {
 	if h.tried && h.id >= 0 {
 		C.H5Fclose(h.id)
 	}
+	h.id, h.tried = -1, true
 }

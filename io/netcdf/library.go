@@ -50,6 +50,15 @@ func status(code C.int) error {
 	return errors.New(C.GoString(C.nc_strerror(code)))
 }
 
+// closeOnce closes a file and spoils its id, which libnetcdf gives to the next
+// file that it opens.
+func closeOnce(id *C.int) error {
+	const none = -1
+	code := C.nc_close(*id)
+	*id = none
+	return status(code)
+}
+
 // cText returns s as a C string in Go's memory, for the length of one call.
 func cText(s string) *C.char {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(append([]byte(s), 0))))

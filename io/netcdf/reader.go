@@ -3,6 +3,7 @@ package netcdf
 import (
 	"fmt"
 	"os"
+	"slices"
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/internal/recode"
@@ -27,15 +28,21 @@ type Reader struct {
 // Read copies a selection of the stored values into dst. It applies no scale
 // and no fill value. It panics if dst is too short.
 func Read[F Float](r *Reader, a *Array, s Selection, dst []F) (err error) {
+	var empty, beyondExtent bool
 	for d, n := range a.Shape {
-		if s.Start[d] < 0 || s.Count[d] < 0 || s.Start[d]+s.Count[d] > n {
+		if s.Start[d] < 0 || s.Count[d] < 0 || s.Count[d] > n-s.Start[d] {
 			return a.wrap(fmt.Errorf("%v values from %v lie outside its shape %v", s.Count[:len(a.Shape)], s.Start[:len(a.Shape)], a.Shape))
 		}
-		if s.Count[d] == 0 {
-			return nil
-		}
+		empty, beyondExtent = empty || s.Count[d] == 0, beyondExtent || s.Start[d]+s.Count[d] > a.extent[d]
 	}
-	c := copier[F]{r, a, dst}
+	if empty {
+		return nil
+	}
+	c := copier[F]{r, a, slices.Clip(dst)}
+	if beyondExtent { // the chunks then overwrite the part that is stored
+		p := a.plan(&s, s.Start, s.Count, s.Count)
+		c.fill(p.to, p.axes[:p.rank])
+	}
 	switch a.storage {
 	case flat:
 		err = a.source.use(func(f *os.File) error {

@@ -4,11 +4,13 @@ package netcdf
 import "C"
 
 import (
+	"cmp"
 	"container/list"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"unsafe"
@@ -37,7 +39,33 @@ var idle struct {
 	sources list.List
 }
 
-var errReplaced = errors.New("the file was replaced while it was being read; run again")
+var errChanged = errors.New("the file changed while it was being read; run again")
+
+// absolute returns a path that libnetcdf cannot take for a URL, which it would
+// fetch. [filepath.Abs] will not do: it drops a ".." along with the name before
+// it, which leads to another file if that name is a link.
+func absolute(path string) (string, error) {
+	dir, name := filepath.Split(path)
+	if !filepath.IsAbs(dir) {
+		here, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		dir = here + string(filepath.Separator) + dir
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	return filepath.Join(dir, name), err
+}
+
+// unchanged checks that the path still leads to the file whose header was read.
+// Call it after each opening by name.
+func (s *source) unchanged() error {
+	now, err := os.Stat(s.path)
+	if err != nil || !os.SameFile(now, s.info) || now.Size() != s.info.Size() || !now.ModTime().Equal(s.info.ModTime()) {
+		return errChanged
+	}
+	return nil
+}
 
 // use calls f with the file open.
 func (s *source) use(f func(*os.File) error) error {
@@ -57,8 +85,8 @@ func (s *source) acquire() (*os.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if info, err := file.Stat(); err != nil || !os.SameFile(info, s.info) {
-			return nil, errors.Join(errReplaced, file.Close())
+		if err := s.unchanged(); err != nil {
+			return nil, errors.Join(err, file.Close())
 		}
 		s.file = file
 	} else if s.users == 0 {
@@ -115,6 +143,10 @@ func (s *source) readThroughLibrary(variable int, start, count []int, dst []byte
 			if err := status(C.nc_open(cText(s.path), C.NC_NOWRITE, &id)); err != nil {
 				return err
 			}
+			if err := s.unchanged(); err != nil {
+				C.nc_close(id)
+				return err
+			}
 			f.id = id
 			// Chunks are read whole and once, so HDF5 need not keep them.
 			var n C.int
@@ -124,6 +156,12 @@ func (s *source) readThroughLibrary(variable int, start, count []int, dst []byte
 			}
 		}
 		libraryFiles = append(libraryFiles, f)
+		var kind C.nc_type
+		attrs, err := readAttrs(f.id, C.int(variable))
+		if err = cmp.Or(err, status(C.nc_inq_vartype(f.id, C.int(variable), &kind))); err != nil {
+			return err
+		}
+		preset(dst, Type(kind), attrs.fill(Type(kind)))
 		if code := C.nc_get_vara(f.id, C.int(variable), cSizes(start), cSizes(count), unsafe.Pointer(&dst[0])); code != C.NC_NOERR {
 			return fmt.Errorf("%w: either its filter is not installed (set HDF5_PLUGIN_PATH), or %w", status(code), ErrCorrupt)
 		}

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"unsafe"
 )
@@ -49,21 +48,23 @@ func Numbers(t Type, values ...float64) Attr { return Attr{Type: t, Numbers: val
 type Writer struct {
 	path string
 	id   C.int
+	dims map[string]Dim
 	vars map[string]writtenVar
 	err  error
 }
 
 type writtenVar struct {
 	id    C.int
+	kind  Type
 	shape []int
 }
 
 // Create makes a file, replacing any of that name, and defines all it holds.
 func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, error) {
-	w := &Writer{path: path, vars: map[string]writtenVar{}}
-	abs, err := filepath.Abs(path)
+	w := &Writer{path: path, dims: map[string]Dim{}, vars: map[string]writtenVar{}}
+	abs, err := absolute(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if err := call(func() error {
 		var id C.int
@@ -90,6 +91,10 @@ func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, e
 func (w *Writer) define(v VarSpec) error {
 	dims, shape := make([]C.int, len(v.Dims)+1), make([]int, len(v.Dims))
 	for n, d := range v.Dims {
+		if first, seen := w.dims[d.Name]; seen && !d.Unlimited && first.Len != d.Len {
+			return fmt.Errorf("dimension %s has the lengths %d and %d", d.Name, first.Len, d.Len)
+		}
+		w.dims[d.Name] = d
 		if shape[n] = d.Len; d.Unlimited {
 			d.Len = C.NC_UNLIMITED
 		}
@@ -101,7 +106,7 @@ func (w *Writer) define(v VarSpec) error {
 	}
 	var id C.int
 	err := status(C.nc_def_var(w.id, cText(v.Name), C.nc_type(v.Type), C.int(len(v.Dims)), &dims[0], &id))
-	w.vars[v.Name] = writtenVar{id, shape}
+	w.vars[v.Name] = writtenVar{id, v.Type, shape}
 	flag := map[bool]C.int{true: 1}
 	if err == nil && v.Chunk != nil {
 		err = status(C.nc_def_var_chunking(w.id, id, C.NC_CHUNKED, cSizes(v.Chunk)))
@@ -137,7 +142,18 @@ func writeAttrs(file, variable C.int, attrs Attrs) error {
 // leading dimensions, and the values fill all the rest.
 func (w *Writer) Put(name string, values []float64, at ...int) {
 	w.put(name, len(values), at, func(id C.int, start, count *C.size_t) C.int {
-		return C.nc_put_vara_double(w.id, id, start, count, (*C.double)(unsafe.SliceData(values)))
+		if w.vars[name].kind != Uint64 {
+			return C.nc_put_vara_double(w.id, id, start, count, (*C.double)(unsafe.SliceData(values)))
+		}
+		// libnetcdf 4.9.0 turns every value above 2^63 into 2^63.
+		whole := make([]C.ulonglong, len(values))
+		for i, x := range values {
+			if inRange := x >= 0 && x < 1<<64; !inRange {
+				return C.NC_ERANGE
+			}
+			whole[i] = C.ulonglong(x)
+		}
+		return C.nc_put_vara_ulonglong(w.id, id, start, count, unsafe.SliceData(whole))
 	})
 }
 
@@ -146,6 +162,9 @@ func (w *Writer) PutStrings(name string, rows []string) {
 	var text []byte
 	if shape := w.vars[name].shape; len(shape) == 2 {
 		for _, row := range rows {
+			if len(row) > shape[1] {
+				w.err = cmp.Or(w.err, fmt.Errorf("variable %s has no room for %q", name, row))
+			}
 			text = append(append(text, row...), make([]byte, max(0, shape[1]-len(row)))...)
 		}
 	}
@@ -174,7 +193,7 @@ func (w *Writer) put(name string, n int, at []int, write func(id C.int, start, c
 
 // Close finishes the file, and returns the first error in writing it.
 func (w *Writer) Close() error {
-	if err := cmp.Or(w.err, call(func() error { return status(C.nc_close(w.id)) })); err != nil {
+	if err := cmp.Or(w.err, call(func() error { return closeOnce(&w.id) })); err != nil {
 		return fmt.Errorf("%s: %w", w.path, err)
 	}
 	return nil

@@ -1,0 +1,44 @@
+package netcdf
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Floats leaves all the finding and decoding to libnetcdf.
+func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
+	corpus := os.Getenv("HSBDIAG_CORPUS")
+	if corpus == "" {
+		t.Skip("set HSBDIAG_CORPUS to a folder of NetCDF files")
+	}
+	defer Release()
+	count := map[storage]int{}
+	check(t, filepath.WalkDir(corpus, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.HasPrefix(filepath.Ext(path), ".nc") {
+			return err
+		}
+		f, err := Open(path)
+		if err != nil {
+			return err
+		}
+		for _, v := range f.Vars {
+			if !v.Type.Numeric() || product(v.Shape()...) > MaxValues {
+				continue
+			}
+			want, err := v.Floats()
+			check(t, err)
+			a, err := v.Array()
+			check(t, err)
+			expectValues(t, a, want, 1)
+			count[a.storage]++
+		}
+		return f.Close()
+	}))
+	if len(count) == 0 {
+		t.Errorf("%s holds no variables", corpus)
+	}
+	t.Logf("%d flat, %d plain, %d filtered, %d through libnetcdf", count[flat], count[plain], count[filtered], count[viaLibrary])
+}

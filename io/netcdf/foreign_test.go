@@ -1,0 +1,73 @@
+package netcdf
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// ramp returns the 4 x 6 values that testdata/make.py writes, with fill beyond
+// some rows and columns.
+func ramp(rows, columns int, fill float64) []float64 {
+	values := slices.Repeat([]float64{fill}, 24)
+	for n := range values {
+		if n/6 < rows && n%6 < columns {
+			values[n] = float64(n)
+		}
+	}
+	return values
+}
+
+const floatFill = 9.969209968386869e36
+
+func TestStorageOfOtherWritersIsRead(t *testing.T) {
+	defer Release()
+	full := ramp(4, 6, 0)
+	for _, c := range []struct {
+		file, name string
+		storage    storage
+		want       []float64
+	}{
+		{"earliest", "packed", filtered, full},
+		{"earliest", "skipped", filtered, full},
+		{"earliest", "scaled", viaLibrary, full},
+		{"earliest", "compact", viaLibrary, full},
+		{"earliest", "own_fill", filtered, ramp(2, 6, -5)},
+		{"earliest", "zero_fill", filtered, ramp(2, 6, 0)},
+		{"latest", "packed", viaLibrary, full},
+		{"latest", "contiguous", flat, full},
+		{"userblock", "packed", viaLibrary, full},
+		{"userblock", "contiguous", viaLibrary, full},
+		{"nofill", "deflated", filtered, ramp(2, 6, floatFill)},
+		{"nofill", "checksum", viaLibrary, ramp(2, 6, floatFill)},
+		{"nofill", "untouched", viaLibrary, ramp(0, 0, floatFill)},
+		{"nofill", "lagging", plain, ramp(4, 3, floatFill)},
+	} {
+		t.Run(c.file+"/"+c.name, func(t *testing.T) {
+			a := mustArrays(t, filepath.Join("testdata", c.file+".nc"))[c.name]
+			if expectValues(t, a, c.want, 20); a.storage != c.storage {
+				t.Errorf("the storage is %d, want %d", a.storage, c.storage)
+			}
+		})
+	}
+}
+
+func TestFloatsGivesFillWhereAFileWithoutFillHasNothing(t *testing.T) {
+	f, err := Open("testdata/nofill.nc")
+	check(t, err)
+	for name, want := range map[string][]float64{"deflated": ramp(2, 6, floatFill), "lagging": ramp(4, 3, floatFill)} {
+		if got, err := f.Var(name).Floats(); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+	check(t, f.Close())
+}
+
+func TestStringAttributesReadAsText(t *testing.T) {
+	f, err := Open("testdata/nofill.nc")
+	check(t, err)
+	if f.Attrs.Text("one") != "degC" || f.Attrs.Text("several") != "time: mean area: sum" {
+		t.Errorf("got %v", f.Attrs)
+	}
+	check(t, f.Close())
+}

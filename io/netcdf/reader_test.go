@@ -1,0 +1,143 @@
+package netcdf
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestClassicFormatsGiveWhatWasWritten(t *testing.T) {
+	for format, types := range map[Format][]Type{Classic: classicTypes, Offset64: classicTypes, CDF5: allTypes} {
+		var vars []VarSpec
+		for _, kind := range types {
+			// Odd sizes are padded between records, unless the variable is alone.
+			for n, d := range [][]Dim{nil, dims(7), dims(3, 5, 37), recordDims(4), recordDims(4, 3, 5)} {
+				vars = append(vars, VarSpec{Name: fmt.Sprint(kind, "_", n), Type: kind, Dims: d})
+			}
+		}
+		files := [][]VarSpec{vars}
+		for n := range vars {
+			files = append(files, vars[n:n+1])
+		}
+		for _, vars := range files {
+			path, values := sample(t, format, vars...)
+			all := mustArrays(t, path)
+			for name, stored := range values {
+				expectValues(t, all[name], stored, 8)
+			}
+		}
+	}
+}
+
+func TestNetCDF4GivesWhatWasWrittenByTheExpectedPath(t *testing.T) {
+	ragged := []int{2, 3, 35}
+	for name, c := range map[string]struct {
+		spec VarSpec
+		want storage
+	}{
+		"scalar":     {VarSpec{}, flat},
+		"contiguous": {VarSpec{Dims: dims(3, 7, 41)}, flat},
+		"records":    {VarSpec{Dims: recordDims(3, 7, 41)}, plain},
+		"chunked":    {VarSpec{Dims: dims(3, 7, 41), Chunk: ragged}, plain},
+		"shuffled":   {VarSpec{Dims: dims(3, 7, 41), Chunk: ragged, Shuffle: true}, filtered},
+		"deflated":   {VarSpec{Dims: dims(3, 7, 41), Chunk: ragged, Deflate: 1}, filtered},
+		"both":       {VarSpec{Dims: recordDims(3, 7, 41), Chunk: ragged, Deflate: 1, Shuffle: true}, filtered},
+		"oversize":   {VarSpec{Dims: recordDims(3, 7), Chunk: []int{8, 7}, Deflate: 1, Shuffle: true}, filtered},
+		"rank 6":     {VarSpec{Dims: dims(2, 3, 2, 3, 2, 3), Chunk: []int{1, 2, 2, 2, 1, 2}, Deflate: 1}, filtered},
+		"checksum":   {VarSpec{Dims: dims(3, 7, 41), Chunk: ragged, Deflate: 1, Shuffle: true, Checksum: true}, viaLibrary},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var vars []VarSpec
+			for _, kind := range allTypes {
+				for _, big := range []bool{false, true} {
+					v := c.spec
+					v.Name, v.Type, v.BigEndian = fmt.Sprint(kind, "_", big), kind, big
+					vars = append(vars, v)
+				}
+			}
+			path, values := sample(t, NetCDF4, vars...)
+			all := mustArrays(t, path)
+			for name, stored := range values {
+				if all[name].storage != c.want {
+					t.Errorf("%s has storage %d, want %d", name, all[name].storage, c.want)
+				}
+				expectValues(t, all[name], stored, 8)
+			}
+		})
+	}
+}
+
+func TestBoxesOfALargeArrayAreReadInPieces(t *testing.T) {
+	for _, format := range []Format{Offset64, NetCDF4} {
+		path, values := sample(t, format,
+			VarSpec{Name: "v", Type: Float64, Dims: dims(5, 30, 1100)}, VarSpec{Name: "r", Type: Int16, Dims: recordDims(5, 30, 1100)})
+		all := mustArrays(t, path)
+		for name, stored := range values {
+			expectValues(t, all[name], stored, 15)
+		}
+	}
+}
+
+func TestWhatWasNeverWrittenIsFill(t *testing.T) {
+	// Record 1 is a hole, and the variable ends within a chunk, short of the dimension.
+	for _, c := range []struct {
+		spec VarSpec
+		fill float64
+	}{
+		{VarSpec{Type: Float32, Chunk: []int{1, 3}}, 9.969209968386869e36},
+		{VarSpec{Type: Int16, Chunk: []int{2, 3}, Deflate: 1}, -32767},
+		{VarSpec{Type: Int32, Chunk: []int{2, 3}, Checksum: true}, -2147483647},
+		{VarSpec{Type: Float64, Chunk: []int{1, 4}, Deflate: 1, Attrs: Attrs{"_FillValue": Numbers(Float64, math.NaN())}}, math.NaN()},
+		{VarSpec{Type: Int8, Chunk: []int{1, 3}, Attrs: Attrs{"_FillValue": Numbers(Int8, 9)}}, 9},
+	} {
+		path := filepath.Join(t.TempDir(), "holes.nc")
+		v, untouched := c.spec, c.spec
+		v.Name, v.Dims, untouched.Name, untouched.Dims = "v", recordDims(6, 4), "untouched", recordDims(6, 4)
+		w, err := Create(path, NetCDF4, nil, []VarSpec{v, untouched, {Name: "time", Type: Int32, Dims: recordDims(6)}})
+		check(t, err)
+		w.Put("time", []float64{1, 2, 3, 4, 5, 6})
+		w.Put("v", []float64{1, 2, 3, 4}, 0)
+		w.Put("v", []float64{5, 6, 7, 8}, 2)
+		check(t, w.Close())
+
+		all, hole := mustArrays(t, path), slices.Repeat([]float64{c.fill}, 4)
+		expectValues(t, all["v"], slices.Concat([]float64{1, 2, 3, 4}, hole, []float64{5, 6, 7, 8}, hole, hole, hole), 30)
+		expectValues(t, all["untouched"], slices.Repeat(hole, 6), 5)
+		if direct := all["v"].storage != viaLibrary; direct == v.Checksum {
+			t.Errorf("%+v: read directly is %v", v, direct)
+		}
+	}
+}
+
+func TestVariableNamedLikeADimensionIsNotTakenForIt(t *testing.T) {
+	path, values := sample(t, NetCDF4,
+		VarSpec{Name: "other", Type: Float32, Dims: recordDims(3, 5)}, VarSpec{Name: "time", Type: Float32, Dims: dims(5)})
+	a := mustArrays(t, path)["time"]
+	if expectValues(t, a, values["time"], 3); a.storage != flat {
+		t.Error("it was left to libnetcdf")
+	}
+}
+
+func TestSelectionOutsideTheArrayIsAnError(t *testing.T) {
+	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(2, 3)})
+	a := mustArrays(t, path)["v"]
+	for _, box := range [][2]int{{-1, 1}, {0, 4}, {3, 1}, {1, -1}, {2, math.MaxInt}} {
+		s := Selection{Start: [MaxRank]int{0, box[0]}, Count: [MaxRank]int{1, box[1]}, Stride: [MaxRank]int{3, 1}}
+		expectError(t, Read(&Reader{}, a, s, make([]float64, 6)), path, "variable v", "outside")
+	}
+	check(t, Read[float64](&Reader{}, a, Selection{Count: [MaxRank]int{2, 0}}, nil))
+}
+
+func TestShortDestinationPanicsWhateverItsCapacity(t *testing.T) {
+	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(6)})
+	a := mustArrays(t, path)["v"]
+	s, n := everything(a)
+	defer func() {
+		if recover() == nil {
+			t.Error("Read wrote past the end of dst")
+		}
+	}()
+	_ = Read(&Reader{}, a, s, make([]float64, n-1, n))
+}

@@ -1,0 +1,27 @@
+package netcdf
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestWriterReportsWhatDoesNotFit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.nc")
+	for want, write := range map[string]func(*Writer){
+		"variable absent": func(w *Writer) { w.Put("absent", []float64{1}) },
+		"3 values":        func(w *Writer) { w.Put("v", []float64{1, 2, 3}) },
+		"representable":   func(w *Writer) { w.Put("v", []float64{1, 1e6}, 0) },
+		"variable v":      func(w *Writer) { w.Put("v", []float64{1, 2}, 2) },
+		"no room":         func(w *Writer) { w.PutStrings("names", []string{"abcd"}) },
+	} {
+		w, err := Create(path, Classic, nil, []VarSpec{{Name: "v", Type: Int16, Dims: dims(2, 2)}, {Name: "names", Type: Char, Dims: dims(2, 2)}})
+		check(t, err)
+		write(w)
+		w.Put("v", []float64{1, 2, 3, 4})
+		expectError(t, w.Close(), path, want)
+	}
+	_, err := Create(path, Classic, nil, []VarSpec{
+		{Name: "u", Type: Int16, Dims: []Dim{{Name: "x", Len: 3}}}, {Name: "v", Type: Int16, Dims: []Dim{{Name: "x", Len: 2}}},
+	})
+	expectError(t, err, path, "dimension x")
+}
