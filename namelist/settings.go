@@ -3,6 +3,7 @@ package namelist
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -26,6 +27,8 @@ type Settings struct {
 	HeatTol   *float64 `yaml:"heat-tol"`   // [W m-2]
 	SaltTol   *float64 `yaml:"salt-tol"`   // [g m-2 s-1]
 	VolumeTol *float64 `yaml:"volume-tol"` // [mm yr-1]
+	RTol      *float64 `yaml:"rtol"`       // of a content, in a comparison
+	Maps      string   `yaml:"maps"`
 	JUnit     string   `yaml:"junit"`
 
 	Transports bool `yaml:"transports"` // ask for them in an XIOS request
@@ -76,9 +79,9 @@ func (s *Settings) Validate() error {
 		within("rho0", s.Rho0, 1e6), within("cp", s.Cp, 1e9), within("time-step", s.TimeStep, 1e9),
 		ranksErr,
 	)
-	for n, tolerance := range []*float64{s.HeatTol, s.SaltTol, s.VolumeTol} {
+	for n, tolerance := range []*float64{s.HeatTol, s.SaltTol, s.VolumeTol, s.RTol} {
 		if tolerance != nil {
-			err = cmp.Or(err, within([]string{"heat-tol", "salt-tol", "volume-tol"}[n], *tolerance, 1e30))
+			err = cmp.Or(err, within([]string{"heat-tol", "salt-tol", "volume-tol", "rtol"}[n], *tolerance, 1e30))
 		}
 	}
 	if s.BudgetStart != nil {
@@ -87,8 +90,8 @@ func (s *Settings) Validate() error {
 	if t := s.Topology; t != nil {
 		err = cmp.Or(err, oneOf("cyclic", t.Cyclic, "none", "x", "y", "xy"), oneOf("fold", t.Fold, "none", "T", "F"))
 	}
-	for quantity, m := range s.Variables {
-		err = cmp.Or(err, oneOf(quantity+": positive", m.Positive, "in", "out"))
+	for _, quantity := range slices.Sorted(maps.Keys(s.Variables)) {
+		err = cmp.Or(err, oneOf(quantity+": positive", s.Variables[quantity].Positive, "in", "out"))
 	}
 	return err
 }

@@ -2,13 +2,16 @@ package namelist
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -18,6 +21,10 @@ import (
 
 // MaxSettingsSize is the largest settings file, in bytes.
 const MaxSettingsSize = 256 << 10
+
+// maxSettingsNodes bounds the decoder's work: it compares every key with every
+// other, and words a complaint for each pair that match.
+const maxSettingsNodes = 1000
 
 // LoadSettings reads a YAML settings file. A relative mesh is looked for beside
 // that file first.
@@ -37,7 +44,8 @@ func LoadSettings(path string) (Settings, error) {
 	}
 	if s.Mesh != "" && !filepath.IsAbs(s.Mesh) {
 		beside := filepath.Join(filepath.Dir(path), s.Mesh)
-		if found, _ := filepath.Glob(beside); len(found) > 0 {
+		found, _ := filepath.Glob(beside) // a name need not be a sound pattern
+		if _, err := os.Stat(beside); err == nil || len(found) > 0 {
 			s.Mesh = beside
 		}
 	}
@@ -49,27 +57,58 @@ func ParseSettings(text []byte) (s Settings, err error) {
 	if len(text) > MaxSettingsSize {
 		return s, fmt.Errorf("it is larger than the limit of %d KiB; is it a settings file?", MaxSettingsSize>>10)
 	}
+	defer func() {
+		if before, _, found := bytes.Cut(text, []byte("\u00a0")); found && err != nil {
+			err = fmt.Errorf("%w (line %d has a no-break space, which YAML does not take for a space)", err, 1+bytes.Count(before, []byte("\n")))
+		}
+	}()
+	root, err := onlyDocument(text)
+	if err != nil {
+		return s, err
+	}
+	if room := maxSettingsNodes; !fits(root, &room) {
+		return s, fmt.Errorf("it holds more than the limit of %d keys and values; is it a settings file?", maxSettingsNodes)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&s); err != nil && !errors.Is(err, io.EOF) {
 		return Settings{}, explain(err)
 	}
+	if err := cmp.Or(refuseTraps(root), s.Validate()); err != nil {
+		return Settings{}, err
+	}
+	return s, nil
+}
+
+func onlyDocument(text []byte) (*yaml.Node, error) {
+	var root yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&root); err != nil && !errors.Is(err, io.EOF) {
+		return nil, explain(err)
+	}
 	for {
 		var next yaml.Node
-		err := decoder.Decode(&next)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil || next.Content[0].Tag != "!!null" {
-			return Settings{}, errors.New("it holds a second YAML document; remove the --- between them")
+		switch err := decoder.Decode(&next); {
+		case errors.Is(err, io.EOF):
+			return &root, nil
+		case err != nil:
+			return nil, explain(err)
+		case next.Content[0].Tag != "!!null":
+			return nil, fmt.Errorf("line %d: a second YAML document starts; remove the --- between them", next.Line)
 		}
 	}
-	var root yaml.Node
-	if yaml.Unmarshal(text, &root) == nil {
-		err = refuseTraps(&root)
-	}
-	return s, errors.Join(err, s.Validate())
 }
+
+// fits counts a node, with its aliases written out, against the room left.
+func fits(n *yaml.Node, room *int) bool {
+	if *room--; *room < 0 || n.Alias != nil && !fits(n.Alias, room) {
+		return false
+	}
+	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !fits(child, room) })
+}
+
+// resolved returns the node that an alias stands for, and any other as it is.
+func resolved(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
 
 var leadingZero = regexp.MustCompile(`^[-+]?0[0-9_]+$`)
 
@@ -77,22 +116,32 @@ var leadingZero = regexp.MustCompile(`^[-+]?0[0-9_]+$`)
 // is unlikely to have meant.
 func refuseTraps(n *yaml.Node) error {
 	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 1 && child.Kind == yaml.ScalarNode {
-			key, number := n.Content[i-1].Value, child.Tag == "!!int" || child.Tag == "!!float"
-			switch {
-			case child.Tag == "!!null":
-				return fmt.Errorf("line %d: %s has no value; give one, or remove the line", child.Line, key)
-			case number && leadingZero.MatchString(child.Value):
-				return fmt.Errorf("line %d: YAML would read %s: %s as octal; drop the leading zero, or quote it", child.Line, key, child.Value)
-			case child.Tag == "!!float" && (key == "threads" || key == "budget-start"):
-				return fmt.Errorf("line %d: %s is %s; give a whole number", child.Line, key, child.Value)
-			case number && strings.Trim(child.Value, "+-0.") == "" && (key == "rho0" || key == "cp" || key == "time-step"):
-				return fmt.Errorf("line %d: %s is 0; give a positive number", child.Line, key)
+		if n.Kind == yaml.MappingNode && i%2 == 1 {
+			if err := refuseTrap(resolved(n.Content[i-1]), resolved(child)); err != nil {
+				return fmt.Errorf("line %d: %w", n.Content[i-1].Line, err)
 			}
 		}
 		if err := refuseTraps(child); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func refuseTrap(name, value *yaml.Node) error {
+	var x float64
+	key, number := name.Value, (value.Tag == "!!int" || value.Tag == "!!float") && value.Decode(&x) == nil
+	switch {
+	case name.Tag == "!!null":
+		return errors.New("a value has no key; give one, or remove the line")
+	case value.Tag == "!!null":
+		return fmt.Errorf("%s has no value; give one, or remove the line", key)
+	case number && leadingZero.MatchString(value.Value):
+		return fmt.Errorf("YAML would read %s: %s as octal; drop the leading zero", key, value.Value)
+	case value.Tag == "!!float" && (key == "threads" || key == "budget-start"):
+		return fmt.Errorf("%s is %s; give a whole number", key, value.Value)
+	case number && x == 0 && (key == "rho0" || key == "cp" || key == "time-step"):
+		return fmt.Errorf("%s is 0; give a positive number", key)
 	}
 	return nil
 }
@@ -107,17 +156,23 @@ func (m *Mapping) UnmarshalYAML(n *yaml.Node) error {
 		return err
 	}
 	*m = Mapping{fields["name"], fields["units"], fields["positive"]}
-	for key := range fields {
-		if key != "name" && key != "units" && key != "positive" {
-			return fmt.Errorf("line %d: there is no key %q; %s", n.Line, key, suggest.Among(key, keys[Mapping]()))
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains(keys[Mapping](), key) {
+			line := n.Line
+			for i := 0; i < len(n.Content); i += 2 {
+				if n.Content[i].Value == key {
+					line = n.Content[i].Line
+				}
+			}
+			return fmt.Errorf("line %d: there is no key %q; %s", line, key, suggest.Among(key, keys[Mapping]()))
 		}
 	}
 	return nil
 }
 
 var (
-	unknownKey = regexp.MustCompile(`field (.*) not found in type namelist\.(\w+)`)
-	wrongType  = regexp.MustCompile("cannot unmarshal !!(\\w+) (`.*` )?into (\\S+)")
+	unknownKey = regexp.MustCompile(`(?s)field (.*) not found in type namelist\.(\w+)`)
+	wrongType  = regexp.MustCompile("(?s)cannot unmarshal !!(\\w+) (`.*` )?into (\\S+)")
 )
 
 // explain rewrites the decoder's complaints, which speak of Go's types.
@@ -135,7 +190,8 @@ func explain(err error) error {
 		text = strings.Replace(text, m[0], fmt.Sprintf("there is no setting %q; %s", m[1], suggest.Among(m[1], known)), 1)
 	} else if m := wrongType.FindStringSubmatch(text); m != nil {
 		wanted, known := map[string]string{
-			"float64": "a number such as 1026.5 or 1e-6", "int": "a whole number", "bool": "true or false", "string": "one word or name",
+			"float64": "a number such as 1026.5 or 1e-6, with no quotes", "int": "a whole number, with no quotes",
+			"bool": "true or false, with no quotes", "string": "one word or name",
 		}[m[3]]
 		if !known {
 			wanted = "lines of `key: value`"

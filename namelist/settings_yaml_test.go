@@ -1,0 +1,154 @@
+package namelist
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"gopkg.in/yaml.v3"
+)
+
+const fullSettings = `# a comment
+from: budget_T
+ranks: 6
+threads: 2
+rho0: 1026
+cp: 3991.5
+heat-tol: &tight 1e-9
+salt-tol: *tight
+volume-tol: 0
+budget-start: 0
+calendar: 360_day
+topology: {cyclic: x, fold: T, halo: yes}
+processes:
+  runoff: false
+variables:
+  temperature: votemper
+  water: {name: wfo, units: kg/m2/s, positive: out}
+`
+
+func TestSettingsAreReadHoweverSaved(t *testing.T) {
+	want := Settings{
+		From: "budget_T", Ranks: "6", Threads: 2, Rho0: 1026, Cp: 3991.5, Calendar: "360_day",
+		HeatTol: new(1e-9), SaltTol: new(1e-9), VolumeTol: new(0.0), BudgetStart: new(0),
+		Topology: &Topology{"x", "T", true}, Processes: map[string]bool{"runoff": false},
+		Variables: map[string]Mapping{"temperature": {Name: "votemper"}, "water": {"wfo", "kg/m2/s", "out"}},
+	}
+	for _, text := range []string{
+		fullSettings, "\ufeff" + fullSettings, strings.ReplaceAll(fullSettings, "\n", "\r\n"), "---\n" + fullSettings + "---\n",
+	} {
+		if got, err := ParseSettings([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %+v, %v", text[:20], got, err)
+		}
+	}
+	for _, text := range []string{"", "# nothing\n", "---\n"} {
+		if got, err := ParseSettings([]byte(text)); err != nil || !reflect.DeepEqual(got, Settings{}) {
+			t.Errorf("%q gives %+v, %v", text, got, err)
+		}
+	}
+}
+
+var badSettings = map[string][]string{
+	"cp: 4000\nheat_tol: 1":                        {"line 2", `did you mean "heat-tol"?`},
+	"density: 1026":                                {"line 1", "choose from", "rho0"},
+	"topology:\n  halo: true\n  flod: T":           {"line 3", `did you mean "fold"?`},
+	"variables:\n  ssh:\n    name: a\n    unit: m": {"line 4", `did you mean "units"?`},
+	"rho0: 1026,5":                                 {"line 1", "1026,5", "a number"},
+	`rho0: "1026"`:                                 {"line 1", "no quotes"},
+	"cp: 4000\nrho0:\u00a01026":                    {"line 2", "no-break space"},
+	"heat-tol: 1.d-6":                              {"line 1", "a number"},
+	"threads: 2.5":                                 {"line 1", "whole number"},
+	"cp: &x 2.5\nthreads: *x":                      {"line 2", "whole number"},
+	"processes: {runoff: .true.}":                  {"line 1", "true or false"},
+	"from: [a, b]":                                 {"line 1", "one word"},
+	"variables: {ssh: [a]}":                        {"line 1", "key: value"},
+	"rho0:1026":                                    {"line 1", "key: value"},
+	"topology:\n\tfold: T":                         {"line 2", "spaces"},
+	"time-step: 0600":                              {"line 1", "octal"},
+	"cp: 4000\nrho0:":                              {"line 2", "no value"},
+	"~: 1026":                                      {"line 1", "no key"},
+	"rho0: 0":                                      {"line 1", "positive"},
+	"rho0: 0.0e3":                                  {"line 1", "positive"},
+	"cp: 1e-999":                                   {"line 1", "positive"},
+	"heat-tol: &x 0\nrho0: *x":                     {"line 2", "positive"},
+	"rho0: .nan":                                   {"rho0 is NaN"},
+	"rho0: 1026\nrho0: 1035":                       {"line 2", "already"},
+	"variables:\n  ssh: a\n  ssh: b":               {"line 3", "already"},
+	"variables:\n  ssh:\n    name: a\n    name: b": {"line 4", "already"},
+	"rho0: 1026\n---\ncp: 4000":                    {"line 2", "second"},
+	"variables: &x {ssh: *x}":                      {"limit"},
+}
+
+func TestBadSettingsSayWhereAndWhatToDo(t *testing.T) {
+	for text, parts := range badSettings {
+		_, err := ParseSettings([]byte(text))
+		expectMention(t, err, parts...)
+	}
+}
+
+func TestOutsizeSettingsAreRefusedBeforeDecoding(t *testing.T) {
+	bomb := "variables:\n  a0: &a0 {name: x}\n"
+	for n := range 60 {
+		bomb += fmt.Sprintf("  a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", n+1, n)
+	}
+	for _, text := range []string{
+		bomb, strings.Repeat("a:\n", MaxSettingsSize/3), strings.Repeat("#", MaxSettingsSize+1), strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
+	} {
+		_, err := ParseSettings([]byte(text))
+		expectMention(t, err, "limit")
+	}
+	if _, err := ParseSettings([]byte(strings.Repeat("#", MaxSettingsSize))); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+}
+
+func TestMeshIsSoughtBesideTheSettingsFirst(t *testing.T) {
+	for _, c := range []struct {
+		folder, mesh string
+		beside       bool
+	}{{"run", "mesh_0.nc", true}, {"run", "mesh_*.nc", true}, {"run[1]", "mesh_0.nc", true}, {"run", "other.nc", false}} {
+		dir := filepath.Join(t.TempDir(), c.folder)
+		path, want := filepath.Join(dir, "s.yaml"), c.mesh
+		if c.beside {
+			want = filepath.Join(dir, c.mesh)
+		}
+		for _, err := range []error{
+			os.Mkdir(dir, 0o700), os.WriteFile(path, []byte("mesh: "+c.mesh), 0o600), os.WriteFile(filepath.Join(dir, "mesh_0.nc"), nil, 0o600),
+		} {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		if s, err := LoadSettings(path); err != nil || s.Mesh != want {
+			t.Errorf("got %q, %v; want %q", s.Mesh, err, want)
+		}
+	}
+}
+
+func TestSettingsErrorNamesTheFile(t *testing.T) {
+	for _, path := range []string{saveNamelist(t, "s.yaml", "rho: 1"), t.TempDir(), "absent.yaml"} {
+		_, err := LoadSettings(path)
+		expectMention(t, err, path)
+	}
+}
+
+func FuzzAcceptedSettingsHoldTheDensityThatWasGiven(f *testing.F) {
+	f.Add(fullSettings)
+	for text := range badSettings {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := ParseSettings([]byte(text))
+		var plain struct{ Rho0 *float64 }
+		if err != nil || yaml.Unmarshal([]byte(text), &plain) != nil || plain.Rho0 == nil {
+			return
+		}
+		// Zero would stand for the default.
+		if usable := s.Rho0 > 0 && s.Rho0 <= 1e6; !usable || s.Rho0 != *plain.Rho0 {
+			t.Fatalf("accepted %g for %g", s.Rho0, *plain.Rho0)
+		}
+	})
+}
