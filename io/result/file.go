@@ -24,8 +24,9 @@ func CheckTarget(path string, inputs []string, kinds ...string) error {
 	if !slices.Contains(kinds, Kind(path)) {
 		return fmt.Errorf("cannot tell what to write to %s; end its name in %s", path, strings.Join(kinds, " or "))
 	}
-	if dir, err := os.Stat(filepath.Dir(path)); err != nil || !dir.IsDir() {
-		return fmt.Errorf("cannot write %s: there is no directory %s; make it first", path, filepath.Dir(path))
+	dir, _ := filepath.Split(path) // not cleaned, as ".." may follow a link
+	if _, err := os.Stat(dir + "."); err != nil {
+		return fmt.Errorf("cannot write %s: there is no directory %s; make it first", path, dir)
 	}
 	target, err := os.Stat(path)
 	if err != nil {
@@ -36,7 +37,13 @@ func CheckTarget(path string, inputs []string, kinds ...string) error {
 			return fmt.Errorf("%s is one of the inputs, and will not be replaced; choose another name", path)
 		}
 	}
-	if Kind(path) == ".nc" && target.Size() > 0 && !IsSaved(path) {
+	if !target.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; choose another name", path)
+	}
+	if behind, err := filepath.EvalSymlinks(path); err == nil && Kind(behind) != Kind(path) {
+		return fmt.Errorf("%s is a link to %s, which will not be replaced; choose another name, or remove the link", path, behind)
+	}
+	if isNetCDF, ours := examine(path); !ours && (isNetCDF || Kind(path) == ".nc" && target.Size() > 0) {
 		return fmt.Errorf("%s was not written by hsbdiag, and will not be replaced; choose another name, or remove it", path)
 	}
 	return nil
@@ -61,8 +68,17 @@ func IsSaved(path string) bool {
 	if Kind(path) == ".json" {
 		return true
 	}
+	_, ours := examine(path)
+	return ours
+}
+
+// examine goes by what a file holds, whatever its name.
+func examine(path string) (isNetCDF, ours bool) {
 	f, err := netcdf.Open(path)
-	return err == nil && f.Close() == nil && strings.HasPrefix(f.Attrs.Text("source"), model.ResultMark)
+	if err != nil {
+		return false, false
+	}
+	return true, f.Close() == nil && strings.HasPrefix(f.Attrs.Text("source"), model.ResultMark)
 }
 
 // Load reads a result that was saved as JSON or NetCDF.

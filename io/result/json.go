@@ -21,6 +21,7 @@ type savedResult struct {
 // WriteJSON writes the records of a run.
 func WriteJSON(w io.Writer, r *audit.Result) error {
 	saved := savedResult{make([]jsonRecord, len(r.Records)), append([]string{}, r.Warnings...), r.Provenance}
+	saved.Provenance.Files = append([]string{}, r.Provenance.Files...)
 	for n, record := range r.Records {
 		saved.Records[n] = jsonRecord(record)
 	}
@@ -36,7 +37,11 @@ func WriteObject[T any](w io.Writer, object T) error {
 	if err := encoder.Encode(object); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "{\n  \"schema\": %d,%s", Schema, text.Bytes()[1:])
+	rest := "," + text.String()[1:]
+	if rest == ",}\n" {
+		rest = "\n}\n"
+	}
+	_, err := fmt.Fprintf(w, "{\n  \"schema\": %d%s", Schema, rest)
 	return err
 }
 
@@ -69,7 +74,7 @@ func (r jsonRecord) MarshalJSON() ([]byte, error) {
 // formatNumber gives the fewest digits that read back as x.
 func formatNumber(key audit.Key, x float64) string {
 	if key == audit.KeyStep {
-		return strconv.FormatFloat(x, 'f', 0, 64)
+		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
@@ -108,6 +113,9 @@ func readJSON(text []byte) (*audit.Result, error) {
 	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &saved); err != nil {
 		return nil, err
 	}
+	if err := checkSchema(saved.Schema); err != nil {
+		return nil, err
+	}
 	if saved.Records == nil {
 		return nil, errors.New("it has no records")
 	}
@@ -115,7 +123,7 @@ func readJSON(text []byte) (*audit.Result, error) {
 	for _, record := range saved.Records {
 		r.Records = append(r.Records, audit.Record(record))
 	}
-	return r, checkSchema(saved.Schema)
+	return r, nil
 }
 
 func checkSchema(n int) error {

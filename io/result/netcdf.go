@@ -18,6 +18,10 @@ var (
 	fillValue = netcdf.Numbers(netcdf.Float64, fill)
 )
 
+// maxRecords is the most that are loaded from NetCDF, where a small file can
+// claim any number.
+const maxRecords = 1 << 22
+
 // globalAttrs are those of every NetCDF file that hsbdiag writes.
 func globalAttrs(title string, p audit.Provenance, warnings []string) (netcdf.Attrs, error) {
 	provenance, err := json.Marshal(p)
@@ -32,7 +36,8 @@ func globalAttrs(title string, p audit.Provenance, warnings []string) (netcdf.At
 		"provenance":  netcdf.Text(string(provenance)),
 	}
 	if len(warnings) > 0 {
-		attrs["warnings"] = netcdf.Text(strings.Join(warnings, "\n"))
+		list, listErr := json.MarshalIndent(warnings, "", "")
+		attrs["warnings"], err = netcdf.Text(string(list)), cmp.Or(err, listErr)
 	}
 	return attrs, err
 }
@@ -93,6 +98,9 @@ func WriteNetCDF(path string, r *audit.Result) error {
 	record := netcdf.Dim{Name: "record", Len: len(r.Records), Unlimited: true}
 	timeAttrs := axis.attrs("time of the state, or the middle of a mean's period")
 	timeAttrs["standard_name"], timeAttrs["bounds"] = netcdf.Text("time"), netcdf.Text("time_bounds")
+	if slices.ContainsFunc(r.Records, func(r audit.Record) bool { return r.Time == "" }) {
+		timeAttrs["comment"] = netcdf.Text("a record whose calendar is empty has no date, and its time of 0 means nothing")
+	}
 	vars := []netcdf.VarSpec{
 		{Name: "time", Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: timeAttrs},
 		{Name: "time_bounds", Type: netcdf.Float64, Dims: []netcdf.Dim{record, {Name: "bounds", Len: 2}}},
@@ -132,7 +140,7 @@ func WriteNetCDF(path string, r *audit.Result) error {
 		}
 		if numbers[string(c.Key)] != nil {
 			vars = append(vars, netcdf.VarSpec{Name: string(c.Key), Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: netcdf.Attrs{
-				"long_name": netcdf.Text(c.Description), "units": netcdf.Text(c.Units), "_FillValue": fillValue, "coordinates": netcdf.Text("time"),
+				"long_name": netcdf.Text(c.Description), "units": netcdf.Text(c.Units), "_FillValue": fillValue, "coordinates": netcdf.Text("time source region layer"),
 			}})
 		}
 	}
@@ -158,13 +166,18 @@ func readNetCDF(f *netcdf.File) (*audit.Result, error) {
 		return nil, err
 	}
 	if warnings := f.Attrs.Text("warnings"); warnings != "" {
-		r.Warnings = strings.Split(warnings, "\n")
+		if err := json.Unmarshal([]byte(warnings), &r.Warnings); err != nil {
+			return nil, err
+		}
 	}
 	time := f.Var("time")
 	if time == nil || len(time.Dims) != 1 || f.Var("source") == nil {
 		return nil, errors.New("it has no records")
 	}
-	r.Records = make([]audit.Record, min(time.Dims[0].Len, netcdf.MaxValues))
+	if time.Dims[0].Len > maxRecords {
+		return nil, fmt.Errorf("its %d records are more than the limit of %d", time.Dims[0].Len, maxRecords)
+	}
+	r.Records = make([]audit.Record, time.Dims[0].Len)
 	floats := func(name string, each int) ([]float64, error) {
 		v := f.Var(name)
 		if v == nil {
@@ -183,7 +196,10 @@ func readNetCDF(f *netcdf.File) (*audit.Result, error) {
 			if err != nil {
 				return nil, err
 			}
-			for n, text := range rows[:min(len(rows), len(r.Records))] {
+			if len(rows) != len(r.Records) {
+				return nil, fmt.Errorf("variable %s does not have a value for each record", label.Key)
+			}
+			for n, text := range rows {
 				*label.Of(&r.Records[n]) = text
 			}
 		}

@@ -1,0 +1,28 @@
+package result
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+)
+
+func TestEmptyListsAreNotNull(t *testing.T) {
+	var text strings.Builder
+	must(t, WriteJSON(&text, &audit.Result{}))
+	for _, part := range []string{`"schema": 1`, `"records": []`, `"warnings": []`, `"files": []`} {
+		if !strings.Contains(text.String(), part) {
+			t.Errorf("no %s in %s", part, text.String())
+		}
+	}
+}
+
+func TestObjectWithNoKeysIsStillJSON(t *testing.T) {
+	var text, compact bytes.Buffer
+	must(t, WriteObject(&text, struct{}{}))
+	if must(t, json.Compact(&compact, text.Bytes())); compact.String() != `{"schema":1}` {
+		t.Errorf("got %s", text.String())
+	}
+}
