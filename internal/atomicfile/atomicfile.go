@@ -16,11 +16,11 @@ import (
 // Create lets fill make a file under a temporary name, and then moves it to
 // path. A file that is there already stays as it was unless all goes well.
 func Create(path string, fill func(temporary string) error) error {
-	if err := create(path, fill); err != nil {
-		if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-			err = pathErr.Err
-		}
-		return fmt.Errorf("cannot write %s: %w; check the directory and its free space, or choose another name", path, err)
+	err := create(path, fill)
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return fmt.Errorf("cannot write %s: %w; check the directory and its free space, or choose another name", path, pathErr.Err)
+	} else if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
 }
@@ -31,9 +31,10 @@ func create(path string, fill func(temporary string) error) error {
 	}
 	old, err := os.Stat(path)
 	if err == nil && (!old.Mode().IsRegular() || old.Mode().Perm()&0o222 == 0) {
-		return errors.New("it is read-only, or not a regular file")
+		return errors.New("it is read-only, or not a regular file; choose another name")
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".hsbdiag-"+rand.Text()+".tmp")
+	dir, _ := filepath.Split(path) // not cleaned, as ".." may follow a link
+	temporary := dir + ".hsbdiag-" + rand.Text() + ".tmp"
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

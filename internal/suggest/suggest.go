@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -13,7 +14,7 @@ import (
 func Among(typed string, known []string) string {
 	best, least := "", 3
 	for _, name := range known {
-		if d := levenshtein.Distance(strings.ToLower(typed), name, nil); d < least && d < len(name) {
+		if d := distance(strings.ToLower(typed), strings.ToLower(name)); d < least && d < len(name) {
 			best, least = name, d
 		}
 	}
@@ -21,4 +22,13 @@ func Among(typed string, known []string) string {
 		return "choose from " + strings.Join(known, ", ")
 	}
 	return fmt.Sprintf("did you mean %q?", best)
+}
+
+// distance counts slips of the hand. Two letters that changed places are one.
+func distance(a, b string) int {
+	d := levenshtein.Distance(a, b, nil)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return d
 }

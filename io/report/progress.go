@@ -11,7 +11,7 @@ import (
 // that is soon done shows nothing. It is safe for concurrent use.
 type Progress struct {
 	Terminal io.Writer
-	Now      func() time.Time
+	Now      func() time.Time // the clock, or nil for the real one
 
 	mu                   sync.Mutex
 	stage                string
@@ -22,13 +22,17 @@ type Progress struct {
 const (
 	quietStart   = 500 * time.Millisecond
 	updatePeriod = 200 * time.Millisecond
+	leastShare   = 1e-4 // to estimate the time left from
 )
 
 // Update takes the share of a stage that is done, from 0 to 1.
 func (p *Progress) Update(stage string, done float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	now := p.Now()
+	now := time.Now()
+	if p.Now != nil {
+		now = p.Now()
+	}
 	if p.started.IsZero() {
 		p.started = now
 	}
@@ -39,12 +43,12 @@ func (p *Progress) Update(stage string, done float64) {
 		return
 	}
 	text := stage
-	if spent := now.Sub(p.began); done > 0 && spent >= updatePeriod {
+	if spent := now.Sub(p.began); done >= leastShare && spent >= updatePeriod {
 		left := time.Duration(float64(spent) * (1 - done) / done)
-		text = fmt.Sprintf("%s: %.0f%%, %v left", stage, 100*done, max(left, time.Second).Round(time.Second))
+		text = fmt.Sprintf("%s: %.0f%%, %v left", stage, 100*min(done, 1), max(left, time.Second).Round(time.Second))
 	}
 	p.last, p.shown = now, true
-	_, _ = fmt.Fprintf(p.Terminal, "\r%s\x1b[K", text) // progress is no result
+	_, _ = fmt.Fprintf(p.Terminal, "\r%s\x1b[K", printable(text)) // progress is no result
 }
 
 // Clear wipes the line.
