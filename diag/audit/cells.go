@@ -86,13 +86,13 @@ func (b *band[F]) scrutinise(s kernel.Slab[F]) {
 			from, at := m.Index(b.box.I0, j, 0), (k-s.First)*s.Stride+(j-b.box.J0)*b.box.Nx()
 			wet, interior := b.ocean.mask.Packed(k)[from:], m.Interior.Packed(0)[from:]
 			for i, salinity := range s.Salinity[at:][:b.box.Nx()] {
-				switch {
+				switch salty := salinity > leastSalinity && salinity < mostSalinity; {
 				case wet[i]&(0x80>>(k%8)) != 0:
 					if salinity == 0 && zero == nil && s.Temperature[at+i] == F(b.shift) {
 						zero = &cell{b.box.I0 + i, j, k, 0, b.state.Salinity}
 					}
 				case interior[i] == 0:
-				case !(salinity > leastSalinity && salinity < mostSalinity) || s.Weighted:
+				case !salty || s.Weighted:
 					blank = true
 				case stranded == nil:
 					stranded = &cell{b.box.I0 + i, j, k, float64(salinity), b.state.Salinity}

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -38,21 +39,22 @@ func TestRK3WithALinearSurfaceGivesNoHeatResidual(t *testing.T) {
 	matchNEMO(t, r.Records, testfiles.Path("nemo-5.0/full_T_linssh_mlf/expected.csv"))
 }
 
-func TestOtherFormsOfARunGiveNEMOsOwnBudget(t *testing.T) {
-	toDomainCfg := func(t *testing.T, dir string) {
-		testfiles.Edit(t, dir, "mesh_mask*", func(f *testfiles.File) {
-			for n, wet := range f.Var("tmask").Values {
-				levels := f.Var("mbathy").Values
-				if n < len(levels) {
-					levels[n] = 0
-				}
-				if wet != 0 {
-					levels[n%len(levels)] = float64(n/len(levels) + 1)
-				}
-			}
-			f.Drop("tmask", "tmaskutil").Rename("misf", "top_level", "mbathy", "bottom_level")
-		})
+// maskToLevels gives a mesh_mask the variables of a domain_cfg.
+func maskToLevels(f *testfiles.File) {
+	for n, wet := range f.Var("tmask").Values {
+		levels := f.Var("mbathy").Values
+		if n < len(levels) {
+			levels[n] = 0
+		}
+		if wet != 0 {
+			levels[n%len(levels)] = float64(n/len(levels) + 1)
+		}
 	}
+	f.Drop("tmask", "tmaskutil").Rename("misf", "top_level", "mbathy", "bottom_level")
+}
+
+func TestOtherFormsOfARunGiveNEMOsOwnBudget(t *testing.T) {
+	toDomainCfg := func(t *testing.T, dir string) { testfiles.Edit(t, dir, "mesh_mask*", maskToLevels) }
 	noMeshMask := func(t *testing.T, dir string) { testfiles.Remove(t, dir, "mesh_mask*") }
 	for _, c := range []struct {
 		name, run string
@@ -105,6 +107,27 @@ func TestRestartsWithoutABudgetGiveContentsAndTheirChange(t *testing.T) {
 	}
 	checkResiduals(t, r)
 	audittest.Warned(t, r.Warnings, "nothing says whether the free surface is linear")
+}
+
+func TestNoThicknessInARestartMeansLinearOnlyUpToNEMO40(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		mesh     func(f *testfiles.File)
+		surface  string
+		warnings []string
+	}{
+		{"mesh_mask.nc", func(*testfiles.File) {}, "linear (NEMO 3.6 and 4.0", nil},
+		{"domain_cfg.nc", maskToLevels, "nonlinear (assumed)", []string{"nothing says whether the free surface is linear"}},
+	} {
+		dir := testfiles.CopyRun(t, "nemo-4/gyre_land_rnf_8of9ranks", "*restart*", "mesh*")
+		testfiles.Edit(t, dir, "mesh*", c.mesh)
+		testfiles.Edit(t, dir, "*restart*", func(f *testfiles.File) { dropBudget(f.Drop("e3t_n")) })
+		found := audittest.Inspect(t, "calendar: 360_day", dir)
+		if got := fmt.Sprint(found.Series[0].Choices); !strings.Contains(got, "free surface "+c.surface) {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.surface)
+		}
+		audittest.Warned(t, found.Warnings, c.warnings...)
+	}
 }
 
 func TestAnIntervalStartsWhereTheBudgetDid(t *testing.T) {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,10 +57,10 @@ func degrees(a netcdf.Attrs, initial, standardName string) bool {
 // axisOf goes by the CF attributes of a dimension, and then by its name.
 func axisOf(f *netcdf.File, d netcdf.Dim) axis {
 	_, a := coordinate(f, d)
-	letter := strings.ToUpper(a.Text("axis") + a.Text("cartesian_axis"))
-	switch {
-	case letter != "" && strings.Contains("TZYX", letter[:1]):
-		return axis(strings.Index("TZYX", letter[:1]))
+	letter := strings.ToUpper(cmp.Or(a.Text("axis"), a.Text("cartesian_axis")))
+	switch declared := slices.Index([]string{"T", "Z", "Y", "X"}, letter); {
+	case declared >= 0:
+		return axis(declared)
 	case strings.Contains(a.Text("units"), " since "):
 		return axisT
 	case a.Text("positive") != "" || a.Text("standard_name") == "depth":

@@ -101,7 +101,7 @@ func (c *clock) decode(f *netcdf.File, t *netcdf.Var, calendarName string, fromN
 		return err
 	}
 	var edges []float64
-	edge := func(record, side int) float64 { return values[record] }
+	edge := func(record, _ int) float64 { return values[record] }
 	if b := f.Var(cmp.Or(attrs.Text("bounds"), t.Name+"_bounds")); b != nil && len(b.Dims) == len(t.Dims)+1 {
 		if edges, err = b.Floats(); err != nil {
 			return err

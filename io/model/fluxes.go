@@ -74,7 +74,7 @@ func (a *assembler) findFluxes() error {
 	}
 	for q := range NumQuantities {
 		if names[q] != nil {
-			a.Series.choose(q.String()+" input", "%s", strings.TrimPrefix(strings.Join(names[q], " "), "+ "))
+			a.choose(q.String()+" input", "%s", strings.TrimPrefix(strings.Join(names[q], " "), "+ "))
 		}
 		if !a.setup.processesKnown {
 			a.Gaps[q] = append(a.Gaps[q], Gap{

@@ -27,6 +27,7 @@ type Mesh struct {
 	WetPivots int // of a T fold
 
 	nemo     bool
+	masked   bool // NEMO wrote its mask, so it is no mere input
 	rest     Thickness
 	restErr  error                 // why there is none
 	restName string                // says what it is made of
@@ -113,7 +114,7 @@ func (o *opener) readNEMOMesh(m *Mesh, src meshSource) (*domain.Mask, error) {
 	tmask, top, bottom := lookUp(sets, o.voc.rows[roleMask].names...), lookUp(sets, "top_level"), lookUp(sets, "bottom_level")
 	switch e3t, profile := lookUp(sets, "e3t_0"), lookUpNumbers(sets, "e3t_1d"); {
 	case tmask != nil:
-		m.Grid = tmask.grid
+		m.Grid, m.masked = tmask.grid, true
 	case top == nil && bottom == nil:
 		return nil, m.missing("tmask")
 	case top == nil || bottom == nil:

@@ -40,7 +40,7 @@ func (o *opener) outputSeries(st *stream, all streams) (*Series, error) {
 // use notes that a record's files are part of the series.
 func (a *assembler) use(r stamped) Field {
 	if r.set != nil && !a.used[r.set] {
-		a.Series.Files, a.used[r.set] = append(a.Series.Files, r.set.paths...), true
+		a.Files, a.used[r.set] = append(a.Files, r.set.paths...), true
 	}
 	return r.Field
 }
@@ -129,7 +129,7 @@ func (a *assembler) tracerTimeline(r role, preferences []func(*dataset, *variabl
 		}
 	}
 	records = slices.DeleteFunc(records, func(s stamped) bool { return rank(s) != best[s.period] })
-	a.Series.choose(string(r), "%s", records[0].Name())
+	a.choose(string(r), "%s", records[0].Name())
 	return records, nil
 }
 
@@ -212,7 +212,7 @@ func (a *assembler) findSampling() {
 			break
 		}
 	}
-	a.Series.choose("records", "%s (%s)", a.Sampling, how)
+	a.choose("records", "%s (%s)", a.Sampling, how)
 }
 
 func (a *assembler) findMesh() (err error) {

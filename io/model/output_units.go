@@ -69,7 +69,7 @@ func (a *assembler) temperatureShift(f Field) (float64, error) {
 	if !kelvin {
 		return 0, nil
 	}
-	a.Series.choose("units", "%s is in kelvin, so 273.15 is taken off", f.Name())
+	a.choose("units", "%s is in kelvin, so 273.15 is taken off", f.Name())
 	return -zeroCelsius, nil
 }
 
@@ -128,7 +128,7 @@ func (a *assembler) findWeighting() error {
 	if a.Sampling == Mean {
 		a.Sampling = WeightedMean
 	}
-	a.Series.choose("units", "the tracers are already multiplied by the thickness")
+	a.choose("units", "the tracers are already multiplied by the thickness")
 	a.warn("%s: IOIPSL wrote the tracers multiplied by the thickness (T x e3t), though labelled %q, and they are read so", a.Name, first.lead().v.units)
 	return nil
 }

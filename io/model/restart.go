@@ -175,7 +175,7 @@ func (o *opener) chooseRestartSurface(s *Series, d *dataset) {
 	if o.setup.linear.known() {
 		linear.learn(o.setup.linear.value, o.setup.linear.source)
 	}
-	if s.Mesh.Topology.Rim && d.leapfrog && d.vars["e3t_n"] == nil {
+	if s.Mesh.hasHalos() && d.leapfrog && d.vars["e3t_n"] == nil {
 		linear.learn(true, "NEMO 3.6 and 4.0 would otherwise store e3t_n")
 	}
 	o.settleSurface(s, linear, true)
@@ -248,7 +248,7 @@ func (o *opener) readBudget(s *Series, d *dataset, step int) (*Budget, error) {
 	if pending != nil {
 		if len(pending) != numPendingSums || slices.ContainsFunc(pending, func(x float64) bool { return !(math.Abs(x) < 1e30) }) {
 			return nil, fmt.Errorf("%s: variable DELAY_re8_ocebg is not the %d sums that NEMO 5.0 delays, so frc_* cannot be brought up to date; "+
-				"run with ln_mppdelay = .false.", d.path, numPendingSums)
+				"run with ln_mppdelay off", d.path, numPendingSums)
 		}
 		o.warn("%s: NEMO delayed its global sums (ln_mppdelay), so its own bg* output and the restarts' frc_* are one step late; "+
 			"the pending step has been added here", s.Name)

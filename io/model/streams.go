@@ -114,11 +114,16 @@ func (o *opener) sortIntoStreams() streams {
 	}
 
 	var all streams
+	anyLevels := restarts != nil || slices.ContainsFunc(o.sets, o.hasLevels)
 	for _, s := range o.joinTracers(o.joinPieces(outputs)) {
-		if slices.ContainsFunc(s.sets, o.hasTracer) {
-			all.series = append(all.series, s)
-		} else {
+		switch {
+		case !slices.ContainsFunc(s.sets, o.hasTracer):
 			all.companions = append(all.companions, s)
+		case anyLevels && !slices.ContainsFunc(s.sets, o.hasLevels):
+			o.skip(s.sets[0], "only one level of temperature or salinity")
+			all.companions = append(all.companions, s)
+		default:
+			all.series = append(all.series, s)
 		}
 	}
 	slices.SortStableFunc(all.series, func(a, b *stream) int { return cmp.Compare(a.stream, b.stream) })
@@ -141,6 +146,12 @@ func (o *opener) skip(d *dataset, why string) { o.Skipped = append(o.Skipped, Ch
 
 func (o *opener) hasTracer(d *dataset) bool {
 	return d.find(o.voc, roleTemperature) != nil || d.find(o.voc, roleSalinity) != nil
+}
+
+// hasLevels reports whether a dataset has a tracer on more than one level.
+func (o *opener) hasLevels(d *dataset) bool {
+	v := cmp.Or(d.find(o.voc, roleTemperature), d.find(o.voc, roleSalinity))
+	return v != nil && v.grid.Nz > 1
 }
 
 func (s *stream) absorb(o *stream) {

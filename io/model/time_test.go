@@ -63,6 +63,15 @@ func TestPiecesOfASeriesAreJoinedByTime(t *testing.T) {
 		{name: "DRAKKAR", set: func(s *scene) {
 			s.deal(map[string][]int{"SEA-A_y2001m01d02.1d_gridT.nc": {0, 1}, "SEA-A_y2001m01d04.1d_gridT.nc": {2, 3}})
 		}},
+		{name: "XIOS files numbered by year", set: func(s *scene) {
+			s.Output.Set("ibegin", 0).Set("jbegin", 0).Set("ni", s.Nx).Set("nj", s.Ny)
+			s.deal(map[string][]int{"grid_T_2001.nc": {0, 1}, "grid_T_2002.nc": {2, 3}})
+		}},
+		{name: "one level is no series", set: func(s *scene) { s.files["SEA_1d_1_4_surface.nc"] = s.Output.Slice("z", 0, 1) }},
+		{name: "initial conditions are no series", set: func(s *scene) {
+			s.files["levitus.nc"], s.files["output.init.nc"] = s.Output.Copy().Drop("time"), s.Output
+			s.texts["namelist_cfg"] = "&namrun /\n&namtsd sn_tem = 'levitus', -1, 'thetao' /"
+		}},
 		{name: "a gap between snapshots", set: skipThird, warns: warns("a gap from 2001-01-03T00:00:00 to 2001-01-05T00:00:00")},
 		{name: "a gap between means", set: func(s *scene) { s.makeMeans(); skipThird(s) }, warns: warns("a gap from 2001-01-03T00:00:00 to 2001-01-04T00:00:00")},
 		{name: "means that overlap", warns: warns("an overlap from 2001-01-01T18:00:00 to 2001-01-02T00:00:00"), set: func(s *scene) {

@@ -47,6 +47,12 @@ func (o *opener) findInterior(m *Mesh, wet *domain.Mask, src meshSource) error {
 	return nil
 }
 
+// hasHalos reports whether the run is known to store halos, as up to NEMO 4.0.
+// Any version can read the domain_cfg of a closed basin, which has no copies.
+func (m *Mesh) hasHalos() bool {
+	return m.Topology.Rim && (m.masked || m.Topology != domain.Topology{Rim: true})
+}
+
 // columnsUsed returns the model's own record of the columns that it sums, if any.
 func (o *opener) columnsUsed(m *Mesh, src meshSource) (*domain.Mask, string, error) {
 	v := lookUp(src.sets, "tmaskutil", "wet")
