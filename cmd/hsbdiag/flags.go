@@ -2,15 +2,13 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
 
-	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
-	"github.com/hsbdiag/hsbdiag/io/model"
-	"github.com/hsbdiag/hsbdiag/io/result"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
+
+type pathArgs struct {
+	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern."`
+}
 
 // commonFlags are those of every command. One that is not given is nil, and
 // leaves the choice to the settings file.
@@ -19,7 +17,7 @@ type commonFlags struct {
 	Mesh    *string  `placeholder:"FILE" help:"The mesh_mask or domain_cfg, if it is not beside the files."`
 	Config  string   `placeholder:"FILE.yaml" help:"Settings. Flags overrule them, and they overrule the namelist."`
 	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
-	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result, in the format of the name: .nc, .csv or .json."`
+	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result, as .json or, from run, .nc or .csv."`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
 	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores)."`
 	Backend *string  `placeholder:"auto|go|simd" help:"The kernel. All give the same bits."`
@@ -28,21 +26,16 @@ type commonFlags struct {
 	Cp      *float64 `placeholder:"J/KG/K" help:"Specific heat (default: from ocean.output, or 3991.86795711963)."`
 }
 
-func override[T string | int | float64](setting, flag *T) {
+func override[T string | int | float64 | bool](setting, flag *T) {
 	if flag != nil {
 		*setting = *flag
 	}
 }
 
-func (f *commonFlags) settings() (s namelist.Settings, err error) {
-	if f.Config != "" {
-		if s, err = namelist.LoadSettings(f.Config); err != nil {
-			return s, err
-		}
-	}
+func (f *commonFlags) applyCommon(s *namelist.Settings) error {
 	for name, flag := range map[string]*float64{"rho0": f.Rho0, "cp": f.Cp} {
 		if flag != nil && *flag == 0 {
-			return s, fmt.Errorf("--%s is 0; give a positive number", name)
+			return fmt.Errorf("--%s is 0; give a positive number", name)
 		}
 	}
 	override(&s.From, f.From)
@@ -55,42 +48,5 @@ func (f *commonFlags) settings() (s namelist.Settings, err error) {
 	override(&s.Sum, f.Sum)
 	override(&s.Rho0, f.Rho0)
 	override(&s.Cp, f.Cp)
-	return s, s.Validate()
-}
-
-// open finds a run, and checks that the output, of one of the kinds, can be
-// written without harm.
-func (s *session) open(paths []string, settings namelist.Settings, config string, kinds ...string) (*audit.Audit, error) {
-	var progress model.Progress
-	if s.progress != nil {
-		progress = s.progress.Update
-	}
-	a, err := audit.Open(s.ctx, paths, settings, progress)
-	if err == nil && settings.Output != "" {
-		if err = result.CheckTarget(settings.Output, append([]string{config}, a.Files()...), kinds...); err != nil {
-			a.Close()
-		}
-	}
-	return a, err
-}
-
-// noCSV refuses the format that only records have.
-func noCSV(s namelist.Settings, command string) error {
-	if s.Format == "csv" {
-		return fmt.Errorf("%s has no CSV form; use --format json or table", command)
-	}
 	return nil
-}
-
-// show prints a result as a table or as JSON, and saves it if a JSON file is wanted.
-func show[T any](s namelist.Settings, r *T, table func(io.Writer, *T) error) error {
-	if result.Kind(s.Output) == ".json" {
-		if err := atomicfile.Write(s.Output, func(w io.Writer) error { return result.WriteObject(w, r) }); err != nil {
-			return err
-		}
-	}
-	if s.Format == "json" {
-		return result.WriteObject(os.Stdout, r)
-	}
-	return table(os.Stdout, r)
 }

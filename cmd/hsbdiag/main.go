@@ -31,6 +31,10 @@ const (
 type commandLine struct {
 	Run     runCommand     `cmd:"" help:"Print the contents and budget of every series."`
 	Inspect inspectCommand `cmd:"" help:"Show what was found, how it will be read, and what is missing for closure."`
+	Check   checkCommand   `cmd:"" help:"Give the verdict on conservation: exit 0 for pass, 1 for fail, 3 for undecided."`
+	Locate  locateCommand  `cmd:"" help:"Find the columns that leak, from the lateral transports. Exits as check does."`
+	Compare compareCommand `cmd:"" help:"Compare two runs or saved results: exit 0 if the same, 1 if not."`
+	XIOS    xiosCommand    `cmd:"" name:"xios" help:"Print the output request that would let this run's budget close."`
 
 	Version versionFlag `help:"Print the version."`
 }
@@ -43,7 +47,8 @@ Examples:
 
 	hsbdiag run EXP00
 	hsbdiag run EXP00 --from grid_T -o heat.nc
-	hsbdiag inspect EXP00`
+	hsbdiag check EXP00 --junit budget.xml
+	hsbdiag compare reference.json EXP00`
 
 type versionFlag bool
 
@@ -51,13 +56,6 @@ func (versionFlag) BeforeReset(app *kong.Kong) error {
 	_, err := fmt.Fprintf(app.Stdout, "%s (%s)\n", version.String(), netcdf.Libraries())
 	app.Exit(exitOK)
 	return err
-}
-
-// A session is what a command runs in.
-type session struct {
-	ctx      context.Context
-	progress *report.Progress // nil unless standard error is a terminal
-	exit     int
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -73,6 +71,7 @@ func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	netcdf.ExplainCrashes("hsbdiag: ")
 	s := &session{ctx: ctx}
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		s.progress = &report.Progress{Terminal: os.Stderr, Now: time.Now}
@@ -89,19 +88,4 @@ func run(args []string) int {
 		return exitBadInput
 	}
 	return s.exit
-}
-
-func (s *session) clearProgress() {
-	if s.progress != nil {
-		s.progress.Clear()
-	}
-}
-
-// finish ends the work and prints its warnings, unless it was interrupted.
-func (s *session) finish(warnings []string) error {
-	s.clearProgress()
-	if err := s.ctx.Err(); err != nil {
-		return err
-	}
-	return report.Warnings(os.Stderr, warnings)
 }

@@ -9,30 +9,29 @@ import (
 )
 
 type runCommand struct {
-	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern."`
+	pathArgs
 	commonFlags
 }
 
 func (c *runCommand) Run(s *session) error {
-	settings, err := c.settings()
+	s.hasCSV = true
+	if err := s.configure(&c.commonFlags); err != nil {
+		return err
+	}
+	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}})
 	if err != nil {
 		return err
 	}
-	a, err := s.open(c.Paths, settings, c.Config, ".nc", ".csv", ".json")
-	if err != nil {
-		return err
-	}
-	defer a.Close()
 	r, err := a.Run(s.ctx)
 	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
 		return err
 	}
-	if settings.Output != "" {
-		if err := result.Save(settings.Output, r); err != nil {
+	if s.Output != "" {
+		if err := result.Save(s.Output, r); err != nil {
 			return err
 		}
 	}
-	switch settings.Format {
+	switch s.Format {
 	case "json":
 		return result.WriteJSON(os.Stdout, r)
 	case "csv":
@@ -42,23 +41,21 @@ func (c *runCommand) Run(s *session) error {
 }
 
 type inspectCommand struct {
-	Paths []string `arg:"" name:"path" help:"A run directory, a mesh, a file or a pattern."`
+	pathArgs
 	commonFlags
 }
 
 func (c *inspectCommand) Run(s *session) error {
-	settings, err := c.settings()
-	if err = cmp.Or(err, noCSV(settings, "inspect")); err != nil {
+	if err := s.configure(&c.commonFlags); err != nil {
 		return err
 	}
-	a, err := s.open(c.Paths, settings, c.Config, ".json")
+	a, err := s.open(c.Paths, target{s.Output, jsonOnly})
 	if err != nil {
 		return err
 	}
-	defer a.Close()
 	r, err := a.Inspect(s.ctx)
 	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
 		return err
 	}
-	return show(settings, r, report.Inspection)
+	return show(s, r, report.Inspection)
 }

@@ -67,7 +67,8 @@ func (a *Audit) warn(format string, args ...any) {
 
 func (a *Audit) staged() bool { return hsb.Summation(a.settings.Sum) == hsb.DDPDD }
 
-func (a *Audit) provenance() Provenance {
+// Provenance says how the audit's results are made.
+func (a *Audit) Provenance() Provenance {
 	p := Provenance{
 		Program: version.String(), Libraries: netcdf.Libraries(), Files: append([]string{}, a.run.Files...),
 		Rho0: a.run.Constants.Rho0, Cp: a.run.Constants.Cp,
@@ -86,7 +87,7 @@ func (a *Audit) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Provenance: a.provenance()}
+	r := &Result{Provenance: a.Provenance()}
 	for _, b := range books {
 		r.Records = append(r.Records, b.records()...)
 	}

@@ -48,7 +48,7 @@ type SeriesSummary struct {
 // Inspect describes the run. Of the series it reads one record of each flux.
 func (a *Audit) Inspect(ctx context.Context) (*Inspection, error) {
 	r := &Inspection{
-		Series: []SeriesSummary{}, Choices: a.run.Choices, Skipped: append([]model.Choice{}, a.run.Skipped...), Provenance: a.provenance(),
+		Series: []SeriesSummary{}, Choices: a.run.Choices, Skipped: append([]model.Choice{}, a.run.Skipped...), Provenance: a.Provenance(),
 	}
 	for _, m := range a.run.Meshes {
 		summary, err := a.inspectMesh(ctx, m)

@@ -21,9 +21,13 @@ func (b *book) totalInflow(q model.Quantity, p model.Period) (total float64) {
 }
 
 // measureFluxSteps finds dF, the largest change between neighbouring records of
-// the total flux.
+// the total flux. Two records alone may lie either side of a turning point, so
+// if they differ at all, dF is at least a quarter of the flux.
 func (b *book) measureFluxSteps() {
 	for _, f := range b.inflows {
+		if len(f.records) == 2 && f.records[0].rate != f.records[1].rate {
+			b.fluxSteps[f.Quantity] = max(b.fluxSteps[f.Quantity], math.Abs(f.records[1].rate.Hi)/4)
+		}
 		for n := 1; n < len(f.records); n++ {
 			before, after := f.records[n-1].Period, f.records[n].Period
 			if after.Start-before.End <= slack {

@@ -31,12 +31,16 @@ func (c Constants) Rates(heat, salt, volume mpp.DoubleDouble, area, seconds floa
 }
 
 // Residual returns the change in content less the inputs, since the start. It
-// is zero until time has passed.
+// is zero until time has passed. Volume is judged from the sea level, or from
+// the cells if the model gives none.
 func (l Ledger) Residual() Rates {
 	if l.Elapsed == 0 {
 		return Rates{}
 	}
 	volume, heat, salt := l.Unexplained()
+	if none := (mpp.DoubleDouble{}); l.Now.SurfaceVolume == none && l.Change.SurfaceVolume == none && !l.LinearSurface {
+		volume = less(l.Change.Volume, l.Inputs.Volume)
+	}
 	return l.Rates(heat, salt, volume, l.Now.Area.Hi, l.Elapsed)
 }
 

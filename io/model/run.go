@@ -17,6 +17,7 @@ type Run struct {
 	Series []*Series // the restarts first, then by name
 	Meshes []*Mesh   // those that the series use or, with no series, the best found
 
+	Model     Configuration
 	Constants hsb.Constants
 	Scheme    Scheme
 	TimeStep  float64 // [s], or 0 if unknown
@@ -83,6 +84,7 @@ func Open(ctx context.Context, paths []string, s namelist.Settings, progress Pro
 		o.Close()
 		return nil, err
 	}
+	o.Model = o.configuration()
 	return o.Run, nil
 }
 

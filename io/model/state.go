@@ -44,7 +44,7 @@ type Series struct {
 	Files       []string
 	Choices     []Choice
 
-	findTransports func() ([]*Flux, []Gap, error)
+	findTransports func() ([]*Flux, GapsByQuantity, error)
 }
 
 func (s *Series) choose(what, format string, args ...any) {

@@ -1,26 +1,13 @@
 package netcdf
 
-/*
-#include <libdeflate.h>
-
-// inflate_exactly returns 0 if a zlib stream is sound and just fills out.
-static int inflate_exactly(const void *in, size_t in_size, void *out, size_t out_size) {
-	struct libdeflate_decompressor *d = libdeflate_alloc_decompressor();
-	if (!d) return -1;
-	int result = libdeflate_zlib_decompress(d, in, in_size, out, out_size, NULL);
-	libdeflate_free_decompressor(d);
-	return result;
-}
-*/
-import "C"
-
 import (
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"unsafe"
+
+	"github.com/hsbdiag/hsbdiag/internal/inflate"
 )
 
 // A Cache holds decoded chunks for a group of Readers to share. Its user says
@@ -110,20 +97,17 @@ func (r *Reader) decode(c Chunk, d *decoded) (err error) {
 	if !a.applied(filterDeflate, place) {
 		return a.source.use(func(f *os.File) error { return readFull(f, d.data, place.address) })
 	}
-	if int(place.bytes) > cap(r.deflated) { // with room for the next to be larger
-		r.deflated = make([]byte, int(place.bytes)+int(place.bytes)/8)
+	if n := int(place.bytes) + inflate.Slack; n > cap(r.deflated) {
+		r.deflated = make([]byte, n+n/8) // with room for the next to be larger
 	}
 	in := r.deflated[:place.bytes]
 	if err := a.source.use(func(f *os.File) error { return readFull(f, in, place.address) }); err != nil {
 		return err
 	}
-	switch result := C.inflate_exactly(unsafe.Pointer(unsafe.SliceData(in)), C.size_t(len(in)), unsafe.Pointer(&d.data[0]), C.size_t(len(d.data))); {
-	case result < 0:
-		return errors.New("out of memory")
-	case result > 0:
+	if err = inflate.Zlib(d.data, in); errors.Is(err, inflate.ErrCorrupt) {
 		return corrupt(fmt.Sprintf("the chunk at byte %d does not inflate", place.address))
 	}
-	return nil
+	return err
 }
 
 // maxDeflateRatio is the most that deflate can compress.
@@ -148,9 +132,10 @@ func (a *Array) applied(filter int, place chunkLocation) bool {
 	return n >= 0 && place.skipped>>n&1 == 0
 }
 
+// resized returns n bytes, with the room after them that inflating needs.
 func resized(b []byte, n int) []byte {
-	if cap(b) < n {
-		return make([]byte, n, max(n, 8)) // the minimum aligns it for any type
+	if cap(b) < n+inflate.Slack {
+		return make([]byte, n, n+inflate.Slack)
 	}
 	return b[:n]
 }

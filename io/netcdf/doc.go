@@ -3,7 +3,7 @@
 // Headers, attributes and writing go through libnetcdf, which is not safe for
 // concurrent use, so one goroutine makes every call to it and to HDF5. Bulk
 // data takes another way. An [Array] knows where a variable's bytes lie, and
-// any number of [Reader] values fetch them with plain reads, inflating chunks
-// with libdeflate. Storage that an Array does not know, such as another filter,
+// any number of [Reader] values fetch them with plain reads, and inflate chunks
+// themselves. Storage that an Array does not know, such as another filter,
 // is handed to libnetcdf a chunk at a time.
 package netcdf

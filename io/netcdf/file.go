@@ -78,7 +78,7 @@ func (f *File) open() error {
 	if err := f.source.use(f.readClassic); err != nil {
 		return err
 	}
-	return call(func() error {
+	return callOn(f.Path, func() error {
 		var id C.int
 		if code := C.nc_open(cText(abs), C.NC_NOWRITE, &id); code == C.NC_ENOTNC {
 			return fmt.Errorf("not NetCDF, or %w", ErrCorrupt)
@@ -151,7 +151,7 @@ func (f *File) readHeader() error {
 
 // Close closes the file. Arrays taken from it stay usable.
 func (f *File) Close() error {
-	return call(func() error {
+	return callOn(f.Path, func() error {
 		f.hdf5.close()
 		return closeOnce(&f.id)
 	})
@@ -241,7 +241,7 @@ func (v *Var) readAll(read func(n int) C.int) error {
 }
 
 func (v *Var) call(f func() error) error {
-	if err := call(f); err != nil {
+	if err := callOn(v.file.Path, f); err != nil {
 		return fmt.Errorf("%s: variable %s: %w", v.file.Path, v.Name, err)
 	}
 	return nil

@@ -132,7 +132,7 @@ type libraryFile struct {
 
 // readThroughLibrary fills dst with a box of a variable, in its stored type.
 func (s *source) readThroughLibrary(variable int, start, count []int, dst []byte) error {
-	return call(func() error {
+	return callOn(s.path, func() error {
 		f := libraryFile{source: s}
 		if at := slices.IndexFunc(libraryFiles, func(f libraryFile) bool { return f.source == s }); at >= 0 {
 			f = libraryFiles[at]

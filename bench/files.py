@@ -1,0 +1,122 @@
+"""Times hsbdiag on files, beside CDO and xarray, and checks that they agree.
+
+usage: files.py DIR [speed] [memory] [scaling]
+
+The runs are made under DIR, and kept for the next time: about 9 GB in all.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+BIN = Path(__file__).resolve().parent.parent / "bin"
+RHO0_CP = 1026 * 3991.86795711963
+
+CDO = [
+    "cdo", "-L", "--double", "outputf,%.17g,3", "-fldsum", "-mul", "-vertsum",
+    "-expr,v=e3t;h=e3t*thetao;s=e3t*so", "grid_T.nc", "area.nc",
+]  # fmt: skip
+
+XARRAY = """
+import dask, xarray as xr
+run = xr.open_dataset("grid_T.nc", chunks={"time_counter": 1}, decode_times=False)
+volume = run.e3t.astype("f8") * xr.open_dataset("area.nc").area.squeeze(drop=True)
+sums = [x.sum(["deptht", "y", "x"]) for x in (volume, volume * run.thetao, volume * run.so)]
+print(*(float(x[0]) for x in dask.compute(*sums)))
+"""
+
+HSBDIAG = [str(BIN / "hsbdiag"), "run", ".", "--format", "json"]
+
+
+@dataclass
+class Timing:
+    seconds: float
+    mebibytes: float
+    output: str
+
+
+def run_once(command: list[str], where: Path) -> Timing:
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=where, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed in {where}")
+    unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
+    return Timing(time.perf_counter() - start, usage.ru_maxrss / unit, output)
+
+
+def summarise(timings: list[Timing]) -> Timing:
+    return Timing(statistics.median(t.seconds for t in timings), max(t.mebibytes for t in timings), timings[0].output)
+
+
+def measure(where: Path) -> Timing:
+    """Warms the cache, and returns the median of five runs."""
+    run_once(HSBDIAG, where)
+    return summarise([run_once(HSBDIAG, where) for _ in range(5)])
+
+
+def make(root: Path, name: str, flags: str = "") -> Path:
+    where = root / name
+    if not (where / "done").exists():
+        print(f"making {where}", file=sys.stderr)
+        subprocess.run([str(BIN / "makerun"), *flags.split(), str(where)], check=True)
+        (where / "done").touch()
+    return where
+
+
+def speed(root: Path) -> None:
+    print("\n362x332x75, 12 float32 records; medians of three rounds, taken in turn")
+    print(f"{'':22} {'hsbdiag':>18} {'CDO':>16} {'xarray':>16}")
+    for label, name, flags in [("deflated and shuffled", "deflated", ""), ("not compressed", "plain", "-deflate 0")]:
+        where = make(root, name, flags)
+        rounds = [(measure(where), run_once(CDO, where), run_once([sys.executable, "-c", XARRAY], where)) for _ in range(3)]
+        ours, *peers = (summarise(list(timings)) for timings in zip(*rounds))
+        heat = json.loads(ours.output)["records"][0]["heat_J"]
+        for peer in peers:
+            if abs(float(peer.output.split()[1]) * RHO0_CP / heat - 1) > 1e-11:
+                sys.exit(f"{where}: a peer's heat content is not {heat} J")
+        ratios = "".join(f" {p.seconds:6.2f} s, {p.seconds / ours.seconds:5.1f}x" for p in peers)
+        print(f"{label:22} {ours.seconds:6.3f} s, {ours.mebibytes:4.0f} MiB{ratios}")
+
+
+def memory(root: Path) -> None:
+    print("\nother layouts, deflated unless they say")
+    for label, name, flags in [
+        ("with ssh and three fluxes", "fluxes", "-fluxes"),
+        ("libnetcdf's own chunks", "library", "-chunks library"),
+        ("a record to a chunk", "record", "-chunks record"),
+        ("classic, not compressed", "classic", "-chunks classic"),
+        ("1442x1207x75, 2 records", "quarter", "-size 1442x1207x75 -records 2"),
+    ]:
+        t = measure(make(root, name, flags))
+        print(f"{label:28} {t.seconds:6.3f} s, {t.mebibytes:4.0f} MiB")
+
+
+def scaling(root: Path) -> None:
+    print("\nten times as many, deflated")
+    for label, small, large in [
+        ("cells", "-size 362x332x75 -records 2", "-size 1145x1050x75 -records 2"),
+        ("records", "-records 6", "-records 60"),
+        ("tiles of 18x16x75", "-size 360x320x75 -tiles 20x20 -records 1", "-size 1440x800x75 -tiles 80x50 -records 1"),
+    ]:
+        a, b = (measure(make(root, f"{label.split()[0]}-{n}", flags)) for n, flags in [(1, small), (10, large)])
+        print(f"{label:20} {a.seconds:6.3f} to {b.seconds:6.3f} s, {b.seconds / a.seconds:4.1f}x; {a.mebibytes:4.0f} to {b.mebibytes:4.0f} MiB")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (speed, memory, scaling)}
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
+        sys.exit(__doc__)
+    for name in sys.argv[2:] or parts:
+        parts[name](Path(sys.argv[1]).resolve())
+
+
+if __name__ == "__main__":
+    main()

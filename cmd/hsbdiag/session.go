@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
+	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/io/report"
+	"github.com/hsbdiag/hsbdiag/io/result"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+// A session is what a command runs in.
+type session struct {
+	namelist.Settings
+	config string // the settings file
+	hasCSV bool
+
+	ctx      context.Context
+	progress *report.Progress // nil unless standard error is a terminal
+	exit     int
+}
+
+// configure reads the settings file, and lays the flags over it.
+func (s *session) configure(f *commonFlags, more ...func(*namelist.Settings)) (err error) {
+	if s.config = f.Config; f.Config != "" {
+		if s.Settings, err = namelist.LoadSettings(f.Config); err != nil {
+			return err
+		}
+	}
+	err = f.applyCommon(&s.Settings)
+	for _, apply := range more {
+		apply(&s.Settings)
+	}
+	if err == nil && s.Format == "csv" && !s.hasCSV {
+		err = errors.New("only run has a CSV form; use --format json or table")
+	}
+	return cmp.Or(err, s.Validate())
+}
+
+// A target is a file to be written, if it has a path.
+type target struct {
+	path  string
+	kinds []string // the extensions that it may have; nil for any but .nc
+}
+
+var jsonOnly = []string{".json"}
+
+func (t target) check(inputs []string) error {
+	if t.path == "" {
+		return nil
+	}
+	if t.kinds == nil {
+		if t.kinds = []string{result.Kind(t.path)}; t.kinds[0] == ".nc" {
+			t.kinds[0] = ".xml"
+		}
+	}
+	return result.CheckTarget(t.path, inputs, t.kinds...)
+}
+
+// open finds a run, and checks that the targets can be written without harm.
+func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) {
+	var progress model.Progress
+	if s.progress != nil {
+		progress = s.progress.Update
+	}
+	a, err := audit.Open(s.ctx, paths, s.Settings, progress)
+	for _, t := range targets {
+		if err == nil {
+			err = t.check(append([]string{s.config}, a.Files()...))
+		}
+	}
+	return a, err
+}
+
+func (s *session) clearProgress() {
+	if s.progress != nil {
+		s.progress.Clear()
+	}
+}
+
+// finish ends the work and prints its warnings, unless it was interrupted.
+func (s *session) finish(warnings []string) error {
+	s.clearProgress()
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	return report.Warnings(os.Stderr, warnings)
+}
+
+// show prints a result as a table or as JSON, and saves it if a JSON file is wanted.
+func show[T any](s *session, r *T, table func(io.Writer, *T) error) error {
+	if result.Kind(s.Output) == ".json" {
+		if err := atomicfile.Write(s.Output, func(w io.Writer) error { return result.WriteObject(w, r) }); err != nil {
+			return err
+		}
+	}
+	if s.Format == "json" {
+		return result.WriteObject(os.Stdout, r)
+	}
+	return table(os.Stdout, r)
+}

@@ -1,0 +1,245 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// A search follows one quantity's budget in every column.
+type search struct {
+	*book
+	q         model.Quantity
+	tolerance float64
+	fluxes    *columnFluxes
+	where     positions
+	swing     float64 // stands for every column's dF, where timing is in doubt
+
+	// The chain of intervals so far whose inputs are known, and its inputs.
+	span           interval
+	gain, rounding []float64
+
+	verdicts []hsb.Verdict // the worst so far, by column
+	leaking  map[int]*LeakingColumn
+	leaks    []*Leak
+	gaps     []model.Gap
+	// blind is set once the transports are known to be at fault, or some to be missing.
+	blind, skipped bool
+}
+
+func newSearch(b *book, q model.Quantity, tolerance float64, terms []*inflow, where positions) *search {
+	se := &search{
+		book: b, q: q, tolerance: tolerance, fluxes: newColumnFluxes(b.Mesh, q, terms), where: where,
+		verdicts: slices.Repeat([]hsb.Verdict{hsb.Pass}, b.Mesh.Columns()), leaking: map[int]*LeakingColumn{},
+	}
+	se.lack(b.Gaps[q]...)
+	if b.Sampling.IsMean() { // waves within a record put any column in doubt
+		se.lack(gapMeans)
+	}
+	return se
+}
+
+// lack notes what is missing for all time, so that no column can be blamed.
+func (se *search) lack(gaps ...model.Gap) {
+	se.blind = se.blind || len(gaps) > 0
+	se.note(gaps...)
+}
+
+func (se *search) note(gaps ...model.Gap) {
+	for _, g := range gaps {
+		if !slices.Contains(se.gaps, g) {
+			se.gaps = append(se.gaps, g)
+		}
+	}
+}
+
+// measureSwing finds the largest net inflow of any column, or change in it from
+// one record to the next. A column's own dF is no bound: waves fill and drain it
+// within a record, and only cancel in the sum over the ocean.
+func (se *search) measureSwing(ctx context.Context) error {
+	if !se.early && !se.Sampling.IsMean() {
+		return nil
+	}
+	before := make([]float64, se.Mesh.Columns())
+	for _, r := range se.fluxes.terms[len(se.fluxes.terms)-1].records {
+		gain, _, err := se.fluxes.over(r.Period)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for c := range gain {
+			gain[c] /= r.Period.Seconds()
+			se.swing = max(se.swing, math.Abs(gain[c]), math.Abs(gain[c]-before[c]))
+		}
+		before = gain
+	}
+	return nil
+}
+
+// mean weights the wet columns by their area.
+func (se *search) mean(values []float64) float64 {
+	var total mpp.Exact
+	for c, wet := range se.Mesh.Surface.Packed(0) {
+		if wet != 0 {
+			total.Add(se.Mesh.Area.Data[c] * values[c])
+		}
+	}
+	return total.Float64() / se.ocean.area.Hi
+}
+
+// step judges the next interval, and returns its map.
+func (se *search) step(in interval) (residual, uncertainty []float64, err error) {
+	gain, rounding, err := se.fluxes.over(in.period())
+	if err != nil {
+		return nil, nil, err
+	}
+	residual, uncertainty = se.close(in, gain, rounding)
+	known := true
+	for _, f := range se.fluxes.terms {
+		if _, _, gap := f.over(in.period(), !se.Sampling.IsMean()); gap != nil {
+			if f.Face != 0 && *gap == f.Unwritten() {
+				gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, say so (variables: {%s: none})", f.Term)
+			}
+			se.note(*gap)
+			known = false
+		}
+	}
+	se.testTransports(in, residual, uncertainty)
+	if !known {
+		se.skipped = true
+	} else {
+		se.judge(in, residual, uncertainty)
+	}
+
+	if se.span.to != in.from {
+		se.span, se.gain, se.rounding = in, gain, rounding
+		return residual, uncertainty, nil
+	}
+	se.span.to = in.to
+	for c := range gain {
+		se.gain[c], se.rounding[c] = se.gain[c]+gain[c], se.rounding[c]+rounding[c]
+	}
+	return residual, uncertainty, nil
+}
+
+// close returns each column's residual and uncertainty, as rates.
+func (se *search) close(in interval, gain, rounding []float64) (residual, uncertainty []float64) {
+	from, to := in.from.columns, in.to.columns
+	toRate := se.rate(se.q, mpp.DoubleDouble{Hi: 1}, 1, in.period().Seconds())
+	var timing float64 // the seconds of dF that may be misplaced
+	if se.Sampling.IsMean() {
+		timing += (in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 4
+	}
+	if se.early {
+		timing += float64(2 * cmp.Or(se.StepSeconds, in.period().Seconds()))
+	}
+	residual, uncertainty = make([]float64, len(gain)), make([]float64, len(gain))
+	for c, wet := range se.Mesh.Surface.Packed(0) {
+		if wet == 0 {
+			residual[c], uncertainty[c] = math.NaN(), math.NaN()
+			continue
+		}
+		doubt := rounding[c] + se.columnRounding(in.from, c) + se.columnRounding(in.to, c) + float64(se.swing*timing)
+		residual[c], uncertainty[c] = (to.content[se.q][c]-from.content[se.q][c]-gain[c])*toRate, doubt*toRate
+	}
+	return residual, uncertainty
+}
+
+// columnRounding is the worst that storage can have done to a column's content:
+// half a unit in the last place of both factors in every cell.
+func (se *search) columnRounding(p *point, c int) float64 {
+	const coldest = 2 // below 0 degC, by which sum(|e T|) can exceed the content
+	precision := []model.Field{p.state.Temperature, p.state.Salinity}[se.q].Precision()
+	relative := 0x1p-52
+	if p.rounding.worst[se.q] > 0 || precision.Single {
+		relative = 0x1p-23
+	}
+	depth := p.columns.depth[c]
+	magnitude := math.Abs(p.columns.content[se.q][c]) + float64(depth*(2*coldest+math.Abs(precision.Shift)))
+	return float64(relative*magnitude) + float64(depth*precision.Step/2)
+}
+
+// testTransports applies the test for bad transports: they move a quantity
+// about, so their errors show in most columns and cancel in the total.
+func (se *search) testTransports(in interval, residual, uncertainty []float64) {
+	failing, magnitudes := 0, make([]float64, len(residual))
+	for c, r := range residual {
+		if magnitudes[c] = math.Abs(r); hsb.Judge(r, uncertainty[c], se.tolerance) == hsb.Fail {
+			failing++
+		}
+	}
+	total, typical := se.mean(residual), se.mean(magnitudes)
+	if 2*failing <= se.ocean.columns || math.Abs(total) > typical/5 || slices.ContainsFunc(se.gaps, func(g model.Gap) bool { return g.Term == faultTerm(se.q) }) {
+		return
+	}
+	se.lack(model.Gap{
+		Term: faultTerm(se.q), Certain: true,
+		Why: fmt.Sprintf("the %s transports are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average, while their total is only %.3g",
+			se.q, se.Date(in.to.time), failing, se.ocean.columns, typical, RateUnits[se.q], total),
+		Remedy: "write the very fluxes that step the tracers (NEMO 5.0 writes no diffusive transports, and with RK3 and FCT the wrong advective ones)",
+	})
+}
+
+func faultTerm(q model.Quantity) string { return q.String() + " transports" }
+
+func (se *search) judge(in interval, residual, uncertainty []float64) {
+	leak := &Leak{Quantity: se.q.String(), Units: RateUnits[se.q], Interval: se.describe(in)}
+	for c, r := range residual {
+		if math.IsNaN(r) {
+			continue
+		}
+		verdict := hsb.Judge(r, uncertainty[c], se.tolerance)
+		se.verdicts[c] = se.verdicts[c].Worse(verdict)
+		if known := se.leaking[c]; known != nil && math.Abs(r) > math.Abs(known.Largest) {
+			known.Largest = r
+		} else if known == nil && verdict == hsb.Fail && !se.blind {
+			se.leaking[c] = &LeakingColumn{se.where.place(c%se.Mesh.Nx, c/se.Mesh.Nx), r, uncertainty[c], r}
+			leak.Columns = append(leak.Columns, se.leaking[c])
+		}
+	}
+	if leak.Columns != nil {
+		se.leaks = append(se.leaks, leak)
+	}
+}
+
+func (se *search) conclude() ColumnCheck {
+	check := ColumnCheck{Quantity: se.q.String(), Verdict: hsb.Pass, Units: RateUnits[se.q], Tolerance: se.tolerance}
+	if se.span.from == nil { // every record is of one time
+		check.Verdict = hsb.Undecided
+		se.note(gapOneRecord)
+		return check
+	}
+	residual, uncertainty := se.close(se.span, se.gain, se.rounding)
+	if !se.skipped {
+		se.testTransports(se.span, residual, uncertainty)
+		se.judge(se.span, residual, uncertainty)
+	}
+	var magnitudes []float64
+	for c, r := range residual {
+		if math.IsNaN(r) {
+			continue
+		}
+		magnitudes = append(magnitudes, math.Abs(r))
+		switch verdict := se.verdicts[c]; {
+		case verdict == hsb.Fail && !se.blind:
+			check.Failed, check.Verdict = check.Failed+1, hsb.Fail
+		case verdict == hsb.Pass && !se.blind && !se.skipped:
+			check.Passed++
+		default:
+			check.Undecided, check.Verdict = check.Undecided+1, check.Verdict.Worse(hsb.Undecided)
+		}
+	}
+	slices.Sort(magnitudes)
+	check.Interval, check.Mean, check.Median, check.Largest = se.describe(se.span), se.mean(residual), magnitudes[len(magnitudes)/2], slices.Max(magnitudes)
+	if se.blind {
+		se.leaks = nil
+	} else if check.Undecided > 0 && !se.skipped {
+		se.note(coarseness(se.Series, se.early)...)
+	}
+	return check
+}

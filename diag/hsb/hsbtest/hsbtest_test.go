@@ -1,0 +1,82 @@
+package hsbtest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/diag/hsb/hsbtest"
+	"github.com/hsbdiag/hsbdiag/domain"
+)
+
+// A pond is one level of water, 10 m deep, that is heated and rained on.
+type pond struct {
+	hsb.State[float64]
+	forcing hsb.Forcing[float64]
+}
+
+// ledger takes one step of 1000 s with 100 W/m2 and 1 mm of rain at 0 degC, and
+// then lets a fault change the state.
+func ledger(fault func(*pond)) hsb.Ledger {
+	g := domain.Grid{Nx: 3, Ny: 2, Nz: 1}
+	field := func(x float64) domain.Field[float64] { return domain.NewField(g, x) }
+	p := pond{State: hsb.State[float64]{Thickness: field(10), Temperature: field(5), Salinity: field(30), SSH: field(0)}}
+	budget, err := hsb.New(hsb.Config{Area: field(1e6), Mask: domain.MaskOf(field(1)), Constants: hsb.Constants{Rho0: 1000, Cp: 4000}}, p.State)
+	if err != nil {
+		panic(err)
+	}
+	p.State = hsb.State[float64]{Thickness: field(10.001), Temperature: field(50.025 / 10.001), Salinity: field(300 / 10.001), SSH: field(0.001)}
+	p.forcing = hsb.Forcing[float64]{NonSolar: field(100), Evaporation: field(-0.001)}
+	fault(&p)
+	if err := budget.Step(1000, p.State, p.forcing); err != nil {
+		panic(err)
+	}
+	return budget.Ledger()
+}
+
+// A log stands in for a *testing.T.
+type log struct{ strings.Builder }
+
+func (*log) Helper()                             {}
+func (l *log) Errorf(format string, args ...any) { fmt.Fprintf(l, format, args...) }
+
+func TestEachFaultFailsItsOwnQuantity(t *testing.T) {
+	for want, fault := range map[string]func(*pond){
+		"":       func(*pond) {},
+		"heat":   func(p *pond) { p.Temperature.Data[0] += 1e-9 },
+		"salt":   func(p *pond) { p.Salinity.Data[0] += 1e-9 },
+		"volume": func(p *pond) { p.SSH.Data[0] += 1e-9 },
+		"volume, cell volume": func(p *pond) {
+			p.forcing.Evaporation.Data[0] = 0
+		},
+	} {
+		var l log
+		ok := hsbtest.Conserves(&l, ledger(fault))
+		first, _, _ := strings.Cut(l.String(), "\n")
+		if _, got, _ := strings.Cut(first, " s: "); got != want || ok != (want == "") {
+			t.Errorf("got %v and %q, want a failure in %q", ok, l.String(), want)
+		}
+	}
+}
+
+func TestALooseToleranceOrNoSeaLevelStillPasses(t *testing.T) {
+	hsbtest.ConservesWithin(t, ledger(func(p *pond) { p.Temperature.Data[0] += 1e-9 }), hsb.Rates{Heat: 1e-5, Salt: 1e-9, Volume: 1e-3})
+	hsbtest.Conserves(t, ledger(func(p *pond) { p.SSH = domain.Field[float64]{} }))
+}
+
+func TestABudgetThatNeverSteppedDoesNotPass(t *testing.T) {
+	if hsbtest.Conserves(&log{}, hsb.Ledger{}) {
+		t.Error("it passed")
+	}
+}
+
+func ExampleConserves() {
+	var t log // a model's test has its *testing.T
+	hsbtest.Conserves(&t, ledger(func(p *pond) { p.forcing.NonSolar = domain.NewField(p.SSH.Grid, 90.0) }))
+	fmt.Println(strings.Join(strings.Split(t.String(), "\n")[:3], "\n"))
+	// Output:
+	// not conserved over 1000 s: heat
+	//                             change         input    residual  tolerance
+	// heat         W/m2              100            90          10      1e-06  fail
+}

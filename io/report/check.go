@@ -1,0 +1,103 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/io/model"
+)
+
+// Check writes the verdict and its causes, and then the figures behind them.
+func Check(w io.Writer, c *audit.Check) error {
+	var p page
+	var verdicts []string
+	for _, q := range c.Quantities {
+		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
+	}
+	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
+	p.list("likely causes:", c.Causes)
+	var missing []model.Gap
+	for _, q := range c.Quantities {
+		p.line("")
+		p.quantity(q)
+		missing = append(missing, q.Missing...)
+	}
+	if len(c.Series) > 1 {
+		rows := [][]string{{"series", "heat", "salt", "volume"}}
+		for _, s := range c.Series {
+			rows = append(rows, []string{s.Name, string(s.Verdicts["heat"]), string(s.Verdicts["salt"]), string(s.Verdicts["volume"])})
+		}
+		p.line("")
+		p.table(1, len(rows[0]), rows)
+	}
+	p.gaps("to decide:", missing)
+	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
+		p.line("")
+		p.line("No known cause fits. hsbdiag locate finds the columns; hsbdiag compare, against a good run, the cells.")
+	}
+	return p.flush(w)
+}
+
+func (p *page) list(heading string, items []string) {
+	if len(items) > 0 {
+		p.line("")
+		p.line("%s", heading)
+	}
+	for _, text := range items {
+		p.paragraph("  - ", "    ", text)
+	}
+}
+
+func (p *page) gaps(heading string, gaps []model.Gap) {
+	var items []string
+	for _, g := range gaps {
+		if text := g.Why + ": " + g.Remedy; !slices.Contains(items, text) {
+			items = append(items, text)
+		}
+	}
+	p.list(heading, items)
+}
+
+// when words an interval.
+func when(in audit.Interval) string {
+	text := fmt.Sprintf("%s, %s to %s", in.Source, date(in.Start), date(in.End))
+	if in.StartStep != nil && in.EndStep != nil {
+		text += fmt.Sprintf(" (steps %d to %d)", *in.StartStep+1, *in.EndStep)
+	}
+	return text
+}
+
+func (p *page) quantity(q audit.QuantityCheck) {
+	p.line("%s: %s, at a tolerance of %g %s", q.Quantity, q.Verdict, q.Tolerance, q.Units)
+	shown := q.Span
+	if q.FirstFailure != nil {
+		shown = q.FirstFailure
+		p.line("  first failure: %s", when(shown.Interval))
+	} else if shown != nil {
+		p.line("  whole span: %s", when(shown.Interval))
+	}
+	if shown == nil {
+		return
+	}
+	var rows [][]string
+	add := func(name string, x float64, digits int) { rows = append(rows, []string{"  " + name, short(x, digits)}) }
+	for _, input := range shown.Inputs {
+		add(input.Name, input.Rate, 8)
+	}
+	if len(shown.Inputs) > 1 {
+		add("all inputs", shown.Input, 8)
+	}
+	add("change", shown.Change, 8)
+	if len(shown.Inputs) > 0 {
+		add("residual", shown.Residual, 3)
+		add("uncertainty", shown.Uncertainty, 2)
+	}
+	p.table(0, 1, rows)
+	if s := q.Span; s != nil && (s.Start != shown.Start || s.End != shown.End) {
+		p.line("  whole span: %s: residual %s +/- %s", when(s.Interval), short(s.Residual, 3), short(s.Uncertainty, 2))
+	}
+}
