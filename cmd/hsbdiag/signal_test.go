@@ -55,8 +55,8 @@ func TestDamageThatCrashesTheLibraryStillNamesTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const firstObjectSize = 24
-	content[strings.Index(string(content), "GCOL")+firstObjectSize+3] = 0x7f
+	const secondObjectSize = 48
+	content[strings.Index(string(content), "GCOL")+secondObjectSize+3] = 0x7f
 	testfiles.Write(t, path, string(content))
 
 	command := exec.Command("hsbdiag", "inspect", dir)

@@ -36,6 +36,24 @@ func (n *cellNotes) keep(first **cell, c cell) {
 	}
 }
 
+// wildTracer is a temperature or salinity that no ocean has, but that files use
+// for "missing", as in -99.
+const wildTracer = 90
+
+// tracerLimit returns the magnitude from which a tracer needs a closer look.
+func (j *stateJob) tracerLimit() float64 {
+	switch {
+	case j.state.Weighted:
+		return leastWeightedFill
+	case j.state.Temperature.Present() || j.state.Salinity.Present():
+		return wildTracer
+	}
+	return model.Suspect // the thickness stands in for the tracers
+}
+
+// leastWeightedFill is beyond any tracer times a thickness.
+const leastWeightedFill = 1e6
+
 // examine finds the cause of a slab's large peak. A thick cell is no fault.
 func (b *band[F]) examine(s kernel.Slab[F]) error {
 	for n, values := range [][]F{s.Thickness, s.Temperature, s.Salinity} {
@@ -43,10 +61,13 @@ func (b *band[F]) examine(s kernel.Slab[F]) error {
 		if n > 0 && !field.Present() {
 			continue
 		}
-		noted := n == 0 || s.Weighted
+		noted, limit := n == 0 || s.Weighted, b.tracerLimit()
+		if n == 0 {
+			limit = model.Suspect
+		}
 		for at, v := range values[:s.Levels*s.Stride] {
 			x := float64(v)
-			if math.Abs(x) < model.Suspect || noted && !model.IsFill(x) || !b.block.Wet(at%s.Stride, s.First+at/s.Stride) {
+			if math.Abs(x) < limit || noted && !model.IsFill(x) || !b.block.Wet(at%s.Stride, s.First+at/s.Stride) {
 				continue
 			}
 			i, j := b.position(at % s.Stride)
@@ -54,7 +75,6 @@ func (b *band[F]) examine(s kernel.Slab[F]) error {
 			case !model.IsFill(x):
 				b.notes.keep(&b.notes.wild, cell{i, j, k, x, field})
 				noted = true
-			case s.Weighted && math.Abs(x) < 1e6: // a content may be any such number
 			case n == 0:
 				return b.state.Thickness.FillError(i, j, k, x)
 			default:
@@ -79,7 +99,7 @@ func (b *band[F]) scrutinise(s kernel.Slab[F]) {
 	var zero, stranded *cell
 	var blank bool
 	for k := s.First; k < s.First+s.Levels; k++ {
-		if k%4 != 0 && m.Nz > 32 {
+		if k%8 != 0 && m.Nz > 32 {
 			continue
 		}
 		for j := b.box.J0; j < b.box.J1; j++ {
@@ -123,16 +143,13 @@ func (j *stateJob) judgeNotes(c hsb.Contents) error {
 	if s := j.state; s.Temperature.Present() && s.Salinity.Present() && c.Heat.Hi == 0 && c.Salt.Hi == 0 {
 		j.warn("%s: variables %s and %s are 0 all through a record; check that the model finished writing the file", s.Path(), s.Temperature.Name(), s.Salinity.Name())
 	}
-	if w := j.notes.wild; w != nil {
-		if !j.warnedOfWild {
-			j.warn("%s holds %.6g, which no ocean does; it is summed as it is", w.field.Locate(w.i, w.j, w.k), w.value)
-		}
-		j.warnedOfWild = true
-		return nil
-	}
 	if mean := c.Heat.Hi / c.Volume.Hi; j.state.Temperature.Present() && math.Abs(mean) > 200 && math.Abs(mean) < 350 {
 		return fmt.Errorf("%s: variable %s: it averages %.1f degC, so it is not in the units that it was read in (kelvin or Celsius); "+
 			"give each file the right units attribute", j.state.Temperature.Path(), j.state.Temperature.Name(), mean)
+	}
+	if w := j.notes.wild; w != nil && !j.warnedOfWild {
+		j.warn("%s holds %.6g, which no ocean does; it is summed as it is", w.field.Locate(w.i, w.j, w.k), w.value)
+		j.warnedOfWild = true
 	}
 	return nil
 }

@@ -220,7 +220,7 @@ func (b *band[F]) Add(r *model.Reader, k0, k1 int) error {
 	if err != nil {
 		return err
 	}
-	if peak := kernel.Add(&b.workspace.columns, slab); !(peak < model.Suspect) {
+	if peaks := kernel.Add(&b.workspace.columns, slab); !(peaks.Thickness < model.Suspect && peaks.Tracers < b.tracerLimit()) {
 		if err := b.examine(slab); err != nil {
 			return err
 		}

@@ -130,7 +130,7 @@ func (f *fused[F]) addBlock(w *worker[F], b *kernel.Block) {
 	w.peak = max(w.peak, kernel.Add(c, kernel.Slab[F]{
 		Thickness: part(inThickness), Temperature: part(inTemperature), Salinity: part(inSalinity),
 		Stride: g.Columns(), Levels: g.Nz,
-	}))
+	}).Max())
 	c.Reduce(kernel.Volume, &w.totals[termVolume])
 	c.Reduce(kernel.Heat, &w.totals[termHeat])
 	c.Reduce(kernel.Salt, &w.totals[termSalt])

@@ -57,33 +57,42 @@ type Slab[F domain.Float] struct {
 // columns stay in registers. Each is three streams for the prefetcher.
 const levelsPerPass = 4
 
-// Add adds the wet cells of a slab; slabs must come top to bottom. It returns
-// the largest magnitude among them, which gives away a finite fill value, or
-// NaN if a sum is not finite.
-func Add[F domain.Float](c *Columns, s Slab[F]) (peak float64) {
+// Peaks are the largest magnitudes in some wet cells, which give away a finite
+// fill value. If a sum is not finite, Tracers is NaN and Thickness is undefined.
+type Peaks struct {
+	Thickness, Tracers float64
+}
+
+// Max returns the larger of the two, or NaN.
+func (p Peaks) Max() float64 { return max(p.Thickness, p.Tracers) }
+
+// Add adds the wet cells of a slab; slabs must come top to bottom.
+func Add[F domain.Float](c *Columns, s Slab[F]) (peaks Peaks) {
 	b := c.block
 	for k, end := s.First, min(s.First+s.Levels, b.Depth); k < end; {
 		levels := min(end-k, levelsPerPass, 8-k%8)
 		from := (k - s.First) * s.Stride
 		to := from + (levels-1)*s.Stride + b.n
-		peak = max(peak, addPass(c, b.plane(k), Slab[F]{
+		thickness, tracers := addPass(c, b.plane(k), Slab[F]{
 			Thickness: s.Thickness[from:to], Temperature: s.Temperature[from:to], Salinity: s.Salinity[from:to],
 			Stride: s.Stride, First: k % 8, Levels: levels, Weighted: s.Weighted,
-		}))
+		})
+		peaks = Peaks{max(peaks.Thickness, thickness), max(peaks.Tracers, tracers)}
 		k += levels
 	}
-	return peak
+	return peaks
 }
 
 // AddSurface adds a, a x and a y, given for each column, in every wet column.
-// It returns what Add does.
+// It returns their largest magnitude, or NaN.
 func AddSurface[F domain.Float](c *Columns, a, x, y []F) (peak float64) {
 	n := c.block.n
-	return addPass(c, c.block.surface, Slab[F]{Thickness: a[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1})
+	first, others := addPass(c, c.block.surface, Slab[F]{Thickness: a[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1})
+	return max(first, others)
 }
 
 // Integrate adds the area integral of a 2-D field over the wet columns to
-// total. It overwrites the sums of c, and returns what Add does.
+// total. It overwrites the sums of c, and returns what AddSurface does.
 func Integrate[F domain.Float](c *Columns, x []F, total *mpp.Exact) (peak float64) {
 	c.Start(c.isa, c.block)
 	peak = AddSurface(c, x, x, x)

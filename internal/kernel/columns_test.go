@@ -73,7 +73,7 @@ func (s *sample[F]) run(isa ISA, slabLevels func() int) (o outcome) {
 	c.Start(isa, &s.block)
 	for k := 0; k < s.Levels; {
 		n, from := min(slabLevels(), s.Levels-k), k*s.Stride
-		o.peak = max(o.peak, Add(&c, Slab[F]{s.Thickness[from:], s.Temperature[from:], s.Salinity[from:], s.Stride, k, n, s.Weighted}))
+		o.peak = max(o.peak, Add(&c, Slab[F]{s.Thickness[from:], s.Temperature[from:], s.Salinity[from:], s.Stride, k, n, s.Weighted}).Max())
 		k += n
 	}
 	for sum := range numSums {
@@ -110,7 +110,7 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 		s := newSample[float64](rng, -20, 20)
 		var c Columns
 		c.Start(Portable, &s.block)
-		peak, wantPeak := Add(&c, s.Slab), 0.0
+		peak, wantPeak := Add(&c, s.Slab), Peaks{}
 		for sum, a := range s.arrays() {
 			hi, lo := c.Values(Sum(sum))
 			for col := range hi {
@@ -123,7 +123,11 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 					}
 					term := exactly(a[at])
 					miss.Sub(miss, term.Mul(term, exactly(weight)))
-					size, wantPeak = size+math.Abs(a[at]*weight), max(wantPeak, math.Abs(a[at]))
+					if size += math.Abs(a[at] * weight); Sum(sum) == Volume {
+						wantPeak.Thickness = max(wantPeak.Thickness, math.Abs(a[at]))
+					} else {
+						wantPeak.Tracers = max(wantPeak.Tracers, math.Abs(a[at]))
+					}
 				}
 				if m, _ := miss.Float64(); math.Abs(m) > float64(s.Levels*s.Levels)*0x1p-104*size {
 					t.Fatalf("sum %d of column %d is off by %g in %g", sum, col, m, size)

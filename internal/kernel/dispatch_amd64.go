@@ -35,7 +35,7 @@ type pass struct {
 	bits        uint64 // passBits in every byte
 }
 
-func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) float64 {
+func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
 	if c.isa == Portable || len(wet) == 0 {
 		return addPortable(c, wet, s)
 	}

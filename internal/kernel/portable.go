@@ -9,11 +9,11 @@ import (
 
 // addPortable adds a slab that lies within one plane of the mask; s.First
 // counts from the top of that plane.
-func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) float64 {
+func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
 	volHi, volLo := c.Values(Volume)
 	heatHi, heatLo := c.Values(Heat)
 	saltHi, saltLo := c.Values(Salt)
-	var peak uint64 // magnitudes order as their bit patterns do
+	var thickest, peak uint64 // magnitudes order as their bit patterns do
 	var poison float64
 	for i := range volHi {
 		if wet[i]&passBits(s.First, s.Levels) == 0 {
@@ -26,7 +26,8 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) float64 {
 			}
 			at := l*s.Stride + i
 			e, t, sal := float64(s.Thickness[at]), float64(s.Temperature[at]), float64(s.Salinity[at])
-			peak = max(peak, math.Float64bits(e)<<1, math.Float64bits(t)<<1, math.Float64bits(sal)<<1)
+			thickest = max(thickest, math.Float64bits(e)<<1)
+			peak = max(peak, math.Float64bits(t)<<1, math.Float64bits(sal)<<1)
 			vh, vl = addValue(vh, vl, e)
 			if s.Weighted {
 				e = 1
@@ -37,7 +38,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) float64 {
 		volHi[i], volLo[i], heatHi[i], heatLo[i], saltHi[i], saltLo[i] = vh, vl, hh, hl, sh, sl
 		poison += (vl + hl + sl) * 0
 	}
-	return math.Float64frombits(peak>>1) + poison
+	return math.Float64frombits(thickest >> 1), math.Float64frombits(peak>>1) + poison
 }
 
 // passBits selects the levels of a pass in a byte of the mask.

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func add64AVX2(p *byte) float64
+// func add64AVX2(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
-TEXT ·add64AVX2(SB), NOSPLIT, $16-16
+TEXT ·add64AVX2(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -24,80 +24,81 @@ TEXT ·add64AVX2(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Y2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Y3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTL     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Y3
-	VPSLLQ    (SP), Y3, Y3
-	VMOVUPD   (CX), Y4
-	VMOVUPD   (CX)(DX*1), Y5
-	VMOVUPD   (CX)(DX*2), Y6
-	VMOVUPD   (R10), Y7
-	VMOVUPD   (R10)(DX*1), Y8
-	VMOVUPD   (R10)(DX*2), Y9
+	VPMOVZXBQ (BX), Y4
+	VPSLLQ    (SP), Y4, Y4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R10), Y8
+	VMOVUPD   (R10)(DX*1), Y9
+	VMOVUPD   (R10)(DX*2), Y10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
 	PREFETCHT0  384(DI)(R11*1)
-	VMASKMOVPD  (DI)(R11*1), Y3, Y10
-	VANDPD      Y2, Y10, Y11
-	VMAXPD      Y11, Y0, Y0
-	VADDPD      Y10, Y4, Y11
-	VSUBPD      Y4, Y11, Y12
-	VSUBPD      Y12, Y11, Y13
-	VSUBPD      Y13, Y4, Y13
-	VSUBPD      Y12, Y10, Y12
-	VADDPD      Y12, Y13, Y13
-	VADDPD      Y13, Y5, Y5
-	VMOVAPD     Y11, Y4
+	VMASKMOVPD  (DI)(R11*1), Y4, Y11
+	VANDPD      Y3, Y11, Y12
+	VMAXPD      Y12, Y0, Y0
+	VADDPD      Y11, Y5, Y12
+	VSUBPD      Y5, Y12, Y13
+	VSUBPD      Y13, Y12, Y14
+	VSUBPD      Y14, Y5, Y14
+	VSUBPD      Y13, Y11, Y13
+	VADDPD      Y13, Y14, Y14
+	VADDPD      Y14, Y6, Y6
+	VMOVAPD     Y12, Y5
 	PREFETCHT0  384(R8)(R11*1)
-	VMASKMOVPD  (R8)(R11*1), Y3, Y11
-	VANDPD      Y2, Y11, Y12
-	VMAXPD      Y12, Y0, Y0
-	VMULPD      Y10, Y11, Y12
-	VADDPD      Y12, Y6, Y12
-	VSUBPD      Y6, Y12, Y13
-	VSUBPD      Y13, Y12, Y14
-	VSUBPD      Y14, Y6, Y14
-	VFMSUB231PD Y10, Y11, Y13
-	VADDPD      Y13, Y14, Y14
-	VADDPD      Y14, Y7, Y7
-	VMOVAPD     Y12, Y6
+	VMASKMOVPD  (R8)(R11*1), Y4, Y12
+	VANDPD      Y3, Y12, Y13
+	VMAXPD      Y13, Y1, Y1
+	VMULPD      Y11, Y12, Y13
+	VADDPD      Y13, Y7, Y13
+	VSUBPD      Y7, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y7, Y15
+	VFMSUB231PD Y11, Y12, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y8, Y8
+	VMOVAPD     Y13, Y7
 	PREFETCHT0  384(R9)(R11*1)
-	VMASKMOVPD  (R9)(R11*1), Y3, Y11
-	VANDPD      Y2, Y11, Y12
-	VMAXPD      Y12, Y0, Y0
-	VMULPD      Y10, Y11, Y12
-	VADDPD      Y12, Y8, Y12
-	VSUBPD      Y8, Y12, Y13
-	VSUBPD      Y13, Y12, Y14
-	VSUBPD      Y14, Y8, Y14
-	VFMSUB231PD Y10, Y11, Y13
-	VADDPD      Y13, Y14, Y14
-	VADDPD      Y14, Y9, Y9
-	VMOVAPD     Y12, Y8
-	VPADDQ      Y3, Y3, Y3
+	VMASKMOVPD  (R9)(R11*1), Y4, Y12
+	VANDPD      Y3, Y12, Y13
+	VMAXPD      Y13, Y1, Y1
+	VMULPD      Y11, Y12, Y13
+	VADDPD      Y13, Y9, Y13
+	VSUBPD      Y9, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y9, Y15
+	VFMSUB231PD Y11, Y12, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y10, Y10
+	VMOVAPD     Y13, Y9
+	VPADDQ      Y4, Y4, Y4
 	ADDQ        56(AX), R11
 	DECQ        R12
 	JNZ         levels
-	VMOVUPD     Y4, (CX)
-	VMOVUPD     Y5, (CX)(DX*1)
-	VMOVUPD     Y6, (CX)(DX*2)
-	VMOVUPD     Y7, (R10)
-	VMOVUPD     Y8, (R10)(DX*1)
-	VMOVUPD     Y9, (R10)(DX*2)
+	VMOVUPD     Y5, (CX)
+	VMOVUPD     Y6, (CX)(DX*1)
+	VMOVUPD     Y7, (CX)(DX*2)
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, (R10)(DX*1)
+	VMOVUPD     Y10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Y7, Y5, Y5
-	VADDPD Y9, Y5, Y5
-	VSUBPD Y5, Y5, Y5
-	VORPD  Y5, Y1, Y1
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y2, Y2
 
 next:
 	ADDQ         $0x20, DI
@@ -108,22 +109,27 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y1, X3
+	VMAXPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMAXPD       X3, X1, X1
+	VEXTRACTF128 $0x01, Y2, X3
+	VORPD        X3, X2, X2
+	VPERMILPD    $0x01, X2, X3
+	VORPD        X3, X2, X2
+	VADDSD       X2, X1, X1
 	VEXTRACTF128 $0x01, Y0, X2
 	VMAXPD       X2, X0, X0
 	VPERMILPD    $0x01, X0, X2
 	VMAXPD       X2, X0, X0
-	VEXTRACTF128 $0x01, Y1, X2
-	VORPD        X2, X1, X1
-	VPERMILPD    $0x01, X1, X2
-	VORPD        X2, X1, X1
-	VADDSD       X1, X0, X0
 	VZEROUPPER
-	MOVSD        X0, ret+8(FP)
+	MOVSD        X0, thickness+8(FP)
+	MOVSD        X1, tracers+16(FP)
 	RET
 
-// func addWeighted64AVX2(p *byte) float64
+// func addWeighted64AVX2(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX2, MMX+, SSE2
-TEXT ·addWeighted64AVX2(SB), NOSPLIT, $16-16
+TEXT ·addWeighted64AVX2(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -141,78 +147,79 @@ TEXT ·addWeighted64AVX2(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Y2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Y3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTL     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Y3
-	VPSLLQ    (SP), Y3, Y3
-	VMOVUPD   (CX), Y4
-	VMOVUPD   (CX)(DX*1), Y5
-	VMOVUPD   (CX)(DX*2), Y6
-	VMOVUPD   (R10), Y7
-	VMOVUPD   (R10)(DX*1), Y8
-	VMOVUPD   (R10)(DX*2), Y9
+	VPMOVZXBQ (BX), Y4
+	VPSLLQ    (SP), Y4, Y4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R10), Y8
+	VMOVUPD   (R10)(DX*1), Y9
+	VMOVUPD   (R10)(DX*2), Y10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
 	PREFETCHT0 384(DI)(R11*1)
-	VMASKMOVPD (DI)(R11*1), Y3, Y10
-	VANDPD     Y2, Y10, Y11
-	VMAXPD     Y11, Y0, Y0
-	VADDPD     Y10, Y4, Y11
-	VSUBPD     Y4, Y11, Y12
-	VSUBPD     Y12, Y11, Y13
-	VSUBPD     Y13, Y4, Y13
-	VSUBPD     Y12, Y10, Y12
-	VADDPD     Y12, Y13, Y13
-	VADDPD     Y13, Y5, Y5
-	VMOVAPD    Y11, Y4
+	VMASKMOVPD (DI)(R11*1), Y4, Y11
+	VANDPD     Y3, Y11, Y12
+	VMAXPD     Y12, Y0, Y0
+	VADDPD     Y11, Y5, Y12
+	VSUBPD     Y5, Y12, Y13
+	VSUBPD     Y13, Y12, Y14
+	VSUBPD     Y14, Y5, Y14
+	VSUBPD     Y13, Y11, Y13
+	VADDPD     Y13, Y14, Y14
+	VADDPD     Y14, Y6, Y6
+	VMOVAPD    Y12, Y5
 	PREFETCHT0 384(R8)(R11*1)
-	VMASKMOVPD (R8)(R11*1), Y3, Y10
-	VANDPD     Y2, Y10, Y11
-	VMAXPD     Y11, Y0, Y0
-	VADDPD     Y10, Y6, Y11
-	VSUBPD     Y6, Y11, Y12
-	VSUBPD     Y12, Y11, Y13
-	VSUBPD     Y13, Y6, Y13
-	VSUBPD     Y12, Y10, Y12
-	VADDPD     Y12, Y13, Y13
-	VADDPD     Y13, Y7, Y7
-	VMOVAPD    Y11, Y6
+	VMASKMOVPD (R8)(R11*1), Y4, Y11
+	VANDPD     Y3, Y11, Y12
+	VMAXPD     Y12, Y1, Y1
+	VADDPD     Y11, Y7, Y12
+	VSUBPD     Y7, Y12, Y13
+	VSUBPD     Y13, Y12, Y14
+	VSUBPD     Y14, Y7, Y14
+	VSUBPD     Y13, Y11, Y13
+	VADDPD     Y13, Y14, Y14
+	VADDPD     Y14, Y8, Y8
+	VMOVAPD    Y12, Y7
 	PREFETCHT0 384(R9)(R11*1)
-	VMASKMOVPD (R9)(R11*1), Y3, Y10
-	VANDPD     Y2, Y10, Y11
-	VMAXPD     Y11, Y0, Y0
-	VADDPD     Y10, Y8, Y11
-	VSUBPD     Y8, Y11, Y12
-	VSUBPD     Y12, Y11, Y13
-	VSUBPD     Y13, Y8, Y13
-	VSUBPD     Y12, Y10, Y12
-	VADDPD     Y12, Y13, Y13
-	VADDPD     Y13, Y9, Y9
-	VMOVAPD    Y11, Y8
-	VPADDQ     Y3, Y3, Y3
+	VMASKMOVPD (R9)(R11*1), Y4, Y11
+	VANDPD     Y3, Y11, Y12
+	VMAXPD     Y12, Y1, Y1
+	VADDPD     Y11, Y9, Y12
+	VSUBPD     Y9, Y12, Y13
+	VSUBPD     Y13, Y12, Y14
+	VSUBPD     Y14, Y9, Y14
+	VSUBPD     Y13, Y11, Y13
+	VADDPD     Y13, Y14, Y14
+	VADDPD     Y14, Y10, Y10
+	VMOVAPD    Y12, Y9
+	VPADDQ     Y4, Y4, Y4
 	ADDQ       56(AX), R11
 	DECQ       R12
 	JNZ        levels
-	VMOVUPD    Y4, (CX)
-	VMOVUPD    Y5, (CX)(DX*1)
-	VMOVUPD    Y6, (CX)(DX*2)
-	VMOVUPD    Y7, (R10)
-	VMOVUPD    Y8, (R10)(DX*1)
-	VMOVUPD    Y9, (R10)(DX*2)
+	VMOVUPD    Y5, (CX)
+	VMOVUPD    Y6, (CX)(DX*1)
+	VMOVUPD    Y7, (CX)(DX*2)
+	VMOVUPD    Y8, (R10)
+	VMOVUPD    Y9, (R10)(DX*1)
+	VMOVUPD    Y10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Y7, Y5, Y5
-	VADDPD Y9, Y5, Y5
-	VSUBPD Y5, Y5, Y5
-	VORPD  Y5, Y1, Y1
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y2, Y2
 
 next:
 	ADDQ         $0x20, DI
@@ -223,22 +230,27 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y1, X3
+	VMAXPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMAXPD       X3, X1, X1
+	VEXTRACTF128 $0x01, Y2, X3
+	VORPD        X3, X2, X2
+	VPERMILPD    $0x01, X2, X3
+	VORPD        X3, X2, X2
+	VADDSD       X2, X1, X1
 	VEXTRACTF128 $0x01, Y0, X2
 	VMAXPD       X2, X0, X0
 	VPERMILPD    $0x01, X0, X2
 	VMAXPD       X2, X0, X0
-	VEXTRACTF128 $0x01, Y1, X2
-	VORPD        X2, X1, X1
-	VPERMILPD    $0x01, X1, X2
-	VORPD        X2, X1, X1
-	VADDSD       X1, X0, X0
 	VZEROUPPER
-	MOVSD        X0, ret+8(FP)
+	MOVSD        X0, thickness+8(FP)
+	MOVSD        X1, tracers+16(FP)
 	RET
 
-// func add32AVX2(p *byte) float64
+// func add32AVX2(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
-TEXT ·add32AVX2(SB), NOSPLIT, $16-16
+TEXT ·add32AVX2(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -256,83 +268,84 @@ TEXT ·add32AVX2(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Y2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Y3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTL     R11, (BX)
 	JZ        next
-	VPMOVZXBD (BX), X3
-	VPSLLD    (SP), X3, X3
-	VMOVUPD   (CX), Y4
-	VMOVUPD   (CX)(DX*1), Y5
-	VMOVUPD   (CX)(DX*2), Y6
-	VMOVUPD   (R10), Y7
-	VMOVUPD   (R10)(DX*1), Y8
-	VMOVUPD   (R10)(DX*2), Y9
+	VPMOVZXBD (BX), X4
+	VPSLLD    (SP), X4, X4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R10), Y8
+	VMOVUPD   (R10)(DX*1), Y9
+	VMOVUPD   (R10)(DX*2), Y10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
 	PREFETCHT0  384(DI)(R11*1)
-	VMASKMOVPS  (DI)(R11*1), X3, X10
-	VCVTPS2PD   X10, Y10
-	VANDPD      Y2, Y10, Y11
-	VMAXPD      Y11, Y0, Y0
-	VADDPD      Y10, Y4, Y11
-	VSUBPD      Y4, Y11, Y12
-	VSUBPD      Y12, Y11, Y13
-	VSUBPD      Y13, Y4, Y13
-	VSUBPD      Y12, Y10, Y12
-	VADDPD      Y12, Y13, Y13
-	VADDPD      Y13, Y5, Y5
-	VMOVAPD     Y11, Y4
+	VMASKMOVPS  (DI)(R11*1), X4, X11
+	VCVTPS2PD   X11, Y11
+	VANDPD      Y3, Y11, Y12
+	VMAXPD      Y12, Y0, Y0
+	VADDPD      Y11, Y5, Y12
+	VSUBPD      Y5, Y12, Y13
+	VSUBPD      Y13, Y12, Y14
+	VSUBPD      Y14, Y5, Y14
+	VSUBPD      Y13, Y11, Y13
+	VADDPD      Y13, Y14, Y14
+	VADDPD      Y14, Y6, Y6
+	VMOVAPD     Y12, Y5
 	PREFETCHT0  384(R8)(R11*1)
-	VMASKMOVPS  (R8)(R11*1), X3, X11
-	VCVTPS2PD   X11, Y11
-	VANDPD      Y2, Y11, Y12
-	VMAXPD      Y12, Y0, Y0
-	VMOVAPD     Y6, Y12
-	VFMADD231PD Y10, Y11, Y12
-	VSUBPD      Y6, Y12, Y13
-	VSUBPD      Y13, Y12, Y14
-	VSUBPD      Y14, Y6, Y14
-	VFMSUB231PD Y10, Y11, Y13
-	VADDPD      Y13, Y14, Y14
-	VADDPD      Y14, Y7, Y7
-	VMOVAPD     Y12, Y6
+	VMASKMOVPS  (R8)(R11*1), X4, X12
+	VCVTPS2PD   X12, Y12
+	VANDPD      Y3, Y12, Y13
+	VMAXPD      Y13, Y1, Y1
+	VMOVAPD     Y7, Y13
+	VFMADD231PD Y11, Y12, Y13
+	VSUBPD      Y7, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y7, Y15
+	VFMSUB231PD Y11, Y12, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y8, Y8
+	VMOVAPD     Y13, Y7
 	PREFETCHT0  384(R9)(R11*1)
-	VMASKMOVPS  (R9)(R11*1), X3, X11
-	VCVTPS2PD   X11, Y11
-	VANDPD      Y2, Y11, Y12
-	VMAXPD      Y12, Y0, Y0
-	VMOVAPD     Y8, Y12
-	VFMADD231PD Y10, Y11, Y12
-	VSUBPD      Y8, Y12, Y13
-	VSUBPD      Y13, Y12, Y14
-	VSUBPD      Y14, Y8, Y14
-	VFMSUB231PD Y10, Y11, Y13
-	VADDPD      Y13, Y14, Y14
-	VADDPD      Y14, Y9, Y9
-	VMOVAPD     Y12, Y8
-	VPADDD      X3, X3, X3
+	VMASKMOVPS  (R9)(R11*1), X4, X12
+	VCVTPS2PD   X12, Y12
+	VANDPD      Y3, Y12, Y13
+	VMAXPD      Y13, Y1, Y1
+	VMOVAPD     Y9, Y13
+	VFMADD231PD Y11, Y12, Y13
+	VSUBPD      Y9, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y9, Y15
+	VFMSUB231PD Y11, Y12, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y10, Y10
+	VMOVAPD     Y13, Y9
+	VPADDD      X4, X4, X4
 	ADDQ        56(AX), R11
 	DECQ        R12
 	JNZ         levels
-	VMOVUPD     Y4, (CX)
-	VMOVUPD     Y5, (CX)(DX*1)
-	VMOVUPD     Y6, (CX)(DX*2)
-	VMOVUPD     Y7, (R10)
-	VMOVUPD     Y8, (R10)(DX*1)
-	VMOVUPD     Y9, (R10)(DX*2)
+	VMOVUPD     Y5, (CX)
+	VMOVUPD     Y6, (CX)(DX*1)
+	VMOVUPD     Y7, (CX)(DX*2)
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, (R10)(DX*1)
+	VMOVUPD     Y10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Y7, Y5, Y5
-	VADDPD Y9, Y5, Y5
-	VSUBPD Y5, Y5, Y5
-	VORPD  Y5, Y1, Y1
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y2, Y2
 
 next:
 	ADDQ         $0x10, DI
@@ -343,22 +356,27 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y1, X3
+	VMAXPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMAXPD       X3, X1, X1
+	VEXTRACTF128 $0x01, Y2, X3
+	VORPD        X3, X2, X2
+	VPERMILPD    $0x01, X2, X3
+	VORPD        X3, X2, X2
+	VADDSD       X2, X1, X1
 	VEXTRACTF128 $0x01, Y0, X2
 	VMAXPD       X2, X0, X0
 	VPERMILPD    $0x01, X0, X2
 	VMAXPD       X2, X0, X0
-	VEXTRACTF128 $0x01, Y1, X2
-	VORPD        X2, X1, X1
-	VPERMILPD    $0x01, X1, X2
-	VORPD        X2, X1, X1
-	VADDSD       X1, X0, X0
 	VZEROUPPER
-	MOVSD        X0, ret+8(FP)
+	MOVSD        X0, thickness+8(FP)
+	MOVSD        X1, tracers+16(FP)
 	RET
 
-// func addWeighted32AVX2(p *byte) float64
+// func addWeighted32AVX2(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX2, MMX+, SSE2
-TEXT ·addWeighted32AVX2(SB), NOSPLIT, $16-16
+TEXT ·addWeighted32AVX2(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -376,81 +394,82 @@ TEXT ·addWeighted32AVX2(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Y2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Y3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTL     R11, (BX)
 	JZ        next
-	VPMOVZXBD (BX), X3
-	VPSLLD    (SP), X3, X3
-	VMOVUPD   (CX), Y4
-	VMOVUPD   (CX)(DX*1), Y5
-	VMOVUPD   (CX)(DX*2), Y6
-	VMOVUPD   (R10), Y7
-	VMOVUPD   (R10)(DX*1), Y8
-	VMOVUPD   (R10)(DX*2), Y9
+	VPMOVZXBD (BX), X4
+	VPSLLD    (SP), X4, X4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R10), Y8
+	VMOVUPD   (R10)(DX*1), Y9
+	VMOVUPD   (R10)(DX*2), Y10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
 	PREFETCHT0 384(DI)(R11*1)
-	VMASKMOVPS (DI)(R11*1), X3, X10
-	VCVTPS2PD  X10, Y10
-	VANDPD     Y2, Y10, Y11
-	VMAXPD     Y11, Y0, Y0
-	VADDPD     Y10, Y4, Y11
-	VSUBPD     Y4, Y11, Y12
-	VSUBPD     Y12, Y11, Y13
-	VSUBPD     Y13, Y4, Y13
-	VSUBPD     Y12, Y10, Y12
-	VADDPD     Y12, Y13, Y13
-	VADDPD     Y13, Y5, Y5
-	VMOVAPD    Y11, Y4
+	VMASKMOVPS (DI)(R11*1), X4, X11
+	VCVTPS2PD  X11, Y11
+	VANDPD     Y3, Y11, Y12
+	VMAXPD     Y12, Y0, Y0
+	VADDPD     Y11, Y5, Y12
+	VSUBPD     Y5, Y12, Y13
+	VSUBPD     Y13, Y12, Y14
+	VSUBPD     Y14, Y5, Y14
+	VSUBPD     Y13, Y11, Y13
+	VADDPD     Y13, Y14, Y14
+	VADDPD     Y14, Y6, Y6
+	VMOVAPD    Y12, Y5
 	PREFETCHT0 384(R8)(R11*1)
-	VMASKMOVPS (R8)(R11*1), X3, X10
-	VCVTPS2PD  X10, Y10
-	VANDPD     Y2, Y10, Y11
-	VMAXPD     Y11, Y0, Y0
-	VADDPD     Y10, Y6, Y11
-	VSUBPD     Y6, Y11, Y12
-	VSUBPD     Y12, Y11, Y13
-	VSUBPD     Y13, Y6, Y13
-	VSUBPD     Y12, Y10, Y12
-	VADDPD     Y12, Y13, Y13
-	VADDPD     Y13, Y7, Y7
-	VMOVAPD    Y11, Y6
+	VMASKMOVPS (R8)(R11*1), X4, X11
+	VCVTPS2PD  X11, Y11
+	VANDPD     Y3, Y11, Y12
+	VMAXPD     Y12, Y1, Y1
+	VADDPD     Y11, Y7, Y12
+	VSUBPD     Y7, Y12, Y13
+	VSUBPD     Y13, Y12, Y14
+	VSUBPD     Y14, Y7, Y14
+	VSUBPD     Y13, Y11, Y13
+	VADDPD     Y13, Y14, Y14
+	VADDPD     Y14, Y8, Y8
+	VMOVAPD    Y12, Y7
 	PREFETCHT0 384(R9)(R11*1)
-	VMASKMOVPS (R9)(R11*1), X3, X10
-	VCVTPS2PD  X10, Y10
-	VANDPD     Y2, Y10, Y11
-	VMAXPD     Y11, Y0, Y0
-	VADDPD     Y10, Y8, Y11
-	VSUBPD     Y8, Y11, Y12
-	VSUBPD     Y12, Y11, Y13
-	VSUBPD     Y13, Y8, Y13
-	VSUBPD     Y12, Y10, Y12
-	VADDPD     Y12, Y13, Y13
-	VADDPD     Y13, Y9, Y9
-	VMOVAPD    Y11, Y8
-	VPADDD     X3, X3, X3
+	VMASKMOVPS (R9)(R11*1), X4, X11
+	VCVTPS2PD  X11, Y11
+	VANDPD     Y3, Y11, Y12
+	VMAXPD     Y12, Y1, Y1
+	VADDPD     Y11, Y9, Y12
+	VSUBPD     Y9, Y12, Y13
+	VSUBPD     Y13, Y12, Y14
+	VSUBPD     Y14, Y9, Y14
+	VSUBPD     Y13, Y11, Y13
+	VADDPD     Y13, Y14, Y14
+	VADDPD     Y14, Y10, Y10
+	VMOVAPD    Y12, Y9
+	VPADDD     X4, X4, X4
 	ADDQ       56(AX), R11
 	DECQ       R12
 	JNZ        levels
-	VMOVUPD    Y4, (CX)
-	VMOVUPD    Y5, (CX)(DX*1)
-	VMOVUPD    Y6, (CX)(DX*2)
-	VMOVUPD    Y7, (R10)
-	VMOVUPD    Y8, (R10)(DX*1)
-	VMOVUPD    Y9, (R10)(DX*2)
+	VMOVUPD    Y5, (CX)
+	VMOVUPD    Y6, (CX)(DX*1)
+	VMOVUPD    Y7, (CX)(DX*2)
+	VMOVUPD    Y8, (R10)
+	VMOVUPD    Y9, (R10)(DX*1)
+	VMOVUPD    Y10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Y7, Y5, Y5
-	VADDPD Y9, Y5, Y5
-	VSUBPD Y5, Y5, Y5
-	VORPD  Y5, Y1, Y1
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y2, Y2
 
 next:
 	ADDQ         $0x10, DI
@@ -461,22 +480,27 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y1, X3
+	VMAXPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMAXPD       X3, X1, X1
+	VEXTRACTF128 $0x01, Y2, X3
+	VORPD        X3, X2, X2
+	VPERMILPD    $0x01, X2, X3
+	VORPD        X3, X2, X2
+	VADDSD       X2, X1, X1
 	VEXTRACTF128 $0x01, Y0, X2
 	VMAXPD       X2, X0, X0
 	VPERMILPD    $0x01, X0, X2
 	VMAXPD       X2, X0, X0
-	VEXTRACTF128 $0x01, Y1, X2
-	VORPD        X2, X1, X1
-	VPERMILPD    $0x01, X1, X2
-	VORPD        X2, X1, X1
-	VADDSD       X1, X0, X0
 	VZEROUPPER
-	MOVSD        X0, ret+8(FP)
+	MOVSD        X0, thickness+8(FP)
+	MOVSD        X1, tracers+16(FP)
 	RET
 
-// func add64AVX512(p *byte) float64
+// func add64AVX512(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·add64AVX512(SB), NOSPLIT, $16-16
+TEXT ·add64AVX512(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -494,78 +518,79 @@ TEXT ·add64AVX512(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Z2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Z3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTQ     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Z2
-	VPSLLQ    (SP), Z2, Z2
-	VMOVUPD   (CX), Z3
-	VMOVUPD   (CX)(DX*1), Z4
-	VMOVUPD   (CX)(DX*2), Z5
-	VMOVUPD   (R10), Z6
-	VMOVUPD   (R10)(DX*1), Z7
-	VMOVUPD   (R10)(DX*2), Z8
+	VPMOVZXBQ (BX), Z3
+	VPSLLQ    (SP), Z3, Z3
+	VMOVUPD   (CX), Z4
+	VMOVUPD   (CX)(DX*1), Z5
+	VMOVUPD   (CX)(DX*2), Z6
+	VMOVUPD   (R10), Z7
+	VMOVUPD   (R10)(DX*1), Z8
+	VMOVUPD   (R10)(DX*2), Z9
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
-	VPMOVQ2M    Z2, K1
+	VPMOVQ2M    Z3, K1
 	PREFETCHT0  384(DI)(R11*1)
-	VMOVUPD.Z   (DI)(R11*1), K1, Z9
-	VRANGEPD    $0x0b, Z9, Z0, Z0
-	VADDPD      Z9, Z3, Z10
-	VSUBPD      Z3, Z10, Z11
-	VSUBPD      Z11, Z10, Z12
-	VSUBPD      Z12, Z3, Z12
-	VSUBPD      Z11, Z9, Z11
-	VADDPD      Z11, Z12, Z12
-	VADDPD      Z12, Z4, Z4
-	VMOVAPD     Z10, Z3
+	VMOVUPD.Z   (DI)(R11*1), K1, Z10
+	VRANGEPD    $0x0b, Z10, Z0, Z0
+	VADDPD      Z10, Z4, Z11
+	VSUBPD      Z4, Z11, Z12
+	VSUBPD      Z12, Z11, Z13
+	VSUBPD      Z13, Z4, Z13
+	VSUBPD      Z12, Z10, Z12
+	VADDPD      Z12, Z13, Z13
+	VADDPD      Z13, Z5, Z5
+	VMOVAPD     Z11, Z4
 	PREFETCHT0  384(R8)(R11*1)
-	VMOVUPD.Z   (R8)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VMULPD      Z9, Z10, Z11
-	VADDPD      Z11, Z5, Z11
-	VSUBPD      Z5, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z5, Z13
-	VFMSUB231PD Z9, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z6, Z6
-	VMOVAPD     Z11, Z5
+	VMOVUPD.Z   (R8)(R11*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z1, Z1
+	VMULPD      Z10, Z11, Z12
+	VADDPD      Z12, Z6, Z12
+	VSUBPD      Z6, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z6, Z14
+	VFMSUB231PD Z10, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z7, Z7
+	VMOVAPD     Z12, Z6
 	PREFETCHT0  384(R9)(R11*1)
-	VMOVUPD.Z   (R9)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VMULPD      Z9, Z10, Z11
-	VADDPD      Z11, Z7, Z11
-	VSUBPD      Z7, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z7, Z13
-	VFMSUB231PD Z9, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z8, Z8
-	VMOVAPD     Z11, Z7
-	VPADDQ      Z2, Z2, Z2
+	VMOVUPD.Z   (R9)(R11*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z1, Z1
+	VMULPD      Z10, Z11, Z12
+	VADDPD      Z12, Z8, Z12
+	VSUBPD      Z8, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z8, Z14
+	VFMSUB231PD Z10, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z9, Z9
+	VMOVAPD     Z12, Z8
+	VPADDQ      Z3, Z3, Z3
 	ADDQ        56(AX), R11
 	DECQ        R12
 	JNZ         levels
-	VMOVUPD     Z3, (CX)
-	VMOVUPD     Z4, (CX)(DX*1)
-	VMOVUPD     Z5, (CX)(DX*2)
-	VMOVUPD     Z6, (R10)
-	VMOVUPD     Z7, (R10)(DX*1)
-	VMOVUPD     Z8, (R10)(DX*2)
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, (CX)(DX*1)
+	VMOVUPD     Z6, (CX)(DX*2)
+	VMOVUPD     Z7, (R10)
+	VMOVUPD     Z8, (R10)(DX*1)
+	VMOVUPD     Z9, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z6, Z4, Z4
-	VADDPD Z8, Z4, Z4
-	VSUBPD Z4, Z4, Z4
-	VORPD  Z4, Z1, Z1
+	VADDPD Z7, Z5, Z5
+	VADDPD Z9, Z5, Z5
+	VSUBPD Z5, Z5, Z5
+	VORPD  Z5, Z2, Z2
 
 next:
 	ADDQ          $0x40, DI
@@ -576,26 +601,33 @@ next:
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMAXPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMAXPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMAXPD        X3, X1, X1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VORPD         Y3, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VORPD         X3, X2, X2
+	VPERMILPD     $0x01, X2, X3
+	VORPD         X3, X2, X2
+	VADDSD        X2, X1, X1
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VMAXPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
 	VMAXPD        X2, X0, X0
 	VPERMILPD     $0x01, X0, X2
 	VMAXPD        X2, X0, X0
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VORPD         Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
-	VORPD         X2, X1, X1
-	VPERMILPD     $0x01, X1, X2
-	VORPD         X2, X1, X1
-	VADDSD        X1, X0, X0
 	VZEROUPPER
-	MOVSD         X0, ret+8(FP)
+	MOVSD         X0, thickness+8(FP)
+	MOVSD         X1, tracers+16(FP)
 	RET
 
-// func addWeighted64AVX512(p *byte) float64
+// func addWeighted64AVX512(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·addWeighted64AVX512(SB), NOSPLIT, $16-16
+TEXT ·addWeighted64AVX512(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -613,76 +645,77 @@ TEXT ·addWeighted64AVX512(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Z2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Z3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTQ     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Z2
-	VPSLLQ    (SP), Z2, Z2
-	VMOVUPD   (CX), Z3
-	VMOVUPD   (CX)(DX*1), Z4
-	VMOVUPD   (CX)(DX*2), Z5
-	VMOVUPD   (R10), Z6
-	VMOVUPD   (R10)(DX*1), Z7
-	VMOVUPD   (R10)(DX*2), Z8
+	VPMOVZXBQ (BX), Z3
+	VPSLLQ    (SP), Z3, Z3
+	VMOVUPD   (CX), Z4
+	VMOVUPD   (CX)(DX*1), Z5
+	VMOVUPD   (CX)(DX*2), Z6
+	VMOVUPD   (R10), Z7
+	VMOVUPD   (R10)(DX*1), Z8
+	VMOVUPD   (R10)(DX*2), Z9
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
-	VPMOVQ2M   Z2, K1
+	VPMOVQ2M   Z3, K1
 	PREFETCHT0 384(DI)(R11*1)
-	VMOVUPD.Z  (DI)(R11*1), K1, Z9
-	VRANGEPD   $0x0b, Z9, Z0, Z0
-	VADDPD     Z9, Z3, Z10
-	VSUBPD     Z3, Z10, Z11
-	VSUBPD     Z11, Z10, Z12
-	VSUBPD     Z12, Z3, Z12
-	VSUBPD     Z11, Z9, Z11
-	VADDPD     Z11, Z12, Z12
-	VADDPD     Z12, Z4, Z4
-	VMOVAPD    Z10, Z3
+	VMOVUPD.Z  (DI)(R11*1), K1, Z10
+	VRANGEPD   $0x0b, Z10, Z0, Z0
+	VADDPD     Z10, Z4, Z11
+	VSUBPD     Z4, Z11, Z12
+	VSUBPD     Z12, Z11, Z13
+	VSUBPD     Z13, Z4, Z13
+	VSUBPD     Z12, Z10, Z12
+	VADDPD     Z12, Z13, Z13
+	VADDPD     Z13, Z5, Z5
+	VMOVAPD    Z11, Z4
 	PREFETCHT0 384(R8)(R11*1)
-	VMOVUPD.Z  (R8)(R11*1), K1, Z9
-	VRANGEPD   $0x0b, Z9, Z0, Z0
-	VADDPD     Z9, Z5, Z10
-	VSUBPD     Z5, Z10, Z11
-	VSUBPD     Z11, Z10, Z12
-	VSUBPD     Z12, Z5, Z12
-	VSUBPD     Z11, Z9, Z11
-	VADDPD     Z11, Z12, Z12
-	VADDPD     Z12, Z6, Z6
-	VMOVAPD    Z10, Z5
+	VMOVUPD.Z  (R8)(R11*1), K1, Z10
+	VRANGEPD   $0x0b, Z10, Z1, Z1
+	VADDPD     Z10, Z6, Z11
+	VSUBPD     Z6, Z11, Z12
+	VSUBPD     Z12, Z11, Z13
+	VSUBPD     Z13, Z6, Z13
+	VSUBPD     Z12, Z10, Z12
+	VADDPD     Z12, Z13, Z13
+	VADDPD     Z13, Z7, Z7
+	VMOVAPD    Z11, Z6
 	PREFETCHT0 384(R9)(R11*1)
-	VMOVUPD.Z  (R9)(R11*1), K1, Z9
-	VRANGEPD   $0x0b, Z9, Z0, Z0
-	VADDPD     Z9, Z7, Z10
-	VSUBPD     Z7, Z10, Z11
-	VSUBPD     Z11, Z10, Z12
-	VSUBPD     Z12, Z7, Z12
-	VSUBPD     Z11, Z9, Z11
-	VADDPD     Z11, Z12, Z12
-	VADDPD     Z12, Z8, Z8
-	VMOVAPD    Z10, Z7
-	VPADDQ     Z2, Z2, Z2
+	VMOVUPD.Z  (R9)(R11*1), K1, Z10
+	VRANGEPD   $0x0b, Z10, Z1, Z1
+	VADDPD     Z10, Z8, Z11
+	VSUBPD     Z8, Z11, Z12
+	VSUBPD     Z12, Z11, Z13
+	VSUBPD     Z13, Z8, Z13
+	VSUBPD     Z12, Z10, Z12
+	VADDPD     Z12, Z13, Z13
+	VADDPD     Z13, Z9, Z9
+	VMOVAPD    Z11, Z8
+	VPADDQ     Z3, Z3, Z3
 	ADDQ       56(AX), R11
 	DECQ       R12
 	JNZ        levels
-	VMOVUPD    Z3, (CX)
-	VMOVUPD    Z4, (CX)(DX*1)
-	VMOVUPD    Z5, (CX)(DX*2)
-	VMOVUPD    Z6, (R10)
-	VMOVUPD    Z7, (R10)(DX*1)
-	VMOVUPD    Z8, (R10)(DX*2)
+	VMOVUPD    Z4, (CX)
+	VMOVUPD    Z5, (CX)(DX*1)
+	VMOVUPD    Z6, (CX)(DX*2)
+	VMOVUPD    Z7, (R10)
+	VMOVUPD    Z8, (R10)(DX*1)
+	VMOVUPD    Z9, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z6, Z4, Z4
-	VADDPD Z8, Z4, Z4
-	VSUBPD Z4, Z4, Z4
-	VORPD  Z4, Z1, Z1
+	VADDPD Z7, Z5, Z5
+	VADDPD Z9, Z5, Z5
+	VSUBPD Z5, Z5, Z5
+	VORPD  Z5, Z2, Z2
 
 next:
 	ADDQ          $0x40, DI
@@ -693,26 +726,33 @@ next:
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMAXPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMAXPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMAXPD        X3, X1, X1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VORPD         Y3, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VORPD         X3, X2, X2
+	VPERMILPD     $0x01, X2, X3
+	VORPD         X3, X2, X2
+	VADDSD        X2, X1, X1
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VMAXPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
 	VMAXPD        X2, X0, X0
 	VPERMILPD     $0x01, X0, X2
 	VMAXPD        X2, X0, X0
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VORPD         Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
-	VORPD         X2, X1, X1
-	VPERMILPD     $0x01, X1, X2
-	VORPD         X2, X1, X1
-	VADDSD        X1, X0, X0
 	VZEROUPPER
-	MOVSD         X0, ret+8(FP)
+	MOVSD         X0, thickness+8(FP)
+	MOVSD         X1, tracers+16(FP)
 	RET
 
-// func add32AVX512(p *byte) float64
+// func add32AVX512(p *byte) (thickness float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·add32AVX512(SB), NOSPLIT, $16-16
+TEXT ·add32AVX512(SB), NOSPLIT, $16-24
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -730,78 +770,204 @@ TEXT ·add32AVX512(SB), NOSPLIT, $16-16
 	MOVQ         R11, (SP)
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Z2
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Z3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTQ     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Z2
-	VPSLLQ    (SP), Z2, Z2
-	VMOVUPD   (CX), Z3
-	VMOVUPD   (CX)(DX*1), Z4
-	VMOVUPD   (CX)(DX*2), Z5
-	VMOVUPD   (R10), Z6
-	VMOVUPD   (R10)(DX*1), Z7
-	VMOVUPD   (R10)(DX*2), Z8
+	VPMOVZXBQ (BX), Z3
+	VPSLLQ    (SP), Z3, Z3
+	VMOVUPD   (CX), Z4
+	VMOVUPD   (CX)(DX*1), Z5
+	VMOVUPD   (CX)(DX*2), Z6
+	VMOVUPD   (R10), Z7
+	VMOVUPD   (R10)(DX*1), Z8
+	VMOVUPD   (R10)(DX*2), Z9
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
-	VPMOVQ2M    Z2, K1
+	VPMOVQ2M    Z3, K1
 	PREFETCHT0  384(DI)(R11*1)
-	VCVTPS2PD.Z (DI)(R11*1), K1, Z9
-	VRANGEPD    $0x0b, Z9, Z0, Z0
-	VADDPD      Z9, Z3, Z10
-	VSUBPD      Z3, Z10, Z11
-	VSUBPD      Z11, Z10, Z12
-	VSUBPD      Z12, Z3, Z12
-	VSUBPD      Z11, Z9, Z11
-	VADDPD      Z11, Z12, Z12
-	VADDPD      Z12, Z4, Z4
-	VMOVAPD     Z10, Z3
+	VCVTPS2PD.Z (DI)(R11*1), K1, Z10
+	VRANGEPD    $0x0b, Z10, Z0, Z0
+	VADDPD      Z10, Z4, Z11
+	VSUBPD      Z4, Z11, Z12
+	VSUBPD      Z12, Z11, Z13
+	VSUBPD      Z13, Z4, Z13
+	VSUBPD      Z12, Z10, Z12
+	VADDPD      Z12, Z13, Z13
+	VADDPD      Z13, Z5, Z5
+	VMOVAPD     Z11, Z4
+	PREFETCHT0  384(R8)(R11*1)
+	VCVTPS2PD.Z (R8)(R11*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z1, Z1
+	VMOVAPD     Z6, Z12
+	VFMADD231PD Z10, Z11, Z12
+	VSUBPD      Z6, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z6, Z14
+	VFMSUB231PD Z10, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z7, Z7
+	VMOVAPD     Z12, Z6
+	PREFETCHT0  384(R9)(R11*1)
+	VCVTPS2PD.Z (R9)(R11*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z1, Z1
+	VMOVAPD     Z8, Z12
+	VFMADD231PD Z10, Z11, Z12
+	VSUBPD      Z8, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z8, Z14
+	VFMSUB231PD Z10, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z9, Z9
+	VMOVAPD     Z12, Z8
+	VPADDQ      Z3, Z3, Z3
+	ADDQ        56(AX), R11
+	DECQ        R12
+	JNZ         levels
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, (CX)(DX*1)
+	VMOVUPD     Z6, (CX)(DX*2)
+	VMOVUPD     Z7, (R10)
+	VMOVUPD     Z8, (R10)(DX*1)
+	VMOVUPD     Z9, (R10)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Z7, Z5, Z5
+	VADDPD Z9, Z5, Z5
+	VSUBPD Z5, Z5, Z5
+	VORPD  Z5, Z2, Z2
+
+next:
+	ADDQ          $0x20, DI
+	ADDQ          $0x20, R8
+	ADDQ          $0x20, R9
+	ADDQ          $0x40, CX
+	ADDQ          $0x40, R10
+	ADDQ          $0x08, BX
+	SUBQ          $0x08, SI
+	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMAXPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMAXPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMAXPD        X3, X1, X1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VORPD         Y3, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VORPD         X3, X2, X2
+	VPERMILPD     $0x01, X2, X3
+	VORPD         X3, X2, X2
+	VADDSD        X2, X1, X1
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VMAXPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VMAXPD        X2, X0, X0
+	VPERMILPD     $0x01, X0, X2
+	VMAXPD        X2, X0, X0
+	VZEROUPPER
+	MOVSD         X0, thickness+8(FP)
+	MOVSD         X1, tracers+16(FP)
+	RET
+
+// func addWeighted32AVX512(p *byte) (thickness float64, tracers float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
+TEXT ·addWeighted32AVX512(SB), NOSPLIT, $16-24
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x38, R11
+	MOVQ         R11, (SP)
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         $0x7fffffffffffffff, R11
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Z3
+
+columns:
+	MOVQ      80(AX), R11
+	TESTQ     R11, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Z3
+	VPSLLQ    (SP), Z3, Z3
+	VMOVUPD   (CX), Z4
+	VMOVUPD   (CX)(DX*1), Z5
+	VMOVUPD   (CX)(DX*2), Z6
+	VMOVUPD   (R10), Z7
+	VMOVUPD   (R10)(DX*1), Z8
+	VMOVUPD   (R10)(DX*2), Z9
+	MOVQ      72(AX), R12
+	XORQ      R11, R11
+
+levels:
+	VPMOVQ2M    Z3, K1
+	PREFETCHT0  384(DI)(R11*1)
+	VCVTPS2PD.Z (DI)(R11*1), K1, Z10
+	VRANGEPD    $0x0b, Z10, Z0, Z0
+	VADDPD      Z10, Z4, Z11
+	VSUBPD      Z4, Z11, Z12
+	VSUBPD      Z12, Z11, Z13
+	VSUBPD      Z13, Z4, Z13
+	VSUBPD      Z12, Z10, Z12
+	VADDPD      Z12, Z13, Z13
+	VADDPD      Z13, Z5, Z5
+	VMOVAPD     Z11, Z4
 	PREFETCHT0  384(R8)(R11*1)
 	VCVTPS2PD.Z (R8)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VMOVAPD     Z5, Z11
-	VFMADD231PD Z9, Z10, Z11
-	VSUBPD      Z5, Z11, Z12
+	VRANGEPD    $0x0b, Z10, Z1, Z1
+	VADDPD      Z10, Z6, Z11
+	VSUBPD      Z6, Z11, Z12
 	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z5, Z13
-	VFMSUB231PD Z9, Z10, Z12
+	VSUBPD      Z13, Z6, Z13
+	VSUBPD      Z12, Z10, Z12
 	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z6, Z6
-	VMOVAPD     Z11, Z5
+	VADDPD      Z13, Z7, Z7
+	VMOVAPD     Z11, Z6
 	PREFETCHT0  384(R9)(R11*1)
 	VCVTPS2PD.Z (R9)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VMOVAPD     Z7, Z11
-	VFMADD231PD Z9, Z10, Z11
-	VSUBPD      Z7, Z11, Z12
+	VRANGEPD    $0x0b, Z10, Z1, Z1
+	VADDPD      Z10, Z8, Z11
+	VSUBPD      Z8, Z11, Z12
 	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z7, Z13
-	VFMSUB231PD Z9, Z10, Z12
+	VSUBPD      Z13, Z8, Z13
+	VSUBPD      Z12, Z10, Z12
 	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z8, Z8
-	VMOVAPD     Z11, Z7
-	VPADDQ      Z2, Z2, Z2
+	VADDPD      Z13, Z9, Z9
+	VMOVAPD     Z11, Z8
+	VPADDQ      Z3, Z3, Z3
 	ADDQ        56(AX), R11
 	DECQ        R12
 	JNZ         levels
-	VMOVUPD     Z3, (CX)
-	VMOVUPD     Z4, (CX)(DX*1)
-	VMOVUPD     Z5, (CX)(DX*2)
-	VMOVUPD     Z6, (R10)
-	VMOVUPD     Z7, (R10)(DX*1)
-	VMOVUPD     Z8, (R10)(DX*2)
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, (CX)(DX*1)
+	VMOVUPD     Z6, (CX)(DX*2)
+	VMOVUPD     Z7, (R10)
+	VMOVUPD     Z8, (R10)(DX*1)
+	VMOVUPD     Z9, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z6, Z4, Z4
-	VADDPD Z8, Z4, Z4
-	VSUBPD Z4, Z4, Z4
-	VORPD  Z4, Z1, Z1
+	VADDPD Z7, Z5, Z5
+	VADDPD Z9, Z5, Z5
+	VSUBPD Z5, Z5, Z5
+	VORPD  Z5, Z2, Z2
 
 next:
 	ADDQ          $0x20, DI
@@ -812,138 +978,28 @@ next:
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMAXPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMAXPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMAXPD        X3, X1, X1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VORPD         Y3, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VORPD         X3, X2, X2
+	VPERMILPD     $0x01, X2, X3
+	VORPD         X3, X2, X2
+	VADDSD        X2, X1, X1
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VMAXPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
 	VMAXPD        X2, X0, X0
 	VPERMILPD     $0x01, X0, X2
 	VMAXPD        X2, X0, X0
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VORPD         Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
-	VORPD         X2, X1, X1
-	VPERMILPD     $0x01, X1, X2
-	VORPD         X2, X1, X1
-	VADDSD        X1, X0, X0
 	VZEROUPPER
-	MOVSD         X0, ret+8(FP)
-	RET
-
-// func addWeighted32AVX512(p *byte) float64
-// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·addWeighted32AVX512(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 24(AX), SI
-	MOVQ 32(AX), DI
-	MOVQ 40(AX), R8
-	MOVQ 48(AX), R9
-	LEAQ (CX)(DX*2), R10
-	ADDQ DX, R10
-
-	// A shift by this much puts the first level's bit in the sign of a lane.
-	MOVQ         64(AX), R11
-	ADDQ         $0x38, R11
-	MOVQ         R11, (SP)
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X2
-	VBROADCASTSD X2, Z2
-
-columns:
-	MOVQ      80(AX), R11
-	TESTQ     R11, (BX)
-	JZ        next
-	VPMOVZXBQ (BX), Z2
-	VPSLLQ    (SP), Z2, Z2
-	VMOVUPD   (CX), Z3
-	VMOVUPD   (CX)(DX*1), Z4
-	VMOVUPD   (CX)(DX*2), Z5
-	VMOVUPD   (R10), Z6
-	VMOVUPD   (R10)(DX*1), Z7
-	VMOVUPD   (R10)(DX*2), Z8
-	MOVQ      72(AX), R12
-	XORQ      R11, R11
-
-levels:
-	VPMOVQ2M    Z2, K1
-	PREFETCHT0  384(DI)(R11*1)
-	VCVTPS2PD.Z (DI)(R11*1), K1, Z9
-	VRANGEPD    $0x0b, Z9, Z0, Z0
-	VADDPD      Z9, Z3, Z10
-	VSUBPD      Z3, Z10, Z11
-	VSUBPD      Z11, Z10, Z12
-	VSUBPD      Z12, Z3, Z12
-	VSUBPD      Z11, Z9, Z11
-	VADDPD      Z11, Z12, Z12
-	VADDPD      Z12, Z4, Z4
-	VMOVAPD     Z10, Z3
-	PREFETCHT0  384(R8)(R11*1)
-	VCVTPS2PD.Z (R8)(R11*1), K1, Z9
-	VRANGEPD    $0x0b, Z9, Z0, Z0
-	VADDPD      Z9, Z5, Z10
-	VSUBPD      Z5, Z10, Z11
-	VSUBPD      Z11, Z10, Z12
-	VSUBPD      Z12, Z5, Z12
-	VSUBPD      Z11, Z9, Z11
-	VADDPD      Z11, Z12, Z12
-	VADDPD      Z12, Z6, Z6
-	VMOVAPD     Z10, Z5
-	PREFETCHT0  384(R9)(R11*1)
-	VCVTPS2PD.Z (R9)(R11*1), K1, Z9
-	VRANGEPD    $0x0b, Z9, Z0, Z0
-	VADDPD      Z9, Z7, Z10
-	VSUBPD      Z7, Z10, Z11
-	VSUBPD      Z11, Z10, Z12
-	VSUBPD      Z12, Z7, Z12
-	VSUBPD      Z11, Z9, Z11
-	VADDPD      Z11, Z12, Z12
-	VADDPD      Z12, Z8, Z8
-	VMOVAPD     Z10, Z7
-	VPADDQ      Z2, Z2, Z2
-	ADDQ        56(AX), R11
-	DECQ        R12
-	JNZ         levels
-	VMOVUPD     Z3, (CX)
-	VMOVUPD     Z4, (CX)(DX*1)
-	VMOVUPD     Z5, (CX)(DX*2)
-	VMOVUPD     Z6, (R10)
-	VMOVUPD     Z7, (R10)(DX*1)
-	VMOVUPD     Z8, (R10)(DX*2)
-
-	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z6, Z4, Z4
-	VADDPD Z8, Z4, Z4
-	VSUBPD Z4, Z4, Z4
-	VORPD  Z4, Z1, Z1
-
-next:
-	ADDQ          $0x20, DI
-	ADDQ          $0x20, R8
-	ADDQ          $0x20, R9
-	ADDQ          $0x40, CX
-	ADDQ          $0x40, R10
-	ADDQ          $0x08, BX
-	SUBQ          $0x08, SI
-	JNZ           columns
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VMAXPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VMAXPD        X2, X0, X0
-	VPERMILPD     $0x01, X0, X2
-	VMAXPD        X2, X0, X0
-	VEXTRACTF64X4 $0x01, Z1, Y2
-	VORPD         Y2, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X2
-	VORPD         X2, X1, X1
-	VPERMILPD     $0x01, X1, X2
-	VORPD         X2, X1, X1
-	VADDSD        X1, X0, X0
-	VZEROUPPER
-	MOVSD         X0, ret+8(FP)
+	MOVSD         X0, thickness+8(FP)
+	MOVSD         X1, tracers+16(FP)
 	RET
 
 // func weigh(hi *float64, lo *float64, area *float64, n int) (peakHi float64, peakLo float64)

@@ -201,7 +201,7 @@ func (m *Mesh) NewSlabber(r *Reader, s *State, box domain.Box, ssh []float64) (*
 }
 
 // ReadSlab reads levels k0 to k1 into r's buffers. F must be float64 unless the
-// state is [State.Single]. The thickness stands in for an absent tracer.
+// state is [State.Single]. An absent tracer repeats the other, or the thickness.
 func ReadSlab[F domain.Float](r *Reader, b *Slabber, k0, k1 int) (s kernel.Slab[F], err error) {
 	n := b.box.Columns() * (k1 - k0)
 	s = kernel.Slab[F]{Stride: b.box.Columns(), First: k0, Levels: k1 - k0, Weighted: b.state.Weighted}
@@ -220,6 +220,11 @@ func ReadSlab[F domain.Float](r *Reader, b *Slabber, k0, k1 int) (s kernel.Slab[
 		return values
 	}
 	s.Temperature, s.Salinity = tracer(b.state.Temperature, slotTemperature), tracer(b.state.Salinity, slotSalinity)
+	if !b.state.Temperature.Present() {
+		s.Temperature = s.Salinity
+	} else if !b.state.Salinity.Present() {
+		s.Salinity = s.Temperature
+	}
 	return s, err
 }
 

@@ -132,6 +132,10 @@ func TestUnitsAreConvertedOrQuestioned(t *testing.T) {
 			*s.Output.Var("thetao").At(1, wetK, wetJ, wetI) = 5000
 			s.settle()
 		}},
+		{name: "small undeclared fill", warns: warns("i=9, j=7, k=2 of record 2 holds -99, which no ocean does"), set: func(s *scene) {
+			*s.Output.Var("thetao").At(1, wetK, wetJ, wetI) = -99
+			s.settle()
+		}},
 		{name: "a record of zeros", warns: warns("are 0 all through a record"), set: func(s *scene) {
 			clear(s.Output.Var("thetao").Values[s.Cells():][:s.Cells()])
 			clear(s.Output.Var("so").Values[s.Cells():][:s.Cells()])

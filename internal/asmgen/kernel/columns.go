@@ -65,7 +65,7 @@ func (v variant) elementBytes() int {
 }
 
 func (v variant) generate() {
-	TEXT(v.name(), NOSPLIT, "func(p *byte) float64")
+	TEXT(v.name(), NOSPLIT, "func(p *byte) (thickness, tracers float64)")
 	Pragma("noescape")
 	Doc(fmt.Sprintf("%s is addPortable, %d columns at a time. p points to a pass.", v.name(), v.lanes()))
 
@@ -97,9 +97,10 @@ func (v variant) generate() {
 		ADDQ(Imm(56), first)
 	}
 	MOVQ(first, shift)
-	peak, poison := v.vector(), v.vector()
-	VXORPD(peak, peak, peak)
-	VXORPD(poison, poison, poison)
+	thickest, peak, poison := v.vector(), v.vector(), v.vector()
+	for _, x := range []VecVirtual{thickest, peak, poison} {
+		VXORPD(x, x, x)
+	}
 	magnitude := magnitudeMask(v.vector())
 
 	Label("columns")
@@ -120,15 +121,15 @@ func (v variant) generate() {
 	XORQ(offset, offset)
 
 	Label("levels")
-	cell := v.cellLoader(mask, peak, magnitude)
+	cell := v.cellLoader(mask, magnitude)
 	at := func(n int) Mem { return Mem{Base: arrays[n], Index: offset, Scale: 1} }
-	e := cell(at(0))
+	e := cell(at(0), thickest)
 	addValue(v, sums[0], sums[1], e)
 	for n := 1; n < 3; n++ {
 		if v.weighted {
-			addValue(v, sums[2*n], sums[2*n+1], cell(at(n)))
+			addValue(v, sums[2*n], sums[2*n+1], cell(at(n), peak))
 		} else {
-			addProduct(v, sums[2*n], sums[2*n+1], e, cell(at(n)))
+			addProduct(v, sums[2*n], sums[2*n+1], e, cell(at(n), peak))
 		}
 	}
 	if v.single && !v.wide {
@@ -161,8 +162,10 @@ func (v variant) generate() {
 
 	result := fold(peak, VMAXPD)
 	VADDSD(fold(poison, VORPD), result, result)
+	thickness := fold(thickest, VMAXPD)
 	VZEROUPPER()
-	Store(result, ReturnIndex(0))
+	Store(thickness, ReturnIndex(0))
+	Store(result, ReturnIndex(1))
 	RET()
 }
 
@@ -181,14 +184,14 @@ func (v variant) loadMask(bytes, shift Mem) VecVirtual {
 }
 
 // cellLoader returns a function that loads one level of an array as float64
-// and raises the peak. Dry lanes become zero, and their memory is not touched.
-func (v variant) cellLoader(mask, peak, magnitude VecVirtual) func(Mem) VecVirtual {
+// and raises a peak. Dry lanes become zero, and their memory is not touched.
+func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecVirtual) VecVirtual {
 	var k OpmaskVirtual
 	if v.wide {
 		k = K()
 		VPMOVQ2M(mask, k)
 	}
-	return func(from Mem) VecVirtual {
+	return func(from Mem, peak VecVirtual) VecVirtual {
 		x := v.vector()
 		PREFETCHT0(from.Offset(prefetchBytes))
 		switch {
