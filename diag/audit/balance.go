@@ -34,12 +34,25 @@ func (b *book) intervals() (list []interval) {
 	for n, p := range b.points {
 		switch {
 		case p.initial != nil && (n == 0 || b.points[n-1].initial != p.initial):
-			list = append(list, interval{p.initial, p})
+			list = append(list, interval{b.origin(n), p})
 		case n > 0:
 			list = append(list, interval{b.points[n-1], p})
 		}
 	}
 	return slices.DeleteFunc(list, func(in interval) bool { return in.to.time <= in.from.time })
+}
+
+// origin returns where the budget of a restart starts. That is its initial state,
+// unless the restart before is of the same time and differs: the jump between the
+// two would then be in no interval.
+func (b *book) origin(n int) *point {
+	start := b.points[n].initial
+	if n == 0 || start.time != start.latest || b.points[n-1].time != start.time || resembles(b.points[n-1], start) {
+		return start
+	}
+	before := *b.points[n-1]
+	before.initial, before.inputs = start, hsb.Inputs{}
+	return &before
 }
 
 // A Balance is the budget of one quantity over one interval, in the units of

@@ -6,10 +6,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/io/model"
@@ -22,6 +18,7 @@ type inquiry struct {
 	audit  *Audit
 	others []*trial     // of the same quantity, whose fluxes may itemise a restart's
 	bad    []*Judgement // whose residual is beyond doubt
+	hints  []string     // what is worth a look, but too weak to be called a cause
 }
 
 // A cause is an explanation. Those of one kind are given once for a quantity.
@@ -49,6 +46,12 @@ func (a *Audit) findCauses(ctx context.Context, trials []*trial, verdict hsb.Ver
 		if err != nil {
 			return nil, err
 		}
+		if len(causes) == 0 && in.bad[0].Verdict == hsb.Fail {
+			in.hintAtEmptyTerms()
+			for _, hint := range in.hints {
+				a.warn("%s (%s): %s", t.q, t.Name, hint)
+			}
+		}
 		for _, c := range causes {
 			if !seen[c.kind] {
 				texts, seen[c.kind] = append(texts, fmt.Sprintf("%s (%s): %s", t.q, t.Name, c.text)), true
@@ -61,6 +64,9 @@ func (a *Audit) findCauses(ctx context.Context, trials []*trial, verdict hsb.Ver
 // explain tries the sharpest evidence first, and stops at what fits.
 func (in *inquiry) explain(ctx context.Context) ([]cause, error) {
 	if c := in.missingTerms(); c != nil {
+		return c, nil
+	}
+	if c := in.falseStart(); c != nil {
 		return c, nil
 	}
 	if c := in.wholeTerms(); c != nil {
@@ -93,141 +99,21 @@ func (in *inquiry) missingTerms() (causes []cause) {
 	return causes
 }
 
-// A term is a flux's rate over each of some judgements.
-type term struct {
-	name  string
-	rates []float64
-	flux  *inflow
-}
-
-// terms returns the book's own fluxes or, for restarts, those of a stream.
-func (in *inquiry) terms(over []*Judgement) (terms []term) {
-	for _, t := range in.others {
-		if t != in.trial && (in.Sampling != model.Restart || terms != nil || t.Mesh != in.Mesh) {
+// falseStart looks for a new budget whose initial state is not the restart of
+// that time, by as much as the residual.
+func (in *inquiry) falseStart() []cause {
+	for _, j := range in.bad {
+		from, start := j.in.from, j.in.to.initial
+		if start == nil || from == start || from.time != start.time {
 			continue
 		}
-		for _, f := range t.inflows {
-			if x, known := in.ratesOf(f, over); f.Quantity == in.q && known && floats.Norm(x, 1) > 0 {
-				terms = append(terms, term{f.Name, x, f})
-			}
+		jump := in.rate(in.q, mpp.Total(start.amount(in.q), from.amount(in.q).Neg()), j.in.to.Area.Hi, j.in.period().Seconds())
+		if math.Abs(j.Residual-jump) < math.Abs(j.Residual)/10 {
+			return []cause{{"jump", fmt.Sprintf("the content jumps where one job ends and the next begins: the budget in %s starts at %s, but not from the state in %s; "+
+				"check that the next job started from the right restart", filepath.Base(j.in.to.state.Path()), j.Start, filepath.Base(from.state.Path()))}}
 		}
 	}
-	return terms
-}
-
-func (in *inquiry) ratesOf(f *inflow, over []*Judgement) (rates []float64, known bool) {
-	for _, j := range over {
-		amount, _, gap := f.over(j.in.period(), false)
-		if gap != nil {
-			return nil, false
-		}
-		rates = append(rates, in.rate(f.Quantity, amount, j.in.to.Area.Hi, j.in.period().Seconds()))
-	}
-	return rates, true
-}
-
-// fits reports whether k x is the residuals, but for their uncertainty and a
-// share of their size.
-func (in *inquiry) fits(over []*Judgement, x []float64, k, share float64) bool {
-	for n, j := range over {
-		if math.Abs(j.Residual-float64(k*x[n])) > j.Uncertainty+in.tolerance+float64(share*math.Abs(j.Residual)) {
-			return false
-		}
-	}
-	return true
-}
-
-// sharp reports whether the residuals are known well enough for a fit to mean
-// something.
-func sharp(over []*Judgement, share float64) bool {
-	return slices.ContainsFunc(over, func(j *Judgement) bool { return j.Uncertainty < share*math.Abs(j.Residual) })
-}
-
-// wholeTerms looks for a residual that is a term, or twice one.
-func (in *inquiry) wholeTerms() (causes []cause) {
-	if !sharp(in.bad, 0.2) {
-		return nil
-	}
-	where := ""
-	if len(in.bad) < len(in.intervals) {
-		where = fmt.Sprintf(" in the %d of %d intervals that fail", len(in.bad), len(in.intervals))
-	}
-	for _, t := range in.terms(in.bad) {
-		for _, m := range []struct {
-			k                 float64
-			multiple, meaning string
-		}{
-			{-2, "-2 times ", "its sign is reversed"},
-			{-1, "minus ", "it is counted but never reaches the ocean, or is counted twice"},
-			{1, "", "the ocean gets it once more than is counted"},
-		} {
-			// A steady term equals a steady residual too easily for a loose match.
-			share := 1e-2
-			if t.flux.Steady {
-				share = 1e-4
-			}
-			if in.fits(in.bad, t.rates, m.k, share) {
-				causes = append(causes, cause{t.name, fmt.Sprintf("the residual is %s%s%s, so %s", m.multiple, t.name, where, m.meaning)})
-			}
-		}
-	}
-	return causes
-}
-
-// proportion fits residual = k x over all intervals, and reports whether that holds.
-func (in *inquiry) proportion(x []float64) (k float64, holds bool) {
-	residuals := make([]float64, len(x))
-	for n, j := range in.intervals {
-		residuals[n] = j.Residual
-	}
-	_, k = stat.LinearRegression(x, residuals, nil, true)
-	return k, len(x) > 1 && sharp(in.intervals, 0.1) && !math.IsNaN(k) && in.fits(in.intervals, x, k, 1e-4)
-}
-
-// scaledTerms looks for a residual in proportion to all the inputs, or to one.
-func (in *inquiry) scaledTerms() (causes []cause) {
-	// Against a term that hardly varies, any steady residual is in proportion.
-	telling := func(x []float64, k float64) bool {
-		spread := math.Abs(k) * (floats.Max(x) - floats.Min(x))
-		return slices.ContainsFunc(in.intervals, func(j *Judgement) bool {
-			return spread > 4*(j.Uncertainty+in.tolerance+float64(1e-4*math.Abs(j.Residual)))
-		})
-	}
-	total := make([]float64, len(in.intervals))
-	for n, j := range in.intervals {
-		total[n] = j.Input
-	}
-	terms := in.terms(in.intervals)
-	if k, holds := in.proportion(total); holds && telling(total, k) {
-		var names []string
-		for _, input := range in.intervals[0].Inputs {
-			names = append(names, input.Name)
-		}
-		text := fmt.Sprintf("the change is always %.7g times the input (%s), a constant ratio", 1+k, strings.Join(names, " + "))
-		if c := in.constants; in.Sampling != model.Restart && math.Abs(k) < 0.2 && in.q == model.Heat {
-			text += fmt.Sprintf("; a model whose rho0 cp is %.7g, not %.7g, would show that (--rho0 %.7g, or --cp %.7g)",
-				c.Rho0*c.Cp/(1+k), c.Rho0*c.Cp, c.Rho0/(1+k), c.Cp/(1+k))
-		} else if in.Sampling != model.Restart && math.Abs(k) < 0.2 {
-			text += fmt.Sprintf("; a model whose rho0 is %.7g, not %.7g, would show that (--rho0)", c.Rho0/(1+k), c.Rho0)
-		}
-		return []cause{{"ratio", text}}
-	}
-
-	var weak []cause
-	for _, t := range terms {
-		k, holds := in.proportion(t.rates)
-		text := fmt.Sprintf("the budget would close if %s were %.7g times as large; check its units and scale", t.name, 1+k)
-		switch {
-		case holds && telling(t.rates, k):
-			causes = append(causes, cause{t.name, "the residual follows " + t.name + ": " + text})
-		case holds && in.Sampling != model.Restart:
-			weak = append(weak, cause{t.name, fmt.Sprintf("the residual is steady, as %s is: %s. Any other steady source would look the same", t.name, text)})
-		}
-	}
-	if causes == nil {
-		return weak
-	}
-	return causes
+	return nil
 }
 
 // jumps looks for residuals that come only where one file or job gives way to

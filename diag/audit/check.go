@@ -268,19 +268,19 @@ func (t *trial) obscurities(j *Judgement) (gaps []model.Gap) {
 		return nil
 	}
 	p, matters := j.Parts, min(t.tolerance, j.Uncertainty)/4
-	if p.Means+p.Covariance >= matters {
+	if p.Means+p.Covariance > matters {
 		gaps = append(gaps, gapMeans)
 	}
-	if p.Early >= matters {
+	if p.Early > matters {
 		gaps = append(gaps, gapEarly)
 	}
-	if p.Start >= matters {
+	if p.Start > matters {
 		gaps = append(gaps, model.Gap{Term: "budget-start", Why: "nothing says when the restarts' budget began", Remedy: "set the step (budget-start: N)"})
 	}
 	stored := j.in.to.rounding.worst[t.q] > 0 || slices.ContainsFunc(t.inflows, func(f *inflow) bool { return f.records[0].rounding > 0 })
-	if p.Rounding >= matters && stored {
+	if p.Rounding > matters && stored {
 		gaps = append(gaps, gapRounding)
-	} else if p.Rounding >= matters {
+	} else if p.Rounding > matters {
 		gaps = append(gaps, model.Gap{
 			Term: "tolerance", Why: "the residual is within float64's round-off of the tolerance", Remedy: fmt.Sprintf("choose another --%s-tol", t.q),
 		})

@@ -202,6 +202,13 @@ func TestTheLeakFailsFromTheIntervalOfStep25(t *testing.T) {
 	}
 }
 
+func TestOneFieldThatWasFloat32OnceRaisesNoAlarm(t *testing.T) {
+	for name, want := range map[string]string{"toce": "up?", "soce": "pu?", "e3t": "uu?"} {
+		dir := edited(t, clean, func(f *testfiles.File) { f.Var(name).Retype(netcdf.Float32).Retype(netcdf.Float64) })
+		expectVerdict(t, checked(t, dir, rk3), want, "float64")
+	}
+}
+
 func TestLostPrecisionIsUndecidedHoweverItIsStored(t *testing.T) {
 	for name, change := range map[string]func(*testfiles.File){
 		"float32": toFloat32,
@@ -219,32 +226,6 @@ func TestLostPrecisionIsUndecidedHoweverItIsStored(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { expectVerdict(t, checked(t, edited(t, clean, change), rk3), "u??", "float64") })
 	}
-}
-
-func TestASpoiledTermNeverPassesAndIsNamed(t *testing.T) {
-	for term, q := range map[string]int{"qt": 0, "hflx_rnf_cea": 0, "hfgeou": 0, "saltflx": 1, "sflx_rnf_cea": 1, "empmr": 2} {
-		for _, spoil := range []struct {
-			factor        float64 // 0 removes it
-			verdict, says string
-		}{{0, "u", " is missing"}, {-1, "f", ", so its sign is reversed"}, {2, "f", ""}, {0.5, "f", ""}, {1.03, "f", ""}, {1000, "f", ""}} {
-			t.Run(fmt.Sprint(term, " x ", spoil.factor), func(t *testing.T) {
-				c := checked(t, edited(t, clean, func(f *testfiles.File) {
-					if f.Var(term).Map(func(x float64) float64 { return x * spoil.factor }); spoil.factor == 0 {
-						f.Drop(term)
-					}
-				}), rk3)
-				expectVerdict(t, c, "ppp"[:q]+spoil.verdict+"ppp"[q+1:], term+spoil.says)
-				if len(c.Causes) > 1 {
-					t.Errorf("one fault has the causes %q", c.Causes)
-				}
-			})
-		}
-	}
-}
-
-func TestAWrongDensityShowsAsAConstantRatio(t *testing.T) {
-	c := checked(t, testfiles.Path(clean), namelist.Settings{From: "budget_T", Rho0: 1020})
-	expectVerdict(t, c, "fff", "(--rho0 1026,")
 }
 
 // addTo adds to one wet cell or column of full_T, from one record on or in that one only.

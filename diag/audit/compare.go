@@ -41,6 +41,8 @@ type Comparison struct {
 // A Divergence is the first record that differs.
 type Divergence struct {
 	Source string            `json:"source"`
+	Region string            `json:"region"`
+	Layer  string            `json:"layer"`
 	Time   string            `json:"time,omitempty"`
 	Step   *int              `json:"step,omitempty"`
 	Values []ValueDifference `json:"values"`
@@ -60,6 +62,7 @@ type pair struct {
 	a, b      *Record
 	end       calendar.Time
 	sameStart bool    // their series begin with the same record
+	newBudget bool    // their first intervals are known to start at different times
 	elapsed   float64 // since the start of the series [s]
 }
 
@@ -89,7 +92,8 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 		if len(values) > 0 {
 			c.Differing++
 		}
-		if c.First != nil || len(values) == 0 && !c.Exact {
+		// The cells of a state are read once, however many regions and layers it has.
+		if c.First != nil || len(values) == 0 && (!c.Exact || p.a.Region != Global || p.a.Layer != AllDepths) {
 			continue
 		}
 		fields := []FieldDifference{}
@@ -100,7 +104,7 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 			}
 		}
 		if len(values)+len(fields) > 0 {
-			c.First = &Divergence{Source: p.a.Source, Time: p.a.Time, Values: values, Fields: fields}
+			c.First = &Divergence{Source: p.a.Source, Region: p.a.Region, Layer: p.a.Layer, Time: p.a.Time, Values: values, Fields: fields}
 			if step, known := p.a.Values[KeyStep]; known {
 				c.First.Step = new(int(step))
 			}
@@ -153,10 +157,14 @@ func (c *Comparison) match(a, b Side, from string) (pairs []pair) {
 			case n == 0:
 				start, end := first[0][r.Source], timeOf(r, r.PeriodEnd, r.Time)
 				elapsed := (end - timeOf(start, start.PeriodStart, start.IntervalStart, start.Time)).Seconds()
-				if next := at + 1; elapsed == 0 && next < len(side.Result.Records) && side.Result.Records[next].Source == r.Source {
-					elapsed = (timeOf(r, side.Result.Records[next].Time) - end).Seconds()
+				if elapsed == 0 { // a first record is allowed as much as the second
+					rest := side.Result.Records[at:]
+					if next := slices.IndexFunc(rest, func(o Record) bool { return o.Source == r.Source && o.Time != r.Time }); next >= 0 {
+						elapsed = (timeOf(r, rest[next].Time) - end).Seconds()
+					}
 				}
-				pairs = append(pairs, pair{r, other, end, identify(start) == identify(first[1][r.Source]), elapsed})
+				x, y := start.IntervalStart, first[1][r.Source].IntervalStart
+				pairs = append(pairs, pair{r, other, end, identify(start) == identify(first[1][r.Source]), x != y && x != "" && y != "", elapsed})
 			}
 		}
 		for _, source := range order {
@@ -181,13 +189,16 @@ func (c *Comparison) compareValues(p pair, s namelist.Settings) []ValueDifferenc
 		x, inA := p.a.Values[key]
 		y, inB := p.b.Values[key]
 		ofInterval := slices.Contains(InputKeys[:], key) || slices.Contains(ResidualKeys[:], key)
-		sinceFirst := slices.Contains(ChangeKeys[:], key) || strings.HasPrefix(string(key), "bg") && !strings.HasSuffix(p.a.Source, string(model.Restart))
+		drift, restart := strings.HasPrefix(string(key), "bg"), strings.HasSuffix(p.a.Source, string(model.Restart))
+		sinceFirst := slices.Contains(ChangeKeys[:], key) || drift && !restart
 		switch {
 		case !inA && !inB, slices.Contains(UncertaintyKeys[:], key): // an uncertainty draws on the whole series
 		case ofInterval && p.a.IntervalStart != p.b.IntervalStart:
 			c.leaveOut("the residuals of %s, where their intervals start at different times", p.a.Source)
 		case sinceFirst && !p.sameStart:
 			c.leaveOut("the changes in %s since its first record, which is not the same", p.a.Source)
+		case restart && p.newBudget && (drift || ofInterval && c.Exact): // frc_* round differently from another start
+			c.leaveOut("the budgets of %s, which began at different times", p.a.Source)
 		case inA != inB:
 			c.leaveOut("%s of %s, where only %s has it", key, p.a.Source, map[bool]string{true: c.A, false: c.B}[inA])
 		case x != y && (c.Exact || math.Abs(y-x) > p.allowance(key, s)):

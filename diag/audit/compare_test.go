@@ -107,3 +107,10 @@ func TestComparisonHonoursTolerances(t *testing.T) {
 		}
 	}
 }
+
+func TestComparisonLeavesOutDriftsSinceDifferentTimes(t *testing.T) {
+	c := compared(t, testfiles.Path(leaky), secondJob(t), namelist.Settings{})
+	if !c.Same || c.Records != 1 || !strings.Contains(fmt.Sprint(c.NotCompared), "began at different times") {
+		t.Errorf("got %+v, first %+v", c, c.First)
+	}
+}

@@ -31,7 +31,7 @@ type ColumnCheck struct {
 	Passed    int `json:"columns_passed"`
 	Failed    int `json:"columns_failed"`
 	Undecided int `json:"columns_undecided"`
-	// Of the residuals over the whole span.
+	// Of the residuals over the whole span or, if records are missing, its last unbroken part.
 	Mean    float64 `json:"mean_residual"`
 	Median  float64 `json:"median_magnitude"`
 	Largest float64 `json:"largest_magnitude"`
@@ -76,7 +76,8 @@ func (p positions) place(i, j int) Place {
 	return place
 }
 
-// A ResidualMap is the residual of every column over one interval, and NaN on land.
+// A ResidualMap is the residual of every column over one interval, and NaN on land
+// or if the records of some flux do not cover the interval.
 type ResidualMap struct {
 	Interval
 	Calendar string

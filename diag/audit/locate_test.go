@@ -12,6 +12,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -110,4 +111,50 @@ func TestALeakInEveryColumnIsNotBlamedOnTheTransports(t *testing.T) {
 func TestMeansGiveNoFalseLeak(t *testing.T) {
 	l := located(t, testfiles.Path(clean), namelist.Settings{From: "grid_T"})
 	expectLeaks(t, l, hsb.Undecided, "", "write snapshots")
+}
+
+func TestFaintlyBadTransportsPlaceNothing(t *testing.T) {
+	// The leak outweighs these errors in the total.
+	dir := testfiles.CopyRun(t, leaky)
+	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { f.Var("uadv_heattr").Map(func(x float64) float64 { return 1.000001 * x }) })
+	expectLeaks(t, located(t, dir, namelist.Settings{}), hsb.Undecided, "", "heat transports are at fault")
+
+	// Rounding hides these in most columns.
+	dir = edited(t, clean, toFloat32)
+	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { f.Var("udiff_salttr").Map(func(float64) float64 { return 0 }) })
+	expectLeaks(t, located(t, dir, rk3), hsb.Undecided, "", "salt transports are at fault")
+}
+
+func TestAnIntervalThatLacksRecordsIsLeftOut(t *testing.T) {
+	dir := testfiles.CopyRun(t, leaky)
+	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { *f = *f.Slice("time_counter", 0, 3) })
+	var known []bool
+	l, err := opened(t, dir, namelist.Settings{}).Locate(t.Context(), func(m *audit.ResidualMap) error {
+		known = append(known, !math.IsNaN(m.Residual[0][m.Grid.Index(10, 10, 0)]))
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectLeaks(t, l, hsb.Fail, nineColumns, "do not cover")
+	// Of steps 19 to 54, 30 have the leak of 0.01 W/m2.
+	if heat := l.Quantities[0]; fmt.Sprint(known) != "[true true false]" || math.Abs(heat.Mean-0.01*30/36) > 1e-7 {
+		t.Errorf("the maps that have values are %v, and the summary is %+v", known, heat)
+	}
+}
+
+func TestUndecidedColumnsComeWithARemedy(t *testing.T) {
+	dir := edited(t, clean, func(f *testfiles.File) { f.Var("e3t").Retype(netcdf.Float32) })
+	expectLeaks(t, located(t, dir, rk3), hsb.Undecided, "", "float64")
+}
+
+func TestALinearFreeSurfaceIsNotBlamedOnTheTransports(t *testing.T) {
+	dir := testfiles.CopyRun(t, "nemo-5.0/full_T_linssh_mlf", snapshots, "mesh_mask.nc", "namelist_cfg")
+	for _, path := range testfiles.Glob(t, testfiles.Path(clean), "*budget_[UV].nc") {
+		testfiles.Load(t, path).Save(t, filepath.Join(dir, filepath.Base(path)))
+	}
+	l := located(t, dir, rk3)
+	if expectLeaks(t, l, hsb.Undecided, "", "linear free surface"); strings.Contains(fmt.Sprint(l.Missing), "at fault") {
+		t.Errorf("got %v", l.Missing)
+	}
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -38,13 +39,20 @@ type rounding struct {
 // The exact sums of a sketch: of squares and of magnitudes, for each quantity.
 const numSketchSums = 2 * int(model.NumQuantities)
 
-// Counters that follow the buckets.
+// The fields whose values show whether they were float32 once: the two tracers, by
+// quantity, and the thickness.
 const (
-	countValues = iota // tracer values looked at
-	countOdd           // of them, those that use float32's last bit
-	countWide          // bands that have seen a value that float32 cannot hold
+	thicknessWitness = 2
+	numWitnesses     = 3
+)
+
+// Counters that follow the buckets. The first three are one for each witness.
+const (
+	countValues = iota * numWitnesses // values looked at
+	countOdd                          // of them, those that use float32's last bit
+	countWide                         // bands that have seen a value that float32 cannot hold
 	countOverflow
-	numCounters
+	numCounters = countOverflow + 1
 )
 
 const (
@@ -160,7 +168,7 @@ func sample[F domain.Float](s *sampler, slab kernel.Slab[F]) {
 	for n := range s.columns {
 		c := &s.columns[n]
 		for l := range slab.Levels {
-			if s.counters[countWide] > 0 {
+			if s.upcast && !slices.Contains(s.counters[countWide:countOverflow], 0) {
 				return
 			}
 			if !s.block.Wet(c.at, slab.First+l) {
@@ -172,26 +180,27 @@ func sample[F domain.Float](s *sampler, slab kernel.Slab[F]) {
 			if !s.volumeFromSSH {
 				s.add(c, model.Volume, 2, e, thicknessTerm)
 			}
+			// An initial thickness may well be exact and yet come from a float32 file.
+			s.classify(thicknessWitness, e, s.thickness.Single && !slab.Weighted)
 			for q, x := range [...]float64{model.Heat: float64(slab.Temperature[at]), model.Salt: float64(slab.Salinity[at])} {
 				term := area[c.at] * spacing(s.tracers[q], x)
 				if !slab.Weighted {
 					term *= e
 					s.add(c, model.Quantity(q), 2, e, thicknessTerm*x)
 				}
-				if s.add(c, model.Quantity(q), 1, x, term); s.upcast && s.tracers[q].Single {
-					s.classify(x - s.tracers[q].Shift)
-				}
+				s.add(c, model.Quantity(q), 1, x, term)
+				s.classify(q, x-s.tracers[q].Shift, s.tracers[q].Single)
 			}
 		}
 	}
 }
 
-func (s *sampler) classify(x float64) {
-	if float64(float32(x)) != x {
-		s.counters[countWide] = 1
+func (s *sampler) classify(witness int, x float64, stored bool) {
+	if !stored || float64(float32(x)) != x {
+		s.counters[countWide+witness] = 1
 	}
-	s.counters[countValues]++
-	s.counters[countOdd] += int64(math.Float32bits(float32(x)) & 1)
+	s.counters[countValues+witness]++
+	s.counters[countOdd+witness] += int64(math.Float32bits(float32(x)) & 1)
 }
 
 // finish adds the sea level, given the columns' sums before they are reduced.
@@ -223,13 +232,18 @@ func (s *sampler) mergeInto(sums []mpp.Exact) {
 
 // estimate reads the global sketch.
 func (p *sketchPlan) estimate(sums []mpp.Exact, integers []int64) (r rounding) {
-	// Round numbers fit float32 too, but seldom need its last bit.
 	counters := integers[len(integers)-numCounters:]
-	if p.upcast && (counters[countWide] > 0 || counters[countOdd] < counters[countValues]/16 || counters[countOdd] == 0) {
-		return r
+	// Round numbers fit float32 too, but seldom need its last bit.
+	narrow := func(witness int) bool {
+		odd := counters[countOdd+witness]
+		return counters[countWide+witness] == 0 && odd > 0 && odd >= counters[countValues+witness]/16
 	}
+	heat, salt := narrow(int(model.Heat)), narrow(int(model.Salt))
 	f := float64(p.thinning)
 	for q := range model.NumQuantities {
+		if p.upcast && !narrow(thicknessWitness) && ![...]bool{heat, salt, heat || salt}[q] {
+			continue
+		}
 		var grouped mpp.Exact
 		for _, n := range integers[int(q)*p.buckets:][:p.buckets] {
 			if x := float64(n) * p.unit; n != 0 {

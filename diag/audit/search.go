@@ -29,7 +29,8 @@ type search struct {
 	leaking  map[int]*LeakingColumn
 	leaks    []*Leak
 	gaps     []model.Gap
-	// blind is set once the transports are known to be at fault, or some to be missing.
+	// blind is set once the transports are known to be at fault, or some to be
+	// missing, and skipped once an interval has been left out for want of records.
 	blind, skipped bool
 }
 
@@ -81,15 +82,17 @@ func (se *search) measureSwing(ctx context.Context) error {
 	return nil
 }
 
-// mean weights the wet columns by their area.
-func (se *search) mean(values []float64) float64 {
-	var total mpp.Exact
-	for c, wet := range se.Mesh.Surface.Packed(0) {
-		if wet != 0 {
-			total.Add(se.Mesh.Area.Data[c] * values[c])
+// means returns the mean over the ocean's area of the residuals that are no larger
+// than a limit, and of their magnitudes.
+func (se *search) means(residual []float64, limit float64) (signed, magnitude float64) {
+	var total, magnitudes mpp.Exact
+	for c, r := range residual {
+		if math.Abs(r) <= limit { // which land's NaN is not
+			total.Add(se.Mesh.Area.Data[c] * r)
+			magnitudes.Add(se.Mesh.Area.Data[c] * math.Abs(r))
 		}
 	}
-	return total.Float64() / se.ocean.area.Hi
+	return total.Float64() / se.ocean.area.Hi, magnitudes.Float64() / se.ocean.area.Hi
 }
 
 // step judges the next interval, and returns its map.
@@ -98,25 +101,17 @@ func (se *search) step(in interval) (residual, uncertainty []float64, err error)
 	if err != nil {
 		return nil, nil, err
 	}
-	residual, uncertainty = se.close(in, gain, rounding)
-	known := true
-	for _, f := range se.fluxes.terms {
-		if _, _, gap := f.over(in.period(), !se.Sampling.IsMean()); gap != nil {
-			if f.Face != 0 && *gap == f.Unwritten() {
-				gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, say so (variables: {%s: none})", f.Term)
-			}
-			se.note(*gap)
-			known = false
-		}
-	}
-	se.testTransports(in, residual, uncertainty)
-	if !known {
+	if !se.covers(in) {
 		se.skipped = true
-	} else {
-		se.judge(in, residual, uncertainty)
+		unknown := slices.Repeat([]float64{math.NaN()}, len(gain))
+		return unknown, unknown, nil
 	}
+	residual, uncertainty = se.judge(in, gain, rounding)
 
 	if se.span.to != in.from {
+		if se.span.from != nil {
+			se.judge(se.span, se.gain, se.rounding)
+		}
 		se.span, se.gain, se.rounding = in, gain, rounding
 		return residual, uncertainty, nil
 	}
@@ -125,6 +120,24 @@ func (se *search) step(in interval) (residual, uncertainty []float64, err error)
 		se.gain[c], se.rounding[c] = se.gain[c]+gain[c], se.rounding[c]+rounding[c]
 	}
 	return residual, uncertainty, nil
+}
+
+// covers reports whether the records of every term cover an interval. A transport
+// that was never written counts as 0, to show how far the rest are from closing.
+func (se *search) covers(in interval) bool {
+	covered := true
+	for _, f := range se.fluxes.terms {
+		switch _, _, gap := f.over(in.period(), !se.Sampling.IsMean()); {
+		case gap == nil:
+		case f.Face != 0 && *gap == f.Unwritten():
+			gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, say so (variables: {%s: none})", f.Term)
+			se.lack(*gap)
+		default:
+			se.note(*gap)
+			covered = false
+		}
+	}
+	return covered
 }
 
 // close returns each column's residual and uncertainty, as rates.
@@ -167,27 +180,55 @@ func (se *search) columnRounding(p *point, c int) float64 {
 // testTransports applies the test for bad transports: they move a quantity
 // about, so their errors show in most columns and cancel in the total.
 func (se *search) testTransports(in interval, residual, uncertainty []float64) {
-	failing, magnitudes := 0, make([]float64, len(residual))
+	term, count := se.q.String()+" transports", map[hsb.Verdict]int{}
 	for c, r := range residual {
-		if magnitudes[c] = math.Abs(r); hsb.Judge(r, uncertainty[c], se.tolerance) == hsb.Fail {
-			failing++
+		if !math.IsNaN(r) {
+			count[hsb.Judge(r, uncertainty[c], se.tolerance)]++
 		}
 	}
-	total, typical := se.mean(residual), se.mean(magnitudes)
-	if 2*failing <= se.ocean.columns || math.Abs(total) > typical/5 || slices.ContainsFunc(se.gaps, func(g model.Gap) bool { return g.Term == faultTerm(se.q) }) {
+	// Rounding hides the error in all but the worst columns, and lets none pass.
+	failing := count[hsb.Fail]
+	if failing <= count[hsb.Pass] || 10*failing <= se.ocean.columns ||
+		slices.ContainsFunc(se.gaps, func(g model.Gap) bool { return g.Term == term }) ||
+		slices.ContainsFunc(se.Gaps[se.q], func(g model.Gap) bool { return g.Certain }) {
 		return
 	}
+	if se.Linear {
+		se.lack(model.Gap{Term: "linssh", Certain: true, Why: "with a linear free surface (linssh) the columns do not conserve", Remedy: "use a nonlinear one (key_qco)"})
+		return
+	}
+	total, typical := se.means(residual, math.Inf(1))
+	aside := ""
+	if math.Abs(total) > typical/5 {
+		// A true leak in a few columns may outweigh the errors in all the others.
+		sorted, all := sortedMagnitudes(residual), total
+		total, typical = se.means(residual, sorted[len(sorted)*9/10])
+		if aside = " (but for the largest tenth)"; 2*failing <= se.ocean.columns || math.Abs(total) > typical/5 || typical > math.Abs(all)/5 {
+			return
+		}
+	}
 	se.lack(model.Gap{
-		Term: faultTerm(se.q), Certain: true,
-		Why: fmt.Sprintf("the %s transports are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average, while their total is only %.3g",
-			se.q, se.Date(in.to.time), failing, se.ocean.columns, typical, RateUnits[se.q], total),
+		Term: term, Certain: true,
+		Why: fmt.Sprintf("the %s transports are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average%s, while their total is only %.3g",
+			se.q, se.Date(in.to.time), failing, se.ocean.columns, typical, RateUnits[se.q], aside, total),
 		Remedy: "write the very fluxes that step the tracers (NEMO 5.0 writes no diffusive transports, and with RK3 and FCT the wrong advective ones)",
 	})
 }
 
-func faultTerm(q model.Quantity) string { return q.String() + " transports" }
+func sortedMagnitudes(residual []float64) (magnitudes []float64) {
+	for _, r := range residual {
+		if !math.IsNaN(r) {
+			magnitudes = append(magnitudes, math.Abs(r))
+		}
+	}
+	slices.Sort(magnitudes)
+	return magnitudes
+}
 
-func (se *search) judge(in interval, residual, uncertainty []float64) {
+// judge enters every column's verdict on an interval, and returns its map.
+func (se *search) judge(in interval, gain, rounding []float64) (residual, uncertainty []float64) {
+	residual, uncertainty = se.close(in, gain, rounding)
+	se.testTransports(in, residual, uncertainty)
 	leak := &Leak{Quantity: se.q.String(), Units: RateUnits[se.q], Interval: se.describe(in)}
 	for c, r := range residual {
 		if math.IsNaN(r) {
@@ -205,26 +246,23 @@ func (se *search) judge(in interval, residual, uncertainty []float64) {
 	if leak.Columns != nil {
 		se.leaks = append(se.leaks, leak)
 	}
+	return residual, uncertainty
 }
 
 func (se *search) conclude() ColumnCheck {
 	check := ColumnCheck{Quantity: se.q.String(), Verdict: hsb.Pass, Units: RateUnits[se.q], Tolerance: se.tolerance}
-	if se.span.from == nil { // every record is of one time
-		check.Verdict = hsb.Undecided
-		se.note(gapOneRecord)
+	if se.span.from == nil {
+		check.Verdict, check.Undecided = hsb.Undecided, se.ocean.columns
+		if !se.skipped { // every record is of one time
+			se.note(gapOneRecord)
+		}
 		return check
 	}
-	residual, uncertainty := se.close(se.span, se.gain, se.rounding)
-	if !se.skipped {
-		se.testTransports(se.span, residual, uncertainty)
-		se.judge(se.span, residual, uncertainty)
-	}
-	var magnitudes []float64
+	residual, _ := se.judge(se.span, se.gain, se.rounding)
 	for c, r := range residual {
 		if math.IsNaN(r) {
 			continue
 		}
-		magnitudes = append(magnitudes, math.Abs(r))
 		switch verdict := se.verdicts[c]; {
 		case verdict == hsb.Fail && !se.blind:
 			check.Failed, check.Verdict = check.Failed+1, hsb.Fail
@@ -234,12 +272,20 @@ func (se *search) conclude() ColumnCheck {
 			check.Undecided, check.Verdict = check.Undecided+1, check.Verdict.Worse(hsb.Undecided)
 		}
 	}
-	slices.Sort(magnitudes)
-	check.Interval, check.Mean, check.Median, check.Largest = se.describe(se.span), se.mean(residual), magnitudes[len(magnitudes)/2], slices.Max(magnitudes)
+	magnitudes := sortedMagnitudes(residual)
+	check.Interval, check.Median, check.Largest = se.describe(se.span), magnitudes[len(magnitudes)/2], slices.Max(magnitudes)
+	check.Mean, _ = se.means(residual, math.Inf(1))
 	if se.blind {
 		se.leaks = nil
 	} else if check.Undecided > 0 && !se.skipped {
-		se.note(coarseness(se.Series, se.early)...)
+		gaps := coarseness(se.Series, se.early)
+		if gaps == nil {
+			gaps = []model.Gap{{
+				Term: "float64", Why: "the rounding of the states, fluxes or transports leaves some columns in doubt at this tolerance",
+				Remedy: fmt.Sprintf(`write them all as float64, with prec="8", or choose another --%s-tol`, se.q),
+			}}
+		}
+		se.note(gaps...)
 	}
 	return check
 }

@@ -32,10 +32,14 @@ func Comparison(w io.Writer, c *audit.Comparison) error {
 
 func (p *page) divergence(d *audit.Divergence) {
 	p.line("")
+	where := d.Source
+	if d.Region != audit.Global || d.Layer != audit.AllDepths {
+		where += fmt.Sprintf(" (region %s, layer %s)", d.Region, d.Layer)
+	}
 	if d.Step != nil {
-		p.line("first at %s (step %d), in %s", date(d.Time), *d.Step, d.Source)
+		p.line("first at %s (step %d), in %s", date(d.Time), *d.Step, where)
 	} else {
-		p.line("first at %s, in %s", date(d.Time), d.Source)
+		p.line("first at %s, in %s", date(d.Time), where)
 	}
 	// The other values follow from these.
 	leading := slices.Concat([]audit.Key{audit.KeyStep, audit.KeyArea, audit.KeyMeanTemperature, audit.KeyMeanSalinity}, audit.ContentKeys[:], audit.ResidualKeys[:])
