@@ -18,7 +18,7 @@ BIN = Path(__file__).resolve().parent.parent / "bin"
 RHO0_CP = 1026 * 3991.86795711963
 
 CDO = [
-    "cdo", "-L", "--double", "outputf,%.17g,3", "-fldsum", "-mul", "-vertsum",
+    "cdo", "-s", "-L", "--double", "outputf,%.17g,3", "-fldsum", "-mul", "-vertsum",
     "-expr,v=e3t;h=e3t*thetao;s=e3t*so", "grid_T.nc", "area.nc",
 ]  # fmt: skip
 

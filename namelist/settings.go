@@ -31,6 +31,12 @@ type Settings struct {
 	Maps      string   `yaml:"maps"`
 	JUnit     string   `yaml:"junit"`
 
+	Region            Regions `yaml:"region"`
+	Regions           string  `yaml:"regions"` // a NetCDF file
+	Layers            Layers  `yaml:"layers"`
+	ReferenceSalinity float64 `yaml:"reference-salinity"` // of the fresh-water content [psu]
+	Figures           string  `yaml:"figures"`            // a directory for a report's
+
 	Transports bool `yaml:"transports"` // ask for them in an XIOS request
 
 	FreeSurface string  `yaml:"free-surface"`
@@ -77,7 +83,7 @@ func (s *Settings) Validate() error {
 		oneOf("sampling", s.Sampling, "snapshot", "mean", "weighted-mean"),
 		within("threads", float64(s.Threads), MaxThreads),
 		within("rho0", s.Rho0, 1e6), within("cp", s.Cp, 1e9), within("time-step", s.TimeStep, 1e9),
-		ranksErr,
+		within("reference-salinity", s.ReferenceSalinity, 1000), ranksErr,
 	)
 	for n, tolerance := range []*float64{s.HeatTol, s.SaltTol, s.VolumeTol, s.RTol} {
 		if tolerance != nil {

@@ -26,8 +26,8 @@ const MaxSettingsSize = 256 << 10
 // other, and words a complaint for each pair that match.
 const maxSettingsNodes = 1000
 
-// LoadSettings reads a YAML settings file. A relative mesh is looked for beside
-// that file first.
+// LoadSettings reads a YAML settings file. A relative mesh or regions file is
+// looked for beside it first.
 func LoadSettings(path string) (Settings, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -42,11 +42,11 @@ func LoadSettings(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if s.Mesh != "" && !filepath.IsAbs(s.Mesh) {
-		beside := filepath.Join(filepath.Dir(path), s.Mesh)
+	for _, input := range []*string{&s.Mesh, &s.Regions} {
+		beside := filepath.Join(filepath.Dir(path), *input)
 		found, _ := filepath.Glob(beside) // a name need not be a sound pattern
-		if _, err := os.Stat(beside); err == nil || len(found) > 0 {
-			s.Mesh = beside
+		if _, err := os.Stat(beside); *input != "" && !filepath.IsAbs(*input) && (err == nil || len(found) > 0) {
+			*input = beside
 		}
 	}
 	return s, nil
@@ -140,7 +140,7 @@ func refuseTrap(name, value *yaml.Node) error {
 		return fmt.Errorf("YAML would read %s: %s as octal; drop the leading zero", key, value.Value)
 	case value.Tag == "!!float" && (key == "threads" || key == "budget-start"):
 		return fmt.Errorf("%s is %s; give a whole number", key, value.Value)
-	case number && x == 0 && (key == "rho0" || key == "cp" || key == "time-step"):
+	case number && x == 0 && (key == "rho0" || key == "cp" || key == "time-step" || key == "reference-salinity"):
 		return fmt.Errorf("%s is 0; give a positive number", key)
 	}
 	return nil

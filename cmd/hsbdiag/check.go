@@ -64,27 +64,21 @@ func (c *locateCommand) Run(s *session) error {
 		return err
 	}
 	if result.Kind(s.Output) == ".nc" {
-		s.Maps = s.Output
+		s.Maps, s.Output = s.Output, ""
 	}
 	a, err := s.open(c.Paths, target{s.Output, []string{".json", ".nc"}}, target{s.Maps, []string{".nc"}})
 	if err != nil {
 		return err
 	}
 	var r *audit.Location
-	locate := func(each func(*audit.ResidualMap) error) (err error) {
+	saved, err := s.withMaps(a, "Budget residual of each water column", func(each func(*audit.Map) error) (err error) {
 		r, err = a.Locate(s.ctx, each)
 		return err
-	}
-	saved := true
-	if s.Maps == "" {
-		err = locate(nil)
-	} else {
-		saved, err = result.SaveMaps(s.Maps, a.Provenance(), locate)
-	}
+	})
 	if err != nil {
 		return cmp.Or(s.finish(a.Warnings()), err)
 	}
-	if !saved {
+	if s.Maps != "" && !saved {
 		r.Warnings = append(r.Warnings, "no column could be closed, so "+s.Maps+" was not written")
 	}
 	if err := s.finish(r.Warnings); err != nil {

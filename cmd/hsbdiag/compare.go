@@ -15,11 +15,15 @@ type compareCommand struct {
 
 	RTol *float64 `name:"rtol" placeholder:"SHARE" help:"Let contents differ by this share. With no tolerance at all, A and B must be bit-identical."`
 	toleranceFlags
+	partFlags
 	commonFlags
 }
 
 func (c *compareCommand) Run(s *session) error {
 	if err := s.configure(&c.commonFlags, c.apply, func(settings *namelist.Settings) { settings.RTol = cmp.Or(c.RTol, settings.RTol) }); err != nil {
+		return err
+	}
+	if err := c.applyParts(&s.Settings); err != nil {
 		return err
 	}
 	a, err := s.side(c.A)

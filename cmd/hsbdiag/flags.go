@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -24,6 +25,33 @@ type commonFlags struct {
 	Sum     *string  `placeholder:"exact|ddpdd" help:"The summation (default: exact). ddpdd is NEMO's staged form."`
 	Rho0    *float64 `name:"rho0" placeholder:"KG/M3" help:"Reference density (default: from ocean.output, or 1026)."`
 	Cp      *float64 `placeholder:"J/KG/K" help:"Specific heat (default: from ocean.output, or 3991.86795711963)."`
+}
+
+// partFlags divide the ocean.
+type partFlags struct {
+	Region            []string `sep:"none" placeholder:"NAME=LON0,LON1,LAT0,LAT1" help:"A box, with its west and south edges. May be repeated."`
+	Regions           *string  `placeholder:"FILE.nc" help:"Regions as 2-D masks, or as basin codes with flag_meanings."`
+	Layers            *string  `placeholder:"0,700,2000" help:"The tops of depth layers in metres, or the word levels."`
+	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
+}
+
+func (f *partFlags) applyParts(s *namelist.Settings) (err error) {
+	override(&s.Regions, f.Regions)
+	if override(&s.ReferenceSalinity, f.ReferenceSalinity); f.ReferenceSalinity != nil && s.ReferenceSalinity == 0 {
+		return errors.New("--reference-salinity is 0; give a positive number")
+	}
+	if f.Region != nil {
+		s.Region = make(namelist.Regions, len(f.Region))
+	}
+	for n, text := range f.Region {
+		if s.Region[n], err = namelist.ParseRegion(text); err != nil {
+			return err
+		}
+	}
+	if f.Layers != nil {
+		s.Layers, err = namelist.ParseLayers(*f.Layers)
+	}
+	return err
 }
 
 func override[T string | int | float64 | bool](setting, flag *T) {

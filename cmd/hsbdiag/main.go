@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -46,7 +47,7 @@ A PATH is a run directory, a file or a pattern. The mesh and namelists are found
 Examples:
 
 	hsbdiag run EXP00
-	hsbdiag run EXP00 --from grid_T -o heat.nc
+	hsbdiag run EXP00 --from grid_T --region tropics=0,360,-30,30 --layers 0,700,2000 -o heat.nc
 	hsbdiag check EXP00 --junit budget.xml
 	hsbdiag compare reference.json EXP00`
 
@@ -71,6 +72,10 @@ func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	// The heap is mostly large buffers with no pointers, which cost the collector little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
 	netcdf.ExplainCrashes("hsbdiag: ")
 	s := &session{ctx: ctx}
 	if term.IsTerminal(int(os.Stderr.Fd())) {

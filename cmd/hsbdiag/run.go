@@ -4,25 +4,33 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/io/result"
 )
 
 type runCommand struct {
 	pathArgs
+	partFlags
+	Maps *string `placeholder:"FILE.nc" help:"Write each column's heat and salt content, and their change, by layer."`
 	commonFlags
 }
 
 func (c *runCommand) Run(s *session) error {
 	s.hasCSV = true
-	if err := s.configure(&c.commonFlags); err != nil {
+	if err := cmp.Or(s.configure(&c.commonFlags), c.applyParts(&s.Settings)); err != nil {
 		return err
 	}
-	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}})
+	override(&s.Maps, c.Maps)
+	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}}, target{s.Maps, []string{".nc"}})
 	if err != nil {
 		return err
 	}
-	r, err := a.Run(s.ctx)
+	var r *audit.Result
+	_, err = s.withMaps(a, "Heat and salt content of each water column", func(each func(*audit.Map) error) (err error) {
+		r, err = a.RunWithMaps(s.ctx, each)
+		return err
+	})
 	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
 		return err
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
@@ -70,12 +73,23 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 		progress = s.progress.Update
 	}
 	a, err := audit.Open(s.ctx, paths, s.Settings, progress)
-	for _, t := range targets {
+	for n, t := range targets {
+		if t.path != "" && slices.ContainsFunc(targets[:n], func(o target) bool { return filepath.Clean(o.path) == filepath.Clean(t.path) }) {
+			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))
+		}
 		if err == nil {
 			err = t.check(append([]string{s.config}, a.Files()...))
 		}
 	}
 	return a, err
+}
+
+// withMaps does some work, and saves the maps that it hands over if they are wanted.
+func (s *session) withMaps(a *audit.Audit, title string, work func(each func(*audit.Map) error) error) (saved bool, err error) {
+	if s.Maps == "" {
+		return false, work(nil)
+	}
+	return result.SaveMaps(s.Maps, title, a.Provenance(), work)
 }
 
 func (s *session) clearProgress() {

@@ -39,6 +39,9 @@ func Open(ctx context.Context, paths []string, s namelist.Settings, progress mod
 	}
 	a := &Audit{run: run, paths: paths, settings: s, isa: isa, warnings: slices.Clone(run.Warnings)}
 	a.meter.report = progress
+	if s.Regions != "" {
+		run.Files = append(run.Files, s.Regions)
+	}
 	ni, nj, _ := s.Layout() // Open has checked it
 	workers := min(ni*max(nj, 1), run.Threads)
 	a.sweepers = make(chan *model.Sweeper, workers)
@@ -72,7 +75,8 @@ func (a *Audit) Provenance() Provenance {
 	p := Provenance{
 		Program: version.String(), Libraries: netcdf.Libraries(), Files: append([]string{}, a.run.Files...),
 		Rho0: a.run.Constants.Rho0, Cp: a.run.Constants.Cp,
-		Sum: cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.isa.String(),
+		ReferenceSalinity: a.referenceSalinity(),
+		Sum:               cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.isa.String(),
 		Ranks: cmp.Or(a.settings.Ranks, "1x1"), Threads: a.run.Threads,
 	}
 	if a.staged() {
@@ -81,28 +85,45 @@ func (a *Audit) Provenance() Provenance {
 	return p
 }
 
-// Run returns the contents and budget of every series.
-func (a *Audit) Run(ctx context.Context) (*Result, error) {
-	books, err := a.keepBooks(ctx)
+// referenceSalinity is by default the one in use for the Arctic.
+func (a *Audit) referenceSalinity() float64 { return cmp.Or(a.settings.ReferenceSalinity, 34.8) }
+
+// Run returns the contents and budget of every series, region and layer.
+func (a *Audit) Run(ctx context.Context) (*Result, error) { return a.RunWithMaps(ctx, nil) }
+
+// RunWithMaps is Run that also hands over the map of each record in turn.
+func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result, error) {
+	books, err := a.keepBooks(ctx, extras{parts: true, eachMap: each})
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Provenance: a.Provenance()}
-	for _, b := range books {
-		r.Records = append(r.Records, b.records()...)
-	}
-	r.Warnings = a.Warnings()
-	return r, nil
+	return a.result(books), nil
 }
 
-func (a *Audit) keepBooks(ctx context.Context) ([]*book, error) {
+func (a *Audit) result(books []*book) *Result {
+	r := &Result{Provenance: a.Provenance(), Warnings: a.Warnings()}
+	for _, b := range books {
+		r.Records = append(r.Records, b.allRecords(a.settings)...)
+	}
+	return r
+}
+
+// extras are what is wanted of a run beyond its global budget.
+type extras struct {
+	parts   bool // the regions and layers of the settings
+	eachMap func(*Map) error
+	// shown is the series of a report. It gets a profile, and only its last record is mapped.
+	shown *model.Series
+}
+
+func (a *Audit) keepBooks(ctx context.Context, x extras) ([]*book, error) {
 	if len(a.run.Series) == 0 {
 		return nil, a.run.NoSeries(a.paths)
 	}
 	a.meter.start("summing", a.run.Series)
 	var books []*book
 	for _, s := range a.run.Series {
-		b, err := a.keepBook(ctx, s)
+		b, err := a.keepBook(ctx, s, x)
 		if err != nil {
 			return nil, err
 		}

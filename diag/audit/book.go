@@ -19,9 +19,13 @@ type book struct {
 	early     bool // its states may be a step earlier than their times
 	overlaps  bool // some time is stored twice
 	ocean     *ocean
-	points    []*point // one for each time
+	division  *division // nil unless regions, layers or maps are wanted
+	where     positions // once needed
+	reference float64   // salinity
+	points    []*point  // one for each time
 	inflows   []*inflow
-	fluxSteps amounts // the largest change in the total inflow from one record to the next
+	fluxSteps amounts                        // the largest change in the total inflow from one record to the next
+	swings    [model.NumQuantities][]float64 // the same for each region's net inflow
 }
 
 // A point is a state of a series and what it sums to.
@@ -33,6 +37,9 @@ type point struct {
 
 	// covariance bounds what a plain mean misses of the mean content.
 	covariance amounts
+
+	// flows are the regions' over the interval that ends here.
+	flows [model.NumQuantities]*regionFlow
 
 	// For a restart with a budget.
 	initial *point     // its initial state
@@ -61,10 +68,10 @@ func (p *point) has(q model.Quantity) bool {
 
 func (a *Audit) openBook(s *model.Series) (*book, error) {
 	o, err := a.newOcean(s.Mesh, s.Mesh.Mask, s.Mesh.Surface, s.Mesh.Area)
-	return &book{Series: s, constants: a.run.Constants, early: a.run.Early(s), ocean: o}, err
+	return &book{Series: s, constants: a.run.Constants, reference: a.referenceSalinity(), early: a.run.Early(s), ocean: o}, err
 }
 
-func (a *Audit) keepBook(ctx context.Context, s *model.Series) (*book, error) {
+func (a *Audit) keepBook(ctx context.Context, s *model.Series, x extras) (*book, error) {
 	b, err := a.openBook(s)
 	if err != nil {
 		return nil, err
@@ -74,12 +81,20 @@ func (a *Audit) keepBook(ctx context.Context, s *model.Series) (*book, error) {
 		rounding: hasInputs, scrutiny: true,
 		columns: hasInputs && s.Sampling == model.Mean && !s.Linear && len(s.States) > 1,
 	}
+	mapPoint, err := a.planParts(ctx, b, x, &want)
+	if err != nil {
+		return nil, err
+	}
 	if err := a.sumStates(ctx, b.ocean, s.States, s.Linear, want, func(n int, t *totals) error {
-		return a.enter(b, &point{state: s.States[n], totals: *t, time: s.States[n].Period.Middle(), step: s.States[n].Step})
+		p := &point{state: s.States[n], totals: *t, time: s.States[n].Period.Middle(), step: s.States[n].Step}
+		if err := a.enter(b, p); err != nil || p.maps == nil || p != b.points[len(b.points)-1] {
+			return err
+		}
+		return mapPoint(p)
 	}); err != nil {
 		return nil, err
 	}
-	b.points[len(b.points)-1].columns = nil
+	b.points[0].maps, b.points[len(b.points)-1].columns = nil, nil
 
 	for _, f := range s.Fluxes {
 		in, err := a.sumFlux(ctx, b.ocean, f, len(f.Records))
@@ -98,7 +113,7 @@ func (a *Audit) keepBook(ctx context.Context, s *model.Series) (*book, error) {
 	}
 	a.warnOfVolumes(b)
 	a.warnOfGaps(b)
-	return b, nil
+	return b, a.sumRegionFlows(ctx, b)
 }
 
 // enter adds a point, unless the last one is the same state again.

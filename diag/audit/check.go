@@ -131,11 +131,15 @@ func (t *trial) all() []*Judgement { return slices.Concat(t.intervals, t.spans) 
 
 // Check judges whether the run conserves.
 func (a *Audit) Check(ctx context.Context) (*Check, error) {
-	books, err := a.keepBooks(ctx)
+	books, err := a.keepBooks(ctx, extras{})
 	if err != nil {
 		return nil, err
 	}
-	c := &Check{Verdict: hsb.Pass, Causes: []string{}, Provenance: a.Provenance()}
+	return a.check(ctx, books)
+}
+
+func (a *Audit) check(ctx context.Context, books []*book) (c *Check, err error) {
+	c = &Check{Verdict: hsb.Pass, Causes: []string{}, Provenance: a.Provenance()}
 	for _, b := range books {
 		c.Series = append(c.Series, SeriesCheck{b.Name, map[string]hsb.Verdict{}, []*Judgement{}, []*Judgement{}})
 	}

@@ -182,17 +182,21 @@ func (c *Comparison) match(a, b Side, from string) (pairs []pair) {
 	return pairs
 }
 
+var intervalKeys = slices.Concat(InputKeys[:], ResidualKeys[:], TransportKeys[:], ImpliedTransportKeys[:])
+
 func (c *Comparison) compareValues(p pair, s namelist.Settings) []ValueDifference {
 	differences := []ValueDifference{}
 	for _, column := range Columns {
 		key := column.Key
 		x, inA := p.a.Values[key]
 		y, inB := p.b.Values[key]
-		ofInterval := slices.Contains(InputKeys[:], key) || slices.Contains(ResidualKeys[:], key)
+		ofInterval := slices.Contains(intervalKeys, key)
 		drift, restart := strings.HasPrefix(string(key), "bg"), strings.HasSuffix(p.a.Source, string(model.Restart))
 		sinceFirst := slices.Contains(ChangeKeys[:], key) || drift && !restart
 		switch {
-		case !inA && !inB, slices.Contains(UncertaintyKeys[:], key): // an uncertainty draws on the whole series
+		case !inA && !inB:
+		case slices.Contains(UncertaintyKeys[:], key), strings.Contains(string(key), "_trend_"): // these draw on the whole series
+		case key == KeyFreshWater: // it follows from the salt and the volume, and a setting
 		case ofInterval && p.a.IntervalStart != p.b.IntervalStart:
 			c.leaveOut("the residuals of %s, where their intervals start at different times", p.a.Source)
 		case sinceFirst && !p.sameStart:

@@ -2,11 +2,9 @@ package audit
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -22,6 +20,9 @@ const (
 	numContentSums
 )
 
+// The sums of the sketch come next, and then those of any parts.
+const firstPartSum = numContentSums + numSketchSums
+
 // amounts holds a number for each quantity, in degC m3, psu m3 and m3.
 type amounts = [model.NumQuantities]float64
 
@@ -29,7 +30,11 @@ type amounts = [model.NumQuantities]float64
 type totals struct {
 	hsb.Contents
 	rounding rounding
-	columns  *columnValues // if asked for
+
+	// If asked for.
+	columns *columnValues
+	parts   []hsb.Contents // as the division numbers them
+	maps    *contentMaps
 }
 
 // columnValues are the contents of each column of the global grid, per unit area.
@@ -53,6 +58,7 @@ type stateJob struct {
 
 	sketch  *sketchPlan
 	columns *columnValues
+	maps    *contentMaps
 	notes   cellNotes
 }
 
@@ -61,6 +67,10 @@ type wants struct {
 	rounding bool // an estimate of what storage has lost
 	columns  bool
 	scrutiny bool // a look, in the first and the last state, for a coast that is not the mesh's
+
+	parts    *division
+	mapped   []*layering // the first few of the division's
+	endsOnly bool        // only the first and the last state are mapped
 }
 
 // sumStates calls use with the totals of each state, in order.
@@ -77,8 +87,7 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 			if len(batch) > 0 && (o != base || s.Mask.Present() || s.Area.Present()) {
 				break
 			}
-			j := a.newStateJob(o, s, linear, want)
-			j.want.scrutiny = want.scrutiny && (s == states[0] || s == states[len(states)-1])
+			j := a.newStateJob(o, s, linear, want, s.Period == states[0].Period || s.Period == states[len(states)-1].Period)
 			batch, jobs = append(batch, j), append(jobs, j.job())
 			size = batchSize(j.bytes())
 		}
@@ -99,13 +108,17 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 	return nil
 }
 
-func (a *Audit) newStateJob(o *ocean, s *model.State, linear bool, want wants) *stateJob {
+func (a *Audit) newStateJob(o *ocean, s *model.State, linear bool, want wants, atAnEnd bool) *stateJob {
+	want.scrutiny = want.scrutiny && atAnEnd
 	j := &stateJob{Audit: a, ocean: o, state: s, linear: linear, want: want, single: s.Single()}
 	if s.Temperature.Present() {
 		j.shift = s.Temperature.Precision().Shift
 	}
 	if want.rounding {
 		j.sketch = newSketchPlan(o, s, linear)
+	}
+	if want.mapped != nil && (atAnEnd || !want.endsOnly) {
+		j.maps = newContentMaps(o.mesh.Columns(), want.mapped)
 	}
 	if want.columns {
 		plane := func() []float64 { return make([]float64, o.mesh.Columns()) }
@@ -120,11 +133,14 @@ func (j *stateJob) bytes() int {
 	if j.columns != nil {
 		bytes += bytesPerColumnValue * j.ocean.mesh.Columns()
 	}
+	if j.maps != nil {
+		bytes += 16 * len(j.maps.planes[0]) * j.ocean.mesh.Columns()
+	}
 	return bytes
 }
 
 func (j *stateJob) job() job {
-	size := job{exact: numContentSums, pass: func(r *rank, t *tally) model.Pass {
+	size := job{exact: firstPartSum, pass: func(r *rank, t *tally) model.Pass {
 		return model.Pass{
 			Fields: j.state.Fields(),
 			Depth:  func(box domain.Box) int { return r.mask.Depth(r.local(box)) },
@@ -140,7 +156,10 @@ func (j *stateJob) job() job {
 		size.pairs = sumSalt + 1
 	}
 	if j.sketch != nil {
-		size.exact, size.integers = size.exact+numSketchSums, j.sketch.integers()
+		size.integers = j.sketch.integers()
+	}
+	if j.want.parts != nil {
+		size.exact += j.want.parts.sums()
 	}
 	return size
 }
@@ -152,166 +171,15 @@ func (j *stateJob) totals(t *tally) (*totals, error) {
 		}
 		return t.exact[n].DoubleDouble()
 	}
-	result := &totals{columns: j.columns, Contents: hsb.Contents{
+	result := &totals{columns: j.columns, maps: j.maps, Contents: hsb.Contents{
 		Area: j.ocean.area, Volume: sum(sumVolume), Heat: sum(sumHeat), Salt: sum(sumSalt),
 		SurfaceVolume: sum(sumSurfaceVolume), SurfaceHeat: sum(sumSurfaceHeat), SurfaceSalt: sum(sumSurfaceSalt),
 	}}
 	if j.sketch != nil {
 		result.rounding = j.sketch.estimate(t.exact[numContentSums:], t.integers)
 	}
+	if j.want.parts != nil {
+		result.parts = j.want.parts.contents(t.exact[firstPartSum:])
+	}
 	return result, j.judgeNotes(result.Contents)
-}
-
-// A band sums one box of a state, in the precision F that it is read in.
-type band[F domain.Float] struct {
-	*stateJob
-	*workspace
-	tally   *tally
-	box     domain.Box
-	slabber *model.Slabber
-	sums    [numContentSums]mpp.Exact
-
-	ssh     []float64
-	top     [2][]F // the tracers in each column's first cell, with a linear free surface
-	sampler *sampler
-	stages  *stages
-}
-
-func beginBand[F domain.Float](j *stateJob, r *rank, t *tally, reader *model.Reader, box domain.Box) (model.Band, error) {
-	b := &band[F]{stateJob: j, workspace: j.workspace(r, r.mask, box), tally: t, box: box}
-	s, n := j.state, box.Columns()
-	if s.SSH.Present() {
-		b.ssh = make([]float64, n)
-	}
-	for sum, f := range []model.Field{sumSurfaceVolume: s.SSH, sumSurfaceHeat: s.SurfaceHeat, sumSurfaceSalt: s.SurfaceSalt} {
-		if !f.Present() {
-			continue
-		}
-		values := b.ssh
-		if sum != sumSurfaceVolume {
-			values = model.Buffer[float64](reader, model.Spare, n)
-		}
-		if err := model.Read(reader, f, box, 0, 1, values); err != nil {
-			return nil, err
-		}
-		if peak := kernel.Integrate(&b.workspace.columns, values, &b.sums[sum]); !(peak < model.Suspect) {
-			if _, c := countFill(&b.block, values); c >= 0 {
-				return nil, f.FillError(box.I0+c%box.Nx(), box.J0+c/box.Nx(), 0, values[c])
-			}
-		}
-		b.workspace.columns.Start(j.isa, &b.block)
-	}
-	if j.linear && b.ssh != nil && !s.SurfaceHeat.Present() {
-		b.top = [2][]F{make([]F, n), make([]F, n)}
-	}
-	if j.sketch != nil {
-		b.sampler = j.sketch.newSampler(&b.block, box, t.integers)
-	}
-	if j.staged() {
-		b.stages = newStages(&b.block)
-	}
-	var err error
-	b.slabber, err = j.ocean.mesh.NewSlabber(reader, s, box, b.ssh)
-	return b, err
-}
-
-func (b *band[F]) Add(r *model.Reader, k0, k1 int) error {
-	slab, err := model.ReadSlab[F](r, b.slabber, k0, k1)
-	if err != nil {
-		return err
-	}
-	if peaks := kernel.Add(&b.workspace.columns, slab); !(peaks.Thickness < model.Suspect && peaks.Tracers < b.tracerLimit()) {
-		if err := b.examine(slab); err != nil {
-			return err
-		}
-	}
-	if b.want.scrutiny {
-		b.scrutinise(slab)
-	}
-	if b.top[0] != nil {
-		kernel.GatherTop(&b.block, b.top[0], slab.Temperature, slab.Stride, k0, k1-k0)
-		kernel.GatherTop(&b.block, b.top[1], slab.Salinity, slab.Stride, k0, k1-k0)
-	}
-	if b.sampler != nil {
-		sample(b.sampler, slab)
-	}
-	if b.stages != nil {
-		addStaged(b.stages, slab)
-	}
-	return nil
-}
-
-func (b *band[F]) End(r *model.Reader) error {
-	defer workspaces.Put(b.workspace)
-	c := &b.workspace.columns
-	depth, _ := c.Values(kernel.Volume)
-	for n, h := range depth {
-		if !(h > 0) && b.block.WetColumn(n) {
-			i, j := b.position(n)
-			return fmt.Errorf("%s starts a column whose thickness is %g m; check that the mesh is this run's (--mesh)", b.state.Thickness.Locate(i, j, b.block.Top(n)), h)
-		}
-	}
-	if b.sampler != nil {
-		b.sampler.finish(c, b.ssh)
-	}
-	b.keepColumns(false)
-	for sum := range kernel.Salt + 1 {
-		c.Reduce(sum, &b.sums[sum])
-	}
-	if b.top[0] != nil {
-		tracers := [2][]float64{model.Buffer[float64](r, model.Spare, len(b.ssh)), model.Buffer[float64](r, model.Spare2, len(b.ssh))}
-		for n := range b.ssh {
-			tracers[0][n], tracers[1][n] = float64(b.top[0][n]), float64(b.top[1][n])
-		}
-		c.Start(b.isa, &b.block)
-		kernel.AddSurface(c, b.ssh, tracers[0], tracers[1])
-		b.keepColumns(true)
-		c.Reduce(kernel.Heat, &b.sums[sumSurfaceHeat])
-		c.Reduce(kernel.Salt, &b.sums[sumSurfaceSalt])
-	}
-
-	b.tally.mu.Lock()
-	defer b.tally.mu.Unlock()
-	for n := range b.sums {
-		b.tally.exact[n].Merge(&b.sums[n])
-	}
-	if b.sampler != nil {
-		b.sampler.mergeInto(b.tally.exact[numContentSums:])
-	}
-	if b.stages != nil {
-		copy(b.tally.pairs, b.stages.sums[:])
-	}
-	return nil
-}
-
-func (b *band[F]) position(c int) (i, j int) { return b.box.I0 + c%b.box.Nx(), b.box.J0 + c/b.box.Nx() }
-
-// keepColumns adds the kernel's sums, of the cells or of the ssh layer, to the
-// state's column values.
-func (b *band[F]) keepColumns(sshLayer bool) {
-	kept := b.stateJob.columns
-	if kept == nil {
-		return
-	}
-	keep := func(dst []float64, sum kernel.Sum) {
-		hi, lo := b.workspace.columns.Values(sum)
-		for c := range hi {
-			i, j := b.position(c)
-			dst[b.ocean.mesh.Index(i, j, 0)] += hi[c] + lo[c]
-		}
-	}
-	keep(kept.content[model.Heat], kernel.Heat)
-	keep(kept.content[model.Salt], kernel.Salt)
-	if sshLayer {
-		return
-	}
-	keep(kept.depth, kernel.Volume)
-	if b.ssh == nil {
-		keep(kept.content[model.Volume], kernel.Volume)
-	}
-	for c, ssh := range b.ssh {
-		if i, j := b.position(c); b.block.WetColumn(c) {
-			kept.content[model.Volume][b.ocean.mesh.Index(i, j, 0)] = ssh
-		}
-	}
 }

@@ -76,20 +76,10 @@ func (p positions) place(i, j int) Place {
 	return place
 }
 
-// A ResidualMap is the residual of every column over one interval, and NaN on land
-// or if the records of some flux do not cover the interval.
-type ResidualMap struct {
-	Interval
-	Calendar string
-	Grid     domain.Grid
-	Lon, Lat []float64 // nil if unknown
-	// By quantity, for heat and salt; nil for one that has no transports.
-	Residual, Uncertainty [2][]float64
-}
-
 // Locate closes the budget of every column from the lateral transports. If each
-// is not nil, it is given the map of every interval in turn.
-func (a *Audit) Locate(ctx context.Context, each func(*ResidualMap) error) (*Location, error) {
+// is not nil, it is given the map of every interval in turn, which is NaN if the
+// records of some flux do not cover the interval.
+func (a *Audit) Locate(ctx context.Context, each func(*Map) error) (*Location, error) {
 	if len(a.run.Series) == 0 {
 		return nil, a.run.NoSeries(a.paths)
 	}
@@ -124,7 +114,7 @@ func (a *Audit) seriesWithTransports() (best *model.Series, transports []*model.
 	return best, transports, gaps, nil
 }
 
-func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, transports []*model.Flux, gaps model.GapsByQuantity, each func(*ResidualMap) error) error {
+func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, transports []*model.Flux, gaps model.GapsByQuantity, each func(*Map) error) error {
 	a.meter.start("closing columns", []*model.Series{s})
 	b, err := a.openBook(s)
 	if err != nil {
@@ -170,11 +160,16 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 		if previous = p; in.from == nil {
 			return nil
 		}
-		m := &ResidualMap{Interval: b.describe(in), Calendar: s.Calendar.String(), Grid: s.Mesh.Grid.Surface(), Lon: where.lon.Data, Lat: where.lat.Data}
+		m := &Map{
+			Source: s.Name, Calendar: s.Calendar.String(), Time: s.Date(p.time), Start: s.Date(in.from.time), End: s.Date(p.time), Alone: true,
+			Grid: s.Mesh.Grid.Surface(), Lon: where.lon.Data, Lat: where.lat.Data,
+		}
 		for _, se := range searches {
-			if m.Residual[se.q], m.Uncertainty[se.q], err = se.step(in); err != nil {
+			residual, uncertainty, err := se.step(in)
+			if err != nil {
 				return err
 			}
+			m.Fields = append(m.Fields, MapField{Column: column(ResidualKeys[se.q]), Values: residual}, MapField{Column: column(UncertaintyKeys[se.q]), Values: uncertainty})
 		}
 		if each != nil {
 			return each(m)

@@ -129,8 +129,8 @@ func TestAnIntervalThatLacksRecordsIsLeftOut(t *testing.T) {
 	dir := testfiles.CopyRun(t, leaky)
 	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { *f = *f.Slice("time_counter", 0, 3) })
 	var known []bool
-	l, err := opened(t, dir, namelist.Settings{}).Locate(t.Context(), func(m *audit.ResidualMap) error {
-		known = append(known, !math.IsNaN(m.Residual[0][m.Grid.Index(10, 10, 0)]))
+	l, err := opened(t, dir, namelist.Settings{}).Locate(t.Context(), func(m *audit.Map) error {
+		known = append(known, !math.IsNaN(m.Field("heat_residual_W_m2")[m.Grid.Index(10, 10, 0)]))
 		return nil
 	})
 	if err != nil {

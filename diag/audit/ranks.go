@@ -149,6 +149,7 @@ func batchSize(bytes int) int {
 type workspace struct {
 	block   kernel.Block
 	columns kernel.Columns
+	spare   []*kernel.Columns // for layers
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

@@ -1,17 +1,23 @@
 package audit
 
+import "slices"
+
 // A Key names a number in a record, in every output format.
 type Key string
 
 // Keys that code refers to. [Columns] has them all.
 const (
-	KeyStep            Key = "step"
-	KeyArea            Key = "area_m2"
-	KeyVolume          Key = "volume_m3"
-	KeyMeanTemperature Key = "mean_temperature"
-	KeyMeanSalinity    Key = "mean_salinity"
-	KeyHeat            Key = "heat_J"
-	KeySalt            Key = "salt_kg"
+	KeyStep               Key = "step"
+	KeyArea               Key = "area_m2"
+	KeyVolume             Key = "volume_m3"
+	KeyMeanTemperature    Key = "mean_temperature"
+	KeyMeanSalinity       Key = "mean_salinity"
+	KeyHeat               Key = "heat_J"
+	KeySalt               Key = "salt_kg"
+	KeyDepth              Key = "depth_m"
+	KeyFreshWater         Key = "freshwater_m3"
+	KeyHeatTrendFlux      Key = "heat_trend_W_m2"
+	KeyHeatTrendFluxError Key = "heat_trend_stderr_W_m2"
 )
 
 // Keys by quantity.
@@ -21,6 +27,11 @@ var (
 	InputKeys       = [...]Key{"heat_input_W_m2", "salt_input_g_m2_s", "volume_input_mm_yr"}
 	ResidualKeys    = [...]Key{"heat_residual_W_m2", "salt_residual_g_m2_s", "volume_residual_mm_yr"}
 	UncertaintyKeys = [...]Key{"heat_uncertainty_W_m2", "salt_uncertainty_g_m2_s", "volume_uncertainty_mm_yr"}
+
+	TransportKeys        = [...]Key{"heat_transport_W_m2", "salt_transport_g_m2_s"}
+	ImpliedTransportKeys = [...]Key{"heat_implied_transport_W_m2", "salt_implied_transport_g_m2_s", "volume_implied_transport_mm_yr"}
+	TrendKeys            = [...]Key{"heat_trend_J_yr", "salt_trend_kg_yr", "volume_trend_m3_yr"}
+	TrendErrorKeys       = [...]Key{"heat_trend_stderr_J_yr", "salt_trend_stderr_kg_yr", "volume_trend_stderr_m3_yr"}
 
 	// RateUnits are those of inputs, residuals, uncertainties and tolerances.
 	RateUnits = [...]string{"W/m2", "g/m2/s", "mm/yr"}
@@ -36,12 +47,14 @@ type Column struct {
 // Columns lists every number that a record can have, in order.
 var Columns = []Column{
 	{KeyStep, "1", "time step (kt)"},
+	{KeyDepth, "m", "mean depth of the level"},
 	{KeyArea, "m2", "ocean area"},
 	{KeyVolume, "m3", "ocean volume"},
 	{KeyMeanTemperature, "degC", "volume-mean temperature"},
 	{KeyMeanSalinity, "1e-3", "volume-mean salinity"},
 	{KeyHeat, "J", "heat content, relative to 0 degC"},
 	{KeySalt, "kg", "salt content"},
+	{KeyFreshWater, "m3", "fresh-water content, against the reference salinity"},
 	{ChangeKeys[0], "J", "change in heat content since the first record"},
 	{ChangeKeys[1], "kg", "change in salt content since the first record"},
 	{ChangeKeys[2], "m3", "change in volume since the first record"},
@@ -69,6 +82,25 @@ var Columns = []Column{
 	{InputKeys[2], "mm Julian_year-1", "volume input over the interval"},
 	{ResidualKeys[2], "mm Julian_year-1", "change in volume less its input, over the interval"},
 	{UncertaintyKeys[2], "mm Julian_year-1", "uncertainty of the volume residual"},
+
+	{TransportKeys[0], "W m-2", "heat carried in through the region's sides"},
+	{TransportKeys[1], "g m-2 s-1", "salt carried in through the region's sides"},
+	{ImpliedTransportKeys[0], "W m-2", "change in the region's heat less its surface input"},
+	{ImpliedTransportKeys[1], "g m-2 s-1", "change in the region's salt less its surface input"},
+	{ImpliedTransportKeys[2], "mm Julian_year-1", "change in the region's volume less its surface input"},
+
+	{KeyHeatTrendFlux, "W m-2", "linear trend of heat content, per unit area of the region"},
+	{KeyHeatTrendFluxError, "W m-2", "standard error of that trend"},
+	{TrendKeys[0], "J Julian_year-1", "linear trend of heat content, through the whole series"},
+	{TrendErrorKeys[0], "J Julian_year-1", "standard error of the trend of heat content"},
+	{TrendKeys[1], "kg Julian_year-1", "linear trend of salt content, through the whole series"},
+	{TrendErrorKeys[1], "kg Julian_year-1", "standard error of the trend of salt content"},
+	{TrendKeys[2], "m3 Julian_year-1", "linear trend of volume, through the whole series"},
+	{TrendErrorKeys[2], "m3 Julian_year-1", "standard error of the trend of volume"},
+}
+
+func column(key Key) Column {
+	return Columns[slices.IndexFunc(Columns, func(c Column) bool { return c.Key == key })]
 }
 
 // The region and layer of the whole ocean.
@@ -111,15 +143,16 @@ var Labels = []Label{
 
 // Provenance says how a result was made.
 type Provenance struct {
-	Program   string   `json:"program"`
-	Libraries string   `json:"libraries"`
-	Files     []string `json:"files"`
-	Rho0      float64  `json:"rho0"`
-	Cp        float64  `json:"cp"`
-	Sum       string   `json:"sum"`
-	Backend   string   `json:"backend"`
-	Ranks     string   `json:"ranks"`
-	Threads   int      `json:"threads"`
+	Program           string   `json:"program"`
+	Libraries         string   `json:"libraries"`
+	Files             []string `json:"files"`
+	Rho0              float64  `json:"rho0"`
+	Cp                float64  `json:"cp"`
+	ReferenceSalinity float64  `json:"reference_salinity"`
+	Sum               string   `json:"sum"`
+	Backend           string   `json:"backend"`
+	Ranks             string   `json:"ranks"`
+	Threads           int      `json:"threads"`
 }
 
 // A Result is the records of a run.

@@ -1,11 +1,13 @@
 package audit
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
+	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 // driftKeys says which of NEMO's outputs need which quantity's inputs.
@@ -18,7 +20,7 @@ var driftKeys = [model.NumQuantities][]string{
 func (b *book) records() []Record {
 	records := make([]Record, len(b.points))
 	for n, p := range b.points {
-		r := Record{Source: b.Name, Region: Global, Layer: AllDepths, Time: b.Date(p.time), Values: b.contents(p)}
+		r := Record{Source: b.Name, Region: Global, Layer: AllDepths, Time: b.Date(p.time), Values: b.contents(p, b.points[0])}
 		if b.Dated {
 			r.Calendar = b.Calendar.String()
 		}
@@ -59,22 +61,73 @@ func (b *book) records() []Record {
 			}
 		}
 	}
+	b.addTrends(records, b.points[0].Area.Hi)
 	return records
 }
 
-func (b *book) contents(p *point) map[Key]float64 {
+// allRecords returns, for each time, the global record and then those of each
+// region and layer.
+func (b *book) allRecords(s namelist.Settings) (all []Record) {
+	byPart := [][]Record{b.records()}
+	for region := 0; b.division != nil && region < len(b.division.regions); region++ {
+		for _, l := range b.division.asked(s) {
+			for layer := range l.layers {
+				if l.part(layer, region) > 0 {
+					byPart = append(byPart, b.partRecords(byPart[0], l, layer, region))
+				}
+			}
+		}
+	}
+	for n := range b.points {
+		for _, records := range byPart {
+			all = append(all, records[n])
+		}
+	}
+	return all
+}
+
+func (b *book) partRecords(global []Record, l *layering, layer, region int) []Record {
+	records, part := slices.Clone(global), l.part(layer, region)
+	for n, p := range b.points {
+		r := &records[n]
+		r.Region, r.Layer, r.IntervalStart = b.division.regions[region], l.layers[layer].Name, ""
+		if r.Values = b.contents(p.part(part), b.points[0].part(part)); l.byLevel && !math.IsNaN(l.layers[layer].Depth) {
+			r.Values[KeyDepth] = l.layers[layer].Depth
+		}
+	}
+	area := b.ocean.area.Hi
+	if region > 0 {
+		area = b.points[0].parts[region].Area.Hi
+	}
+	b.addTrends(records, area)
+	// Only streams have fluxes by column, and each of their points but the first ends an interval.
+	for q := range model.NumQuantities {
+		for n := 1; n < len(b.points) && l.first == 0 && b.inflows != nil; n++ {
+			b.addRegionBudget(&records[n], interval{b.points[n-1], b.points[n]}, q, region)
+		}
+	}
+	return records
+}
+
+func (b *book) contents(p, first *point) map[Key]float64 {
 	values := map[Key]float64{KeyArea: p.Area.Hi, KeyVolume: p.Volume.Hi}
 	if p.step != model.NoStep {
 		values[KeyStep] = float64(p.step)
 	}
-	change := p.Sub(b.points[0].Contents)
+	change := p.Sub(first.Contents)
 	values[ChangeKeys[model.Volume]] = change.Volume.Hi
+	mean := func(key Key, content mpp.DoubleDouble) {
+		if p.Volume.Hi > 0 {
+			values[key] = content.Div(p.Volume.Hi).Hi
+		}
+	}
 	if p.has(model.Heat) {
-		values[KeyMeanTemperature] = p.Heat.Div(p.Volume.Hi).Hi
+		mean(KeyMeanTemperature, p.Heat)
 		values[KeyHeat], values[ChangeKeys[model.Heat]] = b.constants.Joules(p.Heat), b.constants.Joules(change.Heat)
 	}
 	if p.has(model.Salt) {
-		values[KeyMeanSalinity] = p.Salt.Div(p.Volume.Hi).Hi
+		mean(KeyMeanSalinity, p.Salt)
+		values[KeyFreshWater] = mpp.Total(p.Volume, p.Salt.Div(b.reference).Neg()).Hi
 		values[KeySalt], values[ChangeKeys[model.Salt]] = b.constants.Kilograms(p.Salt), b.constants.Kilograms(change.Salt)
 	}
 	return values

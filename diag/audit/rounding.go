@@ -265,3 +265,16 @@ func (p *sketchPlan) estimate(sums []mpp.Exact, integers []int64) (r rounding) {
 func (r rounding) between(o rounding, q model.Quantity) float64 {
 	return min(5*math.Sqrt(r.variance[q]+o.variance[q]), r.worst[q]+o.worst[q])
 }
+
+// worstRounding is the most that storage can have done to the heat or salt of
+// some water: half a unit in the last place of both factors in every cell.
+func (p *point) worstRounding(q model.Quantity, content, volume float64) float64 {
+	const coldest = 2 // below 0 degC, by which sum(|e T|) can exceed the content
+	precision := []model.Field{p.state.Temperature, p.state.Salinity}[q].Precision()
+	relative := 0x1p-52
+	if p.rounding.worst[q] > 0 || precision.Single {
+		relative = 0x1p-23
+	}
+	magnitude := math.Abs(content) + float64(volume*(2*coldest+math.Abs(precision.Shift)))
+	return float64(relative*magnitude) + float64(volume*precision.Step/2)
+}

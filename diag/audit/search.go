@@ -144,13 +144,7 @@ func (se *search) covers(in interval) bool {
 func (se *search) close(in interval, gain, rounding []float64) (residual, uncertainty []float64) {
 	from, to := in.from.columns, in.to.columns
 	toRate := se.rate(se.q, mpp.DoubleDouble{Hi: 1}, 1, in.period().Seconds())
-	var timing float64 // the seconds of dF that may be misplaced
-	if se.Sampling.IsMean() {
-		timing += (in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 4
-	}
-	if se.early {
-		timing += float64(2 * cmp.Or(se.StepSeconds, in.period().Seconds()))
-	}
+	timing := se.misplacedSeconds(in)
 	residual, uncertainty = make([]float64, len(gain)), make([]float64, len(gain))
 	for c, wet := range se.Mesh.Surface.Packed(0) {
 		if wet == 0 {
@@ -163,18 +157,8 @@ func (se *search) close(in interval, gain, rounding []float64) (residual, uncert
 	return residual, uncertainty
 }
 
-// columnRounding is the worst that storage can have done to a column's content:
-// half a unit in the last place of both factors in every cell.
 func (se *search) columnRounding(p *point, c int) float64 {
-	const coldest = 2 // below 0 degC, by which sum(|e T|) can exceed the content
-	precision := []model.Field{p.state.Temperature, p.state.Salinity}[se.q].Precision()
-	relative := 0x1p-52
-	if p.rounding.worst[se.q] > 0 || precision.Single {
-		relative = 0x1p-23
-	}
-	depth := p.columns.depth[c]
-	magnitude := math.Abs(p.columns.content[se.q][c]) + float64(depth*(2*coldest+math.Abs(precision.Shift)))
-	return float64(relative*magnitude) + float64(depth*precision.Step/2)
+	return p.worstRounding(se.q, p.columns.content[se.q][c], p.columns.depth[c])
 }
 
 // testTransports applies the test for bad transports: they move a quantity

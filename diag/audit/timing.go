@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/io/model"
@@ -88,4 +89,16 @@ func (b *book) boundCovariance(p, next *point) {
 		next.covariance[q] = total.Float64()
 		p.covariance[q] = max(p.covariance[q], next.covariance[q])
 	}
+}
+
+// misplacedSeconds returns for how long the swing in the inflow of a column or a
+// region may be put on the wrong side of an interval's ends.
+func (b *book) misplacedSeconds(in interval) (seconds float64) {
+	if b.Sampling.IsMean() {
+		seconds += (in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 4
+	}
+	if b.early {
+		seconds += float64(2 * cmp.Or(b.StepSeconds, in.period().Seconds()))
+	}
+	return seconds
 }

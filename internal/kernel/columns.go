@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -116,4 +118,35 @@ func (c *Columns) Reduce(s Sum, total *mpp.Exact) {
 	b := c.block
 	hi, lo := c.Values(s)
 	reduce(c.isa, hi[:b.padded], lo[:b.padded], b.area, total)
+}
+
+// A part has the three sums and then its area.
+const (
+	PartArea = int(numSums)
+	PartSums = PartArea + 1
+)
+
+// ReducePart is Reduce for some of the columns and all the sums, which it leaves
+// as they are. It also adds up the area of those whose first sum is positive.
+func (c *Columns) ReducePart(columns []int32, totals *[PartSums]mpp.Exact) {
+	const batch = 512
+	var hi, lo, area [batch]float64
+	volume, _ := c.Values(Volume)
+	for some := range slices.Chunk(columns, batch) {
+		padded := (len(some) + lanes - 1) / lanes * lanes
+		clear(area[len(some):padded])
+		for n, column := range some {
+			if area[n], hi[n], lo[n] = c.block.area[column], 0, 0; volume[column] > 0 {
+				hi[n] = 1
+			}
+		}
+		reduce(c.isa, hi[:padded], lo[:padded], area[:padded], &totals[PartArea])
+		for s := range numSums {
+			highs, lows := c.Values(s)
+			for n, column := range some {
+				hi[n], lo[n] = highs[column], lows[column]
+			}
+			reduce(c.isa, hi[:padded], lo[:padded], area[:padded], &totals[s])
+		}
+	}
 }

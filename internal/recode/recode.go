@@ -16,9 +16,10 @@ func Unshuffle(dst, src []byte, size, stride int) {
 		return
 	}
 	src = src[:(size-1)*stride+n]
-	for i := unshuffleHead(dst, src, size, stride); i < n; i++ {
-		for b := range size {
-			dst[size*i+b] = src[b*stride+i]
+	first := unshuffleHead(dst, src, size, stride)
+	for b := 0; b < size && first < n; b++ {
+		for i, v := range src[b*stride:][first:n] {
+			dst[size*(first+i)+b] = v
 		}
 	}
 }

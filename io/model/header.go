@@ -71,6 +71,10 @@ type scanner struct {
 	scales   map[*netcdf.Var]*scale
 }
 
+func newScanner(h *header, f *netcdf.File, calendarName string) *scanner {
+	return &scanner{h, f, calendarName, map[string]axis{}, map[*netcdf.Var]*clock{}, map[*netcdf.Var]*scale{}}
+}
+
 func readHeader(path string, voc *vocabulary, calendarName string) (h *header, err error) {
 	f, err := netcdf.Open(path)
 	if err != nil {
@@ -90,7 +94,7 @@ func readHeader(path string, voc *vocabulary, calendarName string) (h *header, e
 	h.leapfrog = slices.ContainsFunc(leapfrogNames, func(name string) bool { return f.Var(name) != nil })
 	h.xy = f.Var("x") != nil && len(f.Var("x").Dims) == 2
 
-	s := scanner{h, f, calendarName, map[string]axis{}, map[*netcdf.Var]*clock{}, map[*netcdf.Var]*scale{}}
+	s := newScanner(h, f, calendarName)
 	for _, v := range f.Vars {
 		if deep, wanted := voc.wanted[v.Name]; wanted {
 			if err := s.addVariable(v.Name, v, deep); err != nil {

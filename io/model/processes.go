@@ -21,6 +21,9 @@ const (
 	dilution   process = "dilution"  // follows from the free surface, not from a switch
 )
 
+// OpenBoundaries is the term of the gap that open boundaries leave.
+const OpenBoundaries = "open-boundaries"
+
 type switchName struct{ group, key string }
 
 // processSwitches lists the switches that, all together, turn a process on.
@@ -36,7 +39,7 @@ var processSwitches = []struct {
 	{shelfMelt, []switchName{{"namisf", "ln_isf"}, {"namisf", "ln_isfpar_mlt"}}, nil},
 	{iceShelf, []switchName{{"namsbc", "ln_isf"}}, nil},
 	{iceShelf, []switchName{{"namsbc", "nn_isf"}}, nil},
-	{"open-boundaries", []switchName{{"nambdy", "ln_bdy"}}, []Quantity{Heat, Salt, Volume}},
+	{OpenBoundaries, []switchName{{"nambdy", "ln_bdy"}}, []Quantity{Heat, Salt, Volume}},
 	{"damping", []switchName{{"namtra_dmp", "ln_tradmp"}}, []Quantity{Heat, Salt}},
 	{"assimilation", []switchName{{"nam_asminc", "ln_asmiau"}}, []Quantity{Heat, Salt, Volume}},
 }

@@ -85,6 +85,7 @@ func Open(ctx context.Context, paths []string, s namelist.Settings, progress Pro
 		return nil, err
 	}
 	o.Model = o.configuration()
+	o.reader, o.sweeper = Reader{}, nil // the series outlive their buffers
 	return o.Run, nil
 }
 

@@ -157,8 +157,9 @@ func (w *Writer) Put(name string, values []float64, at ...int) {
 	})
 }
 
-// PutStrings fills a 2-D variable of characters, a string to a row.
-func (w *Writer) PutStrings(name string, rows []string) {
+// PutStrings fills a 2-D variable of characters, a string to a row, or the one
+// row that at gives.
+func (w *Writer) PutStrings(name string, rows []string, at ...int) {
 	var text []byte
 	if shape := w.vars[name].shape; len(shape) == 2 {
 		for _, row := range rows {
@@ -168,7 +169,7 @@ func (w *Writer) PutStrings(name string, rows []string) {
 			text = append(append(text, row...), make([]byte, max(0, shape[1]-len(row)))...)
 		}
 	}
-	w.put(name, len(text), nil, func(id C.int, start, count *C.size_t) C.int {
+	w.put(name, len(text), at, func(id C.int, start, count *C.size_t) C.int {
 		return C.nc_put_vara_text(w.id, id, start, count, (*C.char)(unsafe.Pointer(unsafe.SliceData(text))))
 	})
 }

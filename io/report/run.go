@@ -26,7 +26,10 @@ func Run(w io.Writer, r *audit.Result) error {
 	return p.flush(w)
 }
 
-func (p *page) series(records []audit.Record) {
+func isWhole(r audit.Record) bool { return r.Region == audit.Global && r.Layer == audit.AllDepths }
+
+func (p *page) series(all []audit.Record) {
+	records := slices.DeleteFunc(slices.Clone(all), func(r audit.Record) bool { return !isWhole(r) })
 	first := records[0]
 	kind := "record"
 	if first.PeriodStart != "" {
@@ -43,24 +46,14 @@ func (p *page) series(records []audit.Record) {
 		{"", "W/m2", "", "", "g/m2/s", "", "", "mm/yr", "", ""},
 	}
 	for _, r := range records {
-		cell := func(key audit.Key, format func(float64) string) string {
-			if x, known := r.Values[key]; known {
-				return format(x)
-			}
-			return ""
-		}
-		as := func(format string) func(float64) string {
-			return func(x float64) string { return fmt.Sprintf(format, x) }
-		}
-		digits := func(n int) func(float64) string { return func(x float64) string { return short(x, n) } }
 		contents = append(contents, []string{
-			date(r.Time), cell(audit.KeyStep, as("%.0f")), cell(audit.KeyMeanTemperature, as("%.6f")), cell(audit.KeyMeanSalinity, as("%.6f")),
-			cell(audit.KeyHeat, as("%.8e")), cell(audit.KeySalt, as("%.8e")), cell(audit.KeyVolume, as("%.8e")),
+			date(r.Time), fixed(r, audit.KeyStep, "%.0f"), fixed(r, audit.KeyMeanTemperature, "%.6f"), fixed(r, audit.KeyMeanSalinity, "%.6f"),
+			fixed(r, audit.KeyHeat, "%.8e"), fixed(r, audit.KeySalt, "%.8e"), fixed(r, audit.KeyVolume, "%.8e"),
 		})
 		if r.IntervalStart != "" {
 			row := []string{date(r.Time)}
 			for q := range model.NumQuantities {
-				row = append(row, cell(audit.InputKeys[q], digits(4)), cell(audit.ResidualKeys[q], digits(3)), cell(audit.UncertaintyKeys[q], digits(2)))
+				row = append(row, rounded(r, audit.InputKeys[q], 4), rounded(r, audit.ResidualKeys[q], 3), rounded(r, audit.UncertaintyKeys[q], 2))
 			}
 			budget = append(budget, row)
 		}
@@ -75,6 +68,10 @@ func (p *page) series(records []audit.Record) {
 	}
 	if drift := listed(last, []audit.Key{"bgtemper", "bgsaline", "bgvolssh"}, []string{"%s K", "%s psu", "%s km3"}); drift != "" {
 		p.line("  drift in all:%s", drift)
+	}
+	p.sketch(records)
+	if len(all) > len(records) {
+		p.parts(all)
 	}
 }
 

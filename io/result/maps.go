@@ -3,20 +3,22 @@ package result
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
-	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 // SaveMaps writes the maps that produce hands over, one at a time, as CF NetCDF.
 // The file appears whole or not at all, and not if there is no map.
-func SaveMaps(path string, p audit.Provenance, produce func(add func(*audit.ResidualMap) error) error) (saved bool, err error) {
+func SaveMaps(path, title string, p audit.Provenance, produce func(add func(*audit.Map) error) error) (saved bool, err error) {
 	var produceErr error
 	err = atomicfile.Create(path, func(temporary string) error {
-		w := mapWriter{path: temporary, provenance: p}
+		w := mapWriter{path: temporary, title: title, provenance: p}
 		produceErr = produce(w.add)
 		if w.file == nil {
 			return cmp.Or(w.err, produceErr, errNoMap)
@@ -37,90 +39,123 @@ var (
 	errMapWrite = errors.New("the map could not be written")
 )
 
+// longestSource is the room for the name of a series, which is at most a file's.
+const longestSource = 256
+
 type mapWriter struct {
-	path       string
-	provenance audit.Provenance
-	file       *netcdf.Writer
-	axis       timeAxis
-	records    int
-	err        error
+	path, title string
+	provenance  audit.Provenance
+	file        *netcdf.Writer
+	first       *audit.Map // less its fields
+	axis        timeAxis
+	records     int
+	err         error
 }
 
-// A mapField is one of the variables of a map.
-type mapField struct {
-	column audit.Column
-	values []float64
-}
-
-func mapFields(m *audit.ResidualMap) (fields []mapField) {
-	for _, c := range audit.Columns {
-		for _, q := range []model.Quantity{model.Heat, model.Salt} {
-			if values := map[audit.Key][]float64{audit.ResidualKeys[q]: m.Residual[q], audit.UncertaintyKeys[q]: m.Uncertainty[q]}[c.Key]; values != nil {
-				fields = append(fields, mapField{c, values})
-			}
-		}
-	}
-	return fields
-}
-
-func (w *mapWriter) add(m *audit.ResidualMap) error {
+func (w *mapWriter) add(m *audit.Map) error {
 	if w.file == nil {
 		w.err = w.create(m)
+	} else if m.Grid != w.first.Grid || m.Calendar != w.first.Calendar || len(m.Layers) != len(w.first.Layers) {
+		return fmt.Errorf("%s and %s differ in their grid, levels or calendar, so one file cannot hold both maps; choose one with --from", w.first.Source, m.Source)
 	}
-	start, startErr := w.axis.seconds(m.Start)
-	end, endErr := w.axis.seconds(m.End)
-	if w.err = cmp.Or(w.err, startErr, endErr); w.err != nil {
+	time, timeErr := w.axis.seconds(m.Time)
+	start, startErr := w.axis.seconds(m.Start, m.Time)
+	end, endErr := w.axis.seconds(m.End, m.Time)
+	if w.err = cmp.Or(w.err, timeErr, startErr, endErr); w.err != nil {
 		return errMapWrite
 	}
-	w.file.Put("time", []float64{end}, w.records)
-	w.file.Put("time_bounds", []float64{start, end}, w.records)
-	for _, f := range mapFields(m) {
-		values := make([]float64, len(f.values))
-		for c, x := range f.values {
-			if values[c] = x; math.IsNaN(x) {
-				values[c] = fill
-			}
-		}
-		w.file.Put(string(f.column.Key), values, w.records)
+	record := w.records
+	w.file.Put("time", []float64{time}, record)
+	w.file.Put("time_bounds", []float64{start, end}, record)
+	for _, f := range m.Fields {
+		w.file.Put(string(f.Key), filled(f.Values), record)
 	}
-	w.records++
+	if w.records++; !m.Alone {
+		w.file.PutStrings("source", []string{m.Source}, record)
+	}
 	return nil
 }
 
-func (w *mapWriter) create(m *audit.ResidualMap) (err error) {
-	if w.axis, err = newTimeAxis([]audit.Record{{Time: m.Start, Calendar: m.Calendar}}); err != nil {
+func filled(values []float64) []float64 {
+	values = slices.Clone(values)
+	for n, x := range values {
+		if math.IsNaN(x) {
+			values[n] = fill
+		}
+	}
+	return values
+}
+
+// create defines the file. One series has a dimension of time; several follow
+// one another along "record", as in the other results.
+func (w *mapWriter) create(m *audit.Map) (err error) {
+	w.first = &audit.Map{Source: m.Source, Calendar: m.Calendar, Grid: m.Grid, Layers: m.Layers}
+	if w.axis, err = newTimeAxis([]audit.Record{{Time: cmp.Or(m.Start, m.Time), Calendar: m.Calendar}}); err != nil {
 		return err
 	}
-	attrs, err := globalAttrs("Budget residual of each water column of "+m.Source, w.provenance, nil)
+	attrs, err := globalAttrs(w.title, w.provenance, nil)
 	if err != nil {
 		return err
 	}
 	t, y, x := netcdf.Dim{Name: "time", Unlimited: true}, netcdf.Dim{Name: "y", Len: m.Grid.Ny}, netcdf.Dim{Name: "x", Len: m.Grid.Nx}
-	timeAttrs := w.axis.attrs("end of the interval")
-	timeAttrs["standard_name"], timeAttrs["bounds"] = netcdf.Text("time"), netcdf.Text("time_bounds")
-	vars := []netcdf.VarSpec{
-		{Name: "time", Type: netcdf.Float64, Dims: []netcdf.Dim{t}, Attrs: timeAttrs},
-		{Name: "time_bounds", Type: netcdf.Float64, Dims: []netcdf.Dim{t, {Name: "bounds", Len: 2}}},
+	layer := netcdf.Dim{Name: "layer", Len: len(m.Layers)}
+	var vars []netcdf.VarSpec
+	var coordinates []string
+	define := func(name string, kind netcdf.Type, attrs netcdf.Attrs, dims ...netcdf.Dim) {
+		vars = append(vars, netcdf.VarSpec{Name: name, Type: kind, Dims: dims, Attrs: attrs})
 	}
-	for _, f := range mapFields(m) {
-		a := netcdf.Attrs{
-			"long_name": netcdf.Text(f.column.Description), "units": netcdf.Text(f.column.Units),
-			"_FillValue": fillValue, "cell_methods": netcdf.Text("time: mean"),
+	text := func(description string) netcdf.Attrs {
+		return netcdf.Attrs{"long_name": netcdf.Text(description), "_Encoding": netcdf.Text("utf-8")}
+	}
+	if attrs["series"] = netcdf.Text(m.Source); !m.Alone {
+		delete(attrs, "series")
+		t.Name, coordinates = "record", []string{"time", "source"}
+		define("source", netcdf.Char, text("series of the record"), t, netcdf.Dim{Name: "source_length", Len: longestSource})
+	}
+	timeAttrs := w.axis.attrs("time of the record, or the end of the interval")
+	timeAttrs["standard_name"], timeAttrs["bounds"] = netcdf.Text("time"), netcdf.Text("time_bounds")
+	define("time", netcdf.Float64, timeAttrs, t)
+	define("time_bounds", netcdf.Float64, nil, t, netcdf.Dim{Name: "bounds", Len: 2})
+	if m.Lon != nil {
+		coordinates = append(coordinates, "lon", "lat")
+		define("lon", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("longitude"), "units": netcdf.Text("degrees_east")}, y, x)
+		define("lat", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("latitude"), "units": netcdf.Text("degrees_north")}, y, x)
+	}
+	var names []string
+	var depths []float64
+	for _, l := range m.Layers {
+		names, depths = append(names, l.Name), append(depths, l.Depth)
+	}
+	if m.Layers != nil {
+		define("layer", netcdf.Float64, netcdf.Attrs{
+			"long_name": netcdf.Text("depth of the top of the layer, or of the middle of the level"),
+			"units":     netcdf.Text("m"), "positive": netcdf.Text("down"), "axis": netcdf.Text("Z"),
+		}, layer)
+		widest := slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) })
+		define("layer_name", netcdf.Char, text("name of the layer"), layer, netcdf.Dim{Name: "layer_length", Len: len(widest)})
+	}
+	for _, f := range m.Fields {
+		a := netcdf.Attrs{"long_name": netcdf.Text(f.Description), "units": netcdf.Text(f.Units), "_FillValue": fillValue}
+		if coordinates != nil {
+			a["coordinates"] = netcdf.Text(strings.Join(coordinates, " "))
 		}
-		if m.Lon != nil {
-			a["coordinates"] = netcdf.Text("lon lat")
+		if f.Layered {
+			define(string(f.Key), netcdf.Float64, a, t, layer, y, x)
+		} else {
+			define(string(f.Key), netcdf.Float64, a, t, y, x)
 		}
-		vars = append(vars, netcdf.VarSpec{Name: string(f.column.Key), Type: netcdf.Float64, Dims: []netcdf.Dim{t, y, x}, Attrs: a})
+	}
+
+	if w.file, err = netcdf.Create(w.path, netcdf.Offset64, attrs, vars); err != nil {
+		return err
 	}
 	if m.Lon != nil {
-		for _, c := range [][3]string{{"lon", "longitude", "degrees_east"}, {"lat", "latitude", "degrees_north"}} {
-			vars = append(vars, netcdf.VarSpec{Name: c[0], Type: netcdf.Float64, Dims: []netcdf.Dim{y, x},
-				Attrs: netcdf.Attrs{"standard_name": netcdf.Text(c[1]), "units": netcdf.Text(c[2])}})
-		}
-	}
-	if w.file, err = netcdf.Create(w.path, netcdf.Offset64, attrs, vars); err == nil && m.Lon != nil {
 		w.file.Put("lon", m.Lon)
 		w.file.Put("lat", m.Lat)
 	}
-	return err
+	if m.Layers != nil {
+		w.file.Put("layer", filled(depths))
+		w.file.PutStrings("layer_name", names)
+	}
+	return nil
 }

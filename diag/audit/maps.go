@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/io/model"
+)
+
+// A Map is some numbers for every column, at one time or over one interval.
+type Map struct {
+	Source, Calendar string
+	Time             string
+	Start, End       string // of the interval, or of a mean's period; or ""
+	Alone            bool   // no other series is mapped with it
+
+	Grid     domain.Grid // of one level
+	Lon, Lat []float64   // nil if unknown
+	Layers   []Layer     // of the layered fields
+	Fields   []MapField
+}
+
+// A MapField is one of the numbers of a map. It is NaN where there is none.
+type MapField struct {
+	Column
+	Layered bool      // it has a plane for each layer, the top one first
+	Values  []float64 // in array order
+}
+
+// Field returns the values with a key, or nil.
+func (m *Map) Field(key Key) []float64 {
+	if at := slices.IndexFunc(m.Fields, func(f MapField) bool { return f.Key == key }); at >= 0 {
+		return m.Fields[at].Values
+	}
+	return nil
+}
+
+// Keys of the maps of heat and salt. The layered ones have "layer_" before them.
+var (
+	MapContentKeys = [...]Key{"heat_J_m2", "salt_kg_m2"}
+	MapChangeKeys  = [...]Key{"heat_change_J_m2", "salt_change_kg_m2"}
+)
+
+// contentMaps are a state's heat and salt in each column [degC m, psu m]: over
+// the whole depth, and then in each layer.
+type contentMaps struct {
+	planes [2][][]float64
+	parts  int // those of the division that are mapped
+}
+
+func newContentMaps(columns int, mapped []*layering) *contentMaps {
+	m := &contentMaps{}
+	for _, l := range mapped {
+		m.parts = l.part(len(l.layers), 0)
+		for range l.layers {
+			for q := range m.planes {
+				m.planes[q] = append(m.planes[q], slices.Repeat([]float64{math.NaN()}, columns))
+			}
+		}
+	}
+	return m
+}
+
+// contentMap turns a point's columns into J/m2 and kg/m2, with their change.
+func (b *book) contentMap(p, first *point, layers []Layer) *Map {
+	m := &Map{
+		Source: b.Name, Time: b.Date(p.time), Grid: b.Mesh.Grid.Surface(), Lon: b.where.lon.Data, Lat: b.where.lat.Data, Layers: layers,
+	}
+	if b.Dated {
+		m.Calendar = b.Calendar.String()
+	}
+	if period := p.state.Period; period.Start != period.End {
+		m.Start, m.End = b.Date(period.Start), b.Date(period.End)
+	}
+	factors := [...]float64{b.constants.Rho0 * b.constants.Cp, b.constants.Rho0 / 1000}
+	for q, units := range []string{"J m-2", "kg m-2"} {
+		name := model.Quantity(q).String()
+		add := func(prefix Key, from, to int) {
+			var content, change []float64
+			for n := from; n < to; n++ {
+				for c, x := range p.maps.planes[q][n] {
+					if !p.has(model.Quantity(q)) {
+						x = math.NaN()
+					}
+					content, change = append(content, x*factors[q]), append(change, (x-first.maps.planes[q][n][c])*factors[q])
+				}
+			}
+			m.Fields = append(m.Fields,
+				MapField{Column{prefix + MapContentKeys[q], units, name + " content of the column"}, from > 0, content},
+				MapField{Column{prefix + MapChangeKeys[q], units, "change in " + name + " content since the first record"}, from > 0, change})
+		}
+		if add("", 0, 1); layers != nil {
+			add("layer_", 1, 1+len(layers))
+		}
+	}
+	return m
+}

@@ -1,0 +1,160 @@
+package audit
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/io/model"
+)
+
+// A Review is all that a report shows of a run.
+type Review struct {
+	Paths      []string
+	Check      *Check
+	Result     *Result // with any regions and layers
+	Inspection *Inspection
+	Location   *Location // with no quantities if there are no transports
+
+	Drifts []Drift // heat, salt and volume, as far as the run has them
+	// Section and Change are of the series with the most records. Change is the
+	// map of its last record; both are there even if that is the only one.
+	Section *Section
+	Change  *Map
+	// Residual maps the interval in which the first column fails, or else the
+	// last. It is nil if there are no transports.
+	Residual *Map
+	Warnings []string
+}
+
+// A Drift is what a quantity has gained, beyond its inputs, since a start.
+type Drift struct {
+	Quantity, Source, Calendar string
+	Units                      string // J/m2, g/m2 or mm
+	// Raw is set if the inputs are not known, so that this is the whole change.
+	// It then has no uncertainty and no tolerance.
+	Raw bool
+
+	Times                          []string // from the start on; a long run is thinned
+	Values, Uncertainty, Tolerance []float64
+}
+
+// A Section is the mean tracers of each level against time.
+type Section struct {
+	Source, Calendar string
+	Times            []string
+	Depths           []float64 // of the levels that have water [m]
+	// By time, then level; nil for a tracer that is absent.
+	Temperature, Salinity [][]float64
+}
+
+// Review runs everything, reading the states once; twice if there are transports.
+func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
+	if len(a.run.Series) == 0 {
+		return nil, a.run.NoSeries(a.paths)
+	}
+	r = &Review{Paths: a.paths}
+	shown := slices.MaxFunc(a.run.Series, func(x, y *model.Series) int { return len(x.States) - len(y.States) })
+	books, err := a.keepBooks(ctx, extras{parts: true, shown: shown, eachMap: func(m *Map) error {
+		r.Change = m
+		return nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	r.Result, r.Section = a.result(books), books[slices.Index(a.run.Series, shown)].section()
+	if r.Check, err = a.check(ctx, books); err != nil {
+		return nil, err
+	}
+	for q := range model.NumQuantities {
+		if d := a.drift(books, q, r.Check); d != nil {
+			r.Drifts = append(r.Drifts, *d)
+		}
+	}
+	limits, failed := tolerances(a.settings), false
+	if r.Location, err = a.Locate(ctx, func(m *Map) error {
+		if failed {
+			return nil
+		}
+		r.Residual = m
+		for q := range model.Volume {
+			for c, x := range m.Field(ResidualKeys[q]) {
+				failed = failed || hsb.Judge(x, m.Field(UncertaintyKeys[q])[c], limits[q]) == hsb.Fail
+			}
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	r.Inspection, err = a.Inspect(ctx)
+	r.Warnings = a.Warnings()
+	return r, err
+}
+
+func (b *book) section() *Section {
+	s, l := &Section{Source: b.Name, Calendar: b.Calendar.String()}, b.division.profile
+	for n, p := range b.points {
+		var means [2][]float64
+		for k, layer := range l.layers {
+			if c := p.parts[l.part(k, 0)]; !math.IsNaN(layer.Depth) {
+				means[0], means[1] = append(means[0], c.Heat.Div(c.Volume.Hi).Hi), append(means[1], c.Salt.Div(c.Volume.Hi).Hi)
+				if n == 0 {
+					s.Depths = append(s.Depths, layer.Depth)
+				}
+			}
+		}
+		if s.Times = append(s.Times, b.Date(p.time)); p.has(model.Heat) {
+			s.Temperature = append(s.Temperature, means[0])
+		}
+		if p.has(model.Salt) {
+			s.Salinity = append(s.Salinity, means[1])
+		}
+	}
+	return s
+}
+
+// mostPoints is how many times a drift is given at.
+const mostPoints = 600
+
+// drift follows the span behind the verdict, or one as good with more records.
+func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
+	verdict := c.Quantities[q]
+	span := verdict.Span
+	if span == nil {
+		return nil
+	}
+	pointsIn := func(b *book, j *Judgement) []*point {
+		return slices.DeleteFunc(slices.Clone(b.points), func(p *point) bool { return p.time <= j.in.from.time || p.time > j.in.to.time })
+	}
+	b := books[slices.IndexFunc(books, func(b *book) bool { return b.Name == span.Source })]
+	for n, s := range c.Series {
+		for _, j := range s.Spans {
+			asGood := j.Quantity == span.Quantity && j.Verdict == span.Verdict && j.known() == span.known() && j.Uncertainty <= max(span.Uncertainty, verdict.Tolerance)
+			if asGood && len(pointsIn(books[n], j)) > len(pointsIn(b, span)) {
+				b, span = books[n], j
+			}
+		}
+	}
+
+	d := &Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J/m2", "g/m2", "mm"}[q], Raw: !span.known()}
+	add := func(p *point, bal Balance) {
+		over := (p.time - span.in.from.time).Seconds()
+		if q == model.Volume {
+			over /= hsb.Year
+		}
+		if d.Times = append(d.Times, b.Date(p.time)); d.Raw {
+			d.Values = append(d.Values, bal.Change*over)
+			return
+		}
+		d.Values, d.Uncertainty, d.Tolerance = append(d.Values, bal.Residual*over), append(d.Uncertainty, bal.Uncertainty*over), append(d.Tolerance, verdict.Tolerance*over)
+	}
+	add(span.in.from, Balance{})
+	points := pointsIn(b, span)
+	for n, p := range points {
+		if (len(points)-1-n)%((len(points)+mostPoints-1)/mostPoints) == 0 {
+			add(p, b.balance(interval{span.in.from, p}, q))
+		}
+	}
+	return d
+}

@@ -1,0 +1,28 @@
+package domain
+
+// A LonLatBox is a region bounded by meridians and parallels [degrees]. It
+// includes its west and south edges only, so boxes that meet do not overlap.
+// It runs eastward from West, across the date line if need be, and its
+// longitudes may be in any convention.
+type LonLatBox struct {
+	West, East, South, North float64
+}
+
+// Contains reports whether a point is in the box.
+func (b LonLatBox) Contains(lon, lat float64) bool {
+	if !(b.South <= lat && lat < b.North) {
+		return false
+	}
+	turns := 0.0 // that bring the east edge beyond the west
+	for b.East+360*turns <= b.West {
+		turns++
+	}
+	// The edges move and the point does not, so it falls on one side of an edge
+	// for every box that has that edge.
+	for turn := -3.0; turn <= 3; turn++ {
+		if b.West+360*turn <= lon && lon < b.East+360*(turn+turns) {
+			return true
+		}
+	}
+	return false
+}
