@@ -1,6 +1,6 @@
 """Times hsbdiag on files, beside CDO and xarray, and checks that they agree.
 
-usage: files.py DIR [speed] [memory] [scaling]
+usage: files.py DIR [speed] [parts] [memory] [scaling]
 
 The runs are made under DIR, and kept for the next time: about 9 GB in all.
 """
@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,10 +57,10 @@ def summarise(timings: list[Timing]) -> Timing:
     return Timing(statistics.median(t.seconds for t in timings), max(t.mebibytes for t in timings), timings[0].output)
 
 
-def measure(where: Path) -> Timing:
+def measure(where: Path, flags: Sequence[str] = ()) -> Timing:
     """Warms the cache, and returns the median of five runs."""
-    run_once(HSBDIAG, where)
-    return summarise([run_once(HSBDIAG, where) for _ in range(5)])
+    run_once([*HSBDIAG, *flags], where)
+    return summarise([run_once([*HSBDIAG, *flags], where) for _ in range(5)])
 
 
 def make(root: Path, name: str, flags: str = "") -> Path:
@@ -84,6 +85,16 @@ def speed(root: Path) -> None:
                 sys.exit(f"{where}: a peer's heat content is not {heat} J")
         ratios = "".join(f" {p.seconds:6.2f} s, {p.seconds / ours.seconds:5.1f}x" for p in peers)
         print(f"{label:22} {ours.seconds:6.3f} s, {ours.mebibytes:4.0f} MiB{ratios}")
+
+
+def parts(root: Path) -> None:
+    print("\nparts of the deflated run, over the global pass; medians of three rounds, taken in turn")
+    where = make(root, "deflated")
+    sectors = [f"--region=r{n}={36 * n - 180},{36 * n - 144},-90,90" for n in range(10)]
+    for label, flags in [("ten regions by three layers", [*sectors, "--layers=0,700,2000"]), ("every level", ["--layers=levels"])]:
+        rounds = [(measure(where), measure(where, flags)) for _ in range(3)]
+        whole, cut = (summarise(list(timings)) for timings in zip(*rounds))
+        print(f"{label:28} {cut.seconds:6.3f} s, {cut.mebibytes:4.0f} MiB, {cut.seconds / whole.seconds:4.2f}x")
 
 
 def memory(root: Path) -> None:
@@ -111,11 +122,11 @@ def scaling(root: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, memory, scaling)}
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
+    named = {part.__name__: part for part in (speed, parts, memory, scaling)}
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(named):
         sys.exit(__doc__)
-    for name in sys.argv[2:] or parts:
-        parts[name](Path(sys.argv[1]).resolve())
+    for name in sys.argv[2:] or named:
+        named[name](Path(sys.argv[1]).resolve())
 
 
 if __name__ == "__main__":

@@ -76,6 +76,9 @@ func newOcean(o options) *ocean {
 }
 
 func (w *ocean) latitude(c int) float64 { return -75 + 160*float64(c/w.grid.Nx)/float64(w.grid.Ny) }
+func (w *ocean) longitude(c int) float64 {
+	return 360*(float64(c%w.grid.Nx)+0.5)/float64(w.grid.Nx) - 180
+}
 func (w *ocean) e1t(c int) float64 {
 	return 4e7 / float64(w.grid.Nx) * math.Cos(w.latitude(c)*math.Pi/180)
 }
@@ -110,7 +113,7 @@ func (o options) write() error {
 	if err := w.writeFile("mesh_mask.nc", o.grid.Box(), netcdf.Attrs{
 		"Iperio": netcdf.Numbers(netcdf.Int32, 1), "NFold": netcdf.Numbers(netcdf.Int32, 0),
 	}, false, []field{
-		flat("e1t", w.e1t), flat("e2t", w.e2t), flat("gphit", w.latitude),
+		flat("e1t", w.e1t), flat("e2t", w.e2t), flat("gphit", w.latitude), flat("glamt", w.longitude),
 		{"tmask", "", true, func(c, k, _ int) float64 { return float64(min(max(w.bottom[c]-k, 0), 1)) }},
 		{"e3t_0", "m", true, func(c, k, _ int) float64 { return w.rest(c, k) }},
 	}); err != nil {

@@ -43,9 +43,8 @@ type division struct {
 
 func (l *layering) part(layer, region int) int { return l.first + layer*l.regions + region }
 
-func (d *division) add(l *layering) *layering {
+func (d *division) add(l *layering) {
 	l.first, d.parts, d.layerings = d.parts, d.parts+len(l.layers)*l.regions, append(d.layerings, l)
-	return l
 }
 
 // asked returns the layerings that are in the records.

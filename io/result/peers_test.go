@@ -1,6 +1,7 @@
 package result
 
 import (
+	"math"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -112,5 +113,42 @@ func TestXarrayDecodesTheTimesLabelsAndValues(t *testing.T) {
 			t.Errorf("got %q, want %q", labels, want)
 		}
 		expectHeat(t, strings.Fields(got[2]), r.records)
+	}
+}
+
+const mapScript = `
+import sys, warnings, xarray
+warnings.simplefilter("error", xarray.SerializationWarning)
+d, mesh = (xarray.open_dataset(path, decode_times=n == 0) for n, path in enumerate(sys.argv[1:]))
+area = (mesh.e1t * mesh.e2t).values.squeeze()
+print(*d.layer_heat_J_m2.dims, *d.layer_name.values, d.time.values[-1].isoformat(), "lon" in d.heat_J_m2.coords)
+print(*(d.layer_heat_J_m2[-1] * area).sum(["y", "x"]).values.tolist())
+`
+
+func TestXarraySumsTheMapsToTheRecords(t *testing.T) {
+	python, err := exec.CommandContext(t.Context(), "../../scripts/install", "python").Output()
+	if err != nil {
+		t.Skip("xarray is not installed")
+	}
+	const run = "../../testdata/nemo-5.0/gyre_leak"
+	a, err := audit.Open(t.Context(), []string{run}, namelist.Settings{From: "budget_T", Layers: namelist.Layers{Tops: []float64{0, 100}}}, nil)
+	must(t, err)
+	defer a.Close()
+	var r *audit.Result
+	path := filepath.Join(t.TempDir(), "maps.nc")
+	_, err = SaveMaps(path, "maps", a.Provenance(), func(add func(*audit.Map) error) (err error) {
+		r, err = a.RunWithMaps(t.Context(), add)
+		return err
+	})
+	must(t, err)
+	lines := strings.Split(output(t, strings.TrimSpace(string(python)), "-c", mapScript, path, run+"/mesh_mask.nc"), "\n")
+	if want := "time layer y x 0-100 100-bottom 0001-01-13T00:00:00 True"; lines[0] != want {
+		t.Errorf("got %q, want %q", lines[0], want)
+	}
+	if !slices.EqualFunc(strings.Fields(lines[1]), r.Records[len(r.Records)-2:], func(word string, layer audit.Record) bool {
+		x, err := strconv.ParseFloat(word, 64)
+		return err == nil && math.Abs(x/layer.Values[audit.KeyHeat]-1) < 1e-13
+	}) {
+		t.Errorf("the layers hold %s J, in %v", lines[1], r.Records[len(r.Records)-2:])
 	}
 }

@@ -39,7 +39,7 @@ func ledger(fault func(*pond)) hsb.Ledger {
 type log struct{ strings.Builder }
 
 func (*log) Helper()                             {}
-func (l *log) Errorf(format string, args ...any) { fmt.Fprintf(l, format, args...) }
+func (l *log) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(l, format, args...) }
 
 func TestEachFaultFailsItsOwnQuantity(t *testing.T) {
 	for want, fault := range map[string]func(*pond){

@@ -1,0 +1,49 @@
+package namelist_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+func TestRegionsAndLayersInEveryForm(t *testing.T) {
+	nino := namelist.Settings{Region: namelist.Regions{{Name: "nino", LonLat: &domain.LonLatBox{West: -170, East: -120, South: -5, North: 5}}}}
+	three := namelist.Settings{Layers: namelist.Layers{Tops: []float64{0, 700, 2000}}}
+	for text, want := range map[string]namelist.Settings{
+		"region: nino=-170,-120,-5,5":                       nino,
+		"region: ['nino = -170, -120, -5, 5']":              nino,
+		"region: {nino: [-170, -120, -5, 5]}":               nino,
+		"region: {nino: {lat: [-5, 5], lon: [-170, -120]}}": nino,
+		"region: {a: {i: [2, 5], j: [3, 3]}}":               {Region: namelist.Regions{{Name: "a", Index: domain.Box{I0: 1, I1: 5, J0: 2, J1: 3}}}},
+		"layers: 0,700,2000":                                three,
+		"layers: [700, 2e3]":                                three,
+		"layers: levels":                                    {Layers: namelist.Layers{Levels: true}},
+	} {
+		if got, err := namelist.ParseSettings([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestBadRegionsAndLayers(t *testing.T) {
+	for text, want := range map[string]string{
+		"region: 0,10,0,10":                        "NAME=LON0",
+		"region: a=0,10,0":                         "NAME=LON0",
+		"region: a=0,nan,0,10":                     "NAME=LON0",
+		"region: a=-5,5,-170,-120":                 "south edge first",
+		"region: a=10,10,0,5":                      "0,360 for all",
+		"region: {a: {i: [0, 5], j: [1, 2]}}":      "counting from 1",
+		"region: {a: {lon: [0, 5], j: [1, 2]}}":    "counting from 1",
+		"region: {a: {lon: [0], lat: [5, 1, 20]}}": "counting from 1",
+		"layers: [700, 300]":                       "increasing depths",
+		"layers: [0, 5, 5]":                        "increasing depths",
+		"layers: -10":                              "increasing depths",
+	} {
+		if _, err := namelist.ParseSettings([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
