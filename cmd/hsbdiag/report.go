@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
+	"github.com/hsbdiag/hsbdiag/io/report"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+type reportCommand struct {
+	pathArgs
+	toleranceFlags
+	partFlags
+	Figures *string `placeholder:"DIR" help:"Also write each figure there, as PNG and SVG."`
+	commonFlags
+}
+
+func (c *reportCommand) Run(s *session) error {
+	figures := func(settings *namelist.Settings) { override(&settings.Figures, c.Figures) }
+	if err := cmp.Or(s.configure(&c.commonFlags, c.apply, figures), c.applyParts(&s.Settings)); err != nil {
+		return err
+	}
+	if s.Output == "" {
+		return errors.New("report needs a file to write; add -o report.html")
+	}
+	if info, err := os.Stat(s.Figures); err == nil && !info.IsDir() {
+		return fmt.Errorf("--figures %s is a file; name a directory", s.Figures)
+	}
+	a, err := s.open(c.Paths, target{s.Output, []string{".html"}})
+	if err != nil {
+		return err
+	}
+	var page *report.Document
+	r, err := a.Review(s.ctx)
+	if err == nil {
+		page, err = report.NewDocument(r)
+	}
+	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
+		return err
+	}
+	if s.Figures != "" {
+		if err := saveFigures(s.Figures, page.Figures, append([]string{s.config}, a.Files()...)); err != nil {
+			return err
+		}
+	}
+	if err := atomicfile.Write(s.Output, page.WriteHTML); err != nil {
+		return err
+	}
+	return show(s, r.Check, func(w io.Writer, check *audit.Check) error {
+		_, err := fmt.Fprintf(w, "%s: wrote %s\n", strings.ToUpper(string(check.Verdict)), s.Output)
+		return err
+	})
+}
+
+func saveFigures(dir string, figures []report.Figure, inputs []string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, f := range figures {
+		for kind, content := range map[string][]byte{".png": f.PNG, ".svg": f.SVG} {
+			t := target{path: filepath.Join(dir, f.Name+kind)}
+			if err := t.check(inputs); err != nil {
+				return err
+			}
+			if err := atomicfile.Write(t.path, func(w io.Writer) error {
+				_, err := w.Write(content)
+				return err
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
