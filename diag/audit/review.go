@@ -23,7 +23,7 @@ type Review struct {
 	Section *Section
 	Change  *Map
 	// Residual maps the interval in which the first column fails, or else the
-	// last. It is nil if there are no transports.
+	// last that could be closed. It is nil if none could.
 	Residual *Map
 	Warnings []string
 }
@@ -74,7 +74,10 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 	}
 	limits, failed := tolerances(a.settings), false
 	if r.Location, err = a.Locate(ctx, func(m *Map) error {
-		if failed {
+		closed := func(f MapField) bool {
+			return slices.ContainsFunc(f.Values, func(x float64) bool { return !math.IsNaN(x) })
+		}
+		if failed || !slices.ContainsFunc(m.Fields, closed) {
 			return nil
 		}
 		r.Residual = m
@@ -114,7 +117,8 @@ func (b *book) section() *Section {
 	return s
 }
 
-// mostPoints is how many times a drift is given at.
+// mostPoints is how many times a drift is given at, besides its start and the
+// ends of its first failure.
 const mostPoints = 600
 
 // drift follows the span behind the verdict, or one as good with more records.
@@ -152,7 +156,9 @@ func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
 	add(span.in.from, Balance{})
 	points := pointsIn(b, span)
 	for n, p := range points {
-		if (len(points)-1-n)%((len(points)+mostPoints-1)/mostPoints) == 0 {
+		failure := verdict.FirstFailure
+		marksFailure := failure != nil && (p == failure.in.from || p == failure.in.to)
+		if marksFailure || (len(points)-1-n)%((len(points)+mostPoints-1)/mostPoints) == 0 {
 			add(p, b.balance(interval{span.in.from, p}, q))
 		}
 	}

@@ -37,6 +37,10 @@ func shifted(a []float64, sign float64, b []float64, factor float64) []float64 {
 	return sum
 }
 
+func driftUnits(d audit.Drift) (factor float64, units string) {
+	return scaled(magnitude(d.Values, d.Uncertainty, d.Tolerance), typeset(d.Units))
+}
+
 func driftChart(d audit.Drift, width vg.Length) *chart {
 	title, what := " drift", "change less inputs"
 	if d.Raw {
@@ -45,7 +49,7 @@ func driftChart(d audit.Drift, width vg.Length) *chart {
 	h := newChart(capital(d.Quantity)+title, d.Source, width, 280)
 	times := newTimeAxis(d.Calendar, d.Times, dateTicks(width))
 	times.apply(&h.X)
-	factor, units := scaled(magnitude(d.Values, d.Uncertainty, d.Tolerance), typeset(d.Units))
+	factor, units := driftUnits(d)
 	lower, upper := shifted(d.Values, -1, d.Uncertainty, factor), shifted(d.Values, 1, d.Uncertainty, factor)
 	below, above := shifted(d.Tolerance, 0, nil, -factor), shifted(d.Tolerance, 0, nil, factor)
 	lo, hi := extent(lower, upper, below, above, []float64{0})
@@ -73,11 +77,11 @@ type curve struct {
 	values []float64
 }
 
-// curves collects those of one series, under the names that are not "".
+// curves collects those of one series that hold water, under the names that are not "".
 func curves(records []audit.Record, nameOf func(audit.Record) string) (list []*curve) {
 	byName := map[string]*curve{}
 	for _, r := range records {
-		if x, known := r.Values[audit.ChangeKeys[model.Heat]]; known && nameOf(r) != "" {
+		if x, known := r.Values[audit.ChangeKeys[model.Heat]]; known && r.Values[audit.KeyVolume] > 0 && nameOf(r) != "" {
 			c := byName[nameOf(r)]
 			if c == nil {
 				c = &curve{name: nameOf(r)}
@@ -179,8 +183,19 @@ func mapChart(title, subtitle string, m *audit.Map, values []float64, s colourSc
 		}
 		return list
 	}
-	h.X.Label.Text, h.X.Tick.Marker = "i", roundTicks{1}
-	h.Y.Label.Text, h.Y.Tick.Marker, h.Y.Min, h.Y.Max = "j", roundTicks{1}, 0.5, float64(ny)+0.5
+	h.X.Label.Text, h.X.Tick.Marker = "index i", roundTicks{1}
+	h.Y.Label.Text, h.Y.Tick.Marker, h.Y.Min, h.Y.Max = "index j", roundTicks{1}, 0.5, float64(ny)+0.5
 	h.heatMap(cells{edges(nx), edges(ny), values}, s, units)
 	return h
+}
+
+// ring circles the column of greatest magnitude, if it is too small to catch the eye.
+func (h *chart) ring(m *audit.Map, values []float64) {
+	most, nx := magnitude(values), m.Grid.Nx
+	at := slices.IndexFunc(values, func(x float64) bool { return math.Abs(x) == most })
+	h.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
+		if min(x(1)-x(0), y(1)-y(0)) < 4 {
+			c.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: 9, Shape: draw.RingGlyph{}}, vg.Point{X: x(float64(at%nx + 1)), Y: y(float64(at/nx + 1))})
+		}
+	}))
 }

@@ -127,8 +127,8 @@ func (h *chart) draw(c draw.Canvas) {
 	body := draw.Crop(c, margin, -margin, margin, at.Y-10-h.height)
 	if h.bar != nil {
 		body = draw.Crop(body, 0, -barWidth-margin, 0, 0)
-		bar := body
-		bar.Min, bar.Max.X = vg.Point{X: body.Max.X + margin, Y: h.DataCanvas(body).Min.Y}, h.width-margin
+		bar := h.DataCanvas(body)
+		bar.Min.X, bar.Max.X = body.Max.X+margin, h.width-margin
 		h.bar.Draw(bar)
 	}
 	h.Draw(body)
@@ -161,6 +161,9 @@ func (h *chart) rule() {
 func (h *chart) line(xs, ys []float64, style draw.LineStyle) {
 	h.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		points := placed(xs, ys, x, y)
+		if len(points) > 200 && style.Dashes == nil {
+			style.Width = 0.7
+		}
 		if len(points) > 1 {
 			c.StrokeLines(style, points)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -128,10 +127,10 @@ func (d *Document) WriteHTML(w io.Writer) error {
 		view.Tiles, view.Missing.Items = append(view.Tiles, newTile(q)), withGaps(view.Missing.Items, q.Missing)
 	}
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
-		view.Causes.Items = []string{"No known cause fits. The map of the residual finds the columns; hsbdiag compare, against a good run, the cells."}
+		view.Causes.Items = []string{"No known cause fits. hsbdiag compare, against a good run, finds the cells that differ."}
 	}
 	if leaks := d.review.Location.Leaks; len(leaks) > 0 {
-		view.Causes.Items = append(slices.Clone(view.Causes.Items), describeLeak(leaks[0])+".")
+		view.Causes.Items = append([]string{describeLeak(leaks[0]) + "."}, view.Causes.Items...)
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{"data": func(kind string, file []byte) template.URL {
 		return template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(file))

@@ -19,13 +19,15 @@ func (d *Document) drift() {
 		d.add(block{Text: "What the ocean has gained beyond its inputs. A run that conserves stays between the dashed lines, with all of its band."})
 	}
 	for n, x := range drifts {
-		width, last, units := narrow, len(x.Values)-1, typeset(x.Units)
+		width := narrow
 		if n == 0 && len(drifts) != 2 {
 			width = wide
 		}
-		caption := fmt.Sprintf("Ends at %s %s. Some input is not known, so this is the whole change and not a leak; hsbdiag xios prints what to output.", short(x.Values[last], 3), units)
+		factor, units := driftUnits(x)
+		last := func(values []float64, digits int) string { return short(values[len(values)-1]/factor, digits) }
+		caption := fmt.Sprintf("Ends at %s %s. Some input is not known, so this is the whole change and not a leak; hsbdiag xios prints what to output.", last(x.Values, 3), units)
 		if !x.Raw {
-			caption = fmt.Sprintf("Ends at %s ± %s %s, where the tolerance allows %s.", short(x.Values[last], 3), short(x.Uncertainty[last], 2), units, short(x.Tolerance[last], 2))
+			caption = fmt.Sprintf("Ends at %s ± %s %s; the tolerance allows %s.", last(x.Values, 3), last(x.Uncertainty, 2), units, last(x.Tolerance, 2))
 		}
 		d.draw("drift-"+x.Quantity, driftChart(x, width), caption)
 	}
@@ -146,7 +148,11 @@ func (d *Document) residuals() {
 		// What is within the tolerance stays pale: round-off should not look like a leak.
 		limit := max(magnitude(values), 2*c.Tolerance, 1e-30)
 		subtitle := when(audit.Interval{Source: m.Source, Start: m.Start, End: m.End})
-		d.draw("residual-"+c.Quantity, mapChart(capital(c.Quantity)+" residual of each column", subtitle, m, values, diverging(limit), typeset(c.Units)),
+		h := mapChart(capital(c.Quantity)+" residual of each column", subtitle, m, values, diverging(limit), typeset(c.Units))
+		if c.Failed > 0 && magnitude(values) > c.Tolerance {
+			h.ring(m, values)
+		}
+		d.draw("residual-"+c.Quantity, h,
 			fmt.Sprintf("Columns over the whole run: %d pass, %d fail, %d undecided. Grey is land, or has no residual.", c.Passed, c.Failed, c.Undecided))
 	}
 	for n, leak := range l.Leaks[:min(len(l.Leaks), leaksShown)] {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func scaled(size float64, units string) (factor float64, label string) {
 	switch {
 	case power == 0:
 		return 1, units
-	case units == "psu" || units == "°C" || at < 0 || at >= len(prefixes):
+	case units == "psu" || units == "°C" || strings.HasPrefix(units, "kg") && power > 0 || at < 0 || at >= len(prefixes):
 		return factor, fmt.Sprintf("1e%d %s", 3*power, units)
 	}
 	return factor, prefixes[at] + base
@@ -128,7 +129,7 @@ func (a timeAxis) Ticks(lo, hi float64) (ticks []plot.Tick) {
 		}
 		return ticks
 	}
-	years := int(roundStep(max(1, days/366)))
+	years := int(roundStep(max(1, 0.6*days/366))) // whose labels are short
 	for year := first.Year / years * years; year <= last.Year; year += years {
 		add(year, 1, 1, "YYYY")
 	}
@@ -160,11 +161,16 @@ type depthAxis struct{}
 
 func (depthAxis) Normalize(_, hi, depth float64) float64 { return 1 - math.Sqrt(max(depth, 0)/hi) }
 
+// Ticks marks the roundest depths that there is room for.
 func (depthAxis) Ticks(_, hi float64) []plot.Tick {
 	ticks := []plot.Tick{{Value: 0, Label: "0"}}
-	for depth := roundStep(hi / 200); depth <= hi; depth = roundStep(depth * 1.5) {
-		if math.Sqrt(depth/hi)-math.Sqrt(ticks[len(ticks)-1].Value/hi) > 0.07 {
-			ticks = append(ticks, plot.Tick{Value: depth, Label: short(depth, 3)})
+	for _, digit := range []float64{1, 5, 2, 3, 4} {
+		for power := 4; power >= -2; power-- {
+			depth := digit * math.Pow10(power)
+			crowds := func(t plot.Tick) bool { return math.Abs(math.Sqrt(depth/hi)-math.Sqrt(t.Value/hi)) < 0.08 }
+			if depth <= hi && !slices.ContainsFunc(ticks, crowds) {
+				ticks = append(ticks, plot.Tick{Value: depth, Label: short(depth, 3)})
+			}
 		}
 	}
 	return ticks
