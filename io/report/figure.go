@@ -164,8 +164,13 @@ func (h *chart) line(xs, ys []float64, style draw.LineStyle) {
 		if len(points) > 200 && style.Dashes == nil {
 			style.Width = 0.7
 		}
-		if len(points) > 1 {
-			c.StrokeLines(style, points)
+		// A long, ragged path is slow to rasterise, so a solid line goes in pieces.
+		piece := 16
+		if style.Dashes != nil {
+			piece = len(points)
+		}
+		for from := 0; from < len(points)-1; from += piece {
+			c.StrokeLines(style, points[from:min(from+piece+1, len(points))])
 		}
 		for _, p := range points {
 			if len(points) <= 40 && style.Dashes == nil {

@@ -88,7 +88,8 @@ func newTile(q audit.QuantityCheck) tile {
 	t.Figure, t.Units = short(j.Residual, 3), typeset(q.Units)
 	t.Lines = []string{
 		fmt.Sprintf("uncertainty %s, tolerance %s", short(j.Uncertainty, 2), short(q.Tolerance, 2)),
-		map[bool]string{true: "First fails in ", false: "Over "}[q.FirstFailure != nil] + when(j.Interval),
+		map[bool]string{true: "First fails in ", false: "Over the whole span of "}[q.FirstFailure != nil] + j.Source + ",",
+		strings.TrimPrefix(when(j.Interval), j.Source+", "),
 	}
 	return t
 }
@@ -131,6 +132,9 @@ func (d *Document) WriteHTML(w io.Writer) error {
 	}
 	if leaks := d.review.Location.Leaks; len(leaks) > 0 {
 		view.Causes.Items = append([]string{describeLeak(leaks[0]) + "."}, view.Causes.Items...)
+		if c.Verdict != hsb.Fail {
+			view.Causes.Heading = "The totals do not fail, but some columns do"
+		}
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{"data": func(kind string, file []byte) template.URL {
 		return template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(file))

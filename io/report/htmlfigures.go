@@ -148,12 +148,15 @@ func (d *Document) residuals() {
 		// What is within the tolerance stays pale: round-off should not look like a leak.
 		limit := max(magnitude(values), 2*c.Tolerance, 1e-30)
 		subtitle := when(audit.Interval{Source: m.Source, Start: m.Start, End: m.End})
-		h := mapChart(capital(c.Quantity)+" residual of each column", subtitle, m, values, diverging(limit), typeset(c.Units))
+		title, caption := " residual of each column", "Grey is land, or has no residual."
+		if c.Passed+c.Failed == 0 {
+			title, caption = " residual of each column (undecided)", "These values are no proof of a leak: see below. "+caption
+		}
+		h := mapChart(capital(c.Quantity)+title, subtitle, m, values, diverging(limit), typeset(c.Units))
 		if c.Failed > 0 && magnitude(values) > c.Tolerance {
 			h.ring(m, values)
 		}
-		d.draw("residual-"+c.Quantity, h,
-			fmt.Sprintf("Columns over the whole run: %d pass, %d fail, %d undecided. Grey is land, or has no residual.", c.Passed, c.Failed, c.Undecided))
+		d.draw("residual-"+c.Quantity, h, fmt.Sprintf("Columns over the whole run: %d pass, %d fail, %d undecided. %s", c.Passed, c.Failed, c.Undecided, caption))
 	}
 	for n, leak := range l.Leaks[:min(len(l.Leaks), leaksShown)] {
 		g := leakTable(leak)

@@ -91,8 +91,16 @@ func (d *Document) budget() {
 		d.add(block{Table: newGrid("Verdict of each series", 1, 1, rows)})
 	}
 	for _, s := range c.Series {
-		if rows := intervalRows(s); len(rows) > 2 {
-			d.add(block{Table: newGrid(fmt.Sprintf("%s: the residuals of %s", s.Name, plural(len(rows)-2, "interval")), 2, 2, rows).folded()})
+		rows := intervalRows(s)
+		title := fmt.Sprintf("%s: the residuals of %s", s.Name, plural(len(rows)-2, "interval"))
+		// A table that will be cut starts just before its first failure.
+		fails := func(row []string) bool { return slices.Contains(row, string(hsb.Fail)) }
+		if first := slices.IndexFunc(rows, fails); first > rowsShown {
+			rows = slices.Delete(rows, 2, first-5)
+			title += ", from " + rows[2][0]
+		}
+		if len(rows) > 2 {
+			d.add(block{Table: newGrid(title, 2, 2, rows).folded()})
 		}
 	}
 }
