@@ -1,8 +1,8 @@
 package domain
 
 // A LonLatBox is a region bounded by meridians and parallels [degrees]. It
-// includes its west and south edges only, so boxes that meet do not overlap.
-// It runs eastward from West, across the date line if need be, and its
+// includes its west and south edges only, and the pole, so boxes that meet do not
+// overlap. It runs eastward from West, across the date line if need be, and its
 // longitudes may be in any convention.
 type LonLatBox struct {
 	West, East, South, North float64
@@ -10,7 +10,7 @@ type LonLatBox struct {
 
 // Contains reports whether a point is in the box.
 func (b LonLatBox) Contains(lon, lat float64) bool {
-	if !(b.South <= lat && lat < b.North) {
+	if !(b.South <= lat && (lat < b.North || b.North >= 90)) {
 		return false
 	}
 	turns := 0.0 // that bring the east edge beyond the west

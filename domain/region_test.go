@@ -26,6 +26,12 @@ func TestLonLatBox(t *testing.T) {
 	}
 }
 
+func TestABoxThatReachesThePoleHoldsIt(t *testing.T) {
+	if !(domain.LonLatBox{East: 360, South: 66, North: 90}).Contains(10, 90) {
+		t.Error("the pole is left out")
+	}
+}
+
 func TestBoxesThatMeetShareNoPointAndMissNone(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 2000 {

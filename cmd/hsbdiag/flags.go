@@ -18,7 +18,7 @@ type commonFlags struct {
 	Mesh    *string  `placeholder:"FILE" help:"The mesh_mask or domain_cfg, if it is not beside the files."`
 	Config  string   `placeholder:"FILE.yaml" help:"Settings. Flags overrule them, and they overrule the namelist."`
 	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
-	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result, as .json or, from run, .nc or .csv."`
+	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result: as .json; from run, .nc or .csv too; from report, .html."`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
 	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores)."`
 	Backend *string  `placeholder:"auto|go|simd" help:"The kernel. All give the same bits."`

@@ -151,8 +151,14 @@ func (c *Comparison) match(a, b Side, from string) (pairs []pair) {
 			switch other := index[1-n][identify(r)]; {
 			case !strings.Contains(r.Source, from):
 			case other == nil:
-				if alone[r.Source] = append(alone[r.Source], r.Time); len(alone[r.Source]) == 1 {
-					order = append(order, r.Source)
+				name := r.Source
+				if index[1-n][identity{r.Source, r.Time, r.PeriodStart, Global, AllDepths}] != nil {
+					if name += " in the region " + r.Region; r.Layer != AllDepths {
+						name += ", by layer"
+					}
+				}
+				if alone[name] = append(alone[name], r.Time); len(alone[name]) == 1 {
+					order = append(order, name)
 				}
 			case n == 0:
 				start, end := first[0][r.Source], timeOf(r, r.PeriodEnd, r.Time)

@@ -162,7 +162,7 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 		}
 		m := &Map{
 			Source: s.Name, Calendar: s.Calendar.String(), Time: s.Date(p.time), Start: s.Date(in.from.time), End: s.Date(p.time), Alone: true,
-			Grid: s.Mesh.Grid.Surface(), Lon: where.lon.Data, Lat: where.lat.Data,
+			Grid: s.Mesh.Grid.Surface(), Area: s.Mesh.Area.Data, Lon: where.lon.Data, Lat: where.lat.Data,
 		}
 		for _, se := range searches {
 			residual, uncertainty, err := se.step(in)

@@ -16,6 +16,7 @@ type Map struct {
 	Alone            bool   // no other series is mapped with it
 
 	Grid     domain.Grid // of one level
+	Area     []float64   // of each column; on land it may be a fill value [m2]
 	Lon, Lat []float64   // nil if unknown
 	Layers   []Layer     // of the layered fields
 	Fields   []MapField
@@ -65,7 +66,8 @@ func newContentMaps(columns int, mapped []*layering) *contentMaps {
 // contentMap turns a point's columns into J/m2 and kg/m2, with their change.
 func (b *book) contentMap(p, first *point, layers []Layer) *Map {
 	m := &Map{
-		Source: b.Name, Time: b.Date(p.time), Grid: b.Mesh.Grid.Surface(), Lon: b.where.lon.Data, Lat: b.where.lat.Data, Layers: layers,
+		Source: b.Name, Time: b.Date(p.time), Layers: layers,
+		Grid: b.Mesh.Grid.Surface(), Area: b.Mesh.Area.Data, Lon: b.where.lon.Data, Lat: b.where.lat.Data,
 	}
 	if b.Dated {
 		m.Calendar = b.Calendar.String()

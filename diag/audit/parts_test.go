@@ -247,3 +247,20 @@ func TestMapsHoldEachColumn(t *testing.T) {
 		t.Errorf("the map has the layers %v, or the wrong latitudes", last.Layers)
 	}
 }
+
+func TestMapsPlaceTheLandThatNoRankWrote(t *testing.T) {
+	p := newPacific(0)
+	for c := range p.Columns() {
+		if i, j := c%p.Nx, c/p.Nx; j == 0 || i < 10 && j < 7 {
+			p.Mesh.Var("glamt").Values[c], p.Mesh.Var("gphit").Values[c] = 0, 0
+		}
+	}
+	if _, err := opened(t, p.save(t), rk3).RunWithMaps(t.Context(), func(m *audit.Map) error {
+		if west := slices.Min(m.Lon); west != p.lon(0, 7) {
+			return fmt.Errorf("the map reaches %g degrees east", west)
+		}
+		return nil
+	}); err != nil {
+		t.Error(err)
+	}
+}

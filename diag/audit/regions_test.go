@@ -57,6 +57,7 @@ func TestRegionsFromAFile(t *testing.T) {
 		v.Set("flag_values", 1).Set("flag_meanings", "a b")
 	}), dir)
 	audittest.Refused(t, `basin.*does not fit the 23x17 columns`, settings(func(f *testfiles.File, _ *testfiles.Var) { *f = *f.Slice("x", 0, 9) }), dir)
+	audittest.Refused(t, `variable nav_lat disagrees with the mesh`, settings(func(f *testfiles.File, _ *testfiles.Var) { slices.Reverse(f.Var("nav_lat").Values) }), dir)
 }
 
 func TestRegionsThatOverlapMissOrCannotBe(t *testing.T) {

@@ -41,21 +41,24 @@ func (f *fitter) check(fields ...Field) error {
 			continue
 		}
 		if f.seen[v] = true; !v.fit(m.Grid) {
-			hint := ""
-			if d := m.Nx - v.grid.Nx; d == 2 || d == -2 {
-				hint = " (NEMO's files have a halo up to 4.0, and none from 4.2)"
-			}
 			size := v.grid.String()
 			if !v.deep() {
 				size = size[:len(size)-len("x1")]
 			}
-			return v.errorf("its size, %s, does not fit the %v of the mesh %s%s; give this run's mesh with --mesh, or leave the series out with --from", size, m.Grid, m.Name, hint)
+			return v.errorf("its size, %s, does not fit the %v of the mesh %s%s; give this run's mesh with --mesh, or leave the series out with --from", size, m.Grid, m.Name, m.haloHint(v))
 		}
 		if err := f.checkCover(v); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (m *Mesh) haloHint(v *variable) string {
+	if d := m.Nx - v.grid.Nx; d == 2 || d == -2 {
+		return " (NEMO's files have a halo up to 4.0, and none from 4.2)"
+	}
+	return ""
 }
 
 // checkCover makes sure that per-rank files leave out nothing but land.

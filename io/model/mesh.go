@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +31,7 @@ type Mesh struct {
 	restErr  error                 // why there is none
 	restName string                // says what it is made of
 	depth    domain.Field[float64] // of each column at rest, once needed [m]
+	levels   []level               // of a mesh that is not NEMO's, if its files give them
 	lon, lat Field
 	regular  *coordinates
 }
@@ -306,20 +306,6 @@ func (o *opener) measureDepth(m *Mesh) error {
 			return err
 		}), err
 	}})
-}
-
-// Position returns the longitude and latitude of a column, or NaN if unknown.
-func (m *Mesh) Position(r *Reader, i, j int) (lon, lat float64, err error) {
-	if m.regular != nil {
-		return m.regular.lon.centres[i], m.regular.lat.centres[j], nil
-	}
-	at := [2]float64{math.NaN(), math.NaN()}
-	for n, f := range []Field{m.lon, m.lat} {
-		if f.Present() && err == nil {
-			err = Read(r, f, domain.Box{I0: i, I1: i + 1, J0: j, J1: j + 1}, 0, 1, at[n:n+1])
-		}
-	}
-	return at[0], at[1], err
 }
 
 // OceanOf returns the mask, wet columns and area of a state that has a mask or

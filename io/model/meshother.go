@@ -30,6 +30,7 @@ func (o *opener) readOtherMesh(m *Mesh, src meshSource) (*domain.Mask, error) {
 		m.lon, m.lat = lon.field(0), lat.field(0)
 	}
 	m.restErr = o.findOtherThickness(m, src)
+	m.levels = statedLevels(m, lead.coordinates)
 
 	if mask := lookUp(src.sets, o.voc.rows[roleMask].names...); mask != nil && mask.deep() {
 		if err := m.sized(mask); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,13 +37,25 @@ func (m *Mesh) Boxes(boxes []namelist.Region) (regions []Region, err error) {
 			if lon.Data == nil {
 				return nil, fmt.Errorf("%s: variables glamt and gphit are missing, so the region %s cannot be placed; give it by index in the settings, or as a mask with --regions", m.Name, b.Name)
 			}
+			box := *b.LonLat
+			box.West, box.East = asStored(lon.Data, box.West, box.East)
+			box.South, box.North = asStored(lat.Data, box.South, box.North)
 			inside = func(i, j, _ int) bool {
-				return m.Surface.Wet(i, j, 0) && b.LonLat.Contains(lon.At(i, j, 0), lat.At(i, j, 0))
+				return m.Surface.Wet(i, j, 0) && box.Contains(lon.At(i, j, 0), lat.At(i, j, 0))
 			}
 		}
 		regions = append(regions, Region{b.Name, domain.MaskWhere(m.Grid.Surface(), inside)})
 	}
 	return regions, nil
+}
+
+// asStored rounds two edges to float32 if the coordinates are, so that a point
+// at 60.1 lies on the edge 60.1.
+func asStored(coordinates []float64, a, b float64) (float64, float64) {
+	if float32(a) == float32(b) || slices.ContainsFunc(coordinates, func(x float64) bool { return float64(float32(x)) != x }) {
+		return a, b
+	}
+	return float64(float32(a)), float64(float32(b))
 }
 
 // ReadRegions reads a file in which each 2-D variable of 0 and 1 is a region,
@@ -61,42 +74,98 @@ func (m *Mesh) ReadRegions(path string) (regions []Region, passedOver []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		name := strings.ToLower(v.Name)
-		if eastward(attrs) || northward(attrs) || slices.Contains(flatNames, v.Name) && v.Name != "wet" || name == "x" || name == "y" ||
-			strings.Contains(name, "bounds") || strings.HasSuffix(name, "_bnds") || strings.HasPrefix(name, "vertices") {
-			continue
-		}
 		if err := s.addVariable(v.Name, v, true); err != nil {
 			return nil, nil, err
 		}
-		x := s.vars[v.Name]
-		if x == nil {
-			continue
+		x, why := s.vars[v.Name], ""
+		switch along := directionOf(v.Name, attrs); {
+		case along != unknownAxis:
+			if err := m.checkPositions(s, v, along); err != nil {
+				return nil, nil, err
+			}
+		case x == nil:
+		case x.grid.Nz > 1 || x.records != 1:
+			why = "is not 2-D"
+		case !x.fit(m.Grid.Surface()):
+			why = fmt.Sprintf("is %dx%d, which does not fit the %dx%d columns of the mesh%s", x.grid.Nx, x.grid.Ny, m.Nx, m.Ny, m.haloHint(x))
+		default:
+			values, err := plane(&reader, x.field(0), m.Grid)
+			if err != nil {
+				return nil, nil, err
+			}
+			found, err := m.regionsIn(x, attrs, values)
+			if err != nil {
+				return nil, nil, err
+			}
+			if regions = append(regions, found...); found == nil {
+				why = "holds more than 0 and 1, and has no flag_meanings"
+			}
 		}
-		if x.grid.Nz > 1 || x.records != 1 {
-			passedOver = append(passedOver, v.Name+" is not 2-D")
-			continue
-		}
-		if !x.fit(m.Grid.Surface()) {
-			return nil, nil, x.errorf("its size, %dx%d, does not fit the %dx%d columns of the mesh %s; give regions on this grid", x.grid.Nx, x.grid.Ny, m.Nx, m.Ny, m.Name)
-		}
-		values, err := plane(&reader, x.field(0), m.Grid)
-		if err != nil {
-			return nil, nil, err
-		}
-		found, err := m.regionsIn(x, attrs, values)
-		if err != nil {
-			return nil, nil, err
-		}
-		if regions = append(regions, found...); found == nil {
-			passedOver = append(passedOver, v.Name+" holds more than 0 and 1, and has no flag_meanings")
+		if why != "" && !gridName.MatchString(v.Name) {
+			passedOver = append(passedOver, v.Name+" "+why)
 		}
 	}
 	if regions == nil {
-		return nil, nil, fmt.Errorf("%s has no region (%s); give 2-D masks of 0 and 1, or basin codes with the attributes flag_values and flag_meanings",
+		return nil, nil, fmt.Errorf("%s has no region (%s); give 2-D masks of 0 and 1 on the run's grid, or basin codes with the attributes flag_values and flag_meanings",
 			path, cmp.Or(strings.Join(passedOver, "; "), "no 2-D variable"))
 	}
 	return regions, passedOver, nil
+}
+
+// gridName matches the variables that describe a grid, and are expected beside masks.
+var gridName = regexp.MustCompile(`(?i)bounds|_bnds$|^vertices|^[xy]$`)
+
+// directionOf returns axisX for the longitudes of T points, and axisY for their latitudes.
+func directionOf(name string, attrs netcdf.Attrs) axis {
+	switch {
+	case name == "glamt" || slices.Contains(lonNames, name) || eastward(attrs):
+		return axisX
+	case name == "gphit" || slices.Contains(latNames, name) || northward(attrs):
+		return axisY
+	}
+	return unknownAxis
+}
+
+// checkPositions catches masks of the right size that are flipped, start at
+// another longitude or belong to another grid.
+func (m *Mesh) checkPositions(s *scanner, v *netcdf.Var, along axis) error {
+	lon, lat, err := m.Positions()
+	if err != nil || lon.Data == nil {
+		return err
+	}
+	ours, length, index := lon.Data, m.Nx, func(c int) int { return c % m.Nx }
+	if along == axisY {
+		ours, length, index = lat.Data, m.Ny, func(c int) int { return c / m.Nx }
+	}
+	var theirs []float64
+	switch x := s.vars[v.Name]; {
+	case x != nil && x.grid.Nz == 1 && x.records > 0 && x.fit(m.Grid.Surface()):
+		var values domain.Field[float64]
+		values, err = plane(&Reader{}, x.field(0), m.Grid)
+		theirs, index = values.Data, func(c int) int { return c }
+	case len(v.Dims) == 1 && v.Dims[0].Len == length && v.Type.Numeric():
+		theirs, err = v.Floats()
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var excess, example int // of the wet columns that disagree, over those that agree
+	for c, wet := range m.Surface.Packed(0) {
+		switch x := theirs[index(c)]; {
+		case wet == 0 || x == 0 || IsFill(x):
+		case math.Abs(math.Remainder(x-ours[c], 360)) <= 0.01:
+			excess--
+		default:
+			excess, example = excess+1, c
+		}
+	}
+	if excess > 0 {
+		return fmt.Errorf("%s: variable %s disagrees with the mesh %s in most columns (%.6g against %.6g at i=%d, j=%d), so its masks would pick other water; "+
+			"put them on the run's grid, in its order", s.path, v.Name, m.Name, theirs[index(example)], ours[example], example%m.Nx+1, example/m.Nx+1)
+	}
+	return nil
 }
 
 func (m *Mesh) regionsIn(v *variable, attrs netcdf.Attrs, values domain.Field[float64]) (regions []Region, err error) {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-
-	"github.com/hsbdiag/hsbdiag/domain"
 )
 
 // A Configuration is what is known of the model that made a run.
@@ -80,21 +78,4 @@ func (o *opener) version() string {
 		return "4.0"
 	}
 	return "3.6"
-}
-
-// Positions returns the longitude and latitude of every column, or absent fields
-// if the files do not say.
-func (m *Mesh) Positions() (lon, lat domain.Field[float64], err error) {
-	if m.regular != nil {
-		lon, lat = domain.NewField(m.Grid.Surface(), 0.0), domain.NewField(m.Grid.Surface(), 0.0)
-		for c := range lon.Data {
-			lon.Data[c], lat.Data[c] = m.regular.lon.centres[c%m.Nx], m.regular.lat.centres[c/m.Nx]
-		}
-	} else if m.lon.Present() && m.lat.Present() {
-		var r Reader
-		if lon, err = plane(&r, m.lon, m.Grid); err == nil {
-			lat, err = plane(&r, m.lat, m.Grid)
-		}
-	}
-	return lon, lat, err
 }

@@ -128,10 +128,10 @@ func (d *Document) WriteHTML(w io.Writer) error {
 		view.Tiles, view.Missing.Items = append(view.Tiles, newTile(q)), withGaps(view.Missing.Items, q.Missing)
 	}
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
-		view.Causes.Items = []string{"No known cause fits. hsbdiag compare, against a good run, finds the cells that differ."}
+		view.Causes.Items = []string{"The residual matches no flux term or known fault. hsbdiag compare, against a good run, finds the cells that differ."}
 	}
 	if leaks := d.review.Location.Leaks; len(leaks) > 0 {
-		view.Causes.Items = append([]string{describeLeak(leaks[0]) + "."}, view.Causes.Items...)
+		view.Causes.Items = append([]string{capital(describeLeak(leaks[0])) + "."}, view.Causes.Items...)
 		if c.Verdict != hsb.Fail {
 			view.Causes.Heading = "The totals do not fail, but some columns do"
 		}

@@ -152,15 +152,6 @@ func intervalRows(s audit.SeriesCheck) [][]string {
 	return rows
 }
 
-func describeLeak(l *audit.Leak) string {
-	west, east := l.Columns[0].I, l.Columns[0].I
-	for _, c := range l.Columns {
-		west, east = min(west, c.I), max(east, c.I)
-	}
-	return fmt.Sprintf("%s leaks in %s within i = %d to %d, j = %d to %d",
-		capital(l.Quantity), plural(len(l.Columns), "column"), west, east, l.Columns[0].J, l.Columns[len(l.Columns)-1].J)
-}
-
 func leakTable(l *audit.Leak) *grid {
 	columns := slices.Clone(l.Columns)
 	if len(columns) > rowsOpen {
@@ -170,7 +161,7 @@ func leakTable(l *audit.Leak) *grid {
 	for _, c := range columns {
 		rows = append(rows, append(place(c.Place), short(c.Residual, 3), short(c.Uncertainty, 2), short(c.Largest, 3)))
 	}
-	g := newGrid(describeLeak(l), 2, 0, rows)
+	g := newGrid(capital(describeLeak(l)), 2, 0, rows)
 	g.Foot = "First in " + when(l.Interval) + ". " + g.Foot
 	return g
 }

@@ -42,14 +42,19 @@ func Location(w io.Writer, l *audit.Location) error {
 	return p.flush(w)
 }
 
-func (p *page) leak(l *audit.Leak) {
-	columns := slices.Clone(l.Columns)
+func describeLeak(l *audit.Leak) string {
+	columns := l.Columns
 	west, east := columns[0].I, columns[0].I
 	for _, c := range columns {
 		west, east = min(west, c.I), max(east, c.I)
 	}
+	return fmt.Sprintf("%s leaks in %s within i=%d..%d, j=%d..%d", l.Quantity, plural(len(columns), "column"), west, east, columns[0].J, columns[len(columns)-1].J)
+}
+
+func (p *page) leak(l *audit.Leak) {
+	columns := slices.Clone(l.Columns)
 	p.line("")
-	p.line("%s leaks in %s within i=%d..%d, j=%d..%d", l.Quantity, plural(len(columns), "column"), west, east, columns[0].J, columns[len(columns)-1].J)
+	p.line("%s", describeLeak(l))
 	p.line("  first in %s", when(l.Interval))
 	if len(columns) > columnsShown {
 		slices.SortStableFunc(columns, func(a, b *audit.LeakingColumn) int { return cmp.Compare(math.Abs(b.Largest), math.Abs(a.Largest)) })

@@ -121,6 +121,7 @@ func (w *mapWriter) create(m *audit.Map) (err error) {
 		define("lon", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("longitude"), "units": netcdf.Text("degrees_east")}, y, x)
 		define("lat", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("latitude"), "units": netcdf.Text("degrees_north")}, y, x)
 	}
+	define("cell_area", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("cell_area"), "units": netcdf.Text("m2")}, y, x)
 	var names []string
 	var depths []float64
 	for _, l := range m.Layers {
@@ -136,6 +137,7 @@ func (w *mapWriter) create(m *audit.Map) (err error) {
 	}
 	for _, f := range m.Fields {
 		a := netcdf.Attrs{"long_name": netcdf.Text(f.Description), "units": netcdf.Text(f.Units), "_FillValue": fillValue}
+		a["cell_measures"] = netcdf.Text("area: cell_area")
 		if coordinates != nil {
 			a["coordinates"] = netcdf.Text(strings.Join(coordinates, " "))
 		}
@@ -149,6 +151,13 @@ func (w *mapWriter) create(m *audit.Map) (err error) {
 	if w.file, err = netcdf.Create(w.path, netcdf.Offset64, attrs, vars); err != nil {
 		return err
 	}
+	area := slices.Clone(m.Area)
+	for c, a := range area {
+		if !(a > 0 && a < 1e15) {
+			area[c] = 0
+		}
+	}
+	w.file.Put("cell_area", area)
 	if m.Lon != nil {
 		w.file.Put("lon", m.Lon)
 		w.file.Put("lat", m.Lat)

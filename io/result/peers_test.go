@@ -119,10 +119,9 @@ func TestXarrayDecodesTheTimesLabelsAndValues(t *testing.T) {
 const mapScript = `
 import sys, warnings, xarray
 warnings.simplefilter("error", xarray.SerializationWarning)
-d, mesh = (xarray.open_dataset(path, decode_times=n == 0) for n, path in enumerate(sys.argv[1:]))
-area = (mesh.e1t * mesh.e2t).values.squeeze()
+d = xarray.open_dataset(sys.argv[1])
 print(*d.layer_heat_J_m2.dims, *d.layer_name.values, d.time.values[-1].isoformat(), "lon" in d.heat_J_m2.coords)
-print(*(d.layer_heat_J_m2[-1] * area).sum(["y", "x"]).values.tolist())
+print(*(d.layer_heat_J_m2[-1] * d.cell_area).sum(["y", "x"]).values.tolist())
 `
 
 func TestXarraySumsTheMapsToTheRecords(t *testing.T) {
@@ -141,7 +140,7 @@ func TestXarraySumsTheMapsToTheRecords(t *testing.T) {
 		return err
 	})
 	must(t, err)
-	lines := strings.Split(output(t, strings.TrimSpace(string(python)), "-c", mapScript, path, run+"/mesh_mask.nc"), "\n")
+	lines := strings.Split(output(t, strings.TrimSpace(string(python)), "-c", mapScript, path), "\n")
 	if want := "time layer y x 0-100 100-bottom 0001-01-13T00:00:00 True"; lines[0] != want {
 		t.Errorf("got %q, want %q", lines[0], want)
 	}
