@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,10 +56,10 @@ def summarise(timings: list[Timing]) -> Timing:
     return Timing(statistics.median(t.seconds for t in timings), max(t.mebibytes for t in timings), timings[0].output)
 
 
-def measure(where: Path, flags: Sequence[str] = ()) -> Timing:
+def measure(where: Path) -> Timing:
     """Warms the cache, and returns the median of five runs."""
-    run_once([*HSBDIAG, *flags], where)
-    return summarise([run_once([*HSBDIAG, *flags], where) for _ in range(5)])
+    run_once(HSBDIAG, where)
+    return summarise([run_once(HSBDIAG, where) for _ in range(5)])
 
 
 def make(root: Path, name: str, flags: str = "") -> Path:
@@ -88,13 +87,13 @@ def speed(root: Path) -> None:
 
 
 def parts(root: Path) -> None:
-    print("\nparts of the deflated run, over the global pass; medians of three rounds, taken in turn")
+    print("\nparts of the deflated run, over the global pass; medians of nine pairs of runs")
     where = make(root, "deflated")
     sectors = [f"--region=r{n}={36 * n - 180},{36 * n - 144},-90,90" for n in range(10)]
     for label, flags in [("ten regions by three layers", [*sectors, "--layers=0,700,2000"]), ("every level", ["--layers=levels"])]:
-        rounds = [(measure(where), measure(where, flags)) for _ in range(3)]
-        whole, cut = (summarise(list(timings)) for timings in zip(*rounds))
-        print(f"{label:28} {cut.seconds:6.3f} s, {cut.mebibytes:4.0f} MiB, {cut.seconds / whole.seconds:4.2f}x")
+        pairs = [(run_once(HSBDIAG, where), run_once([*HSBDIAG, *flags], where)) for _ in range(9)]
+        cut, ratio = summarise([b for _, b in pairs]), statistics.median(b.seconds / a.seconds for a, b in pairs)
+        print(f"{label:28} {cut.seconds:6.3f} s, {cut.mebibytes:4.0f} MiB, {ratio:4.2f}x")
 
 
 def memory(root: Path) -> None:
