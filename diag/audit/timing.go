@@ -64,7 +64,7 @@ func (b *book) earlyError(in interval, q model.Quantity) float64 {
 	flux := func(p *point) float64 { return b.totalInflow(q, model.Period{Start: p.time - 1, End: p.time}) }
 	beyondOneStep := max(0, math.Abs(flux(in.to)-flux(in.from))-b.fluxSteps[q])
 	dt := b.StepSeconds
-	if dt == 0 { // a step is no longer than the time between records
+	if dt == 0 { // a step is at most the time between records
 		dt = (b.points[1].time - b.points[0].time).Seconds()
 	}
 	return (float64(2*b.fluxSteps[q]) + beyondOneStep) * dt
