@@ -85,8 +85,8 @@ type Uncertainty struct {
 	Start      float64 `json:"start"`       // of a budget, when it is not known
 }
 
-// known reports whether the residual is one: nothing is known to be left out.
-func (b *Balance) known() bool {
+// Known reports whether the residual is one: nothing is known to be left out.
+func (b *Balance) Known() bool {
 	return !slices.ContainsFunc(b.Gaps, func(g model.Gap) bool { return g.Certain })
 }
 
@@ -115,7 +115,7 @@ func (b *book) balance(in interval, q model.Quantity) Balance {
 				return [...]mpp.DoubleDouble{p.inputs.Heat, p.inputs.Salt, p.inputs.Volume}[q]
 			}
 			add([...]string{"frc_t", "frc_s", "frc_v"}[q], mpp.Total(part(in.to), part(in.from).Neg()))
-		} else if bal.known() {
+		} else if bal.Known() {
 			bal.Gaps = append(bal.Gaps, model.Gap{Term: "frc_*", Certain: true, Why: in.to.state.Path() + " has no budget", Remedy: "keep NEMO's budget on for the whole run"})
 		}
 	}

@@ -48,7 +48,7 @@ func (b *book) records() []Record {
 		r := &records[n]
 		for q := range model.NumQuantities {
 			bal := b.balance(in, q)
-			if bal.known() && in.timed() {
+			if bal.Known() && in.timed() {
 				r.IntervalStart = b.Date(in.from.time)
 				r.Values[InputKeys[q]], r.Values[ResidualKeys[q]], r.Values[UncertaintyKeys[q]] = bal.Input, bal.Residual, bal.Uncertainty
 			}

@@ -134,14 +134,14 @@ func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
 	b := books[slices.IndexFunc(books, func(b *book) bool { return b.Name == span.Source })]
 	for n, s := range c.Series {
 		for _, j := range s.Spans {
-			asGood := j.Quantity == span.Quantity && j.Verdict == span.Verdict && j.known() == span.known() && j.Uncertainty <= max(span.Uncertainty, verdict.Tolerance)
+			asGood := j.Quantity == span.Quantity && j.Verdict == span.Verdict && j.Known() == span.Known() && j.Uncertainty <= max(span.Uncertainty, verdict.Tolerance)
 			if asGood && len(pointsIn(books[n], j)) > len(pointsIn(b, span)) {
 				b, span = books[n], j
 			}
 		}
 	}
 
-	d := &Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J/m2", "g/m2", "mm"}[q], Raw: !span.known()}
+	d := &Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J/m2", "g/m2", "mm"}[q], Raw: !span.Known()}
 	add := func(p *point, bal Balance) {
 		over := (p.time - span.in.from.time).Seconds()
 		if q == model.Volume {

@@ -27,10 +27,7 @@ func Check(w io.Writer, c *audit.Check) error {
 		missing = append(missing, q.Missing...)
 	}
 	if len(c.Series) > 1 {
-		rows := [][]string{{"series", "heat", "salt", "volume"}}
-		for _, s := range c.Series {
-			rows = append(rows, []string{s.Name, string(s.Verdicts["heat"]), string(s.Verdicts["salt"]), string(s.Verdicts["volume"])})
-		}
+		rows := verdictRows(c)
 		p.line("")
 		p.table(1, len(rows[0]), rows)
 	}
@@ -52,14 +49,35 @@ func (p *page) list(heading string, items []string) {
 	}
 }
 
-func (p *page) gaps(heading string, gaps []model.Gap) {
-	var items []string
+func (p *page) gaps(heading string, gaps []model.Gap) { p.list(heading, withGaps(nil, gaps)) }
+
+// withGaps adds the words of each gap that is not among the items yet.
+func withGaps(items []string, gaps []model.Gap) []string {
 	for _, g := range gaps {
 		if text := g.Why + ": " + g.Remedy; !slices.Contains(items, text) {
 			items = append(items, text)
 		}
 	}
-	p.list(heading, items)
+	return items
+}
+
+func verdictRows(c *audit.Check) [][]string {
+	rows := [][]string{{"series", "heat", "salt", "volume"}}
+	for _, s := range c.Series {
+		rows = append(rows, []string{s.Name, string(s.Verdicts["heat"]), string(s.Verdicts["salt"]), string(s.Verdicts["volume"])})
+	}
+	return rows
+}
+
+// termRows lists the inputs, their total and the change.
+func termRows(j *audit.Judgement) (rows [][]string) {
+	for _, input := range j.Inputs {
+		rows = append(rows, []string{input.Name, short(input.Rate, 8)})
+	}
+	if len(j.Inputs) > 1 {
+		rows = append(rows, []string{"all inputs", short(j.Input, 8)})
+	}
+	return append(rows, []string{"change", short(j.Change, 8)})
 }
 
 // when words an interval.
@@ -83,18 +101,12 @@ func (p *page) quantity(q audit.QuantityCheck) {
 	if shown == nil {
 		return
 	}
-	var rows [][]string
-	add := func(name string, x float64, digits int) { rows = append(rows, []string{"  " + name, short(x, digits)}) }
-	for _, input := range shown.Inputs {
-		add(input.Name, input.Rate, 8)
-	}
-	if len(shown.Inputs) > 1 {
-		add("all inputs", shown.Input, 8)
-	}
-	add("change", shown.Change, 8)
+	rows := termRows(shown)
 	if len(shown.Inputs) > 0 {
-		add("residual", shown.Residual, 3)
-		add("uncertainty", shown.Uncertainty, 2)
+		rows = append(rows, []string{"residual", short(shown.Residual, 3)}, []string{"uncertainty", short(shown.Uncertainty, 2)})
+	}
+	for _, row := range rows {
+		row[0] = "  " + row[0]
 	}
 	p.table(0, 1, rows)
 	if s := q.Span; s != nil && (s.Start != shown.Start || s.End != shown.End) {

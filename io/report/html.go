@@ -81,7 +81,7 @@ type tile struct {
 
 func newTile(q audit.QuantityCheck) tile {
 	t, j := tile{Name: capital(q.Quantity), Verdict: q.Verdict}, cmp.Or(q.FirstFailure, q.Span)
-	if j == nil || !hasResidual(j) {
+	if j == nil || !j.Known() {
 		t.Lines = []string{"These files give no residual."}
 		return t
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -57,20 +56,6 @@ func (g *grid) folded() *grid {
 	return g
 }
 
-func withGaps(items []string, gaps []model.Gap) []string {
-	for _, g := range gaps {
-		if text := g.Why + ": " + g.Remedy; !slices.Contains(items, text) {
-			items = append(items, text)
-		}
-	}
-	return items
-}
-
-// hasResidual reports whether no input is known to be left out.
-func hasResidual(j *audit.Judgement) bool {
-	return !slices.ContainsFunc(j.Gaps, func(g model.Gap) bool { return g.Certain })
-}
-
 func (d *Document) budget() {
 	c := d.review.Check
 	if !slices.ContainsFunc(c.Quantities, func(q audit.QuantityCheck) bool { return q.Span != nil }) {
@@ -83,12 +68,8 @@ func (d *Document) budget() {
 			d.add(block{Table: itemised(q, j), Span: "third"})
 		}
 	}
-	rows := [][]string{{"series", "heat", "salt", "volume"}}
-	for _, s := range c.Series {
-		rows = append(rows, []string{s.Name, string(s.Verdicts["heat"]), string(s.Verdicts["salt"]), string(s.Verdicts["volume"])})
-	}
 	if len(c.Series) > 1 {
-		d.add(block{Table: newGrid("Verdict of each series", 1, 1, rows)})
+		d.add(block{Table: newGrid("Verdict of each series", 1, 1, verdictRows(c))})
 	}
 	for _, s := range c.Series {
 		rows := intervalRows(s)
@@ -106,26 +87,19 @@ func (d *Document) budget() {
 }
 
 func itemised(q audit.QuantityCheck, j *audit.Judgement) *grid {
-	rows := [][]string{{"term", q.Units}}
-	for _, input := range j.Inputs {
-		rows = append(rows, []string{input.Name, short(input.Rate, 8)})
-	}
-	if len(j.Inputs) > 1 {
-		rows = append(rows, []string{"all inputs", short(j.Input, 8)})
-	}
-	rows = append(rows, []string{"change", short(j.Change, 8)})
+	rows := append([][]string{{"term", q.Units}}, termRows(j)...)
 	residual := len(rows) - 1
-	if hasResidual(j) {
+	if j.Known() {
 		rows = append(rows, []string{"residual", short(j.Residual, 3)}, []string{"uncertainty", short(j.Uncertainty, 2)}, []string{"tolerance", short(q.Tolerance, 2)})
 	}
 	g := newGrid(capital(q.Quantity), 1, 1, rows)
 	g.Foot = map[bool]string{true: "First failure: ", false: "Whole span: "}[q.FirstFailure != nil] + when(j.Interval) + "."
-	if !hasResidual(j) {
+	if !j.Known() {
 		g.Foot += " Some input is not known, so there is no residual."
 		return g
 	}
 	g.Body[residual][0].Class, g.Body[residual][1].Class = "total", "total number "+string(j.Verdict)
-	if s := q.Span; s != nil && hasResidual(s) && (s.Start != j.Start || s.End != j.End) {
+	if s := q.Span; s != nil && s.Known() && (s.Start != j.Start || s.End != j.End) {
 		g.Foot += fmt.Sprintf(" Whole span: %s ± %s in %s.", short(s.Residual, 3), short(s.Uncertainty, 2), when(s.Interval))
 	}
 	return g
@@ -140,7 +114,7 @@ func intervalRows(s audit.SeriesCheck) [][]string {
 	}
 	at := map[[2]string]int{}
 	for _, j := range s.Intervals {
-		if !hasResidual(j) {
+		if !j.Known() {
 			continue
 		}
 		ends := [2]string{date(j.Start), date(j.End)}
@@ -153,12 +127,8 @@ func intervalRows(s audit.SeriesCheck) [][]string {
 }
 
 func leakTable(l *audit.Leak) *grid {
-	columns := slices.Clone(l.Columns)
-	if len(columns) > rowsOpen {
-		slices.SortStableFunc(columns, func(a, b *audit.LeakingColumn) int { return cmp.Compare(math.Abs(b.Largest), math.Abs(a.Largest)) })
-	}
 	rows := [][]string{{"i", "j", "lon", "lat", "first residual", "+/-", "largest"}, {"", "", "°E", "°N", l.Units, "", l.Units}}
-	for _, c := range columns {
+	for _, c := range listedColumns(l, rowsOpen) {
 		rows = append(rows, append(place(c.Place), short(c.Residual, 3), short(c.Uncertainty, 2), short(c.Largest, 3)))
 	}
 	g := newGrid(capital(describeLeak(l)), 2, 0, rows)

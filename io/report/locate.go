@@ -51,13 +51,22 @@ func describeLeak(l *audit.Leak) string {
 	return fmt.Sprintf("%s leaks in %s within i=%d..%d, j=%d..%d", l.Quantity, plural(len(columns), "column"), west, east, columns[0].J, columns[len(columns)-1].J)
 }
 
-func (p *page) leak(l *audit.Leak) {
+// listedColumns keeps a leak's columns in array order if they are few, and
+// otherwise puts the largest first.
+func listedColumns(l *audit.Leak, few int) []*audit.LeakingColumn {
 	columns := slices.Clone(l.Columns)
+	if len(columns) > few {
+		slices.SortStableFunc(columns, func(a, b *audit.LeakingColumn) int { return cmp.Compare(math.Abs(b.Largest), math.Abs(a.Largest)) })
+	}
+	return columns
+}
+
+func (p *page) leak(l *audit.Leak) {
+	columns := listedColumns(l, columnsShown)
 	p.line("")
 	p.line("%s", describeLeak(l))
 	p.line("  first in %s", when(l.Interval))
 	if len(columns) > columnsShown {
-		slices.SortStableFunc(columns, func(a, b *audit.LeakingColumn) int { return cmp.Compare(math.Abs(b.Largest), math.Abs(a.Largest)) })
 		p.line("  the %d largest; --format json has all", columnsShown)
 	}
 	rows := [][]string{{"i", "j", "lon", "lat", "residual", "largest"}, {"", "", "", "", l.Units, l.Units}}
