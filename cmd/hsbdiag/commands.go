@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/hsbdiag/hsbdiag/internal/version"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
+)
+
+type commandLine struct {
+	Run     runCommand     `cmd:"" help:"Print the contents and budget of every series."`
+	Inspect inspectCommand `cmd:"" help:"Show what was found, how it will be read, and what is missing for closure."`
+	Check   checkCommand   `cmd:"" help:"Give the verdict on conservation: exit 0 for pass, 1 for fail, 3 for undecided."`
+	Locate  locateCommand  `cmd:"" help:"Find the columns that leak, from the lateral transports. Exits as check does."`
+	Compare compareCommand `cmd:"" help:"Compare two runs or saved results: exit 0 if the same, 1 if not."`
+	Report  reportCommand  `cmd:"" help:"Write the verdict, budget and figures as one page (-o FILE.html). Exits 0 whatever the verdict."`
+	XIOS    xiosCommand    `cmd:"" name:"xios" help:"Print the output request that would let this run's budget close."`
+
+	Version versionFlag `help:"Print the version."`
+}
+
+const description = `Heat, salt and volume budgets of NEMO-like ocean models.
+
+A PATH is a run directory, a file or a pattern. The mesh and namelists are found beside it.
+
+Examples:
+
+	hsbdiag run EXP00
+	hsbdiag run EXP00 --from grid_T --region tropics=0,360,-30,30 --layers 0,700,2000 -o heat.nc
+	hsbdiag check EXP00 --junit budget.xml
+	hsbdiag report EXP00 -o report.html
+	hsbdiag compare reference.json EXP00`
+
+type versionFlag bool
+
+func (versionFlag) BeforeReset(app *kong.Kong) error {
+	_, err := fmt.Fprintf(app.Stdout, "%s (%s)\n", version.String(), netcdf.Libraries())
+	app.Exit(exitOK)
+	return err
+}
