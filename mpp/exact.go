@@ -3,7 +3,6 @@ package mpp
 import (
 	"errors"
 	"math"
-	"math/bits"
 )
 
 // Every finite float64 is a whole multiple of 2^-1074 and smaller than 2^1024,
@@ -107,83 +106,36 @@ func (e *Exact) negate() {
 // carry puts the sum in its one canonical form: every digit in [0, 2^32) but
 // the top one, which holds the sign.
 func (e *Exact) carry() {
-	var c int64
-	for i := range numDigits - 1 {
-		c += e.w[i]
-		e.w[i] = c & digitMask
-		c >>= digitBits
+	if low, _ := e.span(); low < numDigits {
+		carry(e.w[low:numDigits])
 	}
-	e.w[numDigits-1] += c
 	e.w[wordLoad] = 0
 	for i := wordNaN; i < ExactWords; i++ {
 		e.w[i] = min(e.w[i], 1)
 	}
 }
 
-// Float64 returns the sum, rounded to nearest with ties to even.
-func (e *Exact) Float64() float64 {
-	switch pos, neg := e.w[wordPosInf] != 0, e.w[wordNegInf] != 0; {
-	case e.w[wordNaN] != 0 || pos && neg:
-		return math.NaN()
-	case pos:
-		return math.Inf(1)
-	case neg:
-		return math.Inf(-1)
+// carry leaves all but the last of some digits in [0, 2^32).
+func carry(digits []int64) {
+	var c int64
+	for i, d := range digits[:len(digits)-1] {
+		c += d
+		digits[i] = c & digitMask
+		c >>= digitBits
 	}
-	m := *e
-	m.carry()
-	if m.w[numDigits-1] >= 0 {
-		return m.round()
-	}
-	m.negate()
-	m.carry()
-	return -m.round()
+	digits[len(digits)-1] += c
 }
 
-// round converts a canonical sum that is not negative.
-func (e *Exact) round() float64 {
-	top := numDigits - 1
-	for top > 1 && e.w[top] == 0 {
-		top--
+// span returns a range outside which the digits are zero. Most sums use few.
+func (e *Exact) span() (low, high int) {
+	zero := func(i int) bool { return e.w[i]|e.w[i+1]|e.w[i+2]|e.w[i+3] == 0 }
+	for low < numDigits && zero(low) {
+		low += 4
 	}
-	lead := uint64(e.w[top])<<digitBits | uint64(e.w[top-1])
-	if top == 1 && lead < 1<<53 {
-		// Up to 53 bits, the integer is its own bit pattern.
-		return math.Float64frombits(lead)
+	for high = numDigits; high > low && zero(high-4); {
+		high -= 4
 	}
-	zeros := bits.LeadingZeros64(lead)
-	exponent := (top+1)*digitBits - zeros - 53
-	if exponent >= 0x7fe {
-		return math.Inf(1)
-	}
-	// Fill 64 bits, and let the last of them stand for all that lies below.
-	lead <<= zeros
-	if top > 1 {
-		next := uint64(e.w[top-2]) << zeros
-		lead |= next >> digitBits
-		below := next & digitMask
-		for _, d := range e.w[:top-2] {
-			below |= uint64(d)
-		}
-		lead |= min(below, 1)
-	}
-	mantissa, dropped := lead>>11, lead&(1<<11-1)
-	if dropped > 1<<10 || dropped == 1<<10 && mantissa&1 == 1 {
-		mantissa++
-	}
-	// The mantissa's leading bit, and any carry out of it, raise the exponent.
-	return math.Float64frombits(uint64(exponent)<<52 + mantissa)
-}
-
-// DoubleDouble returns the rounded sum and the rounded remainder.
-func (e *Exact) DoubleDouble() DoubleDouble {
-	hi := e.Float64()
-	if hi == 0 || math.IsInf(hi, 0) || math.IsNaN(hi) {
-		return DoubleDouble{Hi: hi}
-	}
-	rest := *e
-	rest.Add(-hi)
-	return DoubleDouble{hi, rest.Float64()}
+	return low, high
 }
 
 // Integers returns the sum as integers. Equal sums give equal integers, and
@@ -196,17 +148,15 @@ func (e *Exact) Integers() [ExactWords]int64 {
 
 // SetIntegers sets e from the result of [Exact.Integers], or a total of such.
 func (e *Exact) SetIntegers(w [ExactWords]int64) error {
-	for i, d := range w {
-		lowest, highest := int64(0), int64(MaxRanks)<<digitBits
-		if i >= numDigits-1 {
-			highest = MaxRanks
-		}
-		if i == numDigits-1 {
-			lowest = -MaxRanks
-		}
-		if d < lowest || d > highest {
-			return errors.New("mpp: the integers are not the form of an exact sum")
-		}
+	var outside bool
+	for _, d := range w[:numDigits-1] {
+		outside = outside || uint64(d) > MaxRanks<<digitBits
+	}
+	for _, d := range w[numDigits:] {
+		outside = outside || uint64(d) > MaxRanks
+	}
+	if top := w[numDigits-1]; outside || top < -MaxRanks || top > MaxRanks {
+		return errors.New("mpp: the integers are not the form of an exact sum")
 	}
 	e.w = w
 	e.carry()
