@@ -11,46 +11,37 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// Config describes one rank's part of a model. Only Area and Mask are needed.
-// A Budget keeps its own copy of the arrays.
-type Config struct {
-	Area     domain.Field[float64] // e1t e2t, 2-D [m2]
-	Mask     *domain.Mask          // tmask
-	Interior *domain.Mask          // 2-D, off on halos and copies; nil counts every column
-
-	LinearSurface bool      // the cells do not follow the sea level
-	Constants     Constants // NEMO's if zero
-
-	Comm      mpp.Comm // nil for one rank
-	Threads   int      // for the fused form; 0 means 1
-	Backend   Backend
-	Summation Summation
-}
-
-// ErrOtherRank is returned on the ranks whose input was good when another's
-// was not. The ranks stay in step, and the budget is unchanged on all of them.
-var ErrOtherRank = errors.New("hsb: another rank has bad input")
-
 // A Budget follows one model run. With several ranks, each has its own, and
 // all must call New and Step together. It is not safe for concurrent use.
 type Budget[F domain.Float] struct {
-	comm     mpp.Comm
 	grid     domain.Grid
 	interior *domain.Mask
 	form     form[F]
 	inputs   [numInputs]input[F]
+	global   globalSum
 
+	// The sum that is under way, if there is one.
+	pending bool
+	dt      float64
+	refusal error // this rank's
+	packed  bool
+
+	origin  *origin // until the first sum is done
+	started bool
 	initial Contents
 	ledger  Ledger
+	steps   uint64 // since New
 }
 
-// A form computes the global sums of a step.
+// A form computes one rank's sums.
 type form[F domain.Float] interface {
 	// remask takes the area, and a mask that is dry outside the interior.
-	remask(area domain.Field[float64], wet *domain.Mask)
-	// sum returns every term. If refused is set, it only tells the other ranks.
-	sum(comm mpp.Comm, in *[numInputs]input[F], refused bool) (*sums, error)
-	// change returns the change since the start, given a step's sums.
+	remask(area domain.Field[float64], wet *domain.Mask) error
+	// submit starts on the sums, and returns once the arrays may be changed.
+	submit(in *[numInputs]input[F]) error
+	// collect returns the sums, which are good until the next submit.
+	collect() (*[numTerms]mpp.Exact, error)
+	// change returns the contents and their change, given the global sums.
 	change(s *sums, initial Contents) (now, change Contents)
 }
 
@@ -61,83 +52,186 @@ func (s *sums) contents() Contents {
 		s[termSurfaceVolume], s[termSurfaceHeat], s[termSurfaceSalt]}
 }
 
-// New starts a budget from the model's initial state.
-func New[F domain.Float](c Config, initial State[F]) (*Budget[F], error) {
-	b := &Budget[F]{comm: c.Comm}
-	if b.comm == nil {
-		b.comm = mpp.Single{}
-	}
+// New starts a budget from the model's present state, or resumes one if the
+// Config has a Checkpoint or a Restart.
+//
+// If [Config.Ranks] is set, it only does this rank's part, as [Budget.Submit]
+// does, and [Budget.Collect] reports any error.
+func New[F domain.Float](c Config, now State[F]) (*Budget[F], error) {
+	b := &Budget[F]{global: newGlobalSum(c)}
 	b.ledger = Ledger{Constants: cmp.Or(c.Constants, NEMO()), LinearSurface: c.LinearSurface}
-	isa, err := kernel.Choose(string(c.Backend))
-	refusal := cmp.Or(err, b.ledger.validate(), c.Summation.validate())
-	if refusal != nil {
-		refusal = fmt.Errorf("hsb: %w", refusal)
+	b.submit(&now, &Forcing[F]{}, b.open(c))
+	if c.Ranks == 0 {
+		if err := b.Collect(); err != nil {
+			return nil, err
+		}
 	}
-	b.form = newFused[F](isa, max(c.Threads, 1), c.LinearSurface)
-	if c.Summation == DDPDD {
-		b.form = &staged[F]{linear: c.LinearSurface}
-	}
-
-	s, err := b.sum(&initial, &Forcing[F]{}, cmp.Or(refusal, b.setGrid(c)))
-	if err != nil {
-		return nil, err
-	}
-	if s[termArea].Hi == 0 {
-		return nil, errors.New("hsb: no rank has a wet interior cell")
-	}
-	b.initial = s.contents()
-	b.ledger.Now = b.initial
 	return b, nil
 }
 
-func (b *Budget[F]) setGrid(c Config) error {
-	if c.Mask == nil {
-		return errors.New("hsb: Mask is missing")
+func (b *Budget[F]) open(c Config) error {
+	isa, err := kernel.Choose(string(c.Backend))
+	if err = cmp.Or(err, b.ledger.validate(), c.validate()); err != nil {
+		return fmt.Errorf("hsb: %w", err)
 	}
 	b.grid = c.Mask.Grid()
-	switch {
-	case c.Interior == nil:
-		b.interior = domain.Topology{}.Interior(b.grid)
-	case c.Interior.Grid() != b.grid.Surface():
-		return fmt.Errorf("hsb: Interior is %v, but the mask calls for %v", c.Interior.Grid(), b.grid.Surface())
-	default:
+	if b.interior = (domain.Topology{}).Interior(b.grid); c.Interior != nil {
 		b.interior = c.Interior.Sub(b.grid.Box())
+	}
+	if b.origin, err = newOrigin(c, b.ledger.Constants, b.interior, isa); err != nil {
+		return err
+	}
+	if b.form = newFused[F](isa, max(c.Threads, 1), c.LinearSurface); c.Summation == DDPDD {
+		b.form = &staged[F]{linear: c.LinearSurface}
 	}
 	return b.Remask(c.Area, c.Mask)
 }
 
+// start books the first sum.
+func (b *Budget[F]) start(s *sums) error {
+	if s[termArea].Hi == 0 {
+		return errors.New("hsb: no rank has a wet interior cell")
+	}
+	o, now := b.origin, s.contents()
+	initial, err := o.initial(now, b.global.initial.contents())
+	if err != nil {
+		return err
+	}
+	l := &b.ledger
+	b.started, b.origin, b.initial, l.Inputs, l.Elapsed = true, nil, initial, o.Inputs, o.Elapsed
+	l.Now, l.Change = b.form.change(s, initial)
+	return nil
+}
+
+var errNotStarted = errors.New("hsb: the budget has not started, as its first sum failed")
+
 // Remask changes the area and mask for the steps to come, as when an ice shelf
 // moves. What the ocean gains or loses by it shows as drift.
 func (b *Budget[F]) Remask(area domain.Field[float64], mask *domain.Mask) error {
-	if mask == nil || mask.Grid() != b.grid {
-		return fmt.Errorf("hsb: the new mask must be %v", b.grid)
+	if b.form == nil {
+		return errNotStarted
 	}
-	if err := checkShape("Area", area, b.grid.Surface()); err != nil {
+	wet, err := wetInterior(area, mask, b.interior, b.grid)
+	if err != nil {
 		return err
 	}
-	wet := mask.Within(b.interior)
+	b.Integers() // a sum that is under way needs the old mask
+	return b.form.remask(area, wet)
+}
+
+// wetInterior checks an area and a mask, and returns the cells that count.
+func wetInterior(area domain.Field[float64], mask, interior *domain.Mask, g domain.Grid) (*domain.Mask, error) {
+	if mask == nil || mask.Grid() != g {
+		return nil, fmt.Errorf("hsb: the new mask must be %v", g)
+	}
+	if err := checkShape("Area", area, g.Surface()); err != nil {
+		return nil, err
+	}
+	wet := mask.Within(interior)
 	for n, a := range area.Data {
 		if i, j := n%area.Nx, n/area.Nx; !(a >= 0 && a < kernel.FillMagnitude) && wet.WetColumn(i, j) {
-			return &CellError{Field: "Area", I: i, J: j, Value: a}
+			return nil, &CellError{Field: "Area", I: i, J: j, Value: a}
 		}
 	}
-	b.form.remask(area, wet)
-	return nil
+	return wet, nil
 }
 
 // Step takes the state at the end of a step of dt seconds, and the forcing
 // during it. It makes one global reduction and allocates nothing. After an
 // error the budget is as it was.
 func (b *Budget[F]) Step(dt float64, state State[F], forcing Forcing[F]) error {
-	var refusal error
-	if !(dt > 0) || math.IsInf(dt, 0) {
-		refusal = fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
-	}
-	s, err := b.sum(&state, &forcing, refusal)
-	if err != nil {
+	if err := b.Submit(dt, state, forcing); err != nil {
 		return err
 	}
+	return b.Collect()
+}
+
+// Submit is the first half of [Budget.Step], which involves no other rank. It
+// returns as soon as the arrays may be changed. Its one error is that the last
+// sum has not been collected: bad input is reported by [Budget.Collect].
+func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error {
+	if b.pending {
+		return errUncollected
+	}
+	var refusal error
+	if b.dt = dt; !b.started {
+		refusal = errNotStarted
+	} else if !(dt > 0) || math.IsInf(dt, 0) {
+		refusal = fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
+	}
+	b.submit(&state, &forcing, refusal)
+	return nil
+}
+
+var errUncollected = errors.New("hsb: the last sum has not been collected")
+
+// submit leaves a sum under way even when this rank has refused its input, so
+// that the others do not wait for ever.
+func (b *Budget[F]) submit(state *State[F], forcing *Forcing[F], refusal error) {
+	b.inputs = inputs(state, forcing, b.ledger.LinearSurface)
+	defer clear(b.inputs[:]) // the arrays stay the model's
+	if refusal == nil {
+		refusal = checkShapes(&b.inputs, b.grid)
+	}
+	if refusal == nil {
+		refusal = b.form.submit(&b.inputs)
+	}
+	b.pending, b.refusal, b.packed = true, refusal, false
+}
+
+// Integers is for a model that sets [Config.Ranks]. It returns this rank's share
+// of the sum that is under way, or nil if there is none. The model replaces the
+// integers by their total over the ranks, and then calls [Budget.Collect]. They
+// hold every quantity and a count of errors, with room for [mpp.MaxRanks] ranks.
+func (b *Budget[F]) Integers() []int64 {
+	if !b.pending {
+		return nil
+	}
+	if !b.packed {
+		var local *[numTerms]mpp.Exact
+		if b.refusal == nil {
+			local, b.refusal = b.form.collect()
+		}
+		b.global.pack(local, b.origin, b.fingerprint(), b.refusal != nil)
+		b.packed = true
+	}
+	return b.global.words
+}
+
+// fingerprint stands for all that the ranks must agree on.
+func (b *Budget[F]) fingerprint() uint64 {
 	l := &b.ledger
+	h := hashOf(b.steps, b.dt, l.Rho0, l.Cp)
+	if l.LinearSurface {
+		h = hashOf(h, 1)
+	}
+	if b.origin != nil {
+		h = b.origin.hash(h)
+	}
+	return h
+}
+
+// Collect is the second half of [Budget.Step]. It waits for this rank's sums,
+// joins the global reduction and enters the result.
+func (b *Budget[F]) Collect() error {
+	if b.Integers() == nil {
+		return errors.New("hsb: there is no sum to collect")
+	}
+	b.pending = false
+	s, err := b.global.total()
+	if err = cmp.Or(b.refusal, err); err != nil {
+		return err
+	}
+	if !b.started {
+		return b.start(s)
+	}
+	b.advance(s)
+	return nil
+}
+
+// advance books a step.
+func (b *Budget[F]) advance(s *sums) {
+	l, dt := &b.ledger, b.dt
 	l.Now, l.Change = b.form.change(s, b.initial)
 	l.Inputs = l.Inputs.Add(Inputs{
 		Volume:       less(s[termWaterIn], s[termWaterOut]).Div(l.Rho0).Mul(dt),
@@ -147,27 +241,9 @@ func (b *Budget[F]) Step(dt float64, state State[F], forcing Forcing[F]) error {
 		AdvectedSalt: s[termUpwelledSalt].Mul(-dt),
 	})
 	l.Elapsed += dt
-	return nil
+	b.steps++
 }
 
-// Ledger returns the budget from the start to the last step. It is the same on
-// every rank.
+// Ledger returns the budget from the start to the last step that was collected.
+// It is the same on every rank.
 func (b *Budget[F]) Ledger() Ledger { return b.ledger }
-
-// sum joins the global reduction even when this rank has refused its input, so
-// that the others do not wait for ever.
-func (b *Budget[F]) sum(state *State[F], forcing *Forcing[F], refusal error) (*sums, error) {
-	b.inputs = inputs(state, forcing, b.ledger.LinearSurface)
-	defer clear(b.inputs[:]) // the arrays stay the model's
-	for i := 0; i < numInputs && refusal == nil; i++ {
-		refusal = b.inputs[i].checkShape(b.grid)
-	}
-	s, err := b.form.sum(b.comm, &b.inputs, refusal != nil)
-	if err = cmp.Or(refusal, err); err != nil {
-		return nil, err
-	}
-	if s[termFailures].Hi != 0 {
-		return nil, ErrOtherRank
-	}
-	return s, nil
-}

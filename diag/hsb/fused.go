@@ -1,7 +1,6 @@
 package hsb
 
 import (
-	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -16,8 +15,9 @@ const blockColumns = 4096
 
 // fused is the form that sums each column, and then the columns exactly.
 type fused[F domain.Float] struct {
-	isa    kernel.ISA
-	linear bool
+	isa      kernel.ISA
+	linear   bool
+	weighted bool // the tracers come multiplied by the thickness
 
 	wet    *domain.Mask
 	blocks []kernel.Block // bands of whole rows, so each is contiguous in a level
@@ -27,7 +27,6 @@ type fused[F domain.Float] struct {
 	inputs  *[numInputs]input[F]
 	next    atomic.Int64 // block
 	running sync.WaitGroup
-	sums    sums
 }
 
 // A worker is one thread's scratch space and share of the sums.
@@ -54,7 +53,7 @@ func newFused[F domain.Float](isa kernel.ISA, threads int, linear bool) *fused[F
 	return f
 }
 
-func (f *fused[F]) remask(area domain.Field[float64], wet *domain.Mask) {
+func (f *fused[F]) remask(area domain.Field[float64], wet *domain.Mask) error {
 	f.wet, f.blocks, f.area = wet, nil, mpp.Exact{}
 	g := wet.Grid()
 	rows := max(1, min(blockColumns/max(g.Nx, 1), g.Ny/len(f.workers)))
@@ -77,31 +76,22 @@ func (f *fused[F]) remask(area domain.Field[float64], wet *domain.Mask) {
 			w.top[i] = make([]F, widest.Len())
 		}
 	}
+	return nil
 }
 
-func (f *fused[F]) sum(comm mpp.Comm, in *[numInputs]input[F], refused bool) (*sums, error) {
+func (f *fused[F]) submit(in *[numInputs]input[F]) error {
 	for _, w := range f.workers {
 		w.totals, w.peak = [numTerms]mpp.Exact{}, 0
 	}
 	first := f.workers[0]
-	var bad error
-	if !refused {
-		f.inputs = in
-		f.addBlocks()
-		if !(first.peak < kernel.FillMagnitude) {
-			bad = findBadCell(f.wet, in)
-		}
+	f.inputs, first.totals[termArea] = in, f.area
+	if f.addBlocks(); !(first.peak < kernel.FillMagnitude) {
+		return findBadCell(f.wet, in)
 	}
-	first.totals[termArea] = f.area
-	if refused || bad != nil {
-		first.totals[termFailures].Add(1)
-	}
-	err := mpp.GlobalSum(comm, first.totals[:])
-	for t := range f.sums {
-		f.sums[t] = first.totals[t].DoubleDouble()
-	}
-	return &f.sums, cmp.Or(bad, err)
+	return nil
 }
+
+func (f *fused[F]) collect() (*[numTerms]mpp.Exact, error) { return &f.workers[0].totals, nil }
 
 // addBlocks leaves this rank's sums with the first worker.
 func (f *fused[F]) addBlocks() {
@@ -129,7 +119,7 @@ func (f *fused[F]) addBlock(w *worker[F], b *kernel.Block) {
 	c.Start(f.isa, b)
 	w.peak = max(w.peak, kernel.Add(c, kernel.Slab[F]{
 		Thickness: part(inThickness), Temperature: part(inTemperature), Salinity: part(inSalinity),
-		Stride: g.Columns(), Levels: g.Nz,
+		Stride: g.Columns(), Levels: g.Nz, Weighted: f.weighted,
 	}).Max())
 	c.Reduce(kernel.Volume, &w.totals[termVolume])
 	c.Reduce(kernel.Heat, &w.totals[termHeat])

@@ -4,7 +4,51 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
+
+// Config describes one rank's part of a model. Only Area and Mask are needed.
+// A Budget keeps its own copy of the arrays.
+type Config struct {
+	Area     domain.Field[float64] // e1t e2t, 2-D [m2]
+	Mask     *domain.Mask          // tmask
+	Interior *domain.Mask          // 2-D, off on halos and copies; nil counts every column
+
+	LinearSurface bool      // the cells do not follow the sea level
+	Constants     Constants // NEMO's if zero
+
+	Comm mpp.Comm // nil for one rank
+	// Ranks is the number of ranks of a model that has no Comm, and adds
+	// [Budget.Integers] itself.
+	Ranks int
+
+	Threads   int // for the fused form; 0 means 1
+	Backend   Backend
+	Summation Summation
+
+	// A budget resumes from one of these, on any decomposition.
+	Checkpoint []byte // from [Budget.Checkpoint]
+	Restart    *Restart
+	// StateMayDiffer accepts a state that is not the checkpoint's, as after an
+	// ice shelf has moved. The difference then shows as drift.
+	StateMayDiffer bool
+}
+
+func (c *Config) validate() error {
+	switch {
+	case c.Mask == nil:
+		return errors.New("the Mask is missing")
+	case c.Interior != nil && c.Interior.Grid() != c.Mask.Grid().Surface():
+		return fmt.Errorf("the Interior is %v, but the mask calls for %v", c.Interior.Grid(), c.Mask.Grid().Surface())
+	case c.Ranks < 0 || c.Ranks > mpp.MaxRanks || c.Ranks > 0 && c.Comm != nil:
+		return fmt.Errorf("there must be from 1 to %d Ranks, or else a Comm", mpp.MaxRanks)
+	case c.Summation != "" && c.Summation != Exact && c.Summation != DDPDD:
+		return errors.New(`the summation must be "exact" or "ddpdd"`)
+	}
+	return nil
+}
 
 // Constants turn volume times tracer into joules and kilograms.
 type Constants struct {
@@ -40,10 +84,3 @@ const (
 	Exact Summation = "exact" // the fused form
 	DDPDD Summation = "ddpdd" // the staged form, whose last bits depend on the layout
 )
-
-func (s Summation) validate() error {
-	if s != "" && s != Exact && s != DDPDD {
-		return errors.New(`the summation must be "exact" or "ddpdd"`)
-	}
-	return nil
-}

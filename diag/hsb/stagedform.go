@@ -1,7 +1,6 @@
 package hsb
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -21,9 +20,11 @@ type staged[F domain.Float] struct {
 	flat     []float64
 	tooDeep  bool
 	gathered sums
+	totals   [numTerms]mpp.Exact
+	first    *Contents // of the state that initial records
 }
 
-func (s *staged[F]) remask(area domain.Field[float64], wet *domain.Mask) {
+func (s *staged[F]) remask(area domain.Field[float64], wet *domain.Mask) error {
 	g := wet.Grid()
 	if s.wet == nil {
 		s.work, s.flat, s.counted = NewWork(g), make([]float64, g.Cells()), domain.NewMask(g.Surface())
@@ -33,21 +34,20 @@ func (s *staged[F]) remask(area domain.Field[float64], wet *domain.Mask) {
 		return s.counted.Wet(i, j, 0) || wet.WetColumn(i, j)
 	})
 	s.tooDeep = wet.Depth(g.Box()) == g.Nz
+	return nil
 }
 
-func (s *staged[F]) sum(comm mpp.Comm, in *[numInputs]input[F], refused bool) (*sums, error) {
+func (s *staged[F]) collect() (*[numTerms]mpp.Exact, error) {
+	s.totals = [numTerms]mpp.Exact{}
+	for t, sum := range s.gathered {
+		s.totals[t].Add(sum.Hi)
+		s.totals[t].Add(sum.Lo)
+	}
+	return &s.totals, nil
+}
+
+func (s *staged[F]) submit(in *[numInputs]input[F]) error {
 	s.gathered = sums{}
-	var bad error
-	if !refused {
-		bad = s.add(in)
-	}
-	if refused || bad != nil {
-		s.gathered[termFailures].Hi = 1
-	}
-	return &s.gathered, cmp.Or(bad, comm.SumDoubleDoubles(s.gathered[:]))
-}
-
-func (s *staged[F]) add(in *[numInputs]input[F]) error {
 	if s.tooDeep {
 		return errors.New("hsb: the staged form leaves out the last level, so it must be dry; add a dry level")
 	}
@@ -103,10 +103,18 @@ func (s *staged[F]) addSurface(in *[numInputs]input[F]) (bad bool) {
 	return bad
 }
 
-func (*staged[F]) change(s *sums, initial Contents) (now, change Contents) {
-	now = s.contents()
-	change = now.Sub(initial)
-	change.Volume, change.Heat, change.Salt = s[termVolumeChange], s[termHeat], s[termSalt]
-	now.Heat, now.Salt = mpp.Total(initial.Heat, change.Heat), mpp.Total(initial.Salt, change.Salt)
+// change takes the first sums as contents, and later ones as changes from those.
+func (s *staged[F]) change(global *sums, initial Contents) (now, change Contents) {
+	now = global.contents()
+	if change = now.Sub(initial); s.first == nil {
+		s.first = new(now)
+		return now, change
+	}
+	since := func(t term, first, initial mpp.DoubleDouble) mpp.DoubleDouble {
+		return mpp.Total(global[t], first, initial.Neg())
+	}
+	change.Volume = since(termVolumeChange, s.first.Volume, initial.Volume)
+	change.Heat, change.Salt = since(termHeat, s.first.Heat, initial.Heat), since(termSalt, s.first.Salt, initial.Salt)
+	now.Heat, now.Salt = mpp.Total(s.first.Heat, global[termHeat]), mpp.Total(s.first.Salt, global[termSalt])
 	return now, change
 }

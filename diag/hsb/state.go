@@ -69,8 +69,9 @@ const (
 	termUpwelledSalt // [psu m3 s-1]
 
 	termVolumeChange // of the staged form, whose heat and salt are changes too
-	termFailures     // ranks with bad input
 	numTerms
+
+	numContents = termSurfaceSalt + 1
 )
 
 // An input is an array of a State or Forcing, with what is expected of it.
@@ -125,17 +126,18 @@ func inputs[F domain.Float](s *State[F], f *Forcing[F], linear bool) [numInputs]
 
 func (in *input[F]) present() bool { return in.field.Data != nil }
 
-func (in *input[F]) checkShape(g domain.Grid) error {
-	if !in.present() {
-		if in.required {
-			return fmt.Errorf("hsb: %s is missing", in.name)
+func checkShapes[F domain.Float](inputs *[numInputs]input[F], g domain.Grid) (err error) {
+	for n := 0; n < numInputs && err == nil; n++ {
+		switch in := &inputs[n]; {
+		case in.present() && in.deep:
+			err = checkShape(in.name, in.field, g)
+		case in.present():
+			err = checkShape(in.name, in.field, g.Surface())
+		case in.required:
+			err = fmt.Errorf("hsb: %s is missing", in.name)
 		}
-		return nil
 	}
-	if !in.deep {
-		g = g.Surface()
-	}
-	return checkShape(in.name, in.field, g)
+	return err
 }
 
 func checkShape[F domain.Float](name string, f domain.Field[F], want domain.Grid) error {

@@ -1,0 +1,109 @@
+package hsb
+
+import (
+	"crypto/sha256"
+	"errors"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+func checkpointOf[F domain.Float](t *testing.T, b *Budget[F]) []byte {
+	t.Helper()
+	data, err := b.Checkpoint()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestResumingOnAnotherLayoutGivesTheUnbrokenBits(t *testing.T) {
+	for _, linear := range []bool{false, true} {
+		o := roughOcean[float64](domain.Grid{Nx: 17, Ny: 12, Nz: 9}, linear)
+		o.Interior = domain.Topology{}.Interior(o.Mask.Grid())
+		b := o.budget(t)
+		o.step(t, b)
+		o.step(t, b)
+		resumed := o
+		resumed.start, resumed.Checkpoint = o.end, checkpointOf(t, b)
+		if got := resumed.ledger(t, 0); got != b.Ledger() {
+			t.Errorf("before any step, got %+v, want %+v", got, b.Ledger())
+		}
+		for _, got := range resumed.ledgers(t, domain.Topology{}, domain.Layout{Ni: 3, Nj: 2, Halo: 2}, nil) {
+			if want := o.ledger(t, 3); got != want {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		}
+	}
+}
+
+func TestStagedFormResumes(t *testing.T) {
+	o := stirredPond(DDPDD, false)
+	b := o.budget(t)
+	o.step(t, b)
+	want := o.ledger(t, 2)
+	o.start, o.Checkpoint = o.end, checkpointOf(t, b)
+	if got := o.ledger(t, 1); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAnyDamageToACheckpointIsRefused(t *testing.T) {
+	o := pond(Exact, false)
+	good := checkpointOf(t, o.budget(t))
+	refuse := func(data []byte) error {
+		o.Checkpoint = data
+		_, err := New(o.Config, o.start)
+		if !errors.Is(err, ErrCheckpoint) {
+			t.Fatalf("%x gives %v", data, err)
+		}
+		return err
+	}
+	for n := range good {
+		flipped := slices.Clone(good)
+		flipped[n] ^= 1 << (n % 8)
+		_, _ = refuse(flipped), refuse(good[:n])
+	}
+	checkError(t, refuse(append(slices.Clone(good), 0)), "damaged")
+	later := slices.Clone(good[:len(good)-sha256.Size])
+	later[len(checkpointMagic)] = 2
+	digest := sha256.Sum256(later)
+	checkError(t, refuse(append(later, digest[:]...)), "version 2")
+}
+
+func TestCheckpointMustFitTheModel(t *testing.T) {
+	for mention, change := range map[string]func(o *ocean[float64]){
+		"but the budget has 1026":    func(o *ocean[float64]) { o.Constants.Rho0 = 1026 },
+		"4000 and true":              func(o *ocean[float64]) { o.LinearSurface = true },
+		"it holds 8e+13 J":           func(o *ocean[float64]) { o.start.Temperature.Data[0]++ },
+		"0 kg of salt and 2e+06 m3 ": func(o *ocean[float64]) { o.start.SSH.Data[0]++ },
+		"not from both":              func(o *ocean[float64]) { o.Restart = &Restart{} },
+	} {
+		o := pond(Exact, false)
+		o.Checkpoint = checkpointOf(t, o.budget(t))
+		change(&o)
+		_, err := New(o.Config, o.start)
+		checkError(t, err, mention)
+	}
+	o := pond(Exact, false)
+	o.Checkpoint, o.StateMayDiffer = checkpointOf(t, o.budget(t)), true
+	if o.start.Temperature.Data[0]++; o.ledger(t, 0).Change.Heat != (mpp.DoubleDouble{Hi: 2e7}) {
+		t.Errorf("the jump shows as %v, want 2e7", o.ledger(t, 0).Change.Heat)
+	}
+}
+
+// The file is the stirred pond after one step. Every release must read it.
+func TestVersion1CheckpointOpens(t *testing.T) {
+	o := stirredPond(Exact, true)
+	data, err := os.ReadFile("testdata/pond-v1.hsb")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := o.ledger(t, 1)
+	if o.start, o.Checkpoint = o.end, data; o.ledger(t, 0) != want || want.Inputs.Salt.Hi != frcS/2 {
+		t.Errorf("got %+v, want %+v", o.ledger(t, 0), want)
+	}
+}
