@@ -1,0 +1,149 @@
+/* hsb.h: the heat, salt and volume budget of an ocean model, from inside it.
+ *
+ * The library needs no NetCDF and no MPI, and uses one thread unless it is asked
+ * for more. Its results have the same bits on any decomposition or processor.
+ *
+ *     hsb_create(&b, jpi, jpj, jpk, halo, ranks);
+ *     hsb_put(b, "tmask", &tmask);
+ *     hsb_put(b, "e1e2t", &area);
+ *     hsb_start(b, &state);        and then the global sum
+ *     each step:
+ *         hsb_put(b, "qns", &qns);
+ *         hsb_step(b, dt, &state); and then the global sum
+ *         hsb_get(b, "bgtemper", &drift);
+ *
+ * The global sum is the model's own:
+ *
+ *     hsb_integers(b, &sums, &count);
+ *     MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_INT64_T, MPI_SUM, comm);
+ *     status = hsb_finish(b);
+ *
+ * With one rank, hsb_finish alone will do. A call that fails to give the budget
+ * something also makes the next hsb_finish fail, on every rank. So a model may
+ * test that one status, and no rank is left waiting. The budget is then as it
+ * was before the step.
+ *
+ * Different budgets may be used from different threads. */
+#ifndef HSB_H
+#define HSB_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Every function that returns an int returns one of these. */
+enum {
+    HSB_OK = 0,
+    HSB_BAD_CALL = 1,       /* a wrong argument, or a call out of order */
+    HSB_BAD_CELL = 2,       /* NaN, an infinity or a fill value in a wet cell */
+    HSB_OTHER_RANK = 3,     /* another rank had an error */
+    HSB_BAD_CHECKPOINT = 4, /* it is damaged, or cannot be read or written */
+    HSB_INTERNAL = 5        /* a bad pointer, or a fault of the library's */
+};
+
+/* What went wrong in this thread's last failed call, and what to do about it. */
+const char *hsb_message(void);
+const char *hsb_version(void);
+
+enum { HSB_FLOAT32 = 4, HSB_FLOAT64 = 8 };
+
+/* The integers of this many ranks can be added without overflow. */
+#define HSB_MAX_RANKS 1073741824
+
+typedef struct hsb_budget hsb_budget;
+
+/* A model's array. The shape is in Fortran's order, with the index that runs
+ * fastest first, and 0 for dimensions that it lacks. Halos and dry cells may
+ * hold anything. An array that is all zero bytes is absent. */
+typedef struct {
+    const void *values;
+    int precision;
+    int shape[5];
+} hsb_array;
+
+/* The arrays that are read in place, all of one precision. Each may lack its
+ * time dimension, jpt. */
+typedef struct {
+    hsb_array e3t;                   /* (jpi,jpj,jpk,jpt) [m] */
+    hsb_array ts;                    /* (jpi,jpj,jpk,2,jpt) [degC, psu] */
+    hsb_array temperature, salinity; /* (jpi,jpj,jpk,jpt), in place of ts */
+    hsb_array ssh;                   /* (jpi,jpj,jpt) [m]; optional, but for linssh */
+    hsb_array ww;                    /* (jpi,jpj,jpk) [m/s]; optional, for bgmistem and bgmissal */
+    int Kmm;                         /* the time level to sum, from 1 */
+    int Kbb;                         /* that of the tracers which ww carries */
+} hsb_state;
+
+/* Makes a budget for arrays of jpi x jpj x jpk cells, of which the outer `halo`
+ * rows and columns are left out. `ranks` is how many take part in the global
+ * sum. There is a budget to destroy even after an error. */
+int hsb_create(hsb_budget **budget, int jpi, int jpj, int jpk, int halo, int ranks);
+int hsb_destroy(hsb_budget *budget);
+
+/* Sets a number, before hsb_start:
+ *
+ *     rho0, cp          NEMO's, unless they are set [kg/m3, J/kg/K]
+ *     linssh            1 if the cells do not follow the sea level
+ *     threads
+ *     state_may_differ  1 to resume from a state that is not the checkpoint's
+ *     frc_v, frc_t, frc_s, frc_wn_t, frc_wn_s, elapsed_s      from NEMO's restart */
+int hsb_set(hsb_budget *budget, const char *name, double value);
+
+/* Copies an array, which may have a halo of any width. The grid, which can be
+ * given again when an ice shelf moves:
+ *
+ *     tmask, e1e2t      0 or 1, 3-D; the area [m2]
+ *     tmask_i           0 on the copies along a fold; optional
+ *
+ * To carry on NEMO's own budget, before hsb_start:
+ *
+ *     e3t_ini, hc_loc_ini, sc_loc_ini, ssh_ini
+ *     surf_ini, tmask_ini                  if the restart has them
+ *     ssh_hc_loc_ini, ssh_sc_loc_ini       with linssh
+ *
+ * The mean fluxes of the next step only, positive into the ocean but for emp:
+ *
+ *     emp, rnf, fwfisf_cav, fwfisf_par                          [kg/m2/s]
+ *     qns, qsr, hflx_rnf, hflx_isf_cav, hflx_isf_par, hfgeou    [W/m2]
+ *     sfx, sflx_rnf, sflx_isf                                   [g/m2/s]
+ *     emp_x_sst, emp_x_sss     with linssh: emp times the top cell's tracer */
+int hsb_put(hsb_budget *budget, const char *name, const hsb_array *array);
+
+/* Sum this rank's part of the first state, or of the state after a step of dt
+ * seconds. The arrays may be changed as soon as they return. */
+int hsb_start(hsb_budget *budget, const hsb_state *state);
+int hsb_step(hsb_budget *budget, double dt, const hsb_state *state);
+
+/* Hands out this rank's sums and its count of errors, to be replaced by their
+ * total over the ranks. They are the library's memory, good until hsb_finish. */
+int hsb_integers(hsb_budget *budget, int64_t **sums, int *count);
+
+/* Enters the total in the budget. */
+int hsb_finish(hsb_budget *budget);
+
+/* Gives a result, which is the same on every rank, or NaN with an error:
+ *
+ *     bgtemper, bgsaline, bgheatco, bgheatfx, bgsaltco, bgvolssh,
+ *     bgfrcvol, bgfrctem, bgfrchfx, bgfrcsal,
+ *     bgvole3t, or with linssh bgmistem and bgmissal       in NEMO's units
+ *     area_m2, volume_m3, heat_J, salt_kg, mean_temperature, mean_salinity
+ *     heat_residual_W_m2, salt_residual_g_m2_s, volume_residual_mm_yr
+ *     frc_v, frc_t, frc_s, frc_wn_t, frc_wn_s, elapsed_s */
+int hsb_get(hsb_budget *budget, const char *name, double *value);
+
+/* A checkpoint is the same on every rank, and fits any decomposition. One rank
+ * saves it; the file appears whole or not at all. Every rank loads it, before
+ * hsb_start is given the state that it was saved with. */
+int hsb_save(hsb_budget *budget, const char *path);
+int hsb_load(hsb_budget *budget, const char *path);
+
+/* The same in memory. The bytes are the library's, good until its next call. */
+int hsb_checkpoint(hsb_budget *budget, const void **bytes, size_t *size);
+int hsb_restore(hsb_budget *budget, const void *bytes, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/libtest"
+	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+)
+
+func TestLibrary(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the test programs use the GNU C library")
+	}
+	bin := libtest.Make(t, []string{"cc", "gfortran", "nm"}, "lib", "FFLAGS=-O2 -fPIC -std=f2008 -Wall -Werror -fcheck=bounds")
+	library := filepath.Join(bin, "libhsb.so")
+
+	t.Run("serves C", func(t *testing.T) {
+		libtest.MustRun(t, libtest.Compile(t, bin, "hsb", "cc", "-std=c99", "-Wall", "-Werror", "testdata/user.c", "-lm"))
+	})
+	t.Run("serves Fortran", func(t *testing.T) {
+		output, err := libtest.Run(t, libtest.Compile(t, bin, "hsb-fortran", "gfortran", "-std=f2008", "-ffpe-trap=invalid,zero,overflow", "testdata/user.f90"))
+		if want := `hsb: there is no array "qsn"; did you mean "qns"?`; err == nil || !strings.HasPrefix(output, want) {
+			t.Errorf("it ends with %v and\n%s\nbut should stop at its last call, with %s", err, output, want)
+		}
+	})
+	t.Run("takes the calls that the docs add to NEMO", func(t *testing.T) {
+		page, err := os.ReadFile("../../docs/embedding.md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		calls := regexp.MustCompile("(?s)```fortran\n(.*?)```").FindSubmatch(page)
+		testfiles.Write(t, filepath.Join(bin, "calls.inc"), string(calls[1]))
+		libtest.MustRun(t, "gfortran", "-fsyntax-only", "-I", bin, "-J", bin, "testdata/nemo.f90")
+	})
+	t.Run("needs no NetCDF or MPI", func(t *testing.T) {
+		if needed := libtest.MustRun(t, "ldd", library); regexp.MustCompile(`netcdf|hdf5|libmpi|deflate`).MatchString(needed) {
+			t.Error(needed)
+		}
+	})
+	t.Run("exports its header and no more", func(t *testing.T) {
+		header, err := os.ReadFile("hsb.h")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var declared []string
+		for _, m := range regexp.MustCompile(`(?m)^\w[^(\n]*\b(hsb_\w+)\(`).FindAllStringSubmatch(string(header), -1) {
+			declared = append(declared, m[1])
+		}
+		exported := strings.Fields(libtest.MustRun(t, "nm", "-D", "--defined-only", "--format=just-symbols", library))
+		if slices.Sort(declared); !slices.Equal(slices.Sorted(slices.Values(exported)), declared) {
+			t.Errorf("it exports %v, but declares %v", exported, declared)
+		}
+	})
+}

@@ -1,0 +1,65 @@
+! Uses each form of the Fortran module, in both precisions where they differ.
+program user
+   use, intrinsic :: iso_fortran_env, only: real32, real64
+   use hsb
+   implicit none
+
+   ! 2x2 inner columns of 1e6 m2. At level 2, cells are 10 m thick, at 5 degC and 30 psu.
+   real(real32) :: e3t(4, 4, 3, 2) = 1, ts(4, 4, 3, 2, 2) = 2, ssh(4, 4, 2) = 0, wide(8, 4, 3) = 7
+   real(real64) :: ones(4, 4, 3) = 1
+   type(hsb_budget) :: b
+   integer :: status
+
+   e3t(:, :, :, 2) = 10
+   ts(:, :, :, 1, 2) = 5
+   ts(:, :, :, 2, 2) = 30
+
+   call create()
+   call hsb_set(b, 'linssh', .true.)
+   call hsb_set(b, 'threads', 2)
+   call hsb_start(b, e3t, ts, ssh, 2)
+   call expect('mean_salinity', 30d0)
+   call hsb_step(b, 60.0, e3t, ts, ssh, 2, ww=real(ones, real32), Kbb=1)
+   call expect('frc_wn_t', -60*4d6*2)
+   call hsb_step(b, 60.0, e3t(:, :, :, 2), ts, ssh, 1)
+   call expect('heat_J', 12d7*2*4d6)
+   call hsb_put(b, 'qns', 50*ssh(2:3, 2:3, 1) + 90)
+   call hsb_step(b, 60.0, e3t(:, :, :, 2), wide(::2, :, :), ts(:, :, :, 2, 2), ssh(:, :, 1))
+   call expect('mean_temperature', 7d0)
+   call hsb_step(b, 60.0, e3t, ts, ssh, 3, status=status)
+   if (status /= HSB_BAD_CALL) error stop 'a wrong level was taken'
+   if (index(hsb_message(), 'Kmm is 3') == 0) error stop 'a wrong level was not named'
+   call hsb_finish(b, status)
+   call hsb_step(b, 60.0, e3t, ts, ssh, 2)
+   call expect('bgfrchfx', 90d0/4)
+   call hsb_destroy(b)
+
+   call create()
+   call hsb_start(b, 3*ones, 4*ones, 5*ones)
+   call expect('salt_kg', 36d6*5)
+   call hsb_put(b, 'qsn', ones(:, :, 1))
+   print *, 'not stopped'
+
+contains
+
+   subroutine create()
+      call hsb_create(b, 4, 4, 3, 1, 1)
+      call hsb_put(b, 'tmask', ones)
+      call hsb_put(b, 'e1e2t', 1d6*ones(:, :, 1))
+      call hsb_set(b, 'rho0', 1000d0)
+      call hsb_set(b, 'cp', 4000.0)
+   end subroutine
+
+   subroutine expect(name, want)
+      character(*), intent(in) :: name
+      real(real64), intent(in) :: want
+      real(real64) :: got
+      call hsb_finish(b)
+      call hsb_get(b, name, got)
+      if (.not. abs(got - want) <= 1d-15*abs(want)) then
+         print *, name, got, want
+         error stop 'a wrong result'
+      end if
+   end subroutine
+
+end program

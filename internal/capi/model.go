@@ -1,0 +1,293 @@
+// Package capi is the C library less the C: a budget that is set up by name, and
+// fed from raw memory. cmd/libhsb/hsb.h says what each call does.
+package capi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// A Model is hsb_budget.
+//
+// A rank that left out a sum would leave the others waiting. So a call that fails
+// to set something is remembered, and the next sum goes ahead as a failure.
+type Model struct {
+	subdomain
+	ranks  int
+	broken error // by its very shape
+
+	settings        settings
+	area            domain.Field[float64]
+	tmask, interior *domain.Mask
+	remasked        bool
+	restart         hsb.Restart
+	restartNames    []string // that have been given
+	checkpoint      []byte
+	checkpointPath  string
+
+	engine           engine
+	started, pending bool
+	failure          error // since the last sum
+	summed           error // what the pending sum began with
+	results          []result
+}
+
+var (
+	errNotStarted = errors.New("hsb: the budget has not started; call hsb_start, and hsb_finish with success")
+	errPending    = errors.New("hsb: the last sum is not finished; call hsb_finish")
+	errNoSum      = errors.New("hsb: no sum is under way; call hsb_start or hsb_step first")
+)
+
+// New returns a model even with an error, which its first sum then reports.
+func New(g domain.Grid, halo, ranks int) (*Model, error) {
+	c := hsb.NEMO()
+	m := &Model{subdomain: subdomain{g, halo}, ranks: ranks, settings: settings{rho0: c.Rho0, cp: c.Cp, threads: 1}}
+	if ranks < 1 || ranks > mpp.MaxRanks {
+		m.broken, m.ranks = fmt.Errorf("hsb: there are %d ranks, but there must be from 1 to %d", ranks, mpp.MaxRanks), 1
+	} else if shape := (Array{Shape: [5]int{g.Nx, g.Ny, g.Nz, 1}}); halo < 0 || m.inner().Empty() || shape.length(0, 3) == 0 {
+		m.broken = fmt.Errorf("hsb: arrays of %v with a halo of %d have no inner cell", g, halo)
+	}
+	return m, m.broken
+}
+
+// Threads returns how many threads the model has asked for.
+func (m *Model) Threads() int { return int(m.settings.threads) }
+
+// Fail remembers an error for the next sum, and returns it.
+func (m *Model) Fail(err error) error {
+	m.failure = cmp.Or(m.failure, err)
+	return err
+}
+
+func (m *Model) beforeStart(what string) error {
+	if m.started || m.pending {
+		return fmt.Errorf("hsb: %s comes too late; give it before hsb_start", what)
+	}
+	return m.broken
+}
+
+// Set is hsb_set.
+func (m *Model) Set(name string, x float64) error {
+	n, err := find("setting", name, m.numbers())
+	if err = cmp.Or(err, m.beforeStart(name)); err == nil {
+		if err = n.set(x); n.restart {
+			m.restartNames = append(m.restartNames, n.name)
+		}
+	}
+	return m.Fail(err)
+}
+
+// Put is hsb_put.
+func (m *Model) Put(name string, a Array) error {
+	if flux := slices.Index(fluxNames[:], name); flux >= 0 {
+		if !m.started {
+			return m.Fail(errNotStarted)
+		}
+		return m.Fail(m.engine.put(flux, a))
+	}
+	f, err := find("array", name, m.fixtures(), fluxNames[:]...)
+	if f.restart {
+		err, m.restartNames = m.beforeStart(name), append(m.restartNames, f.name)
+	}
+	if err = cmp.Or(err, m.broken); err != nil {
+		return m.Fail(err)
+	}
+	levels := 1
+	if f.deep {
+		levels = m.Nz
+	}
+	if m.remasked = true; f.field != nil {
+		return m.Fail(copyField(m.subdomain, f.name, a, levels, f.field))
+	}
+	mask, err := m.maskOf(f.name, a, levels)
+	if err == nil {
+		*f.mask = mask
+	}
+	return m.Fail(err)
+}
+
+// Restore is hsb_restore.
+func (m *Model) Restore(data []byte) error {
+	err := m.beforeStart("a checkpoint")
+	if err == nil {
+		m.checkpoint, m.checkpointPath = append([]byte{}, data...), ""
+	}
+	return m.Fail(err)
+}
+
+// Load is hsb_load.
+func (m *Model) Load(path string) error {
+	const most = 1 << 20 // bytes that tell a checkpoint from a large file of another kind
+	var data []byte
+	f, err := os.Open(path)
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(f, most))
+		err = cmp.Or(err, f.Close())
+	}
+	if err != nil {
+		return m.Fail(fmt.Errorf("%w: %w", hsb.ErrCheckpoint, err))
+	}
+	if err = m.Restore(data); err == nil {
+		m.checkpointPath = path
+	}
+	return err
+}
+
+// within leaves out of a mask the columns that are copies.
+func (m *Model) within(mask *domain.Mask) *domain.Mask {
+	if mask == nil || m.interior == nil {
+		return mask
+	}
+	return mask.Within(m.interior)
+}
+
+func (m *Model) config() (hsb.Config, error) {
+	s := m.settings
+	c := hsb.Config{
+		Area: m.area, Mask: m.within(m.tmask), Ranks: m.ranks, Threads: m.Threads(),
+		Constants: hsb.Constants{Rho0: s.rho0, Cp: s.cp}, LinearSurface: s.linear != 0,
+		Checkpoint: m.checkpoint, StateMayDiffer: s.stateMayDiffer != 0,
+	}
+	if c.Mask == nil || c.Area.Data == nil {
+		return c, errors.New("hsb: the grid is missing; give tmask and e1e2t with hsb_put")
+	}
+	if s.rho0 == 0 || s.cp == 0 {
+		return c, errors.New("hsb: rho0 and cp must be positive")
+	}
+	if m.restartNames == nil {
+		return c, nil
+	}
+	needed := []string{"frc_v", "frc_t", "frc_s", "elapsed_s", "frc_wn_t", "frc_wn_s"}
+	for _, name := range needed[:4+2*int(s.linear)] {
+		if !slices.Contains(m.restartNames, name) {
+			return c, fmt.Errorf("hsb: the restart lacks %s; give it with hsb_set", name)
+		}
+	}
+	c.Restart = new(m.restart)
+	c.Restart.Mask = m.within(m.restart.Mask)
+	return c, nil
+}
+
+// Start is hsb_start.
+func (m *Model) Start(s State) error {
+	if m.pending {
+		return m.begun(errPending)
+	}
+	if m.started {
+		_ = m.Fail(errors.New("hsb: the budget has started already; call hsb_step"))
+		return m.Step(0, s)
+	}
+	c, err := m.config()
+	if m.engine = (&typedEngine[float64]{subdomain: m.subdomain}); s.E3t.Precision == 4 {
+		m.engine = &typedEngine[float32]{subdomain: m.subdomain}
+	}
+	return m.begun(m.engine.start(c, s, cmp.Or(m.broken, m.failure, err)))
+}
+
+// Step is hsb_step.
+func (m *Model) Step(dt float64, s State) error {
+	if m.pending {
+		return m.begun(errPending)
+	}
+	if !m.started {
+		_ = m.Fail(errNotStarted)
+		return m.Start(s)
+	}
+	if m.remasked && m.Fail(m.engine.Remask(m.area, m.within(m.tmask))) == nil {
+		m.remasked = false
+	}
+	return m.begun(m.engine.step(dt, s, m.failure))
+}
+
+func (m *Model) begun(refusal error) error {
+	m.pending, m.summed, m.failure = true, refusal, nil
+	return refusal
+}
+
+// Abandon ends a Start or Step that has panicked, as a failed sum.
+func (m *Model) Abandon() {
+	if !m.pending {
+		_ = m.Step(0, State{})
+	}
+}
+
+// Integers is hsb_integers.
+func (m *Model) Integers() ([]int64, error) {
+	if !m.pending {
+		return nil, errNoSum
+	}
+	return m.engine.Integers(), nil
+}
+
+// Finish is hsb_finish.
+func (m *Model) Finish() error {
+	if !m.pending {
+		return errNoSum
+	}
+	m.pending, m.results = false, m.results[:0]
+	err := cmp.Or(m.summed, m.engine.Collect())
+	if cell, ok := errors.AsType[*hsb.CellError](err); ok {
+		cell.Field = cmp.Or(namesInC[cell.Field], cell.Field)
+	}
+	if errors.Is(err, hsb.ErrCheckpoint) && m.checkpointPath != "" {
+		return fmt.Errorf("%w (%s)", err, m.checkpointPath)
+	}
+	if err == nil && !m.started {
+		m.started, m.remasked, m.restart = true, false, hsb.Restart{}
+	}
+	return err
+}
+
+func (m *Model) settled() error {
+	switch {
+	case m.pending:
+		return errPending
+	case !m.started:
+		return errNotStarted
+	}
+	return nil
+}
+
+// Get is hsb_get.
+func (m *Model) Get(name string) (float64, error) {
+	if err := m.settled(); err != nil {
+		return 0, err
+	}
+	if len(m.results) == 0 {
+		m.results = appendResults(m.results, m.engine.Ledger())
+	}
+	r, err := find("result", name, m.results)
+	return r.value, err
+}
+
+// Checkpoint is hsb_checkpoint.
+func (m *Model) Checkpoint() ([]byte, error) {
+	if err := m.settled(); err != nil {
+		return nil, err
+	}
+	return m.engine.Checkpoint()
+}
+
+// Save is hsb_save.
+func (m *Model) Save(path string) error {
+	data, err := m.Checkpoint()
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}); err != nil {
+		return fmt.Errorf("%w: %w", hsb.ErrCheckpoint, err)
+	}
+	return nil
+}
