@@ -199,3 +199,23 @@ func (w *Writer) Close() error {
 	}
 	return nil
 }
+
+// Reopen lets a Writer that has been closed go on, so that a program can add
+// records to more files than it may hold open.
+func (w *Writer) Reopen() error {
+	abs, err := absolute(w.path)
+	if err = cmp.Or(w.err, err); err == nil {
+		err = call(func() error {
+			var id C.int
+			err := status(C.nc_open(cText(abs), C.NC_WRITE, &id))
+			if err == nil {
+				w.id = id
+			}
+			return err
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", w.path, err)
+	}
+	return nil
+}
