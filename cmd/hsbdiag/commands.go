@@ -17,6 +17,7 @@ type commandLine struct {
 	Compare compareCommand `cmd:"" help:"Compare two runs or saved results: exit 0 if the same, 1 if not."`
 	Report  reportCommand  `cmd:"" help:"Write the verdict, budget and figures as one page (-o FILE.html). Exits 0 whatever the verdict."`
 	XIOS    xiosCommand    `cmd:"" name:"xios" help:"Print the output request that would let this run's budget close."`
+	Demo    demoCommand    `cmd:"" help:"Run a small built-in ocean, and write it as a NEMO run to try the other commands on."`
 
 	Version versionFlag `help:"Print the version."`
 }
@@ -27,6 +28,7 @@ A PATH is a run directory, a file or a pattern. The mesh and namelists are found
 
 Examples:
 
+	hsbdiag demo EXP00 --leak
 	hsbdiag run EXP00
 	hsbdiag run EXP00 --from grid_T --region tropics=0,360,-30,30 --layers 0,700,2000 -o heat.nc
 	hsbdiag check EXP00 --junit budget.xml

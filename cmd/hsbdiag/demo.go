@@ -1,0 +1,46 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/demo"
+)
+
+type demoCommand struct {
+	Dir     string `arg:"" help:"A new or empty directory."`
+	Size    string `default:"48x36x12" help:"Columns, rows and levels."`
+	Leak    bool   `help:"Plant a heat leak, for check and locate to find."`
+	Records int    `default:"6" help:"Snapshots to write."`
+	Steps   int    `default:"5" help:"Steps of a day from one snapshot to the next."`
+
+	Format  *string `placeholder:"table|json" help:"What to print (default: table)."`
+	Threads *int    `placeholder:"N" help:"Threads to use (default: all cores). All give the same bits."`
+	Backend *string `placeholder:"auto|go|simd" help:"The kernel of the embedded budget."`
+
+	Files   demo.Files  `group:"Storage" default:"all" help:"all; budget, with no transports or restart; or contents, with no sea level or fluxes either."`
+	Float32 bool        `group:"Storage" name:"float32" help:"Round the output streams to float32."`
+	Deflate int         `group:"Storage" placeholder:"LEVEL" help:"Shuffle and compress, from 1 to 9."`
+	Chunks  demo.Chunks `group:"Storage" default:"level" help:"level, record, library (libnetcdf's choice), or classic for that format."`
+	Tiles   string      `group:"Storage" default:"1x1" help:"Write the output streams as per-rank files."`
+}
+
+func (c *demoCommand) Run(s *session) error {
+	size, sizeErr := demo.ParseSize(c.Size)
+	tiles, tilesErr := demo.ParseTiles(c.Tiles)
+	if err := cmp.Or(sizeErr, tilesErr, s.configure(&commonFlags{Format: c.Format, Threads: c.Threads, Backend: c.Backend})); err != nil {
+		return err
+	}
+	options := demo.Options{
+		Size: size, Records: c.Records, Steps: c.Steps, Leak: c.Leak, Threads: s.Threads, Backend: hsb.Backend(s.Backend),
+		Files: c.Files, Storage: demo.Storage{Float32: c.Float32, Deflate: c.Deflate, Chunks: c.Chunks, Tiles: tiles},
+	}
+	if s.progress != nil {
+		options.Progress = s.progress.Update
+	}
+	summary, err := demo.Run(s.ctx, c.Dir, options)
+	if s.clearProgress(); err != nil {
+		return err
+	}
+	return show(s, summary, demo.WriteSummary)
+}
