@@ -2,11 +2,12 @@
 
 usage: files.py DIR [speed] [parts] [memory] [scaling]
 
-The runs are made under DIR, and kept for the next time: about 9 GB in all.
+The runs are made under DIR by hsbdiag demo, and kept for the next time: about 9 GB in all.
 """
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,14 +18,18 @@ from pathlib import Path
 BIN = Path(__file__).resolve().parent.parent / "bin"
 RHO0_CP = 1026 * 3991.86795711963
 
+# What every run is made with, unless its own flags, which come later, overrule it.
+DEMO = "--size 362x332x75 --records 12 --steps 1 --files contents --float32 --deflate 1"
+STREAM = "DEMO_1d_grid_T.nc"
+
 CDO = [
     "cdo", "-s", "-L", "--double", "outputf,%.17g,3", "-fldsum", "-mul", "-vertsum",
-    "-expr,v=e3t;h=e3t*thetao;s=e3t*so", "grid_T.nc", "area.nc",
+    "-expr,v=e3t;h=e3t*thetao;s=e3t*so", STREAM, "area.nc",
 ]  # fmt: skip
 
-XARRAY = """
+XARRAY = f"""
 import dask, xarray as xr
-run = xr.open_dataset("grid_T.nc", chunks={"time_counter": 1}, decode_times=False)
+run = xr.open_dataset("{STREAM}", chunks={{"time_counter": 1}}, decode_times=False)
 volume = run.e3t.astype("f8") * xr.open_dataset("area.nc").area.squeeze(drop=True)
 sums = [x.sum(["deptht", "y", "x"]) for x in (volume, volume * run.thetao, volume * run.so)]
 print(*(float(x[0]) for x in dask.compute(*sums)))
@@ -63,19 +68,25 @@ def measure(where: Path) -> Timing:
 
 
 def make(root: Path, name: str, flags: str = "") -> Path:
-    where = root / name
-    if not (where / "done").exists():
+    """Returns a run's directory. One that was made with other flags is made anew."""
+    where, recipe = root / name, f"{DEMO} {flags}"
+    done = where / "done"
+    if done.exists() and done.read_text() != recipe:
+        shutil.rmtree(where)
+    if not done.exists():
         print(f"making {where}", file=sys.stderr)
-        subprocess.run([str(BIN / "makerun"), *flags.split(), str(where)], check=True)
-        (where / "done").touch()
+        subprocess.run([str(BIN / "hsbdiag"), "demo", str(where), *recipe.split()], stdout=subprocess.DEVNULL, check=True)
+        done.write_text(recipe)
     return where
 
 
 def speed(root: Path) -> None:
     print("\n362x332x75, 12 float32 records; medians of three rounds, taken in turn")
     print(f"{'':22} {'hsbdiag':>18} {'CDO':>16} {'xarray':>16}")
-    for label, name, flags in [("deflated and shuffled", "deflated", ""), ("not compressed", "plain", "-deflate 0")]:
+    for label, name, flags in [("deflated and shuffled", "deflated", ""), ("not compressed", "plain", "--deflate 0")]:
         where = make(root, name, flags)
+        # The peers take the areas from a file of their own, which is not timed.
+        run_once(["cdo", "-s", "-O", "--double", "-b", "F64", "-expr,area=e1t*e2t", "mesh_mask.nc", "area.nc"], where)
         rounds = [(measure(where), run_once(CDO, where), run_once([sys.executable, "-c", XARRAY], where)) for _ in range(3)]
         ours, *peers = (summarise(list(timings)) for timings in zip(*rounds))
         heat = json.loads(ours.output)["records"][0]["heat_J"]
@@ -99,11 +110,11 @@ def parts(root: Path) -> None:
 def memory(root: Path) -> None:
     print("\nother layouts, deflated unless they say")
     for label, name, flags in [
-        ("with ssh and three fluxes", "fluxes", "-fluxes"),
-        ("libnetcdf's own chunks", "library", "-chunks library"),
-        ("a record to a chunk", "record", "-chunks record"),
-        ("classic, not compressed", "classic", "-chunks classic"),
-        ("1442x1207x75, 2 records", "quarter", "-size 1442x1207x75 -records 2"),
+        ("with ssh and three fluxes", "fluxes", "--files budget"),
+        ("libnetcdf's own chunks", "library", "--chunks library"),
+        ("a record to a chunk", "record", "--chunks record"),
+        ("classic, not compressed", "classic", "--chunks classic --deflate 0"),
+        ("1442x1207x75, 2 records", "quarter", "--size 1442x1207x75 --records 2"),
     ]:
         t = measure(make(root, name, flags))
         print(f"{label:28} {t.seconds:6.3f} s, {t.mebibytes:4.0f} MiB")
@@ -112,9 +123,9 @@ def memory(root: Path) -> None:
 def scaling(root: Path) -> None:
     print("\nten times as many, deflated")
     for label, small, large in [
-        ("cells", "-size 362x332x75 -records 2", "-size 1145x1050x75 -records 2"),
-        ("records", "-records 6", "-records 60"),
-        ("tiles of 18x16x75", "-size 360x320x75 -tiles 20x20 -records 1", "-size 1440x800x75 -tiles 80x50 -records 1"),
+        ("cells", "--size 362x332x75 --records 2", "--size 1145x1050x75 --records 2"),
+        ("records", "--records 6", "--records 60"),
+        ("tiles of 18x16x75", "--size 360x320x75 --tiles 20x20 --records 1", "--size 1440x800x75 --tiles 80x50 --records 1"),
     ]:
         a, b = (measure(make(root, f"{label.split()[0]}-{n}", flags)) for n, flags in [(1, small), (10, large)])
         print(f"{label:20} {a.seconds:6.3f} to {b.seconds:6.3f} s, {b.seconds / a.seconds:4.1f}x; {a.mebibytes:4.0f} to {b.mebibytes:4.0f} MiB")
