@@ -17,7 +17,8 @@ func (o *Options) checkMemory(free float64) error {
 		surface   = 40 * 8       // [bytes a column]
 		gibibyte  = 1 << 30
 	)
-	perCell := state + matrix
+	// On a narrow grid, most hacks have water and the two diagonals of the cyclic edge.
+	perCell := state + matrix + 4*8*min(1, 64/float64(o.Size.Nx))
 	if o.Chunks.deep() {
 		perCell += deepChunk
 	}
