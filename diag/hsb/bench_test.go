@@ -50,7 +50,7 @@ func benchStep[F domain.Float](b *testing.B, g domain.Grid) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if f, ok := budget.form.(*fused[F]); ok {
+		if f, ok := budget.summer.(*fused[F]); ok {
 			f.isa = isa
 		}
 		return func() {

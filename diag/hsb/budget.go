@@ -8,6 +8,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -16,8 +17,9 @@ import (
 type Budget[F domain.Float] struct {
 	grid     domain.Grid
 	interior *domain.Mask
-	form     form[F]
-	inputs   [numInputs]input[F]
+	summer   terms.Summer[F]
+	staged   bool
+	inputs   [terms.NumInputs]terms.Input[F]
 	global   globalSum
 
 	// The sum that is under way, if there is one.
@@ -29,27 +31,16 @@ type Budget[F domain.Float] struct {
 	origin  *origin // until the first sum is done
 	started bool
 	initial Contents
+	first   Contents // at New
 	ledger  Ledger
 	steps   uint64 // since New
 }
 
-// A form computes one rank's sums.
-type form[F domain.Float] interface {
-	// remask takes the area, and a mask that is dry outside the interior.
-	remask(area domain.Field[float64], wet *domain.Mask) error
-	// submit starts on the sums, and returns once the arrays may be changed.
-	submit(in *[numInputs]input[F]) error
-	// collect returns the sums, which are good until the next submit.
-	collect() (*[numTerms]mpp.Exact, error)
-	// change returns the contents and their change, given the global sums.
-	change(s *sums, initial Contents) (now, change Contents)
-}
-
-type sums [numTerms]mpp.DoubleDouble
+type sums [terms.Count]mpp.DoubleDouble
 
 func (s *sums) contents() Contents {
-	return Contents{s[termArea], s[termVolume], s[termHeat], s[termSalt],
-		s[termSurfaceVolume], s[termSurfaceHeat], s[termSurfaceSalt]}
+	return Contents{s[terms.Area], s[terms.Volume], s[terms.Heat], s[terms.Salt],
+		s[terms.SurfaceVolume], s[terms.SurfaceHeat], s[terms.SurfaceSalt]}
 }
 
 // New starts a budget from the model's present state, or resumes one if the
@@ -63,7 +54,7 @@ func New[F domain.Float](c Config, now State[F]) (*Budget[F], error) {
 	b.submit(&now, &Forcing[F]{}, b.open(c))
 	if c.Ranks == 0 {
 		if err := b.Collect(); err != nil {
-			return nil, err
+			return nil, cmp.Or(err, b.Close())
 		}
 	}
 	return b, nil
@@ -81,15 +72,32 @@ func (b *Budget[F]) open(c Config) error {
 	if b.origin, err = newOrigin(c, b.ledger.Constants, b.interior, isa); err != nil {
 		return err
 	}
-	if b.form = newFused[F](isa, max(c.Threads, 1), c.LinearSurface); c.Summation == DDPDD {
-		b.form = &staged[F]{linear: c.LinearSurface}
+	switch b.staged = c.Summation == DDPDD; {
+	case c.Device != nil:
+		if b.summer, err = terms.On[F](c.Device, terms.Options{Linear: c.LinearSurface, Staged: b.staged, Threads: max(c.Threads, 1)}); err != nil {
+			return err
+		}
+	case b.staged:
+		b.summer = &staged[F]{linear: c.LinearSurface}
+	default:
+		b.summer = newFused[F](isa, max(c.Threads, 1), c.LinearSurface)
 	}
 	return b.Remask(c.Area, c.Mask)
 }
 
+// Close frees what the budget holds on a device. Its Ledger and Checkpoint remain.
+func (b *Budget[F]) Close() error {
+	summer := b.summer
+	if b.Integers(); summer == nil {
+		return nil
+	}
+	b.summer = nil
+	return summer.Close()
+}
+
 // start books the first sum.
 func (b *Budget[F]) start(s *sums) error {
-	if s[termArea].Hi == 0 {
+	if s[terms.Area].Hi == 0 {
 		return errors.New("hsb: no rank has a wet interior cell")
 	}
 	o, now := b.origin, s.contents()
@@ -98,25 +106,28 @@ func (b *Budget[F]) start(s *sums) error {
 		return err
 	}
 	l := &b.ledger
-	b.started, b.origin, b.initial, l.Inputs, l.Elapsed = true, nil, initial, o.Inputs, o.Elapsed
-	l.Now, l.Change = b.form.change(s, initial)
+	b.started, b.origin, b.initial, b.first, l.Inputs, l.Elapsed = true, nil, initial, now, o.Inputs, o.Elapsed
+	l.Now, l.Change = now, now.Sub(initial)
 	return nil
 }
 
-var errNotStarted = errors.New("hsb: the budget has not started, as its first sum failed")
+var errNotStarted = errors.New("hsb: the budget has been closed, or its first sum failed")
 
 // Remask changes the area and mask for the steps to come, as when an ice shelf
 // moves. What the ocean gains or loses by it shows as drift.
 func (b *Budget[F]) Remask(area domain.Field[float64], mask *domain.Mask) error {
-	if b.form == nil {
+	if b.summer == nil {
 		return errNotStarted
 	}
 	wet, err := wetInterior(area, mask, b.interior, b.grid)
 	if err != nil {
 		return err
 	}
+	if b.staged && wet.Depth(b.grid.Box()) == b.grid.Nz {
+		return errors.New("hsb: the staged form leaves out the last level, so it must be dry; add a dry level")
+	}
 	b.Integers() // a sum that is under way needs the old mask
-	return b.form.remask(area, wet)
+	return b.summer.Remask(area, wet)
 }
 
 // wetInterior checks an area and a mask, and returns the cells that count.
@@ -154,7 +165,7 @@ func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error
 		return errUncollected
 	}
 	var refusal error
-	if b.dt = dt; !b.started {
+	if b.dt = dt; !b.started || b.summer == nil {
 		refusal = errNotStarted
 	} else if !(dt > 0) || math.IsInf(dt, 0) {
 		refusal = fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
@@ -174,7 +185,7 @@ func (b *Budget[F]) submit(state *State[F], forcing *Forcing[F], refusal error) 
 		refusal = checkShapes(&b.inputs, b.grid)
 	}
 	if refusal == nil {
-		refusal = b.form.submit(&b.inputs)
+		refusal = b.summer.Submit(&b.inputs)
 	}
 	b.pending, b.refusal, b.packed = true, refusal, false
 }
@@ -188,9 +199,9 @@ func (b *Budget[F]) Integers() []int64 {
 		return nil
 	}
 	if !b.packed {
-		var local *[numTerms]mpp.Exact
+		var local *terms.Sums
 		if b.refusal == nil {
-			local, b.refusal = b.form.collect()
+			local, b.refusal = b.summer.Collect()
 		}
 		b.global.pack(local, b.origin, b.fingerprint(), b.refusal != nil)
 		b.packed = true
@@ -229,16 +240,31 @@ func (b *Budget[F]) Collect() error {
 	return nil
 }
 
+// contents returns those of a step, and their change since the budget began.
+func (b *Budget[F]) contents(s *sums) (now, change Contents) {
+	now = s.contents()
+	if change = now.Sub(b.initial); !b.staged {
+		return now, change
+	}
+	since := func(t terms.Term, first, initial mpp.DoubleDouble) mpp.DoubleDouble {
+		return mpp.Total(s[t], first, initial.Neg())
+	}
+	change.Volume = since(terms.VolumeChange, b.first.Volume, b.initial.Volume)
+	change.Heat, change.Salt = since(terms.Heat, b.first.Heat, b.initial.Heat), since(terms.Salt, b.first.Salt, b.initial.Salt)
+	now.Heat, now.Salt = mpp.Total(b.first.Heat, s[terms.Heat]), mpp.Total(b.first.Salt, s[terms.Salt])
+	return now, change
+}
+
 // advance books a step.
 func (b *Budget[F]) advance(s *sums) {
 	l, dt := &b.ledger, b.dt
-	l.Now, l.Change = b.form.change(s, b.initial)
+	l.Now, l.Change = b.contents(s)
 	l.Inputs = l.Inputs.Add(Inputs{
-		Volume:       less(s[termWaterIn], s[termWaterOut]).Div(l.Rho0).Mul(dt),
-		Heat:         mpp.Total(s[termHeatFlux].Div(l.Cp), s[termDilutionHeat]).Div(l.Rho0).Mul(dt),
-		Salt:         s[termSaltFlux].Div(l.Rho0).Mul(dt),
-		AdvectedHeat: s[termUpwelledHeat].Mul(-dt),
-		AdvectedSalt: s[termUpwelledSalt].Mul(-dt),
+		Volume:       less(s[terms.WaterIn], s[terms.WaterOut]).Div(l.Rho0).Mul(dt),
+		Heat:         mpp.Total(s[terms.HeatFlux].Div(l.Cp), s[terms.DilutionHeat]).Div(l.Rho0).Mul(dt),
+		Salt:         s[terms.SaltFlux].Div(l.Rho0).Mul(dt),
+		AdvectedHeat: s[terms.UpwelledHeat].Mul(-dt),
+		AdvectedSalt: s[terms.UpwelledSalt].Mul(-dt),
 	})
 	l.Elapsed += dt
 	b.steps++

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -24,7 +25,7 @@ type fused[F domain.Float] struct {
 	area   mpp.Exact
 
 	workers []*worker[F]
-	inputs  *[numInputs]input[F]
+	inputs  *[terms.NumInputs]terms.Input[F]
 	next    atomic.Int64 // block
 	running sync.WaitGroup
 }
@@ -34,7 +35,7 @@ type worker[F domain.Float] struct {
 	run     func()
 	columns kernel.Columns
 	top     [3][]F
-	totals  [numTerms]mpp.Exact
+	totals  terms.Sums
 	peak    float64
 }
 
@@ -53,7 +54,7 @@ func newFused[F domain.Float](isa kernel.ISA, threads int, linear bool) *fused[F
 	return f
 }
 
-func (f *fused[F]) remask(area domain.Field[float64], wet *domain.Mask) error {
+func (f *fused[F]) Remask(area domain.Field[float64], wet *domain.Mask) error {
 	f.wet, f.blocks, f.area = wet, nil, mpp.Exact{}
 	g := wet.Grid()
 	rows := max(1, min(blockColumns/max(g.Nx, 1), g.Ny/len(f.workers)))
@@ -79,19 +80,19 @@ func (f *fused[F]) remask(area domain.Field[float64], wet *domain.Mask) error {
 	return nil
 }
 
-func (f *fused[F]) submit(in *[numInputs]input[F]) error {
+func (f *fused[F]) Submit(in *[terms.NumInputs]terms.Input[F]) error {
 	for _, w := range f.workers {
-		w.totals, w.peak = [numTerms]mpp.Exact{}, 0
+		w.totals, w.peak = terms.Sums{}, 0
 	}
 	first := f.workers[0]
-	f.inputs, first.totals[termArea] = in, f.area
+	f.inputs, first.totals[terms.Area] = in, f.area
 	if f.addBlocks(); !(first.peak < kernel.FillMagnitude) {
 		return findBadCell(f.wet, in)
 	}
 	return nil
 }
 
-func (f *fused[F]) collect() (*[numTerms]mpp.Exact, error) { return &f.workers[0].totals, nil }
+func (f *fused[F]) Collect() (*terms.Sums, error) { return &f.workers[0].totals, nil }
 
 // addBlocks leaves this rank's sums with the first worker.
 func (f *fused[F]) addBlocks() {
@@ -114,20 +115,20 @@ func (f *fused[F]) addBlocks() {
 func (f *fused[F]) addBlock(w *worker[F], b *kernel.Block) {
 	in, g, c := f.inputs, f.wet.Grid(), &w.columns
 	from := b.Box.J0 * g.Nx
-	part := func(n int) []F { return in[n].field.Data[from:] }
+	part := func(n int) []F { return in[n].Field.Data[from:] }
 
 	c.Start(f.isa, b)
 	w.peak = max(w.peak, kernel.Add(c, kernel.Slab[F]{
-		Thickness: part(inThickness), Temperature: part(inTemperature), Salinity: part(inSalinity),
+		Thickness: part(terms.InThickness), Temperature: part(terms.InTemperature), Salinity: part(terms.InSalinity),
 		Stride: g.Columns(), Levels: g.Nz, Weighted: f.weighted,
 	}).Max())
-	c.Reduce(kernel.Volume, &w.totals[termVolume])
-	c.Reduce(kernel.Heat, &w.totals[termHeat])
-	c.Reduce(kernel.Salt, &w.totals[termSalt])
+	c.Reduce(kernel.Volume, &w.totals[terms.Volume])
+	c.Reduce(kernel.Heat, &w.totals[terms.Heat])
+	c.Reduce(kernel.Salt, &w.totals[terms.Salt])
 
-	for n := inSSH; n < numInputs; n++ {
-		if in[n].present() {
-			w.peak = max(w.peak, kernel.Integrate(c, part(n), &w.totals[in[n].term]))
+	for n := terms.InSSH; n < terms.NumInputs; n++ {
+		if in[n].Present() {
+			w.peak = max(w.peak, kernel.Integrate(c, part(n), &w.totals[in[n].Term]))
 		}
 	}
 	if !f.linear {
@@ -138,19 +139,16 @@ func (f *fused[F]) addBlock(w *worker[F], b *kernel.Block) {
 		kernel.GatherTop(b, w.top[slot], part(n), g.Columns(), 0, g.Nz)
 		return w.top[slot]
 	}
-	addProducts := func(a, t, s []F, heat, salt term) {
+	addProducts := func(a, t, s []F, heat, salt terms.Term) {
 		c.Start(f.isa, b)
 		w.peak = max(w.peak, kernel.AddSurface(c, a, t, s))
 		c.Reduce(kernel.Heat, &w.totals[heat])
 		c.Reduce(kernel.Salt, &w.totals[salt])
 	}
-	addProducts(part(inSSH), top(1, inTemperature), top(2, inSalinity), termSurfaceHeat, termSurfaceSalt)
-	if in[inUpwelling].present() {
-		addProducts(top(0, inUpwelling), top(1, inTemperatureBefore), top(2, inSalinityBefore), termUpwelledHeat, termUpwelledSalt)
+	addProducts(part(terms.InSSH), top(1, terms.InTemperature), top(2, terms.InSalinity), terms.SurfaceHeat, terms.SurfaceSalt)
+	if in[terms.InUpwelling].Present() {
+		addProducts(top(0, terms.InUpwelling), top(1, terms.InTemperatureBefore), top(2, terms.InSalinityBefore), terms.UpwelledHeat, terms.UpwelledSalt)
 	}
 }
 
-func (*fused[F]) change(s *sums, initial Contents) (now, change Contents) {
-	now = s.contents()
-	return now, now.Sub(initial)
-}
+func (*fused[F]) Close() error { return nil }

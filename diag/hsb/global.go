@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/hsbdiag/hsbdiag/internal/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -21,8 +22,8 @@ const (
 	wordFingerprint
 	headWords
 
-	stepWords  = headWords + int(numTerms)*mpp.ExactWords
-	startWords = stepWords + int(numContents)*mpp.ExactWords
+	stepWords  = headWords + int(terms.Count)*mpp.ExactWords
+	startWords = stepWords + int(terms.NumContents)*mpp.ExactWords
 )
 
 // A globalSum joins the sums of the ranks in one array of integers.
@@ -33,7 +34,7 @@ type globalSum struct {
 
 	words       []int64
 	fingerprint int64
-	terms       sums
+	sums        sums
 	initial     sums
 }
 
@@ -48,7 +49,7 @@ func newGlobalSum(c Config) globalSum {
 }
 
 // pack turns a rank's sums into integers.
-func (g *globalSum) pack(local *[numTerms]mpp.Exact, o *origin, fingerprint uint64, failed bool) {
+func (g *globalSum) pack(local *terms.Sums, o *origin, fingerprint uint64, failed bool) {
 	if g.words == nil {
 		g.words = make([]int64, startWords)
 	} else {
@@ -70,7 +71,7 @@ func (g *globalSum) pack(local *[numTerms]mpp.Exact, o *origin, fingerprint uint
 		put(stepWords, o.local[:])
 	}
 	for t := 0; g.pairs && t < len(local); t++ {
-		g.terms[t] = local[t].DoubleDouble()
+		g.sums[t] = local[t].DoubleDouble()
 	}
 }
 
@@ -95,12 +96,12 @@ func (g *globalSum) total() (*sums, error) {
 	}
 	var err error
 	if len(g.words) == startWords {
-		err = g.unpack(stepWords, g.initial[:numContents])
+		err = g.unpack(stepWords, g.initial[:terms.NumContents])
 	}
 	if g.pairs {
-		return &g.terms, cmp.Or(err, g.comm.SumDoubleDoubles(g.terms[:]))
+		return &g.sums, cmp.Or(err, g.comm.SumDoubleDoubles(g.sums[:]))
 	}
-	return &g.terms, cmp.Or(err, g.unpack(headWords, g.terms[:]))
+	return &g.sums, cmp.Or(err, g.unpack(headWords, g.sums[:]))
 }
 
 func (g *globalSum) unpack(from int, into []mpp.DoubleDouble) error {

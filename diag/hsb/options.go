@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	Threads   int // for the fused form; 0 means 1
 	Backend   Backend
 	Summation Summation
+	// Device takes the place of the Backend, if it is set. Package cuda has one.
+	Device Device
 
 	// A budget resumes from one of these, on any decomposition.
 	Checkpoint []byte // from [Budget.Checkpoint]
@@ -35,6 +38,9 @@ type Config struct {
 	// ice shelf has moved. The difference then shows as drift.
 	StateMayDiffer bool
 }
+
+// A Device is a GPU that a budget runs on.
+type Device = terms.Device
 
 func (c *Config) validate() error {
 	switch {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -31,7 +32,7 @@ type origin struct {
 	checkpoint // all of it, or only the inputs and the time
 	kind       originKind
 	mayDiffer  bool
-	local      [numContents]mpp.Exact // this rank's part of a restart's initial state
+	local      [terms.NumContents]mpp.Exact // this rank's part of a restart's initial state
 }
 
 type originKind int
@@ -65,15 +66,15 @@ func (o *origin) sumRestart(c Config, interior *domain.Mask, isa kernel.ISA) err
 	if r.Area.Data == nil {
 		r.Area = c.Area
 	}
-	in := [numInputs]input[float64]{
-		inThickness:   {name: "e3t_ini", field: r.Thickness, deep: true, required: true},
-		inTemperature: {name: "hc_loc_ini", field: r.Heat, deep: true, required: true},
-		inSalinity:    {name: "sc_loc_ini", field: r.Salt, deep: true, required: true},
-		inSSH:         {name: "ssh_ini", field: r.SSH, term: termSurfaceVolume, required: true},
+	in := [terms.NumInputs]terms.Input[float64]{
+		terms.InThickness:   {Name: "e3t_ini", Field: r.Thickness, Deep: true, Required: true},
+		terms.InTemperature: {Name: "hc_loc_ini", Field: r.Heat, Deep: true, Required: true},
+		terms.InSalinity:    {Name: "sc_loc_ini", Field: r.Salt, Deep: true, Required: true},
+		terms.InSSH:         {Name: "ssh_ini", Field: r.SSH, Term: terms.SurfaceVolume, Required: true},
 	}
 	if c.LinearSurface {
-		in[inSSH+1] = input[float64]{name: "ssh_hc_loc_ini", field: r.SurfaceHeat, term: termSurfaceHeat, required: true}
-		in[inSSH+2] = input[float64]{name: "ssh_sc_loc_ini", field: r.SurfaceSalt, term: termSurfaceSalt, required: true}
+		in[terms.InSSH+1] = terms.Input[float64]{Name: "ssh_hc_loc_ini", Field: r.SurfaceHeat, Term: terms.SurfaceHeat, Required: true}
+		in[terms.InSSH+2] = terms.Input[float64]{Name: "ssh_sc_loc_ini", Field: r.SurfaceSalt, Term: terms.SurfaceSalt, Required: true}
 	} else if r.SurfaceHeat.Data != nil || r.Inputs.AdvectedHeat.Hi != 0 {
 		return errors.New("hsb: the restart is of a linear free surface (it has ssh_hc_loc_ini or frc_wn_t), but the budget is not")
 	}
@@ -83,10 +84,10 @@ func (o *origin) sumRestart(c Config, interior *domain.Mask, isa kernel.ISA) err
 	}
 	f := newFused[float64](isa, max(c.Threads, 1), false)
 	f.weighted = true
-	if err := cmp.Or(f.remask(r.Area, wet), f.submit(&in)); err != nil {
+	if err := cmp.Or(f.Remask(r.Area, wet), f.Submit(&in)); err != nil {
 		return err
 	}
-	local, err := f.collect()
+	local, err := f.Collect()
 	copy(o.local[:], local[:])
 	return err
 }

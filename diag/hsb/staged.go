@@ -62,11 +62,11 @@ func NewWork(g domain.Grid) Work {
 //
 // Products are rounded from left to right. It panics if the grids differ.
 func Terms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask, s State[F], ini Initial) {
-	terms(w, area, mask, s, ini)
+	fillTerms(w, area, mask, s, ini)
 }
 
-// terms is [Terms]. It also reports whether a wet cell is unusable.
-func terms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask, s State[F], ini Initial) (bad bool) {
+// fillTerms is [Terms]. It also reports whether a wet cell is unusable.
+func fillTerms[F domain.Float](w Work, area domain.Field[float64], mask *domain.Mask, s State[F], ini Initial) (bad bool) {
 	g := mask.Grid()
 	mustFit(g, area, s)
 	for k := range g.Nz - 1 {

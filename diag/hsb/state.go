@@ -6,6 +6,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/terms"
 )
 
 // A State is the ocean at one time level (Kmm), on this rank's subdomain. Dry
@@ -48,93 +49,43 @@ type Forcing[F domain.Float] struct {
 	SalinityBefore    domain.Field[F] // at Kbb [psu]
 }
 
-// A term is one of the global sums of a step.
-type term int
-
-const (
-	termArea term = iota
-	termVolume
-	termHeat
-	termSalt
-	termSurfaceVolume
-	termSurfaceHeat
-	termSurfaceSalt
-
-	termWaterOut     // [kg s-1]
-	termWaterIn      // [kg s-1]
-	termHeatFlux     // [W]
-	termDilutionHeat // [kg degC s-1]
-	termSaltFlux     // [g s-1]
-	termUpwelledHeat // [degC m3 s-1]
-	termUpwelledSalt // [psu m3 s-1]
-
-	termVolumeChange // of the staged form, whose heat and salt are changes too
-	numTerms
-
-	numContents = termSurfaceSalt + 1
-)
-
-// An input is an array of a State or Forcing, with what is expected of it.
-type input[F domain.Float] struct {
-	name     string
-	field    domain.Field[F]
-	deep     bool // 3-D
-	required bool
-	term     term // that a 2-D field adds to
-}
-
-// Places in the list of inputs. The 2-D fields start at inSSH.
-const (
-	inThickness = iota
-	inTemperature
-	inSalinity
-	inUpwelling
-	inTemperatureBefore
-	inSalinityBefore
-	inSSH
-
-	numInputs = 22
-)
-
-func inputs[F domain.Float](s *State[F], f *Forcing[F], linear bool) [numInputs]input[F] {
+func inputs[F domain.Float](s *State[F], f *Forcing[F], linear bool) [terms.NumInputs]terms.Input[F] {
 	advected := f.Upwelling.Data != nil
-	return [...]input[F]{
-		{name: "Thickness", field: s.Thickness, deep: true, required: true},
-		{name: "Temperature", field: s.Temperature, deep: true, required: true},
-		{name: "Salinity", field: s.Salinity, deep: true, required: true},
-		{name: "Upwelling", field: f.Upwelling, deep: true},
-		{name: "TemperatureBefore", field: f.TemperatureBefore, deep: true, required: advected},
-		{name: "SalinityBefore", field: f.SalinityBefore, deep: true, required: advected},
-		{name: "SSH", field: s.SSH, term: termSurfaceVolume, required: linear},
-		{name: "Evaporation", field: f.Evaporation, term: termWaterOut},
-		{name: "Runoff", field: f.Runoff, term: termWaterIn},
-		{name: "CavityMelt", field: f.CavityMelt, term: termWaterIn},
-		{name: "ShelfMelt", field: f.ShelfMelt, term: termWaterIn},
-		{name: "NonSolar", field: f.NonSolar, term: termHeatFlux},
-		{name: "Solar", field: f.Solar, term: termHeatFlux},
-		{name: "RunoffHeat", field: f.RunoffHeat, term: termHeatFlux},
-		{name: "CavityHeat", field: f.CavityHeat, term: termHeatFlux},
-		{name: "ShelfHeat", field: f.ShelfHeat, term: termHeatFlux},
-		{name: "Geothermal", field: f.Geothermal, term: termHeatFlux},
-		{name: "Salt", field: f.Salt, term: termSaltFlux},
-		{name: "RunoffSalt", field: f.RunoffSalt, term: termSaltFlux},
-		{name: "ShelfSalt", field: f.ShelfSalt, term: termSaltFlux},
-		{name: "DilutionHeat", field: f.DilutionHeat, term: termDilutionHeat},
-		{name: "DilutionSalt", field: f.DilutionSalt, term: termSaltFlux},
+	return [...]terms.Input[F]{
+		{Name: "Thickness", Field: s.Thickness, Deep: true, Required: true},
+		{Name: "Temperature", Field: s.Temperature, Deep: true, Required: true},
+		{Name: "Salinity", Field: s.Salinity, Deep: true, Required: true},
+		{Name: "Upwelling", Field: f.Upwelling, Deep: true},
+		{Name: "TemperatureBefore", Field: f.TemperatureBefore, Deep: true, Required: advected},
+		{Name: "SalinityBefore", Field: f.SalinityBefore, Deep: true, Required: advected},
+		{Name: "SSH", Field: s.SSH, Term: terms.SurfaceVolume, Required: linear},
+		{Name: "Evaporation", Field: f.Evaporation, Term: terms.WaterOut},
+		{Name: "Runoff", Field: f.Runoff, Term: terms.WaterIn},
+		{Name: "CavityMelt", Field: f.CavityMelt, Term: terms.WaterIn},
+		{Name: "ShelfMelt", Field: f.ShelfMelt, Term: terms.WaterIn},
+		{Name: "NonSolar", Field: f.NonSolar, Term: terms.HeatFlux},
+		{Name: "Solar", Field: f.Solar, Term: terms.HeatFlux},
+		{Name: "RunoffHeat", Field: f.RunoffHeat, Term: terms.HeatFlux},
+		{Name: "CavityHeat", Field: f.CavityHeat, Term: terms.HeatFlux},
+		{Name: "ShelfHeat", Field: f.ShelfHeat, Term: terms.HeatFlux},
+		{Name: "Geothermal", Field: f.Geothermal, Term: terms.HeatFlux},
+		{Name: "Salt", Field: f.Salt, Term: terms.SaltFlux},
+		{Name: "RunoffSalt", Field: f.RunoffSalt, Term: terms.SaltFlux},
+		{Name: "ShelfSalt", Field: f.ShelfSalt, Term: terms.SaltFlux},
+		{Name: "DilutionHeat", Field: f.DilutionHeat, Term: terms.DilutionHeat},
+		{Name: "DilutionSalt", Field: f.DilutionSalt, Term: terms.SaltFlux},
 	}
 }
 
-func (in *input[F]) present() bool { return in.field.Data != nil }
-
-func checkShapes[F domain.Float](inputs *[numInputs]input[F], g domain.Grid) (err error) {
-	for n := 0; n < numInputs && err == nil; n++ {
+func checkShapes[F domain.Float](inputs *[terms.NumInputs]terms.Input[F], g domain.Grid) (err error) {
+	for n := 0; n < terms.NumInputs && err == nil; n++ {
 		switch in := &inputs[n]; {
-		case in.present() && in.deep:
-			err = checkShape(in.name, in.field, g)
-		case in.present():
-			err = checkShape(in.name, in.field, g.Surface())
-		case in.required:
-			err = fmt.Errorf("hsb: %s is missing", in.name)
+		case in.Present() && in.Deep:
+			err = checkShape(in.Name, in.Field, g)
+		case in.Present():
+			err = checkShape(in.Name, in.Field, g.Surface())
+		case in.Required:
+			err = fmt.Errorf("hsb: %s is missing", in.Name)
 		}
 	}
 	return err
@@ -163,18 +114,18 @@ func (e *CellError) Error() string {
 func unusable(v float64) bool { return !(math.Abs(v) < kernel.FillMagnitude) }
 
 // findBadCell returns the first unusable value that a step reads, if any.
-func findBadCell[F domain.Float](wet *domain.Mask, inputs *[numInputs]input[F]) error {
+func findBadCell[F domain.Float](wet *domain.Mask, inputs *[terms.NumInputs]terms.Input[F]) error {
 	for n, in := range inputs {
-		for at, v := range in.field.Data {
+		for at, v := range in.Field.Data {
 			if !unusable(float64(v)) {
 				continue
 			}
-			g := in.field.Grid
+			g := in.Field.Grid
 			i, j, k := at%g.Nx, at/g.Nx%g.Ny, at/g.Columns()
 			top, bottom := wet.Span(i, j)
-			read := bottom > 0 && (!in.deep || k == top)
-			if read || n <= inSalinity && wet.Wet(i, j, k) {
-				return &CellError{in.name, i, j, k, float64(v)}
+			read := bottom > 0 && (!in.Deep || k == top)
+			if read || n <= terms.InSalinity && wet.Wet(i, j, k) {
+				return &CellError{in.Name, i, j, k, float64(v)}
 			}
 		}
 	}
