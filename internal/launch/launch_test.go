@@ -1,0 +1,32 @@
+package launch
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestOnlyALaunchersTasksCountAsSeveral(t *testing.T) {
+	for environment, want := range map[string]Task{
+		"": {0, 1},
+		"OMPI_COMM_WORLD_SIZE=4 OMPI_COMM_WORLD_RANK=3": {3, 4},
+		"PMI_SIZE=2 PMI_RANK=1":                         {1, 2},
+		"SLURM_STEP_NUM_TASKS=8 SLURM_PROCID=5":         {5, 8},
+		"SLURM_NTASKS=8 SLURM_PROCID=0":                 {0, 1}, // a batch script
+		"OMPI_COMM_WORLD_SIZE=1 SLURM_STEP_NUM_TASKS=2": {0, 1}, // mpirun's daemons are a step
+		"PMIX_RANK=2": {2, 3},
+	} {
+		t.Run(environment, func(t *testing.T) {
+			for _, l := range launchers {
+				t.Setenv(l.size, "")
+				t.Setenv(l.rank, "")
+			}
+			for setting := range strings.FieldsSeq(environment) {
+				name, value, _ := strings.Cut(setting, "=")
+				t.Setenv(name, value)
+			}
+			if got := Find(); got != want {
+				t.Errorf("got %v, want %v", got, want)
+			}
+		})
+	}
+}

@@ -1,0 +1,30 @@
+package testfiles
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// MPIRun returns a command that starts some ranks, with none of mpirun's own
+// messages, and ends them if they hang. It skips the test if there is no mpirun.
+func MPIRun(t testing.TB, ranks int, args ...string) *exec.Cmd {
+	t.Helper()
+	if _, err := exec.LookPath("mpirun"); err != nil {
+		t.Skip("there is no mpirun; install Open MPI")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, "mpirun", append([]string{"--quiet", "--oversubscribe", "--bind-to", "none", "-n", strconv.Itoa(ranks)}, args...)...)
+	command.Cancel = func() error {
+		t.Errorf("%v hangs", args)
+		return command.Process.Signal(syscall.SIGTERM)
+	}
+	// A directory of its own, as mpiruns that start together race to make a shared one.
+	command.Env = append(os.Environ(), "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_orte_tmpdir_base="+t.TempDir())
+	return command
+}

@@ -1,0 +1,55 @@
+//go:build mpi
+
+package mpi
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// onThree runs the calling test again as three ranks, in each of which Run must
+// return an error with the text that is wanted.
+func onThree(t *testing.T, want string, body func(mpp.Comm) error) {
+	if os.Getenv("OMPI_COMM_WORLD_SIZE") == "" {
+		if output, err := testfiles.MPIRun(t, 3, os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil || strings.Count(string(output), "PASS") != 3 {
+			t.Errorf("%v\n%s", err, output)
+		}
+	} else if err := Run(t.Context(), body); !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestSumsKeepWhatPlainAdditionLoses(t *testing.T) {
+	onThree(t, "<nil>", func(c mpp.Comm) error {
+		pairs := []mpp.DoubleDouble{{Hi: []float64{0x1p70, 1, -0x1p70}[c.Rank()]}, {Hi: 1, Lo: 0x1p-80}}
+		integers := []int64{int64(c.Rank()) << 60, -1}
+		err := errors.Join(c.SumDoubleDoubles(pairs), c.SumIntegers(integers), c.SumIntegers(nil))
+		if pairs[0] != (mpp.DoubleDouble{Hi: 1}) || pairs[1] != (mpp.DoubleDouble{Hi: 3, Lo: 0x3p-80}) || integers[0] != 3<<60 || integers[1] != -3 {
+			t.Errorf("rank %d has %v and %v", c.Rank(), pairs, integers)
+		}
+		return err
+	})
+}
+
+func TestOneRanksErrorEndsAll(t *testing.T) {
+	onThree(t, "no such ocean", func(c mpp.Comm) error {
+		if c.Rank() == 2 {
+			return errors.New("no such ocean")
+		}
+		first, second := c.SumIntegers([]int64{1}), c.SumDoubleDoubles(nil)
+		if !errors.Is(first, mpp.ErrAborted) || !errors.Is(second, mpp.ErrAborted) {
+			t.Errorf("the sums gave %v and %v", first, second)
+		}
+		return first
+	})
+}
+
+func TestUnlikeSumsAreRefused(t *testing.T) {
+	onThree(t, "not making the same sum", func(c mpp.Comm) error { return c.SumIntegers(make([]int64, 1+c.Rank()/2)) })
+}
