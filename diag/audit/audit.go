@@ -11,11 +11,13 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/version"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 // An Audit is a run that has been found, and the means to sum it.
 type Audit struct {
+	comm     mpp.Comm // the ranks that share the work; simulated ones meet apart
 	run      *model.Run
 	paths    []string
 	settings namelist.Settings
@@ -29,25 +31,34 @@ type Audit struct {
 
 // Open finds the run at the paths. progress may be nil.
 func Open(ctx context.Context, paths []string, s namelist.Settings, progress model.Progress) (*Audit, error) {
+	return OpenShared(ctx, mpp.Single{}, paths, s, progress)
+}
+
+// OpenShared is Open for ranks that share the work. Each must then make the same
+// calls on its audit, with maps or without, and gets the whole of every result.
+func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.Settings, progress model.Progress) (*Audit, error) {
+	ni, nj, _ := s.Layout() // the run checks it
+	if comm.Size() > 1 && ni*max(nj, 1) > 1 {
+		return nil, fmt.Errorf("--ranks %s simulates subdomains in one process, but %d real ranks share this run, by record and chunk; leave it out", s.Ranks, comm.Size())
+	}
 	isa, err := kernel.Choose(s.Backend)
 	if err != nil {
 		return nil, err
 	}
-	run, err := model.Open(ctx, paths, s, progress)
+	run, err := model.OpenShared(ctx, comm, paths, s, progress)
 	if err != nil {
 		return nil, err
 	}
-	a := &Audit{run: run, paths: paths, settings: s, isa: isa, warnings: slices.Clone(run.Warnings)}
+	a := &Audit{comm: comm, run: run, paths: paths, settings: s, isa: isa, warnings: slices.Clone(run.Warnings)}
 	a.meter.report = progress
 	if s.Regions != "" {
 		run.Files = append(run.Files, s.Regions)
 	}
-	ni, nj, _ := s.Layout() // Open has checked it
 	workers := min(ni*max(nj, 1), run.Threads)
 	a.sweepers = make(chan *model.Sweeper, workers)
 	for range workers {
 		sweeper := model.NewSweeper(run.Threads / workers)
-		sweeper.InOrder = a.staged()
+		sweeper.InOrder, sweeper.Comm = a.staged(), comm
 		a.sweepers <- sweeper
 	}
 	return a, nil
@@ -78,6 +89,9 @@ func (a *Audit) Provenance() Provenance {
 		ReferenceSalinity: a.referenceSalinity(),
 		Sum:               cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.isa.String(),
 		Ranks: cmp.Or(a.settings.Ranks, "1x1"), Threads: a.run.Threads,
+	}
+	if a.comm != (mpp.Single{}) {
+		p.MPIRanks = a.comm.Size()
 	}
 	if a.staged() {
 		p.Backend = kernel.Portable.String()

@@ -125,8 +125,9 @@ func (b *band[F]) End(r *model.Reader) error {
 	if b.sampler != nil {
 		b.sampler.mergeInto(b.tally.exact[numContentSums:])
 	}
-	if b.stages != nil {
-		copy(b.tally.pairs, b.stages.sums[:])
+	// A rank's bands come one after the other, so their order is fixed.
+	for n, sum := range b.tally.pairs {
+		b.tally.pairs[n] = sum.Add(b.stages.sums[n])
 	}
 	return nil
 }

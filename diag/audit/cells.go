@@ -4,19 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // A cell is a place on the global grid and the value there.
 type cell struct {
 	i, j, k int
 	value   float64
-	field   model.Field
+	tracer  model.Quantity
 }
 
 // cellNotes are oddities that only the state's totals can put in proportion.
@@ -34,6 +37,43 @@ func (n *cellNotes) keep(first **cell, c cell) {
 	if f := *first; f == nil || cmp.Or(cmp.Compare(c.k, f.k), cmp.Compare(c.j, f.j), cmp.Compare(c.i, f.i)) < 0 {
 		*first = &c
 	}
+}
+
+// A note is one of a list of cellNotes, as it goes between ranks.
+type note struct {
+	Owner, Kind, I, J, K, Tracer int32
+	Value                        float64
+}
+
+func (n *cellNotes) cells() []**cell { return []**cell{&n.wild, &n.zero, &n.stranded} }
+
+// poolNotes gives every rank what all have noted.
+func poolNotes(comm mpp.Comm, notes []*cellNotes) error {
+	const blank = -1
+	var mine []note
+	for owner, n := range notes {
+		for kind, first := range n.cells() {
+			if c := *first; c != nil {
+				mine = append(mine, note{int32(owner), int32(kind), int32(c.i), int32(c.j), int32(c.k), int32(c.tracer), c.value})
+			}
+		}
+		if n.blank.Load() {
+			mine = append(mine, note{Owner: int32(owner), Kind: blank})
+		}
+	}
+	all, err := team.Gather(comm, mine)
+	for _, x := range slices.Concat(all...) {
+		if n := notes[x.Owner]; x.Kind == blank {
+			n.blank.Store(true)
+		} else {
+			n.keep(n.cells()[x.Kind], cell{int(x.I), int(x.J), int(x.K), x.Value, model.Quantity(x.Tracer)})
+		}
+	}
+	return err
+}
+
+func (j *stateJob) field(c *cell) model.Field {
+	return [...]model.Field{model.Heat: j.state.Temperature, model.Salt: j.state.Salinity}[c.tracer]
 }
 
 // wildTracer is a temperature or salinity that no ocean has, but that files use
@@ -73,7 +113,7 @@ func (b *band[F]) examine(s kernel.Slab[F]) error {
 			i, j := b.position(at % s.Stride)
 			switch k := s.First + at/s.Stride; {
 			case !model.IsFill(x):
-				b.notes.keep(&b.notes.wild, cell{i, j, k, x, field})
+				b.notes.keep(&b.notes.wild, cell{i, j, k, x, model.Quantity(n - 1)})
 				noted = true
 			case n == 0:
 				return b.state.Thickness.FillError(i, j, k, x)
@@ -109,13 +149,13 @@ func (b *band[F]) scrutinise(s kernel.Slab[F]) {
 				switch salty := salinity > leastSalinity && salinity < mostSalinity; {
 				case wet[i]&(0x80>>(k%8)) != 0:
 					if salinity == 0 && zero == nil && s.Temperature[at+i] == F(b.shift) {
-						zero = &cell{b.box.I0 + i, j, k, 0, b.state.Salinity}
+						zero = &cell{b.box.I0 + i, j, k, 0, model.Salt}
 					}
 				case interior[i] == 0:
 				case !salty || s.Weighted:
 					blank = true
 				case stranded == nil:
-					stranded = &cell{b.box.I0 + i, j, k, float64(salinity), b.state.Salinity}
+					stranded = &cell{b.box.I0 + i, j, k, float64(salinity), model.Salt}
 				}
 			}
 		}
@@ -134,11 +174,11 @@ func (b *band[F]) scrutinise(s kernel.Slab[F]) {
 func (j *stateJob) judgeNotes(c hsb.Contents) error {
 	if z := j.notes.zero; z != nil && c.Salt.Hi > c.Volume.Hi {
 		return fmt.Errorf("%s holds 0, as does the temperature, which is how NEMO writes land; so the mesh %s does not fit it. Give this run's with --mesh",
-			z.field.Locate(z.i, z.j, z.k), j.ocean.mesh.Name)
+			j.field(z).Locate(z.i, z.j, z.k), j.ocean.mesh.Name)
 	}
 	if s := j.notes.stranded; s != nil && j.notes.blank.Load() {
 		j.warn("%s: variable %s has sea water in cells that the mesh %s has as land, and they are left out; check that the mesh is this run's (--mesh)",
-			s.field.Path(), s.field.Name(), j.ocean.mesh.Name)
+			j.field(s).Path(), j.field(s).Name(), j.ocean.mesh.Name)
 	}
 	if s := j.state; s.Temperature.Present() && s.Salinity.Present() && c.Heat.Hi == 0 && c.Salt.Hi == 0 {
 		j.warn("%s: variables %s and %s are 0 all through a record; check that the model finished writing the file", s.Path(), s.Temperature.Name(), s.Salinity.Name())
@@ -148,7 +188,7 @@ func (j *stateJob) judgeNotes(c hsb.Contents) error {
 			"give each file the right units attribute", j.state.Temperature.Path(), j.state.Temperature.Name(), mean)
 	}
 	if w := j.notes.wild; w != nil && !j.warnedOfWild {
-		j.warn("%s holds %.6g, which no ocean does; it is summed as it is", w.field.Locate(w.i, w.j, w.k), w.value)
+		j.warn("%s holds %.6g, which no ocean does; it is summed as it is", j.field(w).Locate(w.i, w.j, w.k), w.value)
 		j.warnedOfWild = true
 	}
 	return nil

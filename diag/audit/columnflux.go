@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -12,15 +13,15 @@ import (
 // A columnFluxes reads what enters each column of a mesh: through its surface
 // and floor, and through its four sides.
 type columnFluxes struct {
-	mesh   *model.Mesh
-	terms  []*inflow // of one quantity; only their periods are used
-	reader model.Reader
-	values []float64
+	mesh     *model.Mesh
+	terms    []*inflow // of one quantity; only their periods are used
+	sweepers chan *model.Sweeper
+	values   []float64 // of the record in hand
 }
 
-func newColumnFluxes(m *model.Mesh, q model.Quantity, fluxes []*inflow) *columnFluxes {
+func (a *Audit) newColumnFluxes(m *model.Mesh, q model.Quantity, fluxes []*inflow) *columnFluxes {
 	return &columnFluxes{
-		mesh: m, values: make([]float64, m.Columns()),
+		mesh: m, sweepers: a.sweepers,
 		terms: slices.DeleteFunc(slices.Clone(fluxes), func(f *inflow) bool { return f.Quantity != q }),
 	}
 }
@@ -39,35 +40,46 @@ func unsummed(f *model.Flux) *inflow {
 // over returns what each column gains during a period, per unit area, and the
 // most that storage can have moved that. It marks the records that turn out never
 // to have been written.
-func (cf *columnFluxes) over(p model.Period) (gain, rounding []float64, err error) {
-	m := cf.mesh
-	gain, rounding = make([]float64, m.Columns()), make([]float64, m.Columns())
+func (cf *columnFluxes) over(ctx context.Context, p model.Period) (gain, rounding []float64, err error) {
+	type term struct {
+		*inflow
+		record *inflowRecord
+	}
+	var terms []term
+	var fields []model.Field
 	for _, f := range cf.terms {
 		records := f.during(p)
-		for n := range records {
-			r := &records[n]
-			seconds := f.seconds(*r, p)
-			if !r.Present() {
-				for c := range gain {
-					gain[c] += float64(f.Uniform * seconds)
-				}
-				continue
-			}
-			if err := model.Read(&cf.reader, r.Field, m.Box(), 0, 1, cf.values); err != nil {
-				return nil, nil, err
-			}
-			if f.Face != 0 {
-				r.unwritten = cf.allFill()
-			}
-			if r.unwritten {
-				continue
-			}
-			if err := cf.add(f.Face, r, r.Factor*seconds, gain, rounding); err != nil {
-				return nil, nil, err
+		for n, r := range records {
+			if terms = append(terms, term{f, &records[n]}); r.Present() {
+				fields = append(fields, r.Field)
 			}
 		}
 	}
-	return gain, rounding, nil
+	gain, rounding = make([]float64, cf.mesh.Columns()), make([]float64, cf.mesh.Columns())
+	// Terms are added in their order, whether they are read or uniform.
+	addUniform := func() {
+		for ; len(terms) > 0 && !terms[0].record.Present(); terms = terms[1:] {
+			amount := float64(terms[0].Uniform * terms[0].seconds(*terms[0].record, p))
+			for c := range gain {
+				gain[c] += amount
+			}
+		}
+	}
+	sweeper := <-cf.sweepers
+	defer func() { cf.sweepers <- sweeper }()
+	err = sweeper.Planes(ctx, cf.mesh.Grid, fields, func(values []float64) error {
+		addUniform()
+		f, r := terms[0].inflow, terms[0].record
+		if terms, cf.values = terms[1:], values; f.Face != 0 {
+			r.unwritten = cf.allFill()
+		}
+		if r.unwritten {
+			return nil
+		}
+		return cf.add(f.Face, r, r.Factor*f.seconds(*r, p), gain, rounding)
+	})
+	addUniform()
+	return gain, rounding, err
 }
 
 func (cf *columnFluxes) allFill() bool {

@@ -10,7 +10,9 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // A FieldDifference says where one of the budget's variables differs, among the
@@ -45,6 +47,30 @@ func (d *FieldDifference) keep(c CellDifference) {
 	}
 	at, _ := slices.BinarySearchFunc(d.Largest, c, compareCells)
 	d.Largest = slices.Insert(d.Largest, at, c)[:min(len(d.Largest)+1, cellsShown)]
+}
+
+// pool gives every rank what all have found.
+func (d *FieldDifference) pool(comm mpp.Comm) error {
+	type sent struct {
+		I, J, K int32
+		A, B    float64
+	}
+	var mine []sent
+	for _, c := range d.Largest {
+		mine = append(mine, sent{int32(c.I), int32(c.J), int32(c.K), c.A, c.B})
+	}
+	all, err := team.Gather(comm, mine)
+	if err != nil {
+		return err
+	}
+	d.Largest = nil
+	for _, c := range slices.Concat(all...) {
+		d.keep(CellDifference{Place{I: int(c.I), J: int(c.J)}, int(c.K), c.A, c.B, c.B - c.A})
+	}
+	cells := []int64{int64(d.Cells)}
+	err = comm.SumIntegers(cells)
+	d.Cells = int(cells[0])
+	return err
 }
 
 // find returns the series and state behind a record.
@@ -92,6 +118,9 @@ func (c *Comparison) compareFields(ctx context.Context, a, b *Audit, r *Record) 
 	sweeper := <-a.sweepers
 	err := sweeper.Run(ctx, seriesA.Mesh.Box(), passes...)
 	a.sweepers <- sweeper
+	for n := 0; n < len(differences) && err == nil; n++ {
+		err = differences[n].pool(a.comm)
+	}
 	if differences = slices.DeleteFunc(differences, func(d FieldDifference) bool { return d.Cells == 0 }); err != nil || len(differences) == 0 {
 		return differences, err
 	}

@@ -2,9 +2,13 @@ package audit
 
 import (
 	"context"
+	"math"
+	"slices"
+	"sync"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -56,10 +60,13 @@ type stateJob struct {
 	single bool    // its slabs are read as float32
 	shift  float64 // that reading adds to the stored temperature
 
-	sketch  *sketchPlan
-	columns *columnValues
-	maps    *contentMaps
-	notes   cellNotes
+	sketch *sketchPlan
+	notes  cellNotes
+
+	// Only a rank that works on the state has these before its totals are due.
+	allocated sync.Once
+	columns   *columnValues
+	maps      *contentMaps
 }
 
 // wants is what is asked of a state beyond its contents.
@@ -82,16 +89,20 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 		}
 		var batch []*stateJob
 		var jobs []job
+		var notes []*cellNotes
 		for size := 1; len(batch) < size && done+len(batch) < len(states); {
 			s := states[done+len(batch)]
 			if len(batch) > 0 && (o != base || s.Mask.Present() || s.Area.Present()) {
 				break
 			}
 			j := a.newStateJob(o, s, linear, want, s.Period == states[0].Period || s.Period == states[len(states)-1].Period)
-			batch, jobs = append(batch, j), append(jobs, j.job())
-			size = batchSize(j.bytes())
+			batch, jobs, notes = append(batch, j), append(jobs, j.job()), append(notes, &j.notes)
+			size = a.batchSize(j.bytes())
 		}
 		tallies, err := a.sum(ctx, o, stateWork(o.mesh), jobs)
+		if err == nil {
+			err = poolNotes(a.comm, notes)
+		}
 		if err != nil {
 			return err
 		}
@@ -110,6 +121,9 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 
 func (a *Audit) newStateJob(o *ocean, s *model.State, linear bool, want wants, atAnEnd bool) *stateJob {
 	want.scrutiny = want.scrutiny && atAnEnd
+	if want.endsOnly && !atAnEnd {
+		want.mapped = nil
+	}
 	j := &stateJob{Audit: a, ocean: o, state: s, linear: linear, want: want, single: s.Single()}
 	if s.Temperature.Present() {
 		j.shift = s.Temperature.Precision().Shift
@@ -117,26 +131,46 @@ func (a *Audit) newStateJob(o *ocean, s *model.State, linear bool, want wants, a
 	if want.rounding {
 		j.sketch = newSketchPlan(o, s, linear)
 	}
-	if want.mapped != nil && (atAnEnd || !want.endsOnly) {
-		j.maps = newContentMaps(o.mesh.Columns(), want.mapped)
-	}
-	if want.columns {
-		plane := func() []float64 { return make([]float64, o.mesh.Columns()) }
-		j.columns = &columnValues{[...][]float64{plane(), plane(), plane()}, plane()}
-	}
 	return j
 }
 
-func (j *stateJob) bytes() int {
+func (j *stateJob) allocate() {
+	if j.want.mapped != nil {
+		j.maps = newContentMaps(j.ocean.mesh.Columns(), j.want.mapped)
+	}
+	if j.want.columns {
+		plane := func() []float64 { return make([]float64, j.ocean.mesh.Columns()) }
+		j.columns = &columnValues{[...][]float64{plane(), plane(), plane()}, plane()}
+	}
+}
+
+// bytes returns the size of the job's tallies, and of its planes.
+func (j *stateJob) bytes() (tallies, planes int) {
 	size := j.job()
-	bytes := len(j.ocean.ranks) * 8 * (size.exact*mpp.ExactWords + size.integers)
-	if j.columns != nil {
-		bytes += bytesPerColumnValue * j.ocean.mesh.Columns()
+	if j.want.columns {
+		planes += bytesPerColumnValue
 	}
-	if j.maps != nil {
-		bytes += 16 * len(j.maps.planes[0]) * j.ocean.mesh.Columns()
+	for _, l := range j.want.mapped {
+		planes += 16 * len(l.layers)
 	}
-	return bytes
+	return len(j.ocean.ranks) * 8 * (size.exact*mpp.ExactWords + size.integers), planes * j.ocean.mesh.Columns()
+}
+
+// poolPlanes gives every rank the columns that the others have summed.
+func (j *stateJob) poolPlanes() (err error) {
+	pool := func(blank float64, planes ...[]float64) {
+		for n := 0; n < len(planes) && err == nil; n++ {
+			err = team.Merge(j.comm, planes[n], blank)
+		}
+	}
+	j.allocated.Do(j.allocate)
+	if c := j.columns; c != nil {
+		pool(0, append(c.content[:], c.depth)...)
+	}
+	if m := j.maps; m != nil {
+		pool(math.NaN(), slices.Concat(m.planes[:]...)...)
+	}
+	return err
 }
 
 func (j *stateJob) job() job {
@@ -145,7 +179,7 @@ func (j *stateJob) job() job {
 			Fields: j.state.Fields(),
 			Depth:  func(box domain.Box) int { return r.mask.Depth(r.local(box)) },
 			Begin: func(reader *model.Reader, box domain.Box) (model.Band, error) {
-				if j.single {
+				if j.allocated.Do(j.allocate); j.single {
 					return beginBand[float32](j, r, t, reader, box)
 				}
 				return beginBand[float64](j, r, t, reader, box)
@@ -165,6 +199,9 @@ func (j *stateJob) job() job {
 }
 
 func (j *stateJob) totals(t *tally) (*totals, error) {
+	if err := j.poolPlanes(); err != nil {
+		return nil, err
+	}
 	sum := func(n int) mpp.DoubleDouble {
 		if n < len(t.pairs) {
 			return t.pairs[n]
@@ -175,6 +212,7 @@ func (j *stateJob) totals(t *tally) (*totals, error) {
 		Area: j.ocean.area, Volume: sum(sumVolume), Heat: sum(sumHeat), Salt: sum(sumSalt),
 		SurfaceVolume: sum(sumSurfaceVolume), SurfaceHeat: sum(sumSurfaceHeat), SurfaceSalt: sum(sumSurfaceSalt),
 	}}
+	j.columns, j.maps = nil, nil // or the batch would hold on to those of all its states
 	if j.sketch != nil {
 		result.rounding = j.sketch.estimate(t.exact[numContentSums:], t.integers)
 	}

@@ -41,12 +41,16 @@ func (a *Audit) sumFlux(ctx context.Context, o *ocean, f *model.Flux, limit int)
 	if f.Records == nil {
 		in.records = []inflowRecord{{rate: o.area.Mul(f.Uniform)}}
 	}
-	for batch := range slices.Chunk(f.Records[:min(limit, len(f.Records))], batchSize(len(o.ranks)*numFluxSums*8*mpp.ExactWords)) {
-		jobs, holes := make([]job, len(batch)), make([]cellNotes, len(batch))
+	for batch := range slices.Chunk(f.Records[:min(limit, len(f.Records))], a.batchSize(len(o.ranks)*numFluxSums*8*mpp.ExactWords, 0)) {
+		jobs, holes := make([]job, len(batch)), make([]*cellNotes, len(batch))
 		for n, r := range batch {
-			jobs[n] = a.fluxJob(r.Field, &holes[n])
+			holes[n] = new(cellNotes)
+			jobs[n] = a.fluxJob(r.Field, holes[n])
 		}
 		tallies, err := a.sum(ctx, o, fluxWork(o.mesh), jobs)
+		if err == nil {
+			err = poolNotes(a.comm, holes)
+		}
 		if err != nil {
 			return nil, err
 		}

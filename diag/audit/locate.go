@@ -139,7 +139,7 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 	var searches []*search
 	for _, q := range []model.Quantity{model.Heat, model.Salt} {
 		if slices.ContainsFunc(transports, func(f *model.Flux) bool { return f.Quantity == q }) && (&point{state: s.States[0]}).has(q) {
-			se := newSearch(b, q, tolerances(a.settings)[q], terms, where)
+			se := a.newSearch(b, q, tolerances(a.settings)[q], terms, where)
 			se.lack(gaps[q]...)
 			if err := se.measureSwing(ctx); err != nil {
 				return err
@@ -165,7 +165,7 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 			Grid: s.Mesh.Grid.Surface(), Area: s.Mesh.Area.Data, Lon: where.lon.Data, Lat: where.lat.Data,
 		}
 		for _, se := range searches {
-			residual, uncertainty, err := se.step(in)
+			residual, uncertainty, err := se.step(ctx, in)
 			if err != nil {
 				return err
 			}

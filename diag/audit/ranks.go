@@ -104,8 +104,7 @@ func (a *Audit) sum(ctx context.Context, o *ocean, work float64, jobs []job) (gl
 	for _, j := range jobs {
 		sizes.exact, sizes.pairs, sizes.integers = sizes.exact+j.exact, sizes.pairs+j.pairs, sizes.integers+j.integers
 	}
-	err = mpp.Run(len(o.ranks), func(comm mpp.Comm) error {
-		r := &o.ranks[comm.Rank()]
+	err = a.onRanks(o, func(comm mpp.Comm, r *rank) error {
 		exact, pairs, integers := make([]mpp.Exact, sizes.exact), make([]mpp.DoubleDouble, sizes.pairs), make([]int64, sizes.integers)
 		tallies, passes := make([]tally, len(jobs)), make([]model.Pass, len(jobs))
 		var at job
@@ -131,7 +130,7 @@ func (a *Audit) sum(ctx context.Context, o *ocean, work float64, jobs []job) (gl
 		if err == nil && len(integers) > 0 {
 			err = comm.SumIntegers(integers)
 		}
-		if comm.Rank() == 0 {
+		if r == &o.ranks[0] {
 			global = tallies
 		}
 		return err
@@ -139,10 +138,22 @@ func (a *Audit) sum(ctx context.Context, o *ocean, work float64, jobs []job) (gl
 	return global, err
 }
 
-// batchSize returns how many jobs to take at once, given the bytes that each
-// holds on to.
-func batchSize(bytes int) int {
-	return max(1, min(64, (32<<20)/max(bytes, 1)))
+// onRanks calls body on each simulated rank or else on this real one, which sees
+// the whole ocean and is dealt its work by the sweeper.
+func (a *Audit) onRanks(o *ocean, body func(mpp.Comm, *rank) error) error {
+	if a.comm.Size() > 1 {
+		return body(a.comm, &o.ranks[0])
+	}
+	return mpp.Run(len(o.ranks), func(comm mpp.Comm) error { return body(comm, &o.ranks[comm.Rank()]) })
+}
+
+// batchSize returns how many jobs to take at once, given the bytes that each holds
+// on to: on every real rank, and on those that work on it.
+func (a *Audit) batchSize(everywhere, atWork int) int {
+	const mostEach, bytesEach, bytesInAll = 64, 32 << 20, 512 << 20
+	ranks := a.comm.Size()
+	each := max(1, min(mostEach, bytesEach/(ranks*everywhere+atWork)))
+	return max(1, min(ranks*each, bytesInAll/everywhere))
 }
 
 // A workspace is the kernel's memory for one band.

@@ -152,7 +152,8 @@ type Provenance struct {
 	Sum               string   `json:"sum"`
 	Backend           string   `json:"backend"`
 	Ranks             string   `json:"ranks"`
-	Threads           int      `json:"threads"`
+	MPIRanks          int      `json:"mpi_ranks,omitempty"`
+	Threads           int      `json:"threads"` // of rank 0
 }
 
 // A Result is the records of a run.

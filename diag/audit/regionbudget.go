@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -32,14 +31,14 @@ func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
 		sides = append(sides, unsummed(f))
 	}
 	for q := range model.NumQuantities {
-		surface, lateral := newColumnFluxes(b.Mesh, q, b.inflows), newColumnFluxes(b.Mesh, q, sides)
+		surface, lateral := a.newColumnFluxes(b.Mesh, q, b.inflows), a.newColumnFluxes(b.Mesh, q, sides)
 		for _, in := range b.intervals() {
 			// What is carried across an open boundary is no gap in a region's budget.
 			if slices.ContainsFunc(b.balance(in, q).Gaps, func(g model.Gap) bool { return g.Certain && g.Term != model.OpenBoundaries }) {
 				continue
 			}
-			gain, rounding, err := surface.over(in.period())
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			gain, rounding, err := surface.over(ctx, in.period())
+			if err != nil {
 				return err
 			}
 			flow := &regionFlow{surface: b.division.byRegion(b.Mesh, gain)}
@@ -47,7 +46,7 @@ func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
 			if len(lateral.terms) == 0 {
 				continue
 			}
-			if gain, err = a.lateralGain(b, in, lateral, lacking[q], rounding); err != nil {
+			if gain, err = a.lateralGain(ctx, b, in, lateral, lacking[q], rounding); err != nil {
 				return err
 			}
 			if gain != nil {
@@ -61,8 +60,8 @@ func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
 
 // lateralGain returns nil, with a warning, unless all the transports are there.
 // It adds their rounding to the surface's.
-func (a *Audit) lateralGain(b *book, in interval, lateral *columnFluxes, gaps []model.Gap, rounding []float64) ([]float64, error) {
-	gain, more, err := lateral.over(in.period())
+func (a *Audit) lateralGain(ctx context.Context, b *book, in interval, lateral *columnFluxes, gaps []model.Gap, rounding []float64) ([]float64, error) {
+	gain, more, err := lateral.over(ctx, in.period())
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -34,9 +33,9 @@ type search struct {
 	blind, skipped bool
 }
 
-func newSearch(b *book, q model.Quantity, tolerance float64, terms []*inflow, where positions) *search {
+func (a *Audit) newSearch(b *book, q model.Quantity, tolerance float64, terms []*inflow, where positions) *search {
 	se := &search{
-		book: b, q: q, tolerance: tolerance, fluxes: newColumnFluxes(b.Mesh, q, terms), where: where,
+		book: b, q: q, tolerance: tolerance, fluxes: a.newColumnFluxes(b.Mesh, q, terms), where: where,
 		verdicts: slices.Repeat([]hsb.Verdict{hsb.Pass}, b.Mesh.Columns()), leaking: map[int]*LeakingColumn{},
 	}
 	se.lack(b.Gaps[q]...)
@@ -69,8 +68,8 @@ func (se *search) measureSwing(ctx context.Context) error {
 	}
 	before := make([]float64, se.Mesh.Columns())
 	for _, r := range se.fluxes.terms[len(se.fluxes.terms)-1].records {
-		gain, _, err := se.fluxes.over(r.Period)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		gain, _, err := se.fluxes.over(ctx, r.Period)
+		if err != nil {
 			return err
 		}
 		for c := range gain {
@@ -96,8 +95,8 @@ func (se *search) means(residual []float64, limit float64) (signed, magnitude fl
 }
 
 // step judges the next interval, and returns its map.
-func (se *search) step(in interval) (residual, uncertainty []float64, err error) {
-	gain, rounding, err := se.fluxes.over(in.period())
+func (se *search) step(ctx context.Context, in interval) (residual, uncertainty []float64, err error) {
+	gain, rounding, err := se.fluxes.over(ctx, in.period())
 	if err != nil {
 		return nil, nil, err
 	}

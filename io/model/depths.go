@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -91,7 +93,7 @@ func (s *Series) measureDepths(ctx context.Context, sweeper *Sweeper, cutAt []fl
 		d.Cuts = append(d.Cuts, domain.NewCut(depth, m.Columns()))
 	}
 	var mu sync.Mutex
-	sums := make([][2]mpp.Exact, m.Mask.Depth(m.Box())) // of area times depth, and of area
+	sums := make([]mpp.Exact, 2*m.Mask.Depth(m.Box())) // by level: of area times depth, and of area
 
 	err = sweeper.Run(ctx, m.Box(), Pass{Fields: rest.Fields(), Depth: m.Mask.Depth, Begin: func(r *Reader, box domain.Box) (Band, error) {
 		slabber, err := m.NewSlabber(r, rest, box, nil)
@@ -125,15 +127,21 @@ func (s *Series) measureDepths(ctx context.Context, sweeper *Sweeper, cutAt []fl
 					}
 				}
 				mu.Lock()
-				sums[k][0].Merge(&sum[0])
-				sums[k][1].Merge(&sum[1])
+				sums[2*k].Merge(&sum[0])
+				sums[2*k+1].Merge(&sum[1])
 				mu.Unlock()
 			}
 			return err
 		}), err
 	}})
-	for k := 0; k < len(sums) && levels; k++ {
-		d.Levels = append(d.Levels, sums[k][0].Float64()/sums[k][1].Float64())
+	if err == nil {
+		err = mpp.GlobalSum(sweeper.Comm, sums)
+	}
+	for n := 0; n < len(d.Cuts) && err == nil; n++ {
+		err = cmp.Or(team.Merge(sweeper.Comm, d.Cuts[n].Level, domain.Uncut), team.Merge(sweeper.Comm, d.Cuts[n].Share, 0))
+	}
+	for k := 0; k < len(sums)/2 && levels; k++ {
+		d.Levels = append(d.Levels, sums[2*k].Float64()/sums[2*k+1].Float64())
 	}
 	return d, err
 }

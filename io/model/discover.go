@@ -210,7 +210,9 @@ func (o *opener) readDatasets(files []string, mayLeaveOut func(path string) bool
 		case err != nil:
 			o.warn("left out, as it cannot be read: %v", err)
 		case !h.isResult():
-			headers, o.Files = append(headers, h), append(o.Files, path)
+			if headers, o.Files = append(headers, h), append(o.Files, path); o.comm.Size() > 1 {
+				o.facts = append(o.facts, h.fact())
+			}
 		}
 	}
 	return joinTiles(headers), nil

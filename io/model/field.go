@@ -11,6 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // obviousFill is the magnitude from which a fill value needs no marking.
@@ -119,7 +120,13 @@ func (f Field) Single() bool {
 // value becomes NaN, unless it is as large as [kernel.FillMagnitude]. Columns
 // that no file holds become 0.
 func Read[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, dst []F) error {
-	dst = dst[:box.Columns()*(k1-k0)]
+	if dst = dst[:box.Columns()*(k1-k0)]; r.comm != nil && r.comm.Size() > 1 {
+		return readOnce(r, f, box, k0, k1, dst)
+	}
+	return readAlone(r, f, box, k0, k1, dst)
+}
+
+func readAlone[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, dst []F) error {
 	if f.v.tiled {
 		clear(dst)
 	}
@@ -213,6 +220,7 @@ func fillError(place string, x float64) error {
 
 // A Reader is one goroutine's scratch space. The zero value works.
 type Reader struct {
+	comm    mpp.Comm // if set, the ranks all make the same reads, and one does them for all
 	file    netcdf.Reader
 	buffers [numBuffers][]float64
 }

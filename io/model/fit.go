@@ -128,13 +128,13 @@ func (o *opener) checkSameOcean(m *Mesh, d *dataset) error {
 		var example [2]float64
 		var first, varies = math.NaN(), false
 		ours, theirs := make([]float64, m.Nx), make([]float64, m.Nx)
-		var meshReader Reader
+		meshReader := m.newReader()
 		for j := m.Ny / 16; j < m.Ny; j += max(1, m.Ny/8) {
 			row := domain.Box{I1: m.Nx, J0: j, J1: j + 1}
 			if err := Read(&o.reader, v.field(0), row, 0, 1, theirs); err != nil {
 				return err
 			}
-			if err := want(&meshReader, row, ours); err != nil {
+			if err := want(meshReader, row, ours); err != nil {
 				return err
 			}
 			for i, x := range theirs {

@@ -28,6 +28,7 @@ const ResultMark = "hsbdiag"
 // A header is what is kept of a file once it has been closed.
 type header struct {
 	path     string
+	stamp    string
 	attrs    netcdf.Attrs // the global ones that matter
 	vars     map[string]*variable
 	numbers  map[string][]float64
@@ -82,7 +83,7 @@ func readHeader(path string, voc *vocabulary, calendarName string) (h *header, e
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
 
-	h = &header{path: path, attrs: netcdf.Attrs{}, vars: map[string]*variable{}, numbers: map[string][]float64{}}
+	h = &header{path: path, stamp: stampOf(f), attrs: netcdf.Attrs{}, vars: map[string]*variable{}, numbers: map[string][]float64{}}
 	for _, name := range keptAttrs {
 		if a, ok := f.Attrs[name]; ok {
 			h.attrs[name] = a

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/recode"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // A Mesh is a grid as a budget needs it. Its 2-D arrays and mask are in memory;
@@ -25,6 +26,7 @@ type Mesh struct {
 	Choices   []Choice
 	WetPivots int // of a T fold
 
+	comm     mpp.Comm // the ranks that each hold a copy
 	nemo     bool
 	masked   bool // NEMO wrote its mask, so it is no mere input
 	rest     Thickness
@@ -47,8 +49,10 @@ func (m *Mesh) choose(what, format string, args ...any) {
 	(*choices)(&m.Choices).add(what, format, args...)
 }
 
+func (m *Mesh) newReader() *Reader { return &Reader{comm: m.comm} }
+
 func (o *opener) buildMesh(src meshSource) (*Mesh, error) {
-	m := &Mesh{nemo: src.nemo}
+	m := &Mesh{comm: o.comm, nemo: src.nemo}
 	for _, d := range src.sets {
 		if d.err != nil {
 			return nil, d.err
@@ -154,7 +158,7 @@ func (o *opener) readArea(m *Mesh, src meshSource) (err error) {
 	case e1t != nil && e2t != nil && (area == nil || mapped == ""):
 		m.choose("area", "e1t x e2t")
 		m.Area = domain.NewField(m.Grid.Surface(), 0.0)
-		return o.sweeper.Run(o.ctx, m.Box(), surfacePass([]Field{e1t.field(0), e2t.field(0)}, func(box domain.Box, values [][]float64) {
+		return o.sweeper.fillPlane(o.ctx, m.Area, surfacePass([]Field{e1t.field(0), e2t.field(0)}, func(box domain.Box, values [][]float64) {
 			for n, x := range values[0] {
 				m.Area.Set(box.I0+n%box.Nx(), box.J0+n/box.Nx(), 0, x*values[1][n])
 			}
@@ -186,7 +190,7 @@ func (o *opener) readArea(m *Mesh, src meshSource) (err error) {
 		"give one with --mesh, or have NEMO write it (ln_meshmask = .true.)", m.Name, src.first.lead().Name())
 }
 
-// surfacePass hands the first level of two fields to a function, band by band.
+// surfacePass hands the first level of some fields to a function, band by band.
 func surfacePass(fields []Field, use func(box domain.Box, values [][]float64)) Pass {
 	return Pass{Fields: fields, Depth: func(domain.Box) int { return 1 }, Begin: func(_ *Reader, box domain.Box) (Band, error) {
 		return Slabs(func(r *Reader, _, _ int) error {
@@ -217,7 +221,7 @@ func buildMask(ctx context.Context, s *Sweeper, g domain.Grid, fields []Field,
 	read func(r *Reader, box domain.Box, k0, k1 int) ([]float32, error),
 ) (*domain.Mask, error) {
 	wet := domain.NewMask(g)
-	return wet, s.Run(ctx, g.Box(), Pass{Fields: fields, Depth: func(domain.Box) int { return g.Nz }, Begin: func(_ *Reader, box domain.Box) (Band, error) {
+	return wet, s.fillMask(ctx, wet, Pass{Fields: fields, Depth: func(domain.Box) int { return g.Nz }, Begin: func(_ *Reader, box domain.Box) (Band, error) {
 		return Slabs(func(r *Reader, k0, k1 int) error {
 			values, err := read(r, box, k0, k1)
 			for k := k0; k < k1 && err == nil; k++ {
@@ -233,7 +237,7 @@ func buildMask(ctx context.Context, s *Sweeper, g domain.Grid, fields []Field,
 
 func (o *opener) maskFromLevels(m *Mesh, top, bottom *variable) (*domain.Mask, error) {
 	wet := domain.NewMask(m.Grid)
-	return wet, o.sweeper.Run(o.ctx, m.Box(), surfacePass([]Field{top.field(0), bottom.field(0)}, func(box domain.Box, levels [][]float64) {
+	return wet, o.sweeper.fillMask(o.ctx, wet, surfacePass([]Field{top.field(0), bottom.field(0)}, func(box domain.Box, levels [][]float64) {
 		for n, first := range levels[0] {
 			for k := int(first); first >= 1 && float64(k) <= min(levels[1][n], float64(m.Nz)); k++ {
 				wet.Set(box.I0+n%box.Nx(), box.J0+n/box.Nx(), k-1, true)
@@ -284,7 +288,7 @@ func (o *opener) measureDepth(m *Mesh) error {
 		return err
 	}
 	m.depth = domain.NewField(m.Grid.Surface(), 0.0)
-	return o.sweeper.Run(o.ctx, m.Box(), Pass{Fields: rest.Fields(), Depth: m.Mask.Depth, Begin: func(r *Reader, box domain.Box) (Band, error) {
+	return o.sweeper.fillPlane(o.ctx, m.depth, Pass{Fields: rest.Fields(), Depth: m.Mask.Depth, Begin: func(r *Reader, box domain.Box) (Band, error) {
 		band, err := m.NewSlabber(r, rest, box, nil)
 		return Slabs(func(r *Reader, k0, k1 int) error {
 			slab, err := ReadSlab[float64](r, band, k0, k1)
@@ -318,7 +322,7 @@ func (m *Mesh) OceanOf(ctx context.Context, sweeper *Sweeper, s *State) (mask, s
 		mask = mask.Within(m.Interior)
 	}
 	if s.Area.Present() {
-		if area, err = plane(&Reader{}, s.Area, m.Grid); err != nil {
+		if area, err = plane(m.newReader(), s.Area, m.Grid); err != nil {
 			return nil, nil, area, err
 		}
 		for c, wet := range columnsOf(mask).Packed(0) {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 )
 
 // readOtherMesh makes a mesh for files that have none of NEMO's: CMIP, MOM6,
@@ -88,8 +89,11 @@ func (o *opener) maskFromValues(m *Mesh, s *State) (*domain.Mask, error) {
 		})
 	}
 	wet, err := build(len(tracers) == 2)
-	if err == nil && len(tracers) == 1 && !sawFill.Load() {
-		wet, err = build(true)
+	if err == nil && len(tracers) == 1 {
+		var hasFill bool
+		if hasFill, err = team.Any(o.comm, sawFill.Load()); err == nil && !hasFill {
+			wet, err = build(true)
+		}
 	}
 	if err == nil && wet.Count() == 0 {
 		err = tracers[0].v.errorf("every value of record %d is fill, so there is no ocean in it; check how the file was made", tracers[0].record+1)

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -44,7 +45,8 @@ func (a *assembler) numberSteps() {
 		return
 	}
 	origin, step, known := calendar.Time(0), 0, false
-	for _, l := range a.setup.legs {
+	for _, dir := range slices.Sorted(maps.Keys(a.setup.legs)) {
+		l := a.setup.legs[dir]
 		if t, err := a.Calendar.Time(l.start.value); err == nil && l.start.known() && (!known || l.first-1 < step) {
 			origin, step, known = t, l.first-1, true
 		}

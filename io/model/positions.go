@@ -29,9 +29,9 @@ func (m *Mesh) Positions() (lon, lat domain.Field[float64], err error) {
 			lon.Data[c], lat.Data[c] = m.regular.lon.centres[c%m.Nx], m.regular.lat.centres[c/m.Nx]
 		}
 	} else if m.lon.Present() && m.lat.Present() {
-		var r Reader
-		if lon, err = plane(&r, m.lon, m.Grid); err == nil {
-			lat, err = plane(&r, m.lat, m.Grid)
+		r := m.newReader()
+		if lon, err = plane(r, m.lon, m.Grid); err == nil {
+			lat, err = plane(r, m.lat, m.Grid)
 		}
 		if err == nil {
 			m.placeLostLand(lon.Data, lat.Data)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -67,8 +68,11 @@ func (m *Mesh) ReadRegions(path string) (regions []Region, passedOver []string, 
 		return nil, nil, fmt.Errorf("--regions %w", err)
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
+	if err := checkSame(m.comm, team.Fact{Name: path, Value: stampOf(f)}); err != nil {
+		return nil, nil, err
+	}
 	s := newScanner(&header{path: path, vars: map[string]*variable{}}, f, "")
-	var reader Reader
+	reader := m.newReader()
 	for _, v := range f.Vars {
 		attrs, err := v.Attrs()
 		if err != nil {
@@ -89,7 +93,7 @@ func (m *Mesh) ReadRegions(path string) (regions []Region, passedOver []string, 
 		case !x.fit(m.Grid.Surface()):
 			why = fmt.Sprintf("is %dx%d, which does not fit the %dx%d columns of the mesh%s", x.grid.Nx, x.grid.Ny, m.Nx, m.Ny, m.haloHint(x))
 		default:
-			values, err := plane(&reader, x.field(0), m.Grid)
+			values, err := plane(reader, x.field(0), m.Grid)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -141,7 +145,7 @@ func (m *Mesh) checkPositions(s *scanner, v *netcdf.Var, along axis) error {
 	switch x := s.vars[v.Name]; {
 	case x != nil && x.grid.Nz == 1 && x.records > 0 && x.fit(m.Grid.Surface()):
 		var values domain.Field[float64]
-		values, err = plane(&Reader{}, x.field(0), m.Grid)
+		values, err = plane(m.newReader(), x.field(0), m.Grid)
 		theirs, index = values.Data, func(c int) int { return c }
 	case len(v.Dims) == 1 && v.Dims[0].Len == length && v.Type.Numeric():
 		theirs, err = v.Floats()

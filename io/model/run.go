@@ -1,14 +1,16 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -49,6 +51,7 @@ type Progress func(stage string, done float64)
 type opener struct {
 	*Run
 	ctx      context.Context
+	comm     mpp.Comm
 	settings namelist.Settings
 	progress Progress
 	voc      *vocabulary
@@ -58,6 +61,7 @@ type opener struct {
 	beside   []*dataset // near them, and perhaps a mesh
 	meshSets []*dataset // that the user named as the mesh
 	meshes   map[*dataset]*Mesh
+	facts    []team.Fact // of the files, for the ranks to compare
 	reader   Reader
 	sweeper  *Sweeper
 }
@@ -65,6 +69,12 @@ type opener struct {
 // Open finds the run at the paths, each a directory, a file or a pattern. It
 // reads headers and meshes, but only samples the fields. progress may be nil.
 func Open(ctx context.Context, paths []string, s namelist.Settings, progress Progress) (*Run, error) {
+	return OpenShared(ctx, mpp.Single{}, paths, s, progress)
+}
+
+// OpenShared is Open for ranks that all make the same calls, on the run as well,
+// and share the reading of its fields.
+func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.Settings, progress Progress) (*Run, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
@@ -75,22 +85,27 @@ func Open(ctx context.Context, paths []string, s namelist.Settings, progress Pro
 	if progress == nil {
 		progress = func(string, float64) {}
 	}
-	o := &opener{Run: &Run{Threads: s.Threads}, ctx: ctx, settings: s, progress: progress, voc: voc, meshes: map[*dataset]*Mesh{}}
-	if o.Threads == 0 {
-		o.Threads = runtime.GOMAXPROCS(0)
+	threads, err := team.Threads(comm)
+	if err != nil {
+		return nil, err
 	}
+	o := &opener{Run: &Run{Threads: cmp.Or(s.Threads, threads)}, ctx: ctx, comm: comm, settings: s, progress: progress, voc: voc, meshes: map[*dataset]*Mesh{}}
 	o.sweeper = NewSweeper(o.Threads)
+	o.sweeper.Comm, o.reader.comm = comm, comm
 	if err := o.open(paths); err != nil {
 		o.Close()
 		return nil, err
 	}
 	o.Model = o.configuration()
-	o.reader, o.sweeper = Reader{}, nil // the series outlive their buffers
+	o.reader, o.sweeper, o.facts = Reader{comm: comm}, nil, nil // the series outlive their buffers
 	return o.Run, nil
 }
 
 func (o *opener) open(paths []string) error {
-	if err := o.discover(paths); err != nil {
+	if err := agree(o.comm, o.discover(paths)); err != nil {
+		return err
+	}
+	if err := o.checkSameRun(); err != nil {
 		return err
 	}
 	streams := o.sortIntoStreams()

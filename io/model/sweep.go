@@ -7,6 +7,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/parallel"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // A Pass is one visit to every wet column of some fields.
@@ -36,14 +37,18 @@ type Sweeper struct {
 	InOrder bool
 	// Progress, if set, is told of each share of a pass that has been done.
 	Progress func(passes float64)
+	// Comm joins the ranks that share the work. Each must run the same passes, and
+	// is given its part of them; all get the same error.
+	Comm mpp.Comm
 
 	readers []Reader
 	cache   netcdf.Cache
+	plane   []float64
 }
 
-// NewSweeper returns a sweeper that uses up to the given number of threads.
+// NewSweeper returns a sweeper that works alone, on up to the given number of threads.
 func NewSweeper(threads int) *Sweeper {
-	s := &Sweeper{readers: make([]Reader, max(threads, 1))}
+	s := &Sweeper{Comm: mpp.Single{}, readers: make([]Reader, max(threads, 1))}
 	for i := range s.readers {
 		s.readers[i].file.Cache = &s.cache
 	}
@@ -52,10 +57,18 @@ func NewSweeper(threads int) *Sweeper {
 
 // Run runs the passes over a box.
 func (s *Sweeper) Run(ctx context.Context, box domain.Box, passes ...Pass) error {
+	if s.Comm.Size() > 1 {
+		return s.runShare(ctx, box, passes)
+	}
+	return s.runAlone(ctx, box, passes, 1)
+}
+
+// runAlone runs all of the passes, each of which counts for some progress.
+func (s *Sweeper) runAlone(ctx context.Context, box domain.Box, passes []Pass, worth float64) error {
 	for len(passes) > 0 {
 		sched := newSchedule(box, passes, len(s.readers), s.InOrder)
 		for _, window := range sched.windows {
-			if err := s.runWindow(ctx, box, window, passes[:sched.passes], sched); err != nil {
+			if err := s.runWindow(ctx, worth/float64(box.Columns()), window, passes[:sched.passes], sched); err != nil {
 				return err
 			}
 		}
@@ -74,12 +87,12 @@ type task struct {
 
 // runWindow takes some bands from top to bottom in steps. A step first inflates
 // the chunks that its levels need, and then lets every band go through them.
-func (s *Sweeper) runWindow(ctx context.Context, whole domain.Box, bands []domain.Box, passes []Pass, sched schedule) error {
+func (s *Sweeper) runWindow(ctx context.Context, perColumn float64, bands []domain.Box, passes []Pass, sched schedule) error {
 	var tasks []task
 	var work, share float64
 	for p := range passes {
 		for _, box := range bands {
-			share += float64(box.Columns()) / float64(whole.Columns())
+			share += float64(box.Columns()) * perColumn
 			if depth := passes[p].Depth(box); depth > 0 {
 				tasks, work = append(tasks, task{pass: &passes[p], box: box, depth: depth}), work+float64(depth)
 			}

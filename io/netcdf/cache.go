@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/inflate"
+	"github.com/hsbdiag/hsbdiag/internal/iocount"
 )
 
 // A Cache holds decoded chunks for a group of Readers to share. Its user says
@@ -81,6 +82,7 @@ func (r *Reader) decoded(c Chunk) (*decoded, error) {
 func (r *Reader) decode(c Chunk, d *decoded) (err error) {
 	a := c.array
 	*d = decoded{data: d.data}
+	iocount.Chunks.Add(1)
 	defer func() { d.ready = err == nil }()
 	if a.storage == viaLibrary {
 		start, count := c.box()

@@ -62,6 +62,9 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
+// Info describes the file as it was when it was opened.
+func (f *File) Info() fs.FileInfo { return f.source.info }
+
 func (f *File) open() error {
 	abs, err := absolute(f.Path)
 	if err != nil {

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/hsbdiag/hsbdiag/internal/iocount"
 )
 
 // A run may have thousands of files, so only the most recently used stay open.
@@ -114,6 +116,7 @@ func closeIdle(keep int) {
 }
 
 func readFull(f *os.File, dst []byte, address int64) error {
+	iocount.Bytes.Add(int64(len(dst)))
 	_, err := f.ReadAt(dst, address)
 	if errors.Is(err, io.EOF) {
 		return corrupt("its data runs past the end of the file")

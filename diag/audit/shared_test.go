@@ -1,0 +1,280 @@
+package audit_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/iocount"
+	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/mpp"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+// An opener opens a run on one of the ranks that share it.
+type opener func(path string) (*audit.Audit, error)
+
+// onRanks returns what each rank says of some work, or else its error. The ranks
+// differ in their threads.
+func onRanks(t *testing.T, ranks int, settings string, work func(rank int, open opener) (string, error)) []string {
+	t.Helper()
+	s, err := namelist.ParseSettings([]byte(settings))
+	if err != nil {
+		t.Fatal(err)
+	}
+	said := make([]string, ranks)
+	_ = mpp.Run(ranks, func(comm mpp.Comm) (err error) { // each rank's error is kept
+		mine := s
+		mine.Threads = 1 + comm.Rank()%3
+		if said[comm.Rank()], err = work(comm.Rank(), func(path string) (*audit.Audit, error) {
+			return audit.OpenShared(t.Context(), comm, []string{path}, mine, nil)
+		}); err != nil {
+			said[comm.Rank()] = "error: " + err.Error()
+		}
+		return err
+	})
+	netcdf.Release()
+	return said
+}
+
+// sameOnAnyRanks checks that every rank of several says what one alone does, and returns that.
+func sameOnAnyRanks(t *testing.T, settings string, work func(int, opener) (string, error)) string {
+	t.Helper()
+	want := onRanks(t, 1, settings, work)[0]
+	for _, ranks := range []int{2, 3, 7} {
+		for rank, got := range onRanks(t, ranks, settings, work) {
+			if got != want {
+				at := 0
+				for at < min(len(got), len(want)) && got[at] == want[at] {
+					at++
+				}
+				at = max(0, at-100)
+				t.Fatalf("rank %d of %d says\n%.300s\nwant\n%.300s", rank, ranks, got[at:], want[at:])
+			}
+		}
+	}
+	return want
+}
+
+// everything returns all that can be said of a run, maps included.
+func everything(t *testing.T, path string) func(int, opener) (string, error) {
+	return func(_ int, open opener) (string, error) {
+		a, err := open(path)
+		if err != nil {
+			return "", err
+		}
+		maps := sha256.New()
+		add := func(m *audit.Map) error {
+			_, err := fmt.Fprint(maps, *m)
+			return err
+		}
+		if _, err := a.RunWithMaps(t.Context(), add); err != nil {
+			return "", err
+		}
+		if _, err := a.Locate(t.Context(), add); err != nil {
+			return "", err
+		}
+		r, err := a.Review(t.Context())
+		if err != nil {
+			return "", err
+		}
+		r.Check.Provenance, r.Location.Provenance, r.Inspection.Provenance = audit.Provenance{}, audit.Provenance{}, audit.Provenance{}
+		verdicts, err := json.Marshal(struct {
+			Check      *audit.Check
+			Location   *audit.Location
+			Inspection *audit.Inspection
+		}{r.Check, r.Location, r.Inspection})
+		return fmt.Sprint(r.Warnings, r.Result.Records, r.Drifts, r.Section, string(verdicts), maps.Sum(nil)), err
+	}
+}
+
+const someParts = "{layers: [0, 25, 700], region: ['west=-180,-70,-90,90', 'north=0,360,30,90']}"
+
+func TestSharingChangesNoBit(t *testing.T) {
+	for _, dir := range testfiles.Glob(t, testfiles.Path("."), "nemo-*/*") {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			if said := sameOnAnyRanks(t, someParts, everything(t, dir)); strings.HasPrefix(said, "error") {
+				t.Error(said)
+			}
+		})
+	}
+}
+
+func TestSharingChangesNoBitInTheCorpus(t *testing.T) {
+	for _, dir := range testfiles.Glob(t, testfiles.Corpus(t), "*/*") {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			t.Run(filepath.Base(dir), func(t *testing.T) { t.Logf("%.80s", sameOnAnyRanks(t, someParts, everything(t, dir))) })
+		}
+	}
+}
+
+func deflated(chunk map[string]int) testfiles.Storage {
+	return testfiles.Storage{Format: netcdf.NetCDF4, Chunk: chunk, Deflate: 1, Shuffle: true}
+}
+
+var sharedGrid = domain.Grid{Nx: 40, Ny: 30, Nz: 6}
+
+// save writes an ocean in small chunks, so that any rank may hold any cell.
+func save(t *testing.T, o *testfiles.Ocean) string {
+	dir, storage := t.TempDir(), deflated(map[string]int{"time": 1, "y": 7, "x": 9})
+	o.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), storage)
+	o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), storage)
+	return dir
+}
+
+func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
+	// On a small grid, one read takes in the gap between the levels of a band.
+	small, large := testfiles.NewOcean(sharedGrid, 6), testfiles.NewOcean(domain.Grid{Nx: 256, Ny: 256, Nz: 3}, 2)
+	var o *testfiles.Ocean
+	whole := func(s testfiles.Storage) func(string) {
+		return func(dir string) { o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), s) }
+	}
+	for name, write := range map[string]func(dir string){
+		"a level to a chunk":  whole(deflated(map[string]int{"time": 1, "z": 1})),
+		"blocks":              whole(deflated(map[string]int{"time": 1, "z": 4, "y": 7, "x": 9})),
+		"records to a chunk":  whole(deflated(map[string]int{"time": 3, "y": 8})),
+		"through the library": whole(testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{"time": 1, "x": 11}, Checksum: true}),
+		"not compressed":      whole(testfiles.Storage{Format: netcdf.CDF5}),
+		"unlike chunks": func(dir string) {
+			o.Output.Copy().Drop("so").SaveAs(t, filepath.Join(dir, "run_thetao.nc"), deflated(map[string]int{"time": 1, "y": 4, "x": 10}))
+			o.Output.Copy().Drop("thetao", "e3t").SaveAs(t, filepath.Join(dir, "run_so.nc"), deflated(map[string]int{"time": 1, "y": 6, "x": 4}))
+		},
+		"tiles": func(dir string) {
+			boxes := []domain.Box{{I1: 23, J1: 13}, {I0: 23, I1: 40, J1: 13}, {I1: 11, J0: 13, J1: 30}, {I0: 11, I1: 40, J0: 13, J1: 30}}
+			for name, f := range o.Output.Tiles("grid_T", o.Grid, 1, boxes) {
+				f.SaveAs(t, filepath.Join(dir, name), deflated(map[string]int{"time": 1, "y": 10}))
+			}
+		},
+	} {
+		if o = small; name == "not compressed" {
+			o = large
+		}
+		dir, integrals := t.TempDir(), o.Integrals()
+		o.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), deflated(map[string]int{"y": 10}))
+		write(dir)
+		read := func(ranks int) (chunks, bytes int64) {
+			chunks, bytes = iocount.Chunks.Load(), iocount.Bytes.Load()
+			for _, said := range onRanks(t, ranks, "", func(_ int, open opener) (string, error) {
+				a, err := open(dir)
+				if err != nil {
+					return "", err
+				}
+				r, err := a.Run(t.Context())
+				if err == nil {
+					audittest.Holds(t, r.Records, integrals, 0)
+				}
+				return "", err
+			}) {
+				if said != "" {
+					t.Fatalf("%s: %s", name, said)
+				}
+			}
+			return iocount.Chunks.Load() - chunks, iocount.Bytes.Load() - bytes
+		}
+		wantChunks, wantBytes := read(1)
+		for _, ranks := range []int{2, 5, 13} {
+			// Smaller boxes leave out more land.
+			if chunks, bytes := read(ranks); chunks > wantChunks || bytes > wantBytes || bytes < wantBytes/2 || chunks == 0 {
+				t.Errorf("%s: %d ranks decode %d chunks and read %d bytes, and one %d and %d", name, ranks, chunks, bytes, wantChunks, wantBytes)
+			}
+		}
+	}
+}
+
+// wetCell returns a cell of a record of the output, far from the first.
+func wetCell(o *testfiles.Ocean, name string, record, i int) *float64 {
+	*o.Mesh.Var("tmask").At(1, 25, i) = 1
+	return o.Output.Var(name).At(record, 1, 25, i)
+}
+
+func TestEveryRankSaysWhatOneHasSeen(t *testing.T) {
+	for want, spoil := range map[string]func(*testfiles.Ocean){
+		"i=31, j=26, k=2 of record 2 holds NaN": func(o *testfiles.Ocean) { *wetCell(o, "so", 1, 30) = math.NaN() },
+		"i=31, j=26, k=2 of record 2 holds -99": func(o *testfiles.Ocean) { *wetCell(o, "so", 1, 30), *wetCell(o, "thetao", 1, 38) = -99, 95 },
+		"holds 0, as does the temperature":      func(o *testfiles.Ocean) { *wetCell(o, "so", 1, 30), *wetCell(o, "thetao", 1, 30) = 0, 0 },
+		"has sea water in cells that the mesh":  func(o *testfiles.Ocean) { *o.Output.Var("so").At(1, 0, 25, 0) = 35 },
+		"or one above it, has no thickness":     func(o *testfiles.Ocean) { *o.Mesh.Var("e3t_0").At(1, 25, 30) = -1 },
+	} {
+		o := testfiles.NewOcean(sharedGrid, 2)
+		spoil(o)
+		if said := sameOnAnyRanks(t, "layers: [0, 25]", everything(t, save(t, o))); !strings.Contains(said, want) {
+			t.Errorf("%.300s\ndoes not say %q", said, want)
+		}
+	}
+}
+
+func TestEveryRankDoesWithoutDepthsThatOneLacks(t *testing.T) {
+	o := testfiles.NewOcean(sharedGrid, 2)
+	*o.Mesh.Var("e3t_0").At(1, 25, 30) = -1
+	if said := sameOnAnyRanks(t, "", everything(t, save(t, o))); strings.HasPrefix(said, "error") {
+		t.Error(said)
+	}
+}
+
+func TestRanksShareAMaskThatComesFromValues(t *testing.T) {
+	o := testfiles.NewOcean(sharedGrid, 2)
+	*o.Output.Var("thetao").At(0, 0, 29, 39) = 1e20 // after which 0 is water
+	*o.Output.Var("thetao").At(1, 0, 29, 39) = 1e20
+	o.Output.Drop("so").Add("areacello", []netcdf.Dim{o.Y, o.X}, 1e8).Set("units", "m2")
+	dir := save(t, o)
+	testfiles.Remove(t, dir, "mesh_mask.nc")
+	if said := sameOnAnyRanks(t, "", everything(t, dir)); !strings.Contains(said, fmt.Sprintf(`"wet_cells":%d`, o.Cells()-1)) {
+		t.Errorf("%.300s", said)
+	}
+}
+
+func TestRanksFindTheCellsThatDiffer(t *testing.T) {
+	o := testfiles.NewOcean(sharedGrid, 2)
+	before := save(t, o)
+	o.Output.Var("so").Map(func(x float64) float64 { return x * 1.001 })
+	after := save(t, o)
+	said := sameOnAnyRanks(t, "", func(_ int, open opener) (_ string, err error) {
+		sides := []audit.Side{{Name: before}, {Name: after}}
+		for n := range sides {
+			if sides[n].Audit, err = open(sides[n].Name); err == nil {
+				sides[n].Result, err = sides[n].Audit.Run(t.Context())
+			}
+			if err != nil {
+				return "", err
+			}
+		}
+		c, err := audit.Compare(t.Context(), sides[0], sides[1], namelist.Settings{})
+		if err != nil {
+			return "", err
+		}
+		text, err := json.Marshal(c.First)
+		return string(text), err
+	})
+	if !strings.Contains(said, "cells_differing") {
+		t.Error(said)
+	}
+}
+
+func TestRanksThatSeeOtherFilesStop(t *testing.T) {
+	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak")
+	for want, paths := range map[string][]string{
+		"ranks 0 and 1 do not see " + dir + "/GYRE_00000072_restart.nc alike": {dir + "/*restart.nc", dir + "/*36_restart.nc", dir + "/*restart.nc"},
+		"no such file or directory": {dir, dir, dir + "/absent"},
+	} {
+		said := onRanks(t, len(paths), "", func(rank int, open opener) (string, error) { return everything(t, paths[rank])(rank, open) })
+		if len(slices.Compact(said)) != 1 || !strings.Contains(said[0], want) {
+			t.Errorf("got %.300q, want %q", said, want)
+		}
+	}
+}
+
+func TestSimulatedRanksAreRefusedAmongRealOnes(t *testing.T) {
+	if said := onRanks(t, 2, "ranks: 2x2", everything(t, testfiles.Path("nemo-5.0/gyre_leak"))); !strings.Contains(said[0], "--ranks 2x2 simulates") {
+		t.Errorf("%.300s", said[0])
+	}
+}
