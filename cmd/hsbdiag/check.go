@@ -76,7 +76,7 @@ func (c *locateCommand) Run(s *session) error {
 		return err
 	})
 	if err != nil {
-		return cmp.Or(s.finish(a.Warnings()), err)
+		return cmp.Or(err, s.finish(a.Warnings()))
 	}
 	if s.Maps != "" && !saved {
 		r.Warnings = append(r.Warnings, "no column could be closed, so "+s.Maps+" was not written")

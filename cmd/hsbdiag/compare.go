@@ -19,6 +19,8 @@ type compareCommand struct {
 	commonFlags
 }
 
+func (*compareCommand) shared() {}
+
 func (c *compareCommand) Run(s *session) error {
 	if err := s.configure(&c.commonFlags, c.apply, func(settings *namelist.Settings) { settings.RTol = cmp.Or(c.RTol, settings.RTol) }); err != nil {
 		return err
@@ -52,7 +54,10 @@ func (s *session) side(path string) (side audit.Side, err error) {
 	side.Name = path
 	output := target{s.Output, jsonOnly}
 	if result.IsSaved(path) {
-		if err = output.check([]string{path, s.config}); err == nil {
+		if s.writes() {
+			err = output.check([]string{path, s.config})
+		}
+		if err == nil {
 			side.Result, err = result.Load(path)
 		}
 		return side, err

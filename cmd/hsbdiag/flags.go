@@ -11,6 +11,8 @@ type pathArgs struct {
 	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern."`
 }
 
+func (*pathArgs) shared() {}
+
 // commonFlags are those of every command. One that is not given is nil, and
 // leaves the choice to the settings file.
 type commonFlags struct {
@@ -20,7 +22,7 @@ type commonFlags struct {
 	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
 	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result: as .json; from run, .nc or .csv too; from report, .html."`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
-	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores)."`
+	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores, shared among the MPI ranks on them)."`
 	Backend *string  `placeholder:"auto|go|simd" help:"The kernel. All give the same bits."`
 	Sum     *string  `placeholder:"exact|ddpdd" help:"The summation (default: exact). ddpdd is NEMO's staged form."`
 	Rho0    *float64 `name:"rho0" placeholder:"KG/M3" help:"Reference density (default: from ocean.output, or 1026)."`

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -17,6 +18,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/io/report"
+	"github.com/hsbdiag/hsbdiag/mpp"
+	"github.com/hsbdiag/hsbdiag/mpp/mpi"
 )
 
 // Exit codes.
@@ -31,13 +34,6 @@ const (
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	parser := kong.Must(&commandLine{}, kong.Name("hsbdiag"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	command, err := parser.Parse(args)
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "hsbdiag: %v\nSee hsbdiag --help.\n", err)
-		return exitBadInput
-	}
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
@@ -45,15 +41,24 @@ func run(args []string) int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(30)
 	}
-	netcdf.ExplainCrashes("hsbdiag: ")
-	s := &session{ctx: ctx}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		s.progress = &report.Progress{Terminal: os.Stderr, Now: time.Now}
-	}
 
-	err = command.Run(s)
-	s.clearProgress()
-	switch {
+	s := &session{ctx: ctx, comm: mpp.Single{}}
+	completed := false
+	err := onRanks(ctx, func(comm mpp.Comm) error {
+		s.comm = comm
+		err := s.execute(args)
+		completed = err == nil
+		return err
+	})
+	switch s.clearProgress(); {
+	case errors.Is(err, errNotFirst):
+		return exitBadInput
+	case !s.writes() && ctx.Err() != nil:
+		return exitInterrupted
+	case !s.writes() && !errors.Is(err, mpi.ErrFailed):
+		// A launcher ends the job when any rank fails, perhaps before rank 0 has spoken.
+		return exitOK
+	case errors.Is(err, context.Canceled) && completed: // too late to matter
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "hsbdiag: interrupted; nothing was written")
 		return exitInterrupted
@@ -63,3 +68,41 @@ func run(args []string) int {
 	}
 	return s.exit
 }
+
+// A sharedCommand runs on every rank, up to [session.finish]. Any other runs on
+// rank 0 alone.
+type sharedCommand interface{ shared() }
+
+// execute is one rank's part in a command line.
+func (s *session) execute(args []string) error {
+	stdout, patience := io.Writer(os.Stdout), uint(0)
+	if !s.writes() {
+		stdout, patience = io.Discard, 5
+	}
+	answered := false // by --help or --version
+	parser := kong.Must(&commandLine{}, kong.Name("hsbdiag"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(stdout, os.Stderr), kong.Exit(func(int) { answered = true }))
+	command, err := parser.Parse(args)
+	if answered {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%w\n%s", err, seeHelp)
+	}
+	if _, shared := command.Selected().Target.Addr().Interface().(sharedCommand); !shared {
+		if !s.writes() {
+			return nil
+		}
+		s.comm = mpp.Single{}
+	}
+
+	netcdf.ExplainCrashes("hsbdiag: ", patience)
+	if s.writes() && term.IsTerminal(int(os.Stderr.Fd())) {
+		s.progress = &report.Progress{Terminal: os.Stderr, Now: time.Now}
+	}
+	if err := command.Run(s); !errors.Is(err, errShareDone) {
+		return err
+	}
+	return nil
+}
+
+const seeHelp = "See hsbdiag --help."

@@ -40,7 +40,7 @@ func (c *reportCommand) Run(s *session) error {
 	}
 	var page *report.Document
 	r, err := a.Review(s.ctx)
-	if err == nil {
+	if err == nil && s.writes() {
 		page, err = report.NewDocument(r)
 	}
 	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {

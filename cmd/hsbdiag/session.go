@@ -15,6 +15,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/io/result"
+	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -25,6 +26,7 @@ type session struct {
 	hasCSV bool
 
 	ctx      context.Context
+	comm     mpp.Comm
 	progress *report.Progress // nil unless standard error is a terminal
 	exit     int
 }
@@ -72,12 +74,12 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 	if s.progress != nil {
 		progress = s.progress.Update
 	}
-	a, err := audit.Open(s.ctx, paths, s.Settings, progress)
+	a, err := audit.OpenShared(s.ctx, s.comm, paths, s.Settings, progress)
 	for n, t := range targets {
 		if t.path != "" && slices.ContainsFunc(targets[:n], func(o target) bool { return filepath.Clean(o.path) == filepath.Clean(t.path) }) {
 			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))
 		}
-		if err == nil {
+		if err == nil && s.writes() {
 			err = t.check(append([]string{s.config}, a.Files()...))
 		}
 	}
@@ -89,6 +91,9 @@ func (s *session) withMaps(a *audit.Audit, title string, work func(each func(*au
 	if s.Maps == "" {
 		return false, work(nil)
 	}
+	if !s.writes() {
+		return false, work(func(*audit.Map) error { return nil })
+	}
 	return result.SaveMaps(s.Maps, title, a.Provenance(), work)
 }
 
@@ -98,8 +103,18 @@ func (s *session) clearProgress() {
 	}
 }
 
-// finish ends the work and prints its warnings, unless it was interrupted.
+// writes reports whether this is the rank that prints and saves.
+func (s *session) writes() bool { return s.comm.Rank() == 0 }
+
+// errShareDone ends a command on the ranks that do not write.
+var errShareDone = errors.New("this rank has done its share")
+
+// finish ends the work and prints its warnings, unless it was interrupted. Only
+// the rank that writes gets past it.
 func (s *session) finish(warnings []string) error {
+	if !s.writes() {
+		return errShareDone
+	}
 	s.clearProgress()
 	if err := s.ctx.Err(); err != nil {
 		return err
