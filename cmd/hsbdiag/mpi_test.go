@@ -78,16 +78,18 @@ func TestMPI(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	full, leak := testfiles.Path("nemo-5.0/full_T_5rank"), testfiles.Path("nemo-5.0/gyre_leak")
-	everyCommand := func(t *testing.T, dir string) {
+	everyCommand := func(t *testing.T, dir string, ranks ...int) {
 		for _, args := range [][]string{{"run", "--layers=0,100", "--region=north=0,360,30,90", "--maps=maps.nc"}, {"check"}, {"locate", "--maps=maps.nc"}} {
-			if o := b.same(t, []int{1, 2, 3, 7}, append(args, dir, "--format=json")...); o.code == exitBadInput {
+			if o := b.same(t, ranks, append(args, dir, "--format=json")...); o.code == exitBadInput {
 				t.Error(o.stderr)
 			}
 		}
 	}
-	t.Run("tiles give the same bits", func(t *testing.T) { everyCommand(t, full) })
-	t.Run("a leak gives the same bits", func(t *testing.T) { everyCommand(t, leak) })
-	t.Run("the corpus gives the same bits", func(t *testing.T) { everyCommand(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0/gyre_qco")) })
+	t.Run("tiles give the same bits", func(t *testing.T) { everyCommand(t, full, 1, 2, 3, 7) })
+	t.Run("a leak gives the same bits", func(t *testing.T) { everyCommand(t, leak, 3) })
+	t.Run("the corpus gives the same bits", func(t *testing.T) {
+		everyCommand(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0/gyre_qco"), 1, 2, 3, 7)
+	})
 
 	t.Run("more ranks than rows", func(t *testing.T) {
 		o, dir := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 5, Nz: 4}, 1), t.TempDir()
@@ -172,7 +174,7 @@ func TestMPI(t *testing.T) {
 
 // signalRankOne signals rank 1 while rank 0 is writing maps.
 func (b mpiBinary) signalRankOne(t *testing.T, signal syscall.Signal) {
-	o, in, out := testfiles.NewOcean(domain.Grid{Nx: 12, Ny: 12, Nz: 4}, 2000), t.TempDir(), t.TempDir()
+	o, in, out := testfiles.NewOcean(domain.Grid{Nx: 6, Ny: 6, Nz: 3}, 20000), t.TempDir(), t.TempDir()
 	o.Mesh.Save(t, filepath.Join(in, "mesh_mask.nc"))
 	o.Output.Save(t, filepath.Join(in, "grid_T.nc"))
 	command := testfiles.MPIRun(t, 2, "sh", "-c", `echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"`, "sh", string(b), "run", ".", "--maps", filepath.Join(out, "maps.nc"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
+	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/io/result"
@@ -75,6 +76,9 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 		progress = s.progress.Update
 	}
 	a, err := audit.OpenShared(s.ctx, s.comm, paths, s.Settings, progress)
+	if err != nil {
+		return nil, err
+	}
 	for n, t := range targets {
 		if t.path != "" && slices.ContainsFunc(targets[:n], func(o target) bool { return filepath.Clean(o.path) == filepath.Clean(t.path) }) {
 			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))
@@ -83,7 +87,7 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 			err = t.check(append([]string{s.config}, a.Files()...))
 		}
 	}
-	return a, err
+	return a, team.Agree(s.comm, err) // before the other ranks set to work
 }
 
 // withMaps does some work, and saves the maps that it hands over if they are wanted.

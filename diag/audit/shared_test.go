@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -94,7 +95,7 @@ func everything(t *testing.T, path string) func(int, opener) (string, error) {
 			Location   *audit.Location
 			Inspection *audit.Inspection
 		}{r.Check, r.Location, r.Inspection})
-		return fmt.Sprint(r.Warnings, r.Result.Records, r.Drifts, r.Section, string(verdicts), maps.Sum(nil)), err
+		return fmt.Sprint(r.Warnings, r.Result.Records, r.Drifts, r.Section, string(verdicts), hex.EncodeToString(maps.Sum(nil))), err
 	}
 }
 
@@ -191,17 +192,17 @@ func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
 	}
 }
 
-// wetCell returns a cell of a record of the output, far from the first.
-func wetCell(o *testfiles.Ocean, name string, record, i int) *float64 {
+// wetCell returns a cell of the second record of the output, far from the first.
+func wetCell(o *testfiles.Ocean, name string, i int) *float64 {
 	*o.Mesh.Var("tmask").At(1, 25, i) = 1
-	return o.Output.Var(name).At(record, 1, 25, i)
+	return o.Output.Var(name).At(1, 1, 25, i)
 }
 
 func TestEveryRankSaysWhatOneHasSeen(t *testing.T) {
 	for want, spoil := range map[string]func(*testfiles.Ocean){
-		"i=31, j=26, k=2 of record 2 holds NaN": func(o *testfiles.Ocean) { *wetCell(o, "so", 1, 30) = math.NaN() },
-		"i=31, j=26, k=2 of record 2 holds -99": func(o *testfiles.Ocean) { *wetCell(o, "so", 1, 30), *wetCell(o, "thetao", 1, 38) = -99, 95 },
-		"holds 0, as does the temperature":      func(o *testfiles.Ocean) { *wetCell(o, "so", 1, 30), *wetCell(o, "thetao", 1, 30) = 0, 0 },
+		"i=31, j=26, k=2 of record 2 holds NaN": func(o *testfiles.Ocean) { *wetCell(o, "so", 30) = math.NaN() },
+		"i=31, j=26, k=2 of record 2 holds -99": func(o *testfiles.Ocean) { *wetCell(o, "so", 30), *wetCell(o, "thetao", 38) = -99, 95 },
+		"holds 0, as does the temperature":      func(o *testfiles.Ocean) { *wetCell(o, "so", 30), *wetCell(o, "thetao", 30) = 0, 0 },
 		"has sea water in cells that the mesh":  func(o *testfiles.Ocean) { *o.Output.Var("so").At(1, 0, 25, 0) = 35 },
 		"or one above it, has no thickness":     func(o *testfiles.Ocean) { *o.Mesh.Var("e3t_0").At(1, 25, 30) = -1 },
 	} {

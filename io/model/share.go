@@ -100,7 +100,7 @@ func (s *Sweeper) Planes(ctx context.Context, g domain.Grid, fields []Field, use
 
 // fillPlane runs a pass that sets columns of a field of zeros, on every rank.
 func (s *Sweeper) fillPlane(ctx context.Context, f domain.Field[float64], p Pass) error {
-	if err := s.Run(ctx, f.Grid.Box(), p); err != nil {
+	if err := s.Run(ctx, f.Box(), p); err != nil {
 		return err
 	}
 	return team.Merge(s.Comm, f.Data, 0)

@@ -1,5 +1,6 @@
 //go:build mpi
 
+//nolint:misspell // MPI's names are its own
 package mpi
 
 /*
