@@ -42,13 +42,17 @@ type clock struct {
 // three, of which time_counter may belong to other variables or hold nothing.
 func timeVariable(f *netcdf.File, v *netcdf.Var, a axes, attrs netcdf.Attrs) *netcdf.Var {
 	candidates := strings.Fields(attrs.Text("coordinates"))
-	if attrs.Text("online_operation") == "instant" {
+	instant := attrs.Text("online_operation") == "instant"
+	if instant {
 		candidates = append(candidates, "time_instant")
 	}
 	var along []netcdf.Dim
 	if d := a.dim[axisT]; d >= 0 {
 		along = v.Dims[d : d+1]
-		candidates = append(candidates, "time_centered", along[0].Name)
+		if !instant { // in a file that also has means, it is the middle of their period
+			candidates = append(candidates, "time_centered")
+		}
+		candidates = append(candidates, along[0].Name)
 		for _, other := range f.Vars {
 			candidates = append(candidates, other.Name)
 		}

@@ -34,6 +34,21 @@ func TestDatesFollowTheCalendar(t *testing.T) {
 	}
 }
 
+func TestSnapshotsDoNotTakeTheTimeOfMeansBesideThem(t *testing.T) {
+	s := usualScene()
+	f := s.Output.Slice("time", 0, 1)
+	for _, v := range f.Vars {
+		v.Set("online_operation", "instant")
+	}
+	axis := f.Var("time").Set("units", "days since 2000-01-01")
+	axis.Values[0] = 4
+	f.Add("time_centered", axis.Dims, 2).Set("units", "days since 2000-01-01")
+	s.files[outputName] = f
+	if got := audittest.Run(t, "", s.write(t)).Records[0].Time; got != "2000-01-05T00:00:00" {
+		t.Errorf("the snapshot of 5 January is dated %s", got)
+	}
+}
+
 // deal shares the records out among files, whose names say nothing of time.
 func (s *scene) deal(records map[string][]int) {
 	delete(s.files, outputName)
