@@ -4,13 +4,23 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 
 #include "_cgo_export.h"
 
-static __thread char message[2048];
+// A library that is opened with dlopen has little room for thread-local variables.
+static pthread_key_t message_key;
 
-const char *hsb_message(void) { return message; }
+static report message(void) {
+    enum { size = 2048 };
+    char *text = pthread_getspecific(message_key);
+    if (!text && (text = calloc(size, 1))) pthread_setspecific(message_key, text);
+    return (report){text, text ? size : 0};
+}
+
+const char *hsb_message(void) {
+    const char *text = message().text;
+    return text ? text : "hsb: out of memory";
+}
 
 // A model may trap NaN or flush tiny numbers to zero, and either would change
 // a result. A signal handler that it has set would run on a small Go stack.
@@ -48,10 +58,21 @@ static int leave(const caller *c, int status) {
     return status;
 }
 
+// Go's runtime starts between these two, as the library is loaded. Its threads
+// inherit the state, and so never take the model's signals.
+static caller loader;
+
+__attribute__((constructor(101))) static void before_runtime(void) {
+    pthread_key_create(&message_key, free);
+    enter(&loader);
+}
+
+__attribute__((constructor)) static void after_runtime(void) { leave(&loader, HSB_OK); }
+
 #define CALL(function, ...) \
     caller c;               \
     enter(&c);              \
-    return leave(&c, function((report){message, sizeof message}, __VA_ARGS__))
+    return leave(&c, function(message(), __VA_ARGS__))
 
 // A handle is a number, so that one which has been destroyed is only an error.
 #define ID (uintptr_t)budget

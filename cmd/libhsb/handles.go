@@ -92,7 +92,7 @@ func statusOf(r C.report, err error) C.int {
 		return C.HSB_BAD_CELL
 	case errors.Is(err, hsb.ErrOtherRank):
 		return C.HSB_OTHER_RANK
-	case errors.Is(err, hsb.ErrCheckpoint):
+	case errors.Is(err, hsb.ErrCheckpoint), errors.Is(err, capi.ErrUnsaved):
 		return C.HSB_BAD_CHECKPOINT
 	case errors.Is(err, errInternal):
 		return C.HSB_INTERNAL
@@ -101,6 +101,7 @@ func statusOf(r C.report, err error) C.int {
 }
 
 func tell(r C.report, text string) {
-	room := unsafe.Slice((*byte)(unsafe.Pointer(r.text)), r.size)
-	room[copy(room[:len(room)-1], text)] = 0
+	if room := unsafe.Slice((*byte)(unsafe.Pointer(r.text)), r.size); len(room) > 0 {
+		room[copy(room[:len(room)-1], text)] = 0
+	}
 }

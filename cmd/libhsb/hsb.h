@@ -20,8 +20,8 @@
  *
  * With one rank, hsb_finish alone will do. A call that fails to give the budget
  * something also makes the next hsb_finish fail, on every rank. So a model may
- * test that one status, and no rank is left waiting. The budget is then as it
- * was before the step.
+ * test that one status, and no rank is left waiting; only it reports a bad cell.
+ * The budget is then as it was before the step, whose fluxes must be given again.
  *
  * Different budgets may be used from different threads. */
 #ifndef HSB_H
@@ -40,7 +40,7 @@ enum {
     HSB_BAD_CALL = 1,       /* a wrong argument, or a call out of order */
     HSB_BAD_CELL = 2,       /* NaN, an infinity or a fill value in a wet cell */
     HSB_OTHER_RANK = 3,     /* another rank had an error */
-    HSB_BAD_CHECKPOINT = 4, /* it is damaged, or cannot be read or written */
+    HSB_BAD_CHECKPOINT = 4, /* it is damaged, is another run's, or cannot be read or written */
     HSB_INTERNAL = 5        /* a bad pointer, or a fault of the library's */
 };
 
@@ -70,8 +70,8 @@ typedef struct {
     hsb_array e3t;                   /* (jpi,jpj,jpk,jpt) [m] */
     hsb_array ts;                    /* (jpi,jpj,jpk,2,jpt) [degC, psu] */
     hsb_array temperature, salinity; /* (jpi,jpj,jpk,jpt), in place of ts */
-    hsb_array ssh;                   /* (jpi,jpj,jpt) [m]; optional, but for linssh */
-    hsb_array ww;                    /* (jpi,jpj,jpk) [m/s]; optional, for bgmistem and bgmissal */
+    hsb_array ssh;                   /* (jpi,jpj,jpt) [m]; at every step or never */
+    hsb_array ww;                    /* (jpi,jpj,jpk) [m/s]; for bgmistem and bgmissal */
     int Kmm;                         /* the time level to sum, from 1 */
     int Kbb;                         /* that of the tracers which ww carries */
 } hsb_state;
@@ -103,7 +103,8 @@ int hsb_set(hsb_budget *budget, const char *name, double value);
  *     surf_ini, tmask_ini                  if the restart has them
  *     ssh_hc_loc_ini, ssh_sc_loc_ini       with linssh
  *
- * The mean fluxes of the next step only, positive into the ocean but for emp:
+ * The mean fluxes of the next step, positive into the ocean but for emp. One that
+ * has been given must be given at every step:
  *
  *     emp, rnf, fwfisf_cav, fwfisf_par                          [kg/m2/s]
  *     qns, qsr, hflx_rnf, hflx_isf_cav, hflx_isf_par, hfgeou    [W/m2]
@@ -117,7 +118,8 @@ int hsb_start(hsb_budget *budget, const hsb_state *state);
 int hsb_step(hsb_budget *budget, double dt, const hsb_state *state);
 
 /* Hands out this rank's sums and its count of errors, to be replaced by their
- * total over the ranks. They are the library's memory, good until hsb_finish. */
+ * total over the ranks. They are the library's memory, good until hsb_finish. The
+ * count is the same at every step, but may change between releases. */
 int hsb_integers(hsb_budget *budget, int64_t **sums, int *count);
 
 /* Enters the total in the budget. */

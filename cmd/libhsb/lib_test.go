@@ -21,7 +21,14 @@ func TestLibrary(t *testing.T) {
 	library := filepath.Join(bin, "libhsb.so")
 
 	t.Run("serves C", func(t *testing.T) {
-		libtest.MustRun(t, libtest.Compile(t, bin, "hsb", "cc", "-std=c99", "-Wall", "-Werror", "testdata/user.c", "-lm"))
+		libtest.MustRun(t, libtest.Compile(t, bin, "hsb", "cc", "-std=c99", "-Wall", "-Werror", "testdata/user.c", "-lm", "-pthread"))
+	})
+	t.Run("can be opened while running", func(t *testing.T) {
+		program := filepath.Join(t.TempDir(), "plugin")
+		libtest.MustRun(t, "cc", "testdata/plugin.c", "-o", program, "-ldl")
+		if version := libtest.MustRun(t, program, library); !strings.HasPrefix(version, "hsbdiag ") {
+			t.Error(version)
+		}
 	})
 	t.Run("serves Fortran", func(t *testing.T) {
 		output, err := libtest.Run(t, libtest.Compile(t, bin, "hsb-fortran", "gfortran", "-std=f2008", "-ffpe-trap=invalid,zero,overflow", "testdata/user.f90"))

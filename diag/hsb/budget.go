@@ -23,10 +23,11 @@ type Budget[F domain.Float] struct {
 	global   globalSum
 
 	// The sum that is under way, if there is one.
-	pending bool
-	dt      float64
-	refusal error // this rank's
-	packed  bool
+	pending  bool
+	dt       float64
+	upwelled bool
+	refusal  error // this rank's
+	packed   bool
 
 	origin  *origin // until the first sum is done
 	started bool
@@ -38,7 +39,14 @@ type Budget[F domain.Float] struct {
 
 type sums [terms.Count]mpp.DoubleDouble
 
-func (s *sums) contents() Contents {
+// In the first sum, which has no forcing, its terms hold a restart's initial contents.
+const restartSums = terms.NumContents
+
+type contentSums [terms.NumContents]mpp.DoubleDouble
+
+func (s *sums) contents() Contents { return (*contentSums)(s[:]).contents() }
+
+func (s *contentSums) contents() Contents {
 	return Contents{s[terms.Area], s[terms.Volume], s[terms.Heat], s[terms.Salt],
 		s[terms.SurfaceVolume], s[terms.SurfaceHeat], s[terms.SurfaceSalt]}
 }
@@ -50,7 +58,7 @@ func (s *sums) contents() Contents {
 // does, and [Budget.Collect] reports any error.
 func New[F domain.Float](c Config, now State[F]) (*Budget[F], error) {
 	b := &Budget[F]{global: newGlobalSum(c)}
-	b.ledger = Ledger{Constants: cmp.Or(c.Constants, NEMO()), LinearSurface: c.LinearSurface}
+	b.ledger = Ledger{Constants: cmp.Or(c.Constants, NEMO()), LinearSurface: c.LinearSurface, NoSeaLevel: now.SSH.Data == nil}
 	b.submit(&now, &Forcing[F]{}, b.open(c))
 	if c.Ranks == 0 {
 		if err := b.Collect(); err != nil {
@@ -69,7 +77,7 @@ func (b *Budget[F]) open(c Config) error {
 	if b.interior = (domain.Topology{}).Interior(b.grid); c.Interior != nil {
 		b.interior = c.Interior.Sub(b.grid.Box())
 	}
-	if b.origin, err = newOrigin(c, b.ledger.Constants, b.interior, isa); err != nil {
+	if b.origin, err = newOrigin(c, &b.ledger, b.interior, isa); err != nil {
 		return err
 	}
 	switch b.staged = c.Summation == DDPDD; {
@@ -101,13 +109,13 @@ func (b *Budget[F]) start(s *sums) error {
 		return errors.New("hsb: no rank has a wet interior cell")
 	}
 	o, now := b.origin, s.contents()
-	initial, err := o.initial(now, b.global.initial.contents())
+	initial, err := o.initial(now, (*contentSums)(s[restartSums:]).contents())
 	if err != nil {
 		return err
 	}
 	l := &b.ledger
 	b.started, b.origin, b.initial, b.first, l.Inputs, l.Elapsed = true, nil, initial, now, o.Inputs, o.Elapsed
-	l.Now, l.Change = now, now.Sub(initial)
+	l.Now, l.Change, l.NoUpwelling = now, now.Sub(initial), o.NoUpwelling
 	return nil
 }
 
@@ -165,9 +173,12 @@ func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error
 		return errUncollected
 	}
 	var refusal error
-	if b.dt = dt; !b.started || b.summer == nil {
+	switch b.dt, b.upwelled = dt, forcing.Upwelling.Data != nil; {
+	case !b.started || b.summer == nil:
 		refusal = errNotStarted
-	} else if !(dt > 0) || math.IsInf(dt, 0) {
+	case b.ledger.NoSeaLevel != (state.SSH.Data == nil):
+		refusal = errors.New("hsb: SSH must be given at the start and at every step, or never")
+	case !(dt > 0) || math.IsInf(dt, 0):
 		refusal = fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
 	}
 	b.submit(&state, &forcing, refusal)
@@ -203,19 +214,19 @@ func (b *Budget[F]) Integers() []int64 {
 		if b.refusal == nil {
 			local, b.refusal = b.summer.Collect()
 		}
-		b.global.pack(local, b.origin, b.fingerprint(), b.refusal != nil)
+		if b.refusal == nil && !b.started {
+			copy(local[restartSums:], b.origin.local[:])
+		}
+		b.global.pack(local, b.fingerprint(), b.refusal != nil)
 		b.packed = true
 	}
-	return b.global.words
+	return b.global.words[:]
 }
 
 // fingerprint stands for all that the ranks must agree on.
 func (b *Budget[F]) fingerprint() uint64 {
 	l := &b.ledger
-	h := hashOf(b.steps, b.dt, l.Rho0, l.Cp)
-	if l.LinearSurface {
-		h = hashOf(h, 1)
-	}
+	h := hashOf(b.steps, b.dt, l.Rho0, l.Cp, asNumber(l.LinearSurface), asNumber(l.NoSeaLevel), asNumber(b.upwelled))
 	if b.origin != nil {
 		h = b.origin.hash(h)
 	}
@@ -267,6 +278,7 @@ func (b *Budget[F]) advance(s *sums) {
 		AdvectedSalt: s[terms.UpwelledSalt].Mul(-dt),
 	})
 	l.Elapsed += dt
+	l.NoUpwelling = l.NoUpwelling || !b.upwelled
 	b.steps++
 }
 

@@ -23,15 +23,15 @@ const (
 
 // checkpoint is version 1. Its types are part of the format.
 type checkpoint struct {
-	LinearSurface bool
+	LinearSurface, NoSeaLevel, NoUpwelling bool
 	Constants
 	Elapsed      float64
 	Initial, Now Contents
 	Inputs       Inputs
 }
 
-// ErrCheckpoint is wrapped by the errors of a checkpoint that cannot be read.
-var ErrCheckpoint = errors.New("hsb: bad checkpoint")
+// ErrCheckpoint is wrapped by the errors of a checkpoint that cannot be used.
+var ErrCheckpoint = errors.New("hsb: the checkpoint cannot be used")
 
 // Checkpoint returns the budget's state in some 400 bytes, for
 // [Config.Checkpoint]. They are the same on every rank, and say nothing of the
@@ -45,12 +45,12 @@ func (b *Budget[F]) Checkpoint() ([]byte, error) {
 	}
 	l := b.ledger
 	data := binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion)
-	data, err := binary.Append(data, binary.LittleEndian, checkpoint{l.LinearSurface, l.Constants, l.Elapsed, b.initial, l.Now, l.Inputs})
+	data, err := binary.Append(data, binary.LittleEndian, checkpoint{l.LinearSurface, l.NoSeaLevel, l.NoUpwelling, l.Constants, l.Elapsed, b.initial, l.Now, l.Inputs})
 	digest := sha256.Sum256(data)
 	return append(data, digest[:]...), err
 }
 
-func (c *checkpoint) read(data []byte, constants Constants, linear bool) error {
+func (c *checkpoint) read(data []byte, l *Ledger) error {
 	const head = len(checkpointMagic) + 4
 	damaged := fmt.Errorf("%w: it is damaged or cut short; restore it from a copy", ErrCheckpoint)
 	end := len(data) - sha256.Size
@@ -66,9 +66,12 @@ func (c *checkpoint) read(data []byte, constants Constants, linear bool) error {
 	if n, err := binary.Decode(data[head:end], binary.LittleEndian, c); err != nil || head+n != end || !c.finite() {
 		return damaged
 	}
-	if c.Constants != constants || c.LinearSurface != linear {
-		return fmt.Errorf("hsb: the checkpoint has rho0 = %v, cp = %v and linear free surface = %t, but the budget has %v, %v and %t; give it the same",
-			c.Rho0, c.Cp, c.LinearSurface, constants.Rho0, constants.Cp, linear)
+	if c.Constants != l.Constants || c.LinearSurface != l.LinearSurface || c.NoSeaLevel != l.NoSeaLevel {
+		describe := func(c Constants, linear, noSeaLevel bool) string {
+			return fmt.Sprintf("rho0 = %v, cp = %v, linssh = %t and ssh = %t", c.Rho0, c.Cp, linear, !noSeaLevel)
+		}
+		return fmt.Errorf("%w: it has %s, but the budget has %s; give the budget the same", ErrCheckpoint,
+			describe(c.Constants, c.LinearSurface, c.NoSeaLevel), describe(l.Constants, l.LinearSurface, l.NoSeaLevel))
 	}
 	return nil
 }

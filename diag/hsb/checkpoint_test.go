@@ -76,10 +76,11 @@ func TestAnyDamageToACheckpointIsRefused(t *testing.T) {
 
 func TestCheckpointMustFitTheModel(t *testing.T) {
 	for mention, change := range map[string]func(o *ocean[float64]){
-		"but the budget has 1026":    func(o *ocean[float64]) { o.Constants.Rho0 = 1026 },
-		"4000 and true":              func(o *ocean[float64]) { o.LinearSurface = true },
-		"it holds 8e+13 J":           func(o *ocean[float64]) { o.start.Temperature.Data[0]++ },
+		"the budget has rho0 = 1026": func(o *ocean[float64]) { o.Constants.Rho0 = 1026 },
+		"linssh = true":              func(o *ocean[float64]) { o.LinearSurface = true },
+		"holds 8e+13 J":              func(o *ocean[float64]) { o.start.Temperature.Data[0]++ },
 		"0 kg of salt and 2e+06 m3 ": func(o *ocean[float64]) { o.start.SSH.Data[0]++ },
+		"ssh = false":                func(o *ocean[float64]) { o.start.SSH = field{} },
 		"not from both":              func(o *ocean[float64]) { o.Restart = &Restart{} },
 	} {
 		o := pond(Exact, false)

@@ -2,6 +2,7 @@ package hsb
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"strings"
 	"testing"
@@ -74,7 +75,7 @@ func TestRefusalsLeaveTheBudgetAsItWas(t *testing.T) {
 		for _, step := range []float64{0, -1, math.NaN(), math.Inf(1)} {
 			checkError(t, b.Step(step, o.end, o.forcing), "time step")
 		}
-		checkError(t, b.Step(dt, State[float64]{}, o.forcing), "Thickness is missing")
+		checkError(t, b.Step(dt, State[float64]{SSH: o.end.SSH}, o.forcing), "Thickness is missing")
 		checkError(t, b.Step(dt, o.end, Forcing[float64]{Runoff: o.end.Salinity}), "Runoff is 3x1x3")
 		checkError(t, b.Step(dt, o.end, Forcing[float64]{Upwelling: o.end.Salinity}), "TemperatureBefore is missing")
 		checkError(t, b.Step(dt, o.end, Forcing[float64]{Solar: row(1, 1, math.NaN())}), "Solar is NaN in the wet cell i=3, j=1, k=1")
@@ -159,4 +160,15 @@ func TestRanksStayInStepAfterBadInput(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestWhatWasNotGivenIsNotReported(t *testing.T) {
+	o := pond(Exact, false)
+	checkError(t, o.budget(t).Step(dt, State[float64]{o.end.Thickness, o.end.Temperature, o.end.Salinity, field{}}, o.forcing), "or never")
+	o.start.SSH, o.end.SSH = field{}, field{}
+	rigid, linear := maps.Collect(o.ledger(t, 1).Drift().All()), maps.Collect(pond(Exact, true).ledger(t, 1).Drift().All())
+	_, ssh := rigid["bgvolssh"]
+	if _, misfit := linear["bgmistem"]; ssh || misfit || len(rigid) != 10 || len(linear) != 10 {
+		t.Errorf("with no sea level, %v; with no upwelling, %v", rigid, linear)
+	}
 }

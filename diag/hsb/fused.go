@@ -1,6 +1,7 @@
 package hsb
 
 import (
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -37,6 +38,7 @@ type worker[F domain.Float] struct {
 	top     [3][]F
 	totals  terms.Sums
 	peak    float64
+	fault   any // the cause of a panic
 }
 
 func newFused[F domain.Float](isa kernel.ISA, threads int, linear bool) *fused[F] {
@@ -44,7 +46,12 @@ func newFused[F domain.Float](isa kernel.ISA, threads int, linear bool) *fused[F
 	for range threads {
 		w := &worker[F]{}
 		w.run = func() {
-			defer f.running.Done()
+			// A bad pointer from C must reach the caller, once no thread is reading.
+			defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+			defer func() {
+				w.fault = recover()
+				f.running.Done()
+			}()
 			for n := int(f.next.Add(1)); n <= len(f.blocks); n = int(f.next.Add(1)) {
 				f.addBlock(w, &f.blocks[n-1])
 			}
@@ -104,6 +111,11 @@ func (f *fused[F]) addBlocks() {
 	}
 	first.run()
 	f.running.Wait()
+	for _, w := range f.workers {
+		if w.fault != nil {
+			panic(w.fault)
+		}
+	}
 	for _, w := range others {
 		first.peak = max(first.peak, w.peak)
 		for t := range w.totals {

@@ -1,7 +1,6 @@
 package hsb
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -14,16 +13,14 @@ import (
 // was not. The ranks stay in step, and the budget is unchanged on all of them.
 var ErrOtherRank = errors.New("hsb: another rank has bad input")
 
-// The integers of a global sum start with these words. The terms follow and, in
-// the first sum, the contents of a restart's initial state.
+// The integers of a global sum start with these words. The terms follow.
 const (
 	wordRanks = iota
 	wordFailures
 	wordFingerprint
 	headWords
 
-	stepWords  = headWords + int(terms.Count)*mpp.ExactWords
-	startWords = stepWords + int(terms.NumContents)*mpp.ExactWords
+	numWords = headWords + int(terms.Count)*mpp.ExactWords
 )
 
 // A globalSum joins the sums of the ranks in one array of integers.
@@ -32,10 +29,9 @@ type globalSum struct {
 	ranks int
 	pairs bool // the terms meet as double-doubles
 
-	words       []int64
+	words       [numWords]int64
 	fingerprint int64
 	sums        sums
-	initial     sums
 }
 
 func newGlobalSum(c Config) globalSum {
@@ -49,12 +45,7 @@ func newGlobalSum(c Config) globalSum {
 }
 
 // pack turns a rank's sums into integers.
-func (g *globalSum) pack(local *terms.Sums, o *origin, fingerprint uint64, failed bool) {
-	if g.words == nil {
-		g.words = make([]int64, startWords)
-	} else {
-		g.words = g.words[:stepWords]
-	}
+func (g *globalSum) pack(local *terms.Sums, fingerprint uint64, failed bool) {
 	g.fingerprint = int64(fingerprint >> 32)
 	g.words[wordRanks], g.words[wordFailures], g.words[wordFingerprint] = 1, 0, g.fingerprint
 	if failed {
@@ -62,27 +53,21 @@ func (g *globalSum) pack(local *terms.Sums, o *origin, fingerprint uint64, faile
 		g.words[wordFailures] = 1
 		return
 	}
-	put := func(from int, sums []mpp.Exact) {
-		for n := range sums {
-			*g.sum(from, n) = sums[n].Integers()
+	for t := range local {
+		if *g.term(t) = local[t].Integers(); g.pairs {
+			g.sums[t] = local[t].DoubleDouble()
 		}
-	}
-	if put(headWords, local[:]); len(g.words) == startWords {
-		put(stepWords, o.local[:])
-	}
-	for t := 0; g.pairs && t < len(local); t++ {
-		g.sums[t] = local[t].DoubleDouble()
 	}
 }
 
-func (g *globalSum) sum(from, n int) *[mpp.ExactWords]int64 {
-	return (*[mpp.ExactWords]int64)(g.words[from+n*mpp.ExactWords:])
+func (g *globalSum) term(t int) *[mpp.ExactWords]int64 {
+	return (*[mpp.ExactWords]int64)(g.words[headWords+t*mpp.ExactWords:])
 }
 
 // total returns the terms, summed over the ranks.
 func (g *globalSum) total() (*sums, error) {
 	if g.comm != nil {
-		if err := g.comm.SumIntegers(g.words); err != nil {
+		if err := g.comm.SumIntegers(g.words[:]); err != nil {
 			return nil, err
 		}
 	}
@@ -92,27 +77,26 @@ func (g *globalSum) total() (*sums, error) {
 	case g.words[wordFailures] != 0:
 		return nil, ErrOtherRank
 	case g.words[wordFingerprint] != ranks*g.fingerprint:
-		return nil, errors.New("hsb: the ranks differ in their time step, constants, free surface, checkpoint or restart; give all the same")
-	}
-	var err error
-	if len(g.words) == startWords {
-		err = g.unpack(stepWords, g.initial[:terms.NumContents])
+		return nil, errors.New("hsb: the ranks differ in their time step, constants, settings, optional arrays, checkpoint or restart; give all the same")
 	}
 	if g.pairs {
-		return &g.sums, cmp.Or(err, g.comm.SumDoubleDoubles(g.sums[:]))
+		return &g.sums, g.comm.SumDoubleDoubles(g.sums[:])
 	}
-	return &g.sums, cmp.Or(err, g.unpack(headWords, g.sums[:]))
+	var sum mpp.Exact
+	for t := range g.sums {
+		if sum.SetIntegers(*g.term(t)) != nil {
+			return nil, errors.New("hsb: the integers are no sum of the ranks' own; add them as 64-bit integers, and change them in no other way")
+		}
+		g.sums[t] = sum.DoubleDouble()
+	}
+	return &g.sums, nil
 }
 
-func (g *globalSum) unpack(from int, into []mpp.DoubleDouble) error {
-	var sum mpp.Exact
-	for n := range into {
-		if sum.SetIntegers(*g.sum(from, n)) != nil {
-			return errors.New("hsb: the integers are no sum of the ranks' own; add them as 64-bit integers, and change them in no other way")
-		}
-		into[n] = sum.DoubleDouble()
+func asNumber(b bool) float64 {
+	if b {
+		return 1
 	}
-	return nil
+	return 0
 }
 
 // hashOf mixes some values into a hash, with the finaliser of SplitMix64.

@@ -66,6 +66,7 @@ func TestRanksMustAgree(t *testing.T) {
 	for name, vary := range map[string]func(o *ocean[float64]){
 		"density":    func(o *ocean[float64]) { o.Constants.Rho0++ },
 		"surface":    func(o *ocean[float64]) { o.LinearSurface = false },
+		"leniency":   func(o *ocean[float64]) { o.StateMayDiffer = true },
 		"checkpoint": func(o *ocean[float64]) { o.Checkpoint = checkpointOf(t, other.budget(t)) },
 	} {
 		budgets := threePonds(t, Exact, func(rank int, o *ocean[float64]) {

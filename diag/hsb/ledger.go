@@ -2,6 +2,7 @@ package hsb
 
 import (
 	"iter"
+	"math"
 
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -55,6 +56,8 @@ func (in Inputs) Add(o Inputs) Inputs {
 type Ledger struct {
 	Constants
 	LinearSurface bool
+	NoSeaLevel    bool // the model gives none
+	NoUpwelling   bool // some step gave none, so the advected inputs are not known
 
 	Now     Contents
 	Change  Contents // since the start
@@ -101,7 +104,8 @@ func (l Ledger) Unexplained() (volume, heat, salt mpp.DoubleDouble) {
 		mpp.Total(c.Salt, c.SurfaceSalt, in.Salt.Neg())
 }
 
-// Drift returns NEMO's outputs. The two fluxes are 0 until time has passed.
+// Drift returns NEMO's outputs. The two fluxes are 0 until time has passed, and
+// those that need a sea level or an upwelling that was not given are NaN.
 func (l Ledger) Drift() Drift {
 	c, in, total := l.Change, l.Inputs, l.Now.Volume.Hi
 	volume, heat, salt := l.Unexplained()
@@ -126,11 +130,17 @@ func (l Ledger) Drift() Drift {
 	} else {
 		d.VolumeCells = less(c.Volume, in.Volume).Div(1e9).Hi
 	}
+	if l.NoSeaLevel {
+		d.VolumeSSH = math.NaN()
+	}
+	if l.LinearSurface && l.NoUpwelling {
+		d.MisfitTemperature, d.MisfitSalinity = math.NaN(), math.NaN()
+	}
 	return d
 }
 
-// All yields the outputs under NEMO's names, leaving out those that NEMO does
-// not write for this kind of free surface.
+// All yields the outputs under NEMO's names, leaving out those that are not known
+// and those that NEMO does not write for this kind of free surface.
 func (d Drift) All() iter.Seq2[string, float64] {
 	return func(yield func(string, float64) bool) {
 		for _, o := range [...]struct {
@@ -152,7 +162,7 @@ func (d Drift) All() iter.Seq2[string, float64] {
 			{"bgmistem", d.MisfitTemperature, d.linear},
 			{"bgmissal", d.MisfitSalinity, d.linear},
 		} {
-			if o.written && !yield(o.name, o.value) {
+			if o.written && !math.IsNaN(o.value) && !yield(o.name, o.value) {
 				return
 			}
 		}

@@ -81,7 +81,6 @@ func TestOutputsWithALinearFreeSurface(t *testing.T) {
 func TestNothingHasDriftedAtTheStart(t *testing.T) {
 	forBothForms(t, func(t *testing.T, sum Summation) {
 		o := pond(sum, false)
-		o.start.SSH = field{} // a rigid lid
 		if l := o.ledger(t, 0); l.Drift() != (Drift{}) || l.Now.Heat.Hi != 5*12e7 {
 			t.Errorf("the drift is %+v, and the heat %g", l.Drift(), l.Now.Heat.Hi)
 		}

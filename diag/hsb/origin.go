@@ -43,14 +43,16 @@ const (
 	fromRestart
 )
 
-func newOrigin(c Config, constants Constants, interior *domain.Mask, isa kernel.ISA) (*origin, error) {
+func newOrigin(c Config, l *Ledger, interior *domain.Mask, isa kernel.ISA) (*origin, error) {
 	o := &origin{mayDiffer: c.StateMayDiffer}
 	switch {
 	case c.Checkpoint != nil && c.Restart != nil:
 		return nil, errors.New("hsb: a budget can resume from a checkpoint or from NEMO's restart, but not from both")
 	case c.Checkpoint != nil:
 		o.kind = fromCheckpoint
-		return o, o.read(c.Checkpoint, constants, c.LinearSurface)
+		return o, o.read(c.Checkpoint, l)
+	case c.Restart != nil && l.NoSeaLevel:
+		return nil, errors.New("hsb: NEMO's budget needs the sea level, but SSH is missing")
 	case c.Restart != nil:
 		o.kind = fromRestart
 		return o, o.sumRestart(c, interior, isa)
@@ -108,14 +110,14 @@ func (o *origin) initial(now, restart Contents) (Contents, error) {
 	d, v := now.Sub(o.Now), now.Volume.Hi
 	apart := func(d, size float64) bool { return math.Abs(d) > 0x1p-51*(math.Abs(size)+v) }
 	if !o.mayDiffer && (apart(d.Volume.Hi, 0) || apart(d.SurfaceVolume.Hi, 0) || apart(d.Heat.Hi, now.Heat.Hi) || apart(d.Salt.Hi, now.Salt.Hi)) {
-		return now, fmt.Errorf("hsb: the state is not the one that the checkpoint was saved with: it holds %.3g J, %.3g kg of salt and %.3g m3 more; "+
+		return now, fmt.Errorf("%w: it was saved with another state, as this one holds %.3g J, %.3g kg of salt and %.3g m3 more; "+
 			"give the checkpoint of this restart, or let the state differ (StateMayDiffer; from C, state_may_differ) and count that as drift",
-			o.Joules(d.Heat), o.Kilograms(d.Salt), cmp.Or(d.Volume.Hi, d.SurfaceVolume.Hi))
+			ErrCheckpoint, o.Joules(d.Heat), o.Kilograms(d.Salt), cmp.Or(d.Volume.Hi, d.SurfaceVolume.Hi))
 	}
 	return o.Initial, nil
 }
 
 func (o *origin) hash(h uint64) uint64 {
 	in := o.Inputs
-	return hashOf(h, float64(o.kind), o.Elapsed, o.Initial.Heat.Hi, in.Volume.Hi, in.Heat.Hi, in.Salt.Hi, in.AdvectedHeat.Hi, in.AdvectedSalt.Hi)
+	return hashOf(h, float64(o.kind), asNumber(o.mayDiffer), o.Elapsed, o.Initial.Heat.Hi, in.Volume.Hi, in.Heat.Hi, in.Salt.Hi, in.AdvectedHeat.Hi, in.AdvectedSalt.Hi)
 }

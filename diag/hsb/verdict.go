@@ -38,7 +38,7 @@ func (l Ledger) Residual() Rates {
 		return Rates{}
 	}
 	volume, heat, salt := l.Unexplained()
-	if none := (mpp.DoubleDouble{}); l.Now.SurfaceVolume == none && l.Change.SurfaceVolume == none && !l.LinearSurface {
+	if l.NoSeaLevel {
 		volume = less(l.Change.Volume, l.Inputs.Volume)
 	}
 	return l.Rates(heat, salt, volume, l.Now.Area.Hi, l.Elapsed)

@@ -2,7 +2,9 @@ package capi
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -26,7 +28,8 @@ type typedEngine[F domain.Float] struct {
 	*hsb.Budget[F]
 	subdomain
 	copies  [len(fluxNames)]domain.Field[F]
-	forcing hsb.Forcing[F] // of the next step
+	halos   [len(fluxNames)]int // of the arrays that they came from
+	forcing hsb.Forcing[F]      // of the next step
 }
 
 func (e *typedEngine[F]) start(c hsb.Config, s State, refusal error) (err error) {
@@ -47,11 +50,28 @@ func (e *typedEngine[F]) put(flux int, a Array) error {
 		return fmt.Errorf("hsb: %s is given twice for one step; add the two, and give their sum", fluxNames[flux])
 	}
 	err := copyField(e.subdomain, fluxNames[flux], a, 1, &e.copies[flux])
-	*field = e.copies[flux]
+	*field, e.halos[flux] = e.copies[flux], (a.Shape[0]-e.inner().Nx())/2
+	return err
+}
+
+// Collect names a bad cell as the model knows it.
+func (e *typedEngine[F]) Collect() error {
+	err := e.Budget.Collect()
+	if cell, ok := errors.AsType[*hsb.CellError](err); ok {
+		cell.Field = cmp.Or(namesInC[cell.Field], cell.Field)
+		if flux := slices.Index(fluxNames[:], cell.Field); flux >= 0 {
+			cell.I, cell.J = cell.I+e.halos[flux]-e.halo, cell.J+e.halos[flux]-e.halo
+		}
+	}
 	return err
 }
 
 func (e *typedEngine[F]) step(dt float64, s State, refusal error) error {
+	for flux, field := range fluxFields(&e.forcing) {
+		if refusal == nil && field.Data == nil && e.copies[flux].Data != nil {
+			refusal = fmt.Errorf("hsb: %s was given before, but not for this step; give it at every step, as zeros if need be", fluxNames[flux])
+		}
+	}
 	var state hsb.State[F]
 	if refusal == nil {
 		state, refusal = selectState(&s, e.Grid, &e.forcing)

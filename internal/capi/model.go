@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -19,27 +21,34 @@ import (
 // A Model is hsb_budget.
 //
 // A rank that left out a sum would leave the others waiting. So a call that fails
-// to set something is remembered, and the next sum goes ahead as a failure.
+// to set something is remembered, and the next sum goes ahead as a failure. If what
+// it sets outlasts a step, so do all sums until it has been set.
 type Model struct {
 	subdomain
 	ranks  int
 	broken error // by its very shape
 
-	settings        settings
-	area            domain.Field[float64]
-	tmask, interior *domain.Mask
-	remasked        bool
-	restart         hsb.Restart
-	restartNames    []string // that have been given
-	checkpoint      []byte
-	checkpointPath  string
+	settings       settings
+	area           domain.Field[float64]
+	tmask          *domain.Mask
+	tmaskI         *domain.Mask // until the next sum
+	interior       *domain.Mask // 2-D: off only on copies
+	remasked       bool
+	restart        hsb.Restart
+	restartNames   []string // that have been given
+	checkpoint     []byte
+	checkpointPath string
 
 	engine           engine
 	started, pending bool
-	failure          error // since the last sum
-	summed           error // what the pending sum began with
+	failure          error            // since the last sum
+	unset            map[string]error // by name
+	summed           error            // what the pending sum began with
 	results          []result
 }
+
+// ErrUnsaved is wrapped by the errors of writing a checkpoint.
+var ErrUnsaved = errors.New("hsb: the checkpoint was not saved")
 
 var (
 	errNotStarted = errors.New("hsb: the budget has not started; call hsb_start, and hsb_finish with success")
@@ -50,7 +59,7 @@ var (
 // New returns a model even with an error, which its first sum then reports.
 func New(g domain.Grid, halo, ranks int) (*Model, error) {
 	c := hsb.NEMO()
-	m := &Model{subdomain: subdomain{g, halo}, ranks: ranks, settings: settings{rho0: c.Rho0, cp: c.Cp, threads: 1}}
+	m := &Model{subdomain: subdomain{g, halo}, ranks: ranks, unset: map[string]error{}, settings: settings{rho0: c.Rho0, cp: c.Cp, threads: 1}}
 	if ranks < 1 || ranks > mpp.MaxRanks {
 		m.broken, m.ranks = fmt.Errorf("hsb: there are %d ranks, but there must be from 1 to %d", ranks, mpp.MaxRanks), 1
 	} else if shape := (Array{Shape: [5]int{g.Nx, g.Ny, g.Nz, 1}}); halo < 0 || m.inner().Empty() || shape.length(0, 3) == 0 {
@@ -68,6 +77,22 @@ func (m *Model) Fail(err error) error {
 	return err
 }
 
+// note records how the setting of something that outlasts a step has gone.
+func (m *Model) note(name string, err error) error {
+	if delete(m.unset, name); err != nil {
+		m.unset[name] = err
+	}
+	return err
+}
+
+// refusal returns why the next sum must fail, if it must.
+func (m *Model) refusal() error {
+	if len(m.unset) > 0 {
+		return m.unset[slices.Min(slices.Collect(maps.Keys(m.unset)))]
+	}
+	return cmp.Or(m.broken, m.failure)
+}
+
 func (m *Model) beforeStart(what string) error {
 	if m.started || m.pending {
 		return fmt.Errorf("hsb: %s comes too late; give it before hsb_start", what)
@@ -78,19 +103,22 @@ func (m *Model) beforeStart(what string) error {
 // Set is hsb_set.
 func (m *Model) Set(name string, x float64) error {
 	n, err := find("setting", name, m.numbers())
-	if err = cmp.Or(err, m.beforeStart(name)); err == nil {
+	if late := m.beforeStart(name); late != nil {
+		return m.Fail(cmp.Or(err, late))
+	}
+	if err == nil {
 		if err = n.set(x); n.restart {
 			m.restartNames = append(m.restartNames, n.name)
 		}
 	}
-	return m.Fail(err)
+	return m.note(name, err)
 }
 
 // Put is hsb_put.
 func (m *Model) Put(name string, a Array) error {
 	if flux := slices.Index(fluxNames[:], name); flux >= 0 {
 		if !m.started {
-			return m.Fail(errNotStarted)
+			return m.Fail(fmt.Errorf("hsb: %s comes too early; give a flux after the start, before its step", fluxNames[flux]))
 		}
 		return m.Fail(m.engine.put(flux, a))
 	}
@@ -98,30 +126,36 @@ func (m *Model) Put(name string, a Array) error {
 	if f.restart {
 		err, m.restartNames = m.beforeStart(name), append(m.restartNames, f.name)
 	}
-	if err = cmp.Or(err, m.broken); err != nil {
+	if err = cmp.Or(err, m.broken); err != nil && (m.started || m.pending) {
 		return m.Fail(err)
+	} else if err != nil {
+		return m.note(strings.Clone(name), err)
 	}
 	levels := 1
 	if f.deep {
 		levels = m.Nz
 	}
 	if m.remasked = true; f.field != nil {
-		return m.Fail(copyField(m.subdomain, f.name, a, levels, f.field))
+		return m.note(f.name, copyField(m.subdomain, f.name, a, levels, f.field))
 	}
 	mask, err := m.maskOf(f.name, a, levels)
 	if err == nil {
 		*f.mask = mask
 	}
-	return m.Fail(err)
+	return m.note(f.name, err)
 }
 
 // Restore is hsb_restore.
 func (m *Model) Restore(data []byte) error {
-	err := m.beforeStart("a checkpoint")
-	if err == nil {
-		m.checkpoint, m.checkpointPath = append([]byte{}, data...), ""
+	return m.restore(data, "", nil)
+}
+
+func (m *Model) restore(data []byte, path string, err error) error {
+	if late := m.beforeStart("a checkpoint"); late != nil {
+		return m.Fail(late)
 	}
-	return m.Fail(err)
+	m.checkpoint, m.checkpointPath = append([]byte{}, data...), path
+	return m.note("checkpoint", err)
 }
 
 // Load is hsb_load.
@@ -134,16 +168,17 @@ func (m *Model) Load(path string) error {
 		err = cmp.Or(err, f.Close())
 	}
 	if err != nil {
-		return m.Fail(fmt.Errorf("%w: %w", hsb.ErrCheckpoint, err))
+		err = fmt.Errorf("%w: %w", hsb.ErrCheckpoint, err)
 	}
-	if err = m.Restore(data); err == nil {
-		m.checkpointPath = path
-	}
-	return err
+	return m.restore(data, path, err)
 }
 
-// within leaves out of a mask the columns that are copies.
+// within leaves out of a mask the columns that are copies. tmask_i is 0 on land
+// too, but land may have been sea at the start, or become it.
 func (m *Model) within(mask *domain.Mask) *domain.Mask {
+	if given := m.tmaskI; given != nil && m.tmask != nil {
+		m.tmaskI, m.interior = nil, domain.MaskWhere(m.Surface(), func(i, j, _ int) bool { return given.Wet(i, j, 0) || !m.tmask.WetColumn(i, j) })
+	}
 	if mask == nil || m.interior == nil {
 		return mask
 	}
@@ -180,7 +215,7 @@ func (m *Model) config() (hsb.Config, error) {
 // Start is hsb_start.
 func (m *Model) Start(s State) error {
 	if m.pending {
-		return m.begun(errPending)
+		return m.Fail(errPending)
 	}
 	if m.started {
 		_ = m.Fail(errors.New("hsb: the budget has started already; call hsb_step"))
@@ -190,13 +225,13 @@ func (m *Model) Start(s State) error {
 	if m.engine = (&typedEngine[float64]{subdomain: m.subdomain}); s.E3t.Precision == 4 {
 		m.engine = &typedEngine[float32]{subdomain: m.subdomain}
 	}
-	return m.begun(m.engine.start(c, s, cmp.Or(m.broken, m.failure, err)))
+	return m.begun(m.engine.start(c, s, cmp.Or(m.refusal(), err)))
 }
 
 // Step is hsb_step.
 func (m *Model) Step(dt float64, s State) error {
 	if m.pending {
-		return m.begun(errPending)
+		return m.Fail(errPending)
 	}
 	if !m.started {
 		_ = m.Fail(errNotStarted)
@@ -205,7 +240,7 @@ func (m *Model) Step(dt float64, s State) error {
 	if m.remasked && m.Fail(m.engine.Remask(m.area, m.within(m.tmask))) == nil {
 		m.remasked = false
 	}
-	return m.begun(m.engine.step(dt, s, m.failure))
+	return m.begun(m.engine.step(dt, s, m.refusal()))
 }
 
 func (m *Model) begun(refusal error) error {
@@ -235,10 +270,7 @@ func (m *Model) Finish() error {
 	}
 	m.pending, m.results = false, m.results[:0]
 	err := cmp.Or(m.summed, m.engine.Collect())
-	if cell, ok := errors.AsType[*hsb.CellError](err); ok {
-		cell.Field = cmp.Or(namesInC[cell.Field], cell.Field)
-	}
-	if errors.Is(err, hsb.ErrCheckpoint) && m.checkpointPath != "" {
+	if errors.Is(err, hsb.ErrCheckpoint) && m.checkpointPath != "" && m.summed == nil {
 		return fmt.Errorf("%w (%s)", err, m.checkpointPath)
 	}
 	if err == nil && !m.started {
@@ -287,7 +319,7 @@ func (m *Model) Save(path string) error {
 		_, err := w.Write(data)
 		return err
 	}); err != nil {
-		return fmt.Errorf("%w: %w", hsb.ErrCheckpoint, err)
+		return fmt.Errorf("%w: %w", ErrUnsaved, err)
 	}
 	return nil
 }

@@ -55,7 +55,9 @@ func TestEachFluxGoesToItsQuantityOnce(t *testing.T) {
 		for name := range strings.FieldsSeq(names) {
 			m, s := startedPool[float64](t), poolState[float64]()
 			wide := domain.NewField(domain.Grid{Nx: 3, Ny: 2, Nz: 1}, float32(3)).Sub(domain.Box{I1: 3, J1: 2}.Grow(3))
-			must(t, m.Put(name, arrayOf(wide)), m.Step(100, s), m.Finish(), m.Step(100, s), m.Finish())
+			must(t, m.Put(name, arrayOf(wide)), m.Step(100, s), m.Finish())
+			says(t, m.Step(100, s), name+" was given before")
+			says(t, m.Finish(), "give it at every step")
 			for q, result := range []string{"frc_v", "frc_t", "frc_s"} {
 				expect(t, m, result, want[q])
 			}
@@ -65,8 +67,14 @@ func TestEachFluxGoesToItsQuantityOnce(t *testing.T) {
 
 func TestANewMaskTakesEffect(t *testing.T) {
 	m, interior := newPool(t), domain.NewField(pool.Surface(), 1.0)
-	interior.Set(1, 1, 0, 0)
-	must(t, m.Put("tmask_i", arrayOf(interior)), m.Start(poolState[float64]()), m.Finish())
+	tmask := domain.NewField(pool, 1.0)
+	interior.Set(1, 1, 0, 0) // a copy
+	interior.Set(2, 2, 0, 0) // under ice
+	tmask.Set(2, 2, 0, 0)
+	tmask.Set(2, 2, 1, 0)
+	must(t, m.Put("tmask", arrayOf(tmask)), m.Put("tmask_i", arrayOf(interior)), m.Start(poolState[float64]()), m.Finish())
+	expect(t, m, "volume_m3", 4*2e7)
+	must(t, m.Put("tmask", deep(1.0)), m.Step(1, poolState[float64]()), m.Finish())
 	expect(t, m, "volume_m3", 5*2e7)
 	must(t, m.Put("tmask_i", flat(1.0)), m.Step(1, poolState[float64]()), m.Finish())
 	expect(t, m, "volume_m3", 6*2e7)
@@ -86,7 +94,9 @@ func TestMistakesInAStepFailItsSumAndLoseNothing(t *testing.T) {
 		"the state is float32":   func(m *Model) error { return m.Put("qsr", flat(1.0)) },
 		"qsr has the shape (5,4": func(m *Model) error { return m.Put("qsr", deep[float32](1)) },
 		"qsr is missing":         func(m *Model) error { return m.Put("qsr", Array{}) },
-		"qsr is NaN":             func(m *Model) error { return m.Put("qsr", flat(float32(math.NaN()))) },
+		"qsr is NaN in the wet cell i=1, j=1": func(m *Model) error {
+			return m.Put("qsr", arrayOf(domain.NewField(domain.Grid{Nx: 3, Ny: 2, Nz: 1}, float32(math.NaN()))))
+		},
 		"only 0 and 1":           func(m *Model) error { return m.Put("tmask", deep(0.5)) },
 		"rho0 comes too late":    func(m *Model) error { return m.Set("rho0", 1) },
 		"e3t_ini comes too late": func(m *Model) error { return m.Put("e3t_ini", deep(1.0)) },
@@ -105,7 +115,7 @@ func TestMistakesInAStepFailItsSumAndLoseNothing(t *testing.T) {
 			_ = m.Step(1, poolState[float32]())
 		}
 		says(t, m.Finish(), words)
-		must(t, m.Step(7, poolState[float32]()), m.Finish())
+		must(t, m.Put("tmask", deep(1.0)), m.Put("qsr", flat[float32](0)), m.Step(7, poolState[float32]()), m.Finish())
 		expect(t, m, "elapsed_s", 7)
 		expect(t, m, "frc_t", 0)
 	}
@@ -115,19 +125,22 @@ func TestMistakesBeforeTheStartFailIt(t *testing.T) {
 	for words, mistake := range map[string]func(*Model) error{
 		"whole number from 1":  func(m *Model) error { return m.Set("threads", 0) },
 		"must be positive":     func(m *Model) error { return cmp.Or(m.Set("rho0", 0), m.Set("cp", 0)) },
-		"has not started":      func(m *Model) error { return m.Put("qns", flat(1.0)) },
+		"no setting":           func(m *Model) error { return m.Set("rh0", 1) },
 		"restart lacks frc_v":  func(m *Model) error { return m.Put("e3t_ini", deep(1.0)) },
 		"no such file":         func(m *Model) error { return m.Load(filepath.Join(t.TempDir(), "absent")) },
 		"other kind of data (": func(m *Model) error { return m.Load("model.go") },
 		"cut short":            func(m *Model) error { return m.Restore(nil) },
 		"e1e2t is -1":          func(m *Model) error { return m.Put("e1e2t", flat(-1.0)) },
-		"e3t_ini is missing": func(m *Model) error {
+		"needs the sea level": func(m *Model) error {
 			return cmp.Or(m.Set("frc_v", 0), m.Set("frc_t", 0), m.Set("frc_s", 0), m.Set("elapsed_s", 0))
 		},
 	} {
 		m := newPool(t)
-		_, _ = mistake(m), m.Start(poolState[float64]())
-		says(t, m.Finish(), words)
+		_ = mistake(m)
+		for range 2 { // trying again does not mend it
+			_ = m.Start(poolState[float64]())
+			says(t, m.Finish(), words)
+		}
 		_, err := m.Get("heat_J")
 		says(t, err, "has not started")
 	}
@@ -146,8 +159,9 @@ func TestNoStaleResultIsGiven(t *testing.T) {
 	_, err := m.Get("heat_J")
 	says(t, err, "not finished")
 	says(t, m.Step(1, poolState[float64]()), "not finished")
-	says(t, m.Finish(), "not finished")
+	must(t, m.Finish())
 	says(t, m.Finish(), "no sum")
+	says(t, m.Step(1, poolState[float64]()), "not finished") // as a step has been lost
 }
 
 func TestStepAllocatesNothing(t *testing.T) {

@@ -76,7 +76,7 @@ type fixture struct {
 func (m *Model) fixtures() []fixture {
 	r := &m.restart
 	return []fixture{
-		{name: "e1e2t", field: &m.area}, {name: "tmask", mask: &m.tmask, deep: true}, {name: "tmask_i", mask: &m.interior},
+		{name: "e1e2t", field: &m.area}, {name: "tmask", mask: &m.tmask, deep: true}, {name: "tmask_i", mask: &m.tmaskI},
 		{name: "surf_ini", field: &r.Area, restart: true}, {name: "tmask_ini", mask: &r.Mask, deep: true, restart: true},
 		{name: "e3t_ini", field: &r.Thickness, deep: true, restart: true},
 		{name: "hc_loc_ini", field: &r.Heat, deep: true, restart: true}, {name: "sc_loc_ini", field: &r.Salt, deep: true, restart: true},

@@ -103,6 +103,9 @@ var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
 
 // shellWord quotes a path if a shell would need that.
 func shellWord(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
 	if plainWord.MatchString(path) {
 		return path
 	}

@@ -1,8 +1,9 @@
 ! The Fortran 2008 interface of libhsb: `use hsb`. hsb.h says what each call does,
 ! and lists the names that hsb_set, hsb_put and hsb_get take.
 !
-! Every subroutine has an optional last argument, status. Without it, an error
-! prints its message and stops the program.
+! Every subroutine has an optional argument, status=. Without it, an error prints
+! its message and stops the program. Errors in giving the budget something wait
+! for hsb_finish, so that all ranks stop together.
 
 module hsb_base
    use, intrinsic :: iso_c_binding
@@ -117,7 +118,7 @@ contains
       type(hsb_budget), intent(out) :: budget
       integer, intent(in) :: jpi, jpj, jpk, halo, ranks
       integer, intent(out), optional :: status
-      call check(c_create(budget%handle, int(jpi, c_int), int(jpj, c_int), int(jpk, c_int), &
+      call defer(c_create(budget%handle, int(jpi, c_int), int(jpj, c_int), int(jpk, c_int), &
                           int(halo, c_int), int(ranks, c_int)), status)
    end subroutine
 
@@ -133,7 +134,7 @@ contains
       character(*), intent(in) :: name
       real(c_double), intent(in) :: x
       integer, intent(out), optional :: status
-      call check(c_set(budget%handle, to_c(name), x), status)
+      call defer(c_set(budget%handle, to_c(name), x), status)
    end subroutine
 
    subroutine set_real32(budget, name, x, status)
@@ -198,7 +199,7 @@ contains
       type(hsb_budget), intent(in) :: budget
       character(*), intent(in) :: path
       integer, intent(out), optional :: status
-      call check(c_load(budget%handle, to_c(path)), status)
+      call defer(c_load(budget%handle, to_c(path)), status)
    end subroutine
 
    ! Starts the budget if there is no dt, and otherwise steps it.
@@ -208,10 +209,16 @@ contains
       real(c_double), intent(in), optional :: dt
       integer, intent(out), optional :: status
       if (present(dt)) then
-         call check(c_step(budget%handle, dt, state), status)
+         call defer(c_step(budget%handle, dt, state), status)
       else
-         call check(c_start(budget%handle, state), status)
+         call defer(c_start(budget%handle, state), status)
       end if
+   end subroutine
+
+   subroutine defer(code, status)
+      integer(c_int), intent(in) :: code
+      integer, intent(out), optional :: status
+      if (present(status)) status = code
    end subroutine
 
    subroutine check(code, status)

@@ -26,7 +26,7 @@ contains
       character(*), intent(in) :: name
       real(wp), intent(in), contiguous, target :: values(:,:)
       integer, intent(out), optional :: status
-      call check(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
+      call defer(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
    end subroutine
 
    subroutine put_3d(budget, name, values, status)
@@ -34,7 +34,7 @@ contains
       character(*), intent(in) :: name
       real(wp), intent(in), contiguous, target :: values(:,:,:)
       integer, intent(out), optional :: status
-      call check(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
+      call defer(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
    end subroutine
 
    subroutine start_levels(budget, e3t, ts, ssh, Kmm, status)

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <math.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static void fill(void) {
 
 static hsb_budget *create(int ranks) {
     hsb_budget *b;
-    EXPECT(hsb_create(&b, jpi, jpj, jpk, 1, ranks) == HSB_OK);
+    EXPECT(hsb_create(&b, jpi, jpj, jpk, 1, ranks) == HSB_OK && !hsb_set(b, "threads", 3));
     EXPECT(!hsb_put(b, "tmask", &mask_array) && !hsb_put(b, "e1e2t", &area_array) && !hsb_set(b, "rho0", 1000) && !hsb_set(b, "cp", 4000));
     return b;
 }
@@ -107,7 +108,11 @@ static void bad_handles(void) {
     EXPECT(isnan(x) && hsb_destroy(b) == HSB_BAD_CALL && hsb_create(NULL, 1, 1, 1, 0, 1) == HSB_BAD_CALL);
 }
 
+static pthread_t main_thread;
+static volatile sig_atomic_t strays;
+
 static void use_much_stack(int signal) {
+    if (!pthread_equal(pthread_self(), main_thread)) strays = 1;
     volatile char room[1 << 15];
     for (size_t i = 0; i < sizeof room; i += 64) room[i] = (char)signal;
 }
@@ -130,14 +135,15 @@ static void hostile_thread(void) {
         __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
 #endif
         signal(SIGALRM, use_much_stack);
-        setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
     }
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     fesetenv(FE_DFL_ENV);
-    EXPECT(heat[0] == heat[1] && input[0] == input[1] && input[0] > 0);
+    EXPECT(heat[0] == heat[1] && input[0] == input[1] && input[0] > 0 && !strays);
 }
 
 int main(void) {
+    main_thread = pthread_self();
     fill();
     EXPECT(strstr(hsb_version(), "hsbdiag"));
     two_ranks();

@@ -26,10 +26,12 @@ program user
    call hsb_put(b, 'qns', 50*ssh(2:3, 2:3, 1) + 90)
    call hsb_step(b, 60.0, e3t(:, :, :, 2), wide(::2, :, :), ts(:, :, :, 2, 2), ssh(:, :, 1))
    call expect('mean_temperature', 7d0)
+   call hsb_put(b, 'qns', ssh(:, :, 1))
    call hsb_step(b, 60.0, e3t, ts, ssh, 3, status=status)
    if (status /= HSB_BAD_CALL) error stop 'a wrong level was taken'
    if (index(hsb_message(), 'Kmm is 3') == 0) error stop 'a wrong level was not named'
    call hsb_finish(b, status)
+   call hsb_put(b, 'qns', ssh(:, :, 1))
    call hsb_step(b, 60.0, e3t, ts, ssh, 2)
    call expect('bgfrchfx', 90d0/4)
    call hsb_destroy(b)
@@ -38,6 +40,8 @@ program user
    call hsb_start(b, 3*ones, 4*ones, 5*ones)
    call expect('salt_kg', 36d6*5)
    call hsb_put(b, 'qsn', ones(:, :, 1))
+   call hsb_step(b, 60d0, ones, ones, ones)
+   call hsb_finish(b)
    print *, 'not stopped'
 
 contains

@@ -18,10 +18,15 @@ type pond struct {
 
 // ledger takes one step of 1000 s with 100 W/m2 and 1 mm of rain at 0 degC, and
 // then lets a fault change the state.
-func ledger(fault func(*pond)) hsb.Ledger {
+func ledger(fault func(*pond)) hsb.Ledger { return ledgerOf(true, fault) }
+
+func ledgerOf(seaLevel bool, fault func(*pond)) hsb.Ledger {
 	g := domain.Grid{Nx: 3, Ny: 2, Nz: 1}
 	field := func(x float64) domain.Field[float64] { return domain.NewField(g, x) }
 	p := pond{State: hsb.State[float64]{Thickness: field(10), Temperature: field(5), Salinity: field(30), SSH: field(0)}}
+	if !seaLevel {
+		p.SSH = domain.Field[float64]{}
+	}
 	budget, err := hsb.New(hsb.Config{Area: field(1e6), Mask: domain.MaskOf(field(1)), Constants: hsb.Constants{Rho0: 1000, Cp: 4000}}, p.State)
 	if err != nil {
 		panic(err)
@@ -62,7 +67,7 @@ func TestEachFaultFailsItsOwnQuantity(t *testing.T) {
 
 func TestALooseToleranceOrNoSeaLevelStillPasses(t *testing.T) {
 	hsbtest.ConservesWithin(t, ledger(func(p *pond) { p.Temperature.Data[0] += 1e-9 }), hsb.Rates{Heat: 1e-5, Salt: 1e-9, Volume: 1e-3})
-	hsbtest.Conserves(t, ledger(func(p *pond) { p.SSH = domain.Field[float64]{} }))
+	hsbtest.Conserves(t, ledgerOf(false, func(p *pond) { p.SSH = domain.Field[float64]{} }))
 }
 
 func TestABudgetThatNeverSteppedDoesNotPass(t *testing.T) {
