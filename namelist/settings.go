@@ -76,7 +76,7 @@ func (s *Settings) Validate() error {
 	_, _, ranksErr := s.Layout()
 	err := cmp.Or(
 		oneOf("format", s.Format, "table", "csv", "json"),
-		oneOf("backend", s.Backend, "auto", "go", "simd"),
+		oneOf("backend", s.Backend, "auto", "go", "simd", "cuda"),
 		oneOf("sum", s.Sum, "exact", "ddpdd"),
 		oneOf("free-surface", s.FreeSurface, "linear", "nonlinear"),
 		oneOf("time-scheme", s.TimeScheme, "rk3", "leapfrog"),

@@ -16,7 +16,7 @@ type demoCommand struct {
 
 	Format  *string `placeholder:"table|json" help:"What to print (default: table)."`
 	Threads *int    `placeholder:"N" help:"Threads to use (default: all cores). All give the same bits."`
-	Backend *string `placeholder:"auto|go|simd" help:"The kernel of the embedded budget."`
+	Backend *string `placeholder:"auto|go|simd|cuda" help:"The kernel of the embedded budget. With cuda, the ocean is stepped on the GPU too."`
 
 	Files   demo.Files  `group:"Storage" default:"all" help:"all; budget, with no transports or restart; or contents, with no sea level or fluxes either."`
 	Float32 bool        `group:"Storage" name:"float32" help:"Round the output streams to float32."`

@@ -23,7 +23,7 @@ type commonFlags struct {
 	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result: as .json; from run, .nc or .csv too; from report, .html."`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
 	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores, shared among the MPI ranks on them)."`
-	Backend *string  `placeholder:"auto|go|simd" help:"The kernel. All give the same bits."`
+	Backend *string  `placeholder:"auto|go|simd|cuda" help:"The kernel. All give the same bits."`
 	Sum     *string  `placeholder:"exact|ddpdd" help:"The summation (default: exact). ddpdd is NEMO's staged form."`
 	Rho0    *float64 `name:"rho0" placeholder:"KG/M3" help:"Reference density (default: from ocean.output, or 1026)."`
 	Cp      *float64 `placeholder:"J/KG/K" help:"Specific heat (default: from ocean.output, or 3991.86795711963)."`

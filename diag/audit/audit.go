@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/internal/version"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
@@ -21,7 +20,7 @@ type Audit struct {
 	run      *model.Run
 	paths    []string
 	settings namelist.Settings
-	isa      kernel.ISA
+	backend  *backend
 	sweepers chan *model.Sweeper // one for each rank that may work at a time
 	meter    meter
 
@@ -41,15 +40,16 @@ func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.S
 	if comm.Size() > 1 && ni*max(nj, 1) > 1 {
 		return nil, fmt.Errorf("--ranks %s simulates subdomains in one process, but %d real ranks share this run, by record and chunk; leave it out", s.Ranks, comm.Size())
 	}
-	isa, err := kernel.Choose(s.Backend)
+	backend, err := openBackend(s.Backend)
 	if err != nil {
 		return nil, err
 	}
 	run, err := model.OpenShared(ctx, comm, paths, s, progress)
 	if err != nil {
+		backend.close()
 		return nil, err
 	}
-	a := &Audit{comm: comm, run: run, paths: paths, settings: s, isa: isa, warnings: slices.Clone(run.Warnings)}
+	a := &Audit{comm: comm, run: run, paths: paths, settings: s, backend: backend, warnings: slices.Clone(run.Warnings)}
 	a.meter.report = progress
 	if s.Regions != "" {
 		run.Files = append(run.Files, s.Regions)
@@ -64,8 +64,11 @@ func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.S
 	return a, nil
 }
 
-// Close closes the run's files.
-func (a *Audit) Close() { a.run.Close() }
+// Close closes the run's files, and any GPU.
+func (a *Audit) Close() {
+	a.run.Close()
+	a.backend.close()
+}
 
 // Files lists every file that the audit reads.
 func (a *Audit) Files() []string { return a.run.Files }
@@ -87,14 +90,11 @@ func (a *Audit) Provenance() Provenance {
 		Program: version.String(), Libraries: netcdf.Libraries(), Files: append([]string{}, a.run.Files...),
 		Rho0: a.run.Constants.Rho0, Cp: a.run.Constants.Cp,
 		ReferenceSalinity: a.referenceSalinity(),
-		Sum:               cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.isa.String(),
+		Sum:               cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.backend.name(a.staged()),
 		Ranks: cmp.Or(a.settings.Ranks, "1x1"), Threads: a.run.Threads,
 	}
 	if a.comm != (mpp.Single{}) {
 		p.MPIRanks = a.comm.Size()
-	}
-	if a.staged() {
-		p.Backend = kernel.Portable.String()
 	}
 	return p
 }

@@ -26,7 +26,7 @@ type band[F domain.Float] struct {
 }
 
 func beginBand[F domain.Float](j *stateJob, r *rank, t *tally, reader *model.Reader, box domain.Box) (model.Band, error) {
-	b := &band[F]{stateJob: j, workspace: j.workspace(r, r.mask, box), tally: t, box: box}
+	b := &band[F]{stateJob: j, workspace: j.backend.workspace(r, r.mask, box), tally: t, box: box}
 	s, n := j.state, box.Columns()
 	if s.SSH.Present() {
 		b.ssh = make([]float64, n)
@@ -47,7 +47,7 @@ func beginBand[F domain.Float](j *stateJob, r *rank, t *tally, reader *model.Rea
 				return nil, f.FillError(box.I0+c%box.Nx(), box.J0+c/box.Nx(), 0, values[c])
 			}
 		}
-		b.workspace.columns.Start(j.isa, &b.block)
+		b.restart(&b.workspace.columns)
 	}
 	if j.linear && b.ssh != nil && !s.SurfaceHeat.Present() {
 		b.top = [2][]F{make([]F, n), make([]F, n)}
@@ -56,7 +56,7 @@ func beginBand[F domain.Float](j *stateJob, r *rank, t *tally, reader *model.Rea
 		b.sampler = j.sketch.newSampler(&b.block, box, t.integers)
 	}
 	if j.staged() {
-		b.stages = newStages(&b.block)
+		b.stages = newStages(b.workspace)
 	}
 	if j.want.parts != nil {
 		b.parts = newPartBand(j, b.workspace, t, box, r)
@@ -96,7 +96,7 @@ func (b *band[F]) Add(r *model.Reader, k0, k1 int) error {
 }
 
 func (b *band[F]) End(r *model.Reader) error {
-	defer workspaces.Put(b.workspace)
+	defer b.release()
 	c := &b.workspace.columns
 	depth, _ := c.Values(kernel.Volume)
 	for n, h := range depth {
@@ -147,7 +147,7 @@ func (b *band[F]) addSSHLayer(r *model.Reader) {
 			tracers[q][n] = float64(x)
 		}
 	}
-	c.Start(b.isa, &b.block)
+	b.restart(c)
 	kernel.AddSurface(c, b.ssh, tracers[0], tracers[1])
 	if regional {
 		b.parts.reduceInto(c, b.parts.parts, len(b.parts.regions))

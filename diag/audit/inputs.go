@@ -97,8 +97,8 @@ func (a *Audit) fluxJob(f model.Field, holes *cellNotes) job {
 					if err := model.Read(reader, f, box, 0, 1, values); err != nil {
 						return err
 					}
-					w := a.workspace(r, r.surface, box)
-					defer workspaces.Put(w)
+					w := a.backend.workspace(r, r.surface, box)
+					defer w.release()
 					var sums [numFluxSums]mpp.Exact
 					if peak := kernel.Integrate(&w.columns, values, &sums[sumFlux]); !(peak < model.Suspect) {
 						if count, c := countFill(&w.block, values); count > 0 {

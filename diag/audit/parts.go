@@ -121,7 +121,7 @@ func addToLayers[F domain.Float](p *partBand, r *model.Reader, s kernel.Slab[F])
 		for layer := w.done; layer < len(w.layers) && w.starts[layer] < k1; layer++ {
 			for k, end := max(k0, w.starts[layer]), min(k1, w.ends[layer+1]); k < end; {
 				if w.running[layer] == nil {
-					w.running[layer] = p.work.borrow(p.job.isa)
+					w.running[layer] = p.work.borrow()
 				}
 				whole := min(end, w.starts[layer+1])
 				if k >= w.ends[layer] && k < whole {
@@ -204,15 +204,3 @@ func (p *partBand) reduceInto(sums *kernel.Columns, firstPart, regions int) {
 		p.tally.mu.Unlock()
 	}
 }
-
-func (w *workspace) borrow(isa kernel.ISA) *kernel.Columns {
-	if len(w.spare) == 0 {
-		w.spare = append(w.spare, new(kernel.Columns))
-	}
-	c := w.spare[len(w.spare)-1]
-	w.spare = w.spare[:len(w.spare)-1]
-	c.Start(isa, &w.block)
-	return c
-}
-
-func (w *workspace) giveBack(c *kernel.Columns) { w.spare = append(w.spare, c) }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -117,7 +116,7 @@ func (a *Audit) sum(ctx context.Context, o *ocean, work float64, jobs []job) (gl
 
 		sweeper := <-a.sweepers
 		sweeper.Progress = func(passes float64) { a.meter.add(passes * work / float64(len(o.ranks))) }
-		err := sweeper.Run(ctx, r.box, passes...)
+		err := a.backend.explain(sweeper.Run(ctx, r.box, passes...))
 		sweeper.Progress = nil
 		a.sweepers <- sweeper
 
@@ -154,20 +153,4 @@ func (a *Audit) batchSize(everywhere, atWork int) int {
 	ranks := a.comm.Size()
 	each := max(1, min(mostEach, bytesEach/(ranks*everywhere+atWork)))
 	return max(1, min(ranks*each, bytesInAll/everywhere))
-}
-
-// A workspace is the kernel's memory for one band.
-type workspace struct {
-	block   kernel.Block
-	columns kernel.Columns
-	spare   []*kernel.Columns // for layers
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
-
-func (a *Audit) workspace(r *rank, mask *domain.Mask, box domain.Box) *workspace {
-	w := workspaces.Get().(*workspace)
-	w.block.Load(mask, r.area, r.local(box))
-	w.columns.Start(a.isa, &w.block)
-	return w
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -10,6 +11,7 @@ import (
 // stages takes a subdomain through the staged form a level at a time, each with
 // a dry level below it and from an empty initial state.
 type stages struct {
+	onGPU *gpukernel.Columns // which has been given each slab already
 	block *kernel.Block
 	area  domain.Field[float64]
 	mask  *domain.Mask
@@ -20,7 +22,11 @@ type stages struct {
 	sums  [sumSalt + 1]mpp.DoubleDouble
 }
 
-func newStages(b *kernel.Block) *stages {
+func newStages(w *workspace) *stages {
+	if onGPU, ok := w.columns.Remote.(*gpukernel.Columns); ok {
+		return &stages{onGPU: onGPU}
+	}
+	b := &w.block
 	g := domain.Grid{Nx: b.Len(), Ny: 1, Nz: 2}
 	area := domain.Field[float64]{Grid: g.Surface(), Data: b.Area()}
 	return &stages{
@@ -30,6 +36,12 @@ func newStages(b *kernel.Block) *stages {
 }
 
 func addStaged[F domain.Float](s *stages, slab kernel.Slab[F]) {
+	if s.onGPU != nil {
+		for n, sum := range s.onGPU.Stage() {
+			s.sums[n] = s.sums[n].Add(sum)
+		}
+		return
+	}
 	add := func(sum int, terms domain.Field[float64]) {
 		hsb.Filter(terms, s.keep)
 		s.flat = hsb.Flatten(s.flat[:0], terms)

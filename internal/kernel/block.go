@@ -52,6 +52,10 @@ func (b *Block) Load(mask *domain.Mask, area domain.Field[float64], box domain.B
 
 func (b *Block) plane(k int) []uint8 { return b.wet[k/8*b.padded:][:b.padded] }
 
+// Planes returns the block's mask: a plane for each eight levels, and one for the
+// surface, all of one length.
+func (b *Block) Planes() (levels, surface []uint8) { return b.wet, b.surface }
+
 // Len returns the number of columns.
 func (b *Block) Len() int { return b.n }
 

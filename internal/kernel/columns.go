@@ -23,6 +23,9 @@ const (
 
 // Columns holds the running sums of a block. Call Start before anything else.
 type Columns struct {
+	Remote Remote // does the work in place of the processor, if it is set
+	mirror
+
 	isa    ISA
 	block  *Block
 	rows   []float64 // hi and lo of each sum, a row of length stride for each
@@ -34,10 +37,15 @@ func (c *Columns) Start(isa ISA, b *Block) {
 	// The extra line keeps the six rows out of each other's cache sets.
 	c.isa, c.block, c.stride = isa, b, b.padded+lanes
 	c.rows = zeroed(c.rows, 2*int(numSums)*c.stride)
+	if c.Remote != nil {
+		c.mirror = mirror{}
+		c.Remote.Start(b)
+	}
 }
 
 // Values returns one sum for every column, as hi + lo, before the area.
 func (c *Columns) Values(s Sum) (hi, lo []float64) {
+	c.fetch()
 	n := c.block.n
 	return c.rows[2*int(s)*c.stride:][:n], c.rows[(2*int(s)+1)*c.stride:][:n]
 }
@@ -70,6 +78,9 @@ func (p Peaks) Max() float64 { return max(p.Thickness, p.Tracers) }
 
 // Add adds the wet cells of a slab; slabs must come top to bottom.
 func Add[F domain.Float](c *Columns, s Slab[F]) (peaks Peaks) {
+	if c.Remote != nil {
+		return addRemotely(c, s, false)
+	}
 	b := c.block
 	for k, end := s.First, min(s.First+s.Levels, b.Depth); k < end; {
 		levels := min(end-k, levelsPerPass, 8-k%8)
@@ -89,7 +100,11 @@ func Add[F domain.Float](c *Columns, s Slab[F]) (peaks Peaks) {
 // It returns their largest magnitude, or NaN.
 func AddSurface[F domain.Float](c *Columns, a, x, y []F) (peak float64) {
 	n := c.block.n
-	first, others := addPass(c, c.block.surface, Slab[F]{Thickness: a[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1})
+	s := Slab[F]{Thickness: a[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1}
+	if c.Remote != nil {
+		return addRemotely(c, s, true).Max()
+	}
+	first, others := addPass(c, c.block.surface, s)
 	return max(first, others)
 }
 
@@ -115,6 +130,10 @@ func GatherTop[F domain.Float](b *Block, dst, src []F, stride, first, levels int
 // Reduce multiplies one sum of each column by the column's area and adds the
 // products to total. It uses that sum up.
 func (c *Columns) Reduce(s Sum, total *mpp.Exact) {
+	if c.Remote != nil {
+		c.reduceRemotely(s, total)
+		return
+	}
 	b := c.block
 	hi, lo := c.Values(s)
 	reduce(c.isa, hi[:b.padded], lo[:b.padded], b.area, total)
@@ -129,6 +148,10 @@ const (
 // ReducePart is Reduce for some of the columns and all the sums, which it leaves
 // as they are. It also adds up the area of those whose first sum is positive.
 func (c *Columns) ReducePart(columns []int32, totals *[PartSums]mpp.Exact) {
+	if c.Remote != nil && len(columns) > 0 {
+		c.Remote.Reduce(columns, totals)
+		return
+	}
 	const batch = 512
 	var hi, lo, area [batch]float64
 	volume, _ := c.Values(Volume)

@@ -1,0 +1,128 @@
+package cuda_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
+	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/cudatest"
+	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
+)
+
+var quarterDegree = domain.Grid{Nx: 1442, Ny: 1207, Nz: 75}
+
+// race takes some timings in turn, and returns their medians [ms].
+func race(b *testing.B, timings ...func() float64) []float64 {
+	all := make([][]float64, len(timings))
+	for b.Loop() {
+		for n, timing := range timings {
+			all[n] = append(all[n], 1000*timing())
+		}
+	}
+	medians := make([]float64, len(all))
+	for n, times := range all {
+		medians[n] = slices.Sorted(slices.Values(times))[len(times)/2]
+	}
+	b.ReportMetric(0, "ns/op")
+	return medians
+}
+
+// byClock times some work on the host, from its start to its result.
+func byClock(b *testing.B, work func() error) func() float64 {
+	return func() float64 {
+		start := time.Now()
+		if err := work(); err != nil {
+			b.Fatal(err)
+		}
+		return time.Since(start).Seconds()
+	}
+}
+
+func (o *ocean[F]) stepper(b *testing.B, change func(*hsb.Config)) func() float64 {
+	c := o.Config
+	change(&c)
+	budget, err := hsb.New(c, o.start)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = budget.Close() })
+	return byClock(b, func() error { return budget.Step(1, o.start, o.forcing) })
+}
+
+// The read is timed by events and takes only the wet levels, so it has no overhead.
+func benchResident[F domain.Float](b *testing.B) {
+	g := quarterDegree
+	o := noisyOcean[F](b, g, false).onGPU(b, places["device"])
+	var arrays [3]driver.Pointer
+	var sink driver.Array[int64]
+	d := cudatest.Do(b, func(c *driver.Calls) {
+		for n, f := range []domain.Field[F]{o.start.Thickness, o.start.Temperature, o.start.Salinity} {
+			arrays[n] = driver.Locate(c, "", f.Data)
+		}
+		sink.Resize(c, 1)
+	})
+	bytes := g.Columns() * (g.Nz - 1) * driver.SizeOf[F]()
+	read := func() (seconds float64) {
+		if err := d.Do(func(c *driver.Calls) {
+			gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer) // keeps the queue busy, so that no launch is timed
+			seconds = c.Seconds(0, func() { gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer) })
+		}); err != nil {
+			b.Fatal(err)
+		}
+		return seconds
+	}
+	forced := *o
+	forced.forcing = hsb.Forcing[F]{Evaporation: o.start.Thickness.Level(0), NonSolar: o.start.Temperature.Level(0), Solar: o.start.Temperature.Level(1), Salt: o.start.Salinity.Level(0)}
+	same := func(*hsb.Config) {}
+	ms := race(b, o.stepper(b, func(c *hsb.Config) { c.Summation = hsb.DDPDD }), read, o.stepper(b, same), forced.stepper(b, same))
+	staged, plain, step := ms[0], ms[1], ms[2]
+	b.ReportMetric(step, "ms/step")
+	b.ReportMetric(plain, "ms/read")
+	b.ReportMetric(3e-9*float64(bytes)/plain, "TB/s-read")
+	b.ReportMetric(step/plain, "x-read")
+	b.ReportMetric(ms[3]/plain, "x-read-with-4-fluxes")
+	b.ReportMetric(staged/step, "x-faster-than-staged")
+}
+
+func BenchmarkResident(b *testing.B) {
+	cudatest.Need(b)
+	b.Run("float64", benchResident[float64])
+	b.Run("float32", benchResident[float32])
+}
+
+// BenchmarkHostArrays sets a step beside the driver's own copy of the arrays, as they
+// are and from pinned memory, and beside the processor's step.
+func BenchmarkHostArrays(b *testing.B) {
+	cudatest.Need(b)
+	onHost := noisyOcean[float64](b, quarterDegree, false)
+	o, wet := onHost.onGPU(b, places["host"]), quarterDegree.Columns()*(quarterDegree.Nz-1)
+	var target driver.Array[float64]
+	var pinned driver.Pinned[float64]
+	d := cudatest.Do(b, func(c *driver.Calls) {
+		target.Resize(c, wet)
+		pinned.Resize(c, wet)
+	})
+	copier := func(arrays ...[]float64) func() float64 {
+		return byClock(b, func() error {
+			return d.Do(func(c *driver.Calls) {
+				for _, a := range arrays {
+					target.Set(c, 0, a[:wet])
+				}
+			})
+		})
+	}
+	for _, threads := range slices.Compact([]int{1, o.Threads}) {
+		b.Run(fmt.Sprint("threads=", threads), func(b *testing.B) {
+			use := func(c *hsb.Config) { c.Threads = threads }
+			ms := race(b, o.stepper(b, use), copier(o.start.Thickness.Data, o.start.Temperature.Data, o.start.Salinity.Data), copier(pinned, pinned, pinned), onHost.stepper(b, use))
+			b.ReportMetric(ms[0], "ms/step")
+			b.ReportMetric(ms[0]/ms[1], "x-copy")
+			b.ReportMetric(ms[0]/ms[2], "x-pinned-copy")
+			b.ReportMetric(ms[0]/ms[3], "x-processor")
+		})
+	}
+}

@@ -1,0 +1,187 @@
+package cuda_test
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
+	"github.com/hsbdiag/hsbdiag/domain"
+	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/cudatest"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+var oddGrids = []domain.Grid{{Nx: 1, Ny: 1, Nz: 2}, {Nx: 33, Ny: 1, Nz: 9}, {Nx: 7, Ny: 43, Nz: 18}}
+
+func sameBits[F domain.Float](t *testing.T, o *ocean[F]) {
+	t.Helper()
+	want := o.ledger(t)
+	for place, chosen := range places {
+		if got := o.onGPU(t, chosen).ledger(t); got != want {
+			t.Errorf("%v, %s: got %+v, want %+v", o.Mask.Grid(), place, got, want)
+		}
+	}
+}
+
+func TestGPUGivesThePlainGoBits(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		smallPieces(t)
+		for n, g := range oddGrids {
+			sameBits(t, roughOcean[float64](g, n != 1, 40))
+			sameBits(t, roughOcean[float32](g, n == 1, 40))
+		}
+		// Down to subnormal numbers, of both precisions.
+		sameBits(t, roughOcean[float64](oddGrids[1], true, 1100))
+		sameBits(t, roughOcean[float32](oddGrids[1], true, 165))
+	})
+}
+
+func TestManyBlocksGiveThePlainGoBits(t *testing.T) {
+	cudatest.Need(t)
+	sameBits(t, roughOcean[float64](domain.Grid{Nx: 363, Ny: 211, Nz: 31}, true, 40))
+	sameBits(t, roughOcean[float32](domain.Grid{Nx: 1021, Ny: 97, Nz: 12}, false, 40))
+}
+
+func TestStagedFormAgreesWithTheProcessors(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		smallPieces(t)
+		o := roughOcean[float64](oddGrids[2], false, 4)
+		o.Summation = hsb.DDPDD
+		want := o.ledger(t)
+		for place, chosen := range places {
+			got := o.onGPU(t, chosen).ledger(t)
+			// The same terms in another order differ only far down in the low part.
+			for _, pair := range [][2]mpp.DoubleDouble{
+				{got.Now.Volume, want.Now.Volume}, {got.Now.Heat, want.Now.Heat},
+				{got.Change.Volume, want.Change.Volume}, {got.Change.Heat, want.Change.Heat}, {got.Change.Salt, want.Change.Salt},
+			} {
+				if !(math.Abs(mpp.Total(pair[0], pair[1].Neg()).Hi) < 1e-24*math.Abs(pair[1].Hi)) {
+					t.Errorf("%s: got %v, want %v", place, pair[0], pair[1])
+				}
+			}
+		}
+	})
+}
+
+func TestANewMaskTakesEffect(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		for _, sum := range []hsb.Summation{hsb.Exact, hsb.DDPDD} {
+			o := roughOcean[float64](oddGrids[1], false, 4)
+			o.Summation = sum
+			half := o.Mask.Within(domain.MaskWhere(o.Area.Grid, func(i, _, _ int) bool { return i%2 == 0 }))
+			var heat [2]float64
+			for n, o := range []*ocean[float64]{o, o.onGPU(t, places["device"])} {
+				b, err := hsb.New(o.Config, o.start)
+				if err == nil {
+					err = cmp.Or(b.Remask(o.Area, half), b.Step(1, o.start, o.forcing), b.Close())
+				}
+				if err != nil {
+					t.Fatal(err)
+				}
+				heat[n] = b.Ledger().Change.Heat.Hi
+			}
+			if heat[0] != heat[1] || heat[0] == 0 {
+				t.Errorf("%s: the processor and the GPU lose %v", sum, heat)
+			}
+		}
+	})
+}
+
+func TestTheFirstBadCellIsNamed(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		smallPieces(t)
+		g := domain.Grid{Nx: 9, Ny: 8, Nz: 11}
+		for n, name := range []string{"Thickness", "Temperature", "Salinity", "SSH", "Geothermal", "Upwelling", "SalinityBefore"} {
+			o := roughOcean[float32](g, true, 4)
+			o.Summation = []hsb.Summation{hsb.Exact, hsb.DDPDD}[n/2%2]
+			o.eachField(func(field string, f *domain.Field[float32]) {
+				for at := 40; field == name && at < len(f.Data); at += 3 {
+					f.Data[at] = []float32{-1e20, float32(math.NaN()), float32(math.Inf(1))}[n%3]
+				}
+			})
+			_, want := o.run()
+			for place, chosen := range places {
+				if _, got := o.onGPU(t, chosen).run(); got == nil || want == nil || got.Error() != want.Error() {
+					t.Errorf("%s: got %v, want %v", place, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestArraysMayChangeOnceAStepIsSubmitted(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		smallPieces(t)
+		for place, chosen := range places {
+			o := roughOcean[float64](oddGrids[2], false, 4)
+			o.forcing = hsb.Forcing[float64]{}
+			want, gpu := o.ledger(t).Now, o.onGPU(t, chosen)
+			b, err := hsb.New(gpu.Config, gpu.start)
+			if err != nil {
+				t.Fatal(err)
+			}
+			err = b.Submit(1, gpu.end, gpu.forcing)
+			cudatest.Do(t, func(c *driver.Calls) {
+				stream := driver.Stream(gpu.Device.(cuda.GPU).Stream)
+				gpu.eachField(func(name string, f *domain.Field[float64]) {
+					if chosen(name) {
+						driver.Array[float64]{Pointer: driver.Locate(c, name, f.Data), Len: len(f.Data)}.Zero(c, stream)
+					} else {
+						clear(f.Data)
+					}
+				})
+				c.Wait(stream)
+			})
+			if err = cmp.Or(err, b.Collect(), b.Close()); err != nil || b.Ledger().Now != want {
+				t.Errorf("%s: got %+v (%v), want %+v", place, b.Ledger().Now, err, want)
+			}
+		}
+	})
+}
+
+func TestWhatCannotBeReadIsRefused(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		o := roughOcean[float64](domain.Grid{Nx: 40, Ny: 3, Nz: 5}, false, 4).onGPU(t, places["device"])
+		o.end.Salinity.Data = driver.View[float64](reflect.ValueOf(o.end.SSH.Data).Pointer(), len(o.end.Salinity.Data))
+		if _, err := o.run(); !errors.Is(err, cuda.ErrDevice) || !strings.Contains(err.Error(), "Salinity is not aligned, or needs 4800 bytes") {
+			t.Errorf("an array that is too short gives %v", err)
+		}
+		o.Device = cuda.GPU{Ordinal: 99}
+		if _, err := o.run(); !errors.Is(err, cuda.ErrUnavailable) {
+			t.Errorf("GPU 99 gives %v", err)
+		}
+	})
+}
+
+func TestFieldsLargerThanTheGPUStreamThroughIt(t *testing.T) {
+	simulator := cudatest.Simulate(t)
+	smallPieces(t)
+	o := roughOcean[float64](domain.Grid{Nx: 30, Ny: 30, Nz: 40}, false, 4) // 288 kB a field
+	o.forcing = hsb.Forcing[float64]{}
+	want := o.ledger(t)
+	simulator.Limit(t, 200_000)
+	if o.Device = (cuda.GPU{}); o.ledger(t) != want {
+		t.Errorf("got %+v, want %+v", o.ledger(t), want)
+	}
+	simulator.Limit(t, 100_000)
+	if _, err := o.run(); !errors.Is(err, cuda.ErrOutOfMemory) {
+		t.Errorf("with too little memory: %v", err)
+	}
+}
+
+func TestEveryDriverCallIsChecked(t *testing.T) {
+	simulator := cudatest.Simulate(t)
+	for _, sum := range []hsb.Summation{hsb.Exact, hsb.DDPDD} {
+		o := roughOcean[float32](domain.Grid{Nx: 2, Ny: 1, Nz: 2}, false, 4)
+		o.Device, o.Summation, o.forcing = cuda.GPU{}, sum, hsb.Forcing[float32]{}
+		simulator.FailEachCall(t, func() error {
+			_, err := o.run()
+			return err
+		})
+	}
+}

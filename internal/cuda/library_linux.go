@@ -1,0 +1,28 @@
+package cuda
+
+import (
+	"fmt"
+
+	"github.com/ebitengine/purego"
+)
+
+func lookUp() (entries [numEntries]uintptr, err error) {
+	handle, err := purego.Dlopen(library, purego.RTLD_NOW)
+	if err != nil {
+		return entries, fmt.Errorf("%w: NVIDIA's driver is not installed (%w)", ErrUnavailable, err)
+	}
+	for e, symbol := range symbols {
+		if entries[e], err = purego.Dlsym(handle, symbol); err != nil {
+			return entries, fmt.Errorf("%w: the driver is older than CUDA 11 (%w)", ErrUnavailable, err)
+		}
+	}
+	return entries, nil
+}
+
+// invoke calls a C function. Pointers that are converted in its arguments stay put.
+//
+//go:uintptrescapes
+func invoke(function uintptr, args ...uintptr) uintptr {
+	result, _, _ := purego.SyscallN(function, args...)
+	return result
+}

@@ -1,0 +1,62 @@
+// The fused form for files, whose levels come a slab at a time. The running sums
+// stay on the device, as six rows: hi and lo of volume, heat and salt.
+#include "columns.cuh"
+
+struct Rows {
+    double *values;
+    i64 stride;
+
+    METHOD Pair get(int sum, i64 c) const { return {values[2 * sum * stride + c], values[(2 * sum + 1) * stride + c]}; }
+    METHOD void set(int sum, i64 c, Pair p) const { values[2 * sum * stride + c] = p.hi, values[(2 * sum + 1) * stride + c] = p.lo; }
+};
+
+struct Slab {
+    i64 columns, first, levels;
+    i64 weighted; // the tracers have been multiplied by the thickness
+    Mask mask;
+    Source thickness, temperature, salinity;
+    Rows rows;
+    u64 *peaks; // the bits of the largest thickness and tracer, which order as magnitudes do
+};
+
+template <class F> DEVICE void add_slab(const Slab &a) {
+    const i64 c = thread_number();
+    const auto magnitude = [](double x) { return (i64)bits_of(__builtin_fabs(x)); };
+    i64 thickest = 0, peak = 0;
+    if (c < a.columns) {
+        Pair v = a.rows.get(0, c), h = a.rows.get(1, c), s = a.rows.get(2, c);
+#pragma unroll 1
+        for (int l = 0; l < a.levels; l++) {
+            const bool wet = a.mask.wet(c, a.first + l);
+            const double e = a.thickness.get<F>(wet, c, l), t = a.temperature.get<F>(wet, c, l), x = a.salinity.get<F>(wet, c, l);
+            thickest = larger(thickest, magnitude(e)), peak = larger(peak, larger(magnitude(t), magnitude(x)));
+            v.add(e), h.add(a.weighted ? 1 : e, t), s.add(a.weighted ? 1 : e, x);
+        }
+        a.rows.set(0, c, v), a.rows.set(1, c, h), a.rows.set(2, c, s);
+    }
+    thickest = warp_max(thickest), peak = warp_max(peak);
+    if (lane() == 0) atomic_max(a.peaks, thickest), atomic_max(a.peaks + 1, peak);
+}
+
+PRECISE_KERNELS(add_slab, Slab)
+
+struct Reduction {
+    i64 columns;
+    const int *chosen; // the columns, or null for the first so many
+    Rows rows;
+    const double *area;
+    i64 *sums; // the three, and the area of the columns that have a volume
+};
+
+KERNEL(reduce_columns, Reduction) {
+    const i64 n = thread_number();
+    const bool inside = n < a.columns;
+    const i64 c = inside && a.chosen ? a.chosen[n] : n;
+    const double area = load_if(inside, a.area + c);
+#pragma unroll 1
+    for (int sum = 0; sum < 3; sum++) {
+        const Pair p = area != 0 ? a.rows.get(sum, c) : Pair{};
+        p.reduce(area, a.sums + sum * accumulator_words);
+        if (sum == 0) add_exactly(a.sums + 3 * accumulator_words, p.hi > 0 ? area : 0, 0);
+    }
+}

@@ -1,0 +1,86 @@
+// The staged form, a kernel to a stage: the terms of every cell, the filter, the
+// flattening and the DDPDD sum. It is the baseline of the fused form.
+#include "columns.cuh"
+
+// A launch has a row of blocks for each level.
+DEVICE int level() { return block_index().y; }
+
+struct Terms {
+    i64 columns;
+    i64 weighted; // the tracers have been multiplied by the thickness
+    i64 record;   // the initial state is to be set from this one, and counts as 0
+    Mask mask;
+    i64 first; // the mask's level at the arrays' first
+    const double *area;
+    Source thickness, temperature, salinity;
+    double *initial_area, *initial[3]; // null for an empty ocean
+    i64 initial_stride;
+    double *work[4]; // the changes of volume, heat and salt, and the volume
+    BadCell bad;
+};
+
+template <class F> DEVICE void stage_terms(const Terms &a) {
+    const i64 c = thread_number(), k = level();
+    if (c >= a.columns) return;
+    const bool wet = a.mask.wet(c, a.first + k);
+    const double e = a.thickness.get<F>(wet, c, k), t = a.temperature.get<F>(wet, c, k), s = a.salinity.get<F>(wet, c, k);
+    const double area = a.area[c], volume = area * e, weight = a.weighted ? area : volume;
+    const double now[3] = {volume, weight * t, weight * s}, held[3] = {e, e * t, e * s};
+    const i64 n = k * a.columns + c, then = k * a.initial_stride + c;
+    const bool changes = a.initial_area && !a.record;
+    const double initial_area = load_if(changes, a.initial_area + c);
+    double initial[3];
+#pragma unroll
+    for (int q = 0; q < 3; q++) initial[q] = load_if(changes, a.initial[q] + then);
+#pragma unroll
+    for (int q = 0; q < 3; q++) {
+        a.work[q][n] = now[q] - initial_area * initial[q];
+        if (a.record) a.initial[q][then] = held[q];
+    }
+    a.work[3][n] = volume;
+    check(a.bad, 0, k, c, e), check(a.bad, 1, k, c, t), check(a.bad, 2, k, c, s);
+    if (a.record && k == 0) a.initial_area[c] = area;
+}
+
+PRECISE_KERNELS(stage_terms, Terms)
+
+struct Stage {
+    i64 columns;
+    double *work, *flat;
+    const u8 *counted;
+};
+
+KERNEL(stage_filter, Stage) {
+    const i64 c = thread_number();
+    if (c < a.columns) a.work[level() * a.columns + c] *= a.counted[c] ? 1 : 0;
+}
+
+KERNEL(stage_flatten, Stage) {
+    const i64 c = thread_number(), n = level() * a.columns + c;
+    if (c < a.columns) a.flat[n] = a.work[n];
+}
+
+// ddpdd is mpp.DoubleDouble.Add.
+DEVICE Pair ddpdd(Pair a, Pair b) {
+    const double s = a.hi + b.hi, taken = s - a.hi;
+    const double rest = ((b.hi - taken) + (a.hi - (s - taken))) + a.lo + b.lo, hi = s + rest;
+    return {hi, rest - (hi - s)};
+}
+
+DEVICE double across(double x, int bits) { return __builtin_bit_cast(double, across((i64)bits_of(x), bits)); }
+
+struct Sum {
+    i64 count;
+    const double *flat;
+    i64 *sum;
+};
+
+// Each thread, and then each warp, adds with DDPDD. The warps' sums are joined
+// exactly, so that the result does not depend on which finishes first.
+KERNEL(stage_sum, Sum) {
+    Pair p;
+#pragma unroll 4
+    for (i64 n = thread_number(); n < a.count; n += thread_count()) p = ddpdd(p, {a.flat[n], 0});
+    for (int bits = 1; bits < warp_threads; bits *= 2) p = ddpdd(p, {across(p.hi, bits), across(p.lo, bits)});
+    add_exactly(a.sum, lane() == 0 ? p.hi : 0, lane() == 0 ? p.lo : 0);
+}
