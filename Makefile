@@ -47,6 +47,7 @@ demo: build
 test: setup
 	@scripts/install fortran
 	@scripts/install mpi
+	@scripts/install simulator
 	$(GO) test ./...
 
 # The kernel beside a plain read and NEMO's two ways; the command beside CDO and xarray, and on two ranks.

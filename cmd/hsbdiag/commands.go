@@ -18,6 +18,7 @@ type commandLine struct {
 	Report  reportCommand  `cmd:"" help:"Write the verdict, budget and figures as one page (-o FILE.html). Exits 0 whatever the verdict."`
 	XIOS    xiosCommand    `cmd:"" name:"xios" help:"Print the output request that would let this run's budget close."`
 	Demo    demoCommand    `cmd:"" help:"Run a small built-in ocean, and write it as a NEMO run to try the other commands on."`
+	Doctor  doctorCommand  `cmd:"" help:"Show what this machine offers, and test each back end: exit 0 if all that it has work."`
 
 	Version versionFlag `help:"Print the version."`
 }

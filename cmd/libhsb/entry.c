@@ -82,6 +82,7 @@ int hsb_create(hsb_budget **budget, int jpi, int jpj, int jpk, int halo, int ran
 }
 int hsb_destroy(hsb_budget *budget) { CALL(hsbGoDestroy, ID); }
 int hsb_set(hsb_budget *budget, const char *name, double value) { CALL(hsbGoSet, ID, (char *)name, value); }
+int hsb_use_gpu(hsb_budget *budget, int ordinal, void *stream) { CALL(hsbGoUseGPU, ID, ordinal, (uintptr_t)stream); }
 int hsb_put(hsb_budget *budget, const char *name, const hsb_array *array) { CALL(hsbGoPut, ID, (char *)name, (hsb_array *)array); }
 int hsb_start(hsb_budget *budget, const hsb_state *state) { CALL(hsbGoStart, ID, (hsb_state *)state); }
 int hsb_step(hsb_budget *budget, double dt, const hsb_state *state) { CALL(hsbGoStep, ID, dt, (hsb_state *)state); }

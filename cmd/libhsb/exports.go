@@ -73,13 +73,18 @@ func hsbGoDestroy(r C.report, id C.uintptr_t) C.int {
 		handles.Lock()
 		defer handles.Unlock()
 		delete(handles.byID, id)
-		return nil
+		return h.Close()
 	})
 }
 
 //export hsbGoSet
 func hsbGoSet(r C.report, id C.uintptr_t, name *C.char, value C.double) C.int {
 	return with(r, id, func(h *handle) error { return h.Set(C.GoString(name), float64(value)) })
+}
+
+//export hsbGoUseGPU
+func hsbGoUseGPU(r C.report, id C.uintptr_t, ordinal C.int, stream C.uintptr_t) C.int {
+	return with(r, id, func(h *handle) error { return h.UseGPU(int(ordinal), uintptr(stream)) })
 }
 
 //export hsbGoPut

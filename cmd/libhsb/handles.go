@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/capi"
 )
 
@@ -94,6 +95,8 @@ func statusOf(r C.report, err error) C.int {
 		return C.HSB_OTHER_RANK
 	case errors.Is(err, hsb.ErrCheckpoint), errors.Is(err, capi.ErrUnsaved):
 		return C.HSB_BAD_CHECKPOINT
+	case errors.Is(err, cuda.ErrDevice):
+		return C.HSB_GPU
 	case errors.Is(err, errInternal):
 		return C.HSB_INTERNAL
 	}

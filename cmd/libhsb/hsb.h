@@ -41,7 +41,8 @@ enum {
     HSB_BAD_CELL = 2,       /* NaN, an infinity or a fill value in a wet cell */
     HSB_OTHER_RANK = 3,     /* another rank had an error */
     HSB_BAD_CHECKPOINT = 4, /* it is damaged, is another run's, or cannot be read or written */
-    HSB_INTERNAL = 5        /* a bad pointer, or a fault of the library's */
+    HSB_INTERNAL = 5,       /* a bad pointer, or a fault of the library's */
+    HSB_GPU = 6             /* there is none, it is out of memory, or its driver has failed */
 };
 
 /* What went wrong in this thread's last failed call, and what to do about it. */
@@ -90,6 +91,16 @@ int hsb_destroy(hsb_budget *budget);
  *     state_may_differ  1 to resume from a state that is not the checkpoint's
  *     frc_v, frc_t, frc_s, frc_wn_t, frc_wn_s, elapsed_s      from NEMO's restart */
 int hsb_set(hsb_budget *budget, const char *name, double value);
+
+/* Takes the sums on an NVIDIA GPU, counted from 0. It comes before any array is
+ * given, as each may then be in the GPU's memory or the host's. The stream is the
+ * model's cudaStream_t or CUstream, or NULL for the default one.
+ *
+ * A state on the GPU is read in place, after the work that is in the stream and
+ * before any that is added later. So is a flux there that has the state's halo and
+ * precision, which must therefore last until hsb_step. hsb_start and hsb_step do
+ * not wait for the GPU; hsb_integers and hsb_finish do. */
+int hsb_use_gpu(hsb_budget *budget, int ordinal, void *stream);
 
 /* Copies an array, which may have a halo of any width. The grid, which can be
  * given again when an ice shelf moves:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -14,7 +15,7 @@ import (
 // under way, which fails if they are given a refusal or return one.
 type engine interface {
 	start(c hsb.Config, s State, refusal error) error
-	put(flux int, a Array) error
+	put(flux int, a Array, gpu *card) error
 	step(dt float64, s State, refusal error) error
 
 	Remask(area domain.Field[float64], mask *domain.Mask) error
@@ -22,14 +23,16 @@ type engine interface {
 	Collect() error
 	Ledger() hsb.Ledger
 	Checkpoint() ([]byte, error)
+	Close() error
 }
 
 type typedEngine[F domain.Float] struct {
 	*hsb.Budget[F]
 	subdomain
 	copies  [len(fluxNames)]domain.Field[F]
-	halos   [len(fluxNames)]int // of the arrays that they came from
-	forcing hsb.Forcing[F]      // of the next step
+	halos   [len(fluxNames)]int  // of the arrays that they came from
+	given   [len(fluxNames)]bool // at any step
+	forcing hsb.Forcing[F]       // of the next step
 }
 
 func (e *typedEngine[F]) start(c hsb.Config, s State, refusal error) (err error) {
@@ -44,14 +47,31 @@ func (e *typedEngine[F]) start(c hsb.Config, s State, refusal error) (err error)
 	return cmp.Or(refusal, err)
 }
 
-func (e *typedEngine[F]) put(flux int, a Array) error {
+func (e *typedEngine[F]) put(flux int, a Array, gpu *card) error {
 	field := fluxFields(&e.forcing)[flux]
 	if field.Data != nil {
 		return fmt.Errorf("hsb: %s is given twice for one step; add the two, and give their sum", fluxNames[flux])
 	}
-	err := copyField(e.subdomain, fluxNames[flux], a, 1, &e.copies[flux])
-	*field, e.halos[flux] = e.copies[flux], (a.Shape[0]-e.inner().Nx())/2
+	halo, err := e.haloOf(fluxNames[flux], a, 1)
+	if err != nil {
+		return err
+	}
+	e.given[flux], e.halos[flux] = true, halo
+	a, stays, err := gpu.fetch(fluxNames[flux], a, halo == e.halo && a.Precision == precisionOf[F]())
+	if stays {
+		*field = domain.Field[F]{Grid: e.Surface(), Data: unsafe.Slice((*F)(a.Values), e.Columns())}
+	} else if err == nil {
+		err = copyField(e.subdomain, fluxNames[flux], a, 1, &e.copies[flux])
+		*field = e.copies[flux]
+	}
 	return err
+}
+
+func (e *typedEngine[F]) Close() error {
+	if e.Budget == nil { // its start has panicked
+		return nil
+	}
+	return e.Budget.Close()
 }
 
 // Collect names a bad cell as the model knows it.
@@ -68,7 +88,7 @@ func (e *typedEngine[F]) Collect() error {
 
 func (e *typedEngine[F]) step(dt float64, s State, refusal error) error {
 	for flux, field := range fluxFields(&e.forcing) {
-		if refusal == nil && field.Data == nil && e.copies[flux].Data != nil {
+		if refusal == nil && field.Data == nil && e.given[flux] {
 			refusal = fmt.Errorf("hsb: %s was given before, but not for this step; give it at every step, as zeros if need be", fluxNames[flux])
 		}
 	}

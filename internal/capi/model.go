@@ -39,6 +39,7 @@ type Model struct {
 	checkpoint     []byte
 	checkpointPath string
 
+	card             *card // nil for the processor
 	engine           engine
 	started, pending bool
 	failure          error            // since the last sum
@@ -66,6 +67,17 @@ func New(g domain.Grid, halo, ranks int) (*Model, error) {
 		m.broken = fmt.Errorf("hsb: arrays of %v with a halo of %d have no inner cell", g, halo)
 	}
 	return m, m.broken
+}
+
+// Close frees what the model holds on a GPU.
+func (m *Model) Close() error { return cmp.Or(m.closeEngine(), m.card.close()) }
+
+func (m *Model) closeEngine() error {
+	engine := m.engine
+	if m.engine = nil; engine == nil {
+		return nil
+	}
+	return engine.Close()
 }
 
 // Threads returns how many threads the model has asked for.
@@ -120,7 +132,7 @@ func (m *Model) Put(name string, a Array) error {
 		if !m.started {
 			return m.Fail(fmt.Errorf("hsb: %s comes too early; give a flux after the start, before its step", fluxNames[flux]))
 		}
-		return m.Fail(m.engine.put(flux, a))
+		return m.Fail(m.engine.put(flux, a, m.card))
 	}
 	f, err := find("array", name, m.fixtures(), fluxNames[:]...)
 	if f.restart {
@@ -130,6 +142,9 @@ func (m *Model) Put(name string, a Array) error {
 		return m.Fail(err)
 	} else if err != nil {
 		return m.note(strings.Clone(name), err)
+	}
+	if a, _, err = m.card.fetch(f.name, a, false); err != nil {
+		return m.note(f.name, err)
 	}
 	levels := 1
 	if f.deep {
@@ -192,6 +207,9 @@ func (m *Model) config() (hsb.Config, error) {
 		Constants: hsb.Constants{Rho0: s.rho0, Cp: s.cp}, LinearSurface: s.linear != 0,
 		Checkpoint: m.checkpoint, StateMayDiffer: s.stateMayDiffer != 0,
 	}
+	if m.card != nil {
+		c.Device = m.card.GPU
+	}
 	if c.Mask == nil || c.Area.Data == nil {
 		return c, errors.New("hsb: the grid is missing; give tmask and e1e2t with hsb_put")
 	}
@@ -222,6 +240,7 @@ func (m *Model) Start(s State) error {
 		return m.Step(0, s)
 	}
 	c, err := m.config()
+	err = cmp.Or(err, m.closeEngine()) // of a start that failed
 	if m.engine = (&typedEngine[float64]{subdomain: m.subdomain}); s.E3t.Precision == 4 {
 		m.engine = &typedEngine[float32]{subdomain: m.subdomain}
 	}

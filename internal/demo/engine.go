@@ -24,6 +24,7 @@ type Engine interface {
 	Ledger() hsb.Ledger
 	// State returns the arrays on the host. They hold until the next step.
 	State() (hsb.State[float64], error)
+	Close() error
 }
 
 // A Drive is the numbers that a step needs beside the Ocean's arrays.
@@ -68,6 +69,7 @@ func NewHost(o *Ocean, threads int, backend hsb.Backend) (Engine, error) {
 	}, nil
 }
 
+func (e *host) Close() error                       { return e.budget.Close() }
 func (e *host) Ledger() hsb.Ledger                 { return e.budget.Ledger() }
 func (e *host) State() (hsb.State[float64], error) { return e.state, nil }
 

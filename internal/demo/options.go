@@ -19,16 +19,17 @@ type Options struct {
 	Steps   int  // from one to the next
 	Leak    bool // during the interval in the middle
 
-	Threads int // 0 means all cores
-	Backend hsb.Backend
-	// Engine starts the engine; nil means NewHost.
-	Engine func(*Ocean) (Engine, error)
+	Threads int         // 0 means all cores
+	Backend hsb.Backend // or OnGPU
 	// Progress, unless it is nil, is told the share of a stage that is done.
 	Progress func(stage string, done float64)
 
 	Files Files
 	Storage
 }
+
+// OnGPU is the back end that steps the ocean on a GPU, and takes its budget there.
+const OnGPU hsb.Backend = "cuda"
 
 // Files says how much is written beside the mesh and the namelist.
 type Files string

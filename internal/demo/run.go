@@ -13,9 +13,6 @@ func Run(ctx context.Context, dir string, o Options) (summary *Summary, err erro
 		return nil, err
 	}
 	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
-	if o.Engine == nil {
-		o.Engine = func(ocean *Ocean) (Engine, error) { return NewHost(ocean, o.Threads, o.Backend) }
-	}
 	if o.Progress == nil {
 		o.Progress = func(string, float64) {}
 	}
@@ -24,15 +21,15 @@ func Run(ctx context.Context, dir string, o Options) (summary *Summary, err erro
 		if err != nil {
 			return err
 		}
-		engine, err := o.Engine(ocean)
+		engine, err := o.newEngine(ocean)
 		if err != nil {
 			return err
 		}
 		out, err := startOutput(ctx, hidden, &o, ocean)
-		if err != nil {
-			return err
+		if err == nil {
+			err = timeLoop(ctx, engine, out)
 		}
-		if err := timeLoop(ctx, engine, out); err != nil {
+		if err := cmp.Or(err, engine.Close()); err != nil {
 			return err
 		}
 		summary = summarise(dir, &o, ocean, engine.Ledger())
@@ -42,6 +39,13 @@ func Run(ctx context.Context, dir string, o Options) (summary *Summary, err erro
 		return nil, err
 	}
 	return summary, nil
+}
+
+func (o *Options) newEngine(ocean *Ocean) (Engine, error) {
+	if o.Backend == OnGPU {
+		return NewDevice(ocean)
+	}
+	return NewHost(ocean, o.Threads, o.Backend)
 }
 
 // timeLoop asks the engine for its arrays only when the files need them: at each

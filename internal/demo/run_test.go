@@ -3,7 +3,6 @@ package demo
 import (
 	"bytes"
 	"context"
-	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -141,20 +140,16 @@ func TestResultsIgnoreStorage(t *testing.T) {
 func TestLargeFieldsAreWrittenALevelAtATime(t *testing.T) {
 	o := small()
 	o.Size, o.Records, o.Steps, o.Files = domain.Grid{Nx: 260, Ny: 203, Nz: 20}, 1, 1, Contents
-	var engine Engine
-	o.Engine = func(ocean *Ocean) (_ Engine, err error) {
-		engine, err = NewHost(ocean, 2, hsb.Auto)
-		return engine, err
-	}
+	ocean := must(NewOcean(t.Context(), o.Size, 2))(t)
+	_, l := advance(t, ocean, 1, func(step int) Drive { return NewDrive(step, false) })
 	got := audittest.Run(t, "", write(t, o).Directory).Records[0].Values[audit.KeyHeat]
-	if l := engine.Ledger(); got != l.Joules(l.Now.Heat) {
+	if got != l.Joules(l.Now.Heat) {
 		t.Errorf("the files hold %v J, but the model %v", got, l.Joules(l.Now.Heat))
 	}
 }
 
 func TestAnInterruptOrErrorLeavesNothing(t *testing.T) {
-	broken := errors.New("no engine")
-	for _, want := range []error{context.Canceled, broken} {
+	for want, backend := range map[string]hsb.Backend{"context canceled": hsb.Auto, "no back end": "abacus"} {
 		for _, dir := range []string{".", "new/deeper"} {
 			ctx, cancel := context.WithCancel(t.Context())
 			root, o := t.TempDir(), small()
@@ -163,11 +158,9 @@ func TestAnInterruptOrErrorLeavesNothing(t *testing.T) {
 					cancel()
 				}
 			}
-			if errors.Is(want, broken) {
-				o.Engine = func(*Ocean) (Engine, error) { return nil, broken }
-			}
+			o.Backend = backend
 			_, err := Run(ctx, filepath.Join(root, dir), o)
-			if left := must(os.ReadDir(root))(t); !errors.Is(err, want) || len(left) > 0 {
+			if left := must(os.ReadDir(root))(t); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 				t.Errorf("%s: got %v, want %v; left %v", dir, err, want, left)
 			}
 			cancel()

@@ -11,7 +11,7 @@ module hsb_base
    implicit none
 
    integer, parameter :: HSB_OK = 0, HSB_BAD_CALL = 1, HSB_BAD_CELL = 2, HSB_OTHER_RANK = 3, &
-                         HSB_BAD_CHECKPOINT = 4, HSB_INTERNAL = 5
+                         HSB_BAD_CHECKPOINT = 4, HSB_INTERNAL = 5, HSB_GPU = 6
 
    type :: hsb_budget
       type(c_ptr) :: handle = c_null_ptr
@@ -52,6 +52,11 @@ module hsb_base
          type(c_ptr), value :: handle
          character(kind=c_char), intent(in) :: name(*)
          real(c_double), value :: x
+      end function
+      integer(c_int) function c_use_gpu(handle, ordinal, stream) bind(c, name='hsb_use_gpu')
+         import
+         type(c_ptr), value :: handle, stream
+         integer(c_int), value :: ordinal
       end function
       integer(c_int) function c_put(handle, name, array) bind(c, name='hsb_put')
          import
@@ -161,6 +166,17 @@ contains
       call set_integer(budget, name, merge(1, 0, on), status)
    end subroutine
 
+   subroutine hsb_use_gpu(budget, ordinal, stream, status)
+      type(hsb_budget), intent(in) :: budget
+      integer, intent(in) :: ordinal
+      integer(c_intptr_t), intent(in), optional :: stream
+      integer, intent(out), optional :: status
+      type(c_ptr) :: address
+      address = c_null_ptr
+      if (present(stream)) address = transfer(stream, address)
+      call defer(c_use_gpu(budget%handle, int(ordinal, c_int), address), status)
+   end subroutine
+
    ! The model replaces sums by their total: MPI_INTEGER8, MPI_SUM, MPI_IN_PLACE.
    subroutine hsb_integers(budget, sums, status)
       type(hsb_budget), intent(in) :: budget
@@ -265,8 +281,8 @@ end module
 
 module hsb
    use hsb_base, only: hsb_budget, hsb_message, hsb_version, hsb_create, hsb_destroy, hsb_set, &
-                       hsb_integers, hsb_finish, hsb_get, hsb_save, hsb_load, &
-                       HSB_OK, HSB_BAD_CALL, HSB_BAD_CELL, HSB_OTHER_RANK, HSB_BAD_CHECKPOINT, HSB_INTERNAL
+                       hsb_integers, hsb_finish, hsb_get, hsb_save, hsb_load, hsb_use_gpu, &
+                       HSB_OK, HSB_BAD_CALL, HSB_BAD_CELL, HSB_OTHER_RANK, HSB_BAD_CHECKPOINT, HSB_INTERNAL, HSB_GPU
    use hsb_real32
    use hsb_real64
    implicit none

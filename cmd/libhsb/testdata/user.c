@@ -103,6 +103,8 @@ static void bad_handles(void) {
     SAYS(HSB_BAD_CALL, hsb_put(b, NULL, NULL), "no array");
     SAYS(HSB_BAD_CALL, hsb_start(b, NULL), "no array");
     SAYS(HSB_BAD_CALL, hsb_get(b, "heat_J", NULL), "NULL");
+    EXPECT(hsb_finish(b) == HSB_BAD_CALL);
+    SAYS(HSB_GPU, hsb_use_gpu(b, 99, NULL), "no GPU");
     EXPECT(!hsb_destroy(b) && !hsb_destroy(NULL));
     SAYS(HSB_BAD_CALL, hsb_get(b, "heat_J", &x), "destroyed");
     EXPECT(isnan(x) && hsb_destroy(b) == HSB_BAD_CALL && hsb_create(NULL, 1, 1, 1, 0, 1) == HSB_BAD_CALL);

@@ -37,6 +37,11 @@ program user
    call hsb_destroy(b)
 
    call create()
+   call hsb_use_gpu(b, 99, status=status)
+   if (status /= HSB_GPU) error stop 'a wrong GPU was taken'
+   call hsb_destroy(b)
+
+   call create()
    call hsb_start(b, 3*ones, 4*ones, 5*ones)
    call expect('salt_kg', 36d6*5)
    call hsb_put(b, 'qsn', ones(:, :, 1))
