@@ -69,7 +69,10 @@ func verdictRows(c *audit.Check) [][]string {
 	return rows
 }
 
-// termRows lists the inputs, their total and the change.
+// noResidual is said in place of a remainder that holds an input.
+const noResidual = "Some input is not known, so there is no residual."
+
+// termRows lists the inputs, their total, the change, and any residual with its uncertainty.
 func termRows(j *audit.Judgement) (rows [][]string) {
 	for _, input := range j.Inputs {
 		rows = append(rows, []string{input.Name, short(input.Rate, 8)})
@@ -77,7 +80,18 @@ func termRows(j *audit.Judgement) (rows [][]string) {
 	if len(j.Inputs) > 1 {
 		rows = append(rows, []string{"all inputs", short(j.Input, 8)})
 	}
-	return append(rows, []string{"change", short(j.Change, 8)})
+	if rows = append(rows, []string{"change", short(j.Change, 8)}); j.Known() {
+		rows = append(rows, []string{"residual", short(j.Residual, 3)}, []string{"uncertainty", short(j.Uncertainty, 2)})
+	}
+	return rows
+}
+
+// widerSpan returns the whole span, if it has a residual and is not what is shown.
+func widerSpan(q audit.QuantityCheck, shown *audit.Judgement) *audit.Judgement {
+	if s := q.Span; s != nil && s.Known() && (s.Start != shown.Start || s.End != shown.End) {
+		return s
+	}
+	return nil
 }
 
 // when words an interval.
@@ -102,14 +116,14 @@ func (p *page) quantity(q audit.QuantityCheck) {
 		return
 	}
 	rows := termRows(shown)
-	if len(shown.Inputs) > 0 {
-		rows = append(rows, []string{"residual", short(shown.Residual, 3)}, []string{"uncertainty", short(shown.Uncertainty, 2)})
-	}
 	for _, row := range rows {
 		row[0] = "  " + row[0]
 	}
 	p.table(0, 1, rows)
-	if s := q.Span; s != nil && (s.Start != shown.Start || s.End != shown.End) {
+	if !shown.Known() {
+		p.line("  %s", noResidual)
+	}
+	if s := widerSpan(q, shown); s != nil {
 		p.line("  whole span: %s: residual %s +/- %s", when(s.Interval), short(s.Residual, 3), short(s.Uncertainty, 2))
 	}
 }

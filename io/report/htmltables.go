@@ -88,18 +88,18 @@ func (d *Document) budget() {
 
 func itemised(q audit.QuantityCheck, j *audit.Judgement) *grid {
 	rows := append([][]string{{"term", q.Units}}, termRows(j)...)
-	residual := len(rows) - 1
 	if j.Known() {
-		rows = append(rows, []string{"residual", short(j.Residual, 3)}, []string{"uncertainty", short(j.Uncertainty, 2)}, []string{"tolerance", short(q.Tolerance, 2)})
+		rows = append(rows, []string{"tolerance", short(q.Tolerance, 2)})
 	}
 	g := newGrid(capital(q.Quantity), 1, 1, rows)
 	g.Foot = map[bool]string{true: "First failure: ", false: "Whole span: "}[q.FirstFailure != nil] + when(j.Interval) + "."
 	if !j.Known() {
-		g.Foot += " Some input is not known, so there is no residual."
+		g.Foot += " " + noResidual
 		return g
 	}
+	residual := len(g.Body) - 3 // above the uncertainty and the tolerance
 	g.Body[residual][0].Class, g.Body[residual][1].Class = "total", "total number "+string(j.Verdict)
-	if s := q.Span; s != nil && s.Known() && (s.Start != j.Start || s.End != j.End) {
+	if s := widerSpan(q, j); s != nil {
 		g.Foot += fmt.Sprintf(" Whole span: %s ± %s in %s.", short(s.Residual, 3), short(s.Uncertainty, 2), when(s.Interval))
 	}
 	return g
