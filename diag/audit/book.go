@@ -130,7 +130,7 @@ func (a *Audit) enter(b *book, p *point) error {
 		b.points, last.columns = append(b.points, p), nil
 		return nil
 	}
-	if last.Contents != p.Contents || last.state.Period != p.state.Period {
+	if last.exact != p.exact || last.state.Period != p.state.Period {
 		return fmt.Errorf("%s and %s overlap: both hold %s of the series %s, with different values; move the stale file away, or name the files to use",
 			last.state.Path(), p.state.Path(), b.Date(p.time), b.Name)
 	}
@@ -160,7 +160,7 @@ func (a *Audit) enterInitial(ctx context.Context, b *book, n int) error {
 
 	if n > 0 {
 		previous := b.points[n-1]
-		if previous.initial != nil && previous.initial.Contents == start.Contents {
+		if previous.initial != nil && previous.initial.exact == start.exact {
 			p.initial = previous.initial
 			return nil
 		}

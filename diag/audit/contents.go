@@ -33,6 +33,9 @@ type amounts = [model.NumQuantities]float64
 // totals are what a state sums to.
 type totals struct {
 	hsb.Contents
+	// exact tells whether two states are the same. Staged sums cannot, as their
+	// last bits depend on how each state was cut among the ranks.
+	exact    hsb.Contents
 	rounding rounding
 
 	// If asked for.
@@ -202,16 +205,15 @@ func (j *stateJob) totals(t *tally) (*totals, error) {
 	if err := j.poolPlanes(); err != nil {
 		return nil, err
 	}
-	sum := func(n int) mpp.DoubleDouble {
-		if n < len(t.pairs) {
-			return t.pairs[n]
-		}
-		return t.exact[n].DoubleDouble()
-	}
-	result := &totals{columns: j.columns, maps: j.maps, Contents: hsb.Contents{
+	sum := func(n int) mpp.DoubleDouble { return t.exact[n].DoubleDouble() }
+	exact := hsb.Contents{
 		Area: j.ocean.area, Volume: sum(sumVolume), Heat: sum(sumHeat), Salt: sum(sumSalt),
 		SurfaceVolume: sum(sumSurfaceVolume), SurfaceHeat: sum(sumSurfaceHeat), SurfaceSalt: sum(sumSurfaceSalt),
-	}}
+	}
+	result := &totals{Contents: exact, exact: exact, columns: j.columns, maps: j.maps}
+	if j.staged() {
+		result.Volume, result.Heat, result.Salt = t.pairs[sumVolume], t.pairs[sumHeat], t.pairs[sumSalt]
+	}
 	j.columns, j.maps = nil, nil // or the batch would hold on to those of all its states
 	if j.sketch != nil {
 		result.rounding = j.sketch.estimate(t.exact[numContentSums:], t.integers)

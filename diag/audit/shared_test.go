@@ -261,6 +261,46 @@ func TestRanksFindTheCellsThatDiffer(t *testing.T) {
 	}
 }
 
+// scatter gives values so many sizes that a double-double cannot hold their sum.
+func scatter(v *testfiles.Var) {
+	n := 0
+	v.Map(func(x float64) float64 { n++; return x / math.Pow(3, float64(n%61)) })
+}
+
+func TestStagedSumsKnowACopyHoweverItIsCut(t *testing.T) {
+	o := testfiles.NewOcean(sharedGrid, 3)
+	scatter(o.Output.Var("thetao"))
+	dir := save(t, o)
+	o.Output.Save(t, filepath.Join(dir, "grid_T_0001_0003.nc"))
+	for _, ranks := range []int{3, 5} {
+		if said := onRanks(t, ranks, "sum: ddpdd", everything(t, dir))[0]; !strings.Contains(said, "overlap, with the same values") {
+			t.Errorf("%d ranks: %.300s", ranks, said)
+		}
+	}
+}
+
+func TestStagedSumsKnowAnInitialStateHoweverItIsCut(t *testing.T) {
+	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "namelist_*", "*restart.nc")
+	testfiles.Edit(t, dir, "*restart.nc", func(f *testfiles.File) { scatter(f.Var("hc_loc_ini")) })
+	last := filepath.Join(dir, "GYRE_00000072_restart.nc")
+	testfiles.Load(t, last).SaveAs(t, last, deflated(map[string]int{"y": 3, "x": 5}))
+	sameOnAnyRanks(t, "sum: ddpdd", func(_ int, open opener) (starts string, err error) {
+		a, err := open(dir)
+		if err != nil {
+			t.Error(err)
+			return "", err
+		}
+		c, err := a.Check(t.Context())
+		if err != nil {
+			return "", err
+		}
+		for _, j := range c.Series[0].Intervals {
+			starts += fmt.Sprintln(j.Start, j.End)
+		}
+		return starts, nil
+	})
+}
+
 func TestRanksThatSeeOtherFilesStop(t *testing.T) {
 	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak")
 	for want, paths := range map[string][]string{
