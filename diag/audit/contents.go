@@ -93,14 +93,21 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 		var batch []*stateJob
 		var jobs []job
 		var notes []*cellNotes
-		for size := 1; len(batch) < size && done+len(batch) < len(states); {
+		sharing := 0 // the jobs at the end of the batch that share chunks
+		for size, together := 1, 1; len(batch) < size && done+len(batch) < len(states); {
 			s := states[done+len(batch)]
 			if len(batch) > 0 && (o != base || s.Mask.Present() || s.Area.Present()) {
 				break
 			}
+			if len(batch) == 0 || !model.ShareChunks(s.Fields(), batch[len(batch)-1].state.Fields()) {
+				sharing = 0
+			}
+			if sharing++; sharing > together {
+				break
+			}
 			j := a.newStateJob(o, s, linear, want, s.Period == states[0].Period || s.Period == states[len(states)-1].Period)
 			batch, jobs, notes = append(batch, j), append(jobs, j.job()), append(notes, &j.notes)
-			size = a.batchSize(j.bytes())
+			size, together = a.batchSize(j.bytes())
 		}
 		tallies, err := a.sum(ctx, o, stateWork(o.mesh), jobs)
 		if err == nil {

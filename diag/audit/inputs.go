@@ -41,7 +41,8 @@ func (a *Audit) sumFlux(ctx context.Context, o *ocean, f *model.Flux, limit int)
 	if f.Records == nil {
 		in.records = []inflowRecord{{rate: o.area.Mul(f.Uniform)}}
 	}
-	for batch := range slices.Chunk(f.Records[:min(limit, len(f.Records))], a.batchSize(len(o.ranks)*numFluxSums*8*mpp.ExactWords, 0)) {
+	size, _ := a.batchSize(len(o.ranks)*numFluxSums*8*mpp.ExactWords, 0)
+	for batch := range slices.Chunk(f.Records[:min(limit, len(f.Records))], size) {
 		jobs, holes := make([]job, len(batch)), make([]*cellNotes, len(batch))
 		for n, r := range batch {
 			holes[n] = new(cellNotes)

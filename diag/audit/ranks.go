@@ -147,10 +147,14 @@ func (a *Audit) onRanks(o *ocean, body func(mpp.Comm, *rank) error) error {
 }
 
 // batchSize returns how many jobs to take at once, given the bytes that each holds
-// on to: on every real rank, and on those that work on it.
-func (a *Audit) batchSize(everywhere, atWork int) int {
+// on to: on every real rank, and on those that work on it. Of jobs that share
+// chunks one rank may work on all, so fewer of them can go together.
+func (a *Audit) batchSize(everywhere, atWork int) (size, together int) {
 	const mostEach, bytesEach, bytesInAll = 64, 32 << 20, 512 << 20
 	ranks := a.comm.Size()
 	each := max(1, min(mostEach, bytesEach/(ranks*everywhere+atWork)))
-	return max(1, min(ranks*each, bytesInAll/everywhere))
+	if size = max(1, min(ranks*each, bytesInAll/everywhere)); atWork == 0 {
+		return size, size
+	}
+	return size, each
 }

@@ -192,6 +192,37 @@ func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
 	}
 }
 
+// A rank holds planes for every record that it has begun and not handed over.
+func TestRecordsThatShareChunksAreNotAllHeldAtOnce(t *testing.T) {
+	const records, mostEach = 200, 64
+	o, dir := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 8, Nz: 3}, records), t.TempDir()
+	o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
+	o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), deflated(map[string]int{"time": records, "y": 2}))
+	defer netcdf.Release()
+	if err := mpp.Run(4, func(comm mpp.Comm) error {
+		var summed float64
+		a, err := audit.OpenShared(t.Context(), comm, []string{dir}, namelist.Settings{Threads: 1}, func(stage string, done float64) {
+			if stage == "summing" {
+				summed = done * records
+			}
+		})
+		if err != nil {
+			return err
+		}
+		handed := 0
+		_, err = a.RunWithMaps(t.Context(), func(*audit.Map) error {
+			if held := math.Round(summed) - float64(handed); held > mostEach || handed == 0 && held < 2 {
+				return fmt.Errorf("rank %d holds %v records", comm.Rank(), held)
+			}
+			handed++
+			return nil
+		})
+		return err
+	}); err != nil {
+		t.Error(err)
+	}
+}
+
 // wetCell returns a cell of the second record of the output, far from the first.
 func wetCell(o *testfiles.Ocean, name string, i int) *float64 {
 	*o.Mesh.Var("tmask").At(1, 25, i) = 1

@@ -84,7 +84,7 @@ func join(hands []hand, h hand) []hand {
 
 func suitsOf(passes []Pass) (suits []suit) {
 	for n, p := range passes {
-		if n == 0 || !slices.ContainsFunc(p.Fields, func(f Field) bool { return slices.ContainsFunc(passes[n-1].Fields, f.sharesChunks) }) {
+		if n == 0 || !ShareChunks(p.Fields, passes[n-1].Fields) {
 			suits = append(suits, suit{first: n})
 		}
 		levels := 0
@@ -97,6 +97,12 @@ func suitsOf(passes []Pass) (suits []suit) {
 		s.end, s.weight = n+1, s.weight+uint64(max(levels, 1))
 	}
 	return suits
+}
+
+// ShareChunks reports whether two passes over these fields would go to the same
+// ranks, each of which may then have a part of both.
+func ShareChunks(a, b []Field) bool {
+	return slices.ContainsFunc(a, func(f Field) bool { return slices.ContainsFunc(b, f.sharesChunks) })
 }
 
 // sharesChunks reports whether o is another record in the same compressed chunks.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -72,7 +71,14 @@ func (s *Sweeper) Planes(ctx context.Context, g domain.Grid, fields []Field, use
 		}
 		return nil
 	}
-	for batch := range slices.Chunk(fields, s.Comm.Size()) {
+	for len(fields) > 0 {
+		// Of fields that share chunks, a rank would hold a plane for each.
+		size := 1
+		for size < min(len(fields), s.Comm.Size()) && !fields[size].sharesChunks(fields[size-1]) {
+			size++
+		}
+		batch := fields[:size]
+		fields = fields[size:]
 		parts, passes := make([][]float64, len(batch)), make([]Pass, len(batch))
 		for n := range batch {
 			allocate := sync.OnceFunc(func() { parts[n] = make([]float64, g.Columns()) })
