@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -334,14 +335,41 @@ func TestStagedSumsKnowAnInitialStateHoweverItIsCut(t *testing.T) {
 
 func TestRanksThatSeeOtherFilesStop(t *testing.T) {
 	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak")
+	host, _ := os.Hostname()
 	for want, paths := range map[string][]string{
 		"ranks 0 and 1 do not see " + dir + "/GYRE_00000072_restart.nc alike": {dir + "/*restart.nc", dir + "/*36_restart.nc", dir + "/*restart.nc"},
-		"no such file or directory": {dir, dir, dir + "/absent"},
+		"error: rank 2 on " + host + ": " + dir + "/absent: no such file":     {dir, dir, dir + "/absent"},
+		"error: " + dir + "/absent: no such file":                             {dir + "/absent", dir + "/absent"},
 	} {
 		said := onRanks(t, len(paths), "", func(rank int, open opener) (string, error) { return everything(t, paths[rank])(rank, open) })
 		if len(slices.Compact(said)) != 1 || !strings.Contains(said[0], want) {
 			t.Errorf("got %.300q, want %q", said, want)
 		}
+	}
+}
+
+func TestTheRankThatCannotOpenAFileIsNamed(t *testing.T) {
+	o := testfiles.NewOcean(sharedGrid, 2)
+	dir := save(t, o)
+	o.Output.Copy().Slice("time", 0, 1).SaveAs(t, filepath.Join(dir, "grid_T.nc"), deflated(map[string]int{"z": 1}))
+	o.Output.Slice("time", 1, 2).SaveAs(t, filepath.Join(dir, "grid_T_0002_0002.nc"), deflated(map[string]int{"z": 1}))
+	var opened, removed sync.WaitGroup
+	opened.Add(2)
+	removed.Go(func() {
+		opened.Wait()
+		netcdf.Release()
+		_ = os.Remove(filepath.Join(dir, "grid_T_0002_0002.nc")) // or the run succeeds
+	})
+	said := onRanks(t, 2, "", func(_ int, open opener) (string, error) {
+		a, err := open(dir)
+		opened.Done()
+		if removed.Wait(); err == nil {
+			_, err = a.Run(t.Context())
+		}
+		return "", err
+	})
+	if !strings.HasPrefix(said[0], "error: rank 1 on ") {
+		t.Errorf("%.300q", said)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -30,6 +32,16 @@ func Agree(c mpp.Comm, err error, known ...error) error {
 		theirs.kind = known[kind-1]
 	}
 	return theirs
+}
+
+// Sign names this rank and its host in an error that it may be alone in seeing.
+// Rank 0's is left as it is, so [Agree] gives a signed one only if rank 0 has none.
+func Sign(c mpp.Comm, err error) error {
+	if err == nil || c.Rank() == 0 {
+		return err
+	}
+	host, _ := os.Hostname() // the rank is some use without it
+	return fmt.Errorf("rank %d on %s: %w", c.Rank(), cmp.Or(host, "its host"), err)
 }
 
 // A remoteError is another rank's.

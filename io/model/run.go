@@ -102,7 +102,7 @@ func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.S
 }
 
 func (o *opener) open(paths []string) error {
-	if err := agree(o.comm, o.discover(paths)); err != nil {
+	if err := agree(o.comm, team.Sign(o.comm, o.discover(paths))); err != nil {
 		return err
 	}
 	if err := o.checkSameRun(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -31,6 +32,10 @@ func (s *Sweeper) runShare(ctx context.Context, box domain.Box, passes []Pass) (
 	}
 	if hands == nil && s.Progress != nil {
 		s.Progress(float64(len(passes)))
+	}
+	// A fault in the values is the file's, whichever rank finds it.
+	if system := (*fs.PathError)(nil); errors.As(err, &system) {
+		err = team.Sign(s.Comm, err)
 	}
 	if err := agree(s.Comm, err); err != nil {
 		return err

@@ -23,7 +23,7 @@ var started atomic.Bool
 //
 // As with [mpp.Run], once a rank has returned, sums on the others fail with
 // [mpp.ErrAborted] rather than hang. On every rank, Run returns the error of the
-// lowest that failed by itself.
+// lowest that failed by itself, which it names unless that is rank 0.
 //
 // Soon after ctx ends, a rank stops waiting, since the others may be dead. It
 // then leaves MPI running, so the process should exit.
@@ -56,7 +56,7 @@ func Run(ctx context.Context, body func(mpp.Comm) error) error {
 	if errors.Is(err, mpp.ErrAborted) {
 		own = nil
 	}
-	agreed := team.Agree(w, own)
+	agreed := team.Agree(w, team.Sign(w, own))
 	if w.broken != nil {
 		return cmp.Or(err, w.broken)
 	}

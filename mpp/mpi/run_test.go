@@ -38,7 +38,8 @@ func TestSumsKeepWhatPlainAdditionLoses(t *testing.T) {
 }
 
 func TestOneRanksErrorEndsAll(t *testing.T) {
-	onThree(t, "no such ocean", func(c mpp.Comm) error {
+	host, _ := os.Hostname()
+	onThree(t, "rank 2 on "+host+": no such ocean", func(c mpp.Comm) error {
 		if c.Rank() == 2 {
 			return errors.New("no such ocean")
 		}
