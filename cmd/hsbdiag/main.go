@@ -19,7 +19,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/mpp"
-	"github.com/hsbdiag/hsbdiag/mpp/mpi"
 )
 
 // Exit codes.
@@ -43,22 +42,23 @@ func run(args []string) int {
 	}
 
 	s := &session{ctx: ctx, comm: mpp.Single{}}
-	completed := false
-	err := onRanks(ctx, func(comm mpp.Comm) error {
+	return starter()(ctx, func(comm mpp.Comm) error {
 		s.comm = comm
 		err := s.execute(args)
-		completed = err == nil
+		s.completed = err == nil
 		return err
-	})
+	}, s.conclude)
+}
+
+// conclude says what went wrong, if anything, and returns the exit code. A rank
+// that does not write comes here only if it has lost the others.
+func (s *session) conclude(err error) int {
 	switch s.clearProgress(); {
 	case errors.Is(err, errNotFirst):
 		return exitBadInput
-	case !s.writes() && ctx.Err() != nil:
+	case !s.writes() && s.ctx.Err() != nil:
 		return exitInterrupted
-	case !s.writes() && !errors.Is(err, mpi.ErrFailed):
-		// A launcher ends the job when any rank fails, perhaps before rank 0 has spoken.
-		return exitOK
-	case errors.Is(err, context.Canceled) && completed: // too late to matter
+	case errors.Is(err, context.Canceled) && s.completed: // too late to matter
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, "hsbdiag: interrupted; nothing was written")
 		return exitInterrupted
@@ -75,6 +75,9 @@ type sharedCommand interface{ shared() }
 
 // execute is one rank's part in a command line.
 func (s *session) execute(args []string) error {
+	if err := s.refuseIfApart(); err != nil {
+		return err
+	}
 	stdout, patience := io.Writer(os.Stdout), uint(0)
 	if !s.writes() {
 		stdout, patience = io.Discard, 5

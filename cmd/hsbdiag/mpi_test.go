@@ -114,6 +114,16 @@ func TestMPI(t *testing.T) {
 		}
 	})
 
+	t.Run("every rank exits as rank 0 does, once it has written", func(t *testing.T) {
+		for path, want := range map[string]string{leak: "1 saved\n", "absent": "2\n"} {
+			command := testfiles.MPIRun(t, 3, "sh", "-c", `"$@" >/dev/null; echo $? $(test -s r.json && echo saved)`, "sh", string(b), "check", "-o", "r.json", path)
+			command.Dir = t.TempDir()
+			if o := outcomeOf(t, command); o.stdout != strings.Repeat(want, 3) {
+				t.Errorf("%+v, want %q from each", o, want)
+			}
+		}
+	})
+
 	t.Run("a file that one rank sees otherwise", func(t *testing.T) {
 		here, there := testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "*36_restart.nc"), testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "*36_restart.nc")
 		if err := os.Chtimes(filepath.Join(there, "GYRE_00000036_restart.nc"), time.Time{}, time.Unix(1e9, 0)); err != nil {

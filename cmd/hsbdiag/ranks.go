@@ -17,23 +17,31 @@ const aloneVariable = "HSBDIAG_ALONE"
 // errNotFirst stands for a refusal that another task explains.
 var errNotFirst = errors.New("task 0 says why")
 
-// onRanks calls body as this process's rank. It refuses to be one of several
-// tasks that cannot meet, as each would do all the work and write the same files.
-func onRanks(ctx context.Context, body func(mpp.Comm) error) error {
-	if os.Getenv(aloneVariable) == "1" {
-		return body(mpp.Single{})
+// A start calls body as this process's rank, and returns the exit code that
+// conclude gives for the outcome.
+type start func(ctx context.Context, body func(mpp.Comm) error, conclude func(error) int) int
+
+func startAlone(_ context.Context, body func(mpp.Comm) error, conclude func(error) int) int {
+	return conclude(body(mpp.Single{}))
+}
+
+func toldAlone() bool { return os.Getenv(aloneVariable) == "1" }
+
+func starter() start {
+	if toldAlone() {
+		return startAlone
 	}
-	task, apart := launch.Find(), false
-	err := startRanks(ctx, func(comm mpp.Comm) error {
-		if apart = task.Size > 1 && comm.Size() == 1; apart {
-			return nil
-		}
-		return body(comm)
-	})
-	switch {
-	case !apart:
-		return err
-	case task.Rank > 0:
+	return startRanks
+}
+
+// refuseIfApart refuses to be one of several tasks that cannot meet, as each
+// would do all the work and write the same files.
+func (s *session) refuseIfApart() error {
+	task := launch.Find()
+	if toldAlone() || task.Size == 1 || s.comm.Size() > 1 {
+		return nil
+	}
+	if task.Rank > 0 {
 		time.Sleep(500 * time.Millisecond) // or the launcher may end task 0 before it has spoken
 		return errNotFirst
 	}

@@ -26,10 +26,11 @@ type session struct {
 	config string // the settings file
 	hasCSV bool
 
-	ctx      context.Context
-	comm     mpp.Comm
-	progress *report.Progress // nil unless standard error is a terminal
-	exit     int
+	ctx       context.Context
+	comm      mpp.Comm
+	progress  *report.Progress // nil unless standard error is a terminal
+	completed bool             // this rank's part, with no error
+	exit      int
 }
 
 // configure reads the settings file, and lays the flags over it.

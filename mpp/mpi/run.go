@@ -22,14 +22,16 @@ var started atomic.Bool
 // and ends MPI. A process can do that once.
 //
 // As with [mpp.Run], once a rank has returned, sums on the others fail with
-// [mpp.ErrAborted] rather than hang. On every rank, Run returns the error of the
-// lowest that failed by itself, which it names unless that is rank 0.
+// [mpp.ErrAborted] rather than hang. Rank 0 then calls conclude with the error of
+// the lowest that failed by itself, which is named unless it is rank 0. Run returns
+// that exit code on every rank, and on none sooner, as a launcher ends the job when
+// any rank fails.
 //
-// Soon after ctx ends, a rank stops waiting, since the others may be dead. It
-// then leaves MPI running, so the process should exit.
-func Run(ctx context.Context, body func(mpp.Comm) error) error {
+// If MPI fails, or soon after ctx ends, a rank stops waiting, since the others may
+// be dead. It calls conclude itself and leaves MPI running, so the process should exit.
+func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (code int)) int {
 	if started.Swap(true) {
-		return errors.New("mpi: a process can start MPI only once")
+		return conclude(errors.New("mpi: a process can start MPI only once"))
 	}
 	setDefaults()
 	w := &world{ctx: ctx, calls: make(chan func())}
@@ -43,7 +45,7 @@ func Run(ctx context.Context, body func(mpp.Comm) error) error {
 		w.rank, w.size, err = start()
 		return err
 	}); err != nil {
-		return err
+		return conclude(err)
 	}
 
 	err := body(w)
@@ -58,9 +60,22 @@ func Run(ctx context.Context, body func(mpp.Comm) error) error {
 	}
 	agreed := team.Agree(w, team.Sign(w, own))
 	if w.broken != nil {
-		return cmp.Or(err, w.broken)
+		return conclude(cmp.Or(err, w.broken))
 	}
-	return cmp.Or(agreed, err, w.call(finalise))
+	code := 0
+	if w.rank == 0 {
+		code = conclude(cmp.Or(agreed, err))
+	}
+	shared := []int64{int64(code)}
+	if err = w.call(func() error { return largest(shared) }); err == nil {
+		code, err = int(shared[0]), w.call(finalise)
+	} else if w.rank > 0 {
+		return conclude(err)
+	}
+	if errors.Is(err, ErrFailed) {
+		return conclude(err)
+	}
+	return code
 }
 
 // setDefaults tunes the MPI library, wherever the user has not.

@@ -9,19 +9,27 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hsbdiag/hsbdiag/internal/launch"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// onThree runs the calling test again as three ranks, in each of which Run must
-// return an error with the text that is wanted.
+// onThree runs the calling test again as three ranks, of which the first must be
+// told of an error with the text that is wanted, and all get its exit code.
 func onThree(t *testing.T, want string, body func(mpp.Comm) error) {
 	if os.Getenv("OMPI_COMM_WORLD_SIZE") == "" {
 		if output, err := testfiles.MPIRun(t, 3, os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil || strings.Count(string(output), "PASS") != 3 {
 			t.Errorf("%v\n%s", err, output)
 		}
-	} else if err := Run(t.Context(), body); !strings.Contains(fmt.Sprint(err), want) {
-		t.Errorf("got %v, want %s", err, want)
+		return
+	}
+	if code := Run(t.Context(), body, func(err error) int {
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+		return 7 + launch.Find().Rank
+	}); code != 7 {
+		t.Errorf("the exit code is %d, want rank 0's", code)
 	}
 }
 
