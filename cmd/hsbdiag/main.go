@@ -75,9 +75,6 @@ type sharedCommand interface{ shared() }
 
 // execute is one rank's part in a command line.
 func (s *session) execute(args []string) error {
-	if err := s.refuseIfApart(); err != nil {
-		return err
-	}
 	stdout, patience := io.Writer(os.Stdout), uint(0)
 	if !s.writes() {
 		stdout, patience = io.Discard, 5
@@ -88,6 +85,8 @@ func (s *session) execute(args []string) error {
 	command, err := parser.Parse(args)
 	if answered {
 		return nil
+	} else if refusal := s.refuseIfApart(); refusal != nil {
+		return refusal
 	} else if err != nil {
 		return fmt.Errorf("%w\n%s", err, seeHelp)
 	}

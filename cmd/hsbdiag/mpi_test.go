@@ -163,11 +163,11 @@ func TestMPI(t *testing.T) {
 	})
 
 	t.Run("tasks that cannot meet are refused", func(t *testing.T) {
-		o := outcomeOf(t, testfiles.MPIRun(t, 3, "hsbdiag", "run", leak))
+		o := outcomeOf(t, mpiBinary("hsbdiag").on(t, 3, "run", leak))
 		if o.code != exitBadInput || o.stdout != "" || strings.Count(o.stderr, "use hsbdiag-mpi") != 1 {
 			t.Errorf("%+v", o)
 		}
-		if o = outcomeOf(t, testfiles.MPIRun(t, 2, "-x", aloneVariable+"=1", "hsbdiag", "--version")); o.code != exitOK || strings.Count(o.stdout, "\n") != 2 {
+		if o = outcomeOf(t, testfiles.MPIRun(t, 2, "-x", aloneVariable+"=1", "hsbdiag", "check", leak, "--heat-tol=1")); o.code != exitOK || strings.Count(o.stdout, "PASS") != 2 {
 			t.Errorf("%+v", o)
 		}
 		foreign := exec.Command(string(b), "run", leak)
@@ -179,6 +179,17 @@ func TestMPI(t *testing.T) {
 
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
 		t.Run("a rank gets the signal "+signal.String(), func(t *testing.T) { b.signalRankOne(t, signal) })
+	}
+}
+
+func TestATaskThatCallsTheCommandByItselfIsAnswered(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]outcome{"--help": {stdout: "Usage:"}, "--version": {stdout: "libnetcdf"}, "run .": {code: exitBadInput, stderr: "started as 4 tasks"}} {
+		command := exec.Command("hsbdiag", strings.Fields(args)...)
+		command.Env = append(os.Environ(), "SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=2")
+		if o := outcomeOf(t, command); o.code != want.code || !strings.Contains(o.stdout, want.stdout) || !strings.Contains(o.stderr, want.stderr) {
+			t.Errorf("%s: %+v", args, o)
+		}
 	}
 }
 

@@ -42,8 +42,12 @@ func (s *session) refuseIfApart() error {
 		return nil
 	}
 	if task.Rank > 0 {
-		time.Sleep(500 * time.Millisecond) // or the launcher may end task 0 before it has spoken
-		return errNotFirst
+		// If task 0 calls the command too, it speaks first and the launcher ends the rest.
+		select {
+		case <-s.ctx.Done():
+			return errNotFirst
+		case <-time.After(2 * time.Second):
+		}
 	}
 	return fmt.Errorf("started as %d tasks, but %s, or set %s=1 if each task has its own work", task.Size, whyApart, aloneVariable)
 }
