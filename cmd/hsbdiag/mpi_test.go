@@ -177,6 +177,24 @@ func TestMPI(t *testing.T) {
 		}
 	})
 
+	t.Run("a Slurm step with no PMI does not start MPI", func(t *testing.T) {
+		for tasks, want := range map[string]int{"1": exitOK, "2": exitBadInput} {
+			command := exec.Command(string(b), "inspect", leak)
+			command.Env = append(os.Environ(), "SLURM_JOBID=1", "SLURM_NODELIST=localhost", "SLURM_STEP_ID=0", "SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS="+tasks)
+			if o := outcomeOf(t, command); o.code != want || strings.Contains(o.stderr, "--mpi=pmix") != (want != exitOK) {
+				t.Errorf("%s tasks: %+v", tasks, o)
+			}
+		}
+	})
+
+	t.Run("a signal before MPI has started", func(t *testing.T) {
+		// The second task never calls MPI, so the first waits for it.
+		command := testfiles.MPIRun(t, 1, "timeout", "--foreground", "--preserve-status", "1", string(b), "inspect", leak, ":", "-n", "1", "sleep", "30")
+		if o := outcomeOf(t, command); o.code != exitBadInput || !strings.Contains(o.stderr, "before MPI had started") {
+			t.Errorf("%+v", o)
+		}
+	})
+
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
 		t.Run("a rank gets the signal "+signal.String(), func(t *testing.T) { b.signalRankOne(t, signal) })
 	}

@@ -27,8 +27,9 @@ func startAlone(_ context.Context, body func(mpp.Comm) error, conclude func(erro
 
 func toldAlone() bool { return os.Getenv(aloneVariable) == "1" }
 
+// starter leaves MPI out where it is not wanted, or would abort.
 func starter() start {
-	if toldAlone() {
+	if toldAlone() || launch.BareStep() {
 		return startAlone
 	}
 	return startRanks

@@ -3,7 +3,9 @@ package launch
 
 import (
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Task is one of the processes that a launcher has started together.
@@ -36,4 +38,13 @@ func OneNode() bool {
 		return size == os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE")
 	}
 	return os.Getenv("SLURM_STEP_NUM_NODES") == "1" || Find().Size == 1 && os.Getenv("PMIX_RANK") == ""
+}
+
+// BareStep reports whether this is a task of a Slurm step that offers neither PMIx
+// nor PMI. Open MPI aborts there, with exit code 1, even if there is one task.
+func BareStep() bool {
+	return os.Getenv("SLURM_STEP_ID") != "" && !slices.ContainsFunc(os.Environ(), func(v string) bool {
+		// PMIX_MCA_* are a site's settings, which any process may have.
+		return strings.HasPrefix(v, "PMI_") || strings.HasPrefix(v, "PMIX_") && !strings.HasPrefix(v, "PMIX_MCA_")
+	})
 }

@@ -5,6 +5,29 @@ import (
 	"testing"
 )
 
+func set(t *testing.T, environment string) {
+	for setting := range strings.FieldsSeq(environment) {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
+}
+
+func TestAStepIsBareWithoutAProcessManager(t *testing.T) {
+	for environment, want := range map[string]bool{
+		"SLURM_STEP_ID=":                    false,
+		"SLURM_STEP_ID=0":                   true,
+		"SLURM_STEP_ID=0 PMIX_MCA_gds=hash": true,
+		"SLURM_STEP_ID=0 PMIX_RANK=0":       false,
+		"SLURM_STEP_ID=0 PMI_FD=9":          false,
+	} {
+		t.Run(environment, func(t *testing.T) {
+			if set(t, environment); BareStep() != want {
+				t.Errorf("want %v", want)
+			}
+		})
+	}
+}
+
 func TestOnlyALaunchersTasksCountAsSeveral(t *testing.T) {
 	for environment, want := range map[string]Task{
 		"": {0, 1},
@@ -20,10 +43,7 @@ func TestOnlyALaunchersTasksCountAsSeveral(t *testing.T) {
 				t.Setenv(l.size, "")
 				t.Setenv(l.rank, "")
 			}
-			for setting := range strings.FieldsSeq(environment) {
-				name, value, _ := strings.Cut(setting, "=")
-				t.Setenv(name, value)
-			}
+			set(t, environment)
 			if got := Find(); got != want {
 				t.Errorf("got %v, want %v", got, want)
 			}

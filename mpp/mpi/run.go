@@ -44,8 +44,10 @@ func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (c
 	if err := w.call(func() (err error) {
 		w.rank, w.size, err = start()
 		return err
-	}); err != nil {
+	}); errors.Is(err, ErrFailed) {
 		return conclude(err)
+	} else if err != nil {
+		return conclude(ErrNotStarted)
 	}
 
 	err := body(w)
