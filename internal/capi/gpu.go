@@ -35,8 +35,8 @@ func (g *card) close() error {
 // fetch returns an array as the processor can read it. One that is on the GPU is
 // copied, unless it may stay there.
 func (g *card) fetch(name string, a Array, mayStay bool) (_ Array, stays bool, err error) {
-	if g == nil || a.check(name) != nil {
-		return a, false, nil
+	if err := a.check(name); g == nil || err != nil {
+		return a, false, err
 	}
 	bytes := unsafe.Slice((*uint8)(a.Values), a.length(0, len(a.Shape))*a.Precision)
 	err = g.device.Do(func(c *cuda.Calls) {

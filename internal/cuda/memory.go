@@ -85,10 +85,13 @@ func Download[T Value](c *Calls, s Stream, values []T, from Pointer) {
 // Pinned is host memory that a device can copy while the processor does other work.
 type Pinned[T Value] []T
 
+// Pointer returns the address at which a kernel reaches the memory.
+func (p Pinned[T]) Pointer() Pointer { return Pointer(unsafe.Pointer(unsafe.SliceData(p))) }
+
 // Resize is as for an [Array].
 func (p *Pinned[T]) Resize(c *Calls, n int) {
 	if c.err == nil && n > cap(*p) {
-		c.destroy(resource{uintptr(unsafe.Pointer(unsafe.SliceData(*p))), cuMemFreeHost})
+		c.destroy(resource{uintptr(p.Pointer()), cuMemFreeHost})
 		*p = nil
 		if address := c.create(cuMemAllocHost, cuMemFreeHost, uintptr(n*SizeOf[T]())); address != 0 {
 			*p = View[T](address, n)

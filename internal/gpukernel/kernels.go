@@ -69,11 +69,5 @@ func PlainRead(c *cuda.Calls, s cuda.Stream, arrays [3]cuda.Pointer, bytes int, 
 		arrays [3]cuda.Pointer
 		sink   cuda.Pointer
 	}
-	cuda.Launch(c, s, cuda.Kernel{Module: stepModule, Name: "plain_read"}, cuda.Threads(bytes/16/ReadsPerThread), read{bytes, arrays, sink})
+	cuda.Launch(c, s, cuda.Kernel{Module: stepModule, Name: "plain_read"}, cuda.Threads(bytes/16), read{bytes, arrays, sink})
 }
-
-// ReadsPerThread is temporary.
-var ReadsPerThread = 4
-
-// SetStepPTX is temporary.
-func SetStepPTX(s string) { stepModule = &cuda.Module{PTX: s} }

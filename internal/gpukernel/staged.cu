@@ -67,8 +67,6 @@ DEVICE Pair ddpdd(Pair a, Pair b) {
     return {hi, rest - (hi - s)};
 }
 
-DEVICE double across(double x, int bits) { return __builtin_bit_cast(double, across((i64)bits_of(x), bits)); }
-
 struct Sum {
     i64 count;
     const double *flat;

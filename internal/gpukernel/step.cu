@@ -3,8 +3,13 @@
 #include "columns.cuh"
 
 // As in internal/terms.
-enum { volume = 1, heat, salt, surface_heat = 5, surface_salt, upwelled_heat = 12, upwelled_salt };
+enum { volume = 1, heat, salt, surface_heat = 5, surface_salt, upwelled_heat = 12, upwelled_salt, num_terms = 15 };
 enum { in_thickness, in_temperature, in_salinity, in_upwelling, in_temperature_before, in_salinity_before, in_ssh, num_inputs = 22 };
+
+// Atomic adds to one line of memory hold up the loads that share its part of the
+// cache. So the blocks are dealt among many copies of the sums, which gather then
+// adds. A copy has the accumulators, and then the words of a bad cell.
+constexpr int copies = 32, copy_words = num_terms * accumulator_words + 8;
 
 struct Step {
     i64 columns;
@@ -16,7 +21,10 @@ struct Step {
     i64 *sums;
     BadCell bad;
     Source inputs[num_inputs];
-    i64 terms[num_inputs];
+    i64 num_flat;
+    struct {
+        int input, term;
+    } flat[num_inputs - in_ssh]; // the 2-D inputs that there are
 };
 
 template <class F> DEVICE double checked(const Step &a, int input, bool wet, i64 c, int k) {
@@ -34,49 +42,58 @@ template <class F> DEVICE void search(const Step &a, i64 c) {
 }
 
 template <class F> DEVICE void step(const Step &a) {
-    constexpr int together = 4; // levels whose loads are under way at once
+    constexpr int together = 32 / sizeof(F); // levels whose loads are under way at once
     const i64 c = thread_number();
     const bool inside = c < a.columns;
-    const double area = load_if(inside, a.area + c);
-    const auto accumulator = [&](i64 term) { return a.sums + term * accumulator_words; };
+    const int depth = a.depth;
+    const auto accumulator = [&](int term) { return a.sums + (block_index().x % copies * copy_words + term * accumulator_words); };
+    const auto byte = [&](int k) { return load_if(inside && k < depth, a.mask.planes + ((k >> 3) * a.mask.stride + c)); };
 
     Pair v, h, s;
     int top = -1;
     bool bad = false;
     const F *thickness = a.inputs[in_thickness].at<F>(c, 0), *temperature = a.inputs[in_temperature].at<F>(c, 0),
             *salinity = a.inputs[in_salinity].at<F>(c, 0);
-    unsigned next = inside && a.depth > 0 ? a.mask.byte(c, 0) : 0;
+    unsigned next = byte(0);
 #pragma unroll 1
-    for (int k = 0; k < a.depth; k += 8) {
-        unsigned wet = next;
-        if (inside && k + 8 < a.depth) next = a.mask.byte(c, k + 8);
-        if (top < 0 && wet) top = k + __builtin_clz(wet) - 24;
+    for (int k = 0; k < depth; k += together) {
+        const unsigned bits = next << k % 8 & 0xff;
+        next = byte(k + together);
+        if (top < 0 && bits) top = k + __builtin_clz(bits) - 24;
         if (!a.cells) continue;
+        F e[together], t[together], x[together];
 #pragma unroll
-        for (int pass = 0; pass < 8; pass += together) {
-            F e[together], t[together], x[together];
+        for (int l = 0; l < together; l++) {
+            const unsigned wet = bits & 0x80 >> l;
+            e[l] = load_if(wet, thickness), t[l] = load_if(wet, temperature), x[l] = load_if(wet, salinity);
+            thickness += a.inputs[in_thickness].stride, temperature += a.inputs[in_temperature].stride, salinity += a.inputs[in_salinity].stride;
+        }
+        // This keeps the compiler from putting loads off, and the warps on the lines that they share.
+        sync_block();
+        if (!bits) continue;
 #pragma unroll
-            for (int l = 0; l < together; l++) {
-                const unsigned bit = wet & 0x80 >> (pass + l);
-                e[l] = load_if(bit, thickness), t[l] = load_if(bit, temperature), x[l] = load_if(bit, salinity);
-                thickness += a.inputs[in_thickness].stride, temperature += a.inputs[in_temperature].stride, salinity += a.inputs[in_salinity].stride;
-            }
-#pragma unroll
-            for (int l = 0; l < together; l++) { // a dry cell adds 0, which changes no bit
-                bad |= unusable(e[l]) | unusable(t[l]) | unusable(x[l]);
-                v.add(e[l]), h.add(e[l], t[l]), s.add(e[l], x[l]);
-            }
+        for (int l = 0; l < together; l++) { // a dry cell adds 0, which changes no bit
+            bad |= unusable(e[l]) | unusable(t[l]) | unusable(x[l]);
+            v.add(e[l]), h.add(e[l], t[l]), s.add(e[l], x[l]);
         }
     }
     const bool wet = top >= 0;
-    const double ssh = checked<F>(a, in_ssh, wet && a.inputs[in_ssh].values, c, 0);
+    if (!any_lane(wet)) return;
     if (bad) search<F>(a, c);
-    if (!warp_max((int)wet)) return;
-    v.reduce(area, accumulator(volume)), h.reduce(area, accumulator(heat)), s.reduce(area, accumulator(salt));
 
+    // Each 2-D input is loaded while the sum before it is reduced.
+    const auto flat = [&](int n) { return n < a.num_flat ? a.inputs[a.flat[n].input].get<F>(wet, c, 0) : 0; };
+    const double area = load_if(inside, a.area + c);
+    double ahead = flat(0);
+    const double ssh = ahead; // if the free surface is linear
+    v.reduce(area, accumulator(volume)), h.reduce(area, accumulator(heat)), s.reduce(area, accumulator(salt));
 #pragma unroll 1
-    for (int input = in_ssh; input < num_inputs; input++)
-        if (a.inputs[input].values) Pair{input == in_ssh ? ssh : checked<F>(a, input, wet, c, 0), 0}.reduce(area, accumulator(a.terms[input]));
+    for (int n = 0; n < a.num_flat; n++) {
+        const Pair value{ahead, 0};
+        ahead = flat(n + 1);
+        check(a.bad, a.flat[n].input, 0, c, value.hi);
+        value.reduce(area, accumulator(a.flat[n].term));
+    }
     if (!a.linear) return;
 
     // The two tracers at the top, times the sea level, and then the earlier two times the upwelling.
@@ -90,7 +107,26 @@ template <class F> DEVICE void step(const Step &a) {
     }
 }
 
-PRECISE_KERNELS(step, Step)
+PRECISE_KERNELS(step, Step, FOUR_BLOCKS)
+
+struct Gather {
+    i64 *sums;
+    i64 *result; // on the host
+};
+
+// A block adds some words of every copy, and leaves 0 for the next step.
+KERNEL(gather, Gather) {
+    constexpr int words = 8, groups = block_threads / words;
+    SHARED i64 totals[groups][words];
+    const int group = thread_index().x / words, place = thread_index().x % words, word = block_index().x * words + place;
+    static_assert(groups == copies);
+    i64 &mine = a.sums[group * copy_words + word], total = totals[group][place] = mine;
+    if (total != 0) mine = 0;
+    sync_block();
+    if (group > 0) return;
+    for (int n = 1; n < groups; n++) total += totals[n][place];
+    a.result[word] = total;
+}
 
 struct Read {
     i64 bytes; // of each array
@@ -105,7 +141,7 @@ KERNEL(plain_read, Read) {
         i64 x, y;
     };
     i64 all = 0;
-    for (i64 n = thread_number(); n < a.bytes / (i64)sizeof(Wide); n += thread_count())
+    if (const i64 n = thread_number(); n < a.bytes / (i64)sizeof(Wide))
 #pragma unroll
         for (int array = 0; array < 3; array++) {
             const Wide w = ((const Wide *)a.arrays[array])[n];

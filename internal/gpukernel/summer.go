@@ -28,7 +28,7 @@ type Summer[F domain.Float] struct {
 	area      cuda.Array[float64]
 	totalArea mpp.Exact
 
-	sums   cuda.Array[int64] // the accumulators, and the words of a bad cell
+	sums   cuda.Array[int64] // zero between steps
 	result cuda.Pinned[int64]
 	names  [terms.NumInputs]string
 	totals terms.Sums
@@ -45,7 +45,12 @@ type Summer[F domain.Float] struct {
 // arrays that are read only at the first wet level.
 type rowSpan struct{ deep, top int }
 
-const badCellWord, resultWords = int(terms.Count) * accumulatorWords, badCellWord + 3
+// As in step.cu.
+const (
+	badCellWord = int(terms.Count) * accumulatorWords
+	copyWords   = badCellWord + 8
+	copies      = 32
+)
 
 // NewSummer opens a GPU.
 func NewSummer[F domain.Float](ordinal int, stream cuda.Stream, o terms.Options) (terms.Summer[F], error) {
@@ -59,8 +64,8 @@ func NewSummer[F domain.Float](ordinal int, stream cuda.Stream, o terms.Options)
 		for n := range s.lanes {
 			s.lanes[n].stream, s.lanes[n].copied = c.NewStream(), c.NewEvent()
 		}
-		s.sums.Resize(c, resultWords)
-		s.result.Resize(c, resultWords)
+		s.sums.Resize(c, copies*copyWords)
+		s.result.Resize(c, copyWords)
 		s.sums.Zero(c, stream)
 	}); err != nil {
 		return nil, cmp.Or(err, s.Close())
@@ -126,8 +131,11 @@ type step struct {
 	area, sums                    cuda.Pointer
 	bad                           badCell
 	inputs                        [terms.NumInputs]source
-	terms                         [terms.NumInputs]terms.Term
+	numFlat                       int
+	flat                          [terms.NumInputs - terms.InSSH]flatInput
 }
+
+type flatInput struct{ input, term int32 }
 
 // Submit returns when the host's arrays have been copied. Those on the device may
 // then be changed by later work in the model's stream.
@@ -137,8 +145,12 @@ func (s *Summer[F]) Submit(in *[terms.NumInputs]terms.Input[F]) error {
 	// An array that is refused leaves nothing half done.
 	if err := cmp.Or(s.broken, s.device.Do(func(c *cuda.Calls) {
 		for n := range in {
-			if s.names[n], args.terms[n] = in[n].Name, in[n].Term; !in[n].Present() {
+			if s.names[n] = in[n].Name; !in[n].Present() {
 				continue
+			}
+			if n >= terms.InSSH {
+				args.flat[args.numFlat] = flatInput{int32(n), int32(in[n].Term)}
+				args.numFlat++
 			}
 			if args.inputs[n] = (source{cuda.Locate(c, in[n].Name, in[n].Field.Data), s.grid.Columns()}); args.inputs[n].values == 0 {
 				onHost = append(onHost, n)
@@ -153,9 +165,8 @@ func (s *Summer[F]) Submit(in *[terms.NumInputs]terms.Input[F]) error {
 		} else {
 			s.streamThrough(c, args, in, onHost)
 		}
-		cuda.Download(c, s.stream, s.result, s.sums.Pointer)
+		cuda.Launch(c, s.stream, cuda.Kernel{Module: stepModule, Name: "gather"}, cuda.Threads(copyWords/8*cuda.BlockThreads), [...]cuda.Pointer{s.sums.Pointer, s.result.Pointer()})
 		c.Record(s.finished, s.stream)
-		s.sums.Zero(c, s.stream)
 		s.recorded = true
 	})
 }
@@ -189,7 +200,7 @@ func (s *Summer[F]) Collect() (*terms.Sums, error) {
 	if err := s.do(func(c *cuda.Calls) { c.WaitFor(s.finished) }); err != nil {
 		return nil, err
 	}
-	if words := s.result[badCellWord:]; words[0] != 0 {
+	if words := s.result[badCellWord:][:3]; words[0] != 0 {
 		const valueBits = 22
 		var value uint64
 		for n, word := range words {

@@ -1,12 +1,14 @@
 package cuda_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
 	"github.com/hsbdiag/hsbdiag/domain"
 	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/cudatest"
@@ -42,15 +44,33 @@ func byClock(b *testing.B, work func() error) func() float64 {
 	}
 }
 
-func (o *ocean[F]) stepper(b *testing.B, change func(*hsb.Config)) func() float64 {
-	c := o.Config
-	change(&c)
+func (o *ocean[F]) budget(b *testing.B, c hsb.Config) *hsb.Budget[F] {
 	budget, err := hsb.New(c, o.start)
 	if err != nil {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = budget.Close() })
+	return budget
+}
+
+func (o *ocean[F]) stepper(b *testing.B, change func(*hsb.Config)) func() float64 {
+	c := o.Config
+	change(&c)
+	budget := o.budget(b, c)
 	return byClock(b, func() error { return budget.Step(1, o.start, o.forcing) })
+}
+
+// onDevice times a step by events, which is what it costs a model that does not wait for it.
+func (o *ocean[F]) onDevice(b *testing.B, d *driver.Device) func() float64 {
+	budget := o.budget(b, o.Config)
+	return func() (seconds float64) {
+		if err := cmp.Or(d.Do(func(c *driver.Calls) {
+			seconds = c.Seconds(driver.Stream(o.Device.(cuda.GPU).Stream), func() { c.Fail(budget.Submit(1, o.start, o.forcing)) })
+		}), budget.Collect()); err != nil {
+			b.Fatal(err)
+		}
+		return seconds
+	}
 }
 
 // The read is timed by events and takes only the wet levels, so it has no overhead.
@@ -78,8 +98,9 @@ func benchResident[F domain.Float](b *testing.B) {
 	forced := *o
 	forced.forcing = hsb.Forcing[F]{Evaporation: o.start.Thickness.Level(0), NonSolar: o.start.Temperature.Level(0), Solar: o.start.Temperature.Level(1), Salt: o.start.Salinity.Level(0)}
 	same := func(*hsb.Config) {}
-	ms := race(b, o.stepper(b, func(c *hsb.Config) { c.Summation = hsb.DDPDD }), read, o.stepper(b, same), forced.stepper(b, same))
+	ms := race(b, o.stepper(b, func(c *hsb.Config) { c.Summation = hsb.DDPDD }), read, o.stepper(b, same), forced.stepper(b, same), o.onDevice(b, d))
 	staged, plain, step := ms[0], ms[1], ms[2]
+	b.ReportMetric(ms[4]/plain, "x-read-by-events")
 	b.ReportMetric(step, "ms/step")
 	b.ReportMetric(plain, "ms/read")
 	b.ReportMetric(3e-9*float64(bytes)/plain, "TB/s-read")

@@ -161,14 +161,14 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 func TestFieldsLargerThanTheGPUStreamThroughIt(t *testing.T) {
 	simulator := cudatest.Simulate(t)
 	smallPieces(t)
-	o := roughOcean[float64](domain.Grid{Nx: 30, Ny: 30, Nz: 40}, false, 4) // 288 kB a field
+	o := roughOcean[float64](domain.Grid{Nx: 70, Ny: 70, Nz: 40}, false, 4) // 1.6 MB a field
 	o.forcing = hsb.Forcing[float64]{}
 	want := o.ledger(t)
-	simulator.Limit(t, 200_000)
+	simulator.Limit(t, 600_000)
 	if o.Device = (cuda.GPU{}); o.ledger(t) != want {
 		t.Errorf("got %+v, want %+v", o.ledger(t), want)
 	}
-	simulator.Limit(t, 100_000)
+	simulator.Limit(t, 400_000)
 	if _, err := o.run(); !errors.Is(err, cuda.ErrOutOfMemory) {
 		t.Errorf("with too little memory: %v", err)
 	}

@@ -1,0 +1,38 @@
+package cuda_test
+
+import (
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
+	"github.com/hsbdiag/hsbdiag/domain"
+)
+
+// A model takes its budget on a GPU if there is one, and goes on while that works.
+func Example() {
+	grid := domain.Grid{Nx: 4, Ny: 3, Nz: 2}
+	state := hsb.State[float32]{
+		Thickness:   domain.NewField[float32](grid, 10),
+		Temperature: domain.NewField[float32](grid, 15),
+		Salinity:    domain.NewField[float32](grid, 35),
+	}
+	config := hsb.Config{Area: domain.NewField(grid.Surface(), 1e8), Mask: domain.MaskOf(state.Thickness), Device: cuda.GPU{}}
+	budget, err := hsb.New(config, state)
+	if errors.Is(err, cuda.ErrUnavailable) {
+		config.Device = nil
+		budget, err = hsb.New(config, state)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	err = budget.Submit(3600, state, hsb.Forcing[float32]{})
+	clear(state.Temperature.Data) // the arrays are the model's again
+	if err = errors.Join(err, budget.Collect(), budget.Close()); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(budget.Ledger().Now.Heat.Hi, "degC m3")
+	// Output: 3.6e+11 degC m3
+}
