@@ -12,8 +12,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/team"
-	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/io/result"
 	"github.com/hsbdiag/hsbdiag/mpp"

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/version"
-	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"

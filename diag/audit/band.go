@@ -5,7 +5,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

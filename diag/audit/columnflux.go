@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // A columnFluxes reads what enters each column of a mesh: through its surface

@@ -10,8 +10,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/team"
-	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

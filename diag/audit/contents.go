@@ -8,8 +8,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/team"
-	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

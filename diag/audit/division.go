@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // This file tests whether the residuals are a multiple of a flux term.

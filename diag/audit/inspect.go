@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // An Inspection says what was found and how it will be read.

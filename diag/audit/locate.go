@@ -7,7 +7,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // A Location says which columns leak.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // A Map is some numbers for every column, at one time or over one interval.

@@ -3,7 +3,7 @@ package audit
 import (
 	"sync"
 
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // A meter follows the work in levels read over a mesh.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // A Review is all that a report shows of a run.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // slope fits a straight line by least squares, and returns its slope and the

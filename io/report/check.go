@@ -8,7 +8,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // Check writes the verdict and its causes, and then the figures behind them.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 func TestARemainderThatHoldsAnInputIsNoResidual(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 func (d *Document) drift() {

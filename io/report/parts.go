@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // partTables returns the contents of each region and layer of one series at its

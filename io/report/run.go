@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // Run writes, for each series, a table of its contents and one of its budget.

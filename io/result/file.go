@@ -11,7 +11,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
-	"github.com/hsbdiag/hsbdiag/io/model"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 

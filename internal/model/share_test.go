@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/model"
 )
 
 func TestFluxesHaveTheirSignsAndUnits(t *testing.T) {
