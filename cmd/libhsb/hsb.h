@@ -92,14 +92,15 @@ int hsb_destroy(hsb_budget *budget);
  *     frc_v, frc_t, frc_s, frc_wn_t, frc_wn_s, elapsed_s      from NEMO's restart */
 int hsb_set(hsb_budget *budget, const char *name, double value);
 
-/* Takes the sums on an NVIDIA GPU, counted from 0. It comes before any array is
- * given, as each may then be in the GPU's memory or the host's. The stream is the
- * model's cudaStream_t or CUstream, or NULL for the default one.
+/* Takes the sums on an NVIDIA GPU, counted from 0; -1 goes back to the processor. It
+ * comes before any array is given, as each may then be in the GPU's memory or the
+ * host's. The stream is the model's cudaStream_t or CUstream, or NULL for the default
+ * one, and must last until the last step is finished.
  *
- * A state on the GPU is read in place, after the work that is in the stream and
- * before any that is added later. So is a flux there that has the state's halo and
- * precision, which must therefore last until hsb_step. hsb_start and hsb_step do
- * not wait for the GPU; hsb_integers and hsb_finish do. */
+ * Every array is read after the work that is in the stream. One in device or managed
+ * memory may then be changed by later work in that stream, and otherwise only after
+ * hsb_integers or hsb_finish. If its state and fluxes are all there, a step does not
+ * wait for the GPU until one of those two. */
 int hsb_use_gpu(hsb_budget *budget, int ordinal, void *stream);
 
 /* Copies an array, which may have a halo of any width. The grid, which can be
@@ -124,7 +125,7 @@ int hsb_use_gpu(hsb_budget *budget, int ordinal, void *stream);
 int hsb_put(hsb_budget *budget, const char *name, const hsb_array *array);
 
 /* Sum this rank's part of the first state, or of the state after a step of dt
- * seconds. The arrays may be changed as soon as they return. */
+ * seconds. Arrays on the host may be changed as soon as they return. */
 int hsb_start(hsb_budget *budget, const hsb_state *state);
 int hsb_step(hsb_budget *budget, double dt, const hsb_state *state);
 

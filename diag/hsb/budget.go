@@ -70,7 +70,7 @@ func New[F domain.Float](c Config, now State[F]) (*Budget[F], error) {
 
 func (b *Budget[F]) open(c Config) error {
 	isa, err := kernel.Choose(string(c.Backend))
-	if err = cmp.Or(err, b.ledger.validate(), c.validate()); err != nil {
+	if err = cmp.Or(c.validate(), err, b.ledger.validate()); err != nil {
 		return fmt.Errorf("hsb: %w", err)
 	}
 	b.grid = c.Mask.Grid()
@@ -166,8 +166,9 @@ func (b *Budget[F]) Step(dt float64, state State[F], forcing Forcing[F]) error {
 }
 
 // Submit is the first half of [Budget.Step], which involves no other rank. It
-// returns as soon as the arrays may be changed. Its one error is that the last
-// sum has not been collected: bad input is reported by [Budget.Collect].
+// returns as soon as the arrays may be changed, which for those on a GPU means by later
+// work in the model's stream. Its one error is that the last sum has not been collected:
+// bad input is reported by [Budget.Collect].
 func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error {
 	if b.pending {
 		return errUncollected

@@ -29,7 +29,7 @@ type Config struct {
 	Backend   Backend
 	Summation Summation
 	// Device takes the place of the Backend, if it is set. Package cuda has one.
-	Device Device
+	Device *Device
 
 	// A budget resumes from one of these, on any decomposition.
 	Checkpoint []byte // from [Budget.Checkpoint]
@@ -44,6 +44,8 @@ type Device = terms.Device
 
 func (c *Config) validate() error {
 	switch {
+	case c.Backend == "cuda":
+		return errors.New("a GPU is chosen by the Device, from package cuda, and not by the Backend")
 	case c.Mask == nil:
 		return errors.New("the Mask is missing")
 	case c.Interior != nil && c.Interior.Grid() != c.Mask.Grid().Surface():

@@ -92,6 +92,7 @@ func rows[F domain.Float](s subdomain, a Array, halo int, visit func(j, k int, r
 }
 
 // copyField copies the inner points of an array into dst, which it makes if need be.
+// F must be at least as precise as the array.
 func copyField[F domain.Float](s subdomain, name string, a Array, levels int, dst *domain.Field[F]) error {
 	halo, err := s.haloOf(name, a, levels)
 	if err != nil {
@@ -100,18 +101,15 @@ func copyField[F domain.Float](s subdomain, name string, a Array, levels int, ds
 	if dst.Data == nil {
 		*dst = domain.NewField[F](domain.Grid{Nx: s.Nx, Ny: s.Ny, Nz: levels}, 0)
 	}
-	switch {
-	case a.Precision == precisionOf[F]():
+	if a.Precision == precisionOf[F]() {
 		rows(s, a, halo, func(j, k int, row []F) { copy(dst.Data[dst.Index(s.halo, j, k):], row) })
-	case a.Precision == 4:
-		rows(s, a, halo, func(j, k int, row []float32) {
-			for i, x := range row {
-				dst.Set(s.halo+i, j, k, F(x))
-			}
-		})
-	default:
-		return fmt.Errorf("hsb: %s is float64, but the state is float32; round it first, as the model does when it applies it", name)
+		return nil
 	}
+	rows(s, a, halo, func(j, k int, row []float32) {
+		for i, x := range row {
+			dst.Set(s.halo+i, j, k, F(x))
+		}
+	})
 	return nil
 }
 

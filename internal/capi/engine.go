@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/cuda"
 )
 
 // An engine is a budget in either precision. start and step always leave a sum
@@ -30,6 +30,7 @@ type typedEngine[F domain.Float] struct {
 	*hsb.Budget[F]
 	subdomain
 	copies  [len(fluxNames)]domain.Field[F]
+	onGPU   [len(fluxNames)]cuda.Array[F]
 	halos   [len(fluxNames)]int  // of the arrays that they came from
 	given   [len(fluxNames)]bool // at any step
 	forcing hsb.Forcing[F]       // of the next step
@@ -56,11 +57,11 @@ func (e *typedEngine[F]) put(flux int, a Array, gpu *card) error {
 	if err != nil {
 		return err
 	}
+	if a.Precision > precisionOf[F]() {
+		return fmt.Errorf("hsb: %s is float64, but the state is float32; round it first, as the model does when it applies it", fluxNames[flux])
+	}
 	e.given[flux], e.halos[flux] = true, halo
-	a, stays, err := gpu.fetch(fluxNames[flux], a, halo == e.halo && a.Precision == precisionOf[F]())
-	if stays {
-		*field = domain.Field[F]{Grid: e.Surface(), Data: unsafe.Slice((*F)(a.Values), e.Columns())}
-	} else if err == nil {
+	if *field, err = copyOnGPU(gpu, e.subdomain, fluxNames[flux], a, halo, &e.onGPU[flux]); err == nil && field.Data == nil {
 		err = copyField(e.subdomain, fluxNames[flux], a, 1, &e.copies[flux])
 		*field = e.copies[flux]
 	}

@@ -2,6 +2,7 @@ package capi
 
 import (
 	"errors"
+	"math"
 	"testing"
 	"unsafe"
 
@@ -31,9 +32,24 @@ func TestArraysMayBeOnTheGPU(t *testing.T) {
 		s := State{E3t: upload(deep(10.0)), Temperature: upload(deep(5.0)), Salinity: deep(30.0)}
 		must(t, m.UseGPU(0, uintptr(stream)), m.Put("tmask", upload(deep[float32](1))), m.Put("e1e2t", upload(flat(1e6))), m.Start(s), m.Finish())
 		narrow := arrayOf(domain.NewField(domain.Grid{Nx: 3, Ny: 2, Nz: 1}, float32(20)))
-		must(t, m.Put("qns", upload(flat(100.0))), m.Put("qsr", upload(narrow)), m.Put("hfgeou", flat(3.0)), m.Step(60, s), m.Finish())
+		scratch := domain.NewField(pool.Surface(), math.NaN())
+		for n, x := range []float64{110, 90, 100, 70, 130, 100} {
+			scratch.Set(1+n%3, 1+n/3, 0, x)
+		}
+		qns := upload(arrayOf(scratch))
+		must(t, m.Put("qns", qns), m.Put("qsr", upload(narrow)), m.Put("hfgeou", flat(3.0)))
+		must(t, d.Do(func(c *cuda.Calls) { // the model uses its array again
+			cuda.Array[float64]{Pointer: cuda.Pointer(qns.Values), Len: len(scratch.Data)}.Zero(c, stream)
+		}), m.Step(60, s), m.Finish())
 		expect(t, m, "mean_temperature", 5)
 		expect(t, m, "bgfrchfx", 123)
 		must(t, m.Close())
 	})
+}
+
+func TestAModelCanFallBackOnTheProcessor(t *testing.T) {
+	m := newPool(t)
+	says(t, m.UseGPU(99, 0), "GPU -1 is the processor")
+	must(t, m.UseGPU(-1, 0), m.Start(poolState[float32]()), m.Finish())
+	expect(t, m, "mean_salinity", 30)
 }

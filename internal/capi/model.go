@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -143,7 +144,7 @@ func (m *Model) Put(name string, a Array) error {
 	} else if err != nil {
 		return m.note(strings.Clone(name), err)
 	}
-	if a, _, err = m.card.fetch(f.name, a, false); err != nil {
+	if a, err = m.card.fetch(f.name, a); err != nil {
 		return m.note(f.name, err)
 	}
 	levels := 1
@@ -208,7 +209,7 @@ func (m *Model) config() (hsb.Config, error) {
 		Checkpoint: m.checkpoint, StateMayDiffer: s.stateMayDiffer != 0,
 	}
 	if m.card != nil {
-		c.Device = m.card.GPU
+		c.Device = cuda.GPU(m.card.device.Ordinal, uintptr(m.card.stream))
 	}
 	if c.Mask == nil || c.Area.Data == nil {
 		return c, errors.New("hsb: the grid is missing; give tmask and e1e2t with hsb_put")

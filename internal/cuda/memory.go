@@ -124,10 +124,11 @@ func Locate[T Value](c *Calls, name string, values []T) Pointer {
 	switch {
 	case c.err != nil || answer.kind != onDevice:
 	case int(answer.ordinal) != c.Ordinal && answer.managed == 0:
-		c.err = fmt.Errorf("%w: %s is on GPU %d, but the budget is on GPU %d; choose that one", ErrDevice, name, answer.ordinal, c.Ordinal)
-	case address%uintptr(SizeOf[T]()) != 0 || address+bytes > answer.start+answer.size:
-		c.err = fmt.Errorf("%w: %s is not aligned, or needs %d bytes where its allocation has %d; check its shape and precision",
-			ErrDevice, name, bytes, answer.start+answer.size-address)
+		c.err = fmt.Errorf("%s is on GPU %d, but the budget is on GPU %d; choose that one", name, answer.ordinal, c.Ordinal)
+	case address%uintptr(SizeOf[T]()) != 0:
+		c.err = fmt.Errorf("%s does not start at a multiple of %d bytes; check its pointer", name, SizeOf[T]())
+	case address+bytes > answer.start+answer.size:
+		c.err = fmt.Errorf("%s needs %d bytes, but its allocation on the GPU has %d; check its shape and precision", name, bytes, answer.start+answer.size-address)
 	default:
 		return Pointer(address)
 	}

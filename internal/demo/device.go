@@ -56,7 +56,7 @@ func NewDevice(o *Ocean) (_ Engine, err error) {
 		e.spare.Resize(c, o.Transport.Rows)
 	})
 	if err == nil {
-		e.Budget, err = hsb.New(hsb.Config{Area: o.Area, Mask: o.Mask, Device: gpu.GPU{Stream: uintptr(e.stream)}}, e.inPlace())
+		e.Budget, err = hsb.New(hsb.Config{Area: o.Area, Mask: o.Mask, Device: gpu.GPU(0, uintptr(e.stream))}, e.inPlace())
 	}
 	if err != nil {
 		return nil, cmp.Or(err, e.gpu.Close())

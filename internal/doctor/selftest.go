@@ -95,7 +95,7 @@ func (s sample[F]) testGPU() error {
 	if err := cmp.Or(card.Err(), card.Close(), s.compare(slabs)); err != nil {
 		return err
 	}
-	s.Device = gpu.GPU{}
+	s.Device = gpu.GPU(0, 0)
 	budget, err := hsb.New(s.Config, s.State)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	_ "embed" // the kernels
 	"math"
 
+	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/cuda"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -59,6 +60,17 @@ func addAccumulator(to *mpp.Exact, words []int64) {
 			to.Add(math.Ldexp(float64(upper), 32*(place+1)-1074))
 		}
 	}
+}
+
+// CopyRectangle starts a copy of nx by ny values, between arrays whose rows are some
+// strides apart. To must be at least as precise as From.
+func CopyRectangle[To, From domain.Float](c *cuda.Calls, s cuda.Stream, nx, ny int, to cuda.Pointer, toStride int, from cuda.Pointer, fromStride int) {
+	type rectangle struct {
+		nx, ny   int
+		from, to source
+		widen    int
+	}
+	cuda.Launch(c, s, cuda.Precise[From](stepModule, "copy_rectangle"), cuda.Threads(nx*ny), rectangle{nx, ny, source{from, fromStride}, source{to, toStride}, number(cuda.SizeOf[To]() == 8)})
 }
 
 // PlainRead starts a kernel that only loads three arrays, each of a length in

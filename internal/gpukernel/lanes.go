@@ -2,6 +2,8 @@ package gpukernel
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/cuda"
@@ -42,12 +44,11 @@ func (s *Summer[F]) streamThrough(c *cuda.Calls, whole step, in *[terms.NumInput
 		planes += s.span(0, all).levels(n)
 	}
 	width := min(all, max(warp, PieceBytes/cuda.SizeOf[F]()/planes/warp*warp))
-	c.Record(s.finished, s.stream)
+	c.Wait(s.stream) // which may still be writing the host's arrays, as well as the device's
 	for n := range s.lanes {
 		l := &s.lanes[n]
 		l.pinned.Resize(c, planes*width)
 		l.piece.Resize(c, planes*width)
-		c.Follow(l.stream, s.finished)
 	}
 
 	var rows [][]F
@@ -69,10 +70,7 @@ func (s *Summer[F]) streamThrough(c *cuda.Calls, whole step, in *[terms.NumInput
 		if c.WaitFor(l.copied); c.Err() != nil {
 			return
 		}
-		c.Fail(parallel.For(context.Background(), s.Threads, len(rows), func(_, n int) error {
-			copy(l.pinned[n*columns:], rows[n])
-			return nil
-		}))
+		c.Fail(parallel.For(context.Background(), s.Threads, len(rows), func(_, n int) error { return copyRow(l.pinned[n*columns:], rows[n]) }))
 		cuda.Upload(c, l.stream, l.piece.Pointer, l.pinned[:len(rows)*columns])
 		c.Record(l.copied, l.stream)
 		s.launch(c, l.stream, &l.stages, args, first, columns)
@@ -81,4 +79,16 @@ func (s *Summer[F]) streamThrough(c *cuda.Calls, whole step, in *[terms.NumInput
 		c.Record(s.finished, s.lanes[n].stream)
 		c.Follow(s.stream, s.finished)
 	}
+}
+
+// copyRow turns a bad pointer from C into an error, whichever thread meets it.
+func copyRow[F domain.Float](to, from []F) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("hsb: an array cannot be read to its end (%v); check its pointer, shape and precision", cause)
+		}
+	}()
+	copy(to, from)
+	return nil
 }

@@ -128,6 +128,23 @@ KERNEL(gather, Gather) {
     a.result[word] = total;
 }
 
+struct Rectangle {
+    i64 nx, ny;
+    Source from;
+    void *to;
+    i64 to_stride, widen; // the copy is float64, whatever the source is
+};
+
+template <class F> DEVICE void copy_rectangle(const Rectangle &a) {
+    const i64 n = thread_number(), i = n % a.nx, j = n / a.nx;
+    if (j >= a.ny) return;
+    const F x = *a.from.at<F>(i, j);
+    if (a.widen) ((double *)a.to)[j * a.to_stride + i] = x;
+    else ((F *)a.to)[j * a.to_stride + i] = x;
+}
+
+PRECISE_KERNELS(copy_rectangle, Rectangle)
+
 struct Read {
     i64 bytes; // of each array
     const void *arrays[3];

@@ -52,8 +52,12 @@ const (
 	copies      = 32
 )
 
-// NewSummer opens a GPU.
-func NewSummer[F domain.Float](ordinal int, stream cuda.Stream, o terms.Options) (terms.Summer[F], error) {
+// Summers returns the maker of summers on a GPU, for [terms.NewDevice].
+func Summers[F domain.Float](ordinal int, stream cuda.Stream) func(terms.Options) (terms.Summer[F], error) {
+	return func(o terms.Options) (terms.Summer[F], error) { return newSummer[F](ordinal, stream, o) }
+}
+
+func newSummer[F domain.Float](ordinal int, stream cuda.Stream, o terms.Options) (terms.Summer[F], error) {
 	device, err := cuda.Open(ordinal)
 	if err != nil {
 		return nil, err
@@ -83,8 +87,11 @@ func (s *Summer[F]) do(calls func(*cuda.Calls)) error {
 // Close waits for its work, and frees all that it holds.
 func (s *Summer[F]) Close() error {
 	return cmp.Or(s.device.Do(func(c *cuda.Calls) {
-		for _, stream := range []cuda.Stream{s.lanes[0].stream, s.lanes[1].stream, s.stream} {
-			c.Drain(stream)
+		for n := range s.lanes {
+			c.Drain(s.lanes[n].stream)
+		}
+		if s.finished != 0 { // the model may have destroyed its stream
+			c.WaitFor(s.finished)
 		}
 	}), s.device.Close())
 }

@@ -3,6 +3,8 @@
 package terms
 
 import (
+	"errors"
+
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -82,18 +84,26 @@ type Options struct {
 }
 
 // A Device makes summers that run on something other than the processor.
-type Device interface {
-	Summer32(Options) (Summer[float32], error)
-	Summer64(Options) (Summer[float64], error)
+type Device struct {
+	single func(Options) (Summer[float32], error)
+	double func(Options) (Summer[float64], error)
+}
+
+// NewDevice returns a device with a maker for each precision.
+func NewDevice(single func(Options) (Summer[float32], error), double func(Options) (Summer[float64], error)) *Device {
+	return &Device{single, double}
 }
 
 // On returns a device's summer for a precision.
-func On[F domain.Float](d Device, o Options) (Summer[F], error) {
-	makers := []any{d.Summer32, d.Summer64}
-	if newSummer, single := makers[0].(func(Options) (Summer[F], error)); single {
-		return newSummer(o)
+func On[F domain.Float](d *Device, o Options) (Summer[F], error) {
+	newSummer, single := any(d.single).(func(Options) (Summer[F], error))
+	if !single {
+		newSummer = any(d.double).(func(Options) (Summer[F], error))
 	}
-	return makers[1].(func(Options) (Summer[F], error))(o)
+	if newSummer == nil {
+		return nil, errors.New("hsb: the Device is empty; take one from package cuda")
+	}
+	return newSummer(o)
 }
 
 // EverWet returns the 2-D mask of the columns that are wet or, if before is not

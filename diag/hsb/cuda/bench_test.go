@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
 	"github.com/hsbdiag/hsbdiag/domain"
 	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/cudatest"
@@ -65,7 +64,7 @@ func (o *ocean[F]) onDevice(b *testing.B, d *driver.Device) func() float64 {
 	budget := o.budget(b, o.Config)
 	return func() (seconds float64) {
 		if err := cmp.Or(d.Do(func(c *driver.Calls) {
-			seconds = c.Seconds(driver.Stream(o.Device.(cuda.GPU).Stream), func() { c.Fail(budget.Submit(1, o.start, o.forcing)) })
+			seconds = c.Seconds(o.stream, func() { c.Fail(budget.Submit(1, o.start, o.forcing)) })
 		}), budget.Collect()); err != nil {
 			b.Fatal(err)
 		}

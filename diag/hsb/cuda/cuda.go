@@ -1,6 +1,6 @@
 // Package cuda runs a budget on an NVIDIA GPU, with the processor's bits:
 //
-//	budget, err := hsb.New(hsb.Config{Area: area, Mask: mask, Device: cuda.GPU{}}, state)
+//	budget, err := hsb.New(hsb.Config{Area: area, Mask: mask, Device: cuda.GPU(0, 0)}, state)
 //	defer budget.Close()
 //
 // It loads the driver when it is first used, so a program that imports it needs
@@ -8,11 +8,11 @@
 //
 // An array that is on the GPU already, made with [Field], is read in place. Any
 // other streams through two pinned buffers, and may be larger than the GPU's memory.
-// Either way [hsb.Budget.Submit] does not wait for the sums, and only their
-// accumulators come back.
+// Only the accumulators come back, and [hsb.Budget.Submit] does not wait for them.
 package cuda
 
 import (
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
@@ -27,26 +27,17 @@ var (
 	ErrOutOfMemory = cuda.ErrOutOfMemory
 )
 
-// A GPU is an [hsb.Device]. The zero value is the first GPU and its default stream.
-type GPU struct {
-	Ordinal int // among those that are visible, from 0
-	// Stream is the model's CUstream or cudaStream_t, in the GPU's primary context.
-	// A step reads its arrays after the work that is in it, and before any added later.
-	Stream uintptr
-}
-
-// Summer32 is for package hsb.
-func (g GPU) Summer32(o terms.Options) (terms.Summer[float32], error) {
-	return gpukernel.NewSummer[float32](g.Ordinal, cuda.Stream(g.Stream), o)
-}
-
-// Summer64 is for package hsb.
-func (g GPU) Summer64(o terms.Options) (terms.Summer[float64], error) {
-	return gpukernel.NewSummer[float64](g.Ordinal, cuda.Stream(g.Stream), o)
+// GPU returns a GPU, counted from 0 among those that are visible, for [hsb.Config.Device].
+//
+// The stream is the model's CUstream or cudaStream_t, in the GPU's primary context, or 0
+// for the default one. A step reads its arrays after the work that is in the stream, and
+// before any that is added later.
+func GPU(ordinal int, stream uintptr) *hsb.Device {
+	return terms.NewDevice(gpukernel.Summers[float32](ordinal, cuda.Stream(stream)), gpukernel.Summers[float64](ordinal, cuda.Stream(stream)))
 }
 
 // Field returns a field that stands for an array in a GPU's memory. Its Data cannot
-// be read or written, only given to a budget on that GPU.
+// be read or written, only given to a budget on that GPU, in a State or a Forcing.
 func Field[F domain.Float](address uintptr, g domain.Grid) domain.Field[F] {
 	if address == 0 {
 		return domain.Field[F]{}

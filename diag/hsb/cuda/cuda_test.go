@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
@@ -127,15 +128,14 @@ func TestArraysMayChangeOnceAStepIsSubmitted(t *testing.T) {
 			}
 			err = b.Submit(1, gpu.end, gpu.forcing)
 			cudatest.Do(t, func(c *driver.Calls) {
-				stream := driver.Stream(gpu.Device.(cuda.GPU).Stream)
 				gpu.eachField(func(name string, f *domain.Field[float64]) {
 					if chosen(name) {
-						driver.Array[float64]{Pointer: driver.Locate(c, name, f.Data), Len: len(f.Data)}.Zero(c, stream)
+						driver.Array[float64]{Pointer: driver.Locate(c, name, f.Data), Len: len(f.Data)}.Zero(c, gpu.stream)
 					} else {
 						clear(f.Data)
 					}
 				})
-				c.Wait(stream)
+				c.Wait(gpu.stream)
 			})
 			if err = cmp.Or(err, b.Collect(), b.Close()); err != nil || b.Ledger().Now != want {
 				t.Errorf("%s: got %+v (%v), want %+v", place, b.Ledger().Now, err, want)
@@ -144,14 +144,49 @@ func TestArraysMayChangeOnceAStepIsSubmitted(t *testing.T) {
 	})
 }
 
+func TestHostArraysAreReadAfterTheWorkInTheStream(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		o := roughOcean[float64](oddGrids[2], false, 4)
+		want, gpu := o.ledger(t), o.onGPU(t, places["device"])
+		cudatest.Do(t, func(c *driver.Calls) {
+			var pinned driver.Pinned[float64]
+			pinned.Resize(c, len(o.start.Salinity.Data))
+			clear(pinned)
+			driver.Download(c, gpu.stream, pinned, driver.Locate(c, "", gpu.start.Salinity.Data))
+			gpu.start.Salinity.Data = pinned
+		})
+		if got := gpu.ledger(t); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	})
+}
+
+func TestAnUnreadableArrayLeavesNoHalfSum(t *testing.T) {
+	cudatest.Run(t, func(t *testing.T) {
+		smallPieces(t)
+		o := roughOcean[float64](oddGrids[2], false, 4).onGPU(t, places["host"])
+		o.Threads = 3
+		b, err := hsb.New(o.Config, o.start)
+		forbidden, mapErr := syscall.Mmap(-1, 0, 8*len(o.end.Salinity.Data), syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+		if err = cmp.Or(err, mapErr); err != nil {
+			t.Fatal(err)
+		}
+		bad := o.end
+		bad.Salinity.Data = driver.View[float64](reflect.ValueOf(forbidden).Pointer(), len(bad.Salinity.Data))
+		if b.Step(1, bad, o.forcing) == nil || b.Step(1, o.end, o.forcing) == nil || b.Ledger().Elapsed != 0 || b.Close() != nil {
+			t.Errorf("it went on, to %+v", b.Ledger())
+		}
+	})
+}
+
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		o := roughOcean[float64](domain.Grid{Nx: 40, Ny: 3, Nz: 5}, false, 4).onGPU(t, places["device"])
 		o.end.Salinity.Data = driver.View[float64](reflect.ValueOf(o.end.SSH.Data).Pointer(), len(o.end.Salinity.Data))
-		if _, err := o.run(); !errors.Is(err, cuda.ErrDevice) || !strings.Contains(err.Error(), "Salinity is not aligned, or needs 4800 bytes") {
+		if _, err := o.run(); err == nil || !strings.Contains(err.Error(), "Salinity needs 4800 bytes") {
 			t.Errorf("an array that is too short gives %v", err)
 		}
-		o.Device = cuda.GPU{Ordinal: 99}
+		o.Device = cuda.GPU(99, 0)
 		if _, err := o.run(); !errors.Is(err, cuda.ErrUnavailable) {
 			t.Errorf("GPU 99 gives %v", err)
 		}
@@ -165,7 +200,7 @@ func TestFieldsLargerThanTheGPUStreamThroughIt(t *testing.T) {
 	o.forcing = hsb.Forcing[float64]{}
 	want := o.ledger(t)
 	simulator.Limit(t, 600_000)
-	if o.Device = (cuda.GPU{}); o.ledger(t) != want {
+	if o.Device = cuda.GPU(0, 0); o.ledger(t) != want {
 		t.Errorf("got %+v, want %+v", o.ledger(t), want)
 	}
 	simulator.Limit(t, 400_000)
@@ -178,7 +213,7 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 	simulator := cudatest.Simulate(t)
 	for _, sum := range []hsb.Summation{hsb.Exact, hsb.DDPDD} {
 		o := roughOcean[float32](domain.Grid{Nx: 2, Ny: 1, Nz: 2}, false, 4)
-		o.Device, o.Summation, o.forcing = cuda.GPU{}, sum, hsb.Forcing[float32]{}
+		o.Device, o.Summation, o.forcing = cuda.GPU(0, 0), sum, hsb.Forcing[float32]{}
 		simulator.FailEachCall(t, func() error {
 			_, err := o.run()
 			return err

@@ -18,7 +18,7 @@ func Example() {
 		Temperature: domain.NewField[float32](grid, 15),
 		Salinity:    domain.NewField[float32](grid, 35),
 	}
-	config := hsb.Config{Area: domain.NewField(grid.Surface(), 1e8), Mask: domain.MaskOf(state.Thickness), Device: cuda.GPU{}}
+	config := hsb.Config{Area: domain.NewField(grid.Surface(), 1e8), Mask: domain.MaskOf(state.Thickness), Device: cuda.GPU(0, 0)}
 	budget, err := hsb.New(config, state)
 	if errors.Is(err, cuda.ErrUnavailable) {
 		config.Device = nil

@@ -80,7 +80,7 @@ func TestRunningOutOfMemoryIsAnOrdinaryError(t *testing.T) {
 	cudatest.Need(t)
 	var hog driver.Array[uint8]
 	o := noisyOcean[float64](t, domain.Grid{Nx: 1000, Ny: 1000, Nz: 50}, true)
-	o.Device, o.Summation = cuda.GPU{}, hsb.DDPDD // which needs 1.2 GB
+	o.Device, o.Summation = cuda.GPU(0, 0), hsb.DDPDD // which needs 1.2 GB
 	d := cudatest.Do(t, func(c *driver.Calls) { hog.Resize(c, c.Info().FreeBytes-600<<20) })
 	if _, err := o.contents(); !errors.Is(err, cuda.ErrOutOfMemory) {
 		t.Errorf("got %v", err)

@@ -19,6 +19,7 @@ type ocean[F domain.Float] struct {
 	hsb.Config
 	start, end hsb.State[F]
 	forcing    hsb.Forcing[F]
+	stream     driver.Stream
 }
 
 func (o *ocean[F]) eachField(visit func(name string, f *domain.Field[F])) {
@@ -65,7 +66,7 @@ func roughOcean[F domain.Float](g domain.Grid, linear bool, powers int) *ocean[F
 func (o ocean[F]) onGPU(t testing.TB, chosen func(name string) bool) *ocean[F] {
 	cudatest.Do(t, func(c *driver.Calls) {
 		stream := c.NewStream()
-		o.Device = cuda.GPU{Stream: uintptr(stream)}
+		o.Device, o.stream = cuda.GPU(0, uintptr(stream)), stream
 		o.eachField(func(name string, f *domain.Field[F]) {
 			if f.Data != nil && chosen(name) {
 				var a driver.Array[F]

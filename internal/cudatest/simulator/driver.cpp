@@ -57,7 +57,8 @@ void finish_all() {
 // find returns the allocation that holds some bytes, or null.
 const std::pair<const char *const, Allocation> *find(const void *start, size_t bytes, bool pinned) {
     auto a = allocations.upper_bound((const char *)start);
-    if (a-- == allocations.begin()) return nullptr;
+    if (a == allocations.begin()) return nullptr;
+    --a;
     return (const char *)start + bytes <= a->first + a->second.bytes && a->second.pinned == pinned ? &*a : nullptr;
 }
 
