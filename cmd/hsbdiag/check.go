@@ -7,8 +7,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/io/report"
-	"github.com/hsbdiag/hsbdiag/io/result"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -63,7 +63,7 @@ func (c *locateCommand) Run(s *session) error {
 	if err := s.configure(&c.commonFlags, c.apply, func(settings *namelist.Settings) { override(&settings.Maps, c.Maps) }); err != nil {
 		return err
 	}
-	if result.Kind(s.Output) == ".nc" {
+	if output.Kind(s.Output) == ".nc" {
 		s.Maps, s.Output = s.Output, ""
 	}
 	a, err := s.open(c.Paths, target{s.Output, []string{".json", ".nc"}}, target{s.Maps, []string{".nc"}})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/io/result"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -52,17 +53,17 @@ func (c *compareCommand) Run(s *session) error {
 // side loads a saved result, or computes a run's.
 func (s *session) side(path string) (side audit.Side, err error) {
 	side.Name = path
-	output := target{s.Output, jsonOnly}
-	if result.IsSaved(path) {
+	saved := target{s.Output, jsonOnly}
+	if output.IsSaved(path) {
 		if s.writes() {
-			err = output.check([]string{path, s.config})
+			err = saved.check([]string{path, s.config})
 		}
 		if err == nil {
 			side.Result, err = result.Load(path)
 		}
 		return side, err
 	}
-	if side.Audit, err = s.open([]string{path}, output); err == nil {
+	if side.Audit, err = s.open([]string{path}, saved); err == nil {
 		side.Result, err = side.Audit.Run(s.ctx)
 	}
 	return side, err

@@ -16,8 +16,8 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"github.com/hsbdiag/hsbdiag/internal/terminal"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
-	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -99,7 +99,7 @@ func (s *session) execute(args []string) error {
 
 	netcdf.ExplainCrashes("hsbdiag: ", patience)
 	if s.writes() && term.IsTerminal(int(os.Stderr.Fd())) {
-		s.progress = &report.Progress{Terminal: os.Stderr, Now: time.Now}
+		s.progress = &terminal.Progress{Terminal: os.Stderr, Now: time.Now}
 	}
 	if err := command.Run(s); !errors.Is(err, errShareDone) {
 		return err

@@ -47,7 +47,7 @@ func (c *reportCommand) Run(s *session) error {
 		return err
 	}
 	if s.Figures != "" {
-		if err := saveFigures(s.Figures, page.Figures, append([]string{s.config}, a.Files()...)); err != nil {
+		if err := saveFigures(s.Figures, page.Figures, append([]string{s.config}, a.Provenance().Files...)); err != nil {
 			return err
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/internal/team"
-	"github.com/hsbdiag/hsbdiag/io/report"
+	"github.com/hsbdiag/hsbdiag/internal/terminal"
 	"github.com/hsbdiag/hsbdiag/io/result"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -28,8 +28,8 @@ type session struct {
 
 	ctx       context.Context
 	comm      mpp.Comm
-	progress  *report.Progress // nil unless standard error is a terminal
-	completed bool             // this rank's part, with no error
+	progress  *terminal.Progress // nil unless standard error is a terminal
+	completed bool               // this rank's part, with no error
 	exit      int
 }
 
@@ -63,20 +63,20 @@ func (t target) check(inputs []string) error {
 		return nil
 	}
 	if t.kinds == nil {
-		if t.kinds = []string{result.Kind(t.path)}; t.kinds[0] == ".nc" {
+		if t.kinds = []string{output.Kind(t.path)}; t.kinds[0] == ".nc" {
 			t.kinds[0] = ".xml"
 		}
 	}
-	return result.CheckTarget(t.path, inputs, t.kinds...)
+	return output.CheckTarget(t.path, inputs, t.kinds...)
 }
 
 // open finds a run, and checks that the targets can be written without harm.
 func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) {
-	var progress model.Progress
+	options := audit.Options{Settings: s.Settings, Comm: s.comm}
 	if s.progress != nil {
-		progress = s.progress.Update
+		options.Progress = s.progress.Update
 	}
-	a, err := audit.OpenShared(s.ctx, s.comm, paths, s.Settings, progress)
+	a, err := audit.Open(s.ctx, paths, options)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))
 		}
 		if err == nil && s.writes() {
-			err = t.check(append([]string{s.config}, a.Files()...))
+			err = t.check(append([]string{s.config}, a.Provenance().Files...))
 		}
 	}
 	return a, team.Agree(s.comm, err) // before the other ranks set to work
@@ -124,18 +124,18 @@ func (s *session) finish(warnings []string) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	return report.Warnings(os.Stderr, warnings)
+	return terminal.Warnings(os.Stderr, warnings)
 }
 
 // show prints a result as a table or as JSON, and saves it if a JSON file is wanted.
 func show[T any](s *session, r *T, table func(io.Writer, *T) error) error {
-	if result.Kind(s.Output) == ".json" {
-		if err := atomicfile.Write(s.Output, func(w io.Writer) error { return result.WriteObject(w, r) }); err != nil {
+	if output.Kind(s.Output) == ".json" {
+		if err := atomicfile.Write(s.Output, func(w io.Writer) error { return output.WriteObject(w, r) }); err != nil {
 			return err
 		}
 	}
 	if s.Format == "json" {
-		return result.WriteObject(os.Stdout, r)
+		return output.WriteObject(os.Stdout, r)
 	}
 	return table(os.Stdout, r)
 }

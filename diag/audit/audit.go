@@ -14,7 +14,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-// An Audit is a run that has been found, and the means to sum it.
+// An Audit is a run that has been found, and the means to sum it. It is not safe
+// for concurrent use.
 type Audit struct {
 	comm     mpp.Comm // the ranks that share the work; simulated ones meet apart
 	run      *model.Run
@@ -28,14 +29,25 @@ type Audit struct {
 	warnedOfWild bool
 }
 
-// Open finds the run at the paths. progress may be nil.
-func Open(ctx context.Context, paths []string, s namelist.Settings, progress model.Progress) (*Audit, error) {
-	return OpenShared(ctx, mpp.Single{}, paths, s, progress)
+// Options say how a run is read and summed. The zero value leaves all to its files.
+type Options struct {
+	// Settings are those of the command. The ones that say what to print or save
+	// have no effect here.
+	Settings namelist.Settings
+	// Comm, unless it is nil, is the ranks that share the work. Each must make the
+	// same calls on its audit, with maps or without, and gets the whole of every result.
+	Comm mpp.Comm
+	// Progress, unless it is nil, is told how far a stage of the work has come, from
+	// 0 to 1. It may be called from any goroutine.
+	Progress func(stage string, done float64)
 }
 
-// OpenShared is Open for ranks that share the work. Each must then make the same
-// calls on its audit, with maps or without, and gets the whole of every result.
-func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.Settings, progress model.Progress) (*Audit, error) {
+// Open finds the run at the paths, each a directory, a file or a pattern.
+func Open(ctx context.Context, paths []string, o Options) (*Audit, error) {
+	s, comm, progress := o.Settings, o.Comm, o.Progress
+	if comm == nil {
+		comm = mpp.Single{}
+	}
 	ni, nj, _ := s.Layout() // the run checks it
 	if comm.Size() > 1 && ni*max(nj, 1) > 1 {
 		return nil, fmt.Errorf("--ranks %s simulates subdomains in one process, but %d real ranks share this run, by record and chunk; leave it out", s.Ranks, comm.Size())
@@ -70,16 +82,11 @@ func (a *Audit) Close() {
 	a.backend.close()
 }
 
-// Files lists every file that the audit reads.
-func (a *Audit) Files() []string { return a.run.Files }
-
 // Warnings returns those that have come up so far.
 func (a *Audit) Warnings() []string { return append([]string{}, a.warnings...) }
 
 func (a *Audit) warn(format string, args ...any) {
-	if w := fmt.Sprintf(format, args...); !slices.Contains(a.warnings, w) {
-		a.warnings = append(a.warnings, w)
-	}
+	a.warnings = withNew(a.warnings, fmt.Sprintf(format, args...))
 }
 
 func (a *Audit) staged() bool { return hsb.Summation(a.settings.Sum) == hsb.DDPDD }

@@ -55,8 +55,8 @@ func (b *book) origin(n int) *point {
 	return &before
 }
 
-// A Balance is the budget of one quantity over one interval, in the units of
-// [RateUnits]. Gains are positive.
+// A Balance is the budget of one quantity over one interval, in W/m2, g/m2/s or
+// mm/yr. Gains are positive.
 type Balance struct {
 	Change      float64     `json:"change"`
 	Inputs      []Input     `json:"inputs"`
@@ -65,7 +65,7 @@ type Balance struct {
 	Uncertainty float64     `json:"uncertainty"`
 	Parts       Uncertainty `json:"uncertainty_parts"`
 	// Gaps are the reasons why the inputs may not be complete.
-	Gaps []model.Gap `json:"missing"`
+	Gaps []Gap `json:"missing"`
 
 	input mpp.DoubleDouble // as an amount
 }
@@ -87,7 +87,7 @@ type Uncertainty struct {
 
 // Known reports whether the residual is one: nothing is known to be left out.
 func (b *Balance) Known() bool {
-	return !slices.ContainsFunc(b.Gaps, func(g model.Gap) bool { return g.Certain })
+	return !slices.ContainsFunc(b.Gaps, func(g Gap) bool { return g.Certain })
 }
 
 // rate spreads an amount over the ocean and a time.
@@ -102,7 +102,7 @@ func (b *book) balance(in interval, q model.Quantity) Balance {
 	seconds := in.period().Seconds()
 	rate := func(amount mpp.DoubleDouble) float64 { return b.rate(q, amount, in.to.Area.Hi, seconds) }
 	size := func(amount float64) float64 { return rate(mpp.DoubleDouble{Hi: amount}) }
-	bal := Balance{Inputs: []Input{}, Gaps: append([]model.Gap{}, b.Gaps[q]...)}
+	bal := Balance{Inputs: []Input{}, Gaps: gapsOf(b.Gaps[q]...)}
 	add := func(name string, amount mpp.DoubleDouble) {
 		bal.Inputs, bal.input = append(bal.Inputs, Input{name, rate(amount)}), mpp.Total(bal.input, amount)
 	}
@@ -116,7 +116,7 @@ func (b *book) balance(in interval, q model.Quantity) Balance {
 			}
 			add([...]string{"frc_t", "frc_s", "frc_v"}[q], mpp.Total(part(in.to), part(in.from).Neg()))
 		} else if bal.Known() {
-			bal.Gaps = append(bal.Gaps, model.Gap{Term: "frc_*", Certain: true, Why: in.to.state.Path() + " has no budget", Remedy: "keep NEMO's budget on for the whole run"})
+			bal.Gaps = append(bal.Gaps, Gap{Term: "frc_*", Certain: true, Why: in.to.state.Path() + " has no budget", Remedy: "keep NEMO's budget on for the whole run"})
 		}
 	}
 	for _, f := range b.inflows {

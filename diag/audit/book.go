@@ -225,7 +225,7 @@ func (a *Audit) warnOfGaps(b *book) {
 		for _, in := range b.intervals() {
 			for _, gap := range b.balance(in, q).Gaps {
 				switch {
-				case gap.Certain && in.to.has(q) && !gap.Open:
+				case gap.Certain && in.to.has(q) && !gap.open:
 					a.warn("%s gives no %s residual where %s; %s", b.Name, q, gap.Why, gap.Remedy)
 				case !gap.Certain:
 					a.warn("%s: its residuals may lack a term, as %s; %s", b.Name, gap.Why, gap.Remedy)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -87,7 +88,7 @@ func (in *inquiry) explain(ctx context.Context) ([]cause, error) {
 // size words the largest residual in question.
 func (in *inquiry) size() string {
 	worst := slices.MaxFunc(in.bad, func(a, b *Judgement) int { return int(math.Copysign(1, math.Abs(a.Residual)-math.Abs(b.Residual))) })
-	return fmt.Sprintf("%.3g %s", worst.Residual, RateUnits[in.q])
+	return fmt.Sprintf("%.3g %s", worst.Residual, keys.RateUnits[in.q])
 }
 
 func (in *inquiry) missingTerms() (causes []cause) {

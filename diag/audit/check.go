@@ -9,6 +9,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -35,7 +36,7 @@ type QuantityCheck struct {
 	Span   *Judgement `json:"span,omitempty"`
 	Causes []string   `json:"causes"`
 	// Missing says what would decide an undecided verdict.
-	Missing []model.Gap `json:"missing"`
+	Missing []Gap `json:"missing"`
 }
 
 // A SeriesCheck is every judgement on one series.
@@ -200,7 +201,7 @@ func verdictOn(trials []*trial) (hsb.Verdict, model.Period) {
 func conclude(trials []*trial) QuantityCheck {
 	q, tolerance := trials[0].q, trials[0].tolerance
 	verdict, open := verdictOn(trials)
-	c := QuantityCheck{Quantity: q.String(), Verdict: verdict, Units: RateUnits[q], Tolerance: tolerance, Missing: []model.Gap{}}
+	c := QuantityCheck{Quantity: q.String(), Verdict: verdict, Units: keys.RateUnits[q], Tolerance: tolerance, Missing: []Gap{}}
 	var failures, spans []*Judgement
 	for _, t := range trials {
 		spans = append(spans, t.spans...)
@@ -234,23 +235,17 @@ func conclude(trials []*trial) QuantityCheck {
 }
 
 // whatWouldDecide lists what is wanting in the series that have not passed.
-func whatWouldDecide(trials []*trial, open model.Period) (gaps []model.Gap) {
-	add := func(more ...model.Gap) {
-		for _, g := range more {
-			if !slices.Contains(gaps, g) {
-				gaps = append(gaps, g)
-			}
-		}
-	}
+func whatWouldDecide(trials []*trial, open model.Period) (gaps []Gap) {
+	add := func(more ...Gap) { gaps = withNew(gaps, more...) }
 	for _, t := range trials {
 		if verdict, _ := verdictOn([]*trial{t}); verdict == hsb.Pass {
-			add(model.Gap{
+			add(Gap{
 				Term: "time", Why: fmt.Sprintf("%s passes, but nothing that passes covers %s to %s", t.Name, t.Date(open.Start), t.Date(open.End)),
 				Remedy: "add files for that time, or judge that series alone with --from " + t.Name,
 			})
 			continue
 		}
-		add(t.Gaps[t.q]...)
+		add(gapsOf(t.Gaps[t.q]...)...)
 		if len(t.intervals) == 0 && t.Sampling != model.Restart {
 			add(coarseness(t.Series, false)...)
 		}
@@ -261,13 +256,13 @@ func whatWouldDecide(trials []*trial, open model.Period) (gaps []model.Gap) {
 		}
 	}
 	if gaps == nil {
-		add(model.Gap{Term: "time", Why: "the intervals that pass do not reach from the first record to the last", Remedy: "add the missing files"})
+		add(Gap{Term: "time", Why: "the intervals that pass do not reach from the first record to the last", Remedy: "add the missing files"})
 	}
 	return gaps
 }
 
 // obscurities names the parts of an uncertainty that stand in the way.
-func (t *trial) obscurities(j *Judgement) (gaps []model.Gap) {
+func (t *trial) obscurities(j *Judgement) (gaps []Gap) {
 	if hsb.Judge(j.Residual, j.Uncertainty, t.tolerance) != hsb.Undecided {
 		return nil
 	}
@@ -279,13 +274,13 @@ func (t *trial) obscurities(j *Judgement) (gaps []model.Gap) {
 		gaps = append(gaps, gapEarly)
 	}
 	if p.Start > matters {
-		gaps = append(gaps, model.Gap{Term: "budget-start", Why: "nothing says when the restarts' budget began", Remedy: "set the step (budget-start: N)"})
+		gaps = append(gaps, Gap{Term: "budget-start", Why: "nothing says when the restarts' budget began", Remedy: "set the step (budget-start: N)"})
 	}
 	stored := j.in.to.rounding.worst[t.q] > 0 || slices.ContainsFunc(t.inflows, func(f *inflow) bool { return f.records[0].rounding > 0 })
 	if p.Rounding > matters && stored {
 		gaps = append(gaps, gapRounding)
 	} else if p.Rounding > matters {
-		gaps = append(gaps, model.Gap{
+		gaps = append(gaps, Gap{
 			Term: "tolerance", Why: "the residual is within float64's round-off of the tolerance", Remedy: fmt.Sprintf("choose another --%s-tol", t.q),
 		})
 	}

@@ -28,7 +28,7 @@ var rk3 = namelist.Settings{TimeScheme: "rk3"}
 
 func opened(t *testing.T, path string, s namelist.Settings) *audit.Audit {
 	t.Helper()
-	a, err := audit.Open(t.Context(), []string{path}, s, nil)
+	a, err := audit.Open(t.Context(), []string{path}, audit.Options{Settings: s})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -51,7 +52,7 @@ type Divergence struct {
 
 // A ValueDifference is a number of a record on which the sides disagree.
 type ValueDifference struct {
-	Key        Key     `json:"key"`
+	Key        string  `json:"key"`
 	A          float64 `json:"a"`
 	B          float64 `json:"b"`
 	Difference float64 `json:"difference"` // B - A
@@ -71,11 +72,7 @@ type pair struct {
 // that into a test of the contents and the residuals.
 func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, error) {
 	c := &Comparison{A: a.Name, B: b.Name, Exact: s.HeatTol == nil && s.SaltTol == nil && s.VolumeTol == nil && s.RTol == nil, Warnings: []string{}}
-	for _, w := range slices.Concat(a.Result.Warnings, b.Result.Warnings) {
-		if !slices.Contains(c.Warnings, w) {
-			c.Warnings = append(c.Warnings, w)
-		}
-	}
+	c.Warnings = withNew(c.Warnings, slices.Concat(a.Result.Warnings, b.Result.Warnings)...)
 	pa, pb := a.Result.Provenance, b.Result.Provenance
 	if pa.Rho0 != pb.Rho0 || pa.Cp != pb.Cp || pa.Sum != pb.Sum {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the two were not computed alike: rho0 %v and %v, cp %v and %v, sum %s and %s", pa.Rho0, pb.Rho0, pa.Cp, pb.Cp, pa.Sum, pb.Sum))
@@ -115,9 +112,7 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 }
 
 func (c *Comparison) leaveOut(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(c.NotCompared, text) {
-		c.NotCompared = append(c.NotCompared, text)
-	}
+	c.NotCompared = withNew(c.NotCompared, fmt.Sprintf(format, args...))
 }
 
 // timeOf reads a date of a record, and gives 0 if there is none.
@@ -188,20 +183,20 @@ func (c *Comparison) match(a, b Side, from string) (pairs []pair) {
 	return pairs
 }
 
-var intervalKeys = slices.Concat(InputKeys[:], ResidualKeys[:], TransportKeys[:], ImpliedTransportKeys[:])
+var intervalKeys = slices.Concat(keys.Input[:], keys.Residual[:], keys.Transport[:], keys.ImpliedTransport[:])
 
 func (c *Comparison) compareValues(p pair, s namelist.Settings) []ValueDifference {
 	differences := []ValueDifference{}
-	for _, column := range Columns {
+	for _, column := range keys.Columns {
 		key := column.Key
 		x, inA := p.a.Values[key]
 		y, inB := p.b.Values[key]
 		ofInterval := slices.Contains(intervalKeys, key)
-		drift, restart := strings.HasPrefix(string(key), "bg"), strings.HasSuffix(p.a.Source, string(model.Restart))
-		sinceFirst := slices.Contains(ChangeKeys[:], key) || drift && !restart
+		drift, restart := strings.HasPrefix(key, "bg"), strings.HasSuffix(p.a.Source, string(model.Restart))
+		sinceFirst := slices.Contains(keys.Change[:], key) || drift && !restart
 		switch {
 		case !inA && !inB:
-		case slices.Contains(UncertaintyKeys[:], key), strings.Contains(string(key), "_trend_"): // these draw on the whole series
+		case slices.Contains(keys.Uncertainty[:], key), strings.Contains(key, "_trend_"): // these draw on the whole series
 		case key == KeyFreshWater: // it follows from the salt and the volume, and a setting
 		case ofInterval && p.a.IntervalStart != p.b.IntervalStart:
 			c.leaveOut("the residuals of %s, where their intervals start at different times", p.a.Source)
@@ -222,7 +217,7 @@ func (c *Comparison) compareValues(p pair, s namelist.Settings) []ValueDifferenc
 // of itself, plus what the tolerance would bring since the start of the series;
 // a rate by the tolerance, plus what that share of the content makes of it.
 // Other values follow from these, and are not tested.
-func (p pair) allowance(key Key, s namelist.Settings) float64 {
+func (p pair) allowance(key string, s namelist.Settings) float64 {
 	var share float64
 	if s.RTol != nil {
 		share = *s.RTol
@@ -234,11 +229,11 @@ func (p pair) allowance(key Key, s namelist.Settings) float64 {
 	// What a rate of 1 brings in a second, in J, kg and m3.
 	perSecond := amounts{area, area / 1000, area / (1000 * hsb.Year)}
 	for q := range model.NumQuantities {
-		part, tolerance := float64(share*math.Abs(p.a.Values[ContentKeys[q]])), tolerances(s)[q]
+		part, tolerance := float64(share*math.Abs(p.a.Values[keys.Content[q]])), tolerances(s)[q]
 		switch key {
-		case ContentKeys[q]:
+		case keys.Content[q]:
 			return part + float64(tolerance*perSecond[q]*p.elapsed)
-		case InputKeys[q], ResidualKeys[q]:
+		case keys.Input[q], keys.Residual[q]:
 			return tolerance + 2*part/perSecond[q]/(timeOf(p.a, p.a.Time)-timeOf(p.a, p.a.IntervalStart)).Seconds()
 		}
 	}

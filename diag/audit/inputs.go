@@ -149,13 +149,13 @@ const slack = calendar.Second
 // over returns what the flux brings during a period and how far storage may
 // have moved that, or else why it is not known. Between snapshots, the flux's
 // periods must start and end with it.
-func (in *inflow) over(p model.Period, exactEnds bool) (amount mpp.DoubleDouble, rounding float64, gap *model.Gap) {
+func (in *inflow) over(p model.Period, exactEnds bool) (amount mpp.DoubleDouble, rounding float64, gap *Gap) {
 	records := in.during(p)
 	reached, joined := p.Start, true
 	var total mpp.Exact
 	for n, r := range records {
 		if r.unwritten && !in.Off {
-			unwritten := in.Unwritten()
+			unwritten := gapOf(in.Unwritten())
 			return amount, 0, &unwritten
 		}
 		apart := r.Period.Start - reached
@@ -167,7 +167,7 @@ func (in *inflow) over(p model.Period, exactEnds bool) (amount mpp.DoubleDouble,
 		rounding += float64(r.rounding * in.seconds(r, p))
 	}
 	if beyond := reached - p.End; !in.Steady && !in.Off && (!joined || beyond < -slack || beyond > slack && exactEnds) {
-		return amount, 0, &model.Gap{
+		return amount, 0, &Gap{
 			Term: in.Name, Certain: true, Why: "the records of " + in.Name + " do not cover the time between two states exactly once",
 			Remedy: "add the missing files, or write states and fluxes at the same frequency",
 		}

@@ -12,43 +12,57 @@ type Inspection struct {
 	Mesh        MeshSummary     `json:"mesh"`
 	OtherMeshes []MeshSummary   `json:"other_meshes"`
 	Series      []SeriesSummary `json:"series"`
-	Choices     []model.Choice  `json:"choices"`
-	Skipped     []model.Choice  `json:"skipped"`
+	Choices     []Choice        `json:"choices"`
+	Skipped     []Choice        `json:"skipped"`
 	Warnings    []string        `json:"warnings"`
 	Provenance  Provenance      `json:"provenance"`
 }
 
+// A Choice is a decision about how to read a run, with its grounds.
+type Choice struct {
+	What string `json:"what"`
+	How  string `json:"how"`
+}
+
+func choicesOf(made []model.Choice) []Choice {
+	choices := make([]Choice, len(made))
+	for n, c := range made {
+		choices[n] = Choice{c.What, c.How}
+	}
+	return choices
+}
+
 // A MeshSummary describes a mesh. Each point of the ocean is counted once.
 type MeshSummary struct {
-	Name       string         `json:"name"`
-	Nx         int            `json:"nx"`
-	Ny         int            `json:"ny"`
-	Nz         int            `json:"nz"`
-	WetColumns int            `json:"wet_columns"`
-	WetCells   int            `json:"wet_cells"`
-	Area       float64        `json:"area_m2"`
-	Volume     float64        `json:"volume_m3,omitempty"` // at rest
-	Choices    []model.Choice `json:"choices"`
+	Name       string   `json:"name"`
+	Nx         int      `json:"nx"`
+	Ny         int      `json:"ny"`
+	Nz         int      `json:"nz"`
+	WetColumns int      `json:"wet_columns"`
+	WetCells   int      `json:"wet_cells"`
+	Area       float64  `json:"area_m2"`
+	Volume     float64  `json:"volume_m3,omitempty"` // at rest
+	Choices    []Choice `json:"choices"`
 }
 
 // A SeriesSummary describes a series.
 type SeriesSummary struct {
-	Name     string         `json:"name"`
-	Sampling model.Sampling `json:"sampling"`
-	Records  int            `json:"records"`
-	First    string         `json:"first,omitempty"`
-	Last     string         `json:"last,omitempty"`
-	Calendar string         `json:"calendar,omitempty"`
-	Files    int            `json:"files"`
-	Choices  []model.Choice `json:"choices"`
+	Name     string   `json:"name"`
+	Sampling string   `json:"sampling"` // restart, snapshot, mean or weighted-mean
+	Records  int      `json:"records"`
+	First    string   `json:"first,omitempty"`
+	Last     string   `json:"last,omitempty"`
+	Calendar string   `json:"calendar,omitempty"`
+	Files    int      `json:"files"`
+	Choices  []Choice `json:"choices"`
 	// Missing is what keeps its budget from closing.
-	Missing []model.Gap `json:"missing"`
+	Missing []Gap `json:"missing"`
 }
 
 // Inspect describes the run. Of the series it reads one record of each flux.
 func (a *Audit) Inspect(ctx context.Context) (*Inspection, error) {
 	r := &Inspection{
-		Series: []SeriesSummary{}, Choices: a.run.Choices, Skipped: append([]model.Choice{}, a.run.Skipped...), Provenance: a.Provenance(),
+		Series: []SeriesSummary{}, Choices: choicesOf(a.run.Choices), Skipped: choicesOf(a.run.Skipped), Provenance: a.Provenance(),
 	}
 	for _, m := range a.run.Meshes {
 		summary, err := a.inspectMesh(ctx, m)
@@ -74,7 +88,7 @@ func (a *Audit) inspectMesh(ctx context.Context, m *model.Mesh) (MeshSummary, er
 	if err != nil {
 		return MeshSummary{}, err
 	}
-	s := MeshSummary{m.Name, m.Nx, m.Ny, m.Nz, o.columns, m.Mask.Count(), o.area.Hi, 0, m.Choices}
+	s := MeshSummary{m.Name, m.Nx, m.Ny, m.Nz, o.columns, m.Mask.Count(), o.area.Hi, 0, choicesOf(m.Choices)}
 	rest, err := m.Rest()
 	if err != nil {
 		if len(a.run.Series) > 0 {
@@ -82,7 +96,7 @@ func (a *Audit) inspectMesh(ctx context.Context, m *model.Mesh) (MeshSummary, er
 		}
 		return s, err
 	}
-	s.Choices = append(slices.Clone(s.Choices), model.Choice{What: "thickness at rest", How: m.RestName()})
+	s.Choices = append(s.Choices, Choice{What: "thickness at rest", How: m.RestName()})
 	err = a.sumStates(ctx, o, []*model.State{rest}, false, wants{}, func(_ int, t *totals) error {
 		s.Volume = t.Volume.Hi
 		return nil
@@ -93,7 +107,7 @@ func (a *Audit) inspectMesh(ctx context.Context, m *model.Mesh) (MeshSummary, er
 func (a *Audit) inspectSeries(ctx context.Context, s *model.Series) (SeriesSummary, error) {
 	times := slices.CompactFunc(slices.Clone(s.States), func(a, b *model.State) bool { return a.Period == b.Period })
 	summary := SeriesSummary{
-		Name: s.Name, Sampling: s.Sampling, Records: len(times), Files: len(s.Files), Choices: s.Choices, Missing: []model.Gap{},
+		Name: s.Name, Sampling: string(s.Sampling), Records: len(times), Files: len(s.Files), Choices: choicesOf(s.Choices), Missing: []Gap{},
 		First: s.Date(times[0].Period.Middle()), Last: s.Date(times[len(times)-1].Period.Middle()),
 	}
 	if s.Dated {
@@ -102,7 +116,7 @@ func (a *Audit) inspectSeries(ctx context.Context, s *model.Series) (SeriesSumma
 	if len(times) < len(s.States) {
 		a.warn("%s has an overlap: some times are stored twice", s.Name)
 	}
-	gaps := slices.Concat(s.Gaps[:]...)
+	gaps := gapsOf(slices.Concat(s.Gaps[:]...)...)
 	b, err := a.openBook(s)
 	for _, f := range s.Fluxes {
 		var in *inflow
@@ -110,46 +124,12 @@ func (a *Audit) inspectSeries(ctx context.Context, s *model.Series) (SeriesSumma
 			in, err = a.sumFlux(ctx, b.ocean, f, 1)
 		}
 		if err == nil && in.records[0].unwritten && !f.Off {
-			gaps = append(gaps, f.Unwritten())
+			gaps = append(gaps, gapOf(f.Unwritten()))
 		}
 	}
 	if s.Fluxes != nil {
 		gaps = append(gaps, coarseness(s, b.early)...)
 	}
-	for _, gap := range gaps {
-		if !slices.Contains(summary.Missing, gap) {
-			summary.Missing = append(summary.Missing, gap)
-		}
-	}
+	summary.Missing = withNew(summary.Missing, gaps...)
 	return summary, err
-}
-
-// What makes a budget uncertain, and what to do about it.
-var (
-	gapMeans = model.Gap{Term: "snapshots", Why: "the states are time means, which blur when the change happened",
-		Remedy: "write snapshots of toce, soce, e3t and ssh (hsbdiag xios prints the request)"}
-	gapRounding = model.Gap{Term: "float64", Why: "the states were rounded to float32 or packed",
-		Remedy: `write them as float64, with prec="8" (hsbdiag xios prints the request)`}
-	gapEarly = model.Gap{Term: "restarts", Why: "with leapfrog, or an unknown time scheme, a snapshot may be one step early",
-		Remedy: "check restarts written with NEMO's budget on or, if the run used RK3, say so (time-scheme: rk3)"}
-	gapOneRecord = model.Gap{Term: "records", Why: "there is only one record", Remedy: "give at least two"}
-)
-
-// coarseness lists what keeps a stream's residuals from reaching round-off.
-func coarseness(s *model.Series, early bool) (gaps []model.Gap) {
-	if s.Sampling.IsMean() {
-		gaps = append(gaps, gapMeans)
-	}
-	for _, f := range []model.Field{s.States[0].Temperature, s.States[0].Salinity} {
-		if f.Present() && (f.Precision().Single || f.Precision().Step > 0) {
-			gaps = append(gaps, gapRounding)
-		}
-	}
-	if early {
-		gaps = append(gaps, gapEarly)
-	}
-	if len(s.States) == 1 {
-		gaps = append(gaps, gapOneRecord)
-	}
-	return gaps
 }

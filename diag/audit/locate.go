@@ -7,6 +7,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -16,9 +17,9 @@ type Location struct {
 	Leaks      []*Leak       `json:"leaks"`
 	Quantities []ColumnCheck `json:"quantities"`
 	// Missing says why nothing could be placed, or what would decide the rest.
-	Missing    []model.Gap `json:"missing"`
-	Warnings   []string    `json:"warnings"`
-	Provenance Provenance  `json:"provenance"`
+	Missing    []Gap      `json:"missing"`
+	Warnings   []string   `json:"warnings"`
+	Provenance Provenance `json:"provenance"`
 }
 
 // A ColumnCheck sums up the columns' verdicts on heat or salt.
@@ -83,13 +84,13 @@ func (a *Audit) Locate(ctx context.Context, each func(*Map) error) (*Location, e
 	if len(a.run.Series) == 0 {
 		return nil, a.run.NoSeries(a.paths)
 	}
-	l := &Location{Verdict: hsb.Undecided, Leaks: []*Leak{}, Quantities: []ColumnCheck{}, Missing: []model.Gap{}, Provenance: a.Provenance()}
+	l := &Location{Verdict: hsb.Undecided, Leaks: []*Leak{}, Quantities: []ColumnCheck{}, Missing: []Gap{}, Provenance: a.Provenance()}
 	s, transports, gaps, err := a.seriesWithTransports()
 	if err != nil {
 		return nil, err
 	}
 	if s == nil {
-		l.Missing = append(l.Missing, model.Gap{
+		l.Missing = append(l.Missing, Gap{
 			Term: "transports", Certain: true, Why: "no series of two or more records has lateral transports (uadv_heattr, udiff_heattr and the like)",
 			Remedy: "write them (hsbdiag xios --transports prints the request)",
 		})
@@ -140,13 +141,13 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 	for _, q := range []model.Quantity{model.Heat, model.Salt} {
 		if slices.ContainsFunc(transports, func(f *model.Flux) bool { return f.Quantity == q }) && (&point{state: s.States[0]}).has(q) {
 			se := a.newSearch(b, q, tolerances(a.settings)[q], terms, where)
-			se.lack(gaps[q]...)
+			se.lack(gapsOf(gaps[q]...)...)
 			if err := se.measureSwing(ctx); err != nil {
 				return err
 			}
 			searches = append(searches, se)
 		} else {
-			l.Missing = append(l.Missing, model.Gap{Term: "transports", Why: "there are no " + q.String() + " transports", Remedy: "write them (hsbdiag xios --transports)"})
+			l.Missing = append(l.Missing, Gap{Term: "transports", Why: "there are no " + q.String() + " transports", Remedy: "write them (hsbdiag xios --transports)"})
 		}
 	}
 
@@ -169,7 +170,7 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 			if err != nil {
 				return err
 			}
-			m.Fields = append(m.Fields, MapField{Column: column(ResidualKeys[se.q]), Values: residual}, MapField{Column: column(UncertaintyKeys[se.q]), Values: uncertainty})
+			m.Fields = append(m.Fields, mapField(keys.Residual[se.q], residual), mapField(keys.Uncertainty[se.q], uncertainty))
 		}
 		if each != nil {
 			return each(m)
@@ -185,11 +186,7 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 	for _, se := range searches {
 		check := se.conclude()
 		l.Quantities, l.Leaks, l.Verdict = append(l.Quantities, check), append(l.Leaks, se.leaks...), l.Verdict.Worse(check.Verdict)
-		for _, g := range se.gaps {
-			if !slices.Contains(l.Missing, g) {
-				l.Missing = append(l.Missing, g)
-			}
-		}
+		l.Missing = withNew(l.Missing, se.gaps...)
 	}
 	return nil
 }

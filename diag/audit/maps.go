@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -24,24 +25,26 @@ type Map struct {
 
 // A MapField is one of the numbers of a map. It is NaN where there is none.
 type MapField struct {
-	Column
-	Layered bool      // it has a plane for each layer, the top one first
-	Values  []float64 // in array order
+	Key         string
+	Units       string // as CF spells them
+	Description string
+	Layered     bool      // it has a plane for each layer, the top one first
+	Values      []float64 // in array order
+}
+
+// mapField is a number of a record, for each column.
+func mapField(key string, values []float64) MapField {
+	c := keys.Describe(key)
+	return MapField{Key: key, Units: c.Units, Description: c.Description, Values: values}
 }
 
 // Field returns the values with a key, or nil.
-func (m *Map) Field(key Key) []float64 {
+func (m *Map) Field(key string) []float64 {
 	if at := slices.IndexFunc(m.Fields, func(f MapField) bool { return f.Key == key }); at >= 0 {
 		return m.Fields[at].Values
 	}
 	return nil
 }
-
-// Keys of the maps of heat and salt. The layered ones have "layer_" before them.
-var (
-	MapContentKeys = [...]Key{"heat_J_m2", "salt_kg_m2"}
-	MapChangeKeys  = [...]Key{"heat_change_J_m2", "salt_change_kg_m2"}
-)
 
 // contentMaps are a state's heat and salt in each column [degC m, psu m]: over
 // the whole depth, and then in each layer.
@@ -78,7 +81,7 @@ func (b *book) contentMap(p, first *point, layers []Layer) *Map {
 	factors := [...]float64{b.constants.Rho0 * b.constants.Cp, b.constants.Rho0 / 1000}
 	for q, units := range []string{"J m-2", "kg m-2"} {
 		name := model.Quantity(q).String()
-		add := func(prefix Key, from, to int) {
+		add := func(prefix string, from, to int) {
 			var content, change []float64
 			for n := from; n < to; n++ {
 				for c, x := range p.maps.planes[q][n] {
@@ -89,8 +92,8 @@ func (b *book) contentMap(p, first *point, layers []Layer) *Map {
 				}
 			}
 			m.Fields = append(m.Fields,
-				MapField{Column{prefix + MapContentKeys[q], units, name + " content of the column"}, from > 0, content},
-				MapField{Column{prefix + MapChangeKeys[q], units, "change in " + name + " content since the first record"}, from > 0, change})
+				MapField{prefix + keys.MapContent[q], units, name + " content of the column", from > 0, content},
+				MapField{prefix + keys.MapChange[q], units, "change in " + name + " content since the first record", from > 0, change})
 		}
 		if add("", 0, 1); layers != nil {
 			add("layer_", 1, 1+len(layers))

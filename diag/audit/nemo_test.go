@@ -13,6 +13,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -38,7 +39,7 @@ func matchNEMO(t *testing.T, records []audit.Record, table string) {
 			"bgvolssh bgvole3t bgfrcvol":          1e-14 * volume * 1e-9,
 		} {
 			for name := range strings.FieldsSeq(names) {
-				got, given := r.Values[audit.Key(name)]
+				got, given := r.Values[string(name)]
 				if want, computed := row[name]; given != computed || !(math.Abs(got-want) <= tolerance) {
 					t.Errorf("step %v: %s is %v, want %v within %.1g", row["kt"], name, got, want, tolerance)
 				}
@@ -73,7 +74,7 @@ func TestCorpusRestartsGiveNEMOsOwnBudget(t *testing.T) { matchEveryRestart(t, t
 
 func heatResiduals(r *audit.Result) (residuals []float64) {
 	for _, record := range r.Records {
-		if x, given := record.Values[audit.ResidualKeys[0]]; given {
+		if x, given := record.Values[keys.Residual[0]]; given {
 			residuals = append(residuals, x)
 		}
 	}
@@ -121,7 +122,7 @@ func TestCorpusRunsInTilesGiveTheBitsOfTheirTwins(t *testing.T) {
 				}
 				// Changes and intervals depend on which other restarts were kept.
 				for key, got := range r.Values {
-					own := strings.HasPrefix(string(key), "bg") || slices.Contains(audit.ContentKeys[:], key)
+					own := strings.HasPrefix(key, "bg") || slices.Contains(keys.Content[:], key)
 					if want := twins[at].Values[key]; got != want && (own || r.Source != "restart") {
 						t.Errorf("%s at %s: %s is %v, want %v", r.Source, r.Time, key, got, want)
 					}
@@ -136,14 +137,14 @@ func TestCorpusPublicFilesGiveTheirIntegrals(t *testing.T) {
 	for path, want := range testfiles.Table(t, filepath.Join(root, "expected.csv")) {
 		t.Run(path, func(t *testing.T) {
 			found := audittest.Inspect(t, "", filepath.Join(root, path))
-			got := map[audit.Key]float64{audit.KeyArea: found.Mesh.Area, audit.KeyVolume: found.Mesh.Volume}
+			got := map[string]float64{audit.KeyArea: found.Mesh.Area, audit.KeyVolume: found.Mesh.Volume}
 			if len(found.Series) > 0 {
 				got = audittest.Run(t, "", filepath.Join(root, path)).Records[0].Values
 			}
 			got["wet_cells"] = float64(found.Mesh.WetCells)
 			for key, x := range want {
-				if !testfiles.Near(got[audit.Key(key)], x, 1e-15) {
-					t.Errorf("%s is %v, want %v", key, got[audit.Key(key)], x)
+				if !testfiles.Near(got[key], x, 1e-15) {
+					t.Errorf("%s is %v, want %v", key, got[key], x)
 				}
 			}
 		})
@@ -196,11 +197,11 @@ func TestInspectionShowsTheMeshAndWhatIsMissing(t *testing.T) {
 func TestCancellingStopsEveryStage(t *testing.T) {
 	for _, stage := range []string{"reading headers", "reading the mesh", "summing"} {
 		ctx, cancel := context.WithCancel(t.Context())
-		a, err := audit.Open(ctx, []string{testfiles.Path("nemo-5.0/full_T_5rank")}, namelist.Settings{Ranks: "2x2"}, func(reached string, _ float64) {
+		a, err := audit.Open(ctx, []string{testfiles.Path("nemo-5.0/full_T_5rank")}, audit.Options{Settings: namelist.Settings{Ranks: "2x2"}, Progress: func(reached string, _ float64) {
 			if reached == stage {
 				cancel()
 			}
-		})
+		}})
 		if err == nil {
 			_, err = a.Run(ctx)
 			a.Close()

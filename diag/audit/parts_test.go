@@ -11,6 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
@@ -171,7 +172,7 @@ func TestLayersAddUpOnRealRuns(t *testing.T) {
 	for _, run := range []string{leaky, clean} {
 		r := audittest.Run(t, "layers: [0, 70, 700]", testfiles.Path(run))
 		for n, total := range part(r, audit.Global, audit.AllDepths) {
-			for _, key := range audit.ContentKeys {
+			for _, key := range keys.Content {
 				var sum float64
 				for _, layer := range []string{"0-70", "70-700", "700-bottom"} {
 					sum += part(r, audit.Global, layer)[n].Values[key]
@@ -202,10 +203,10 @@ func TestFreshWaterChangeAndTrend(t *testing.T) {
 	}
 	volume := p.oracle(inside, strata["3-60"])[0].Volume
 	perKelvin, stderr := audittest.Rho0*audittest.Cp*volume, math.Sqrt(0.7/2/5)
-	for key, want := range map[audit.Key]float64{
+	for key, want := range map[string]float64{
 		audit.KeyMeanTemperature: 7, audit.KeyMeanSalinity: 30, audit.KeyFreshWater: volume / 4, "heat_change_J": 3 * perKelvin,
 		"heat_trend_J_yr": 1.1 * 365.25 * perKelvin, "heat_trend_stderr_J_yr": stderr * 365.25 * perKelvin,
-		audit.KeyHeatTrendFlux: 1.1 * perKelvin / 86400 / area, audit.KeyHeatTrendFluxError: stderr * perKelvin / 86400 / area,
+		keys.HeatTrendFlux: 1.1 * perKelvin / 86400 / area, keys.HeatTrendFluxError: stderr * perKelvin / 86400 / area,
 		"salt_trend_kg_yr": 0,
 	} {
 		if got, known := part(r, "dateline", "3-60")[3].Values[key]; !known || !testfiles.Near(got, want, 1e-13) {
@@ -226,10 +227,10 @@ func TestMapsHoldEachColumn(t *testing.T) {
 	}
 	last := maps[3]
 	for c := 0; c < p.Columns(); c += 7 {
-		check := func(prefix audit.Key, at int, layer string) {
+		check := func(prefix string, at int, layer string) {
 			w := p.oracle(func(i, j int) bool { return p.Index(i, j, 0) == c }, strata[layer])
 			perArea := audittest.Rho0 / p.area(c%p.Nx, c/p.Nx)
-			for key, want := range map[audit.Key]float64{
+			for key, want := range map[string]float64{
 				"heat_J_m2": w[3].Heat * audittest.Cp * perArea, "salt_kg_m2": w[3].Salt * 1e-3 * perArea,
 				"heat_change_J_m2": (w[3].Heat - w[0].Heat) * audittest.Cp * perArea,
 			} {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -31,7 +32,7 @@ func (b *book) records() []Record {
 			ledger := b.ledger(p, p.initial, p.inputs)
 			ledger.Elapsed = float64(p.step) * p.state.Budget.StepSeconds // as NEMO has it
 			for name, value := range ledger.Drift().All() {
-				r.Values[Key(name)] = value
+				r.Values[name] = value
 			}
 		}
 		records[n] = r
@@ -50,9 +51,9 @@ func (b *book) records() []Record {
 			bal := b.balance(in, q)
 			if bal.Known() && in.timed() {
 				r.IntervalStart = b.Date(in.from.time)
-				r.Values[InputKeys[q]], r.Values[ResidualKeys[q]], r.Values[UncertaintyKeys[q]] = bal.Input, bal.Residual, bal.Uncertainty
+				r.Values[keys.Input[q]], r.Values[keys.Residual[q]], r.Values[keys.Uncertainty[q]] = bal.Input, bal.Residual, bal.Uncertainty
 			}
-			lacking := slices.ContainsFunc(bal.Gaps, func(g model.Gap) bool { return g.Certain && !g.Open })
+			lacking := slices.ContainsFunc(bal.Gaps, func(g Gap) bool { return g.Certain && !g.open })
 			if unbroken[q] = unbroken[q] && !lacking; unbroken[q] {
 				if since[q] = mpp.Total(since[q], bal.input); n == 1 {
 					b.addDrift(&records[0], b.points[0], q, mpp.DoubleDouble{})
@@ -109,26 +110,26 @@ func (b *book) partRecords(global []Record, l *layering, layer, region int) []Re
 	return records
 }
 
-func (b *book) contents(p, first *point) map[Key]float64 {
-	values := map[Key]float64{KeyArea: p.Area.Hi, KeyVolume: p.Volume.Hi}
+func (b *book) contents(p, first *point) map[string]float64 {
+	values := map[string]float64{KeyArea: p.Area.Hi, KeyVolume: p.Volume.Hi}
 	if p.step != model.NoStep {
 		values[KeyStep] = float64(p.step)
 	}
 	change := p.Sub(first.Contents)
-	values[ChangeKeys[model.Volume]] = change.Volume.Hi
-	mean := func(key Key, content mpp.DoubleDouble) {
+	values[keys.Change[model.Volume]] = change.Volume.Hi
+	mean := func(key string, content mpp.DoubleDouble) {
 		if p.Volume.Hi > 0 {
 			values[key] = content.Div(p.Volume.Hi).Hi
 		}
 	}
 	if p.has(model.Heat) {
 		mean(KeyMeanTemperature, p.Heat)
-		values[KeyHeat], values[ChangeKeys[model.Heat]] = b.constants.Joules(p.Heat), b.constants.Joules(change.Heat)
+		values[KeyHeat], values[keys.Change[model.Heat]] = b.constants.Joules(p.Heat), b.constants.Joules(change.Heat)
 	}
 	if p.has(model.Salt) {
 		mean(KeyMeanSalinity, p.Salt)
 		values[KeyFreshWater] = mpp.Total(p.Volume, p.Salt.Div(b.reference).Neg()).Hi
-		values[KeySalt], values[ChangeKeys[model.Salt]] = b.constants.Kilograms(p.Salt), b.constants.Kilograms(change.Salt)
+		values[KeySalt], values[keys.Change[model.Salt]] = b.constants.Kilograms(p.Salt), b.constants.Kilograms(change.Salt)
 	}
 	return values
 }
@@ -149,7 +150,7 @@ func (b *book) addDrift(r *Record, p *point, q model.Quantity, input mpp.DoubleD
 	}
 	for name, value := range ledger.Drift().All() {
 		if slices.Contains(driftKeys[q], name) && !unknown[name] {
-			r.Values[Key(name)] = value
+			r.Values[name] = value
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -34,7 +35,7 @@ func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
 		surface, lateral := a.newColumnFluxes(b.Mesh, q, b.inflows), a.newColumnFluxes(b.Mesh, q, sides)
 		for _, in := range b.intervals() {
 			// What is carried across an open boundary is no gap in a region's budget.
-			if slices.ContainsFunc(b.balance(in, q).Gaps, func(g model.Gap) bool { return g.Certain && g.Term != model.OpenBoundaries }) {
+			if slices.ContainsFunc(b.balance(in, q).Gaps, func(g Gap) bool { return g.Certain && g.Term != model.OpenBoundaries }) {
 				continue
 			}
 			gain, rounding, err := surface.over(ctx, in.period())
@@ -46,7 +47,7 @@ func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
 			if len(lateral.terms) == 0 {
 				continue
 			}
-			if gain, err = a.lateralGain(ctx, b, in, lateral, lacking[q], rounding); err != nil {
+			if gain, err = a.lateralGain(ctx, b, in, lateral, gapsOf(lacking[q]...), rounding); err != nil {
 				return err
 			}
 			if gain != nil {
@@ -60,7 +61,7 @@ func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
 
 // lateralGain returns nil, with a warning, unless all the transports are there.
 // It adds their rounding to the surface's.
-func (a *Audit) lateralGain(ctx context.Context, b *book, in interval, lateral *columnFluxes, gaps []model.Gap, rounding []float64) ([]float64, error) {
+func (a *Audit) lateralGain(ctx context.Context, b *book, in interval, lateral *columnFluxes, gaps []Gap, rounding []float64) ([]float64, error) {
 	gain, more, err := lateral.over(ctx, in.period())
 	if err != nil {
 		return nil, err
@@ -103,17 +104,17 @@ func (b *book) addRegionBudget(record *Record, in interval, q model.Quantity, re
 	rate := func(amount mpp.DoubleDouble) float64 { return b.rate(q, amount, area, in.period().Seconds()) }
 	from, to := in.from.part(region), in.to.part(region)
 	remainder := mpp.Total(to.amount(q), from.amount(q).Neg(), flow.surface[region].Neg())
-	record.IntervalStart, record.Values[InputKeys[q]] = b.Date(in.from.time), rate(flow.surface[region])
+	record.IntervalStart, record.Values[keys.Input[q]] = b.Date(in.from.time), rate(flow.surface[region])
 	if flow.lateral == nil {
-		record.Values[ImpliedTransportKeys[q]] = rate(remainder)
+		record.Values[keys.ImpliedTransport[q]] = rate(remainder)
 		return
 	}
 	doubt := flow.rounding[region].Hi + float64(b.swings[q][region]*b.misplacedSeconds(in))
 	for _, p := range []*point{from, to} {
 		doubt += p.worstRounding(q, p.amount(q).Hi, p.Volume.Hi)
 	}
-	record.Values[TransportKeys[q]] = rate(flow.lateral[region])
-	record.Values[ResidualKeys[q]], record.Values[UncertaintyKeys[q]] = rate(mpp.Total(remainder, flow.lateral[region].Neg())), rate(mpp.DoubleDouble{Hi: doubt})
+	record.Values[keys.Transport[q]] = rate(flow.lateral[region])
+	record.Values[keys.Residual[q]], record.Values[keys.Uncertainty[q]] = rate(mpp.Total(remainder, flow.lateral[region].Neg())), rate(mpp.DoubleDouble{Hi: doubt})
 }
 
 // part returns the point as one of its parts sees it.

@@ -6,47 +6,32 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/plotted"
 )
 
-// A Review is all that a report shows of a run.
+// A Review is all that a report shows of a run. Only [Audit.Review] can make one, as
+// it also holds the data of the figures.
 type Review struct {
-	Paths      []string
 	Check      *Check
 	Result     *Result // with any regions and layers
 	Inspection *Inspection
 	Location   *Location // with no quantities if there are no transports
+	Warnings   []string
 
-	Drifts []Drift // heat, salt and volume, as far as the run has them
-	// Section and Change are of the series with the most records. Change is the
-	// map of its last record; both are there even if that is the only one.
-	Section *Section
-	Change  *Map
-	// Residual maps the interval in which the first column fails, or else the
-	// last that could be closed. It is nil if none could.
-	Residual *Map
-	Warnings []string
+	figures
 }
 
-// A Drift is what a quantity has gained, beyond its inputs, since a start.
-type Drift struct {
-	Quantity, Source, Calendar string
-	Units                      string // J/m2, g/m2 or mm
-	// Raw is set if the inputs are not known, so that this is the whole change.
-	// It then has no uncertainty and no tolerance.
-	Raw bool
+type figures = plotted.Holder
 
-	Times                          []string // from the start on; a long run is thinned
-	Values, Uncertainty, Tolerance []float64
-}
-
-// A Section is the mean tracers of each level against time.
-type Section struct {
-	Source, Calendar string
-	Times            []string
-	Depths           []float64 // of the levels that have water [m]
-	// By time, then level; nil for a tracer that is absent.
-	Temperature, Salinity [][]float64
+// plot keeps those fields of a map that are drawn.
+func (m *Map) plot() *plotted.Map {
+	p := &plotted.Map{Source: m.Source, Time: m.Time, Start: m.Start, End: m.End, Grid: m.Grid}
+	for q := range model.Volume {
+		p.Content[q], p.Change[q], p.Residual[q] = m.Field(keys.MapContent[q]), m.Field(keys.MapChange[q]), m.Field(keys.Residual[q])
+	}
+	return p
 }
 
 // Review runs everything, reading the states once; twice if there are transports.
@@ -54,22 +39,23 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 	if len(a.run.Series) == 0 {
 		return nil, a.run.NoSeries(a.paths)
 	}
-	r = &Review{Paths: a.paths}
+	plots := &plotted.Data{Paths: a.paths}
+	r = &Review{figures: plotted.Hold(plots)}
 	shown := slices.MaxFunc(a.run.Series, func(x, y *model.Series) int { return len(x.States) - len(y.States) })
 	books, err := a.keepBooks(ctx, extras{parts: true, shown: shown, eachMap: func(m *Map) error {
-		r.Change = m
+		plots.Change = m.plot()
 		return nil
 	}})
 	if err != nil {
 		return nil, err
 	}
-	r.Result, r.Section = a.result(books), books[slices.Index(a.run.Series, shown)].section()
+	r.Result, plots.Section = a.result(books), books[slices.Index(a.run.Series, shown)].section()
 	if r.Check, err = a.check(ctx, books); err != nil {
 		return nil, err
 	}
 	for q := range model.NumQuantities {
 		if d := a.drift(books, q, r.Check); d != nil {
-			r.Drifts = append(r.Drifts, *d)
+			plots.Drifts = append(plots.Drifts, *d)
 		}
 	}
 	limits, failed := tolerances(a.settings), false
@@ -80,10 +66,10 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 		if failed || !slices.ContainsFunc(m.Fields, closed) {
 			return nil
 		}
-		r.Residual = m
+		plots.Residual = m.plot()
 		for q := range model.Volume {
-			for c, x := range m.Field(ResidualKeys[q]) {
-				failed = failed || hsb.Judge(x, m.Field(UncertaintyKeys[q])[c], limits[q]) == hsb.Fail
+			for c, x := range m.Field(keys.Residual[q]) {
+				failed = failed || hsb.Judge(x, m.Field(keys.Uncertainty[q])[c], limits[q]) == hsb.Fail
 			}
 		}
 		return nil
@@ -95,8 +81,8 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 	return r, err
 }
 
-func (b *book) section() *Section {
-	s, l := &Section{Source: b.Name, Calendar: b.Calendar.String()}, b.division.profile
+func (b *book) section() *plotted.Section {
+	s, l := &plotted.Section{Source: b.Name, Calendar: b.Calendar.String()}, b.division.profile
 	for n, p := range b.points {
 		var means [2][]float64
 		for k, layer := range l.layers {
@@ -122,7 +108,7 @@ func (b *book) section() *Section {
 const mostPoints = 600
 
 // drift follows the span behind the verdict, or one as good with more records.
-func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
+func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *plotted.Drift {
 	verdict := c.Quantities[q]
 	span := verdict.Span
 	if span == nil {
@@ -141,7 +127,7 @@ func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
 		}
 	}
 
-	d := &Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J/m2", "g/m2", "mm"}[q], Raw: !span.Known()}
+	d := &plotted.Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J/m2", "g/m2", "mm"}[q], Raw: !span.Known()}
 	add := func(p *point, bal Balance) {
 		over := (p.time - span.in.from.time).Seconds()
 		if q == model.Volume {

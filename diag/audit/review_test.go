@@ -5,19 +5,19 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/plotted"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-func reviewed(t *testing.T, path string) *audit.Review {
+func reviewed(t *testing.T, path string) *plotted.Data {
 	t.Helper()
 	r, err := opened(t, path, namelist.Settings{}).Review(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return plotted.Of(r)
 }
 
 func TestReviewFollowsTheKnownLeak(t *testing.T) {
@@ -37,7 +37,7 @@ func TestReviewFollowsTheKnownLeak(t *testing.T) {
 		}
 	}
 	// The first failing interval: the leak of 600 columns goes into nine, for 12 of its 18 steps.
-	if got := r.Residual.Field(audit.ResidualKeys[0])[8*r.Residual.Grid.Nx+20]; math.Abs(got-0.01*600/9*12/18) > 1e-6 {
+	if got := r.Residual.Residual[0][8*r.Residual.Grid.Nx+20]; math.Abs(got-0.01*600/9*12/18) > 1e-6 {
 		t.Errorf("the residual of i=21, j=9 is %g W/m2, up to %s", got, r.Residual.End)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -27,7 +28,7 @@ type search struct {
 	verdicts []hsb.Verdict // the worst so far, by column
 	leaking  map[int]*LeakingColumn
 	leaks    []*Leak
-	gaps     []model.Gap
+	gaps     []Gap
 	// blind is set once the transports are known to be at fault, or some to be
 	// missing, and skipped once an interval has been left out for want of records.
 	blind, skipped bool
@@ -38,7 +39,7 @@ func (a *Audit) newSearch(b *book, q model.Quantity, tolerance float64, terms []
 		book: b, q: q, tolerance: tolerance, fluxes: a.newColumnFluxes(b.Mesh, q, terms), where: where,
 		verdicts: slices.Repeat([]hsb.Verdict{hsb.Pass}, b.Mesh.Columns()), leaking: map[int]*LeakingColumn{},
 	}
-	se.lack(b.Gaps[q]...)
+	se.lack(gapsOf(b.Gaps[q]...)...)
 	if b.Sampling.IsMean() { // waves within a record put any column in doubt
 		se.lack(gapMeans)
 	}
@@ -46,18 +47,12 @@ func (a *Audit) newSearch(b *book, q model.Quantity, tolerance float64, terms []
 }
 
 // lack notes what is missing for all time, so that no column can be blamed.
-func (se *search) lack(gaps ...model.Gap) {
+func (se *search) lack(gaps ...Gap) {
 	se.blind = se.blind || len(gaps) > 0
 	se.note(gaps...)
 }
 
-func (se *search) note(gaps ...model.Gap) {
-	for _, g := range gaps {
-		if !slices.Contains(se.gaps, g) {
-			se.gaps = append(se.gaps, g)
-		}
-	}
-}
+func (se *search) note(gaps ...Gap) { se.gaps = withNew(se.gaps, gaps...) }
 
 // measureSwing finds the largest net inflow of any column, or change in it from
 // one record to the next. A column's own dF is no bound: waves fill and drain it
@@ -128,7 +123,7 @@ func (se *search) covers(in interval) bool {
 	for _, f := range se.fluxes.terms {
 		switch _, _, gap := f.over(in.period(), !se.Sampling.IsMean()); {
 		case gap == nil:
-		case f.Face != 0 && *gap == f.Unwritten():
+		case f.Face != 0 && *gap == gapOf(f.Unwritten()):
 			gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, say so (variables: {%s: none})", f.Term)
 			se.lack(*gap)
 		default:
@@ -172,12 +167,12 @@ func (se *search) testTransports(in interval, residual, uncertainty []float64) {
 	// Rounding hides the error in all but the worst columns, and lets none pass.
 	failing := count[hsb.Fail]
 	if failing <= count[hsb.Pass] || 10*failing <= se.ocean.columns ||
-		slices.ContainsFunc(se.gaps, func(g model.Gap) bool { return g.Term == term }) ||
+		slices.ContainsFunc(se.gaps, func(g Gap) bool { return g.Term == term }) ||
 		slices.ContainsFunc(se.Gaps[se.q], func(g model.Gap) bool { return g.Certain }) {
 		return
 	}
 	if se.Linear {
-		se.lack(model.Gap{Term: "linssh", Certain: true, Why: "with a linear free surface (linssh) the columns do not conserve", Remedy: "use a nonlinear one (key_qco)"})
+		se.lack(Gap{Term: "linssh", Certain: true, Why: "with a linear free surface (linssh) the columns do not conserve", Remedy: "use a nonlinear one (key_qco)"})
 		return
 	}
 	total, typical := se.means(residual, math.Inf(1))
@@ -190,10 +185,10 @@ func (se *search) testTransports(in interval, residual, uncertainty []float64) {
 			return
 		}
 	}
-	se.lack(model.Gap{
+	se.lack(Gap{
 		Term: term, Certain: true,
 		Why: fmt.Sprintf("the %s transports are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average%s, while their total is only %.3g",
-			se.q, se.Date(in.to.time), failing, se.ocean.columns, typical, RateUnits[se.q], aside, total),
+			se.q, se.Date(in.to.time), failing, se.ocean.columns, typical, keys.RateUnits[se.q], aside, total),
 		Remedy: "write the very fluxes that step the tracers (NEMO 5.0 writes no diffusive transports, and with RK3 and FCT the wrong advective ones)",
 	})
 }
@@ -212,7 +207,7 @@ func sortedMagnitudes(residual []float64) (magnitudes []float64) {
 func (se *search) judge(in interval, gain, rounding []float64) (residual, uncertainty []float64) {
 	residual, uncertainty = se.close(in, gain, rounding)
 	se.testTransports(in, residual, uncertainty)
-	leak := &Leak{Quantity: se.q.String(), Units: RateUnits[se.q], Interval: se.describe(in)}
+	leak := &Leak{Quantity: se.q.String(), Units: keys.RateUnits[se.q], Interval: se.describe(in)}
 	for c, r := range residual {
 		if math.IsNaN(r) {
 			continue
@@ -233,7 +228,7 @@ func (se *search) judge(in interval, gain, rounding []float64) (residual, uncert
 }
 
 func (se *search) conclude() ColumnCheck {
-	check := ColumnCheck{Quantity: se.q.String(), Verdict: hsb.Pass, Units: RateUnits[se.q], Tolerance: se.tolerance}
+	check := ColumnCheck{Quantity: se.q.String(), Verdict: hsb.Pass, Units: keys.RateUnits[se.q], Tolerance: se.tolerance}
 	if se.span.from == nil {
 		check.Verdict, check.Undecided = hsb.Undecided, se.ocean.columns
 		if !se.skipped { // every record is of one time
@@ -263,7 +258,7 @@ func (se *search) conclude() ColumnCheck {
 	} else if check.Undecided > 0 && !se.skipped {
 		gaps := coarseness(se.Series, se.early)
 		if gaps == nil {
-			gaps = []model.Gap{{
+			gaps = []Gap{{
 				Term: "float64", Why: "the rounding of the states, fluxes or transports leaves some columns in doubt at this tolerance",
 				Remedy: fmt.Sprintf(`write them all as float64, with prec="8", or choose another --%s-tol`, se.q),
 			}}

@@ -17,6 +17,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/iocount"
+	"github.com/hsbdiag/hsbdiag/internal/plotted"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -39,7 +40,7 @@ func onRanks(t *testing.T, ranks int, settings string, work func(rank int, open 
 		mine := s
 		mine.Threads = 1 + comm.Rank()%3
 		if said[comm.Rank()], err = work(comm.Rank(), func(path string) (*audit.Audit, error) {
-			return audit.OpenShared(t.Context(), comm, []string{path}, mine, nil)
+			return audit.Open(t.Context(), []string{path}, audit.Options{Settings: mine, Comm: comm})
 		}); err != nil {
 			said[comm.Rank()] = "error: " + err.Error()
 		}
@@ -96,7 +97,7 @@ func everything(t *testing.T, path string) func(int, opener) (string, error) {
 			Location   *audit.Location
 			Inspection *audit.Inspection
 		}{r.Check, r.Location, r.Inspection})
-		return fmt.Sprint(r.Warnings, r.Result.Records, r.Drifts, r.Section, string(verdicts), hex.EncodeToString(maps.Sum(nil))), err
+		return fmt.Sprint(r.Warnings, r.Result.Records, plotted.Of(r).Drifts, plotted.Of(r).Section, string(verdicts), hex.EncodeToString(maps.Sum(nil))), err
 	}
 }
 
@@ -202,11 +203,11 @@ func TestRecordsThatShareChunksAreNotAllHeldAtOnce(t *testing.T) {
 	defer netcdf.Release()
 	if err := mpp.Run(4, func(comm mpp.Comm) error {
 		var summed float64
-		a, err := audit.OpenShared(t.Context(), comm, []string{dir}, namelist.Settings{Threads: 1}, func(stage string, done float64) {
+		a, err := audit.Open(t.Context(), []string{dir}, audit.Options{Settings: namelist.Settings{Threads: 1}, Comm: comm, Progress: func(stage string, done float64) {
 			if stage == "summing" {
 				summed = done * records
 			}
-		})
+		}})
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -36,20 +37,20 @@ func (b *book) addTrends(records []Record, area float64) {
 	years, changes := make([]float64, len(records)), make([]float64, len(records))
 	last := records[len(records)-1].Values
 	for q := range model.NumQuantities {
-		if _, known := last[ChangeKeys[q]]; !known {
+		if _, known := last[keys.Change[q]]; !known {
 			continue
 		}
 		for n, r := range records {
-			years[n], changes[n] = (b.points[n].time-b.points[0].time).Seconds()/hsb.Year, r.Values[ChangeKeys[q]]
+			years[n], changes[n] = (b.points[n].time-b.points[0].time).Seconds()/hsb.Year, r.Values[keys.Change[q]]
 		}
 		trend, stderr := slope(years, changes)
-		for key, x := range map[Key]float64{TrendKeys[q]: trend, TrendErrorKeys[q]: stderr} {
+		for key, x := range map[string]float64{keys.Trend[q]: trend, keys.TrendError[q]: stderr} {
 			if !math.IsNaN(x) {
 				last[key] = x
 			}
 		}
 	}
-	for key, from := range map[Key]Key{KeyHeatTrendFlux: TrendKeys[model.Heat], KeyHeatTrendFluxError: TrendErrorKeys[model.Heat]} {
+	for key, from := range map[string]string{keys.HeatTrendFlux: keys.Trend[model.Heat], keys.HeatTrendFluxError: keys.TrendError[model.Heat]} {
 		if x, known := last[from]; known {
 			last[key] = x / hsb.Year / area
 		}

@@ -25,7 +25,7 @@ func Open(t testing.TB, settings string, paths ...string) (*audit.Audit, error) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := audit.Open(t.Context(), paths, s, nil)
+	a, err := audit.Open(t.Context(), paths, audit.Options{Settings: s})
 	if err == nil {
 		t.Cleanup(a.Close)
 	}
@@ -113,7 +113,7 @@ func Holds(t testing.TB, records []audit.Record, want []testfiles.Integrals, sha
 		t.Fatalf("got %d records, want %d", len(records), len(want))
 	}
 	for n, w := range want {
-		for key, x := range map[audit.Key]float64{audit.KeyVolume: w.Volume, audit.KeyHeat: w.Heat * (Rho0 * Cp), audit.KeySalt: w.Salt * (Rho0 * 1e-3)} {
+		for key, x := range map[string]float64{audit.KeyVolume: w.Volume, audit.KeyHeat: w.Heat * (Rho0 * Cp), audit.KeySalt: w.Salt * (Rho0 * 1e-3)} {
 			if got := records[n].Values[key]; !testfiles.Near(got, x, share+3*0x1p-52) {
 				t.Errorf("record %d: %s is %.17g, want %.17g", n+1, key, got, x)
 			}

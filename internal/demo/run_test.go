@@ -15,6 +15,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 )
 
 func small() Options {
@@ -93,11 +94,11 @@ func TestTheFilesGiveTheEmbeddedBudget(t *testing.T) {
 	records := audittest.Run(t, "", s.Directory).Records
 	restart, last := records[0], records[len(records)-1]
 	for _, name := range []string{"bgfrcvol", "bgfrctem", "bgfrchfx", "bgfrcsal", "bgtemper", "bgheatco", "bgheatfx"} {
-		if got := restart.Values[audit.Key(name)]; !(math.Abs(got/s.Drift[name]-1) < 1e-9) {
+		if got := restart.Values[string(name)]; !(math.Abs(got/s.Drift[name]-1) < 1e-9) {
 			t.Errorf("%s is %v in the restart, but %v in the model", name, got, s.Drift[name])
 		}
 	}
-	for _, key := range append(audit.ContentKeys[:], audit.KeyStep) {
+	for _, key := range append(keys.Content[:], audit.KeyStep) {
 		if restart.Values[key] != last.Values[key] || restart.Time != last.Time {
 			t.Errorf("%s is %v at %s in the restart, but %v at %s in the stream", key, restart.Values[key], restart.Time, last.Values[key], last.Time)
 		}

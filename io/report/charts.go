@@ -12,7 +12,9 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/plotted"
 )
 
 // typeset writes units as in print.
@@ -37,11 +39,11 @@ func shifted(a []float64, sign float64, b []float64, factor float64) []float64 {
 	return sum
 }
 
-func driftUnits(d audit.Drift) (factor float64, units string) {
+func driftUnits(d plotted.Drift) (factor float64, units string) {
 	return scaled(magnitude(d.Values, d.Uncertainty, d.Tolerance), typeset(d.Units))
 }
 
-func driftChart(d audit.Drift, width vg.Length) *chart {
+func driftChart(d plotted.Drift, width vg.Length) *chart {
 	title, what := " drift", "change less inputs"
 	if d.Raw {
 		title, what = " change", "whole change"
@@ -81,7 +83,7 @@ type curve struct {
 func curves(records []audit.Record, nameOf func(audit.Record) string) (list []*curve) {
 	byName := map[string]*curve{}
 	for _, r := range records {
-		if x, known := r.Values[audit.ChangeKeys[model.Heat]]; known && r.Values[audit.KeyVolume] > 0 && nameOf(r) != "" {
+		if x, known := r.Values[keys.Change[model.Heat]]; known && r.Values[audit.KeyVolume] > 0 && nameOf(r) != "" {
 			c := byName[nameOf(r)]
 			if c == nil {
 				c = &curve{name: nameOf(r)}
@@ -137,7 +139,7 @@ func change(now, first float64) float64 {
 }
 
 // sectionChart draws the change in a tracer's level means, or gives nil if there is none.
-func sectionChart(s *audit.Section, name, units string, means [][]float64) *chart {
+func sectionChart(s *plotted.Section, name, units string, means [][]float64) *chart {
 	times := newTimeAxis(s.Calendar, s.Times, dateTicks(wide))
 	g := cells{xEdges: edgesAround(times.at), yEdges: levelEdges(s.Depths)}
 	for k := range s.Depths {
@@ -155,7 +157,7 @@ func sectionChart(s *audit.Section, name, units string, means [][]float64) *char
 	return h
 }
 
-func profileChart(s *audit.Section, name, units string, means []float64) *chart {
+func profileChart(s *plotted.Section, name, units string, means []float64) *chart {
 	lo, hi := extent(means)
 	if lo > hi {
 		return nil
@@ -171,7 +173,7 @@ func profileChart(s *audit.Section, name, units string, means []float64) *chart 
 
 // mapChart draws a value of each column by i and j, counted from 1. Cells are
 // about square, unless the grid is very long or tall.
-func mapChart(title, subtitle string, m *audit.Map, values []float64, s colourScale, units string) *chart {
+func mapChart(title, subtitle string, m *plotted.Map, values []float64, s colourScale, units string) *chart {
 	nx, ny, width := m.Grid.Nx, m.Grid.Ny, narrow
 	if nx > 150 && nx > ny {
 		width = wide
@@ -190,7 +192,7 @@ func mapChart(title, subtitle string, m *audit.Map, values []float64, s colourSc
 }
 
 // ring circles the column of greatest magnitude, if it is too small to catch the eye.
-func (h *chart) ring(m *audit.Map, values []float64) {
+func (h *chart) ring(m *plotted.Map, values []float64) {
 	most, nx := magnitude(values), m.Grid.Nx
 	at := slices.IndexFunc(values, func(x float64) bool { return math.Abs(x) == most })
 	h.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {

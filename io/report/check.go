@@ -8,7 +8,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // Check writes the verdict and its causes, and then the figures behind them.
@@ -20,7 +19,7 @@ func Check(w io.Writer, c *audit.Check) error {
 	}
 	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
 	p.list("likely causes:", c.Causes)
-	var missing []model.Gap
+	var missing []audit.Gap
 	for _, q := range c.Quantities {
 		p.line("")
 		p.quantity(q)
@@ -49,10 +48,10 @@ func (p *page) list(heading string, items []string) {
 	}
 }
 
-func (p *page) gaps(heading string, gaps []model.Gap) { p.list(heading, withGaps(nil, gaps)) }
+func (p *page) gaps(heading string, gaps []audit.Gap) { p.list(heading, withGaps(nil, gaps)) }
 
 // withGaps adds the words of each gap that is not among the items yet.
-func withGaps(items []string, gaps []model.Gap) []string {
+func withGaps(items []string, gaps []audit.Gap) []string {
 	for _, g := range gaps {
 		if text := g.Why + ": " + g.Remedy; !slices.Contains(items, text) {
 			items = append(items, text)

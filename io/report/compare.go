@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 )
 
 // Comparison writes whether two results are the same, and where they part.
@@ -42,14 +43,14 @@ func (p *page) divergence(d *audit.Divergence) {
 		p.line("first at %s, in %s", date(d.Time), where)
 	}
 	// The other values follow from these.
-	leading := slices.Concat([]audit.Key{audit.KeyStep, audit.KeyArea, audit.KeyMeanTemperature, audit.KeyMeanSalinity}, audit.ContentKeys[:], audit.ResidualKeys[:])
+	leading := slices.Concat([]string{audit.KeyStep, audit.KeyArea, audit.KeyMeanTemperature, audit.KeyMeanSalinity}, keys.Content[:], keys.Residual[:])
 	values := slices.DeleteFunc(slices.Clone(d.Values), func(v audit.ValueDifference) bool { return !slices.Contains(leading, v.Key) })
 	if len(values) == 0 {
 		values = d.Values
 	}
 	rows := [][]string{{"", "A", "B", "B - A"}}
 	for _, v := range values {
-		rows = append(rows, []string{string(v.Key), short(v.A, 10), short(v.B, 10), short(v.Difference, 3)})
+		rows = append(rows, []string{v.Key, short(v.A, 10), short(v.B, 10), short(v.Difference, 3)})
 	}
 	if len(values) > 0 {
 		p.table(1, 1, rows)

@@ -7,15 +7,16 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/plotted"
 )
 
 func (d *Document) drift() {
-	drifts := d.review.Drifts
+	drifts := d.plots.Drifts
 	if len(drifts) == 0 {
 		d.add(block{Note: "Drift needs two times. Output two or more dated records, or restarts with NEMO's budget on."})
 		return
 	}
-	if slices.ContainsFunc(drifts, func(x audit.Drift) bool { return !x.Raw }) {
+	if slices.ContainsFunc(drifts, func(x plotted.Drift) bool { return !x.Raw }) {
 		d.add(block{Text: "What the ocean has gained beyond its inputs. A run that conserves stays between the dashed lines, with all of its band."})
 	}
 	for n, x := range drifts {
@@ -34,7 +35,7 @@ func (d *Document) drift() {
 }
 
 func (d *Document) parts() {
-	source := d.review.Section.Source
+	source := d.plots.Section.Source
 	records := slices.DeleteFunc(slices.Clone(d.review.Result.Records), func(r audit.Record) bool { return r.Source != source })
 	if !slices.ContainsFunc(records, func(r audit.Record) bool { return !isWhole(r) }) {
 		d.add(block{Note: "No regions or layers were asked for. Add --region NAME=LON0,LON1,LAT0,LAT1, --regions FILE.nc or --layers 0,700,2000."})
@@ -74,7 +75,7 @@ func (d *Document) parts() {
 }
 
 func (d *Document) depth() {
-	s := d.review.Section
+	s := d.plots.Section
 	if len(s.Depths) == 0 || !(slices.Max(s.Depths) > 0) {
 		d.add(block{Note: "No level has a depth. Give a mesh with the thickness at rest (e3t_0)."})
 		return
@@ -109,13 +110,13 @@ func (d *Document) notes(notes []string) {
 }
 
 func (d *Document) maps() {
-	m, times := d.review.Change, d.review.Section.Times
+	m, times := d.plots.Change, d.plots.Section.Times
 	var notes []string
 	if len(times) == 1 {
 		notes = append(notes, "There is one record, so these are its contents. Output two or more for a map of change.")
 	}
 	for q, units := range []string{"J/m²", "kg/m²"} {
-		name, contents, changes := model.Quantity(q).String(), m.Field(audit.MapContentKeys[q]), m.Field(audit.MapChangeKeys[q])
+		name, contents, changes := model.Quantity(q).String(), m.Content[q], m.Change[q]
 		const caption = "Over the whole depth of each column. Land is grey."
 		switch lo, hi := extent(contents); {
 		case lo > hi:
@@ -135,13 +136,13 @@ func (d *Document) maps() {
 }
 
 func (d *Document) residuals() {
-	l, m := d.review.Location, d.review.Residual
+	l, m := d.review.Location, d.plots.Residual
 	for q := range model.Volume {
 		at := slices.IndexFunc(l.Quantities, func(c audit.ColumnCheck) bool { return c.Quantity == q.String() })
 		if at < 0 || m == nil {
 			continue
 		}
-		c, values := l.Quantities[at], m.Field(audit.ResidualKeys[q])
+		c, values := l.Quantities[at], m.Residual[q]
 		if lo, hi := extent(values); lo > hi {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -110,7 +111,7 @@ func intervalRows(s audit.SeriesCheck) [][]string {
 	first := map[string]int{} // column, by quantity
 	for q := range model.NumQuantities {
 		first[q.String()] = len(rows[0])
-		rows[0], rows[1] = append(rows[0], q.String(), "+/-", ""), append(rows[1], audit.RateUnits[q], "", "")
+		rows[0], rows[1] = append(rows[0], q.String(), "+/-", ""), append(rows[1], keys.RateUnits[q], "", "")
 	}
 	at := map[[2]string]int{}
 	for _, j := range s.Intervals {
@@ -139,7 +140,7 @@ func leakTable(l *audit.Leak) *grid {
 func (d *Document) files() {
 	r := d.review.Inspection
 	d.add(block{Heading: "Warnings", Items: d.review.Warnings})
-	table := func(title string, lists ...[]model.Choice) *grid {
+	table := func(title string, lists ...[]audit.Choice) *grid {
 		var rows [][]string
 		for _, c := range slices.Concat(lists...) {
 			rows = append(rows, []string{c.What, c.How})
@@ -150,22 +151,22 @@ func (d *Document) files() {
 		return newGrid(title, 0, 2, rows)
 	}
 	for _, m := range append([]audit.MeshSummary{r.Mesh}, r.OtherMeshes...) {
-		d.add(block{Span: "half", Table: table("Mesh: "+m.Name, []model.Choice{
+		d.add(block{Span: "half", Table: table("Mesh: "+m.Name, []audit.Choice{
 			{What: "size", How: fmt.Sprintf("%d × %d × %d, with %d wet cells in %d columns", m.Nx, m.Ny, m.Nz, m.WetCells, m.WetColumns)},
 			{What: "ocean area", How: short(m.Area, 7) + " m²"},
 		}, m.Choices)})
 	}
 	d.add(block{Span: "half", Table: table("Model", r.Choices)})
 	for _, s := range r.Series {
-		var times, closure []model.Choice
+		var times, closure []audit.Choice
 		if s.First != "" {
-			times = []model.Choice{{What: "time", How: fmt.Sprintf("%s to %s (%s)", date(s.First), date(s.Last), s.Calendar)}}
+			times = []audit.Choice{{What: "time", How: fmt.Sprintf("%s to %s (%s)", date(s.First), date(s.Last), s.Calendar)}}
 		}
 		for _, text := range withGaps(nil, s.Missing) {
-			closure = append(closure, model.Choice{What: "for closure", How: text})
+			closure = append(closure, audit.Choice{What: "for closure", How: text})
 		}
 		if g := table(fmt.Sprintf("Series %s: %s in %s", s.Name, plural(s.Records, "record"), plural(s.Files, "file")), times, s.Choices, closure); g != nil {
-			g.Folded = g.Folded || s.Name != d.review.Section.Source
+			g.Folded = g.Folded || s.Name != d.plots.Section.Source
 			d.add(block{Table: g})
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
 // Inspection writes what was found and how it will be read.
@@ -58,17 +57,8 @@ func (p *page) item(what, text string) {
 	p.paragraph(fmt.Sprintf("  %-*s ", width, what), strings.Repeat(" ", width+5), text)
 }
 
-func (p *page) choices(list []model.Choice) {
+func (p *page) choices(list []audit.Choice) {
 	for _, c := range list {
 		p.item(c.What, c.How)
 	}
-}
-
-// Warnings writes a line for each warning.
-func Warnings(w io.Writer, warnings []string) error {
-	var p page
-	for _, text := range warnings {
-		p.line("warning: %s", text)
-	}
-	return p.flush(w)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -21,18 +22,18 @@ func partTables(records []audit.Record) (contents, budget [][]string) {
 	for _, r := range records[slices.IndexFunc(records, func(r audit.Record) bool { return r.Time == last }):] {
 		contents = append(contents, []string{
 			r.Region, r.Layer, fixed(r, audit.KeyDepth, "%.1f"), fixed(r, audit.KeyMeanTemperature, "%.4f"), fixed(r, audit.KeyMeanSalinity, "%.4f"),
-			fixed(r, audit.KeyHeat, "%.6e"), rounded(r, audit.ChangeKeys[model.Heat], 3),
-			rounded(r, audit.KeyHeatTrendFlux, 3), rounded(r, audit.KeyHeatTrendFluxError, 2), rounded(r, audit.KeyFreshWater, 4),
+			fixed(r, audit.KeyHeat, "%.6e"), rounded(r, keys.Change[model.Heat], 3),
+			rounded(r, keys.HeatTrendFlux, 3), rounded(r, keys.HeatTrendFluxError, 2), rounded(r, audit.KeyFreshWater, 4),
 		})
 		for q := range model.NumQuantities {
-			if input := rounded(r, audit.InputKeys[q], 4); input != "" && !isWhole(r) {
+			if input := rounded(r, keys.Input[q], 4); input != "" && !isWhole(r) {
 				transport := ""
-				if int(q) < len(audit.TransportKeys) {
-					transport = rounded(r, audit.TransportKeys[q], 4)
+				if int(q) < len(keys.Transport) {
+					transport = rounded(r, keys.Transport[q], 4)
 				}
 				budget = append(budget, []string{
-					r.Region, fmt.Sprintf("%s, %s", q, audit.RateUnits[q]), input, rounded(r, audit.ImpliedTransportKeys[q], 4), transport,
-					rounded(r, audit.ResidualKeys[q], 3), rounded(r, audit.UncertaintyKeys[q], 2),
+					r.Region, fmt.Sprintf("%s, %s", q, keys.RateUnits[q]), input, rounded(r, keys.ImpliedTransport[q], 4), transport,
+					rounded(r, keys.Residual[q], 3), rounded(r, keys.Uncertainty[q], 2),
 				})
 			}
 		}
@@ -55,7 +56,7 @@ func (p *page) parts(records []audit.Record) {
 }
 
 // fixed formats a value of a record, or gives "" if it has none.
-func fixed(r audit.Record, key audit.Key, format string) string {
+func fixed(r audit.Record, key string, format string) string {
 	if x, known := r.Values[key]; known {
 		return fmt.Sprintf(format, x)
 	}
@@ -63,7 +64,7 @@ func fixed(r audit.Record, key audit.Key, format string) string {
 }
 
 // rounded is fixed to some significant digits.
-func rounded(r audit.Record, key audit.Key, digits int) string {
+func rounded(r audit.Record, key string, digits int) string {
 	if x, known := r.Values[key]; known {
 		return short(x, digits)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -53,7 +54,7 @@ func (p *page) series(all []audit.Record) {
 		if r.IntervalStart != "" {
 			row := []string{date(r.Time)}
 			for q := range model.NumQuantities {
-				row = append(row, rounded(r, audit.InputKeys[q], 4), rounded(r, audit.ResidualKeys[q], 3), rounded(r, audit.UncertaintyKeys[q], 2))
+				row = append(row, rounded(r, keys.Input[q], 4), rounded(r, keys.Residual[q], 3), rounded(r, keys.Uncertainty[q], 2))
 			}
 			budget = append(budget, row)
 		}
@@ -64,9 +65,9 @@ func (p *page) series(all []audit.Record) {
 		p.line("")
 		p.table(2, 1, budget)
 	} else if len(records) > 1 {
-		p.line("  change:%s", listed(last, audit.ChangeKeys[:], []string{"heat %s J", "salt %s kg", "volume %s m3"}))
+		p.line("  change:%s", listed(last, keys.Change[:], []string{"heat %s J", "salt %s kg", "volume %s m3"}))
 	}
-	if drift := listed(last, []audit.Key{"bgtemper", "bgsaline", "bgvolssh"}, []string{"%s K", "%s psu", "%s km3"}); drift != "" {
+	if drift := listed(last, []string{"bgtemper", "bgsaline", "bgvolssh"}, []string{"%s K", "%s psu", "%s km3"}); drift != "" {
 		p.line("  drift in all:%s", drift)
 	}
 	p.sketch(records)
@@ -76,8 +77,8 @@ func (p *page) series(all []audit.Record) {
 }
 
 // listed puts those values that a record has into their formats.
-func listed(r audit.Record, keys []audit.Key, formats []string) (text string) {
-	for n, key := range keys {
+func listed(r audit.Record, which, formats []string) (text string) {
+	for n, key := range which {
 		if x, known := r.Values[key]; known {
 			text += ", " + fmt.Sprintf(formats[n], short(x, 3))
 		}

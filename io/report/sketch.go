@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 )
 
 // sketch draws each quantity's drift or, failing that, its change, on one line.
@@ -14,11 +15,11 @@ func (p *page) sketch(records []audit.Record) {
 	var rows [][]string
 	for q, drift := range []struct {
 		name, units, changeUnits string
-		key                      audit.Key
+		key                      string
 	}{{"heat", "K", "J", "bgtemper"}, {"salt", "psu", "kg", "bgsaline"}, {"volume", "km3", "m3", "bgvolssh"}} {
 		label, units, values := drift.name+" drift", drift.units, column(records, drift.key)
 		if values == nil {
-			label, units, values = drift.name+" change", drift.changeUnits, column(records, audit.ChangeKeys[q])
+			label, units, values = drift.name+" change", drift.changeUnits, column(records, keys.Change[q])
 		}
 		if values != nil {
 			rows = append(rows, []string{label, sparkline(values), short(slices.Min(values), 2) + " to " + short(slices.Max(values), 2) + " " + units})
@@ -29,7 +30,7 @@ func (p *page) sketch(records []audit.Record) {
 }
 
 // column returns a value of every record, or nil if any lacks it.
-func column(records []audit.Record, key audit.Key) (values []float64) {
+func column(records []audit.Record, key string) (values []float64) {
 	for _, r := range records {
 		x, known := r.Values[key]
 		if !known {

@@ -6,8 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/hsbdiag/hsbdiag/internal/terminal"
 )
 
 // A page collects text, so that writing can fail in one place.
@@ -16,7 +17,7 @@ type page struct {
 }
 
 func (p *page) line(format string, args ...any) {
-	p.WriteString(strings.TrimRight(printable(fmt.Sprintf(format, args...)), " ") + "\n")
+	p.WriteString(strings.TrimRight(terminal.Printable(fmt.Sprintf(format, args...)), " ") + "\n")
 }
 
 // paragraph wraps text to a terminal's width, with a hanging indent.
@@ -31,16 +32,6 @@ func (p *page) paragraph(first, rest, text string) {
 		line, empty = line+word+" ", false
 	}
 	p.line("%s", line)
-}
-
-// printable keeps names from files from steering the terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return '?'
-		}
-		return r
-	}, s)
 }
 
 // table writes rows under some rows of headings. The first columns are text and

@@ -12,8 +12,8 @@ import (
 func TestCSVHasEveryDigitAndNoFormula(t *testing.T) {
 	var text bytes.Buffer
 	must(t, WriteCSV(&text, &audit.Result{Records: []audit.Record{
-		{Source: `a, "b"`, Time: "-0001-01-01T00:00:00", Values: map[audit.Key]float64{"step": 3e7, "heat_J": 0.30000000000000004}},
-		{Source: "=1+1", Values: map[audit.Key]float64{"heat_J": -2.5e22, "salt_kg": 0}},
+		{Source: `a, "b"`, Time: "-0001-01-01T00:00:00", Values: map[string]float64{"step": 3e7, "heat_J": 0.30000000000000004}},
+		{Source: "=1+1", Values: map[string]float64{"heat_J": -2.5e22, "salt_kg": 0}},
 	}}))
 	rows, err := csv.NewReader(&text).ReadAll()
 	must(t, err)

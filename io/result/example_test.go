@@ -20,7 +20,7 @@ func Example() {
 
 	if err := result.Save(path, &audit.Result{Records: []audit.Record{{
 		Source: "restart", Calendar: "360_day", Time: "0001-02-30T00:00:00",
-		Values: map[audit.Key]float64{audit.KeyHeat: 2.46788465e22},
+		Values: map[string]float64{audit.KeyHeat: 2.46788465e22},
 	}}}); err != nil {
 		panic(err)
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
@@ -50,8 +52,8 @@ func awkwardResult(calendar, leapDay string) *audit.Result {
 		if rec.Region, rec.Layer = "global", "0-700"; rec.Time != "" {
 			rec.Calendar = calendar
 		}
-		rec.Values = map[audit.Key]float64{}
-		for _, c := range audit.Columns {
+		rec.Values = map[string]float64{}
+		for _, c := range keys.Columns {
 			if x := math.Float64frombits(rng.Uint64() &^ (1 << 52)); rng.IntN(3) > 0 { // finite
 				rec.Values[c.Key] = x
 			}
@@ -76,7 +78,7 @@ func TestSavedResultKeepsEveryBitAndLabel(t *testing.T) {
 			must(t, Save(path, want))
 			got, err := Load(path)
 			must(t, err)
-			if !IsSaved(path) || len(got.Records) != len(want.Records) || !reflect.DeepEqual(got.Warnings, want.Warnings) || !reflect.DeepEqual(got.Provenance, want.Provenance) {
+			if !output.IsSaved(path) || len(got.Records) != len(want.Records) || !reflect.DeepEqual(got.Warnings, want.Warnings) || !reflect.DeepEqual(got.Provenance, want.Provenance) {
 				t.Fatalf("%s: got %+v, want %+v", name, got, want)
 			}
 			for n, rec := range got.Records {
@@ -116,7 +118,7 @@ func TestTargetIsNeverAnInputOrAForeignFile(t *testing.T) {
 		os.Symlink("input.json", "soft.json"), os.Symlink("model.nc", "soft.nc"), os.Symlink("model.nc", "model.json"),
 		os.Symlink("namelist_cfg", "soft.csv"), os.Symlink("old.nc", "latest.nc"))
 	target := func(path string) error {
-		return CheckTarget(path, []string{"", "input.nc", "here/input.json"}, ".nc", ".csv", ".json")
+		return output.CheckTarget(path, []string{"", "input.nc", "here/input.json"}, ".nc", ".csv", ".json")
 	}
 	for path, want := range map[string]string{
 		"input.nc": "inputs", "here/input.nc": "inputs", "input.json": "inputs", "hard.nc": "inputs", "soft.json": "inputs",
@@ -134,7 +136,7 @@ func TestTargetIsNeverAnInputOrAForeignFile(t *testing.T) {
 func TestLoadRefusesWhatIsNoResult(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for text, want := range map[string]string{
-		`{"schema": 2, "records": []}`:                  "schema is 2",
+		`{"schema": 2, "records": []}`:                  "later version",
 		`{"schema": 1, "verdict": "pass"}`:              "no records",
 		`{"schema": 1, "records": [{"heat_J": "1"}]}`:   "heat_J",
 		`{"schema": 1, "records": [{"heat_J": 1e999}]}`: "heat_J",

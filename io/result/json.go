@@ -2,6 +2,7 @@ package result
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"strconv"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 )
 
 type savedResult struct {
@@ -18,31 +21,18 @@ type savedResult struct {
 	Provenance audit.Provenance `json:"provenance"`
 }
 
-// WriteJSON writes the records of a run.
-func WriteJSON(w io.Writer, r *audit.Result) error {
+// WriteJSON writes the outcome of an audit as the command of that name prints it.
+func WriteJSON[T audit.Result | audit.Inspection | audit.Check | audit.Location | audit.Comparison | audit.Request](w io.Writer, outcome *T) error {
+	r, hasRecords := any(outcome).(*audit.Result)
+	if !hasRecords {
+		return output.WriteObject(w, outcome)
+	}
 	saved := savedResult{make([]jsonRecord, len(r.Records)), append([]string{}, r.Warnings...), r.Provenance}
 	saved.Provenance.Files = append([]string{}, r.Provenance.Files...)
 	for n, record := range r.Records {
 		saved.Records[n] = jsonRecord(record)
 	}
-	return WriteObject(w, saved)
-}
-
-// WriteObject writes a struct as one JSON object that starts with the schema.
-func WriteObject[T any](w io.Writer, object T) error {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(object); err != nil {
-		return err
-	}
-	rest := "," + text.String()[1:]
-	if rest == ",}\n" {
-		rest = "\n}\n"
-	}
-	_, err := fmt.Fprintf(w, "{\n  \"schema\": %d%s", Schema, rest)
-	return err
+	return output.WriteObject(w, saved)
 }
 
 // jsonRecord is a record as one flat object, with its keys in a fixed order.
@@ -51,28 +41,28 @@ type jsonRecord audit.Record
 func (r jsonRecord) MarshalJSON() ([]byte, error) {
 	text := []byte{'{'}
 	add := func(key string, value []byte) { text = append(append(fmt.Appendf(text, "%q:", key), value...), ',') }
-	for _, label := range audit.Labels {
-		if value := *label.Of((*audit.Record)(&r)); value != "" {
+	for _, label := range labels {
+		if value := *label.of((*audit.Record)(&r)); value != "" {
 			quoted, err := json.Marshal(value)
 			if err != nil {
 				return nil, err
 			}
-			add(label.Key, quoted)
+			add(label.key, quoted)
 		}
 	}
-	for _, c := range audit.Columns {
+	for _, c := range keys.Columns {
 		if x, known := r.Values[c.Key]; known {
 			if math.IsNaN(x) || math.IsInf(x, 0) {
 				return nil, fmt.Errorf("%s of %s at %s is %g", c.Key, r.Source, r.Time, x)
 			}
-			add(string(c.Key), []byte(formatNumber(c.Key, x)))
+			add(c.Key, []byte(formatNumber(c.Key, x)))
 		}
 	}
 	return append(bytes.TrimSuffix(text, []byte{','}), '}'), nil
 }
 
 // formatNumber gives the fewest digits that read back as x.
-func formatNumber(key audit.Key, x float64) string {
+func formatNumber(key string, x float64) string {
 	if key == audit.KeyStep {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
@@ -85,16 +75,16 @@ func (r *jsonRecord) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &fields); err != nil {
 		return err
 	}
-	for _, label := range audit.Labels {
-		if raw := fields[label.Key]; raw != nil {
-			if err := json.Unmarshal(raw, label.Of((*audit.Record)(r))); err != nil {
-				return fmt.Errorf("%s is not text", label.Key)
+	for _, label := range labels {
+		if raw := fields[label.key]; raw != nil {
+			if err := json.Unmarshal(raw, label.of((*audit.Record)(r))); err != nil {
+				return fmt.Errorf("%s is not text", label.key)
 			}
 		}
 	}
-	r.Values = map[audit.Key]float64{}
-	for _, c := range audit.Columns {
-		if raw := fields[string(c.Key)]; raw != nil && string(raw) != "null" {
+	r.Values = map[string]float64{}
+	for _, c := range keys.Columns {
+		if raw := fields[c.Key]; raw != nil && string(raw) != "null" {
 			x, err := strconv.ParseFloat(string(raw), 64)
 			if err != nil {
 				return fmt.Errorf("%s is not a number", c.Key)
@@ -106,14 +96,13 @@ func (r *jsonRecord) UnmarshalJSON(text []byte) error {
 }
 
 func readJSON(text []byte) (*audit.Result, error) {
-	var saved struct {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	var frame struct {
 		Schema int `json:"schema"`
-		savedResult
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &saved); err != nil {
-		return nil, err
-	}
-	if err := checkSchema(saved.Schema); err != nil {
+	var saved savedResult
+	// The schema comes first, as a later one may give any other key another form.
+	if err := cmp.Or(json.Unmarshal(text, &frame), checkSchema(frame.Schema), json.Unmarshal(text, &saved)); err != nil {
 		return nil, err
 	}
 	if saved.Records == nil {
@@ -124,11 +113,4 @@ func readJSON(text []byte) (*audit.Result, error) {
 		r.Records = append(r.Records, audit.Record(record))
 	}
 	return r, nil
-}
-
-func checkSchema(n int) error {
-	if n != Schema {
-		return fmt.Errorf("its schema is %d, and this version of hsbdiag reads %d", n, Schema)
-	}
-	return nil
 }

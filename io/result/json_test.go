@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 )
 
 func TestEmptyListsAreNotNull(t *testing.T) {
@@ -21,7 +22,7 @@ func TestEmptyListsAreNotNull(t *testing.T) {
 
 func TestObjectWithNoKeysIsStillJSON(t *testing.T) {
 	var text, compact bytes.Buffer
-	must(t, WriteObject(&text, struct{}{}))
+	must(t, output.WriteObject(&text, struct{}{}))
 	if must(t, json.Compact(&compact, text.Bytes())); compact.String() != `{"schema":1}` {
 		t.Errorf("got %s", text.String())
 	}

@@ -68,7 +68,7 @@ func (w *mapWriter) add(m *audit.Map) error {
 	w.file.Put("time", []float64{time}, record)
 	w.file.Put("time_bounds", []float64{start, end}, record)
 	for _, f := range m.Fields {
-		w.file.Put(string(f.Key), filled(f.Values), record)
+		w.file.Put(f.Key, filled(f.Values), record)
 	}
 	if w.records++; !m.Alone {
 		w.file.PutStrings("source", []string{m.Source}, record)
@@ -142,9 +142,9 @@ func (w *mapWriter) create(m *audit.Map) (err error) {
 			a["coordinates"] = netcdf.Text(strings.Join(coordinates, " "))
 		}
 		if f.Layered {
-			define(string(f.Key), netcdf.Float64, a, t, layer, y, x)
+			define(f.Key, netcdf.Float64, a, t, layer, y, x)
 		} else {
-			define(string(f.Key), netcdf.Float64, a, t, y, x)
+			define(f.Key, netcdf.Float64, a, t, y, x)
 		}
 	}
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
@@ -30,7 +32,7 @@ func globalAttrs(title string, p audit.Provenance, warnings []string) (netcdf.At
 		"title":       netcdf.Text(title),
 		"source":      netcdf.Text(p.Program),
 		"history":     netcdf.Text(fmt.Sprintf("made by %s from the %d files listed under provenance", p.Program, len(p.Files))),
-		"schema":      netcdf.Numbers(netcdf.Int32, Schema),
+		"schema":      netcdf.Numbers(netcdf.Int32, output.Schema),
 		"rho0":        netcdf.Numbers(netcdf.Float64, p.Rho0),
 		"cp":          netcdf.Numbers(netcdf.Float64, p.Cp),
 		"provenance":  netcdf.Text(string(provenance)),
@@ -83,10 +85,10 @@ func (a timeAxis) seconds(dates ...string) (float64, error) {
 	return (t - a.origin).Seconds(), cmp.Or(err, timeErr)
 }
 
-// WriteNetCDF writes the records along one dimension, as in the other formats.
+// writeNetCDF writes the records along one dimension, as in the other formats.
 // xarray cannot decode a time axis with holes in a model's calendar, so a record
 // with no period or no interval has its own time there.
-func WriteNetCDF(path string, r *audit.Result) error {
+func writeNetCDF(path string, r *audit.Result) error {
 	axis, err := newTimeAxis(r.Records)
 	if err != nil {
 		return err
@@ -116,30 +118,30 @@ func WriteNetCDF(path string, r *audit.Result) error {
 			numbers[t[0]] = append(numbers[t[0]], seconds)
 		}
 	}
-	for _, label := range audit.Labels {
-		if label.IsTime {
+	for _, label := range labels {
+		if label.isTime {
 			continue
 		}
 		width := 1
 		for _, rec := range r.Records {
-			texts[label.Key], width = append(texts[label.Key], *label.Of(&rec)), max(width, len(*label.Of(&rec)))
+			texts[label.key], width = append(texts[label.key], *label.of(&rec)), max(width, len(*label.of(&rec)))
 		}
 		vars = append(vars, netcdf.VarSpec{
-			Name: label.Key, Type: netcdf.Char, Dims: []netcdf.Dim{record, {Name: label.Key + "_length", Len: width}},
-			Attrs: netcdf.Attrs{"long_name": netcdf.Text(label.Key + " of the record"), "_Encoding": netcdf.Text("utf-8")},
+			Name: label.key, Type: netcdf.Char, Dims: []netcdf.Dim{record, {Name: label.key + "_length", Len: width}},
+			Attrs: netcdf.Attrs{"long_name": netcdf.Text(label.key + " of the record"), "_Encoding": netcdf.Text("utf-8")},
 		})
 	}
-	for _, c := range audit.Columns {
+	for _, c := range keys.Columns {
 		values := make([]float64, len(r.Records))
 		for n, rec := range r.Records {
 			if x, known := rec.Values[c.Key]; known {
-				values[n], numbers[string(c.Key)] = x, values
+				values[n], numbers[c.Key] = x, values
 			} else {
 				values[n] = fill
 			}
 		}
-		if numbers[string(c.Key)] != nil {
-			vars = append(vars, netcdf.VarSpec{Name: string(c.Key), Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: netcdf.Attrs{
+		if numbers[c.Key] != nil {
+			vars = append(vars, netcdf.VarSpec{Name: c.Key, Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: netcdf.Attrs{
 				"long_name": netcdf.Text(c.Description), "units": netcdf.Text(c.Units), "_FillValue": fillValue, "coordinates": netcdf.Text("time source region layer"),
 			}})
 		}
@@ -190,28 +192,28 @@ func readNetCDF(f *netcdf.File) (*audit.Result, error) {
 		return values, err
 	}
 
-	for _, label := range audit.Labels {
-		if v := f.Var(label.Key); v != nil && !label.IsTime {
+	for _, label := range labels {
+		if v := f.Var(label.key); v != nil && !label.isTime {
 			rows, err := v.Strings()
 			if err != nil {
 				return nil, err
 			}
 			if len(rows) != len(r.Records) {
-				return nil, fmt.Errorf("variable %s does not have a value for each record", label.Key)
+				return nil, fmt.Errorf("variable %s does not have a value for each record", label.key)
 			}
 			for n, text := range rows {
-				*label.Of(&r.Records[n]) = text
+				*label.of(&r.Records[n]) = text
 			}
 		}
 	}
 	for n := range r.Records {
-		r.Records[n].Values = map[audit.Key]float64{}
+		r.Records[n].Values = map[string]float64{}
 	}
-	for _, c := range audit.Columns {
-		if f.Var(string(c.Key)) == nil {
+	for _, c := range keys.Columns {
+		if f.Var(c.Key) == nil {
 			continue
 		}
-		values, err := floats(string(c.Key), 1)
+		values, err := floats(c.Key, 1)
 		if err != nil {
 			return nil, err
 		}

@@ -25,7 +25,7 @@ type savedRun struct {
 func savedRuns(t *testing.T) (runs []savedRun) {
 	t.Helper()
 	for from, hours := range map[string][]int{"grid_T": {3, 9, 15, 21}, "": {12, 24, 6, 12, 18, 24, 3, 9, 15, 21}} {
-		a, err := audit.Open(t.Context(), []string{"../../testdata/nemo-5.0/full_T_nomelt"}, namelist.Settings{From: from}, nil)
+		a, err := audit.Open(t.Context(), []string{"../../testdata/nemo-5.0/full_T_nomelt"}, audit.Options{Settings: namelist.Settings{From: from}})
 		must(t, err)
 		r, err := a.Run(t.Context())
 		a.Close()
@@ -44,7 +44,7 @@ func (r savedRun) dates() (dates []string) {
 	return dates
 }
 
-func output(t *testing.T, program string, args ...string) string {
+func printed(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	var complaints strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
@@ -71,10 +71,10 @@ func TestCDOReadsTheTimesAndValues(t *testing.T) {
 		t.Skip("CDO is not installed")
 	}
 	for _, r := range savedRuns(t) {
-		if got := strings.Fields(output(t, "cdo", "-s", "showtimestamp", r.path)); !slices.Equal(got, r.dates()) {
+		if got := strings.Fields(printed(t, "cdo", "-s", "showtimestamp", r.path)); !slices.Equal(got, r.dates()) {
 			t.Errorf("the times are %v, want %v", got, r.dates())
 		}
-		expectHeat(t, strings.Fields(output(t, "cdo", "-s", "outputf,%.17g", "-selname,heat_J", r.path)), r.records)
+		expectHeat(t, strings.Fields(printed(t, "cdo", "-s", "outputf,%.17g", "-selname,heat_J", r.path)), r.records)
 	}
 }
 
@@ -97,7 +97,7 @@ func TestXarrayDecodesTheTimesLabelsAndValues(t *testing.T) {
 		t.Skip("xarray is not installed")
 	}
 	runs := savedRuns(t)
-	lines := strings.Split(output(t, strings.TrimSpace(string(python)), "-c", xarrayScript, runs[0].path, runs[1].path), "\n")
+	lines := strings.Split(printed(t, strings.TrimSpace(string(python)), "-c", xarrayScript, runs[0].path, runs[1].path), "\n")
 	for n, r := range runs {
 		var sources []string
 		var residuals int
@@ -130,7 +130,7 @@ func TestXarraySumsTheMapsToTheRecords(t *testing.T) {
 		t.Skip("xarray is not installed")
 	}
 	const run = "../../testdata/nemo-5.0/gyre_leak"
-	a, err := audit.Open(t.Context(), []string{run}, namelist.Settings{From: "budget_T", Layers: namelist.Layers{Tops: []float64{0, 100}}}, nil)
+	a, err := audit.Open(t.Context(), []string{run}, audit.Options{Settings: namelist.Settings{From: "budget_T", Layers: namelist.Layers{Tops: []float64{0, 100}}}})
 	must(t, err)
 	defer a.Close()
 	var r *audit.Result
@@ -140,7 +140,7 @@ func TestXarraySumsTheMapsToTheRecords(t *testing.T) {
 		return err
 	})
 	must(t, err)
-	lines := strings.Split(output(t, strings.TrimSpace(string(python)), "-c", mapScript, path), "\n")
+	lines := strings.Split(printed(t, strings.TrimSpace(string(python)), "-c", mapScript, path), "\n")
 	if want := "time layer y x 0-100 100-bottom 0001-01-13T00:00:00 True"; lines[0] != want {
 		t.Errorf("got %q, want %q", lines[0], want)
 	}

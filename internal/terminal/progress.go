@@ -1,4 +1,4 @@
-package report
+package terminal
 
 import (
 	"fmt"
@@ -48,7 +48,7 @@ func (p *Progress) Update(stage string, done float64) {
 		text = fmt.Sprintf("%s: %.0f%%, %v left", stage, 100*min(done, 1), max(left, time.Second).Round(time.Second))
 	}
 	p.last, p.shown = now, true
-	_, _ = fmt.Fprintf(p.Terminal, "\r%s\x1b[K", printable(text)) // progress is no result
+	_, _ = fmt.Fprintf(p.Terminal, "\r%s\x1b[K", Printable(text)) // progress is no result
 }
 
 // Clear wipes the line.

@@ -1,10 +1,12 @@
-package report
+package terminal
 
 import (
 	"math"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hsbdiag/hsbdiag/internal/terminal"
 )
 
 func TestProgressShowsTimeLeftOnlyForLongWork(t *testing.T) {
