@@ -203,9 +203,9 @@ func (a *Audit) warnOfVolumes(b *book) {
 			return
 		}
 		precision := stored.Precision()
-		allowed := 1e-12*p.Volume.Hi + precision.Step*p.Area.Hi*float64(b.Mesh.Nz)
+		allowed := float64(1e-12*p.Volume.Hi) + float64(precision.Step*p.Area.Hi*float64(b.Mesh.Nz))
 		if precision.Single || p.rounding.worst[model.Heat] > 0 {
-			allowed += 0x1p-23 * p.Volume.Hi
+			allowed += float64(0x1p-23 * p.Volume.Hi)
 		}
 		change := p.Sub(from.Contents)
 		if apart := change.Volume.Hi - change.SurfaceVolume.Hi; math.Abs(apart) > allowed {

@@ -160,7 +160,7 @@ func (in *inquiry) jumps() []cause {
 func (in *inquiry) within(bound func(j *Judgement) float64) bool {
 	var residuals, bounds float64
 	for _, j := range in.bad {
-		residuals, bounds = residuals+math.Abs(j.Residual)-j.Uncertainty, bounds+bound(j)
+		residuals, bounds = residuals+math.Abs(j.Residual)-j.Uncertainty, bounds+float64(bound(j))
 	}
 	return residuals <= bounds
 }
@@ -197,7 +197,7 @@ func (in *inquiry) melt() []cause {
 				if rate, known := in.ratesOf(f, []*Judgement{j}); f.IsMelt && known && f.Quantity == in.q {
 					size += math.Abs(rate[0])
 				} else if f.IsMelt && known && f.Quantity == model.Volume && in.q == model.Salt {
-					size += math.Abs(rate[0]) / (1000 * hsb.Year) * in.constants.Rho0 * meltSalinity
+					size += float64(math.Abs(rate[0]) / (1000 * hsb.Year) * in.constants.Rho0 * meltSalinity)
 				}
 			}
 			if size > 0 {

@@ -102,7 +102,7 @@ func (cf *columnFluxes) add(face model.Face, r *inflowRecord, factor float64, ga
 	}
 	enter := func(c int, x, scale float64) {
 		gain[c] += float64(x * scale)
-		rounding[c] += float64((float64(math.Abs(x)*relative) + precision.Step/2) * math.Abs(scale))
+		rounding[c] += float64((float64(math.Abs(x)*relative) + float64(precision.Step/2)) * math.Abs(scale))
 	}
 	for c, wet := range m.Surface.Packed(0) {
 		if wet == 0 {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/model"
@@ -113,7 +113,7 @@ func (in *inquiry) scale(t term, share float64) (s scaling, holds bool) {
 	for n, j := range in.intervals {
 		residuals[n], leeway = j.Residual, max(leeway, in.leeway(j, share))
 	}
-	_, k := stat.LinearRegression(t.rates, residuals, nil, true)
+	k := dot(t.rates, residuals) / dot(t.rates, t.rates)
 	if len(t.rates) < 2 || !in.fits(in.intervals, t.rates, k, share, 0.1) {
 		return s, false
 	}
@@ -128,7 +128,13 @@ func (in *inquiry) scale(t term, share float64) (s scaling, holds bool) {
 // isRound reports whether x, give or take doubt, has at most four digits, and so
 // few that chance would bring that about less than once in a hundred times.
 func isRound(x, doubt float64) bool {
-	unit := math.Pow10(int(math.Floor(math.Log10(math.Abs(x)))))
+	// The last bit of a logarithm depends on the processor, and printing does not.
+	_, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
+	power, err := strconv.Atoi(exponent)
+	if err != nil { // x is not finite
+		return false
+	}
+	unit := math.Pow10(power)
 	for range 4 {
 		if nearest := float64(math.Round(x/unit) * unit); 500*doubt < unit && math.Abs(x-nearest) <= doubt {
 			return math.Abs(nearest-1) > unit/2

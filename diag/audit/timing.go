@@ -95,7 +95,7 @@ func (b *book) boundCovariance(p, next *point) {
 // region may be put on the wrong side of an interval's ends.
 func (b *book) misplacedSeconds(in interval) (seconds float64) {
 	if b.Sampling.IsMean() {
-		seconds += (in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 4
+		seconds += float64((in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 4)
 	}
 	if b.early {
 		seconds += float64(2 * cmp.Or(b.StepSeconds, in.period().Seconds()))

@@ -2,30 +2,48 @@ package audit
 
 import (
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
+// dot is sum(x y). It adds in order and fuses nothing, unlike gonum's, whose bits
+// depend on the processor.
+func dot(x, y []float64) (sum float64) {
+	for n := range x {
+		sum += float64(x[n] * y[n])
+	}
+	return sum
+}
+
+// centred returns values less their mean.
+func centred(values []float64) []float64 {
+	var sum float64
+	for _, x := range values {
+		sum += x
+	}
+	deviations := make([]float64, len(values))
+	for n, x := range values {
+		deviations[n] = x - sum/float64(len(values))
+	}
+	return deviations
+}
+
 // slope fits a straight line by least squares, and returns its slope and the
-// standard error of that, which is NaN for two points.
+// standard error of that, which is NaN for two points. About the means,
+//
+//	b = sum(x y) / sum(x x)     stderr^2 = sum((y - b x)^2) / (n - 2) / sum(x x)
 func slope(x, y []float64) (b, stderr float64) {
-	// With weights, gonum adds in order; without, in an order that depends on addresses.
-	ones := slices.Repeat([]float64{1}, len(x))
-	a, b := stat.LinearRegression(x, y, ones, false)
+	x, y = centred(x), centred(y)
+	b = dot(x, y) / dot(x, x)
 	if len(x) < 3 {
 		return b, math.NaN()
 	}
-	var misfit float64
-	for n := range x {
-		miss := y[n] - (a + float64(b*x[n]))
-		misfit += float64(miss * miss)
+	for n := range y {
+		y[n] -= float64(b * x[n])
 	}
-	return b, math.Sqrt(misfit / float64(len(x)-2) / (stat.Variance(x, ones) * float64(len(x)-1)))
+	return b, math.Sqrt(dot(y, y) / float64(len(x)-2) / dot(x, x))
 }
 
 // addTrends gives the last of a part's records the trends through them all. A
