@@ -153,7 +153,7 @@ func (a *Audit) enterInitial(ctx context.Context, b *book, n int) error {
 		return err
 	}
 	timeOf := func(step int) calendar.Time {
-		return p.time - calendar.Seconds(float64(p.step-step)*budget.StepSeconds)
+		return p.time - calendar.Seconds(float64(float64(p.step-step)*budget.StepSeconds))
 	}
 	start := p.initial
 	start.time, start.latest = timeOf(budget.Earliest), timeOf(budget.Latest)

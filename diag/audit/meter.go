@@ -27,7 +27,7 @@ func (m *meter) start(stage string, series []*model.Series) {
 			}
 		}
 		for _, f := range s.Fluxes {
-			m.total += float64(float64(len(f.Records)) * fluxWork(s.Mesh))
+			m.total += float64(len(f.Records)) * fluxWork(s.Mesh)
 		}
 	}
 }

@@ -43,8 +43,8 @@ func (in *inquiry) pivots(ctx context.Context) ([]cause, error) {
 		}); err != nil {
 			return nil, err
 		}
-		half := in.rate(in.q, mpp.Total(held[1], held[0].Neg()), j.in.to.Area.Hi, j.in.period().Seconds()) / 2
-		half -= j.Input * o.area.Hi / j.in.to.Area.Hi / 2 // its share of the inputs is counted whole too
+		half := float64(in.rate(in.q, mpp.Total(held[1], held[0].Neg()), j.in.to.Area.Hi, j.in.period().Seconds()) / 2)
+		half -= float64(j.Input * o.area.Hi / j.in.to.Area.Hi / 2) // its share of the inputs is counted whole too
 		residual, spurious, left = residual+math.Abs(j.Residual), spurious+math.Abs(half), left+math.Abs(j.Residual-half)
 	}
 
