@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -44,12 +45,11 @@ func (c *checkCommand) Run(s *session) error {
 		return err
 	}
 	if s.JUnit != "" {
-		if err := atomicfile.Write(s.JUnit, func(w io.Writer) error { return report.JUnit(w, r) }); err != nil {
-			return err
-		}
+		s.wrote(atomicfile.Write(s.JUnit, func(w io.Writer) error { return report.JUnit(w, r) }))
 	}
 	s.exit = exitCodes[r.Verdict]
-	return show(s, r, report.Check)
+	show(s, r, report.Check)
+	return nil
 }
 
 type locateCommand struct {
@@ -64,28 +64,35 @@ func (c *locateCommand) Run(s *session) error {
 		return err
 	}
 	if output.Kind(s.Output) == ".nc" {
-		s.Maps, s.Output = s.Output, ""
+		if c.Maps != nil && c.Output != nil {
+			return fmt.Errorf("--maps %s and -o %s both ask for the map; give one of them", s.Maps, s.Output)
+		}
+		if c.Maps == nil { // or the flag overrules the settings
+			s.Maps = s.Output
+		}
+		s.Output = ""
 	}
 	a, err := s.open(c.Paths, target{s.Output, []string{".json", ".nc"}}, target{s.Maps, []string{".nc"}})
 	if err != nil {
 		return err
 	}
 	var r *audit.Location
-	saved, err := s.withMaps(a, "Budget residual of each water column", func(each func(*audit.Map) error) (err error) {
+	err = s.withMaps(a, "Budget residual of each water column", func(each func(*audit.Map) error) (err error) {
 		r, err = a.Locate(s.ctx, each)
 		return err
 	})
 	if err != nil {
 		return cmp.Or(err, s.finish(a.Warnings()))
 	}
-	if s.Maps != "" && !saved {
+	if s.Maps != "" && !s.savedMaps && s.failures == nil {
 		r.Warnings = append(r.Warnings, "no column could be closed, so "+s.Maps+" was not written")
 	}
 	if err := s.finish(r.Warnings); err != nil {
 		return err
 	}
 	s.exit = exitCodes[r.Verdict]
-	return show(s, r, report.Location)
+	show(s, r, report.Location)
+	return nil
 }
 
 type xiosCommand struct {
@@ -105,5 +112,6 @@ func (c *xiosCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return show(s, a.Request(), report.Request)
+	show(s, a.Request(), report.Request)
+	return nil
 }

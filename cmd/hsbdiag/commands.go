@@ -23,19 +23,6 @@ type commandLine struct {
 	Version versionFlag `help:"Print the version."`
 }
 
-const description = `Heat, salt and volume budgets of NEMO-like ocean models.
-
-A PATH is a run directory, a file or a pattern. The mesh and namelists are found beside it.
-
-Examples:
-
-	hsbdiag demo EXP00 --leak
-	hsbdiag run EXP00
-	hsbdiag run EXP00 --from grid_T --region tropics=0,360,-30,30 --layers 0,700,2000 -o heat.nc
-	hsbdiag check EXP00 --junit budget.xml
-	hsbdiag report EXP00 -o report.html
-	hsbdiag compare reference.json EXP00`
-
 type versionFlag bool
 
 func (versionFlag) BeforeReset(app *kong.Kong) error {

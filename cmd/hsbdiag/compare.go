@@ -47,7 +47,8 @@ func (c *compareCommand) Run(s *session) error {
 	if !r.Same {
 		s.exit = exitFail
 	}
-	return show(s, r, report.Comparison)
+	show(s, r, report.Comparison)
+	return nil
 }
 
 // side loads a saved result, or computes a run's.

@@ -18,10 +18,10 @@ type demoCommand struct {
 	Threads *int    `placeholder:"N" help:"Threads to use (default: all cores). All give the same bits."`
 	Backend *string `placeholder:"auto|go|simd|cuda" help:"The kernel of the embedded budget. With cuda, the ocean is stepped on the GPU too."`
 
-	Files   demo.Files  `group:"Storage" default:"all" help:"all; budget, with no transports or restart; or contents, with no sea level or fluxes either."`
+	Files   demo.Files  `group:"Storage" default:"all" placeholder:"all|budget|contents" help:"all (the default); budget, with no transports or restart; or contents, with no sea level or fluxes either."`
 	Float32 bool        `group:"Storage" name:"float32" help:"Round the output streams to float32."`
 	Deflate int         `group:"Storage" placeholder:"LEVEL" help:"Shuffle and compress, from 1 to 9."`
-	Chunks  demo.Chunks `group:"Storage" default:"level" help:"level, record, library (libnetcdf's choice), or classic for that format."`
+	Chunks  demo.Chunks `group:"Storage" default:"level" placeholder:"level|record|library|classic" help:"level (the default), record, library (libnetcdf's choice), or classic for that format."`
 	Tiles   string      `group:"Storage" default:"1x1" help:"Write the output streams as per-rank files."`
 }
 
@@ -42,5 +42,6 @@ func (c *demoCommand) Run(s *session) error {
 	if s.clearProgress(); err != nil {
 		return err
 	}
-	return show(s, summary, demo.WriteSummary)
+	show(s, summary, demo.WriteSummary)
+	return nil
 }

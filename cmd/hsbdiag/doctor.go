@@ -14,5 +14,6 @@ func (c *doctorCommand) Run(s *session) error {
 	if !r.Healthy {
 		s.exit = exitFail
 	}
-	return show(s, r, doctor.Write)
+	show(s, r, doctor.Write)
+	return nil
 }

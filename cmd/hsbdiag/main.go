@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,12 +29,18 @@ const (
 	exitBadInput    = 2
 	exitUndecided   = 3
 	exitInterrupted = 130
+	exitBrokenPipe  = 141
 )
 
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	signal.Ignore(syscall.SIGPIPE) // or a warning to a closed pipe would end the program before it saves
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	// The heap is mostly large buffers with no pointers, which cost the collector little.
@@ -46,6 +53,11 @@ func run(args []string) int {
 		s.comm = comm
 		err := s.execute(args)
 		s.completed = err == nil
+		if s.failures != nil {
+			s.exit = exitBadInput
+		} else if s.brokenPipe {
+			s.exit = exitBrokenPipe
+		}
 		return err
 	}, s.conclude)
 }
@@ -53,7 +65,11 @@ func run(args []string) int {
 // conclude says what went wrong, if anything, and returns the exit code. A rank
 // that does not write comes here only if it has lost the others.
 func (s *session) conclude(err error) int {
-	switch s.clearProgress(); {
+	s.clearProgress()
+	for _, failure := range s.failures {
+		fmt.Fprintf(os.Stderr, "hsbdiag: %v\n", failure)
+	}
+	switch {
 	case errors.Is(err, errNotFirst):
 		return exitBadInput
 	case !s.writes() && s.ctx.Err() != nil:
@@ -75,20 +91,26 @@ type sharedCommand interface{ shared() }
 
 // execute is one rank's part in a command line.
 func (s *session) execute(args []string) error {
-	stdout, patience := io.Writer(os.Stdout), uint(0)
-	if !s.writes() {
-		stdout, patience = io.Discard, 5
-	}
-	answered := false // by --help or --version
+	var answer bytes.Buffer // to --help or --version
+	answered := false
 	parser := kong.Must(&commandLine{}, kong.Name("hsbdiag"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Writers(stdout, os.Stderr), kong.Exit(func(int) { answered = true }))
+		kong.Writers(&answer, os.Stderr), kong.Exit(func(int) { answered = true }))
+	args = spellOutHelp(args)
 	command, err := parser.Parse(args)
 	if answered {
+		if s.writes() {
+			s.print(func(w io.Writer) error {
+				_, err := answer.WriteTo(w)
+				return err
+			})
+		}
 		return nil
 	} else if refusal := s.refuseIfApart(); refusal != nil {
 		return refusal
 	} else if err != nil {
-		return fmt.Errorf("%w\n%s", err, seeHelp)
+		return explainUsage(parser.Model, args, err)
+	} else if err := checkChoices(command); err != nil {
+		return err
 	}
 	if _, shared := command.Selected().Target.Addr().Interface().(sharedCommand); !shared {
 		if !s.writes() {
@@ -97,6 +119,10 @@ func (s *session) execute(args []string) error {
 		s.comm = mpp.Single{}
 	}
 
+	patience := uint(0)
+	if !s.writes() {
+		patience = 5
+	}
 	netcdf.ExplainCrashes("hsbdiag: ", patience)
 	if s.writes() && term.IsTerminal(int(os.Stderr.Fd())) {
 		s.progress = &terminal.Progress{Terminal: os.Stderr, Now: time.Now}
@@ -106,5 +132,3 @@ func (s *session) execute(args []string) error {
 	}
 	return nil
 }
-
-const seeHelp = "See hsbdiag --help."

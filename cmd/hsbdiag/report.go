@@ -46,23 +46,24 @@ func (c *reportCommand) Run(s *session) error {
 	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
 		return err
 	}
-	if s.Figures != "" {
-		if err := saveFigures(s.Figures, page.Figures, append([]string{s.config}, a.Provenance().Files...)); err != nil {
-			return err
+	pageErr := atomicfile.Write(s.Output, page.WriteHTML)
+	if s.wrote(pageErr); s.Figures != "" {
+		s.wrote(saveFigures(s.Figures, page.Figures, append(a.Provenance().Files, s.config)))
+	}
+	show(s, r.Check, func(w io.Writer, check *audit.Check) error {
+		line := strings.ToUpper(string(check.Verdict))
+		if pageErr == nil {
+			line += ": wrote " + s.Output
 		}
-	}
-	if err := atomicfile.Write(s.Output, page.WriteHTML); err != nil {
-		return err
-	}
-	return show(s, r.Check, func(w io.Writer, check *audit.Check) error {
-		_, err := fmt.Fprintf(w, "%s: wrote %s\n", strings.ToUpper(string(check.Verdict)), s.Output)
+		_, err := fmt.Fprintln(w, line)
 		return err
 	})
+	return nil
 }
 
 func saveFigures(dir string, figures []report.Figure, inputs []string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+		return fmt.Errorf("cannot write the figures: %w; choose another directory", err)
 	}
 	for _, f := range figures {
 		for kind, content := range map[string][]byte{".png": f.PNG, ".svg": f.SVG} {

@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"os"
+	"io"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/io/report"
@@ -27,7 +27,7 @@ func (c *runCommand) Run(s *session) error {
 		return err
 	}
 	var r *audit.Result
-	_, err = s.withMaps(a, "Heat and salt content of each water column", func(each func(*audit.Map) error) (err error) {
+	err = s.withMaps(a, "Heat and salt content of each water column", func(each func(*audit.Map) error) (err error) {
 		r, err = a.RunWithMaps(s.ctx, each)
 		return err
 	})
@@ -35,17 +35,17 @@ func (c *runCommand) Run(s *session) error {
 		return err
 	}
 	if s.Output != "" {
-		if err := result.Save(s.Output, r); err != nil {
-			return err
-		}
+		s.wrote(result.Save(s.Output, r))
 	}
+	write := report.Run
 	switch s.Format {
 	case "json":
-		return result.WriteJSON(os.Stdout, r)
+		write = result.WriteJSON[audit.Result]
 	case "csv":
-		return result.WriteCSV(os.Stdout, r)
+		write = result.WriteCSV
 	}
-	return report.Run(os.Stdout, r)
+	s.print(func(w io.Writer) error { return write(w, r) })
+	return nil
 }
 
 type inspectCommand struct {
@@ -65,5 +65,6 @@ func (c *inspectCommand) Run(s *session) error {
 	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
 		return err
 	}
-	return show(s, r, report.Inspection)
+	show(s, r, report.Inspection)
+	return nil
 }

@@ -5,17 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
-	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/internal/terminal"
-	"github.com/hsbdiag/hsbdiag/io/result"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -31,6 +27,10 @@ type session struct {
 	progress  *terminal.Progress // nil unless standard error is a terminal
 	completed bool               // this rank's part, with no error
 	exit      int
+
+	savedMaps  bool
+	failures   []error // of writing
+	brokenPipe bool
 }
 
 // configure reads the settings file, and lays the flags over it.
@@ -50,26 +50,6 @@ func (s *session) configure(f *commonFlags, more ...func(*namelist.Settings)) (e
 	return cmp.Or(err, s.Validate())
 }
 
-// A target is a file to be written, if it has a path.
-type target struct {
-	path  string
-	kinds []string // the extensions that it may have; nil for any but .nc
-}
-
-var jsonOnly = []string{".json"}
-
-func (t target) check(inputs []string) error {
-	if t.path == "" {
-		return nil
-	}
-	if t.kinds == nil {
-		if t.kinds = []string{output.Kind(t.path)}; t.kinds[0] == ".nc" {
-			t.kinds[0] = ".xml"
-		}
-	}
-	return output.CheckTarget(t.path, inputs, t.kinds...)
-}
-
 // open finds a run, and checks that the targets can be written without harm.
 func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) {
 	options := audit.Options{Settings: s.Settings, Comm: s.comm}
@@ -80,26 +60,16 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 	if err != nil {
 		return nil, err
 	}
+	inputs := append(a.Provenance().Files, s.config)
 	for n, t := range targets {
 		if t.path != "" && slices.ContainsFunc(targets[:n], func(o target) bool { return filepath.Clean(o.path) == filepath.Clean(t.path) }) {
 			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))
 		}
 		if err == nil && s.writes() {
-			err = t.check(append([]string{s.config}, a.Provenance().Files...))
+			err = t.check(inputs)
 		}
 	}
 	return a, team.Agree(s.comm, err) // before the other ranks set to work
-}
-
-// withMaps does some work, and saves the maps that it hands over if they are wanted.
-func (s *session) withMaps(a *audit.Audit, title string, work func(each func(*audit.Map) error) error) (saved bool, err error) {
-	if s.Maps == "" {
-		return false, work(nil)
-	}
-	if !s.writes() {
-		return false, work(func(*audit.Map) error { return nil })
-	}
-	return result.SaveMaps(s.Maps, title, a.Provenance(), work)
 }
 
 func (s *session) clearProgress() {
@@ -121,21 +91,9 @@ func (s *session) finish(warnings []string) error {
 		return errShareDone
 	}
 	s.clearProgress()
-	if err := s.ctx.Err(); err != nil {
+	if err := s.ctx.Err(); err != nil && !s.savedMaps { // or it is too late to write nothing
 		return err
 	}
-	return terminal.Warnings(os.Stderr, warnings)
-}
-
-// show prints a result as a table or as JSON, and saves it if a JSON file is wanted.
-func show[T any](s *session, r *T, table func(io.Writer, *T) error) error {
-	if output.Kind(s.Output) == ".json" {
-		if err := atomicfile.Write(s.Output, func(w io.Writer) error { return output.WriteObject(w, r) }); err != nil {
-			return err
-		}
-	}
-	if s.Format == "json" {
-		return output.WriteObject(os.Stdout, r)
-	}
-	return table(os.Stdout, r)
+	s.streamed("standard error", terminal.Warnings(os.Stderr, warnings))
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // fillDirectory lets fill write into a hidden directory within dir, which must be
@@ -16,6 +17,8 @@ func fillDirectory(dir string, fill func(hidden string) error) (err error) {
 	}
 	dir = filepath.Clean(dir) // as Join will, so that one directory is checked and filled
 	switch entries, err := os.ReadDir(dir); {
+	case len(entries) == 1 && strings.HasPrefix(entries[0].Name(), ".hsbdiag-"):
+		return fmt.Errorf("%s holds %s, from a demo that is still running or was killed; remove it, or name a new or empty directory", dir, entries[0].Name())
 	case len(entries) > 0:
 		return fmt.Errorf("%s is not empty (it holds %s); name a new or empty directory", dir, entries[0].Name())
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -41,7 +44,9 @@ func fillDirectory(dir string, fill func(hidden string) error) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", dir, err)
 	}
-	if err := fill(hidden); err != nil {
+	if err := fill(hidden); err != nil && strings.Contains(err.Error(), hidden) {
+		return fmt.Errorf("cannot write the run: %s; check the free space, or name another directory", strings.ReplaceAll(err.Error(), hidden, dir))
+	} else if err != nil {
 		return err
 	}
 

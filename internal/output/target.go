@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
@@ -17,8 +18,15 @@ import (
 func Kind(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // CheckTarget makes sure, before any work is done, that a result of one of the
-// kinds can go to path without harming anything.
+// kinds can go to path, and without harming anything.
 func CheckTarget(path string, inputs []string, kinds ...string) error {
+	if err := checkHarm(path, inputs, kinds); err != nil {
+		return err
+	}
+	return atomicfile.Probe(path)
+}
+
+func checkHarm(path string, inputs, kinds []string) error {
 	if !slices.Contains(kinds, Kind(path)) {
 		return fmt.Errorf("cannot tell what to write to %s; end its name in %s", path, strings.Join(kinds, " or "))
 	}

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/hsbdiag/hsbdiag/internal/terminal"
 )
 
 func TestProgressShowsTimeLeftOnlyForLongWork(t *testing.T) {

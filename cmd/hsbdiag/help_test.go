@@ -1,0 +1,57 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+)
+
+func TestEveryHelpHasExamplesThatRun(t *testing.T) {
+	dir, example := t.TempDir(), regexp.MustCompile(`(?m)^    (hsbdiag .*)$`)
+	expectExit(t, shell(dir, "hsbdiag demo EXP00 --size 12x10x4 && cp -R EXP00 EXP01"), exitOK, "")
+	topics := []string{""}
+	for _, c := range kong.Must(&commandLine{}).Model.Children {
+		topics = append(topics, c.Name)
+	}
+	for _, topic := range topics {
+		help := expectExit(t, shell(dir, "rm -rf leaky; hsbdiag "+topic+" --help"), exitOK, "")
+		if other := expectExit(t, shell(dir, "hsbdiag help "+topic), exitOK, ""); other != help || !strings.Contains(help, "\n    hsbdiag "+topic) {
+			t.Errorf("the help on %q has no example, or two forms:\n%s\n%s", topic, help, other)
+		}
+		for _, line := range example.FindAllStringSubmatch(help, -1) {
+			code := exitOK
+			if strings.Contains(line[1], "check leaky") || strings.Contains(line[1], "locate leaky") {
+				code = exitFail
+			}
+			expectExit(t, shell(dir, line[1]), code, "")
+		}
+	}
+}
+
+func TestAMistakeGetsASuggestion(t *testing.T) {
+	for line, want := range map[string]string{
+		"":                             "choose from run, inspect",
+		"chekc x":                      `did you mean "check"?`,
+		"help chekc":                   `did you mean "check"?`,
+		"frobnicate":                   "choose from run, inspect",
+		"..":                           `did you mean "hsbdiag run .."?`,
+		"--hlep":                       `did you mean "--help"?`,
+		"--format json run x":          "the command comes first",
+		"run":                          "See hsbdiag run --help.",
+		"run x --formt json":           `did you mean "--format"?`,
+		"run x -format json":           `did you mean "--format"?`,
+		"run x --ref=35":               `did you mean "--reference-salinity"?`,
+		"run x --junit r.xml":          "not a flag of run, but of check",
+		"run x --format jsno":          `did you mean "json"?`,
+		"run x --backend gpu":          `did you mean "cuda"?`,
+		"run x --sum kahan":            "choose from exact, ddpdd",
+		"demo x --chunks clasic":       `did you mean "classic"?`,
+		"locate x -o a.nc --maps b.nc": "give one of them",
+	} {
+		if printed := expectExit(t, shell(t.TempDir(), "hsbdiag "+line), exitBadInput, want); printed != "" {
+			t.Errorf("%s printed %q", line, printed)
+		}
+	}
+}
