@@ -112,7 +112,8 @@ func (a *Audit) referenceSalinity() float64 { return cmp.Or(a.settings.Reference
 // Run returns the contents and budget of every series, region and layer.
 func (a *Audit) Run(ctx context.Context) (*Result, error) { return a.RunWithMaps(ctx, nil) }
 
-// RunWithMaps is Run that also hands over the map of each record in turn.
+// RunWithMaps is Run that also hands over the map of each record in turn, unless
+// each is nil. An error from each ends the work.
 func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result, error) {
 	books, err := a.keepBooks(ctx, extras{parts: true, eachMap: each})
 	if err != nil {

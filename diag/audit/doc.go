@@ -2,6 +2,9 @@
 // series, a verdict on conservation with its likely causes, the columns that
 // leak, and where two runs part.
 //
-// Every number in a result has the same bits for any ranks, threads, back end,
-// tiling, chunking or order of files, unless the staged sum is asked for.
+// Every number in a result has the same bits for any ranks, threads, processor,
+// back end, tiling, chunking or order of files, unless the staged sum is asked for.
+//
+// Quantities come in the order heat, salt, volume. A gain is positive. Fields may be
+// added to any struct, so name them in literals.
 package audit

@@ -9,7 +9,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
-// A Map is some numbers for every column, at one time or over one interval.
+// A Map is some numbers for every column, at one time or over one interval. Its
+// Area, Lon and Lat belong to the audit, and must not be changed.
 type Map struct {
 	Source, Calendar string
 	Time             string

@@ -31,6 +31,11 @@ func isWhole(r audit.Record) bool { return r.Region == audit.Global && r.Layer =
 
 func (p *page) series(all []audit.Record) {
 	records := slices.DeleteFunc(slices.Clone(all), func(r audit.Record) bool { return !isWhole(r) })
+	if len(records) == 0 { // the caller has picked out some parts
+		p.line("%s:", all[0].Source)
+		p.parts(all)
+		return
+	}
 	first := records[0]
 	kind := "record"
 	if first.PeriodStart != "" {

@@ -13,8 +13,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
-// Save writes a result in the format that the file's name asks for. The file
-// appears whole or not at all.
+// Save writes a result in the format that the file's name asks for: .nc, .csv or
+// .json. The file appears whole or not at all, in place of any of that name.
 func Save(path string, r *audit.Result) error {
 	switch output.Kind(path) {
 	case ".nc":
