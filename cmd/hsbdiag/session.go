@@ -60,7 +60,7 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 	if err != nil {
 		return nil, err
 	}
-	inputs := append(a.Provenance().Files, s.config)
+	inputs := append([]string{s.config}, a.Provenance().Files...)
 	for n, t := range targets {
 		if t.path != "" && slices.ContainsFunc(targets[:n], func(o target) bool { return filepath.Clean(o.path) == filepath.Clean(t.path) }) {
 			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))

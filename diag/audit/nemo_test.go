@@ -39,7 +39,7 @@ func matchNEMO(t *testing.T, records []audit.Record, table string) {
 			"bgvolssh bgvole3t bgfrcvol":          1e-14 * volume * 1e-9,
 		} {
 			for name := range strings.FieldsSeq(names) {
-				got, given := r.Values[string(name)]
+				got, given := r.Values[name]
 				if want, computed := row[name]; given != computed || !(math.Abs(got-want) <= tolerance) {
 					t.Errorf("step %v: %s is %v, want %v within %.1g", row["kt"], name, got, want, tolerance)
 				}

@@ -94,7 +94,7 @@ func TestTheFilesGiveTheEmbeddedBudget(t *testing.T) {
 	records := audittest.Run(t, "", s.Directory).Records
 	restart, last := records[0], records[len(records)-1]
 	for _, name := range []string{"bgfrcvol", "bgfrctem", "bgfrchfx", "bgfrcsal", "bgtemper", "bgheatco", "bgheatfx"} {
-		if got := restart.Values[string(name)]; !(math.Abs(got/s.Drift[name]-1) < 1e-9) {
+		if got := restart.Values[name]; !(math.Abs(got/s.Drift[name]-1) < 1e-9) {
 			t.Errorf("%s is %v in the restart, but %v in the model", name, got, s.Drift[name])
 		}
 	}
