@@ -1,7 +1,14 @@
 GO ?= go
 BIN ?= bin
-COMMIT := $(shell git describe --always --dirty 2>/dev/null)
+PREFIX ?= $(HOME)/.local
+DIST ?= dist
+# Sources that lie within another project's clone must not take its commit.
+COMMIT := $(shell [ -e .git ] && git describe --tags --long --always --dirty 2>/dev/null)
 LDFLAGS := -X github.com/hsbdiag/hsbdiag/internal/version.commit=$(COMMIT)
+
+# The command looks for its libraries where they were when it was built, as in a module or a conda environment.
+RPATH = $$(pkg-config --libs-only-L netcdf hdf5 libdeflate | sed 's/^ *-L//; s/  *-L/:/g; s/ *$$//')
+command = $(GO) build -ldflags "$(LDFLAGS) -r=$(RPATH)"
 
 # The Fortran module must be compiled by the model's compiler. FC= leaves it out.
 ifeq ($(origin FC),default)
@@ -12,28 +19,48 @@ ifeq ($(shell uname),Linux)
 LIB_LDFLAGS := -extldflags=-Wl,-soname,libhsb.so,--version-script,$(CURDIR)/cmd/libhsb/exports.map
 endif
 
-# pkgconfig NAME,LIBS,LIBDIR,INCLUDEDIR prints a pkg-config file. The directories are relative to it.
-pkgconfig = sed 's|@NAME@|$1|; s|@LIBS@|$2|; s|@LIBDIR@|$3|; s|@INCLUDEDIR@|$4|' cmd/libhsb/hsb.pc.in
+# pkgconfig NAME,LIBS prints a pkg-config file for the directory that it lies in.
+pkgconfig = sed 's|@NAME@|$1|; s|@LIBS@|$2|' cmd/libhsb/hsb.pc.in
 
-.PHONY: build build-mpi lib demo example test bench generate setup clean
+.PHONY: build build-mpi lib lib-c fortran install uninstall dist demo example test bench generate setup clean
 
 build: setup
-	$(GO) build -ldflags '$(LDFLAGS)' -o $(BIN)/hsbdiag ./cmd/hsbdiag
+	$(command) -o $(BIN)/hsbdiag ./cmd/hsbdiag
 
 build-mpi: setup
 	@scripts/install mpi
-	$(GO) build -tags mpi -ldflags '$(LDFLAGS)' -o $(BIN)/hsbdiag-mpi ./cmd/hsbdiag
+	$(command) -tags mpi -o $(BIN)/hsbdiag-mpi ./cmd/hsbdiag
 
-lib:
+lib: lib-c
+	@if [ '$(FC)' = gfortran ] && ! scripts/install fortran; then \
+		echo 'The Fortran module is left out. Install gfortran, or name another compiler, as in FC=ifx.' >&2; \
+	elif [ -n '$(FC)' ]; then $(MAKE) --no-print-directory fortran; fi
+
+lib-c:
 	$(GO) build -buildmode=c-shared -ldflags '$(LDFLAGS) $(LIB_LDFLAGS)' -o $(BIN)/libhsb.so ./cmd/libhsb
-	@rm -f $(BIN)/libhsb.h
+	@cd $(BIN) && rm -f libhsb.h hsb.mod libhsb_fortran.a hsb-fortran.pc
 	cp cmd/libhsb/hsb.h cmd/libhsb/fortran/* $(BIN)
 	@$(call pkgconfig,hsb,-lhsb) >$(BIN)/hsb.pc
-ifneq ($(FC),)
-	@[ '$(FC)' != gfortran ] || scripts/install fortran
-	cd $(BIN) && $(FC) $(FFLAGS) -c hsb.f90 && rm -f libhsb_fortran.a && $(AR) rcs libhsb_fortran.a hsb.o && rm hsb.o
+
+fortran:
+	cd $(BIN) && $(FC) $(FFLAGS) -c hsb.f90 && $(AR) rcs libhsb_fortran.a hsb.o && rm hsb.o
 	@$(call pkgconfig,hsb-fortran,-lhsb_fortran -lhsb) >$(BIN)/hsb-fortran.pc
-endif
+
+# hsbdiag-mpi is installed if it has been built, and so must be as new as the rest.
+install: build lib $(if $(wildcard $(BIN)/hsbdiag-mpi),build-mpi)
+	@DESTDIR='$(DESTDIR)' scripts/place install '$(PREFIX)' $(BIN)
+
+uninstall:
+	@DESTDIR='$(DESTDIR)' scripts/place uninstall '$(PREFIX)'
+
+# An RPATH, unlike a RUNPATH, serves the libraries' own libraries too, and wins over LD_LIBRARY_PATH.
+dist: export GOAMD64 = v1
+dist: setup
+	@scripts/install dist
+	rm -rf build/dist
+	$(MAKE) --no-print-directory lib BIN=build/dist LDFLAGS='$(LDFLAGS) -s'
+	$(GO) build -ldflags '$(LDFLAGS) -s -r=$$ORIGIN/../lib/hsbdiag -extldflags=-Wl,--disable-new-dtags' -o build/dist/hsbdiag ./cmd/hsbdiag
+	@GO='$(GO)' scripts/dist build/dist '$(DIST)' hsbdiag-$(or $(COMMIT),devel)-linux-$$(uname -m)
 
 FORTRAN_LIB = $$(PKG_CONFIG_PATH=$(abspath $(BIN)) pkg-config --cflags --libs hsb-fortran)
 
@@ -68,4 +95,4 @@ setup:
 	@scripts/install libraries
 
 clean:
-	rm -rf bin build
+	rm -rf bin build dist
