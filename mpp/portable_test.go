@@ -20,7 +20,7 @@ func TestEveryBuildGivesTheSameBits(t *testing.T) {
 		x, y := number(), number()
 		a, b := mpp.DoubleDouble{Hi: number()}.Mul(x), mpp.DoubleDouble{Hi: number()}.Div(y)
 		sum.Add(x)
-		fmt.Fprintf(digest, "%x\n", []mpp.DoubleDouble{
+		_, _ = fmt.Fprintf(digest, "%x\n", []mpp.DoubleDouble{
 			a, b, a.Add(b), a.Mul(y).Add(b.Neg()), b.Mul(x).Div(y), mpp.Total(a, b, a.Mul(x)), sum.DoubleDouble(),
 		})
 	}

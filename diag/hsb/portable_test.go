@@ -67,9 +67,9 @@ func printBudget[F domain.Float](t *testing.T, w io.Writer, rng *rand.PCG, sum h
 			t.Fatal(err)
 		}
 		l := b.Ledger()
-		fmt.Fprintf(w, "%x %x %x %x %x %x\n", l.Now, l.Change, l.Inputs, l.Residual(), l.Joules(l.Now.Heat), l.Kilograms(l.Now.Salt))
+		_, _ = fmt.Fprintf(w, "%x %x %x %x %x %x\n", l.Now, l.Change, l.Inputs, l.Residual(), l.Joules(l.Now.Heat), l.Kilograms(l.Now.Salt))
 		for _, x := range l.Drift().All() {
-			fmt.Fprintf(w, "%x\n", x)
+			_, _ = fmt.Fprintf(w, "%x\n", x)
 		}
 	}
 }
