@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/steady"
 )
 
 const (
@@ -35,7 +36,8 @@ func newBasin(g domain.Grid) *basin {
 	height := make([]float64, n)
 	for c := range height {
 		x, y := b.phases(c)
-		height[c] = math.Sin(3*x+2*y)*math.Cos(4*y) + 0.5*math.Sin(7*x-5*y) + 0.2*math.Cos(17*x+13*y)
+		height[c] = float64(steady.Sin(float64(3*x)+2*y)*steady.Cos(4*y)) + 0.5*steady.Sin(float64(7*x)-float64(5*y)) +
+			float64(0.2*steady.Cos(float64(17*x)+float64(13*y)))
 		b.area[c] = b.width(c) * b.length(c)
 	}
 	inner := slices.Clone(height[g.Nx : n-g.Nx])
@@ -47,7 +49,7 @@ func newBasin(g domain.Grid) *basin {
 		if height[c] <= coast {
 			b.bottom[c] = max(1, int(float64(g.Nz-1)*min(1, 0.6+coast-height[c])))
 			b.whole[c] = max(1, b.bottom[c]-1)
-			b.partial[c] = b.levels[b.whole[c]] * (0.2 + 0.8*random.Float64())
+			b.partial[c] = b.levels[b.whole[c]] * (0.2 + float64(0.8*random.Float64()))
 		}
 	}
 	return b
@@ -58,7 +60,7 @@ func levelThicknesses(nz int) []float64 {
 	levels, wet := make([]float64, nz), float64(nz-1)
 	growth := max(0, deepest-thinnest*wet) / max(1, (wet-1)*wet*(2*wet-1)/6)
 	for k := range levels {
-		levels[k] = thinnest + growth*float64(k*k)
+		levels[k] = thinnest + float64(growth*float64(k*k))
 	}
 	return levels
 }
@@ -73,7 +75,7 @@ func (b *basin) latitude(c int) float64  { return south + span*(float64(c/b.Nx)+
 
 // width is e1t [m].
 func (b *basin) width(c int) float64 {
-	return earthRadius * 360 * radian / float64(b.Nx) * math.Cos(b.latitude(c)*radian)
+	return earthRadius * 360 * radian / float64(b.Nx) * steady.Cos(b.latitude(c)*radian)
 }
 
 // length is e2t [m].

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/internal/hdiag"
+	"github.com/hsbdiag/hsbdiag/internal/steady"
 )
 
 // The most that each process takes from a cell in a step, as a share of it. A cell
@@ -35,12 +36,12 @@ func newFlow(b *basin) *flow {
 		east, north := b.eastOf(c), c+b.Nx
 		x, y := b.phases(c)
 		area := min(b.area[c], b.area[north])
-		f.gyre[c] = gyreShare * area * math.Sin(2*x) * math.Sin(4*y)
+		f.gyre[c] = gyreShare * area * steady.Sin(2*x) * steady.Sin(4*y)
 		f.gyreLevels[c] = min(b.whole[c], b.whole[east], b.whole[north], b.whole[east+b.Nx])
-		f.overturning[c] = overturningShare * area * math.Sin(2*y)
+		f.overturning[c] = overturningShare * area * steady.Sin(2*y)
 	}
 	for k, e := range b.levels {
-		f.profile[k] = e * math.Sin(math.Pi*float64(k+1)/float64(b.Nz))
+		f.profile[k] = e * steady.Sin(math.Pi*float64(k+1)/float64(b.Nz))
 	}
 	return f
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/hdiag"
 	"github.com/hsbdiag/hsbdiag/internal/parallel"
+	"github.com/hsbdiag/hsbdiag/internal/steady"
 )
 
 const (
@@ -83,7 +84,7 @@ func (o *Ocean) setForcing() {
 	flux := func(size, mean, waves float64) domain.Field[float64] {
 		return b.pattern(func(c int) float64 {
 			x, y := b.phases(c)
-			return size * (mean - math.Cos(waves*y)*(0.8+0.2*math.Sin(2*x)))
+			return size * (mean - float64(steady.Cos(waves*y)*(0.8+float64(0.2*steady.Sin(2*x)))))
 		})
 	}
 	o.Heat, o.Salt, o.Evaporation = flux(40, 0.25, 1), flux(1e-4, 0.1, 2), flux(3e-5, -0.2, 4)
@@ -107,7 +108,7 @@ func (o *Ocean) setForcing() {
 
 // season is the factor of the fluxes in a step, counted from 1. It averages 0
 // over a year, so a run of any length stays near its initial state.
-func season(step int) float64 { return math.Cos(2 * math.Pi * (float64(step) - 0.5) / daysInYear) }
+func season(step int) float64 { return steady.Cos(2 * math.Pi * (float64(step) - 0.5) / daysInYear) }
 
 // setInitial makes a stratified ocean. Noise in all three fields makes them about
 // as hard to compress as a real model's.
@@ -117,20 +118,24 @@ func (o *Ocean) setInitial(ctx context.Context, threads int) error {
 		Thickness: domain.NewField(b.Grid, 0.0), Temperature: domain.NewField(b.Grid, 0.0), Salinity: domain.NewField(b.Grid, 0.0),
 		SSH: domain.NewField(b.Surface(), 0.0),
 	}
-	warmth := b.pattern(func(c int) float64 { return 24 * math.Cos(b.latitude(c)*radian) })
+	warmth := b.pattern(func(c int) float64 { return 24 * steady.Cos(b.latitude(c)*radian) })
 	wave := b.pattern(func(c int) float64 {
 		x, y := b.phases(c)
-		return math.Sin(3*x + 3*y)
+		return steady.Sin(3 * (x + y))
 	})
 	depths := b.depths()
 	if err := parallel.For(ctx, threads, b.Nz, func(_, k int) error {
-		noise, fading := rand.New(rand.NewPCG(1, uint64(k))).NormFloat64, math.Exp(-depths[k]/800)
+		random, fading := rand.New(rand.NewPCG(1, uint64(k))), steady.Exp(-depths[k]/800)
+		// Its standard deviation is its size. NormFloat64 has other bits on other processors.
+		noise := func(size float64) float64 {
+			return float64(size * math.Sqrt(6) * (random.Float64() - random.Float64()))
+		}
 		h, t, salt := s.Thickness.Level(k).Data, s.Temperature.Level(k).Data, s.Salinity.Level(k).Data
 		for c := range h {
 			if b.wet(c, k) {
-				h[c] = b.rest(c, k) * (1 + (wave.Data[c]+0.1*noise())/deepest)
-				t[c] = 2 + warmth.Data[c]*fading + 0.1*noise()
-				salt[c] = 35 + 0.5*wave.Data[c] + 0.03*noise()
+				h[c] = b.rest(c, k) * (1 + (wave.Data[c]+noise(0.1))/deepest)
+				t[c] = 2 + float64(warmth.Data[c]*fading) + noise(0.1)
+				salt[c] = 35 + 0.5*wave.Data[c] + noise(0.03)
 			}
 		}
 		return nil

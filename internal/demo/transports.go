@@ -46,9 +46,9 @@ func (t *transports) add(ctx context.Context, threads int, f *flow, s hsb.State[
 			cross := func(x *crossing, c, next int, a face) {
 				swollen, nextSwollen := h[c]/f.rest(c, k), h[next]/f.rest(next, k)
 				for q, tracer := range tracers {
-					here, there := swollen*tracer[c], nextSwollen*tracer[next]
-					x.carried[q][c] += max(a.carried, 0)*here + min(a.carried, 0)*there
-					x.mixed[q][c] += a.mixed * (here - there)
+					here, there := float64(swollen*tracer[c]), float64(nextSwollen*tracer[next])
+					x.carried[q][c] += float64(max(a.carried, 0)*here) + float64(min(a.carried, 0)*there)
+					x.mixed[q][c] += float64(a.mixed * (here - there))
 				}
 			}
 			for c := first; c < end; c++ {
