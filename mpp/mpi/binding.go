@@ -9,22 +9,16 @@ package mpi
 #include <stdint.h>
 #include <time.h>
 
-extern void hsbAddDoubleDoubles(void *in, void *inout, int n);
-
-static MPI_Datatype pair;
-static MPI_Op ddpdd;
-
-static void add_pairs(void *in, void *inout, int *n, MPI_Datatype *type) { hsbAddDoubleDoubles(in, inout, *n); }
+// ours is a copy of MPI_COMM_WORLD, whose collectives and error handler are the model's.
+static MPI_Comm ours;
 
 static int start(int *rank, int *size) {
-	int provided, code = MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-	if (!code && provided < MPI_THREAD_FUNNELED) code = MPI_ERR_UNSUPPORTED_OPERATION;
-	if (!code) code = MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-	if (!code) code = MPI_Comm_rank(MPI_COMM_WORLD, rank);
-	if (!code) code = MPI_Comm_size(MPI_COMM_WORLD, size);
-	if (!code) code = MPI_Type_contiguous(2, MPI_DOUBLE, &pair);
-	if (!code) code = MPI_Type_commit(&pair);
-	if (!code) code = MPI_Op_create(add_pairs, 0, &ddpdd); // not commutative, so in rank order
+	int provided, code = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+	if (!code && provided < MPI_THREAD_SERIALIZED) code = MPI_ERR_UNSUPPORTED_OPERATION;
+	if (!code) code = MPI_Comm_dup(MPI_COMM_WORLD, &ours);
+	if (!code) code = MPI_Comm_set_errhandler(ours, MPI_ERRORS_RETURN);
+	if (!code) code = MPI_Comm_rank(ours, rank);
+	if (!code) code = MPI_Comm_size(ours, size);
 	return code;
 }
 
@@ -32,23 +26,21 @@ static int start(int *rank, int *size) {
 // core that a busy rank could use.
 static int largest(int64_t *v, int n) {
 	MPI_Request request;
-	int done = 0, code = MPI_Iallreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD, &request);
+	int done = 0, code = MPI_Iallreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_MAX, ours, &request);
 	for (double since = MPI_Wtime(); !code && !(code = MPI_Test(&request, &done, MPI_STATUS_IGNORE)) && !done;)
 		if (MPI_Wtime() - since > 200e-6) nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 	return code;
 }
 
-static int sum_integers(int64_t *v, int n) { return MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD); }
+static int sum_integers(int64_t *v, int n) { return MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_SUM, ours); }
 
-// One rank holds the total first, so that all get the same bits.
-static int sum_pairs(void *v, int n, int rank) {
-	int code = MPI_Reduce(rank ? v : MPI_IN_PLACE, rank ? NULL : v, n, pair, ddpdd, 0, MPI_COMM_WORLD);
-	return code ? code : MPI_Bcast(v, n, pair, 0, MPI_COMM_WORLD);
-}
+static int gather(void *mine, void *all, int n) { return MPI_Gather(mine, n, MPI_DOUBLE, all, n, MPI_DOUBLE, 0, ours); }
+static int broadcast(void *v, int n) { return MPI_Bcast(v, n, MPI_DOUBLE, 0, ours); }
 */
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -56,8 +48,13 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// mostAtOnce keeps a count, and its bytes, within a C int.
-const mostAtOnce = 1 << 24
+const (
+	mostAtOnce   = 1 << 24 // integers in a sum, so that their bytes are within a C int
+	mostGathered = 1 << 16 // double-doubles that rank 0 holds for the others
+)
+
+// errFailed is a failure of MPI itself, which the other ranks cannot be told of.
+var errFailed = errors.New("MPI failed")
 
 func status(code C.int) error {
 	if code == C.MPI_SUCCESS {
@@ -66,7 +63,14 @@ func status(code C.int) error {
 	var text [C.MPI_MAX_ERROR_STRING]C.char
 	var n C.int
 	C.MPI_Error_string(code, &text[0], &n)
-	return fmt.Errorf("%w: %s", ErrFailed, C.GoStringN(&text[0], n))
+	return fmt.Errorf("%w: %s", errFailed, C.GoStringN(&text[0], n))
+}
+
+// initialised stays true after MPI has ended. Any thread may ask.
+func initialised() bool {
+	var flag C.int
+	C.MPI_Initialized(&flag)
+	return flag != 0
 }
 
 func start() (rank, size int, err error) {
@@ -88,9 +92,22 @@ func sumIntegers(v []int64) error {
 	return nil
 }
 
-func sumPairs(v []mpp.DoubleDouble, rank int) error {
-	for piece := range slices.Chunk(v, mostAtOnce) {
-		if err := status(C.sum_pairs(unsafe.Pointer(&piece[0]), C.int(len(piece)), C.int(rank))); err != nil {
+// sumPairs adds on rank 0, in rank order. MPI_Reduce keeps the order but picks
+// the grouping, which would make the last bits depend on the library and network.
+func sumPairs(v []mpp.DoubleDouble, rank, size int) error {
+	for piece := range slices.Chunk(v, max(1, mostGathered/size)) {
+		var all []mpp.DoubleDouble
+		if rank == 0 {
+			all = make([]mpp.DoubleDouble, size*len(piece))
+		}
+		mine, doubles := unsafe.Pointer(&piece[0]), C.int(2*len(piece))
+		if err := status(C.gather(mine, unsafe.Pointer(unsafe.SliceData(all)), doubles)); err != nil {
+			return err
+		}
+		for n := len(piece); n < len(all); n++ {
+			piece[n%len(piece)] = piece[n%len(piece)].Add(all[n])
+		}
+		if err := status(C.broadcast(mine, doubles)); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"runtime"
 	"sync/atomic"
-	"time"
 
 	"github.com/hsbdiag/hsbdiag/internal/launch"
 	"github.com/hsbdiag/hsbdiag/internal/team"
@@ -18,8 +17,16 @@ import (
 
 var started atomic.Bool
 
+// errNotStarted is the end of the context while MPI is starting. A launcher sends
+// its signal when any rank cannot start, so no user need have interrupted.
+var errNotStarted = errors.New("stopped by a signal before MPI had started; unless you sent it, MPI could not start, and mpirun without -q says why")
+
 // Run starts MPI, calls body as this process's rank, waits for the other ranks
 // and ends MPI. A process can do that once.
+//
+// Between sums, body may call MPI itself through cgo, as to exchange halos, from
+// one goroutine at a time. MPI_COMM_WORLD is left to it, and has the same ranks.
+// Run cannot free a rank that waits in such a call for one that has returned.
 //
 // As with [mpp.Run], once a rank has returned, sums on the others fail with
 // [mpp.ErrAborted] rather than hang. Rank 0 then calls conclude with the error of
@@ -30,8 +37,8 @@ var started atomic.Bool
 // If MPI fails, or soon after ctx ends, a rank stops waiting, since the others may
 // be dead. It calls conclude itself and leaves MPI running, so the process should exit.
 func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (code int)) int {
-	if started.Swap(true) {
-		return conclude(errors.New("mpi: a process can start MPI only once"))
+	if started.Swap(true) || initialised() {
+		return conclude(errors.New("mpi: MPI has been started already; leave that to one call of Run"))
 	}
 	setDefaults()
 	w := &world{ctx: ctx, calls: make(chan func())}
@@ -44,10 +51,10 @@ func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (c
 	if err := w.call(func() (err error) {
 		w.rank, w.size, err = start()
 		return err
-	}); errors.Is(err, ErrFailed) {
+	}); errors.Is(err, errFailed) {
 		return conclude(err)
 	} else if err != nil {
-		return conclude(ErrNotStarted)
+		return conclude(errNotStarted)
 	}
 
 	err := body(w)
@@ -74,7 +81,7 @@ func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (c
 	} else if w.rank > 0 {
 		return conclude(err)
 	}
-	if errors.Is(err, ErrFailed) {
+	if errors.Is(err, errFailed) {
 		return conclude(err)
 	}
 	return code
@@ -95,80 +102,4 @@ func setDefaults() {
 			_ = os.Setenv(name, value) // it fails only for a malformed name
 		}
 	}
-}
-
-// A world is this rank's view of all. It is not safe for concurrent use.
-type world struct {
-	ctx        context.Context
-	calls      chan func() // to the one thread that may call MPI
-	rank, size int
-
-	parted bool  // a rank has returned, or the ranks are out of step
-	broken error // why MPI can no longer be called
-}
-
-func (w *world) Rank() int { return w.rank }
-func (w *world) Size() int { return w.size }
-
-func (w *world) SumIntegers(v []int64) error {
-	if err := w.meet(summingIntegers, len(v)); err != nil {
-		return err
-	}
-	return w.call(func() error { return sumIntegers(v) })
-}
-
-func (w *world) SumDoubleDoubles(v []mpp.DoubleDouble) error {
-	if err := w.meet(summingPairs, len(v)); err != nil {
-		return err
-	}
-	return w.call(func() error { return sumPairs(v, w.rank) })
-}
-
-// What a rank is about to do.
-const (
-	summingIntegers = iota
-	summingPairs
-	leaving
-)
-
-// meet checks that all ranks are about to make the same sum.
-func (w *world) meet(intent, length int) error {
-	if w.parted {
-		return mpp.ErrAborted
-	}
-	sum := int64(2*length + intent)
-	v := []int64{int64(intent), sum, -sum}
-	if err := w.call(func() error { return largest(v) }); err != nil {
-		return err
-	}
-	switch w.parted = v[0] == leaving || v[1] != -v[2]; {
-	case v[0] == leaving:
-		return mpp.ErrAborted
-	case w.parted:
-		return errors.New("mpi: the ranks are not making the same sum; give them all the same command and files")
-	}
-	return nil
-}
-
-// grace is how long an interrupted rank waits for the others. It leaves time to
-// tidy up in the second between mpirun's SIGTERM and its SIGKILL.
-const grace = 400 * time.Millisecond
-
-// call runs f on MPI's thread.
-func (w *world) call(f func() error) error {
-	if w.broken != nil {
-		return w.broken
-	}
-	done := make(chan error, 1)
-	w.calls <- func() { done <- f() }
-	select {
-	case w.broken = <-done:
-	case <-w.ctx.Done():
-		select {
-		case w.broken = <-done:
-		case <-time.After(grace):
-			w.broken = w.ctx.Err()
-		}
-	}
-	return w.broken
 }

@@ -5,7 +5,11 @@ package mpi
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +47,41 @@ func TestSumsKeepWhatPlainAdditionLoses(t *testing.T) {
 		}
 		return err
 	})
+}
+
+// Adding double-doubles is not associative, and MPI may group a reduction as it likes.
+func TestDoubleDoublesHaveTheBitsOfRanksThatAreGoroutines(t *testing.T) {
+	terms := func(rank int) []mpp.DoubleDouble {
+		rng, v := rand.New(rand.NewPCG(1, uint64(rank))), make([]mpp.DoubleDouble, mostGathered/3+5)
+		for i := range v {
+			v[i] = mpp.DoubleDouble{Hi: rng.NormFloat64()}.Div(3)
+		}
+		return v
+	}
+	onThree(t, "<nil>", func(c mpp.Comm) error {
+		got, want, second, third := terms(c.Rank()), terms(0), terms(1), terms(2)
+		for i := range want {
+			want[i] = want[i].Add(second[i]).Add(third[i])
+		}
+		err := c.SumDoubleDoubles(got)
+		if !slices.Equal(got, want) {
+			t.Errorf("rank %d has not added in rank order", c.Rank())
+		}
+		return err
+	})
+}
+
+func TestModelMayCallMPIItself(t *testing.T) {
+	model := filepath.Join(t.TempDir(), "model")
+	if output, err := exec.Command("go", "build", "-tags", "mpi", "-o", model, "./testdata/model").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if output, err := testfiles.MPIRun(t, 3, model).CombinedOutput(); err != nil || string(output) != "[2 0 1]\n" {
+		t.Errorf("%v\n%s", err, output)
+	}
+	if output, err := testfiles.MPIRun(t, 1, model, "start").CombinedOutput(); err == nil || !strings.Contains(string(output), "started already") {
+		t.Errorf("with MPI started by the model: %v\n%s", err, output)
+	}
 }
 
 func TestOneRanksErrorEndsAll(t *testing.T) {
