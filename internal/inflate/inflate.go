@@ -36,15 +36,16 @@ import (
 // the fast decoder to be used [bytes].
 const Slack = C.INFLATE_SLACK
 
+// LibraryVersion is that of the libdeflate that was compiled against. It has no
+// call that tells.
+const LibraryVersion = C.LIBDEFLATE_VERSION_STRING
+
 // minFast is the size of stream below which building the tables dominates, and
 // libdeflate is as quick [bytes].
 const minFast = 4096
 
-// The errors of Zlib.
-var (
-	ErrCorrupt  = errors.New("not a sound zlib stream of the expected size")
-	ErrNoMemory = errors.New("out of memory")
-)
+// ErrCorrupt is the error of Zlib, unless memory is lacking.
+var ErrCorrupt = errors.New("not a sound zlib stream of the expected size")
 
 // An instructionSet selects a version of the fast decoder. Each implies those
 // before it.
@@ -71,7 +72,8 @@ func detect() instructionSet {
 }
 
 // Zlib decompresses src, which must exactly fill dst. After an error the
-// contents of dst are undefined. It is safe to call concurrently.
+// contents of dst are undefined. Like HDF5, it ignores what follows the end of
+// the stream. It is safe to call concurrently.
 //
 // If both slices have at least [Slack] bytes of capacity beyond their lengths,
 // Zlib may overwrite that many after dst and read that many after src, whose
@@ -96,7 +98,7 @@ func fast(set instructionSet, dst, src []byte) bool {
 func library(dst, src []byte) error {
 	switch result := C.inflate_library(pointer(dst), C.size_t(len(dst)), pointer(src), C.size_t(len(src))); {
 	case result < 0:
-		return ErrNoMemory
+		return errors.New("out of memory")
 	case result > 0:
 		return ErrCorrupt
 	}

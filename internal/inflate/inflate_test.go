@@ -281,6 +281,15 @@ func TestOutputMustBeExactlyFull(t *testing.T) {
 	}
 }
 
+func TestBytesAfterTheStreamAreIgnored(t *testing.T) {
+	data := field(rand.New(rand.NewPCG(4, 4)), 5000, 0)
+	src, _ := guarded(append(deflate(data, 1), 1, 2, 3), Slack)
+	dst, intact := guarded(make([]byte, len(data)), Slack)
+	if err := Zlib(dst, src); err != nil || !bytes.Equal(dst, data) || !intact() {
+		t.Errorf("error %v, within bounds %t", err, intact())
+	}
+}
+
 func TestDamagedStreamsGetTheLibrarysVerdict(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for _, s := range slices.Concat(compressed(r, 5000), contrived(r, 30, 300)) {

@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"fmt"
-	"iter"
 	"os"
 	"slices"
 	"sync"
@@ -16,8 +15,8 @@ import (
 // MaxRank is the most dimensions that an Array may have.
 const MaxRank = 6
 
-// MaxChunkBytes is the size of the largest chunk, as in HDF5 before 2.0.
-const MaxChunkBytes = 1<<32 - 1
+// maxChunkBytes is the size of the largest chunk, as in HDF5 before 2.0.
+const maxChunkBytes = 1<<32 - 1
 
 // An Array is the bulk data of a numeric variable. It outlives the File that it
 // came from, holds no descriptor, and is safe for concurrent use.
@@ -81,10 +80,10 @@ func (v *Var) Array() (*Array, error) {
 	}); err != nil {
 		return nil, err
 	}
-	if n := product(a.chunk...); n < 1 || n > MaxChunkBytes/int64(a.Type.Size()) {
+	if n := product(a.chunk...); n < 1 || n > maxChunkBytes/int64(a.Type.Size()) {
 		return nil, a.wrap(fmt.Errorf("its chunks of %v values are beyond the limit of 4 GiB; rechunk it with nccopy -c", a.chunk))
 	}
-	if !described || d.elementSize != a.Type.Size() || len(d.shape) != len(a.Shape) {
+	if !described || len(d.shape) != len(a.Shape) {
 		return a, nil
 	}
 	for n, dim := range v.Dims {
@@ -122,6 +121,9 @@ func (a *Array) askChunkShape(file C.int) error {
 
 // readDirectly takes the array away from libnetcdf, if its storage allows.
 func (a *Array) readDirectly(d dataset) error {
+	if !d.plain || d.elementSize != a.Type.Size() {
+		return nil
+	}
 	swapped := d.bigEndian != cpu.IsBigEndian
 	if d.contiguous {
 		if slices.Equal(a.extent, a.Shape) {
@@ -157,7 +159,8 @@ func (a *Array) wrap(err error) error {
 	return fmt.Errorf("%s: variable %s: %w", a.Path, a.Name, err)
 }
 
-// Chunking returns the shape of a chunk, or nil if the array has none.
+// Chunking returns the shape of a chunk, or nil if the array has none. Like
+// [Array.Shape] and [Array.Granule], it must not be changed.
 func (a *Array) Chunking() []int {
 	if a.storage == flat {
 		return nil
@@ -187,46 +190,4 @@ func everything(a *Array) (s Selection, n int) {
 		s.Count[d], s.Stride[d], n = length, n, n*length
 	}
 	return s, n
-}
-
-// A Chunk names one granule of an array.
-type Chunk struct {
-	array  *Array
-	number int64
-}
-
-// Bytes returns the size of the chunk once decoded.
-func (c Chunk) Bytes() int { return int(product(c.array.chunk...)) * c.array.Type.Size() }
-
-// box returns where the chunk starts, and how much of it is inside the extent.
-func (c Chunk) box() (start, count [MaxRank]int) {
-	a, n := c.array, c.number
-	for d := len(a.chunk) - 1; d >= 0; d-- {
-		across := int64(ceilDiv(a.Shape[d], a.chunk[d]))
-		start[d], n = int(n%across)*a.chunk[d], n/across
-		count[d] = min(a.chunk[d], a.extent[d]-start[d])
-	}
-	return start, count
-}
-
-// Granules yields the chunks that must be decoded to read a selection.
-func (a *Array) Granules(s Selection) iter.Seq[Chunk] {
-	return func(yield func(Chunk) bool) {
-		if a.Granule() != nil {
-			a.visitChunks(&s, 0, 0, yield)
-		}
-	}
-}
-
-func (a *Array) visitChunks(s *Selection, d int, number int64, yield func(Chunk) bool) bool {
-	if d == len(a.chunk) {
-		return yield(Chunk{a, number})
-	}
-	n := a.chunk[d]
-	for c := s.Start[d] / n; max(c*n, s.Start[d]) < min(s.Start[d]+s.Count[d], a.extent[d]); c++ {
-		if !a.visitChunks(s, d+1, number*int64(ceilDiv(a.Shape[d], n))+int64(c), yield) {
-			return false
-		}
-	}
-	return true
 }

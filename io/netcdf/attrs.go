@@ -45,7 +45,7 @@ func readAttrs(file, variable C.int) (Attrs, error) {
 		return nil, err
 	}
 	attrs := make(Attrs, count)
-	name := make([]C.char, C.NC_MAX_NAME+1)
+	name := nameBuffer()
 	for i := range count {
 		if err := status(C.nc_inq_attname(file, variable, i, &name[0])); err != nil {
 			return nil, err
@@ -65,8 +65,8 @@ func readAttr(file, variable C.int, name *C.char) (a Attr, err error) {
 	if err := status(C.nc_inq_att(file, variable, name, &kind, &n)); err != nil || n == 0 {
 		return a, err
 	}
-	if n > MaxValues {
-		return a, fmt.Errorf("its %d values are more than the limit of %d", n, MaxValues)
+	if n > maxValues {
+		return a, fmt.Errorf("its %d values are more than the limit of %d", n, maxValues)
 	}
 	switch a.Type = Type(kind); {
 	case a.Type == Char:

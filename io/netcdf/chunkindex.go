@@ -41,7 +41,8 @@ func readBytes(r io.ReaderAt, address, n int64) ([]byte, bool) {
 
 // findChunkTree returns the root of the version 1 B-tree that indexes a
 // dataset, and the shape of a chunk followed by the size of an element. It
-// reports false for the newer kinds of index, which libnetcdf does not write.
+// reports false for the newer kinds of index, which libnetcdf does not write
+// (4.10 on HDF5 2 included), and nor does h5py unless asked.
 func findChunkTree(r io.ReaderAt, header int64) (root int64, chunk []int, ok bool) {
 	m := findMessage(r, header, messageLayout)
 	const version, classChunked = 3, 2

@@ -25,7 +25,7 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 			return err
 		}
 		for _, v := range f.Vars {
-			if !v.Type.Numeric() || product(v.Shape()...) > MaxValues {
+			if !v.Type.Numeric() || product(v.Shape()...) > maxValues {
 				continue
 			}
 			want, err := v.Floats()

@@ -33,6 +33,19 @@ func TestEveryTruncationIsAnErrorThatNamesTheFile(t *testing.T) {
 	}
 }
 
+// The classic format lets a stream give all ones for its number of records.
+func TestUnknownNumberOfRecordsIsAnError(t *testing.T) {
+	for format, width := range map[Format]int{Classic: 4, Offset64: 4, CDF5: 8} {
+		path, _ := sample(t, format, VarSpec{Name: "r", Type: Int16, Dims: recordDims(3, 2)})
+		b := contents(t, path)
+		copy(b[4:], slices.Repeat([]byte{0xff}, width))
+		check(t, os.WriteFile(path, b, 0o600))
+		if _, err := Open(path); !errors.Is(err, ErrCorrupt) {
+			t.Errorf("format %d: got %v", format, err)
+		}
+	}
+}
+
 func TestOpenRefusesWhatIsNoNetCDFFile(t *testing.T) {
 	dir := t.TempDir()
 	text := filepath.Join(dir, "text.nc")
@@ -83,13 +96,13 @@ func TestHeaderComesBackAsWritten(t *testing.T) {
 
 func TestClosedFileIsNotConfusedWithTheNext(t *testing.T) {
 	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(3)})
-	closed, err := Open(path)
+	shut, err := Open(path)
 	check(t, err)
-	_, err = closed.Var("v").Attrs()
-	check(t, errors.Join(err, closed.Close()))
+	_, err = shut.Var("v").Attrs()
+	check(t, errors.Join(err, shut.Close()))
 	next, err := Open(path)
 	check(t, err)
-	if _, err := closed.Var("v").Floats(); err == nil || closed.Close() == nil {
+	if _, err := shut.Var("v").Floats(); err == nil || shut.Close() == nil {
 		t.Error("a closed file still works")
 	}
 	check(t, next.Close())

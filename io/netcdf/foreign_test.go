@@ -3,6 +3,7 @@ package netcdf
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -42,6 +43,17 @@ func TestStorageOfOtherWritersIsRead(t *testing.T) {
 		{"nofill", "checksum", viaLibrary, ramp(2, 6, floatFill)},
 		{"nofill", "untouched", viaLibrary, ramp(0, 0, floatFill)},
 		{"nofill", "lagging", plain, ramp(4, 3, floatFill)},
+		{"shifted", "lagging", viaLibrary, ramp(4, 3, floatFill)},
+		{"unusual", "biased", viaLibrary, full},
+		{"unusual", "half", viaLibrary, full},
+		{"unusual", "external", viaLibrary, full},
+		{"unusual", "linked", viaLibrary, full},
+		{"unusual", "virtual", viaLibrary, full},
+		{"unusual", "early", plain, ramp(2, 6, -5)},
+		{"unusual", "shrunk", filtered, full},
+		{"hdf5_2", "contiguous", flat, full},
+		{"hdf5_2", "packed", filtered, full},
+		{"hdf5_2", "records", plain, full},
 	} {
 		t.Run(c.file+"/"+c.name, func(t *testing.T) {
 			a := mustArrays(t, filepath.Join("testdata", c.file+".nc"))[c.name]
@@ -70,4 +82,26 @@ func TestStringAttributesReadAsText(t *testing.T) {
 		t.Errorf("got %v", f.Attrs)
 	}
 	check(t, f.Close())
+}
+
+func TestMissingFilterIsAnErrorWithItsRemedy(t *testing.T) {
+	defer Release()
+	expectError(t, readWhole(mustArrays(t, "testdata/unusual.nc")["unknown_filter"]), "unusual.nc", "unknown_filter", "HDF5_PLUGIN_PATH")
+}
+
+func TestNewestFormatIsReadOrBlamedOnTheLibrary(t *testing.T) {
+	defer Release()
+	all, err := arrays("testdata/hdf5_2_latest.nc")
+	if strings.Contains(Libraries(), "HDF5 1.") {
+		expectError(t, err, "hdf5_2_latest.nc", "newer than HDF5 1.")
+		return
+	}
+	check(t, err)
+	expectValues(t, all["packed"], ramp(4, 6, 0), 5)
+}
+
+// HDF5 allows longer names than libnetcdf does.
+func TestOverlongNameIsAnError(t *testing.T) {
+	_, err := arrays("testdata/longname.nc")
+	expectError(t, err, "longname.nc", "NC_MAX_NAME")
 }

@@ -6,7 +6,7 @@ package netcdf
 enum { max_rank = 6, max_filters = 8 };
 
 typedef struct {
-	int contiguous, big_endian, rank, filters, fills;
+	int plain, contiguous, big_endian, rank, filters, fills;
 	double fill;
 	size_t element_size;
 	haddr_t address; // of the data if contiguous, else of the object header
@@ -14,9 +14,9 @@ typedef struct {
 	int filter[max_filters];
 } dataset_info;
 
-// open_plain opens a file whose addresses are 8-byte offsets from its start.
-// libnetcdf has it open already, and HDF5 wants both to close it the same way.
-static hid_t open_plain(const char *path) {
+// open_again opens a file that libnetcdf has open. HDF5 wants both to close it the
+// same way.
+static hid_t open_again(const char *path) {
 	hid_t access = H5Pcreate(H5P_FILE_ACCESS), file = -1;
 	H5F_close_degree_t degrees[] = {H5F_CLOSE_WEAK, H5F_CLOSE_SEMI};
 	for (int i = 0; i < 2 && file < 0; i++) {
@@ -24,17 +24,18 @@ static hid_t open_plain(const char *path) {
 		file = H5Fopen(path, H5F_ACC_RDONLY, access);
 	}
 	H5Pclose(access);
-	if (file < 0) return -1;
+	return file;
+}
 
+// plain_addresses reports whether they are 8-byte offsets from the file's start.
+static int plain_addresses(hid_t file) {
 	hid_t creation = H5Fget_create_plist(file);
 	size_t address_size = 0, length_size = 0;
 	hsize_t user_block = 1;
 	H5Pget_sizes(creation, &address_size, &length_size);
 	H5Pget_userblock(creation, &user_block);
 	H5Pclose(creation);
-	if (address_size == 8 && length_size == 8 && user_block == 0) return file;
-	H5Fclose(file);
-	return -1;
+	return address_size == 8 && length_size == 8 && user_block == 0;
 }
 
 static haddr_t header_address(hid_t file, const char *name) {
@@ -53,16 +54,30 @@ static haddr_t header_address(hid_t file, const char *name) {
 
 static int exists(hid_t file, const char *name) { return H5Lexists(file, name, H5P_DEFAULT) > 0; }
 
-// describe returns 0 unless the dataset holds plain numbers in this file.
+// standard reports whether a type is IEEE's, or an integer that uses all its bits.
+// libnetcdf calls any float of 4 bytes NC_FLOAT, and has HDF5 convert it.
+static int standard(hid_t type) {
+	hid_t known[] = {
+		H5T_IEEE_F32LE, H5T_IEEE_F64LE, H5T_IEEE_F32BE, H5T_IEEE_F64BE,
+		H5T_STD_I8LE, H5T_STD_I16LE, H5T_STD_I32LE, H5T_STD_I64LE, H5T_STD_I8BE, H5T_STD_I16BE, H5T_STD_I32BE, H5T_STD_I64BE,
+		H5T_STD_U8LE, H5T_STD_U16LE, H5T_STD_U32LE, H5T_STD_U64LE, H5T_STD_U8BE, H5T_STD_U16BE, H5T_STD_U32BE, H5T_STD_U64BE,
+	};
+	for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+		if (H5Tequal(type, known[i]) > 0) return 1;
+	return 0;
+}
+
+// describe returns 0 if not even the shape of the dataset can be had.
 static int describe(hid_t file, const char *name, dataset_info *d) {
-	d->address = header_address(file, name);
-	hid_t set = d->address == HADDR_UNDEF ? -1 : H5Dopen2(file, name, H5P_DEFAULT);
+	hid_t set = H5Dopen2(file, name, H5P_DEFAULT);
 	if (set < 0) return 0;
+	d->address = header_address(file, name);
 	hid_t creation = H5Dget_create_plist(set), space = H5Dget_space(set), type = H5Dget_type(set);
 
 	H5D_layout_t layout = H5Pget_layout(creation);
 	d->contiguous = layout == H5D_CONTIGUOUS;
-	if (d->contiguous) d->address = H5Dget_offset(set);
+	// There is no offset if the data are unwritten or external. Behind a link, it may be into another file.
+	if (d->contiguous && d->address != HADDR_UNDEF) d->address = H5Dget_offset(set);
 	d->big_endian = H5Tget_order(type) == H5T_ORDER_BE;
 	d->element_size = H5Tget_size(type);
 	d->rank = H5Sget_simple_extent_ndims(space);
@@ -70,13 +85,15 @@ static int describe(hid_t file, const char *name, dataset_info *d) {
 	H5D_fill_time_t when = H5D_FILL_TIME_NEVER;
 	H5Pget_fill_time(creation, &when);
 	d->fills = when != H5D_FILL_TIME_NEVER && H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &d->fill) >= 0;
-	int ok = (d->contiguous || layout == H5D_CHUNKED) && d->address != HADDR_UNDEF &&
-		H5Tget_precision(type) == 8 * d->element_size &&
-		d->rank >= 0 && d->rank <= max_rank && d->filters >= 0 && d->filters <= max_filters &&
-		H5Sget_simple_extent_dims(space, d->shape, NULL) >= 0;
-	for (int i = 0; ok && i < d->filters; i++) {
-		size_t parameters = 0;
-		d->filter[i] = H5Pget_filter2(creation, i, NULL, &parameters, NULL, 0, NULL, NULL);
+	int ok = d->rank >= 0 && d->rank <= max_rank && H5Sget_simple_extent_dims(space, d->shape, NULL) >= 0;
+	d->plain = (d->contiguous || layout == H5D_CHUNKED) && d->address != HADDR_UNDEF && standard(type) &&
+		d->filters >= 0 && d->filters <= max_filters;
+	if (!d->plain) d->filters = 0;
+	for (int i = 0; i < d->filters; i++) {
+		size_t parameters = 1;
+		unsigned first = 0;
+		d->filter[i] = H5Pget_filter2(creation, i, NULL, &parameters, &first, 0, NULL, NULL);
+		if (d->filter[i] == H5Z_FILTER_SHUFFLE && first != d->element_size) d->plain = 0;
 	}
 	H5Tclose(type);
 	H5Sclose(space);
@@ -89,19 +106,21 @@ import "C"
 
 // HDF5's numbers for the filters that a Reader undoes by itself.
 const (
-	filterDeflate = 1
-	filterShuffle = 2
+	filterDeflate = C.H5Z_FILTER_DEFLATE
+	filterShuffle = C.H5Z_FILTER_SHUFFLE
 )
 
 // An hdf5File is a NetCDF-4 file seen through HDF5, opened when first needed.
 // Its methods run on the library's thread.
 type hdf5File struct {
-	id    C.hid_t
-	tried bool
+	id             C.hid_t
+	tried          bool
+	plainAddresses bool
 }
 
 // A dataset is how HDF5 stores a variable.
 type dataset struct {
+	plain       bool // it holds standard numbers, at addresses in this file
 	contiguous  bool
 	bigEndian   bool
 	elementSize int
@@ -114,7 +133,8 @@ type dataset struct {
 
 func (h *hdf5File) describe(path, variable string) (dataset, bool) {
 	if !h.tried {
-		h.id, h.tried = C.open_plain(cText(path)), true
+		h.id, h.tried = C.open_again(cText(path)), true
+		h.plainAddresses = h.id >= 0 && C.plain_addresses(h.id) != 0
 	}
 	if h.id < 0 {
 		return dataset{}, false
@@ -128,7 +148,7 @@ func (h *hdf5File) describe(path, variable string) (dataset, bool) {
 		return dataset{}, false
 	}
 	d := dataset{
-		contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
+		plain: h.plainAddresses && info.plain != 0, contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
 		elementSize: int(info.element_size), address: int64(info.address),
 		fills: info.fills != 0, fill: float64(info.fill),
 	}

@@ -1,24 +1,27 @@
 package netcdf
 
 /*
-#cgo pkg-config: netcdf hdf5 libdeflate
-#include <stdlib.h>
+#cgo pkg-config: netcdf hdf5
 #include <netcdf.h>
 #include <hdf5.h>
-#include <libdeflate.h>
 
-static void quieten(void) { H5Eset_auto2(H5E_DEFAULT, NULL, NULL); }
-static const char *deflate_version(void) { return LIBDEFLATE_VERSION_STRING; }
+// If a program leaves through C's exit, HDF5 would crash on a file that it could
+// not write. And it would print its errors, which libnetcdf returns anyway.
+static void set_up(void) {
+	H5dont_atexit();
+	H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
 */
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/hsbdiag/hsbdiag/internal/inflate"
 )
 
 // library takes the calls to libnetcdf and HDF5. They stay on one thread
@@ -27,7 +30,7 @@ var library = sync.OnceValue(func() chan<- func() {
 	calls := make(chan func())
 	go func() {
 		runtime.LockOSThread()
-		C.quieten()
+		C.set_up()
 		for f := range calls {
 			f()
 		}
@@ -42,27 +45,24 @@ func call(f func() error) error {
 	return <-done
 }
 
-// status turns a libnetcdf return code into an error.
-func status(code C.int) error {
-	if code == C.NC_NOERR {
-		return nil
-	}
-	return errors.New(C.GoString(C.nc_strerror(code)))
-}
+// closed takes the place of the id of a closed file, which libnetcdf gives to the
+// next that it opens.
+const closed = -1
 
-// closeOnce closes a file and spoils its id, which libnetcdf gives to the next
-// file that it opens.
 func closeOnce(id *C.int) error {
-	const none = -1
-	code := C.nc_close(*id)
-	*id = none
-	return status(code)
+	code, errno := C.nc_close(*id)
+	*id = closed
+	return statusOfIO(code, errno)
 }
 
 // cText returns s as a C string in Go's memory, for the length of one call.
 func cText(s string) *C.char {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(append([]byte(s), 0))))
 }
+
+// nameBuffer has room for a name, and a last zero that stays even if libnetcdf
+// cuts a longer name short and leaves it with no end.
+func nameBuffer() []C.char { return make([]C.char, C.NC_MAX_NAME+2) }
 
 // cSizes converts for libnetcdf. The result is never nil, even for a scalar.
 func cSizes(n []int) *C.size_t {
@@ -77,10 +77,14 @@ func cSizes(n []int) *C.size_t {
 func Libraries() (s string) {
 	_ = call(func() error {
 		netcdf, _, _ := strings.Cut(C.GoString(C.nc_inq_libvers()), " ")
-		var major, minor, patch C.unsigned
-		C.H5get_libversion(&major, &minor, &patch)
-		s = fmt.Sprintf("libnetcdf %s, HDF5 %d.%d.%d, libdeflate %s", netcdf, major, minor, patch, C.GoString(C.deflate_version()))
+		s = fmt.Sprintf("libnetcdf %s, HDF5 %s, libdeflate %s", netcdf, hdf5Version(), inflate.LibraryVersion)
 		return nil
 	})
 	return s
+}
+
+func hdf5Version() string {
+	var major, minor, patch C.unsigned
+	C.H5get_libversion(&major, &minor, &patch)
+	return fmt.Sprintf("%d.%d.%d", major, minor, patch)
 }

@@ -91,6 +91,10 @@ func TestWhatWasNeverWrittenIsFill(t *testing.T) {
 		{VarSpec{Type: Int32, Chunk: []int{2, 3}, Checksum: true}, -2147483647},
 		{VarSpec{Type: Float64, Chunk: []int{1, 4}, Deflate: 1, Attrs: Attrs{"_FillValue": Numbers(Float64, math.NaN())}}, math.NaN()},
 		{VarSpec{Type: Int8, Chunk: []int{1, 3}, Attrs: Attrs{"_FillValue": Numbers(Int8, 9)}}, 9},
+		{VarSpec{Type: Float32, Chunk: []int{2, 3}, BigEndian: true}, 9.969209968386869e36},
+		{VarSpec{Type: Int16, Chunk: []int{2, 3}, BigEndian: true, Checksum: true, Attrs: Attrs{"_FillValue": Numbers(Int16, 258)}}, 258},
+		{VarSpec{Type: Int64, Chunk: []int{1, 3}}, -9223372036854775806},
+		{VarSpec{Type: Uint64, Chunk: []int{1, 3}}, 18446744073709551614},
 	} {
 		path := filepath.Join(t.TempDir(), "holes.nc")
 		v, untouched := c.spec, c.spec
@@ -112,12 +116,26 @@ func TestWhatWasNeverWrittenIsFill(t *testing.T) {
 }
 
 func TestVariableNamedLikeADimensionIsNotTakenForIt(t *testing.T) {
-	path, values := sample(t, NetCDF4,
-		VarSpec{Name: "other", Type: Float32, Dims: recordDims(3, 5)}, VarSpec{Name: "time", Type: Float32, Dims: dims(5)})
-	a := mustArrays(t, path)["time"]
-	if expectValues(t, a, values["time"], 3); a.storage != flat {
-		t.Error("it was left to libnetcdf")
+	for want, v := range map[storage]VarSpec{flat: {}, filtered: {Deflate: 1}, viaLibrary: {Checksum: true}} {
+		v.Name, v.Type, v.Dims = "b5", Float32, dims(5)
+		path, values := sample(t, NetCDF4, VarSpec{Name: "other", Type: Float32, Dims: dims(3, 5)}, v)
+		a := mustArrays(t, path)["b5"]
+		if expectValues(t, a, values["b5"], 3); a.storage != want {
+			t.Errorf("the storage is %d, want %d", a.storage, want)
+		}
 	}
+}
+
+// libnetcdf opens a variable again if a chunk is larger than its usual cache.
+func TestLargeChunkOfAVariableNamedLikeADimensionIsRead(t *testing.T) {
+	path, values := sample(t, NetCDF4, VarSpec{Name: "other", Type: Float32, Dims: dims(5)},
+		VarSpec{Name: "a5", Type: Float64, Dims: recordDims(5), Chunk: []int{2<<20 + 1}, Deflate: 1})
+	f, err := Open(path)
+	check(t, err)
+	if got, err := f.Var("a5").Floats(); err != nil || !slices.Equal(got, values["a5"]) {
+		t.Errorf("got %v, %v, want %v", got, err, values["a5"])
+	}
+	check(t, f.Close())
 }
 
 func TestSelectionOutsideTheArrayIsAnError(t *testing.T) {

@@ -1,28 +1,18 @@
 package netcdf
 
-// #include <netcdf.h>
-import "C"
-
 import (
-	"cmp"
 	"container/list"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/internal/iocount"
 )
 
 // A run may have thousands of files, so only the most recently used stay open.
-const (
-	maxIdleFiles    = 96
-	maxLibraryFiles = 16
-)
+const maxIdleFiles = 96
 
 // A source is a file on disk, opened and closed as its arrays are read.
 type source struct {
@@ -122,60 +112,6 @@ func readFull(f *os.File, dst []byte, address int64) error {
 		return corrupt("its data runs past the end of the file")
 	}
 	return err
-}
-
-// libraryFiles are those that libnetcdf has open to read chunks from, oldest
-// first. Only the library's thread touches the list.
-var libraryFiles []libraryFile
-
-type libraryFile struct {
-	source *source
-	id     C.int
-}
-
-// readThroughLibrary fills dst with a box of a variable, in its stored type.
-func (s *source) readThroughLibrary(variable int, start, count []int, dst []byte) error {
-	return callOn(s.path, func() error {
-		f := libraryFile{source: s}
-		if at := slices.IndexFunc(libraryFiles, func(f libraryFile) bool { return f.source == s }); at >= 0 {
-			f = libraryFiles[at]
-			libraryFiles = slices.Delete(libraryFiles, at, at+1)
-		} else {
-			closeLibraryFiles(maxLibraryFiles - 1)
-			var id C.int
-			if err := status(C.nc_open(cText(s.path), C.NC_NOWRITE, &id)); err != nil {
-				return err
-			}
-			if err := s.unchanged(); err != nil {
-				C.nc_close(id)
-				return err
-			}
-			f.id = id
-			// Chunks are read whole and once, so HDF5 need not keep them.
-			var n C.int
-			C.nc_inq_nvars(id, &n)
-			for v := range n {
-				C.nc_set_var_chunk_cache(id, v, 0, 1, 1)
-			}
-		}
-		libraryFiles = append(libraryFiles, f)
-		var kind C.nc_type
-		attrs, err := readAttrs(f.id, C.int(variable))
-		if err = cmp.Or(err, status(C.nc_inq_vartype(f.id, C.int(variable), &kind))); err != nil {
-			return err
-		}
-		preset(dst, Type(kind), attrs.fill(Type(kind)))
-		if code := C.nc_get_vara(f.id, C.int(variable), cSizes(start), cSizes(count), unsafe.Pointer(&dst[0])); code != C.NC_NOERR {
-			return fmt.Errorf("%w: either its filter is not installed (set HDF5_PLUGIN_PATH), or %w", status(code), ErrCorrupt)
-		}
-		return nil
-	})
-}
-
-func closeLibraryFiles(keep int) {
-	for ; len(libraryFiles) > keep; libraryFiles = libraryFiles[1:] {
-		C.nc_close(libraryFiles[0].id)
-	}
 }
 
 // Release closes the files that were kept open for arrays. Any that is needed

@@ -17,12 +17,17 @@ var directAndNot = []VarSpec{
 	{Name: "library", Type: Float32, Dims: dims(4), Chunk: []int{2}, Checksum: true},
 }
 
+// limit lowers a limit of this process, and returns what restores it.
+func limit(t *testing.T, resource int, to uint64) (restore func()) {
+	var usual syscall.Rlimit
+	check(t, syscall.Getrlimit(resource, &usual))
+	check(t, syscall.Setrlimit(resource, &syscall.Rlimit{Cur: to, Max: usual.Max}))
+	return func() { check(t, syscall.Setrlimit(resource, &usual)) }
+}
+
 func TestMoreFilesThanDescriptorsCanBeRead(t *testing.T) {
 	path, values := sample(t, NetCDF4, directAndNot...)
-	var usual syscall.Rlimit
-	check(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &usual))
-	check(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 256, Max: usual.Max}))
-	defer func() { check(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &usual)) }()
+	defer limit(t, syscall.RLIMIT_NOFILE, 256)()
 
 	var tiles []map[string]*Array
 	for n := range 300 {
@@ -35,6 +40,35 @@ func TestMoreFilesThanDescriptorsCanBeRead(t *testing.T) {
 			expectValues(t, a, values[name], 0)
 		}
 	}
+}
+
+func TestLackOfDescriptorsIsNotBlamedOnTheFile(t *testing.T) {
+	for name, format := range formats {
+		path, _ := sample(t, format, VarSpec{Name: "v", Type: Float32, Dims: dims(4)})
+		mustArrays(t, path) // Go takes descriptors of its own at first
+		Release()
+		next, err := syscall.Dup(0)
+		check(t, errors.Join(err, syscall.Close(next)))
+		restore := limit(t, syscall.RLIMIT_NOFILE, uint64(next)+1) // one for us, and none for libnetcdf
+		_, err = Open(path)
+		if restore(); !errors.Is(err, syscall.EMFILE) || errors.Is(err, ErrCorrupt) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestFileThatAWriterHasLockedSaysSo(t *testing.T) {
+	if os.Getenv("HDF5_USE_FILE_LOCKING") != "" {
+		t.Skip("HDF5_USE_FILE_LOCKING is set")
+	}
+	path, _ := sample(t, NetCDF4, directAndNot...)
+	writer, err := os.Open(path)
+	check(t, err)
+	check(t, syscall.Flock(int(writer.Fd()), syscall.LOCK_EX))
+	_, err = Open(path)
+	expectError(t, err, path, "open for writing")
+	check(t, writer.Close())
+	mustArrays(t, path)
 }
 
 func TestFileThatChangesIsNotReadByItsOldHeader(t *testing.T) {

@@ -1,10 +1,6 @@
 package netcdf
 
-import (
-	"errors"
-	"fmt"
-	"math"
-)
+import "math"
 
 // A Type is the way a variable's values are stored. The numbers are NetCDF's.
 type Type int
@@ -40,12 +36,22 @@ var types = [...]struct {
 // Numeric reports whether values of the type are numbers.
 func (t Type) Numeric() bool { return t >= Int8 && t <= Uint64 && t != Char }
 
-// Size returns the bytes in a value of a numeric type.
-func (t Type) Size() int { return types[t].size }
+// Size returns the bytes in a value, or 0 if that is not fixed.
+func (t Type) Size() int {
+	if t < Int8 || t > String {
+		return 0
+	}
+	return types[t].size
+}
 
-// DefaultFill returns what an unwritten value of a numeric type reads as, when
-// the variable declares no fill value.
-func (t Type) DefaultFill() float64 { return types[t].fill }
+// DefaultFill returns what an unwritten value reads as, when the variable declares
+// no fill value. It is 0 for a type that is not numeric.
+func (t Type) DefaultFill() float64 {
+	if !t.Numeric() {
+		return 0
+	}
+	return types[t].fill
+}
 
 func (t Type) String() string {
 	if t < Int8 || t > String {
@@ -53,11 +59,6 @@ func (t Type) String() string {
 	}
 	return types[t].name
 }
-
-// ErrCorrupt marks a file that is damaged or cut short.
-var ErrCorrupt = errors.New("the file is truncated or corrupt; copy it again, or wait until the model has closed it")
-
-func corrupt(what string) error { return fmt.Errorf("%s: %w", what, ErrCorrupt) }
 
 // product multiplies sizes, stopping at a value that no file or memory holds.
 func product[N int | int64](sizes ...N) int64 {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"unsafe"
 )
@@ -44,13 +45,15 @@ func Text(s string) Attr { return Attr{Type: Char, Text: s} }
 func Numbers(t Type, values ...float64) Attr { return Attr{Type: t, Numbers: values} }
 
 // A Writer fills in the variables of a new file. After an error it does
-// nothing more, and Close reports the error.
+// nothing more, and Close reports the error; the file should then be removed.
+// It is not safe for concurrent use.
 type Writer struct {
-	path string
-	id   C.int
-	dims map[string]Dim
-	vars map[string]writtenVar
-	err  error
+	path   string
+	format Format
+	id     C.int
+	dims   map[string]Dim
+	vars   map[string]writtenVar
+	err    error
 }
 
 type writtenVar struct {
@@ -61,14 +64,15 @@ type writtenVar struct {
 
 // Create makes a file, replacing any of that name, and defines all it holds.
 func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, error) {
-	w := &Writer{path: path, dims: map[string]Dim{}, vars: map[string]writtenVar{}}
+	w := &Writer{path: path, format: format, dims: map[string]Dim{}, vars: map[string]writtenVar{}}
 	abs, err := absolute(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if err := call(func() error {
 		var id C.int
-		if err := status(C.nc_create(cText(abs), C.int(format), &id)); err != nil {
+		code, errno := C.nc_create(cText(abs), C.int(format), &id)
+		if err := statusOfIO(code, errno); err != nil {
 			return err
 		}
 		w.id = id
@@ -78,7 +82,13 @@ func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, e
 				err = fmt.Errorf("variable %s: %w", v.Name, failure)
 			}
 		}
-		if err = cmp.Or(err, status(C.nc_enddef(id))); err != nil {
+		if err == nil {
+			code, errno = C.nc_enddef(id)
+			err = statusOfIO(code, errno)
+		}
+		if err != nil && format == NetCDF4 {
+			_ = w.finish() // the first error is the one to tell
+		} else if err != nil {
 			C.nc_abort(id)
 		}
 		return err
@@ -89,6 +99,9 @@ func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, e
 }
 
 func (w *Writer) define(v VarSpec) error {
+	if v.Chunk != nil && len(v.Chunk) != len(v.Dims) {
+		return fmt.Errorf("it has %d dimensions, but its chunks are %v", len(v.Dims), v.Chunk)
+	}
 	dims, shape := make([]C.int, len(v.Dims)+1), make([]int, len(v.Dims))
 	for n, d := range v.Dims {
 		if first, seen := w.dims[d.Name]; seen && !d.Unlimited && first.Len != d.Len {
@@ -141,19 +154,25 @@ func writeAttrs(file, variable C.int, attrs Attrs) error {
 // Put writes values, converted to the variable's type. The indices at fix the
 // leading dimensions, and the values fill all the rest.
 func (w *Writer) Put(name string, values []float64, at ...int) {
-	w.put(name, len(values), at, func(id C.int, start, count *C.size_t) C.int {
-		if w.vars[name].kind != Uint64 {
-			return C.nc_put_vara_double(w.id, id, start, count, (*C.double)(unsafe.SliceData(values)))
+	w.put(name, len(values), at, func(id C.int, start, count *C.size_t) error {
+		kind := w.vars[name].kind
+		// libnetcdf's check of the range lets NaN and 2^63 through to an integer.
+		if kind != Float32 && kind != Float64 && slices.ContainsFunc(values, func(x float64) bool {
+			return math.IsNaN(x) || kind == Int64 && x >= 1<<63 || kind == Uint64 && (x < 0 || x >= 1<<64)
+		}) {
+			return status(C.NC_ERANGE)
+		}
+		if kind != Uint64 {
+			code, errno := C.nc_put_vara_double(w.id, id, start, count, (*C.double)(unsafe.SliceData(values)))
+			return statusOfIO(code, errno)
 		}
 		// libnetcdf 4.9.0 turns every value above 2^63 into 2^63.
 		whole := make([]C.ulonglong, len(values))
 		for i, x := range values {
-			if inRange := x >= 0 && x < 1<<64; !inRange {
-				return C.NC_ERANGE
-			}
 			whole[i] = C.ulonglong(x)
 		}
-		return C.nc_put_vara_ulonglong(w.id, id, start, count, unsafe.SliceData(whole))
+		code, errno := C.nc_put_vara_ulonglong(w.id, id, start, count, unsafe.SliceData(whole))
+		return statusOfIO(code, errno)
 	})
 }
 
@@ -169,17 +188,18 @@ func (w *Writer) PutStrings(name string, rows []string, at ...int) {
 			text = append(append(text, row...), make([]byte, max(0, shape[1]-len(row)))...)
 		}
 	}
-	w.put(name, len(text), at, func(id C.int, start, count *C.size_t) C.int {
-		return C.nc_put_vara_text(w.id, id, start, count, (*C.char)(unsafe.Pointer(unsafe.SliceData(text))))
+	w.put(name, len(text), at, func(id C.int, start, count *C.size_t) error {
+		code, errno := C.nc_put_vara_text(w.id, id, start, count, (*C.char)(unsafe.Pointer(unsafe.SliceData(text))))
+		return statusOfIO(code, errno)
 	})
 }
 
-func (w *Writer) put(name string, n int, at []int, write func(id C.int, start, count *C.size_t) C.int) {
+func (w *Writer) put(name string, n int, at []int, write func(id C.int, start, count *C.size_t) error) {
 	if w.err != nil {
 		return
 	}
 	v, defined := w.vars[name]
-	if !defined || len(at) > len(v.shape) || product(v.shape[len(at):]...) != int64(n) {
+	if !defined || len(at) > len(v.shape) || len(at) > 0 && slices.Min(at) < 0 || product(v.shape[len(at):]...) != int64(n) {
 		w.err = fmt.Errorf("variable %s is not defined to take %d values at %v", name, n, at)
 		return
 	}
@@ -187,31 +207,47 @@ func (w *Writer) put(name string, n int, at []int, write func(id C.int, start, c
 	for d, i := range at {
 		start[d], count[d] = i, 1
 	}
-	if err := call(func() error { return status(write(v.id, cSizes(start), cSizes(count))) }); err != nil {
+	if err := call(func() error { return write(v.id, cSizes(start), cSizes(count)) }); err != nil {
 		w.err = fmt.Errorf("variable %s: %w", name, err)
 	}
 }
 
 // Close finishes the file, and returns the first error in writing it.
 func (w *Writer) Close() error {
-	if err := cmp.Or(w.err, call(func() error { return closeOnce(&w.id) })); err != nil {
+	if err := cmp.Or(w.err, call(w.finish)); err != nil {
 		return fmt.Errorf("%s: %w", w.path, err)
 	}
 	return nil
 }
 
+// finish flushes the file before it closes it, for two reasons. Closing a classic
+// file drops the error of its last write. And closing a NetCDF-4 file that cannot be
+// written crashes, so that one is left open until the program ends.
+func (w *Writer) finish() error {
+	code, errno := C.nc_sync(w.id)
+	err := statusOfIO(code, errno)
+	if err != nil && w.format == NetCDF4 {
+		w.id = closed
+		return err
+	}
+	return cmp.Or(err, closeOnce(&w.id))
+}
+
 // Reopen lets a Writer that has been closed go on, so that a program can add
 // records to more files than it may hold open.
 func (w *Writer) Reopen() error {
+	if w.id != closed {
+		return fmt.Errorf("%s: it is still open", w.path)
+	}
 	abs, err := absolute(w.path)
 	if err = cmp.Or(w.err, err); err == nil {
 		err = call(func() error {
 			var id C.int
-			err := status(C.nc_open(cText(abs), C.NC_WRITE, &id))
-			if err == nil {
+			code, errno := C.nc_open(cText(abs), C.NC_WRITE, &id)
+			if code == C.NC_NOERR {
 				w.id = id
 			}
-			return err
+			return statusOfIO(code, errno)
 		})
 	}
 	if err != nil {
