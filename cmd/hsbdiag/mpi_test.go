@@ -35,8 +35,11 @@ func outcomeOf(t *testing.T, command *exec.Cmd) outcome {
 	if err := command.Run(); command.ProcessState == nil {
 		t.Fatal(err)
 	}
-	return outcome{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+	return outcome{command.ProcessState.ExitCode(), stdout.String(), exitNotice.ReplaceAllString(stderr.String(), "")}
 }
+
+// exitNotice is what Open MPI 5 adds to an exit code, however quiet it is told to be.
+var exitNotice = regexp.MustCompile(`(?s)-{70,}\nprterun detected that .*?\n-{70,}\n`)
 
 // howMade matches the part of the provenance that ranks change.
 var howMade = regexp.MustCompile(`"(mpi_ranks|threads|program)": ?("[^"]*"|\d+),?\s*`)

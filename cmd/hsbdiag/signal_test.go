@@ -55,12 +55,19 @@ func TestDamageThatCrashesTheLibraryStillNamesTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	sound, err := exec.Command("hsbdiag", "inspect", dir).CombinedOutput()
+	if err != nil {
+		t.Fatal(err)
+	}
 	const secondObjectSize = 48
 	content[strings.Index(string(content), "GCOL")+secondObjectSize+3] = 0x7f
 	testfiles.Write(t, path, string(content))
 
 	command := exec.Command("hsbdiag", "inspect", dir)
 	output, _ := command.CombinedOutput() // the exit code is checked next
+	if command.ProcessState.Success() && string(output) == string(sound) {
+		t.Skip("the libraries do without the damaged list, as libnetcdf 4.10 on HDF5 2 does")
+	}
 	if text := string(output); command.ProcessState.ExitCode() != exitBadInput || !strings.HasPrefix(text, "hsbdiag: "+path) || strings.Count(text, "\n") != 1 {
 		t.Errorf("%v, with the output %.300q", command.ProcessState, text)
 	}

@@ -19,12 +19,14 @@ func MPIRun(t testing.TB, ranks int, args ...string) *exec.Cmd {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
-	command := exec.CommandContext(ctx, "mpirun", append([]string{"--quiet", "--oversubscribe", "--bind-to", "none", "-n", strconv.Itoa(ranks)}, args...)...)
+	command := exec.CommandContext(ctx, "mpirun", append([]string{"--oversubscribe", "--bind-to", "none", "-n", strconv.Itoa(ranks)}, args...)...)
 	command.Cancel = func() error {
 		t.Errorf("%v hangs", args)
 		return command.Process.Signal(syscall.SIGTERM)
 	}
 	// A directory of its own, as mpiruns that start together race to make a shared one.
 	command.Env = append(os.Environ(), "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_orte_tmpdir_base="+t.TempDir())
+	// Open MPI 5 has no --quiet, and may warn of a network that ranks on one host do not need.
+	command.Env = append(command.Env, "OMPI_MCA_orte_execute_quiet=1", "PRTE_MCA_prte_execute_quiet=1", "OMPI_MCA_btl=^tcp")
 	return command
 }
