@@ -58,7 +58,7 @@ func splitKey(key string) (base string, s section, ok bool) {
 			continue
 		}
 		n, err := strconv.ParseInt(field, 10, 64)
-		if err != nil || n < -MaxRepeat || n > MaxRepeat {
+		if err != nil || n < -maxRepeat || n > maxRepeat {
 			return "", s, false
 		}
 		*bounds[i] = n

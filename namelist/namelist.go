@@ -12,8 +12,8 @@ import (
 
 // Limits on the input.
 const (
-	MaxSize   = 4 << 20 // of one file [bytes]
-	MaxRepeat = 1 << 20 // of a repeat count, and of the magnitude of an index
+	maxSize   = 4 << 20 // of one file [bytes]
+	maxRepeat = 1 << 20 // of a repeat count, and of the magnitude of an index
 )
 
 // A Namelist holds the groups of one or more files. A nil *Namelist is empty.
@@ -31,7 +31,7 @@ type group struct {
 // Parse reads the text of one file, which messages call name. It fails only if
 // the text as a whole is unusable; other errors wait until a key is asked for.
 func Parse(name string, text []byte) (*Namelist, error) {
-	if len(text) > MaxSize {
+	if len(text) > maxSize {
 		return nil, tooLarge(name)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
@@ -69,7 +69,7 @@ func Load(paths ...string) (*Namelist, error) {
 	return all, nil
 }
 
-// readNamelistFile returns at most MaxSize+1 bytes of a regular file.
+// readNamelistFile returns at most maxSize+1 bytes of a regular file.
 func readNamelistFile(path string) ([]byte, error) {
 	info, err := os.Stat(path) // before opening, which blocks on a pipe
 	switch {
@@ -77,7 +77,7 @@ func readNamelistFile(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file: give the path of a namelist, such as namelist_cfg", path)
-	case info.Size() > MaxSize:
+	case info.Size() > maxSize:
 		return nil, tooLarge(path)
 	}
 	f, err := os.Open(path)
@@ -85,11 +85,11 @@ func readNamelistFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, MaxSize+1))
+	return io.ReadAll(io.LimitReader(f, maxSize+1))
 }
 
 func tooLarge(name string) error {
-	return fmt.Errorf("%s is larger than %d MiB: check that it is a namelist", name, MaxSize>>20)
+	return fmt.Errorf("%s is larger than %d MiB: check that it is a namelist", name, maxSize>>20)
 }
 
 // HasGroup reports whether a file has the group, even empty or spoiled.

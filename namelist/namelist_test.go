@@ -61,7 +61,7 @@ func TestLoadRefusesWhatIsNoNamelist(t *testing.T) {
 }
 
 func TestMaxSizeIsTheLargestAccepted(t *testing.T) {
-	full := strings.Repeat(" ", MaxSize)
+	full := strings.Repeat(" ", maxSize)
 	if _, err := Load(saveNamelist(t, "full", full)); err != nil {
 		t.Error(err)
 	}

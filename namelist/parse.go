@@ -64,7 +64,7 @@ func (p *parser) assignment() (assignment, error) {
 	}
 	var ok bool
 	if a.base, a.section, ok = splitKey(a.key); !ok {
-		return a, p.errorAt(start, fmt.Sprintf("write (index) or (first:last:step), with whole numbers up to %d", MaxRepeat))
+		return a, p.errorAt(start, fmt.Sprintf("write (index) or (first:last:step), with whole numbers up to %d", maxRepeat))
 	}
 	for separated := true; ; {
 		if p.atSlashInValue(&a) {
@@ -116,8 +116,8 @@ func (p *parser) value(a *assignment) error {
 	v := value{offset: a.length, count: 1}
 	if count := p.span(decimalDigits); count != "" && p.accept("*") {
 		n, err := strconv.Atoi(count)
-		if err != nil || n < 1 || n > MaxRepeat {
-			return p.errorAt(start, fmt.Sprintf("a repeat count must be from 1 to %d", MaxRepeat))
+		if err != nil || n < 1 || n > maxRepeat {
+			return p.errorAt(start, fmt.Sprintf("a repeat count must be from 1 to %d", maxRepeat))
 		}
 		if v.count = int64(n); p.atSeparator() {
 			a.length += v.count

@@ -209,7 +209,7 @@ func TestRepetitiveInputTakesLinearTime(t *testing.T) {
 		"&g x='", "&g x=''' ", "&g x=\"\n", "&g ? ", "&a", "t ", "t%", "t(", "(1) ", "t\n!\n", ",", " ", "1048576*1 ", "'\na",
 	} {
 		start := time.Now()
-		n := mustParse(t, "&g x="+strings.Repeat(unit, MaxSize/4/len(unit))+"\n&h nn_a=1 /")
+		n := mustParse(t, "&g x="+strings.Repeat(unit, maxSize/4/len(unit))+"\n&h nn_a=1 /")
 		expectValue(t, n, "h", "nn_a", "1")
 		if took := time.Since(start); took > 20*time.Second {
 			t.Errorf("repeating %q took %v", unit, took)
@@ -230,7 +230,7 @@ func FuzzNothingSwallowsALaterGroup(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, key string) {
 		_, _ = Parse("cfg", []byte(text))
-		if strings.Contains(strings.ToLower(text), "sentinel") || len(text) > MaxSize/2 {
+		if strings.Contains(strings.ToLower(text), "sentinel") || len(text) > maxSize/2 {
 			t.Skip()
 		}
 		n := mustParse(t, "\n"+text+"\n&sentinel nn_a = 7 /")

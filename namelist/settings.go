@@ -67,8 +67,8 @@ type Mapping struct {
 
 // Limits on the settings.
 const (
-	MaxThreads = 4096
-	MaxRanks   = 1 << 16
+	maxThreads = 4096
+	maxRanks   = 1 << 16
 )
 
 // Validate reports the first setting whose value is not allowed.
@@ -81,7 +81,7 @@ func (s *Settings) Validate() error {
 		oneOf("free-surface", s.FreeSurface, "linear", "nonlinear"),
 		oneOf("time-scheme", s.TimeScheme, "rk3", "leapfrog"),
 		oneOf("sampling", s.Sampling, "snapshot", "mean", "weighted-mean"),
-		within("threads", float64(s.Threads), MaxThreads),
+		within("threads", float64(s.Threads), maxThreads),
 		within("rho0", s.Rho0, 1e6), within("cp", s.Cp, 1e9), within("time-step", s.TimeStep, 1e9),
 		within("reference-salinity", s.ReferenceSalinity, 1000), ranksErr,
 	)
@@ -113,8 +113,8 @@ func (s *Settings) Layout() (ni, nj int, err error) {
 	if shaped && err == nil {
 		nj, err = strconv.Atoi(strings.TrimSpace(up))
 	}
-	if err != nil || ni < 1 || shaped && nj < 1 || ni > MaxRanks/max(nj, 1) {
-		return 0, 0, fmt.Errorf("ranks is %q; write it as 3x2 or 6, with at most %d in all", s.Ranks, MaxRanks)
+	if err != nil || ni < 1 || shaped && nj < 1 || ni > maxRanks/max(nj, 1) {
+		return 0, 0, fmt.Errorf("ranks is %q; write it as 3x2 or 6, with at most %d in all", s.Ranks, maxRanks)
 	}
 	return ni, nj, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// MaxLayers is the most layers that may be listed.
-const MaxLayers = 256
+// maxLayers is the most layers that may be listed.
+const maxLayers = 256
 
 // A Region is a named box, by longitude and latitude or else by index.
 type Region struct {
@@ -127,8 +127,8 @@ func ParseLayers(text string) (Layers, error) {
 	if ok && tops[0] != 0 {
 		tops = slices.Insert(tops, 0, 0)
 	}
-	if !ok || !slices.IsSorted(tops) || len(slices.Compact(slices.Clone(tops))) < len(tops) || len(tops) > MaxLayers {
-		return Layers{}, fmt.Errorf("layers is %q; give up to %d increasing depths in metres, as in 0,700,2000, or the word levels", text, MaxLayers)
+	if !ok || !slices.IsSorted(tops) || len(slices.Compact(slices.Clone(tops))) < len(tops) || len(tops) > maxLayers {
+		return Layers{}, fmt.Errorf("layers is %q; give up to %d increasing depths in metres, as in 0,700,2000, or the word levels", text, maxLayers)
 	}
 	return Layers{Tops: tops}, nil
 }

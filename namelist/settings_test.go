@@ -19,7 +19,7 @@ func TestRanksAreAShapeOrACount(t *testing.T) {
 
 func TestValueOutOfRangeIsRefusedByName(t *testing.T) {
 	for want, s := range map[string]Settings{
-		"threads is 4097":     {Threads: MaxThreads + 1},
+		"threads is 4097":     {Threads: maxThreads + 1},
 		"rho0 is -1":          {Rho0: -1},
 		"cp is NaN":           {Cp: math.NaN()},
 		"time-step is +Inf":   {TimeStep: math.Inf(1)},

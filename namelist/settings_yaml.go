@@ -19,8 +19,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/suggest"
 )
 
-// MaxSettingsSize is the largest settings file, in bytes.
-const MaxSettingsSize = 256 << 10
+// maxSettingsSize is the largest settings file, in bytes.
+const maxSettingsSize = 256 << 10
 
 // maxSettingsNodes bounds the decoder's work: it compares every key with every
 // other, and words a complaint for each pair that match.
@@ -34,7 +34,7 @@ func LoadSettings(path string) (Settings, error) {
 		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
 	}
 	defer func() { _ = f.Close() }() // only read from
-	text, err := io.ReadAll(io.LimitReader(f, MaxSettingsSize+1))
+	text, err := io.ReadAll(io.LimitReader(f, maxSettingsSize+1))
 	if err != nil {
 		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
 	}
@@ -54,8 +54,8 @@ func LoadSettings(path string) (Settings, error) {
 
 // ParseSettings reads settings from YAML. An unknown key is an error.
 func ParseSettings(text []byte) (s Settings, err error) {
-	if len(text) > MaxSettingsSize {
-		return s, fmt.Errorf("it is larger than the limit of %d KiB; is it a settings file?", MaxSettingsSize>>10)
+	if len(text) > maxSettingsSize {
+		return s, fmt.Errorf("it is larger than the limit of %d KiB; is it a settings file?", maxSettingsSize>>10)
 	}
 	defer func() {
 		if before, _, found := bytes.Cut(text, []byte("\u00a0")); found && err != nil {

@@ -95,12 +95,12 @@ func TestOutsizeSettingsAreRefusedBeforeDecoding(t *testing.T) {
 		bomb += fmt.Sprintf("  a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", n+1, n)
 	}
 	for _, text := range []string{
-		bomb, strings.Repeat("a:\n", MaxSettingsSize/3), strings.Repeat("#", MaxSettingsSize+1), strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
+		bomb, strings.Repeat("a:\n", maxSettingsSize/3), strings.Repeat("#", maxSettingsSize+1), strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
 	} {
 		_, err := ParseSettings([]byte(text))
 		expectMention(t, err, "limit")
 	}
-	if _, err := ParseSettings([]byte(strings.Repeat("#", MaxSettingsSize))); err != nil {
+	if _, err := ParseSettings([]byte(strings.Repeat("#", maxSettingsSize))); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 }
