@@ -129,7 +129,7 @@ func (o *Options) validate() error {
 	case o.Tiles.Ni < 1 || o.Tiles.Nj < 1 || o.Tiles.Ni > o.Size.Nx || o.Tiles.Nj > o.Size.Ny:
 		return fmt.Errorf("--tiles is %dx%d; give from 1x1 to %dx%d", o.Tiles.Ni, o.Tiles.Nj, o.Size.Nx, o.Size.Ny)
 	}
-	return o.checkMemory(freeMemory())
+	return o.checkMemory()
 }
 
 // leakSteps returns the first and last steps of the leak, which fill the interval

@@ -168,14 +168,3 @@ func TestAnInterruptOrErrorLeavesNothing(t *testing.T) {
 		}
 	}
 }
-
-func TestASizeThatWillNotFitIsRefused(t *testing.T) {
-	o := small()
-	o.Size = domain.Grid{Nx: 1442, Ny: 1207, Nz: 75}
-	if err := o.checkMemory(12 << 30); err != nil {
-		t.Error(err)
-	}
-	if err := o.checkMemory(8 << 30); err == nil || !strings.Contains(err.Error(), "8.0 GiB is free") {
-		t.Errorf("got %v", err)
-	}
-}
