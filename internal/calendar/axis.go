@@ -47,8 +47,20 @@ func ParseUnits(units string, c Calendar) (Axis, error) {
 	return a, nil
 }
 
+// since matches that word, and those that UDUNITS takes in its place.
+var since = regexp.MustCompile(` (?:since|after|from|ref) | ?@ ?`)
+
+// HasOrigin reports whether a units attribute counts from a date, as only those
+// of time do. It may still be one that [ParseUnits] refuses.
+func HasOrigin(units string) bool {
+	units = tidy(units)
+	return strings.Contains(units, " since ") || since.MatchString(units) && day.MatchString(units)
+}
+
+var day = regexp.MustCompile(`\d-\d+-\d`)
+
 func parseUnits(s string, c Calendar) (Axis, error) {
-	name, stamp, hasOrigin := strings.Cut(s, " since ")
+	name, stamp, hasOrigin := strings.Cut(since.ReplaceAllString(s, "@"), "@")
 	unit, err := c.unit(name)
 	if err != nil {
 		return Axis{}, err
@@ -89,6 +101,9 @@ func (c Calendar) unit(name string) (Time, error) {
 // of the axis's times mean something.
 func (a Axis) HasOrigin() bool { return a.hasOrigin }
 
+// Count returns a duration in the axis's units.
+func (a Axis) Count(duration Time) float64 { return float64(duration) / float64(a.unit) }
+
 // fillInt is what netCDF leaves in a 32-bit integer that was never written.
 // Its wider fill values are out of range in every unit.
 const fillInt = -2147483647
@@ -104,7 +119,7 @@ func (a Axis) Time(v float64) (Time, error) {
 			return t, nil
 		}
 	}
-	return 0, fmt.Errorf("the time value %g is missing or out of range: check that the record was written in full", v)
+	return 0, fmt.Errorf("the time value %g is missing or out of range", v)
 }
 
 var (
@@ -121,7 +136,7 @@ func ParseDuration(s string) (seconds float64, ok bool) {
 	for _, m := range termPattern.FindAllStringSubmatch(s, -1) {
 		v, err := strconv.ParseFloat(m[1], 64)
 		unit, exact := exactUnit(m[2])
-		if seconds += v * unit.Seconds(); err != nil || !exact || math.IsInf(seconds, 0) {
+		if seconds += float64(v * unit.Seconds()); err != nil || !exact || math.IsInf(seconds, 0) {
 			return 0, false
 		}
 	}

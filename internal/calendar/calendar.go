@@ -26,7 +26,7 @@ const (
 
 // names holds each calendar's CF name, then its aliases.
 var names = [...][]string{
-	Proleptic: {"proleptic_gregorian", "proleptic"},
+	Proleptic: {"proleptic_gregorian", "proleptic", "tai"},
 	Standard:  {"standard", "gregorian"},
 	Julian:    {"julian"},
 	NoLeap:    {"noleap", "no_leap", "365_day", "365_days", "365day", "365d"},

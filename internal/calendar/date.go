@@ -45,22 +45,22 @@ func (d Date) plausible() bool {
 var (
 	stampPattern = regexp.MustCompile(`^([+-]?\d{1,9})-(\d\d?|[a-z]{3})-(\d\d?)` + // 1 to 3: the day
 		`(?:[t _](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?` + // 4 to 7: the time
-		`(?: ?(?:z|utc|gmt))?(?: ?([+-])(\d\d?)(?::?(\d\d))?| 0?0:?00| 0)?$`) // 8 to 10: the zone
+		`(?: ?(?:z|utc|gmt))?(?:( ?[+-]| )(\d\d?)(:\d\d?|\d\d)?)?$`) // 8 to 10: the zone
 	monthNames = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
 )
 
 // parseStamp reads a tidied time stamp. Adding shift to the date gives UTC.
 func parseStamp(s string) (d Date, shift Time, ok bool) {
 	m := stampPattern.FindStringSubmatch(s)
-	if m == nil {
+	if m == nil || m[8] == " " && m[4] == "" { // with no time before it, 0530 could be one
 		return Date{}, 0, false
 	}
 	d = Date{number(m[1]), number(m[2]), number(m[3]), number(m[4]), number(m[5]), number(m[6]), 0}
 	if i := slices.Index(monthNames, m[2]); i >= 0 {
 		d.Month = i + 1
 	}
-	hours, minutes := number(m[9]), number(m[10])
-	if shift = Time(hours)*hour + Time(minutes)*minute; m[8] == "+" {
+	hours, minutes := number(m[9]), number(strings.TrimPrefix(m[10], ":"))
+	if shift = Time(hours)*hour + Time(minutes)*minute; !strings.HasSuffix(m[8], "-") {
 		shift = -shift
 	}
 	if d.Millisecond = (number((m[7] + "0000")[:4]) + 5) / 10; d.Millisecond == 1000 {

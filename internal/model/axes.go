@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hsbdiag/hsbdiag/internal/calendar"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
@@ -61,7 +62,7 @@ func axisOf(f *netcdf.File, d netcdf.Dim) axis {
 	switch declared := slices.Index([]string{"T", "Z", "Y", "X"}, letter); {
 	case declared >= 0:
 		return axis(declared)
-	case strings.Contains(a.Text("units"), " since "):
+	case calendar.HasOrigin(a.Text("units")):
 		return axisT
 	case a.Text("positive") != "" || a.Text("standard_name") == "depth":
 		return axisZ

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func timeVariable(f *netcdf.File, v *netcdf.Var, a axes, attrs netcdf.Attrs) *ne
 	}
 	for _, name := range candidates {
 		if t := f.Var(name); t != nil && t.Type.Numeric() && slices.Equal(t.Dims, along) {
-			if attrs, _ := t.Attrs(); strings.Contains(strings.ToLower(attrs.Text("units")), " since ") {
+			if attrs, _ := t.Attrs(); calendar.HasOrigin(attrs.Text("units")) {
 				return t
 			}
 		}
@@ -72,26 +73,36 @@ func timeVariable(f *netcdf.File, v *netcdf.Var, a axes, attrs netcdf.Attrs) *ne
 	return nil
 }
 
+// A clockUse is a time variable, and what a field's labels say of how to read it.
+type clockUse struct {
+	*netcdf.Var
+	fromNEMO bool
+	points   bool // the field holds at the times themselves, whatever bounds they have
+}
+
 // readClock decodes a time variable. A calendar in the settings overrules it.
-func readClock(f *netcdf.File, t *netcdf.Var, calendarName string, fromNEMO bool) *clock {
+func readClock(f *netcdf.File, t clockUse, calendarName string) *clock {
 	c := &clock{}
-	if err := c.decode(f, t, calendarName, fromNEMO); err != nil {
+	if err := c.decode(f, t, calendarName); err != nil {
 		c.err = fmt.Errorf("%s: variable %s: %w", f.Path, t.Name, err)
 	}
 	return c
 }
 
-func (c *clock) decode(f *netcdf.File, t *netcdf.Var, calendarName string, fromNEMO bool) error {
+func (c *clock) decode(f *netcdf.File, t clockUse, calendarName string) error {
 	attrs, err := t.Attrs()
 	if err != nil {
 		return err
+	}
+	if calendarName == "" && attrs["month_lengths"].Numbers != nil {
+		return errors.New("its calendar is defined by month_lengths, which is not read; name one in the settings (calendar: noleap)")
 	}
 	name := cmp.Or(calendarName, attrs.Text("calendar"), attrs.Text("calendar_type"), "standard")
 	if c.calendar, err = calendar.Parse(name); err != nil {
 		return fmt.Errorf("%w; name one in the settings (calendar: noleap)", err)
 	}
 	// XIOS and IOIPSL apply the Gregorian rule to every year, before 1582 too.
-	if fromNEMO && strings.EqualFold(name, "gregorian") {
+	if t.fromNEMO && strings.EqualFold(name, "gregorian") {
 		c.calendar = calendar.Proleptic
 	}
 	units, err := calendar.ParseUnits(attrs.Text("units"), c.calendar)
@@ -100,14 +111,17 @@ func (c *clock) decode(f *netcdf.File, t *netcdf.Var, calendarName string, fromN
 	}
 	c.floating = !units.HasOrigin()
 
-	values, err := t.Floats()
+	values, err := valuesOf(t.Var)
 	if err != nil {
 		return err
 	}
+	if unwrittenTime(values, units.Count(365*calendar.Day)) {
+		return fmt.Errorf("record %d: the time is 0, after %.17g; %s", len(values), values[len(values)-2], waitForIt)
+	}
 	var edges []float64
 	edge := func(record, _ int) float64 { return values[record] }
-	if b := f.Var(cmp.Or(attrs.Text("bounds"), t.Name+"_bounds")); b != nil && len(b.Dims) == len(t.Dims)+1 {
-		if edges, err = b.Floats(); err != nil {
+	if b := f.Var(cmp.Or(attrs.Text("bounds"), t.Name+"_bounds")); b != nil && !t.points && len(b.Dims) == len(t.Dims)+1 {
+		if edges, err = valuesOf(b); err != nil {
 			return err
 		}
 		if len(edges) == 2*len(values) {
@@ -123,7 +137,7 @@ func (c *clock) decode(f *netcdf.File, t *netcdf.Var, calendarName string, fromN
 		start, startErr := units.Time(edge(r, 0))
 		end, endErr := units.Time(edge(r, 1))
 		if err := cmp.Or(stampErr, startErr, endErr); err != nil {
-			return fmt.Errorf("record %d: %w; if the model is still writing the file, wait for it", r+1, err)
+			return fmt.Errorf("record %d: %w; %s", r+1, err, waitForIt)
 		}
 		if start == end {
 			start, end = stamp, stamp

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"io/fs"
 	"iter"
 	"math"
 	"slices"
@@ -36,6 +37,7 @@ type variable struct {
 // A tile is one file's part of a variable.
 type tile struct {
 	array *netcdf.Array
+	file  fs.FileInfo // as it was when its header was read
 	axes
 	packing
 	box        domain.Box // the global columns that it owns
@@ -100,6 +102,9 @@ func (v *variable) field(record int) Field {
 	return Field{v, record, 1, 0}
 }
 
+// stored returns the field in its file's own units.
+func (f Field) stored() Field { return f.v.field(f.record) }
+
 // Present reports whether there is such a field.
 func (f Field) Present() bool { return f.v != nil }
 
@@ -141,7 +146,7 @@ func readAlone[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, d
 				return err
 			}
 		}
-		if !t.scaled() && t.fills == nil && f.factor == 1 && f.shift == 0 {
+		if t.plain() && f.factor == 1 && f.shift == 0 {
 			continue
 		}
 		for k := range k1 - k0 {
@@ -151,24 +156,6 @@ func readAlone[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, d
 		}
 	}
 	return nil
-}
-
-func unpack[F domain.Float](row []F, p *packing, factor, shift float64) {
-	for i, stored := range row {
-		x := float64(stored)
-		if x < 0 {
-			x += p.wrap
-		}
-		for _, fill := range p.fills {
-			if stored == F(fill) {
-				x = math.NaN()
-			}
-		}
-		if math.Abs(x) < obviousFill {
-			x = float64((float64(x*p.scale)+p.offset)*factor) + shift
-		}
-		row[i] = F(x)
-	}
 }
 
 // plane returns the first level of a field over the whole grid.
@@ -205,7 +192,13 @@ func (f Field) Locate(i, j, k int) string {
 }
 
 // FillError reports that a wet cell holds no value.
-func (f Field) FillError(i, j, k int, x float64) error { return fillError(f.Locate(i, j, k), x) }
+func (f Field) FillError(i, j, k int, x float64) error {
+	err := fillError(f.Locate(i, j, k), x)
+	if math.IsNaN(x) && f.v.tiles[0].ranged() {
+		return fmt.Errorf("%w. A value outside its valid_range, valid_min or valid_max counts as fill; remove those if they are wrong", err)
+	}
+	return err
+}
 
 func fillError(place string, x float64) error {
 	what := fmt.Sprintf("the fill value %.6g", x)
@@ -214,7 +207,7 @@ func fillError(place string, x float64) error {
 	} else if math.IsInf(x, 0) {
 		what = "an infinity"
 	}
-	return fmt.Errorf("%s holds %s; check that the mesh is this run's, that the model did not blow up, "+
+	return fmt.Errorf("%s holds %s; check that the mesh is this run's, that the model has finished the file and did not blow up, "+
 		"and that the output was not masked (ln_mskland blanks cavities), or leave the series out with --from", place, what)
 }
 

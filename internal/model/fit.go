@@ -99,7 +99,7 @@ func (m *Mesh) sampleRow() (row domain.Box, deepest int) {
 func (o *opener) typical(m *Mesh, f Field) (float64, error) {
 	row, k := m.sampleRow()
 	values := make([]float64, m.Nx)
-	if err := Read(&o.reader, f.v.field(f.record), row, k, k+1, values); err != nil {
+	if err := Read(&o.reader, f.stored(), row, k, k+1, values); err != nil {
 		return 0, err
 	}
 	var wet []float64
@@ -162,5 +162,5 @@ func (o *opener) checkSameOcean(m *Mesh, d *dataset) error {
 	}
 	return compare(lookUp([]*dataset{d}, latNames...), func(r *Reader, row domain.Box, dst []float64) error {
 		return Read(r, m.lat, row, 0, 1, dst)
-	}, func(a, b float64) bool { return math.Abs(a-b) <= 0.01+1e-5*math.Abs(b) })
+	}, func(a, b float64) bool { return math.Abs(a-b) <= 0.01+float64(1e-5*math.Abs(b)) })
 }

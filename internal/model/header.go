@@ -2,24 +2,20 @@ package model
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 // Limits on what a file may declare. They are checked before anything of that
 // size is allocated.
 const (
-	MaxColumns = 1 << 29
-	MaxLevels  = 2048
-	MaxRecords = 1 << 22 // in one file
+	maxColumns = 1 << 29
+	maxLevels  = 2048
+	maxRecords = 1 << 22 // in one file
 )
 
 // ResultMark starts the "source" attribute of the files that hsbdiag writes.
@@ -37,27 +33,6 @@ type header struct {
 	rank     rankInfo
 }
 
-// labels are the attributes that say what a variable is.
-type labels struct {
-	units, standardName, longName, positive string
-
-	operation     operation
-	stepSeconds   float64 // between the values that went into a record, or 0
-	recordSeconds float64 // between records, or 0
-	everyRecord   bool    // the two intervals are the same
-	ioipsl        bool
-}
-
-// An operation is what was done over time to make a record.
-type operation int
-
-const (
-	unlabelled operation = iota
-	instant
-	average
-	extreme // a maximum, a sum or the like: no use to a budget
-)
-
 var keptAttrs = []string{
 	"name", "file_name", "source", "Iperio", "Jperio", "NFold", "NFtype", "VertCoord", "mip_era", "cmor_version", "NumFilesInSet",
 }
@@ -68,12 +43,12 @@ type scanner struct {
 	file     *netcdf.File
 	calendar string
 	axisOf   map[string]axis
-	clocks   map[*netcdf.Var]*clock
+	clocks   map[clockUse]*clock
 	scales   map[*netcdf.Var]*scale
 }
 
 func newScanner(h *header, f *netcdf.File, calendarName string) *scanner {
-	return &scanner{h, f, calendarName, map[string]axis{}, map[*netcdf.Var]*clock{}, map[*netcdf.Var]*scale{}}
+	return &scanner{h, f, calendarName, map[string]axis{}, map[clockUse]*clock{}, map[*netcdf.Var]*scale{}}
 }
 
 func readHeader(path string, voc *vocabulary, calendarName string) (h *header, err error) {
@@ -111,6 +86,9 @@ func readHeader(path string, voc *vocabulary, calendarName string) (h *header, e
 	if err := s.addByStandardName(voc); err != nil {
 		return nil, err
 	}
+	if err := s.addMeasures(voc); err != nil {
+		return nil, err
+	}
 	return h, s.place()
 }
 
@@ -119,7 +97,7 @@ func (h *header) isResult() bool { return strings.HasPrefix(h.attrs.Text("source
 // isList reports whether a variable is a few numbers along one dimension at most.
 func isList(v *netcdf.Var) bool {
 	long := slices.DeleteFunc(v.Shape(), func(n int) bool { return n == 1 })
-	return v.Type.Numeric() && (len(long) == 0 || len(long) == 1 && long[0] <= MaxLevels)
+	return v.Type.Numeric() && (len(long) == 0 || len(long) == 1 && long[0] <= maxLevels)
 }
 
 // readList returns a list's numbers. Those of a profile come top first.
@@ -162,6 +140,28 @@ func (s *scanner) addByStandardName(voc *vocabulary) error {
 	return nil
 }
 
+// addMeasures files the area and volume that a tracer's cell_measures name under
+// their roles' first names.
+func (s *scanner) addMeasures(voc *vocabulary) error {
+	tracer := cmp.Or(s.find(voc, roleTemperature), s.find(voc, roleSalinity))
+	if tracer == nil {
+		return nil
+	}
+	attrs, _ := s.file.Var(tracer.name).Attrs() // addVariable has read them
+	for _, m := range []struct {
+		kind string
+		role role
+	}{{"area", roleArea}, {"volume", roleCellVolume}} {
+		row := voc.rows[m.role]
+		if v := s.file.Var(measure(attrs, m.kind)); v != nil && voc.mappings[string(m.role)].Name == "" && v.Name != row.names[0] {
+			if err := s.addVariable(row.names[0], v, row.deep); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // find returns the best variable for a role, or nil.
 func (h *header) find(voc *vocabulary, r role) *variable {
 	if all := h.findAll(voc, r); len(all) > 0 {
@@ -173,7 +173,7 @@ func (h *header) find(voc *vocabulary, r role) *variable {
 func (h *header) findAll(voc *vocabulary, r role) (found []*variable) {
 	m := voc.rows[r]
 	for _, name := range m.names {
-		if v := h.vars[name]; v != nil && v.operation != extreme && (v.deep() && m.deep || v.grid.Nz == 1 && !m.deep) {
+		if v := h.vars[name]; v != nil && v.operation != useless && (v.deep() && m.deep || v.grid.Nz == 1 && !m.deep) {
 			found = append(found, v)
 		}
 	}
@@ -207,8 +207,12 @@ func (s *scanner) addVariable(key string, v *netcdf.Var, deep bool) error {
 		return err
 	}
 	attrs, _ := v.Attrs() // Array has read them
-	x.labels = readLabels(attrs)
-	t := tile{array: array, axes: a, box: g.Box()}
+	var timeName string
+	if d := a.dim[axisT]; d >= 0 {
+		timeName = v.Dims[d].Name
+	}
+	x.labels = readLabels(attrs, timeName)
+	t := tile{array: array, file: s.file.Info(), axes: a, box: g.Box()}
 	if t.packing, err = readPacking(attrs, v.Type); err != nil {
 		return x.errorf("%w", err)
 	}
@@ -219,10 +223,12 @@ func (s *scanner) addVariable(key string, v *netcdf.Var, deep bool) error {
 	x.tiles, x.tallest, x.xName = []tile{t}, g.Ny, v.Dims[a.dim[axisX]].Name
 
 	if time := timeVariable(s.file, v, a, attrs); time != nil {
-		if s.clocks[time] == nil {
-			s.clocks[time] = readClock(s.file, time, s.calendar, attrs.Text("online_operation") != "")
+		fromNEMO := attrs.Text("online_operation") != ""
+		use := clockUse{time, fromNEMO, x.operation == instant && !fromNEMO}
+		if s.clocks[use] == nil {
+			s.clocks[use] = readClock(s.file, use, s.calendar)
 		}
-		x.clock = s.clocks[time]
+		x.clock = s.clocks[use]
 	}
 	s.vars[key] = x
 	return nil
@@ -232,95 +238,10 @@ func checkLimits(g domain.Grid, records int) error {
 	switch {
 	case g.Nx < 1 || g.Ny < 1 || g.Nz < 1:
 		return fmt.Errorf("its grid of %v is empty", g)
-	case g.Nx > MaxColumns/g.Ny || g.Nz > MaxLevels:
-		return fmt.Errorf("its grid of %v is beyond the limit of %d columns and %d levels", g, MaxColumns, MaxLevels)
-	case records > MaxRecords:
-		return fmt.Errorf("its %d records are beyond the limit of %d in a file; split it", records, MaxRecords)
+	case g.Nx > maxColumns/g.Ny || g.Nz > maxLevels:
+		return fmt.Errorf("its grid of %v is beyond the limit of %d columns and %d levels", g, maxColumns, maxLevels)
+	case records > maxRecords:
+		return fmt.Errorf("its %d records are beyond the limit of %d in a file; split it", records, maxRecords)
 	}
 	return nil
-}
-
-func readLabels(a netcdf.Attrs) labels {
-	l := labels{
-		units: a.Text("units"), standardName: a.Text("standard_name"), longName: a.Text("long_name"),
-		positive: strings.ToLower(a.Text("positive")),
-	}
-	online := strings.ToLower(a.Text("online_operation"))
-	// The last method is the latest: a tool may have averaged snapshots.
-	methods := strings.Fields(strings.ToLower(a.Text("cell_methods")))
-	word := online
-	for i := 1; i < len(methods); i++ {
-		if strings.HasPrefix(methods[i-1], "time") && strings.HasSuffix(methods[i-1], ":") && !strings.HasSuffix(methods[i], ":") {
-			word = methods[i]
-		}
-	}
-	switch {
-	case word == "" || word == "once":
-	case word == "point" || strings.HasPrefix(word, "inst"):
-		l.operation = instant
-	case word == "mean" || strings.HasPrefix(word, "ave"):
-		l.operation = average
-	default:
-		l.operation = extreme
-	}
-
-	seconds := func(name string) float64 {
-		if n, isNumber := a.Number(name); isNumber {
-			return n
-		}
-		n, _ := calendar.ParseDuration(a.Text(name))
-		return n
-	}
-	l.stepSeconds, l.recordSeconds = seconds("interval_operation"), seconds("interval_write")
-	l.everyRecord = l.stepSeconds > 0 && l.stepSeconds == l.recordSeconds ||
-		a.Text("interval_write") != "" && a.Text("interval_write") == a.Text("interval_operation")
-	l.ioipsl = strings.HasSuffix(online, "(x)") && a["interval_write"].Type.Numeric()
-	return l
-}
-
-// A packing turns stored numbers into values.
-type packing struct {
-	scale, offset float64
-	wrap          float64   // added to a negative number that is meant as unsigned
-	fills         []float64 // those that do not give themselves away by their size
-}
-
-func (p *packing) scaled() bool { return p.scale != 1 || p.offset != 0 || p.wrap != 0 }
-
-func readPacking(a netcdf.Attrs, t netcdf.Type) (packing, error) {
-	p := packing{scale: 1}
-	for name, into := range map[string]*float64{"scale_factor": &p.scale, "add_offset": &p.offset} {
-		if n, isNumber := a.Number(name); isNumber {
-			*into = n
-		} else if a.Text(name) != "" {
-			return p, fmt.Errorf("its %s is the text %q; store it as a number", name, a.Text(name))
-		}
-	}
-	if p.scale == 0 || math.IsNaN(p.scale*0+p.offset*0) {
-		return p, errors.New("its scale_factor or add_offset is unusable; unpack or repack it")
-	}
-	isFloat := t == netcdf.Float32 || t == netcdf.Float64
-	if strings.EqualFold(a.Text("_Unsigned"), "true") && !isFloat {
-		p.wrap = math.Ldexp(1, 8*t.Size())
-	}
-
-	fills := map[float64]bool{}
-	for _, fill := range slices.Concat(a["_FillValue"].Numbers, a["missing_value"].Numbers) {
-		if t == netcdf.Float32 {
-			fill = float64(float32(fill))
-		}
-		// Zero is too common a value to be taken for a hole.
-		if fill != 0 || p.scaled() {
-			fills[fill] = true
-		}
-	}
-	if a["_FillValue"].Numbers == nil && t.Size() > 1 && p.wrap == 0 {
-		fills[t.DefaultFill()] = true
-	}
-	for fill := range maps.Keys(fills) {
-		if math.Abs(fill) < obviousFill || p.scaled() {
-			p.fills = append(p.fills, fill)
-		}
-	}
-	return p, nil
 }

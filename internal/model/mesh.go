@@ -36,6 +36,7 @@ type Mesh struct {
 	levels   []level               // of a mesh that is not NEMO's, if its files give them
 	lon, lat Field
 	regular  *coordinates
+	places   *[2]domain.Field[float64] // lon and lat, once needed
 }
 
 // meshSource is what a mesh is built from.
@@ -129,6 +130,9 @@ func (o *opener) readNEMOMesh(m *Mesh, src meshSource) (*domain.Mask, error) {
 		m.Grid = domain.Grid{Nx: top.grid.Nx, Ny: top.grid.Ny, Nz: len(profile)}
 	default:
 		m.Grid = domain.Grid{Nx: top.grid.Nx, Ny: top.grid.Ny, Nz: e3t.grid.Nz}
+	}
+	if err := o.reserve(m); err != nil {
+		return nil, err
 	}
 	lon, lat := lookUp(sets, "glamt", "nav_lon"), lookUp(sets, "gphit", "nav_lat")
 	if err := m.sized(top, bottom, lon, lat, lookUp(sets, "tmaskutil")); err != nil {

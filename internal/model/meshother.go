@@ -15,6 +15,9 @@ import (
 func (o *opener) readOtherMesh(m *Mesh, src meshSource) (*domain.Mask, error) {
 	lead := src.first.lead().v
 	m.Grid, m.Name = lead.grid, lead.path
+	if err := o.reserve(m); err != nil {
+		return nil, err
+	}
 	if c := lead.coordinates; c != nil && c.lon != nil && !lead.tiled {
 		m.regular = c
 	}
@@ -72,7 +75,7 @@ func (o *opener) maskFromValues(m *Mesh, s *State) (*domain.Mask, error) {
 			wet, values := Buffer[float32](r, Spare, n), Buffer[float32](r, Spare2, n)
 			clear(wet)
 			for _, f := range tracers {
-				if err := Read(r, f.v.field(f.record), box, k0, k1, values); err != nil {
+				if err := Read(r, f.stored(), box, k0, k1, values); err != nil {
 					return nil, err
 				}
 				fill := false

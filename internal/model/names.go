@@ -38,6 +38,8 @@ const (
 	roleNonSolar   role = "non-solar"
 	roleSolar      role = "solar"
 	roleGeothermal role = "geothermal"
+	roleSaltFlux   role = "salt-flux"
+	roleWaterFlux  role = "water-flux"
 )
 
 // A meaning is a row of the table of names.
@@ -79,11 +81,11 @@ var meanings = []meaning{
 	processFlux("ice-shelf-heat", Heat, iceShelf, &heatFluxUnits, "hflx_isf_cea"),
 	processFlux("dilution-heat", Heat, dilution, &dilutionUnits, "emp_x_sst", "sosst_cd"),
 
-	surfaceFlux("salt-flux", Salt, &saltFluxUnits, "saltflx", "sfx", "sosfldow", "sosflxdo", "sfdsi"),
+	surfaceFlux(roleSaltFlux, Salt, &saltFluxUnits, "saltflx", "sfx", "sosfldow", "sosflxdo", "sfdsi"),
 	processFlux("runoff-salt", Salt, runoffSalt, &saltFluxUnits, "sflx_rnf_cea", "sfriver"),
 	processFlux("dilution-salt", Salt, dilution, &saltFluxUnits, "emp_x_sss", "sosss_cd"),
 
-	surfaceFlux("water-flux", Volume, &waterFluxUnits, "empmr", "sowaflup", "wfo"),
+	surfaceFlux(roleWaterFlux, Volume, &waterFluxUnits, "empmr", "sowaflup", "wfo"),
 	processFlux("cavity-melt", Volume, cavityMelt, &waterFluxUnits, "fwfisf_cav", "sowflisf_cav"),
 	processFlux("shelf-melt", Volume, shelfMelt, &waterFluxUnits, "fwfisf_par", "sowflisf_par"),
 	processFlux("ice-shelf-melt", Volume, iceShelf, &waterFluxUnits, "fwfisf", "iceshelf_cea"),

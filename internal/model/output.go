@@ -138,7 +138,7 @@ func (a *assembler) tracerTimeline(r role, preferences []func(*dataset, *variabl
 func (a *assembler) withoutTracer(r role) error {
 	flux, q := roleHeatFlux, Heat
 	if r == roleSalinity {
-		flux, q = "salt-flux", Salt
+		flux, q = roleSaltFlux, Salt
 	}
 	name := a.settings.Variables[string(r)].Name
 	if name != "none" && (name != "" || len(a.stream.variables(a.voc, flux)) > 0) {

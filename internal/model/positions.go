@@ -21,8 +21,18 @@ func (m *Mesh) Position(r *Reader, i, j int) (lon, lat float64, err error) {
 }
 
 // Positions returns the longitude and latitude of every column, or absent fields
-// if the files do not say.
+// if the files do not say. Callers share them, and must not change them.
 func (m *Mesh) Positions() (lon, lat domain.Field[float64], err error) {
+	if m.places == nil {
+		if lon, lat, err = m.readPositions(); err != nil {
+			return lon, lat, err
+		}
+		m.places = &[2]domain.Field[float64]{lon, lat}
+	}
+	return m.places[0], m.places[1], nil
+}
+
+func (m *Mesh) readPositions() (lon, lat domain.Field[float64], err error) {
 	if m.regular != nil {
 		lon, lat = domain.NewField(m.Grid.Surface(), 0.0), domain.NewField(m.Grid.Surface(), 0.0)
 		for c := range lon.Data {

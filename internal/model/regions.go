@@ -23,17 +23,15 @@ type Region struct {
 
 // Boxes returns the regions of some boxes, by the centres of the mesh's columns.
 func (m *Mesh) Boxes(boxes []namelist.Region) (regions []Region, err error) {
-	var lon, lat domain.Field[float64]
 	for _, b := range boxes {
 		inside := func(i, j, _ int) bool { return b.Index.Contains(i, j) }
 		if b.LonLat == nil && b.Index.Intersect(m.Box()) != b.Index {
 			return nil, fmt.Errorf("the region %s reaches i=%d, j=%d, but the mesh %s has %dx%d columns; correct it", b.Name, b.Index.I1, b.Index.J1, m.Name, m.Nx, m.Ny)
 		}
 		if b.LonLat != nil {
-			if lon.Data == nil {
-				if lon, lat, err = m.Positions(); err != nil {
-					return nil, err
-				}
+			lon, lat, err := m.Positions()
+			if err != nil {
+				return nil, err
 			}
 			if lon.Data == nil {
 				return nil, fmt.Errorf("%s: variables glamt and gphit are missing, so the region %s cannot be placed; give it by index in the settings, or as a mask with --regions", m.Name, b.Name)
@@ -148,7 +146,7 @@ func (m *Mesh) checkPositions(s *scanner, v *netcdf.Var, along axis) error {
 		values, err = plane(m.newReader(), x.field(0), m.Grid)
 		theirs, index = values.Data, func(c int) int { return c }
 	case len(v.Dims) == 1 && v.Dims[0].Len == length && v.Type.Numeric():
-		theirs, err = v.Floats()
+		theirs, err = valuesOf(v)
 	default:
 		return nil
 	}
@@ -186,7 +184,7 @@ func (m *Mesh) regionsIn(v *variable, attrs netcdf.Attrs, values domain.Field[fl
 		return []Region{{v.name, where(func(x float64) bool { return x == 1 })}}, nil
 	}
 
-	codes, bits := flagNumbers(attrs["flag_values"]), flagNumbers(attrs["flag_masks"])
+	codes, bits := numbersIn(attrs["flag_values"]), numbersIn(attrs["flag_masks"])
 	if codes == nil {
 		codes = bits
 	}
@@ -204,8 +202,8 @@ func (m *Mesh) regionsIn(v *variable, attrs netcdf.Attrs, values domain.Field[fl
 	return regions, nil
 }
 
-// flagNumbers reads a list of codes, which CMIP writes as text.
-func flagNumbers(a netcdf.Attr) []float64 {
+// numbersIn reads a list of numbers, which some files have as text.
+func numbersIn(a netcdf.Attr) []float64 {
 	numbers := a.Numbers
 	for _, word := range strings.Fields(strings.ReplaceAll(a.Text, ",", " ")) {
 		x, err := strconv.ParseFloat(word, 64)

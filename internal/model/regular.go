@@ -59,7 +59,7 @@ func (s *scanner) readCoordinates(v *netcdf.Var, a axes, attrs netcdf.Attrs) *co
 	}
 	for i := 1; i < len(lon.centres); i++ { // across the date line
 		if step := lon.centres[i] - lon.centres[i-1]; math.Abs(step) > 180 {
-			lon.centres[i] -= 360 * math.Round(step/360)
+			lon.centres[i] -= float64(360 * math.Round(step/360))
 		}
 	}
 	if lon.monotonic() && lat.monotonic() && slices.Max(lat.centres) <= 90 && slices.Min(lat.centres) >= -90 {
@@ -75,13 +75,13 @@ func (s *scanner) readScale(d netcdf.Dim) (*scale, netcdf.Attrs) {
 		return known.clone(), attrs
 	}
 	s.scales[v] = nil
-	centres, err := v.Floats()
-	if _, packed := attrs["scale_factor"]; err != nil || packed {
+	centres, err := valuesOf(v)
+	if err != nil {
 		return nil, attrs
 	}
 	sc := &scale{centres: centres}
 	if b := s.file.Var(cmp.Or(attrs.Text("bounds"), attrs.Text("edges"))); b != nil {
-		values, _ := b.Floats() // without them, bounds are put half way
+		values, _ := valuesOf(b) // without them, bounds are put half way
 		switch {
 		case len(b.Dims) == 2 && b.Dims[0] == d && len(values) == 2*len(centres):
 			sc.bounds = values
@@ -134,15 +134,26 @@ func (s *scale) edges(i int) (a, b float64) {
 	return a, b
 }
 
+const radians = math.Pi / 180 // in a degree
+
+// sine returns that of a latitude in degrees, by Taylor's series. [math.Sin] has
+// other last bits where Go fuses its products.
+func sine(latitude float64) float64 {
+	x, sum := max(-90, min(latitude, 90))*radians, 1.0
+	for n := 24.0; n > 0; n -= 2 {
+		sum = 1 - float64(sum*x*x)/(n*(n+1))
+	}
+	return float64(x * sum)
+}
+
 // area returns the area of each cell on the sphere:
 //
 //	R^2 (lon1 - lon0) (sin lat1 - sin lat0)
 func (c *coordinates) area(g domain.Grid) domain.Field[float64] {
-	const radians = math.Pi / 180
 	area := domain.NewField(g.Surface(), 0.0)
 	for j := range g.Ny {
 		south, north := c.lat.edges(j)
-		band := math.Abs(math.Sin(max(-90, min(north, 90))*radians) - math.Sin(max(-90, min(south, 90))*radians))
+		band := math.Abs(sine(north) - sine(south))
 		for i := range g.Nx {
 			west, east := c.lon.edges(i)
 			width := math.Abs(east - west)

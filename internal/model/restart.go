@@ -35,7 +35,7 @@ func (d *dataset) number(name string) (float64, error) {
 }
 
 func (d *dataset) lacks(name string) error {
-	return fmt.Errorf("%s: variable %s is missing; use the restart as the model wrote it, or leave the restarts out with --from", d.label(), name)
+	return fmt.Errorf("%s: variable %s is missing; use the restart as the model wrote it, once it has finished, or leave the restarts out with --from", d.label(), name)
 }
 
 // A restartTime is a restart's own account of when it was written.
@@ -136,10 +136,17 @@ func (o *opener) restartSeries(st *stream, _ streams) (*Series, error) {
 	}
 	o.chooseRestartSurface(s, first)
 	fits := fitter{mesh: s.Mesh, seen: map[*variable]bool{}}
+	var storedName string // of the thickness in earlier restarts
 	for _, state := range s.States {
 		d := sets[state]
 		if linear, tells := d.freeSurface(); tells && linear != s.Linear && o.settings.FreeSurface == "" {
 			return nil, fmt.Errorf("%s and %s differ in their free surface, so they are not from one run; name the files of one", first.label(), d.label())
+		}
+		// NEMO adds a restart's variables one by one, so a valid file may be half written.
+		if storedName != "" && !state.Thickness.cells.Present() {
+			return nil, d.lacks(storedName)
+		} else if state.Thickness.cells.Present() {
+			storedName = state.Thickness.cells.Name()
 		}
 		if !state.SSH.Present() && (s.Linear || !state.Thickness.cells.Present() || d.numbers["frc_t"] != nil) {
 			return nil, d.lacks("sshn")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/memory"
 	"github.com/hsbdiag/hsbdiag/internal/team"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -29,6 +30,8 @@ type Run struct {
 	Skipped  []Choice // files that are no series, and why
 	Warnings []string
 	Files    []string // all that were read
+
+	reserved int // of the process's memory [bytes]
 }
 
 // A Choice is a decision about how to read a run, with its grounds.
@@ -89,7 +92,7 @@ func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.S
 	if err != nil {
 		return nil, err
 	}
-	o := &opener{Run: &Run{Threads: cmp.Or(s.Threads, threads)}, ctx: ctx, comm: comm, settings: s, progress: progress, voc: voc, meshes: map[*dataset]*Mesh{}}
+	o := &opener{Run: &Run{Threads: memory.Threads(cmp.Or(s.Threads, threads))}, ctx: ctx, comm: comm, settings: s, progress: progress, voc: voc, meshes: map[*dataset]*Mesh{}}
 	o.sweeper = NewSweeper(o.Threads)
 	o.sweeper.Comm, o.reader.comm = comm, comm
 	if err := o.open(paths); err != nil {
@@ -97,6 +100,7 @@ func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.S
 		return nil, err
 	}
 	o.Model = o.configuration()
+	o.limitSubdomains()
 	o.reader, o.sweeper, o.facts = Reader{comm: comm}, nil, nil // the series outlive their buffers
 	return o.Run, nil
 }
@@ -120,6 +124,9 @@ func (o *opener) open(paths []string) error {
 			build = o.restartSeries
 		}
 		s, err := build(st, streams)
+		if err == nil {
+			err = o.checkFinished(s)
+		}
 		if err != nil {
 			return err
 		}
@@ -145,8 +152,12 @@ func (r *Run) NoSeries(paths []string) error {
 		"give the run's restarts or grid_T files, or %s%s", strings.Join(paths, ", "), roleTemperature.remedy(), why.String())
 }
 
-// Close closes any files that reading the run left open.
-func (r *Run) Close() { netcdf.Release() }
+// Close closes any files that reading the run left open, and gives back its memory.
+func (r *Run) Close() {
+	netcdf.Release()
+	memory.Reserve(-r.reserved)
+	r.reserved = 0
+}
 
 func (r *Run) warn(format string, args ...any) {
 	if w := fmt.Sprintf(format, args...); !slices.Contains(r.Warnings, w) {

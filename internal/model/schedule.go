@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/memory"
 )
 
 const (
@@ -16,6 +17,9 @@ const (
 	windowBytes, windowBytesPerThread = 48 << 20, 8 << 20
 	bytesPerColumn                    = 72
 
+	// A thread's slabs, beside the chunk that it is inflating.
+	bytesPerThread = 2 << 20
+
 	// A step should have this much to do for each thread.
 	chunksPerThread, cellsPerThread = 6, 1 << 21
 )
@@ -26,6 +30,7 @@ type schedule struct {
 	passes  int            // how many go together
 	windows [][]domain.Box // bands that are under way at the same time
 	levels  int            // in a step
+	threads int
 
 	readAhead bool // there is room for the chunks of two steps
 }
@@ -37,11 +42,15 @@ type packedShape struct {
 	levels, records int       // the most in any chunk
 	bytesPerCell    int
 	fields, nz      int
+
+	chunkBytes   int // of one chunk of each field, which is the least to hold
+	largest      *variable
+	largestBytes int // of one of its chunks
 }
 
-func shapeOf(p *Pass) packedShape {
+func shapeOf(fields []Field) packedShape {
 	s := packedShape{levels: 1, records: 1, nz: 1}
-	for _, f := range p.Fields {
+	for _, f := range fields {
 		if !f.Present() {
 			continue
 		}
@@ -56,24 +65,52 @@ func shapeOf(p *Pass) packedShape {
 		}
 		s.levels, s.records = max(s.levels, t.length(g, axisZ)), max(s.records, min(f.v.records, t.length(g, axisT)))
 		s.bytesPerCell, s.fields = s.bytesPerCell+t.array.Type.Size(), s.fields+1
+		bytes := t.array.Type.Size()
+		for _, n := range g {
+			bytes *= n
+		}
+		if s.chunkBytes += bytes; bytes > s.largestBytes {
+			s.largest, s.largestBytes = f.v, bytes
+		}
 	}
 	return s
 }
 
-func newSchedule(box domain.Box, passes []Pass, threads int, inOrder bool) schedule {
-	shape := shapeOf(&passes[0])
+// checkRoom refuses chunks that cannot be held together, with one being inflated.
+func (s packedShape) checkRoom() error {
+	if s.largest == nil {
+		return nil
+	}
+	if err := memory.Check(float64(s.chunkBytes + s.largestBytes)); err != nil {
+		return s.largest.errorf("inflating its chunks of %v values %w; give the job more, or make smaller chunks with nccopy -c", s.largest.tiles[0].array.Granule(), err)
+	}
+	return nil
+}
+
+// newSchedule keeps to a modest budget where the chunks allow, and always to the
+// room [bytes]. To do that it takes fewer threads, records and levels at a time,
+// and in the end inflates a chunk once for each of several strips.
+func newSchedule(box domain.Box, passes []Pass, threads, room int, inOrder bool) schedule {
+	shape := shapeOf(passes[0].Fields)
 	lead := &variable{}
 	if at := slices.IndexFunc(passes[0].Fields, Field.Present); at >= 0 {
 		lead = passes[0].Fields[at].v
 	}
-	budget := windowBytes + threads*windowBytesPerThread
+	perThread := bytesPerThread + shape.largestBytes
+	threads = max(1, min(threads, room/8/perThread))
+	room -= threads * perThread
+	budget := min(windowBytes+threads*windowBytesPerThread, room/3)
+	chunkRoom := min(max(budget, threads*shape.chunkBytes), room/2)
 
 	// Records go together if they share chunks, or are too small to share out.
-	s := schedule{levels: MaxLevels, passes: 1}
+	s := schedule{levels: maxLevels, passes: 1, threads: threads}
 	wanted := max(shape.records, threads*cellsPerThread/(box.Columns()*shape.nz))
 	for s.passes < min(wanted, len(passes)) {
-		next := shapeOf(&passes[s.passes])
+		next := shapeOf(passes[s.passes].Fields)
 		if next.fields > shape.fields || next.nz > shape.nz || s.passes*max(shape.columns, leastColumns)*bytesPerColumn > 2*budget {
+			break
+		}
+		if s.passes%shape.records == 0 && (s.passes/shape.records+1)*shape.chunkBytes > chunkRoom {
 			break
 		}
 		s.passes++
@@ -89,29 +126,45 @@ func newSchedule(box domain.Box, passes []Pass, threads int, inOrder bool) sched
 		levels := int(float64(threads*chunksPerThread) / chunksPerLevel)
 		levels = min(max(levels, slabLevels), budget/(perLevel*cells[0].Columns()))
 		levels = max(levels/slabLevels*slabLevels, slabLevels)
+		if levels*perLevel*cells[0].Columns() > room/2 {
+			levels = 1
+		}
 		s.levels = (levels + shape.levels - 1) / shape.levels * shape.levels
 		s.readAhead = s.levels < shape.nz && 2*perLevel*s.levels*box.Columns() <= budget
 	}
 
+	if inOrder {
+		s.windows = [][]domain.Box{{box}}
+		return s
+	}
+
 	used := budget
 	for _, cell := range cells {
-		cost := cell.Columns() * (perLevel*min(s.levels, shape.nz) + bytesPerColumn*s.passes)
-		if used += cost; used > budget {
-			s.windows, used = append(s.windows, nil), cost
+		inflated, columns := cell.Columns()*perLevel*min(s.levels, shape.nz), cell.Columns()
+		if s.levels < shape.nz { // the bands then keep their sums, which layers double, between steps
+			columns = max(room-inflated, room/8) / (2 * bytesPerColumn * s.passes)
 		}
-		window := &s.windows[len(s.windows)-1]
-		if inOrder {
-			*window = append(*window, cell)
-			continue
-		}
-		for _, part := range partition(cell, lead) {
-			rows := max(1, bandColumns/part.Nx())
-			for j := part.J0; j < part.J1; j += rows {
-				*window = append(*window, domain.Box{I0: part.I0, I1: part.I1, J0: j, J1: min(j+rows, part.J1)})
+		for _, strip := range strips(cell, max(columns, bandColumns)) {
+			cost := inflated + strip.Columns()*bytesPerColumn*s.passes
+			if used += cost; used > budget || strip != cell {
+				s.windows, used = append(s.windows, nil), cost
+			}
+			window := &s.windows[len(s.windows)-1]
+			for _, part := range partition(strip, lead) {
+				*window = append(*window, strips(part, bandColumns)...)
 			}
 		}
 	}
 	return s
+}
+
+// strips cuts a box into whole rows, with at most some columns in each strip if it can.
+func strips(box domain.Box, columns int) (parts []domain.Box) {
+	rows := max(1, columns/box.Nx())
+	for j := box.J0; j < box.J1; j += rows {
+		parts = append(parts, domain.Box{I0: box.I0, I1: box.I1, J0: j, J1: min(j+rows, box.J1)})
+	}
+	return parts
 }
 
 // partition cuts a box along the edges of a variable's tiles and chunks. Every

@@ -74,7 +74,7 @@ func (s *Sweeper) Planes(ctx context.Context, g domain.Grid, fields []Field, use
 				return err
 			}
 		}
-		return nil
+		return checkUnchanged(g.Box(), fields)
 	}
 	for len(fields) > 0 {
 		// Of fields that share chunks, a rank would hold a plane for each.

@@ -1,10 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/memory"
 	"github.com/hsbdiag/hsbdiag/internal/parallel"
 	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -66,11 +68,21 @@ func (s *Sweeper) Run(ctx context.Context, box domain.Box, passes ...Pass) error
 // runAlone runs all of the passes, each of which counts for some progress.
 func (s *Sweeper) runAlone(ctx context.Context, box domain.Box, passes []Pass, worth float64) error {
 	for len(passes) > 0 {
-		sched := newSchedule(box, passes, len(s.readers), s.InOrder)
-		for _, window := range sched.windows {
-			if err := s.runWindow(ctx, worth/float64(box.Columns()), window, passes[:sched.passes], sched); err != nil {
-				return err
-			}
+		if err := shapeOf(passes[0].Fields).checkRoom(); err != nil {
+			return err
+		}
+		sched := newSchedule(box, passes, len(s.readers), memory.Room(), s.InOrder)
+		var err error
+		for n := 0; n < len(sched.windows) && err == nil; n++ {
+			err = s.runWindow(ctx, worth/float64(box.Columns()), sched.windows[n], passes[:sched.passes], sched)
+		}
+		var fields []Field
+		for _, p := range passes[:sched.passes] {
+			fields = append(fields, p.Fields...)
+		}
+		// A change to a file explains any other fault.
+		if err := cmp.Or(checkUnchanged(box, fields), err); err != nil {
+			return err
 		}
 		passes = passes[sched.passes:]
 	}
@@ -110,7 +122,7 @@ func (s *Sweeper) runWindow(ctx context.Context, perColumn float64, bands []doma
 	for k0 := 0; len(tasks) > 0; k0 += levels {
 		needed := chunksFor(tasks, k0, k0+levels)
 		missing := s.cache.Hold(needed)
-		if err := parallel.For(ctx, len(s.readers), len(missing), func(thread, n int) error {
+		if err := parallel.For(ctx, sched.threads, len(missing), func(thread, n int) error {
 			return s.readers[thread].file.Load(missing[n])
 		}); err != nil {
 			return err
@@ -120,7 +132,7 @@ func (s *Sweeper) runWindow(ctx context.Context, perColumn float64, bands []doma
 		if sched.readAhead {
 			ahead = s.cache.Hold(append(needed, chunksFor(tasks, k0+levels, k0+2*levels)...))
 		}
-		if err := parallel.For(ctx, len(s.readers), len(ahead)+len(tasks), func(thread, n int) error {
+		if err := parallel.For(ctx, sched.threads, len(ahead)+len(tasks), func(thread, n int) error {
 			if n < len(ahead) {
 				return s.readers[thread].file.Load(ahead[n])
 			}

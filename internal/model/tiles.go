@@ -60,7 +60,7 @@ func (s *scanner) placeByDomain(v *variable, total int) error {
 	var missing string
 	pair := func(name string) (x, y int) {
 		n := s.file.Attrs["DOMAIN_"+name].Numbers
-		if len(n) != 2 || !(n[0] >= 0 && n[0] <= MaxColumns && n[1] >= 0 && n[1] <= MaxColumns) {
+		if len(n) != 2 || !(n[0] >= 0 && n[0] <= maxColumns && n[1] >= 0 && n[1] <= maxColumns) {
 			missing = cmp.Or(missing, name)
 			return 0, 0
 		}
@@ -101,7 +101,7 @@ func (s *scanner) placeByOffset(v *variable) {
 		j, hasJ := s.file.Attrs.Number("jbegin" + domainName)
 		ni, _ := s.file.Attrs.Number("ni" + domainName)
 		nj, _ := s.file.Attrs.Number("nj" + domainName)
-		if suffix == nil || !hasI || !hasJ || !(i >= 0 && j >= 0 && i+j <= MaxColumns) || int(ni) != v.grid.Nx || int(nj) != v.grid.Ny {
+		if suffix == nil || !hasI || !hasJ || !(i >= 0 && j >= 0 && i+j <= maxColumns) || int(ni) != v.grid.Nx || int(nj) != v.grid.Ny {
 			continue
 		}
 		t := &v.tiles[0]
@@ -227,7 +227,7 @@ func (v *variable) absorb(o *variable, path string) error {
 	if o.clock != nil && o.clock.err != nil && v.clock != nil {
 		v.clock.err = cmp.Or(v.clock.err, o.clock.err)
 	} else if o.records != v.records || (o.clock == nil) != (v.clock == nil) || v.clock != nil && v.clock.err == nil && !slices.Equal(o.clock.periods, v.clock.periods) {
-		return o.errorf("its %d records do not match the %d in %s; if the model is still writing, wait for it", o.records, v.records, v.path)
+		return o.errorf("its %d records do not match the %d in %s; %s", o.records, v.records, v.path, waitForIt)
 	}
 	if v.unbounded {
 		v.grid.Nx, v.grid.Ny = max(v.grid.Nx, o.grid.Nx), max(v.grid.Ny, o.grid.Ny)

@@ -23,7 +23,7 @@ func timeline(sets []*dataset, pick func(*dataset) *variable) (records []stamped
 		case d.err != nil:
 			return nil, d.err
 		case v.records == 0:
-			return nil, v.errorf("it has no records; if the model is still running, wait for it, or else move the file away")
+			return nil, v.errorf("it has no records; %s", waitForIt)
 		case v.clock == nil && v.records > 1:
 			return nil, v.errorf("its %d records have no time coordinate with units such as \"days since 2000-01-01\"; add one", v.records)
 		case v.clock == nil:

@@ -236,7 +236,7 @@ func (e *evidence) unequal(p pattern, moved int, byValue bool) bool {
 			}
 		}
 		e.values = make([]float64, g.Columns())
-		e.err = Read(&e.o.reader, e.state.lead().v.field(e.state.lead().record), g.Box(), level, level+1, e.values)
+		e.err = Read(&e.o.reader, e.state.lead().stored(), g.Box(), level, level+1, e.values)
 	}
 	var copies, different int
 	p(g, moved, func(i, j, fromI, fromJ int) {
