@@ -20,18 +20,18 @@ func (o *opener) footprint(g domain.Grid) (bytes int, remedy string) {
 	s := o.settings
 	perColumn := 3*plane + 2*((g.Nz+7)/8) + cut*len(s.Layers.Tops) // area, depth and a flux; two masks
 	remedy = "give the job more"
-	hasMaps := s.Maps != "" || strings.HasSuffix(s.Output, ".html")
-	if hasMaps {
-		perColumn += mapped
+	report := strings.HasSuffix(s.Output, ".html")
+	if report {
+		perColumn += 2 * mapped // it draws its maps too
 	}
-	if hasMaps || s.Region != nil || s.Regions != "" {
+	if report || s.Maps != "" || s.Region != nil || s.Regions != "" {
 		perColumn += 2 * plane // longitude and latitude
 	}
 	if layers := len(s.Layers.Tops); s.Maps != "" {
 		if s.Layers.Levels {
 			layers = g.Nz
 		}
-		perColumn, remedy = perColumn+mapped*layers, remedy+", or do without --maps or some layers"
+		perColumn, remedy = perColumn+mapped*(1+layers), remedy+", or do without --maps or some layers"
 	}
 	if s.Sum == "ddpdd" {
 		perColumn, remedy = perColumn+staged, remedy+", or do without --sum ddpdd"
