@@ -17,8 +17,9 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"github.com/hsbdiag/hsbdiag/internal/memory"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/terminal"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -43,6 +44,7 @@ func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	memory.Restrain()
 	// The heap is mostly large buffers with no pointers, which cost the collector little.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(30)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/version"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -56,7 +56,7 @@ func Open(ctx context.Context, paths []string, o Options) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := model.OpenShared(ctx, comm, paths, s, progress)
+	run, err := model.Open(ctx, comm, paths, s, progress)
 	if err != nil {
 		backend.close()
 		return nil, err

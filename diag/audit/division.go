@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -22,7 +21,7 @@ type Layer struct {
 // A layering cuts every column into layers: at some depths, or else by level.
 type layering struct {
 	layers  []Layer
-	cuts    []domain.Cut // between the layers
+	cuts    []model.Cut // between the layers
 	byLevel bool
 	regions int // how many of the division's regions it is summed over
 	first   int // its first part

@@ -94,11 +94,11 @@ func (p *partBand) global(c int) int {
 }
 
 // levelsCut returns the levels in which some wet cells are above a cut and some below.
-func (p *partBand) levelsCut(cut *domain.Cut, r *rank) (start, end int) {
+func (p *partBand) levelsCut(cut *model.Cut, r *rank) (start, end int) {
 	start = p.work.block.Depth
 	for j := p.box.J0; j < p.box.J1; j++ {
 		for i, level := range cut.Level[p.job.ocean.mesh.Index(p.box.I0, j, 0):][:p.box.Nx()] {
-			if level != domain.Uncut {
+			if level != model.Uncut {
 				start, end = min(start, int(level)), max(end, int(level)+1)
 			} else if p.work.block.WetColumn((j-p.box.J0)*p.box.Nx() + i) {
 				_, bottom := r.mask.Span(p.box.I0+i-r.box.I0, j-r.box.J0)

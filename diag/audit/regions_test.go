@@ -9,8 +9,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 func aboutRegions(warnings []string) []string {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/internal/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/version"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 // A Report is what was found.

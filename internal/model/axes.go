@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 // An axis is a direction that a dimension can run in.

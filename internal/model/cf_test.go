@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 func TestWhatCFMarksAsMissingIsNotSummed(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 // A Period is a stretch of model time. An instant has Start == End.

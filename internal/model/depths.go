@@ -15,7 +15,7 @@ import (
 
 // Depths are where a series' cells lie when the ocean is at rest.
 type Depths struct {
-	Cuts []domain.Cut
+	Cuts []Cut
 	// Levels is the mean depth of the middle of each level's wet cells, by area [m].
 	Levels []float64
 	// FromFirstState is set if the mesh has no thickness, so that the first
@@ -90,7 +90,7 @@ func (s *Series) measureDepths(ctx context.Context, sweeper *Sweeper, cutAt []fl
 			"give the depth axis bounds, or use the whole water column", v.coordinates.depth.centres[0], errNoDepth)
 	}
 	for _, depth := range cutAt {
-		d.Cuts = append(d.Cuts, domain.NewCut(depth, m.Columns()))
+		d.Cuts = append(d.Cuts, NewCut(depth, m.Columns()))
 	}
 	var mu sync.Mutex
 	sums := make([]mpp.Exact, 2*m.Mask.Depth(m.Box())) // by level: of area times depth, and of area
@@ -138,7 +138,7 @@ func (s *Series) measureDepths(ctx context.Context, sweeper *Sweeper, cutAt []fl
 		err = mpp.GlobalSum(sweeper.Comm, sums)
 	}
 	for n := 0; n < len(d.Cuts) && err == nil; n++ {
-		err = cmp.Or(team.Merge(sweeper.Comm, d.Cuts[n].Level, domain.Uncut), team.Merge(sweeper.Comm, d.Cuts[n].Share, 0))
+		err = cmp.Or(team.Merge(sweeper.Comm, d.Cuts[n].Level, Uncut), team.Merge(sweeper.Comm, d.Cuts[n].Share, 0))
 	}
 	for k := 0; k < len(sums)/2 && levels; k++ {
 		d.Levels = append(d.Levels, sums[2*k].Float64()/sums[2*k+1].Float64())

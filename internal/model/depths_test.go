@@ -8,8 +8,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 // product is a regular grid with levels between 0, 100, 300, 700 and 1200 m, whose

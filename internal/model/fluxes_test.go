@@ -5,6 +5,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
 )
@@ -43,7 +44,7 @@ func TestFluxesHaveTheirSignsAndUnits(t *testing.T) {
 				return
 			}
 			values := audittest.Run(t, c.settings, s.write(t)).Records[2].Values
-			if got := values[audit.InputKeys[c.quantity]]; !testfiles.Near(got, c.want, 1e-14) {
+			if got := values[keys.Input[c.quantity]]; !testfiles.Near(got, c.want, 1e-14) {
 				t.Errorf("the input is %v, want %v", got, c.want)
 			}
 		})
@@ -85,7 +86,7 @@ func TestHeatInputIsCompleteOrLeftOut(t *testing.T) {
 				c.set(s)
 			}
 			r := audittest.Run(t, "time-scheme: rk3\n"+c.settings, s.write(t))
-			got, given := r.Records[2].Values[audit.InputKeys[model.Heat]]
+			got, given := r.Records[2].Values[keys.Input[model.Heat]]
 			if given != (c.want != 0) || !testfiles.Near(got, c.want, 1e-14) {
 				t.Errorf("the input is %v, want %v", got, c.want)
 			}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 // labels are the attributes that say what a variable is.

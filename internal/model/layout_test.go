@@ -11,8 +11,9 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 const stem = "SEA_1d_20010101_20010104_grid_T"
@@ -104,7 +105,7 @@ func TestRecordsIgnoreLayout(t *testing.T) {
 		}
 		plain := start()
 		want := audittest.Run(t, "", plain.write(t)).Records
-		if audittest.Holds(t, want, plain.want, 0); !(want[3].Values[audit.UncertaintyKeys[0]] > 0) {
+		if audittest.Holds(t, want, plain.want, 0); !(want[3].Values[keys.Uncertainty[0]] > 0) {
 			t.Fatal("there is no uncertainty to compare")
 		}
 		for name, lay := range layouts {

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/steady"
 )
 
 // earthRadius is that of the sphere on which areas are derived [m].
@@ -136,15 +137,8 @@ func (s *scale) edges(i int) (a, b float64) {
 
 const radians = math.Pi / 180 // in a degree
 
-// sine returns that of a latitude in degrees, by Taylor's series. [math.Sin] has
-// other last bits where Go fuses its products.
-func sine(latitude float64) float64 {
-	x, sum := max(-90, min(latitude, 90))*radians, 1.0
-	for n := 24.0; n > 0; n -= 2 {
-		sum = 1 - float64(sum*x*x)/(n*(n+1))
-	}
-	return float64(x * sum)
-}
+// sine returns that of a latitude in degrees.
+func sine(latitude float64) float64 { return steady.Sin(max(-90, min(latitude, 90)) * radians) }
 
 // area returns the area of each cell on the sphere:
 //

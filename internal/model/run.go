@@ -9,8 +9,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/memory"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/team"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -71,13 +71,8 @@ type opener struct {
 
 // Open finds the run at the paths, each a directory, a file or a pattern. It
 // reads headers and meshes, but only samples the fields. progress may be nil.
-func Open(ctx context.Context, paths []string, s namelist.Settings, progress Progress) (*Run, error) {
-	return OpenShared(ctx, mpp.Single{}, paths, s, progress)
-}
-
-// OpenShared is Open for ranks that all make the same calls, on the run as well,
-// and share the reading of its fields.
-func OpenShared(ctx context.Context, comm mpp.Comm, paths []string, s namelist.Settings, progress Progress) (*Run, error) {
+// The ranks all make the same calls, on the run as well, and share the reading of its fields.
+func Open(ctx context.Context, comm mpp.Comm, paths []string, s namelist.Settings, progress Progress) (*Run, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/iocount"
 	"github.com/hsbdiag/hsbdiag/internal/memory"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 // HSBDIAG_FILES_ACROSS=100 makes it 10,000 files.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -19,7 +19,7 @@ func TestPlanesThatShareChunksAreReadOneAtATime(t *testing.T) {
 		o, dir := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 8, Nz: 3}, ranks), t.TempDir()
 		o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
 		o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{"time": recordsInChunk, "y": 2}, Deflate: 1})
-		run, err := model.Open(t.Context(), []string{dir}, namelist.Settings{}, nil)
+		run, err := model.Open(t.Context(), mpp.Single{}, []string{dir}, namelist.Settings{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/testfiles"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 // withoutMesh leaves cell areas as all that is known of the grid.

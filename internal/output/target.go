@@ -11,7 +11,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
 	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 // Kind returns the extension of a file's name in lower case, as in ".nc".

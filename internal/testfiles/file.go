@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 // A File is a NetCDF file in memory. Its methods change it and return it, unless

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 )
 
 // An Ocean is a made-up closed basin in the files that NEMO 5 would write: a

@@ -11,8 +11,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/internal/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/output"
-	"github.com/hsbdiag/hsbdiag/io/netcdf"
 )
 
 var (

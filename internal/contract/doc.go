@@ -1,0 +1,3 @@
+// Package contract has the tests that hold the whole tree to its promises: the
+// order of its imports, and the public interface that api.txt records.
+package contract
