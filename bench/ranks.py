@@ -59,7 +59,7 @@ def measure(where: Path) -> Rates:
     for label, slower in [("one rank", one), ("hsbdiag", plain)]:
         ratios = [a.seconds / b.seconds for a, b in zip(slower, two)]
         print(f"{'two ranks over ' + label:28} {statistics.median(ratios):6.2f}x ({min(ratios):.2f} to {max(ratios):.2f})")
-    return Rates(median(start), CELLS / 2 / (median(two) - median(start)), (where / "grid_T.nc").stat().st_size / CELLS)
+    return Rates(median(start), CELLS / 2 / (median(two) - median(start)), next(where.glob("*grid_T.nc")).stat().st_size / CELLS)
 
 
 def estimate(rates: Rates) -> None:

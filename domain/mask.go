@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/bits"
 )
@@ -94,15 +95,28 @@ func (m *Mask) Depth(b Box) int {
 	for plane := m.packedGrid().Nz - 1; plane >= 0; plane-- {
 		var wet uint8
 		for j := b.J0; j < b.J1; j++ {
-			for _, v := range m.bits[m.grid.Index(b.I0, j, plane):][:b.Nx()] {
-				wet |= v
-			}
+			wet |= union(m.bits[m.grid.Index(b.I0, j, plane):][:b.Nx()])
 		}
 		if wet != 0 {
 			return plane*8 + 8 - bits.TrailingZeros8(wet)
 		}
 	}
 	return 0
+}
+
+// union returns the bits that are set in any byte.
+func union(bytes []uint8) (all uint8) {
+	var wide uint64
+	for ; len(bytes) >= 8; bytes = bytes[8:] {
+		wide |= binary.NativeEndian.Uint64(bytes)
+	}
+	for ; wide != 0; wide >>= 8 {
+		all |= uint8(wide)
+	}
+	for _, b := range bytes {
+		all |= b
+	}
+	return all
 }
 
 // Count returns the number of wet cells.
@@ -128,8 +142,12 @@ func (m *Mask) Within(keep *Mask) *Mask {
 	r := NewMask(m.grid)
 	for k := 0; k < m.grid.Nz; k += 8 {
 		dst, src := r.Packed(k), m.Packed(k)
-		for c, b := range keep.bits {
-			dst[c] = src[c] & uint8(int8(b)>>7)
+		c := 0
+		for ; c+8 <= len(dst); c += 8 { // a kept byte is 0x80, which this spreads to 0xff
+			binary.NativeEndian.PutUint64(dst[c:], binary.NativeEndian.Uint64(src[c:])&(binary.NativeEndian.Uint64(keep.bits[c:])>>7*0xff))
+		}
+		for ; c < len(dst); c++ {
+			dst[c] = src[c] & uint8(int8(keep.bits[c])>>7)
 		}
 	}
 	return r

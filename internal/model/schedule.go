@@ -22,6 +22,9 @@ const (
 
 	// A step should have this much to do for each thread.
 	chunksPerThread, cellsPerThread = 6, 1 << 21
+	// Records that are not compressed hold no memory while they wait, and threads
+	// wait for each other less often if this many go together.
+	plainTogether = 16
 )
 
 // A schedule is the order in which a group of passes goes through a box. Any
@@ -105,6 +108,9 @@ func newSchedule(box domain.Box, passes []Pass, threads, room int, inOrder bool)
 	// Records go together if they share chunks, or are too small to share out.
 	s := schedule{levels: maxLevels, passes: 1, threads: threads}
 	wanted := max(shape.records, threads*cellsPerThread/(box.Columns()*shape.nz))
+	if shape.widest == nil {
+		wanted = max(wanted, plainTogether)
+	}
 	for s.passes < min(wanted, len(passes)) {
 		next := shapeOf(passes[s.passes].Fields)
 		if next.fields > shape.fields || next.nz > shape.nz || s.passes*max(shape.columns, leastColumns)*bytesPerColumn > 2*budget {
