@@ -28,6 +28,7 @@ type Settings struct {
 	SaltTol   *float64 `yaml:"salt-tol"`   // [g m-2 s-1]
 	VolumeTol *float64 `yaml:"volume-tol"` // [mm yr-1]
 	RTol      *float64 `yaml:"rtol"`       // of a content, in a comparison
+	Complete  bool     `yaml:"complete"`   // in a comparison, both sides must have every record
 	Maps      string   `yaml:"maps"`
 	JUnit     string   `yaml:"junit"`
 

@@ -28,7 +28,7 @@ func ParseRegion(text string) (Region, error) {
 	name := strings.TrimSpace(text[:max(at, 0)])
 	edges, ok := parseNumbers(text[at+1:])
 	if !ok || len(edges) != 4 || name == "" {
-		return Region{}, fmt.Errorf("the region %q is not NAME=LON0,LON1,LAT0,LAT1, as in nino34=-170,-120,-5,5", text)
+		return Region{}, fmt.Errorf("the region %q is not NAME=LON0,LON1,LAT0,LAT1, as in nino34=-170,-120,-5,5; a file of masks goes with --regions", text)
 	}
 	b := domain.LonLatBox{West: edges[0], East: edges[1], South: edges[2], North: edges[3]}
 	switch {

@@ -14,7 +14,8 @@ type compareCommand struct {
 	A string `arg:"" help:"A run, or a result saved by run as .json or .nc."`
 	B string `arg:"" help:"Another."`
 
-	RTol *float64 `name:"rtol" placeholder:"SHARE" help:"Let contents differ by this share. With no tolerance at all, A and B must be bit-identical."`
+	RTol     *float64 `name:"rtol" placeholder:"SHARE" help:"Let contents differ by this share. With no tolerance at all, A and B must be bit-identical."`
+	Complete *bool    `help:"Fail if either lacks a record of the other, as when a model stops early."`
 	toleranceFlags
 	partFlags
 	commonFlags
@@ -23,7 +24,10 @@ type compareCommand struct {
 func (*compareCommand) shared() {}
 
 func (c *compareCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags, c.apply, func(settings *namelist.Settings) { settings.RTol = cmp.Or(c.RTol, settings.RTol) }); err != nil {
+	if err := s.configure(&c.commonFlags, c.apply, func(settings *namelist.Settings) {
+		settings.RTol = cmp.Or(c.RTol, settings.RTol)
+		override(&settings.Complete, c.Complete)
+	}); err != nil {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {

@@ -20,7 +20,7 @@ type commonFlags struct {
 	Mesh    *string  `placeholder:"FILE" help:"The mesh_mask or domain_cfg, if it is not beside the files."`
 	Config  string   `placeholder:"FILE.yaml" help:"Settings. Flags overrule them, and they overrule the namelist."`
 	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
-	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result: as .json; from run, .nc or .csv too; from report, .html."`
+	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result, as .json or, from run, .nc or .csv. For report, it is the .html page."`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
 	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores, shared among the MPI ranks on them)."`
 	Backend *string  `placeholder:"auto|go|simd|cuda" help:"The kernel. All give the same bits."`

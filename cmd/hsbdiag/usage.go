@@ -35,6 +35,10 @@ func explainUsage(app *kong.Application, args []string, err error) error {
 		}
 		err = explainFlag(app, app.Children[at], typed)
 	}
+	if strings.HasPrefix(err.Error(), `expected "<`) {
+		wanted := map[string]string{"compare": "two runs or saved results", "demo": "a new or empty directory"}[args[0]]
+		err = fmt.Errorf("%s needs %s", args[0], cmp.Or(wanted, "a run directory, a file or a pattern"))
+	}
 	return fmt.Errorf("%w\nSee hsbdiag %s --help.", err, args[0]) //nolint:revive,staticcheck // it ends the program
 }
 

@@ -18,10 +18,10 @@
  *     MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_INT64_T, MPI_SUM, comm);
  *     status = hsb_finish(b);
  *
- * With one rank, hsb_finish alone will do. A call that fails to give the budget
- * something also makes the next hsb_finish fail, on every rank. So a model may
- * test that one status, and no rank is left waiting; only it reports a bad cell.
- * The budget is then as it was before the step, whose fluxes must be given again.
+ * With one rank, hsb_finish alone will do. An error in any call from hsb_create to
+ * hsb_step also makes the next hsb_finish fail, on every rank, and only that reports a
+ * bad cell. So a model need test only its status, and no rank is left waiting. The
+ * budget is then as it was before the step, whose fluxes must be given again.
  *
  * Different budgets may be used from different threads. */
 #ifndef HSB_H
@@ -47,6 +47,8 @@ enum {
 
 /* What went wrong in this thread's last failed call, and what to do about it. */
 const char *hsb_message(void);
+
+/* The name and commit of this build. */
 const char *hsb_version(void);
 
 enum { HSB_FLOAT32 = 4, HSB_FLOAT64 = 8 };
@@ -87,7 +89,7 @@ int hsb_destroy(hsb_budget *budget);
  *
  *     rho0, cp          NEMO's, unless they are set [kg/m3, J/kg/K]
  *     linssh            1 if the cells do not follow the sea level
- *     threads
+ *     threads           1 unless it is set
  *     state_may_differ  1 to resume from a state that is not the checkpoint's
  *     frc_v, frc_t, frc_s, frc_wn_t, frc_wn_s, elapsed_s      from NEMO's restart */
 int hsb_set(hsb_budget *budget, const char *name, double value);

@@ -131,7 +131,7 @@ func (a *Audit) enter(b *book, p *point) error {
 		return nil
 	}
 	if last.exact != p.exact || last.state.Period != p.state.Period {
-		return fmt.Errorf("%s and %s overlap: both hold %s of the series %s, with different values; move the stale file away, or name the files to use",
+		return fmt.Errorf("%s and %s overlap: both hold %s of the series %s, with different values; move the stale file away, or name the files of one run",
 			last.state.Path(), p.state.Path(), b.Date(p.time), b.Name)
 	}
 	if !b.overlaps {

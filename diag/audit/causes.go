@@ -180,7 +180,7 @@ func (in *inquiry) linearSurface() []cause {
 		return nil
 	}
 	return []cause{{"linssh", fmt.Sprintf("a linear free surface (linssh) does not conserve, and the residual of %s is of the size of the %s "+
-		"that moves with the sea level; use a nonlinear one (key_qco)", in.size(), in.q)}}
+		"that moves with the sea level; use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)", in.size(), in.q)}}
 }
 
 // meltShare bounds the part of the melt flux that NEMO's RK3 loses. Its own

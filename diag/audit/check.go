@@ -139,7 +139,26 @@ func (a *Audit) Check(ctx context.Context) (*Check, error) {
 	return a.check(ctx, books)
 }
 
+// warnOfEarlyEnd says so if every series that knows its steps was due another record.
+func (a *Audit) warnOfEarlyEnd(books []*book) {
+	reached := model.NoStep
+	for _, b := range books {
+		n := len(b.points) - 1
+		last, spacing := b.points[n].step, 1
+		if n > 0 && b.Sampling != model.Restart {
+			spacing = last - b.points[n-1].step
+		}
+		if reached = max(reached, last); last != model.NoStep && last+spacing > a.run.LastStep {
+			return
+		}
+	}
+	if reached != model.NoStep {
+		a.warn("the files end at step %d, but the namelist runs to %d (nn_itend), so the verdict is on part of the run; check that the model finished", reached, a.run.LastStep)
+	}
+}
+
 func (a *Audit) check(ctx context.Context, books []*book) (c *Check, err error) {
+	a.warnOfEarlyEnd(books)
 	c = &Check{Verdict: hsb.Pass, Causes: []string{}, Provenance: a.Provenance()}
 	for _, b := range books {
 		c.Series = append(c.Series, SeriesCheck{b.Name, map[string]hsb.Verdict{}, []*Judgement{}, []*Judgement{}})

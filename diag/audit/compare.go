@@ -32,7 +32,9 @@ type Comparison struct {
 	Exact   bool   `json:"exact"` // no tolerance was given
 	Records int    `json:"records_compared"`
 	// Differing counts the records whose values differ.
-	Differing int         `json:"records_differing"`
+	Differing int `json:"records_differing"`
+	// Unmatched counts those that only one side has.
+	Unmatched int         `json:"records_unmatched"`
 	First     *Divergence `json:"first_difference,omitempty"`
 	// NotCompared lists what only one side has.
 	NotCompared []string `json:"not_compared"`
@@ -69,7 +71,8 @@ type pair struct {
 
 // Compare compares the records that both sides have. By default they must be
 // bit-identical, as must two runs' fields; any tolerance in the settings turns
-// that into a test of the contents and the residuals.
+// that into a test of the contents and the residuals. With Complete set, a record
+// that only one side has is a difference.
 func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, error) {
 	c := &Comparison{A: a.Name, B: b.Name, Exact: s.HeatTol == nil && s.SaltTol == nil && s.VolumeTol == nil && s.RTol == nil, Warnings: []string{}}
 	c.Warnings = withNew(c.Warnings, slices.Concat(a.Result.Warnings, b.Result.Warnings)...)
@@ -107,7 +110,7 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 			}
 		}
 	}
-	c.Same = c.First == nil
+	c.Same = c.First == nil && (c.Unmatched == 0 || !s.Complete)
 	return c, nil
 }
 
@@ -146,11 +149,13 @@ func (c *Comparison) match(a, b Side, from string) (pairs []pair) {
 			switch other := index[1-n][identify(r)]; {
 			case !strings.Contains(r.Source, from):
 			case other == nil:
+				c.Unmatched++
 				name := r.Source
 				if index[1-n][identity{r.Source, r.Time, r.PeriodStart, Global, AllDepths}] != nil {
 					if name += " in the region " + r.Region; r.Layer != AllDepths {
 						name += ", by layer"
 					}
+					c.Warnings = withNew(c.Warnings, "only one side has some regions or layers; give the --region, --regions and --layers that it was saved with")
 				}
 				if alone[name] = append(alone[name], r.Time); len(alone[name]) == 1 {
 					order = append(order, name)
@@ -215,7 +220,7 @@ func (c *Comparison) compareValues(p pair, s namelist.Settings) []ValueDifferenc
 
 // allowance returns how far a value may differ. A content may differ by a share
 // of itself, plus what the tolerance would bring since the start of the series;
-// a rate by the tolerance, plus what that share of the content makes of it.
+// a rate by the tolerance and, if that is the default, what that share of the content makes of it.
 // Other values follow from these, and are not tested.
 func (p pair) allowance(key string, s namelist.Settings) float64 {
 	var share float64
@@ -234,6 +239,9 @@ func (p pair) allowance(key string, s namelist.Settings) float64 {
 		case keys.Content[q]:
 			return part + float64(tolerance*perSecond[q]*p.elapsed)
 		case keys.Input[q], keys.Residual[q]:
+			if [...]*float64{s.HeatTol, s.SaltTol, s.VolumeTol}[q] != nil {
+				return tolerance
+			}
 			return tolerance + 2*part/perSecond[q]/(timeOf(p.a, p.a.Time)-timeOf(p.a, p.a.IntervalStart)).Seconds()
 		}
 	}

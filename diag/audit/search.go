@@ -172,7 +172,7 @@ func (se *search) testTransports(in interval, residual, uncertainty []float64) {
 		return
 	}
 	if se.Linear {
-		se.lack(Gap{Term: "linssh", Certain: true, Why: "with a linear free surface (linssh) the columns do not conserve", Remedy: "use a nonlinear one (key_qco)"})
+		se.lack(Gap{Term: "linssh", Certain: true, Why: "with a linear free surface (linssh) the columns do not conserve", Remedy: "use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)"})
 		return
 	}
 	total, typical := se.means(residual, math.Inf(1))

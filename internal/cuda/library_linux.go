@@ -2,11 +2,14 @@ package cuda
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/ebitengine/purego"
 )
 
 func lookUp() (entries [numEntries]uintptr, err error) {
+	runtime.LockOSThread() // the reason for a failure is kept by the thread
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW)
 	if err != nil {
 		return entries, fmt.Errorf("%w: NVIDIA's driver is not installed (%w)", ErrUnavailable, err)

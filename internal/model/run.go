@@ -24,6 +24,7 @@ type Run struct {
 	Constants hsb.Constants
 	Scheme    Scheme
 	TimeStep  float64 // [s], or 0 if unknown
+	LastStep  int     // that the namelists run to, or 0
 	Threads   int
 
 	Choices  []Choice // that hold for the whole run

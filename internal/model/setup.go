@@ -62,6 +62,7 @@ type setup struct {
 	processesKnown bool
 	active         map[process]string // by the switch that says so
 	inputs         []string           // stems of the files of initial conditions
+	lastStep       int                // the highest nn_itend
 	legs           map[string]leg     // by directory
 }
 
@@ -165,6 +166,9 @@ func (s *setup) learnNamelist(dir string, q *switches) error {
 	}
 	if n, found := ask(q, q.list.Int, "namrun", "nn_leapy"); found {
 		s.learnLeapy(n)
+	}
+	if last, found := ask(q, q.list.Int, "namrun", "nn_itend"); found {
+		s.lastStep = max(s.lastStep, last)
 	}
 	if first, found := ask(q, q.list.Int, "namrun", "nn_it000"); found {
 		l := leg{first: first, restarted: q.on("namrun", "ln_rstart")}
@@ -284,6 +288,10 @@ func (o *opener) completeSetup() {
 	s.cp.learn(hsb.NEMO().Cp, "NEMO's value")
 	o.Constants, o.Scheme, o.TimeStep = hsb.Constants{Rho0: s.rho0.value, Cp: s.cp.value}, s.scheme.value, s.timeStep.value
 
+	if ratios := [2]float64{s.rho0.value / hsb.NEMO().Rho0, s.cp.value / hsb.NEMO().Cp}; min(ratios[0], ratios[1]) < 0.9 || max(ratios[0], ratios[1]) > 1.1 {
+		o.warn("rho0 is %g kg/m3 and cp %g J/kg/K, which are not sea water's; check their units", s.rho0.value, s.cp.value)
+	}
+	o.LastStep = s.lastStep
 	o.choose("rho0", "%.15g kg/m3 (%s)", s.rho0.value, s.rho0.source)
 	o.choose("cp", "%.15g J/kg/K (%s)", s.cp.value, s.cp.source)
 	if s.scheme.known() {

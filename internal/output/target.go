@@ -28,7 +28,8 @@ func CheckTarget(path string, inputs []string, kinds ...string) error {
 
 func checkHarm(path string, inputs, kinds []string) error {
 	if !slices.Contains(kinds, Kind(path)) {
-		return fmt.Errorf("cannot tell what to write to %s; end its name in %s", path, strings.Join(kinds, " or "))
+		hint := map[bool]string{true: "; for JUnit, check has --junit"}[Kind(path) == ".xml"]
+		return fmt.Errorf("cannot tell what to write to %s; end its name in %s%s", path, strings.Join(kinds, " or "), hint)
 	}
 	dir, _ := filepath.Split(path) // not cleaned, as ".." may follow a link
 	if _, err := os.Stat(dir + "."); err != nil {

@@ -33,7 +33,7 @@ func Check(w io.Writer, c *audit.Check) error {
 	p.gaps("to decide:", missing)
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
 		p.line("")
-		p.line("No known cause fits. hsbdiag locate finds the columns; hsbdiag compare, against a good run, the cells.")
+		p.line("No known cause fits. Given lateral transports, hsbdiag locate finds the columns; given a good run, hsbdiag compare finds the cells.")
 	}
 	return p.flush(w)
 }

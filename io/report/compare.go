@@ -17,6 +17,8 @@ func Comparison(w io.Writer, c *audit.Comparison) error {
 		p.line("SAME: %s, bit for bit", plural(c.Records, "record"))
 	case c.Same:
 		p.line("SAME: %s, within the tolerances", plural(c.Records, "record"))
+	case c.First == nil:
+		p.line("DIFFERENT: only one side has %s", plural(c.Unmatched, "record"))
 	case c.Differing == 0:
 		p.line("DIFFERENT: the totals of all %s are the same, but not the cells", plural(c.Records, "record"))
 	default:
