@@ -45,7 +45,7 @@ func readAttrs(file, variable C.int) (Attrs, error) {
 		return nil, err
 	}
 	attrs := make(Attrs, count)
-	name := nameBuffer()
+	name := nameBuffer[:]
 	for i := range count {
 		if err := status(C.nc_inq_attname(file, variable, i, &name[0])); err != nil {
 			return nil, err

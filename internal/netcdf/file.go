@@ -104,7 +104,7 @@ func (f *File) readHeader() error {
 
 	// The length of an unlimited dimension is costly to ask for, so ask once.
 	dims := map[C.int]Dim{}
-	name, ids := nameBuffer(), make([]C.int, C.NC_MAX_VAR_DIMS)
+	name, ids := nameBuffer[:], make([]C.int, C.NC_MAX_VAR_DIMS)
 	for id := range numVars {
 		var kind C.nc_type
 		var rank C.int

@@ -60,9 +60,10 @@ func cText(s string) *C.char {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(append([]byte(s), 0))))
 }
 
-// nameBuffer has room for a name, and a last zero that stays even if libnetcdf
-// cuts a longer name short and leaves it with no end.
-func nameBuffer() []C.char { return make([]C.char, C.NC_MAX_NAME+2) }
+// nameBuffer takes a name, on the library's thread. libnetcdf promises at most
+// NC_MAX_NAME bytes. But it cuts a longer HDF5 name short without ending it, and then
+// copies whatever follows up to the next zero.
+var nameBuffer [1 << 20]C.char
 
 // cSizes converts for libnetcdf. The result is never nil, even for a scalar.
 func cSizes(n []int) *C.size_t {
