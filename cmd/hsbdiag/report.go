@@ -71,10 +71,7 @@ func saveFigures(dir string, figures []report.Figure, inputs []string) error {
 			if err := t.check(inputs); err != nil {
 				return err
 			}
-			if err := atomicfile.Write(t.path, func(w io.Writer) error {
-				_, err := w.Write(content)
-				return err
-			}); err != nil {
+			if err := atomicfile.WriteBytes(t.path, content); err != nil {
 				return err
 			}
 		}

@@ -74,8 +74,10 @@ func (b *Budget[F]) open(c Config) error {
 		return fmt.Errorf("hsb: %w", err)
 	}
 	b.grid = c.Mask.Grid()
-	if b.interior = (domain.Topology{}).Interior(b.grid); c.Interior != nil {
+	if c.Interior != nil {
 		b.interior = c.Interior.Sub(b.grid.Box())
+	} else {
+		b.interior = domain.Topology{}.Interior(b.grid)
 	}
 	if b.origin, err = newOrigin(c, &b.ledger, b.interior, isa); err != nil {
 		return err

@@ -100,3 +100,11 @@ func Write(path string, write func(io.Writer) error) error {
 		return cmp.Or(write(w), w.Flush(), f.Close())
 	})
 }
+
+// WriteBytes is Write for content that is already in memory.
+func WriteBytes(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}

@@ -79,14 +79,15 @@ type curve struct {
 	values []float64
 }
 
-// curves collects those of one series that hold water, under the names that are not "".
-func curves(records []audit.Record, nameOf func(audit.Record) string) (list []*curve) {
+// curves collects those of one series that hold water and that choose picks and names.
+func curves(records []audit.Record, choose func(audit.Record) (name string, picked bool)) (list []*curve) {
 	byName := map[string]*curve{}
 	for _, r := range records {
-		if x, known := r.Values[keys.Change[model.Heat]]; known && r.Values[audit.KeyVolume] > 0 && nameOf(r) != "" {
-			c := byName[nameOf(r)]
+		name, picked := choose(r)
+		if x, known := r.Values[keys.Change[model.Heat]]; known && r.Values[audit.KeyVolume] > 0 && picked && name != "" {
+			c := byName[name]
 			if c == nil {
-				c = &curve{name: nameOf(r)}
+				c = &curve{name: name}
 				byName[c.name], list = c, append(list, c)
 			}
 			c.dates, c.values = append(c.dates, r.Time), append(c.values, x)

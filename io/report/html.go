@@ -74,7 +74,11 @@ func (d *Document) add(b block) {
 func (d *Document) draw(name string, h *chart, caption string) {
 	f, err := h.render(name)
 	d.Figures, d.err = append(d.Figures, f), cmp.Or(d.err, err)
-	d.add(block{Figure: &f, Text: caption, Span: map[bool]string{true: "half"}[h.width == narrow]})
+	b := block{Figure: &f, Text: caption}
+	if h.width == narrow {
+		b.Span = "half"
+	}
+	d.add(b)
 }
 
 // A tile is the verdict on one quantity.
@@ -92,9 +96,13 @@ func newTile(q audit.QuantityCheck) tile {
 		return t
 	}
 	t.Figure, t.Units = short(j.Residual, 3), typeset(q.Units)
+	lead := "Over the whole span of "
+	if q.FirstFailure != nil {
+		lead = "First fails in "
+	}
 	t.Lines = []string{
 		fmt.Sprintf("uncertainty %s, tolerance %s", short(j.Uncertainty, 2), short(q.Tolerance, 2)),
-		map[bool]string{true: "First fails in ", false: "Over the whole span of "}[q.FirstFailure != nil] + j.Source + ",",
+		lead + j.Source + ",",
 		strings.TrimPrefix(when(j.Interval), j.Source+", "),
 	}
 	return t

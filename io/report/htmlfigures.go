@@ -40,11 +40,11 @@ func (d *Document) parts() {
 	if !slices.ContainsFunc(records, func(r audit.Record) bool { return !isWhole(r) }) {
 		d.add(block{Note: "No regions or layers were asked for. Add --region NAME=LON0,LON1,LAT0,LAT1, --regions FILE.nc or --layers 0,700,2000."})
 	}
-	regions := curves(records, func(r audit.Record) string {
-		return map[bool]string{true: r.Region}[r.Region != audit.Global && r.Layer == audit.AllDepths]
+	regions := curves(records, func(r audit.Record) (string, bool) {
+		return r.Region, r.Region != audit.Global && r.Layer == audit.AllDepths
 	})
-	layers := curves(records, func(r audit.Record) string {
-		return map[bool]string{true: r.Layer}[r.Region == audit.Global && r.Layer != audit.AllDepths]
+	layers := curves(records, func(r audit.Record) (string, bool) {
+		return r.Layer, r.Region == audit.Global && r.Layer != audit.AllDepths
 	})
 	width := wide
 	if len(regions) > 0 && len(layers) > 0 {

@@ -70,9 +70,10 @@ func (w *mapWriter) add(m *audit.Map) error {
 	for _, f := range m.Fields {
 		w.file.Put(f.Key, filled(f.Values), record)
 	}
-	if w.records++; !m.Alone {
+	if !m.Alone {
 		w.file.PutStrings("source", []string{m.Source}, record)
 	}
+	w.records++
 	return nil
 }
 
@@ -107,8 +108,9 @@ func (w *mapWriter) create(m *audit.Map) (err error) {
 	text := func(description string) netcdf.Attrs {
 		return netcdf.Attrs{"long_name": netcdf.Text(description), "_Encoding": netcdf.Text("utf-8")}
 	}
-	if attrs["series"] = netcdf.Text(m.Source); !m.Alone {
-		delete(attrs, "series")
+	if m.Alone {
+		attrs["series"] = netcdf.Text(m.Source)
+	} else {
 		t.Name, coordinates = "record", []string{"time", "source"}
 		define("source", netcdf.Char, text("series of the record"), t, netcdf.Dim{Name: "source_length", Len: longestSource})
 	}

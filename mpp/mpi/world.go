@@ -17,7 +17,7 @@ type world struct {
 	rank, size int
 
 	parted bool  // a rank has returned, or the ranks are out of step
-	broken error // why MPI can no longer be called
+	broken error // the failure that every later call returns
 }
 
 func (w *world) Rank() int { return w.rank }
