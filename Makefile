@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 DIST ?= dist
 # Sources that lie within another project's clone must not take its commit.
 COMMIT := $(shell [ -e .git ] && git describe --tags --long --always --dirty 2>/dev/null)
-LDFLAGS := -X github.com/hsbdiag/hsbdiag/internal/version.commit=$(COMMIT)
+LDFLAGS := -X github.com/hsbdiag/hsbdiag/internal/sys/version.commit=$(COMMIT)
 
 # The command looks for its libraries where they were when it was built, as in a module or a conda environment.
 RPATH = $$(pkg-config --libs-only-L netcdf hdf5 libdeflate | sed 's/^ *-L//; s/  *-L/:/g; s/ *$$//')

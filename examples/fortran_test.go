@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/libtest"
+	"github.com/hsbdiag/hsbdiag/internal/test/libtest"
 )
 
 func TestBasin(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/hsbdiag/hsbdiag/internal/suggest"
+	"github.com/hsbdiag/hsbdiag/internal/sys/suggest"
 )
 
 // maxSettingsSize is the largest settings file, in bytes.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
-	"github.com/hsbdiag/hsbdiag/internal/version"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
 type commandLine struct {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/hsbdiag/hsbdiag/internal/cudatest"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/cudatest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func TestWithNoGPU(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/demo"
+	"github.com/hsbdiag/hsbdiag/internal/command/demo"
 )
 
 type demoCommand struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 var transcript = regexp.MustCompile("(?s)```console\n(.*?)```")

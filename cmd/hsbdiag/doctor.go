@@ -1,6 +1,6 @@
 package main
 
-import "github.com/hsbdiag/hsbdiag/internal/doctor"
+import "github.com/hsbdiag/hsbdiag/internal/command/doctor"
 
 type doctorCommand struct {
 	Format *string `placeholder:"table|json" help:"What to print (default: table)."`

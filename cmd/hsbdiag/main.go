@@ -17,9 +17,9 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
-	"github.com/hsbdiag/hsbdiag/internal/memory"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
-	"github.com/hsbdiag/hsbdiag/internal/terminal"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
+	"github.com/hsbdiag/hsbdiag/internal/sys/terminal"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -8,8 +8,8 @@ import (
 	"syscall"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
 	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/sys/atomicfile"
 	"github.com/hsbdiag/hsbdiag/io/result"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 // shell prepares a line of sh in a directory, with a run that leaks as $RUN.

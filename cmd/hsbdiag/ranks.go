@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/hsbdiag/hsbdiag/internal/launch"
+	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/team"
-	"github.com/hsbdiag/hsbdiag/internal/terminal"
+	"github.com/hsbdiag/hsbdiag/internal/sys/team"
+	"github.com/hsbdiag/hsbdiag/internal/sys/terminal"
 	"github.com/hsbdiag/hsbdiag/mpp"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )

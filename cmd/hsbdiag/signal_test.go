@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/hsbdiag/hsbdiag/internal/suggest"
+	"github.com/hsbdiag/hsbdiag/internal/sys/suggest"
 )
 
 // explainUsage words the remedy for a command line that could not be parsed.

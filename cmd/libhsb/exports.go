@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/capi"
-	"github.com/hsbdiag/hsbdiag/internal/version"
+	"github.com/hsbdiag/hsbdiag/internal/command/capi"
+	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
 var errNull = errors.New("hsb: a pointer for a result is NULL")

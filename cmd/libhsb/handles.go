@@ -16,7 +16,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/capi"
+	"github.com/hsbdiag/hsbdiag/internal/command/capi"
 )
 
 func main() {}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/libtest"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/libtest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func TestLibrary(t *testing.T) {

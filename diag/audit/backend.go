@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
+	"github.com/hsbdiag/hsbdiag/internal/gpu/gpukernel"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 )
 

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/audittest"
-	"github.com/hsbdiag/hsbdiag/internal/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/cudatest"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/test/cudatest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func sameOnGPU(t *testing.T, settings, dir string) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 var budgetVariables = strings.Fields("frc_v frc_t frc_s surf_ini ssh_ini e3t_ini tmask_ini hc_loc_ini sc_loc_ini")

@@ -3,7 +3,7 @@ package audit
 import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
+	"github.com/hsbdiag/hsbdiag/internal/gpu/gpukernel"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/hsbdiag/hsbdiag/internal/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

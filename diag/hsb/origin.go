@@ -8,7 +8,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/internal/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

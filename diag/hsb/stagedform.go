@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/internal/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 )
 
 // A State is the ocean at one time level (Kmm), on this rank's subdomain. Dry

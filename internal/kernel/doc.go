@@ -22,4 +22,4 @@
 // versions give its bits.
 package kernel
 
-//go:generate go run -C ../asmgen ./kernel -out ../kernel/vector_amd64.s -stubs ../kernel/vector_amd64.go -pkg kernel
+//go:generate go run -C asmgen ./kernel -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel

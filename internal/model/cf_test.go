@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/audittest"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 )
 
 func TestWhatCFMarksAsMissingIsNotSummed(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // A Period is a stretch of model time. An instant has Start == End.

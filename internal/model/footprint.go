@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/memory"
+	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
 )
 
 // footprint returns the bytes of the 2-D arrays that a command keeps for a grid

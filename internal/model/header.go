@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // Limits on what a file may declare. They are checked before anything of that

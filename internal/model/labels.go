@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // labels are the attributes that say what a variable is.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/recode"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/recode"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

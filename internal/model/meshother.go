@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/team"
+	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 )
 
 // readOtherMesh makes a mesh for files that have none of NEMO's: CMIP, MOM6,

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/audittest"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 // asCMIP puts each variable, and each half of the time, in a file of its own.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 )
 
 // boundMeans gives means with no time bounds the periods that their spacing implies.

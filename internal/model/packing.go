@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // A packing turns stored numbers into values, as in sections 2.5.1 and 8.1 of CF.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/internal/suggest"
+	"github.com/hsbdiag/hsbdiag/internal/sys/suggest"
 )
 
 // A process is something in a model that adds to its budget.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
-	"github.com/hsbdiag/hsbdiag/internal/steady"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // earthRadius is that of the sphere on which areas are derived [m].

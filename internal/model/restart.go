@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

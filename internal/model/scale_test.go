@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/iocount"
-	"github.com/hsbdiag/hsbdiag/internal/memory"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 // HSBDIAG_FILES_ACROSS=100 makes it 10,000 files.

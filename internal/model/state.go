@@ -5,9 +5,9 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/internal/recode"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/recode"
 )
 
 // Sampling is how the records of a series stand for the ocean.

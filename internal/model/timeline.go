@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 )
 
 // A stamped is a record and the time that its file gives it.

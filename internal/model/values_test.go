@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/audittest"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
-	"github.com/hsbdiag/hsbdiag/internal/testfiles"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 // withoutMesh leaves cell areas as all that is known of the grid.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hsbdiag/hsbdiag/internal/terminal"
+	"github.com/hsbdiag/hsbdiag/internal/sys/terminal"
 )
 
 // A page collects text, so that writing can fail in one place.

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/plot"
 
-	"github.com/hsbdiag/hsbdiag/internal/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 )
 
 // roundStep returns the least of 1, 2 or 5 times a power of ten that reaches x.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/atomicfile"
-	"github.com/hsbdiag/hsbdiag/internal/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/sys/atomicfile"
 )
 
 // SaveMaps writes the maps that produce hands over, one at a time, as CF NetCDF.

@@ -10,8 +10,8 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/hsbdiag/hsbdiag/internal/launch"
-	"github.com/hsbdiag/hsbdiag/internal/team"
+	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
+	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

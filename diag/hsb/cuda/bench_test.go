@@ -9,9 +9,9 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/cudatest"
-	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
+	driver "github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/gpu/gpukernel"
+	"github.com/hsbdiag/hsbdiag/internal/test/cudatest"
 )
 
 var quarterDegree = domain.Grid{Nx: 1442, Ny: 1207, Nz: 75}

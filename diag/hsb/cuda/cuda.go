@@ -14,9 +14,9 @@ package cuda
 import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/gpukernel"
-	"github.com/hsbdiag/hsbdiag/internal/terms"
+	"github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/gpu/gpukernel"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 )
 
 // Errors of a GPU wrap ErrDevice, and some also one of the others. A budget cannot

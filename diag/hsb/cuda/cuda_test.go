@@ -12,8 +12,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
 	"github.com/hsbdiag/hsbdiag/domain"
-	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/cudatest"
+	driver "github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/test/cudatest"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/diag/hsb/cuda"
 	"github.com/hsbdiag/hsbdiag/domain"
-	driver "github.com/hsbdiag/hsbdiag/internal/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/cudatest"
-	"github.com/hsbdiag/hsbdiag/internal/parallel"
+	driver "github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
+	"github.com/hsbdiag/hsbdiag/internal/test/cudatest"
 )
 
 // noisyOcean is wet but for its last level and, if land is set, some columns of NaN.

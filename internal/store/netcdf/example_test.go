@@ -1,0 +1,43 @@
+package netcdf_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+)
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// Write a compressed variable, and read two of its columns transposed.
+func Example() {
+	dir, err := os.MkdirTemp("", "example")
+	must(err)
+	defer func() { must(os.RemoveAll(dir)) }()
+	path := filepath.Join(dir, "sst.nc")
+
+	w, err := netcdf.Create(path, netcdf.NetCDF4, nil, []netcdf.VarSpec{{
+		Name: "sst", Type: netcdf.Float32, Dims: []netcdf.Dim{{Name: "y", Len: 2}, {Name: "x", Len: 3}}, Deflate: 1,
+	}})
+	must(err)
+	w.Put("sst", []float64{11, 12, 13, 21, 22, 23})
+	must(w.Close())
+
+	f, err := netcdf.Open(path)
+	must(err)
+	sst, err := f.Var("sst").Array()
+	must(err)
+	must(f.Close())
+	defer netcdf.Release()
+
+	type index = [netcdf.MaxRank]int
+	columns := make([]float64, 4)
+	must(netcdf.Read(&netcdf.Reader{}, sst, netcdf.Selection{Start: index{0, 1}, Count: index{2, 2}, Stride: index{1, 2}}, columns))
+	fmt.Println(columns)
+	// Output: [12 22 13 23]
+}
