@@ -152,3 +152,14 @@ func (m *Mask) Within(keep *Mask) *Mask {
 	}
 	return r
 }
+
+// Columns returns the 2-D mask that is wet where any level of m is.
+func (m *Mask) Columns() *Mask {
+	columns := NewMask(m.grid.Surface())
+	for k := 0; k < m.grid.Nz; k += LevelsPerByte {
+		for c, levels := range m.Packed(k) {
+			columns.bits[c] |= min(levels, 1) * LevelBit(0)
+		}
+	}
+	return columns
+}

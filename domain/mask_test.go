@@ -110,3 +110,17 @@ func TestMaskOfIsWetWherePositive(t *testing.T) {
 	f := Field[float64]{Grid{5, 1, 1}, []float64{1, 0.5, 0, -1, math.NaN()}}
 	checkMask(t, MaskOf(f), f.Grid, func(i, _, _ int) bool { return i < 2 })
 }
+
+func TestColumnsAreWetWhereAnyLevelIs(t *testing.T) {
+	g := Grid{Nx: 3, Ny: 1, Nz: 20}
+	m := MaskWhere(g, func(i, _, k int) bool { return i == 0 && k == 0 || i == 2 && k == 19 })
+	columns := m.Columns()
+	for i, want := range []bool{true, false, true} {
+		if columns.Wet(i, 0, 0) != want {
+			t.Errorf("column %d: got wet = %v", i, !want)
+		}
+	}
+	if m.Packed(19)[2] != LevelBit(19) || columns.Count() != 2 {
+		t.Errorf("level 19 is stored as %#x, and %d columns are wet", m.Packed(19)[2], columns.Count())
+	}
+}
