@@ -18,7 +18,7 @@ type book struct {
 	constants hsb.Constants
 	early     bool // its states may be a step earlier than their times
 	overlaps  bool // some time is stored twice
-	ocean     *ocean
+	ocean     *basin
 	division  *division // nil unless regions, layers or maps are wanted
 	where     positions // once needed
 	reference float64   // salinity

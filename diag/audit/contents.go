@@ -55,7 +55,7 @@ const bytesPerColumnValue = 8 * 4
 // A stateJob sums one state.
 type stateJob struct {
 	*Audit
-	ocean  *ocean
+	ocean  *basin
 	state  *model.State
 	linear bool
 	want   wants
@@ -84,7 +84,7 @@ type wants struct {
 }
 
 // sumStates calls use with the totals of each state, in order.
-func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.State, linear bool, want wants, use func(n int, t *totals) error) error {
+func (a *Audit) sumStates(ctx context.Context, base *basin, states []*model.State, linear bool, want wants, use func(n int, t *totals) error) error {
 	for done := 0; done < len(states); {
 		o, err := a.oceanOf(ctx, base, states[done])
 		if err != nil {
@@ -129,7 +129,7 @@ func (a *Audit) sumStates(ctx context.Context, base *ocean, states []*model.Stat
 	return nil
 }
 
-func (a *Audit) newStateJob(o *ocean, s *model.State, linear bool, want wants, atAnEnd bool) *stateJob {
+func (a *Audit) newStateJob(o *basin, s *model.State, linear bool, want wants, atAnEnd bool) *stateJob {
 	want.scrutiny = want.scrutiny && atAnEnd
 	if want.endsOnly && !atAnEnd {
 		want.mapped = nil

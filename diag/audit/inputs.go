@@ -36,7 +36,7 @@ const (
 )
 
 // sumFlux integrates up to limit records of a flux.
-func (a *Audit) sumFlux(ctx context.Context, o *ocean, f *model.Flux, limit int) (*inflow, error) {
+func (a *Audit) sumFlux(ctx context.Context, o *basin, f *model.Flux, limit int) (*inflow, error) {
 	in := &inflow{Flux: f}
 	if f.Records == nil {
 		in.records = []inflowRecord{{rate: o.area.Mul(f.Uniform)}}

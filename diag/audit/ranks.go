@@ -23,7 +23,7 @@ func (r *rank) local(b domain.Box) domain.Box {
 }
 
 // An ocean is a mask and an area, shared out among ranks.
-type ocean struct {
+type basin struct {
 	mesh    *model.Mesh
 	mask    *domain.Mask
 	ranks   []rank
@@ -34,8 +34,8 @@ type ocean struct {
 // nemoHalo is the halo width that sizes the subdomains on a fold, as in NEMO 5.
 const nemoHalo = 2
 
-func (a *Audit) newOcean(m *model.Mesh, mask, surface *domain.Mask, area domain.Field[float64]) (*ocean, error) {
-	o := &ocean{mesh: m, mask: mask, columns: surface.Count(), ranks: []rank{{m.Box(), mask, surface, area}}}
+func (a *Audit) newOcean(m *model.Mesh, mask, surface *domain.Mask, area domain.Field[float64]) (*basin, error) {
+	o := &basin{mesh: m, mask: mask, columns: surface.Count(), ranks: []rank{{m.Box(), mask, surface, area}}}
 	var total mpp.Exact
 	for c, wet := range surface.Packed(0) {
 		if wet != 0 {
@@ -68,7 +68,7 @@ func (a *Audit) newOcean(m *model.Mesh, mask, surface *domain.Mask, area domain.
 
 // oceanOf returns the ocean of a state, which is the mesh's unless the state
 // has a mask or an area of its own.
-func (a *Audit) oceanOf(ctx context.Context, base *ocean, s *model.State) (*ocean, error) {
+func (a *Audit) oceanOf(ctx context.Context, base *basin, s *model.State) (*basin, error) {
 	if !s.Mask.Present() && !s.Area.Present() {
 		return base, nil
 	}
@@ -98,7 +98,7 @@ type job struct {
 
 // sum runs jobs on every rank, and returns their global tallies. Each kind of
 // number meets in one reduction. The jobs are each worth some work.
-func (a *Audit) sum(ctx context.Context, o *ocean, work float64, jobs []job) (global []tally, err error) {
+func (a *Audit) sum(ctx context.Context, o *basin, work float64, jobs []job) (global []tally, err error) {
 	var sizes job
 	for _, j := range jobs {
 		sizes.exact, sizes.pairs, sizes.integers = sizes.exact+j.exact, sizes.pairs+j.pairs, sizes.integers+j.integers
@@ -139,7 +139,7 @@ func (a *Audit) sum(ctx context.Context, o *ocean, work float64, jobs []job) (gl
 
 // onRanks calls body on each simulated rank or else on this real one, which sees
 // the whole ocean and is dealt its work by the sweeper.
-func (a *Audit) onRanks(o *ocean, body func(mpp.Comm, *rank) error) error {
+func (a *Audit) onRanks(o *basin, body func(mpp.Comm, *rank) error) error {
 	if a.comm.Size() > 1 {
 		return body(a.comm, &o.ranks[0])
 	}

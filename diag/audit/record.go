@@ -53,4 +53,7 @@ type Result struct {
 	Records    []Record
 	Warnings   []string
 	Provenance Provenance
+	// FurtherColumns describes the numbers of any quantities beyond heat, salt and
+	// volume. [Result.Columns] lists them with the rest.
+	FurtherColumns Columns
 }

@@ -75,7 +75,7 @@ type sketchPlan struct {
 	unit              float64 // what 1 in a bucket stands for
 }
 
-func newSketchPlan(o *ocean, s *model.State, linear bool) *sketchPlan {
+func newSketchPlan(o *basin, s *model.State, linear bool) *sketchPlan {
 	stored := s.Thickness.Stored()
 	if linear {
 		stored = model.Field{}

@@ -1,0 +1,96 @@
+package ocean
+
+import (
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// Units are spelled as CF spells them, as in "g m-2 s-1".
+type Units string
+
+// Per returns the units divided by one more factor, such as "m-2".
+func (u Units) Per(factor string) Units { return u + Units(" "+factor) }
+
+// PerYear is the factor that makes a trend of a content. The year has 365.25 days.
+const PerYear = "Julian_year-1"
+
+// Text returns the units as they are shown to people, as in "g/m2/s".
+func (u Units) Text() string {
+	if u == "1e-3" {
+		return "psu"
+	}
+	var text strings.Builder
+	for n, factor := range strings.Fields(strings.ReplaceAll(string(u), "Julian_year", "yr")) {
+		symbol, power, divides := strings.Cut(factor, "-")
+		switch {
+		case divides && power == "1":
+			text.WriteString("/" + symbol)
+		case divides:
+			text.WriteString("/" + symbol + power)
+		case n > 0:
+			text.WriteString(" " + factor)
+		default:
+			text.WriteString(factor)
+		}
+	}
+	return text.String()
+}
+
+// Key returns the units as they end the key of a number, as in "g_m2_s".
+func (u Units) Key() string { return strings.NewReplacer("/", "_", " ", "_").Replace(u.Text()) }
+
+// Constants says which of a run's constants take part in a conversion.
+type Constants int
+
+// The sets of constants.
+const (
+	NoConstants            Constants = iota
+	Density                          // rho0
+	DensityAndHeatCapacity           // rho0 cp
+)
+
+// A Conversion turns an amount, which is a tracer times a volume, into the units
+// of a result. It multiplies by the constants and by Times, and divides by Over.
+// The steps are kept apart, as their order decides the last bit.
+type Conversion struct {
+	Units       Units
+	Constants   Constants
+	Times, Over float64 // 0 stands for 1
+}
+
+// Apply converts an amount, and rounds once at the end.
+func (c Conversion) Apply(constants hsb.Constants, amount mpp.DoubleDouble) float64 {
+	if c.Constants >= Density {
+		amount = amount.Mul(constants.Rho0)
+	}
+	if c.Constants == DensityAndHeatCapacity {
+		amount = amount.Mul(constants.Cp)
+	}
+	if c.Times != 0 {
+		amount = amount.Mul(c.Times)
+	}
+	if c.Over != 0 {
+		amount = amount.Div(c.Over)
+	}
+	return amount.Hi
+}
+
+// Factor returns what an amount of 1 converts to, in plain float64 arithmetic.
+func (c Conversion) Factor(constants hsb.Constants) float64 {
+	factor := 1.0
+	if c.Constants >= Density {
+		factor *= constants.Rho0
+	}
+	if c.Constants == DensityAndHeatCapacity {
+		factor *= constants.Cp
+	}
+	if c.Times != 0 {
+		factor *= c.Times
+	}
+	if c.Over != 0 {
+		factor /= c.Over
+	}
+	return factor
+}
