@@ -5,7 +5,8 @@ import (
 	"testing"
 )
 
-func set(t *testing.T, environment string) {
+// setEnvironment sets the variables of a list such as "A=1 B=2".
+func setEnvironment(t *testing.T, environment string) {
 	for setting := range strings.FieldsSeq(environment) {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
@@ -21,7 +22,8 @@ func TestAStepIsBareWithoutAProcessManager(t *testing.T) {
 		"SLURM_STEP_ID=0 PMI_FD=9":          false,
 	} {
 		t.Run(environment, func(t *testing.T) {
-			if set(t, environment); BareStep() != want {
+			setEnvironment(t, environment)
+			if BareStep() != want {
 				t.Errorf("want %v", want)
 			}
 		})
@@ -43,9 +45,25 @@ func TestOnlyALaunchersTasksCountAsSeveral(t *testing.T) {
 				t.Setenv(l.size, "")
 				t.Setenv(l.rank, "")
 			}
-			set(t, environment)
+			setEnvironment(t, environment)
 			if got := Find(); got != want {
 				t.Errorf("got %v, want %v", got, want)
+			}
+		})
+	}
+}
+
+func TestRanksOnHostComeFromTheLauncher(t *testing.T) {
+	for environment, want := range map[string]int{
+		"":                     1,
+		"MPI_LOCALNRANKS=3":    3,
+		"MPI_LOCALNRANKS=many": 1,
+		"OMPI_COMM_WORLD_LOCAL_SIZE=4 MPI_LOCALNRANKS=3": 4,
+	} {
+		t.Run(environment, func(t *testing.T) {
+			setEnvironment(t, "OMPI_COMM_WORLD_LOCAL_SIZE= MPI_LOCALNRANKS= "+environment)
+			if got := RanksOnHost(); got != want {
+				t.Errorf("got %d, want %d", got, want)
 			}
 		})
 	}
