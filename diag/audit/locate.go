@@ -7,7 +7,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
@@ -170,7 +169,7 @@ func (a *Audit) locateIn(ctx context.Context, l *Location, s *model.Series, tran
 			if err != nil {
 				return err
 			}
-			m.Fields = append(m.Fields, mapField(keys.Residual[se.q], residual), mapField(keys.Uncertainty[se.q], uncertainty))
+			m.Fields = append(m.Fields, mapField(se.q.String(), KindResidual, residual), mapField(se.q.String(), KindUncertainty, uncertainty))
 		}
 		if each != nil {
 			return each(m)

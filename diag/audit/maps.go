@@ -31,12 +31,17 @@ type MapField struct {
 	Description string
 	Layered     bool      // it has a plane for each layer, the top one first
 	Values      []float64 // in array order
+
+	// Quantity names the quantity that the field is about, and Kind says what it is
+	// to that quantity. A content or a change is for each square metre of the column.
+	Quantity string
+	Kind     ColumnKind
 }
 
 // mapField is a number of a record, for each column.
-func mapField(key string, values []float64) MapField {
-	c := keys.Describe(key)
-	return MapField{Key: key, Units: c.Units, Description: c.Description, Values: values}
+func mapField(quantity string, kind ColumnKind, values []float64) MapField {
+	c := standardColumns.Of(quantity, kind)
+	return MapField{Key: c.Key, Units: c.Units, Description: c.Description, Values: values, Quantity: quantity, Kind: kind}
 }
 
 // Field returns the values with a key, or nil.
@@ -93,8 +98,8 @@ func (b *book) contentMap(p, first *point, layers []Layer) *Map {
 				}
 			}
 			m.Fields = append(m.Fields,
-				MapField{prefix + keys.MapContent[q], units, name + " content of the column", from > 0, content},
-				MapField{prefix + keys.MapChange[q], units, "change in " + name + " content since the first record", from > 0, change})
+				MapField{prefix + keys.MapContent[q], units, name + " content of the column", from > 0, content, name, KindContent},
+				MapField{prefix + keys.MapChange[q], units, "change in " + name + " content since the first record", from > 0, change, name, KindChange})
 		}
 		if add("", 0, 1); layers != nil {
 			add("layer_", 1, 1+len(layers))

@@ -8,11 +8,10 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/internal/plotted"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// A Review is all that a report shows of a run. Only [Audit.Review] can make one, as
-// it also holds the data of the figures.
+// A Review is all that a report shows of a run. [Audit.Review] makes one.
 type Review struct {
 	Check      *Check
 	Result     *Result // with any regions and layers
@@ -20,18 +19,31 @@ type Review struct {
 	Location   *Location // with no quantities if there are no transports
 	Warnings   []string
 
-	figures
+	// Paths are those that the audit was opened with.
+	Paths []string
+	// Drifts has a curve for each quantity that has an interval, in the order of Check.Quantities.
+	Drifts []Drift
+	// Section is of the series with the most records, even if it has only one.
+	Section *Section
+	// ChangeMap is of the last record of that series. Its fields are of [KindContent]
+	// and [KindChange]. It has no layers, Area, Lon or Lat.
+	ChangeMap *Map
+	// ResidualMap is of the first interval in which a column fails, or else of the last
+	// one that could be closed. It is nil if none could. Its fields are of
+	// [KindResidual]. It has no Area, Lon or Lat.
+	ResidualMap *Map
 }
 
-type figures = plotted.Holder
-
-// plot keeps those fields of a map that are drawn.
-func (m *Map) plot() *plotted.Map {
-	p := &plotted.Map{Source: m.Source, Time: m.Time, Start: m.Start, End: m.End, Grid: m.Grid}
-	for q := range model.Volume {
-		p.Content[q], p.Change[q], p.Residual[q] = m.Field(keys.MapContent[q]), m.Field(keys.MapChange[q]), m.Field(keys.Residual[q])
+// forFigure returns a map that has only the fields of some kinds, over the whole
+// depth. It leaves out every other plane, so that their memory can be freed.
+func (m *Map) forFigure(kinds ...ColumnKind) *Map {
+	drawn := &Map{Source: m.Source, Calendar: m.Calendar, Time: m.Time, Start: m.Start, End: m.End, Grid: m.Grid}
+	for _, f := range m.Fields {
+		if !f.Layered && slices.Contains(kinds, f.Kind) {
+			drawn.Fields = append(drawn.Fields, f)
+		}
 	}
-	return p
+	return drawn
 }
 
 // Review runs everything, reading the states once; twice if there are transports.
@@ -39,23 +51,22 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 	if len(a.run.Series) == 0 {
 		return nil, a.run.NoSeries(a.paths)
 	}
-	plots := &plotted.Data{Paths: a.paths}
-	r = &Review{figures: plotted.Hold(plots)}
+	r = &Review{Paths: slices.Clone(a.paths)}
 	shown := slices.MaxFunc(a.run.Series, func(x, y *model.Series) int { return len(x.States) - len(y.States) })
 	books, err := a.keepBooks(ctx, extras{parts: true, shown: shown, eachMap: func(m *Map) error {
-		plots.Change = m.plot()
+		r.ChangeMap = m.forFigure(KindContent, KindChange)
 		return nil
 	}})
 	if err != nil {
 		return nil, err
 	}
-	r.Result, plots.Section = a.result(books), books[slices.Index(a.run.Series, shown)].section()
+	r.Result, r.Section = a.result(books), books[slices.Index(a.run.Series, shown)].section()
 	if r.Check, err = a.check(ctx, books); err != nil {
 		return nil, err
 	}
 	for q := range model.NumQuantities {
 		if d := a.drift(books, q, r.Check); d != nil {
-			plots.Drifts = append(plots.Drifts, *d)
+			r.Drifts = append(r.Drifts, *d)
 		}
 	}
 	limits, failed := tolerances(a.settings), false
@@ -66,7 +77,7 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 		if failed || !slices.ContainsFunc(m.Fields, closed) {
 			return nil
 		}
-		plots.Residual = m.plot()
+		r.ResidualMap = m.forFigure(KindResidual)
 		for q := range model.Volume {
 			for c, x := range m.Field(keys.Residual[q]) {
 				failed = failed || hsb.Judge(x, m.Field(keys.Uncertainty[q])[c], limits[q]) == hsb.Fail
@@ -81,8 +92,9 @@ func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
 	return r, err
 }
 
-func (b *book) section() *plotted.Section {
-	s, l := &plotted.Section{Source: b.Name, Calendar: b.Calendar.String()}, b.division.profile
+func (b *book) section() *Section {
+	s, l := &Section{Source: b.Name, Calendar: b.Calendar.String()}, b.division.profile
+	var allMeans [2][][]float64
 	for n, p := range b.points {
 		var means [2][]float64
 		for k, layer := range l.layers {
@@ -93,12 +105,19 @@ func (b *book) section() *plotted.Section {
 				}
 			}
 		}
-		if s.Times = append(s.Times, b.Date(p.time)); p.has(model.Heat) {
-			s.Temperature = append(s.Temperature, means[0])
+		s.Times = append(s.Times, b.Date(p.time))
+		for q := range model.Volume {
+			if p.has(q) {
+				allMeans[q] = append(allMeans[q], means[q])
+			}
 		}
-		if p.has(model.Salt) {
-			s.Salinity = append(s.Salinity, means[1])
+	}
+	for _, q := range ocean.NewQuantities().WithTracers() {
+		tracer := SectionTracer{Name: q.Tracer.Name, Quantity: q.Name, Units: string(q.Tracer.Units)}
+		if len(allMeans[q.Index]) == len(s.Times) {
+			tracer.Means = allMeans[q.Index]
 		}
+		s.Tracers = append(s.Tracers, tracer)
 	}
 	return s
 }
@@ -108,7 +127,7 @@ func (b *book) section() *plotted.Section {
 const mostPoints = 600
 
 // drift follows the span behind the verdict, or one as good with more records.
-func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *plotted.Drift {
+func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
 	verdict := c.Quantities[q]
 	span := verdict.Span
 	if span == nil {
@@ -127,13 +146,13 @@ func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *plotted.Drift 
 		}
 	}
 
-	d := &plotted.Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J/m2", "g/m2", "mm"}[q], Raw: !span.Known()}
+	d := &Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J m-2", "g m-2", "mm"}[q], InputsUnknown: !span.Known()}
 	add := func(p *point, bal Balance) {
 		over := (p.time - span.in.from.time).Seconds()
 		if q == model.Volume {
 			over /= hsb.Year
 		}
-		if d.Times = append(d.Times, b.Date(p.time)); d.Raw {
+		if d.Times = append(d.Times, b.Date(p.time)); d.InputsUnknown {
 			d.Values = append(d.Values, bal.Change*over)
 			return
 		}

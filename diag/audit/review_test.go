@@ -5,26 +5,26 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/plotted"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-func reviewed(t *testing.T, path string) *plotted.Data {
+func reviewed(t *testing.T, path string) *audit.Review {
 	t.Helper()
 	r, err := opened(t, path, namelist.Settings{}).Review(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plotted.Of(r)
+	return r
 }
 
 func TestReviewFollowsTheKnownLeak(t *testing.T) {
 	r := reviewed(t, testfiles.Path(leaky))
 	const step = 14400 // [s]; the records are of steps 18, 36, 54 and 72, and 0.01 W/m2 leaks from step 25
 	heat := r.Drifts[0]
-	if want := []string{"0001-01-04T00:00:00", "0001-01-07T00:00:00", "0001-01-10T00:00:00", "0001-01-13T00:00:00"}; heat.Raw || !slices.Equal(heat.Times, want) {
+	if want := []string{"0001-01-04T00:00:00", "0001-01-07T00:00:00", "0001-01-10T00:00:00", "0001-01-13T00:00:00"}; heat.InputsUnknown || !slices.Equal(heat.Times, want) {
 		t.Fatalf("the drift of heat is %+v", heat)
 	}
 	for n, leaking := range []float64{0, 12, 30, 48} {
@@ -37,8 +37,8 @@ func TestReviewFollowsTheKnownLeak(t *testing.T) {
 		}
 	}
 	// The first failing interval: the leak of 600 columns goes into nine, for 12 of its 18 steps.
-	if got := r.Residual.Residual[0][8*r.Residual.Grid.Nx+20]; math.Abs(got-0.01*600/9*12/18) > 1e-6 {
-		t.Errorf("the residual of i=21, j=9 is %g W/m2, up to %s", got, r.Residual.End)
+	if got := r.ResidualMap.Field("heat_residual_W_m2")[8*r.ResidualMap.Grid.Nx+20]; math.Abs(got-0.01*600/9*12/18) > 1e-6 {
+		t.Errorf("the residual of i=21, j=9 is %g W/m2, up to %s", got, r.ResidualMap.End)
 	}
 }
 
@@ -55,12 +55,31 @@ func TestReviewShowsAWarmingInItsOwnLevel(t *testing.T) {
 	o.Mesh.Save(t, dir+"/mesh_mask.nc")
 	o.Output.Drop("so").Save(t, dir+"/grid_T.nc")
 	r := reviewed(t, dir)
-	if s := r.Section; s.Salinity != nil || len(s.Depths) < 4 || !slices.IsSorted(s.Depths) || r.Residual != nil || !r.Drifts[0].Raw {
+	if s := r.Section; s.Tracers[1].Means != nil || len(s.Depths) < 4 || !slices.IsSorted(s.Depths) || r.ResidualMap != nil || !r.Drifts[0].InputsUnknown {
 		t.Fatalf("the section is %+v, and the drifts %+v", s, r.Drifts)
 	}
-	for k, got := range r.Section.Temperature[1] {
+	for k, got := range r.Section.Tracers[0].Means[1] {
 		if want := 10 + map[int]float64{2: 0.5}[k]; math.Abs(got-want) > 1e-13 {
 			t.Errorf("level %d ends at %g degC, want %g", k+1, got, want)
 		}
+	}
+}
+
+func TestReviewKeepsOnlyThePlanesThatAreDrawn(t *testing.T) {
+	layers, err := namelist.ParseLayers("0,700")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := opened(t, testfiles.Path(leaky), namelist.Settings{Layers: layers}).Review(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, f := range slices.Concat(r.ChangeMap.Fields, r.ResidualMap.Fields) {
+		got = append(got, f.Quantity+" "+string(f.Kind))
+	}
+	want := []string{"heat content", "heat change", "salt content", "salt change", "heat residual", "salt residual"}
+	if !slices.Equal(got, want) {
+		t.Errorf("the maps have %q, want %q", got, want)
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/iocount"
-	"github.com/hsbdiag/hsbdiag/internal/plotted"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -97,7 +96,7 @@ func everything(t *testing.T, path string) func(int, opener) (string, error) {
 			Location   *audit.Location
 			Inspection *audit.Inspection
 		}{r.Check, r.Location, r.Inspection})
-		return fmt.Sprint(r.Warnings, r.Result.Records, plotted.Of(r).Drifts, plotted.Of(r).Section, string(verdicts), hex.EncodeToString(maps.Sum(nil))), err
+		return fmt.Sprint(r.Warnings, r.Result.Records, r.Drifts, r.Section, string(verdicts), hex.EncodeToString(maps.Sum(nil))), err
 	}
 }
 

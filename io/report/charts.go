@@ -14,7 +14,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/internal/plotted"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // typeset writes units as in print.
@@ -39,13 +39,13 @@ func shifted(a []float64, sign float64, b []float64, factor float64) []float64 {
 	return sum
 }
 
-func driftUnits(d plotted.Drift) (factor float64, units string) {
-	return scaled(magnitude(d.Values, d.Uncertainty, d.Tolerance), typeset(d.Units))
+func driftUnits(d audit.Drift) (factor float64, units string) {
+	return scaled(magnitude(d.Values, d.Uncertainty, d.Tolerance), typeset(ocean.Units(d.Units).Text()))
 }
 
-func driftChart(d plotted.Drift, width vg.Length) *chart {
+func driftChart(d audit.Drift, width vg.Length) *chart {
 	title, what := " drift", "change less inputs"
-	if d.Raw {
+	if d.InputsUnknown {
 		title, what = " change", "whole change"
 	}
 	h := newChart(capital(d.Quantity)+title, d.Source, width, 280)
@@ -60,7 +60,7 @@ func driftChart(d plotted.Drift, width vg.Length) *chart {
 	h.rule()
 
 	line := draw.LineStyle{Color: lineColours[0], Width: 1.8}
-	if !d.Raw {
+	if !d.InputsUnknown {
 		limit := draw.LineStyle{Color: lineColours[1], Width: 1.2, Dashes: []vg.Length{4, 3}}
 		shade := color.NRGBA{G: 0x72, B: 0xb2, A: 0x38}
 		h.band(times.at, lower, upper, shade)
@@ -140,7 +140,7 @@ func change(now, first float64) float64 {
 }
 
 // sectionChart draws the change in a tracer's level means, or gives nil if there is none.
-func sectionChart(s *plotted.Section, name, units string, means [][]float64) *chart {
+func sectionChart(s *audit.Section, name, units string, means [][]float64) *chart {
 	times := newTimeAxis(s.Calendar, s.Times, dateTicks(wide))
 	g := cells{xEdges: edgesAround(times.at), yEdges: levelEdges(s.Depths)}
 	for k := range s.Depths {
@@ -158,7 +158,7 @@ func sectionChart(s *plotted.Section, name, units string, means [][]float64) *ch
 	return h
 }
 
-func profileChart(s *plotted.Section, name, units string, means []float64) *chart {
+func profileChart(s *audit.Section, name, units string, means []float64) *chart {
 	lo, hi := extent(means)
 	if lo > hi {
 		return nil
@@ -174,7 +174,7 @@ func profileChart(s *plotted.Section, name, units string, means []float64) *char
 
 // mapChart draws a value of each column by i and j, counted from 1. Cells are
 // about square, unless the grid is very long or tall.
-func mapChart(title, subtitle string, m *plotted.Map, values []float64, s colourScale, units string) *chart {
+func mapChart(title, subtitle string, m *audit.Map, values []float64, s colourScale, units string) *chart {
 	nx, ny, width := m.Grid.Nx, m.Grid.Ny, narrow
 	if nx > 150 && nx > ny {
 		width = wide
@@ -193,7 +193,7 @@ func mapChart(title, subtitle string, m *plotted.Map, values []float64, s colour
 }
 
 // ring circles the column of greatest magnitude, if it is too small to catch the eye.
-func (h *chart) ring(m *plotted.Map, values []float64) {
+func (h *chart) ring(m *audit.Map, values []float64) {
 	most, nx := magnitude(values), m.Grid.Nx
 	at := slices.IndexFunc(values, func(x float64) bool { return math.Abs(x) == most })
 	h.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/plotted"
 )
 
 var (
@@ -27,7 +26,6 @@ type Document struct {
 	Figures []Figure
 
 	review   *audit.Review
-	plots    *plotted.Data
 	sections []*section
 	err      error // the first from a figure
 }
@@ -49,8 +47,8 @@ type block struct {
 
 // NewDocument draws the figures of a review, and lays out its page.
 func NewDocument(r *audit.Review) (*Document, error) {
-	d := &Document{review: r, plots: plotted.Of(r)}
-	if d.plots == nil {
+	d := &Document{review: r}
+	if r.Section == nil || r.ChangeMap == nil {
 		return nil, errors.New("the review has no figures; make it with Audit.Review")
 	}
 	for _, part := range []struct {
@@ -135,7 +133,7 @@ func (d *Document) WriteHTML(w io.Writer) error {
 		Causes, Missing block
 		Sections        []*section
 	}{
-		Review: d.review, Style: template.CSS(pageStyle), Run: listOf(d.plots.Paths), Headline: headline(c), Sections: d.sections,
+		Review: d.review, Style: template.CSS(pageStyle), Run: listOf(d.review.Paths), Headline: headline(c), Sections: d.sections,
 		Causes: block{Heading: "Likely causes", Items: c.Causes}, Missing: block{Heading: "What would decide it"},
 	}
 	for _, q := range c.Quantities {

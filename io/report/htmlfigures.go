@@ -6,17 +6,17 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/internal/plotted"
 )
 
 func (d *Document) drift() {
-	drifts := d.plots.Drifts
+	drifts := d.review.Drifts
 	if len(drifts) == 0 {
 		d.add(block{Note: "Drift needs two times. Output two or more dated records, or restarts with NEMO's budget on."})
 		return
 	}
-	if slices.ContainsFunc(drifts, func(x plotted.Drift) bool { return !x.Raw }) {
+	if slices.ContainsFunc(drifts, func(x audit.Drift) bool { return !x.InputsUnknown }) {
 		d.add(block{Text: "What the ocean has gained beyond its inputs. A run that conserves stays between the dashed lines, with all of its band."})
 	}
 	for n, x := range drifts {
@@ -27,7 +27,7 @@ func (d *Document) drift() {
 		factor, units := driftUnits(x)
 		last := func(values []float64, digits int) string { return short(values[len(values)-1]/factor, digits) }
 		caption := fmt.Sprintf("Ends at %s %s. Some input is not known, so this is the whole change and not a leak; hsbdiag xios prints what to output.", last(x.Values, 3), units)
-		if !x.Raw {
+		if !x.InputsUnknown {
 			caption = fmt.Sprintf("Ends at %s ± %s %s; the tolerance allows %s.", last(x.Values, 3), last(x.Uncertainty, 2), units, last(x.Tolerance, 2))
 		}
 		d.draw("drift-"+x.Quantity, driftChart(x, width), caption)
@@ -35,7 +35,7 @@ func (d *Document) drift() {
 }
 
 func (d *Document) parts() {
-	source := d.plots.Section.Source
+	source := d.review.Section.Source
 	records := slices.DeleteFunc(slices.Clone(d.review.Result.Records), func(r audit.Record) bool { return r.Source != source })
 	if !slices.ContainsFunc(records, func(r audit.Record) bool { return !isWhole(r) }) {
 		d.add(block{Note: "No regions or layers were asked for. Add --region NAME=LON0,LON1,LAT0,LAT1, --regions FILE.nc or --layers 0,700,2000."})
@@ -75,7 +75,7 @@ func (d *Document) parts() {
 }
 
 func (d *Document) depth() {
-	s := d.plots.Section
+	s := d.review.Section
 	if len(s.Depths) == 0 || !(slices.Max(s.Depths) > 0) {
 		d.add(block{Note: "No level has a depth. Give a mesh with the thickness at rest (e3t_0)."})
 		return
@@ -87,7 +87,7 @@ func (d *Document) depth() {
 	for _, t := range []struct {
 		name, variable, units, changeUnits string
 		means                              [][]float64
-	}{{"temperature", "toce", "°C", "K", s.Temperature}, {"salinity", "soce", "psu", "psu", s.Salinity}} {
+	}{{"temperature", "toce", "°C", "K", s.Tracers[0].Means}, {"salinity", "soce", "psu", "psu", s.Tracers[1].Means}} {
 		if len(t.means) != len(s.Times) {
 			notes = append(notes, fmt.Sprintf("%s has no %s. Output it in three dimensions (%s).", s.Source, t.name, t.variable))
 		} else if len(s.Times) == 1 {
@@ -110,13 +110,13 @@ func (d *Document) notes(notes []string) {
 }
 
 func (d *Document) maps() {
-	m, times := d.plots.Change, d.plots.Section.Times
+	m, times := d.review.ChangeMap, d.review.Section.Times
 	var notes []string
 	if len(times) == 1 {
 		notes = append(notes, "There is one record, so these are its contents. Output two or more for a map of change.")
 	}
 	for q, units := range []string{"J/m²", "kg/m²"} {
-		name, contents, changes := model.Quantity(q).String(), m.Content[q], m.Change[q]
+		name, contents, changes := model.Quantity(q).String(), m.Field(keys.MapContent[q]), m.Field(keys.MapChange[q])
 		const caption = "Over the whole depth of each column. Land is grey."
 		switch lo, hi := extent(contents); {
 		case lo > hi:
@@ -136,13 +136,13 @@ func (d *Document) maps() {
 }
 
 func (d *Document) residuals() {
-	l, m := d.review.Location, d.plots.Residual
+	l, m := d.review.Location, d.review.ResidualMap
 	for q := range model.Volume {
 		at := slices.IndexFunc(l.Quantities, func(c audit.ColumnCheck) bool { return c.Quantity == q.String() })
 		if at < 0 || m == nil {
 			continue
 		}
-		c, values := l.Quantities[at], m.Residual[q]
+		c, values := l.Quantities[at], m.Field(keys.Residual[q])
 		if lo, hi := extent(values); lo > hi {
 			continue
 		}

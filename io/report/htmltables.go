@@ -166,7 +166,7 @@ func (d *Document) files() {
 			closure = append(closure, audit.Choice{What: "for closure", How: text})
 		}
 		if g := table(fmt.Sprintf("Series %s: %s in %s", s.Name, plural(s.Records, "record"), plural(s.Files, "file")), times, s.Choices, closure); g != nil {
-			g.Folded = g.Folded || s.Name != d.plots.Section.Source
+			g.Folded = g.Folded || s.Name != d.review.Section.Source
 			d.add(block{Table: g})
 		}
 	}

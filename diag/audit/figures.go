@@ -1,0 +1,40 @@
+package audit
+
+// A Drift is a curve of what the ocean has gained of a quantity, beyond its inputs,
+// since the first of Times. It is given for each square metre of the ocean.
+type Drift struct {
+	Quantity string
+	Source   string // the name of the series
+	Calendar string
+	Units    string // as CF spells them, as in "J m-2"
+
+	// InputsUnknown is set if some input is not known. Values then holds the whole
+	// change, and Uncertainty and Tolerance are nil.
+	InputsUnknown bool
+
+	// Times are dates in the calendar. A long run has only some of its times here.
+	Times []string
+	// These three have a number for each time. Tolerance is the largest drift that
+	// the quantity's tolerance allows by then.
+	Values, Uncertainty, Tolerance []float64
+}
+
+// A Section holds the mean of each tracer in each level, against time.
+type Section struct {
+	Source   string // the name of the series
+	Calendar string
+	Times    []string  // dates in the calendar, one for each record
+	Depths   []float64 // of the levels that have water, from the top down [m]
+	// Tracers has an entry for every quantity that has a tracer, even if the series lacks it.
+	Tracers []SectionTracer
+}
+
+// A SectionTracer is one tracer of a [Section].
+type SectionTracer struct {
+	Name     string // as in "temperature"
+	Quantity string // whose tracer it is, as in "heat"
+	Units    string // as CF spells them
+	// Means[n][k] is the mean by volume at Times[n] and Depths[k]. Means is nil
+	// unless every record has the tracer.
+	Means [][]float64
+}
