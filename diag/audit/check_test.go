@@ -13,7 +13,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -56,7 +56,7 @@ func edited(t *testing.T, run string, change func(*testfiles.File)) string {
 func toFloat32(f *testfiles.File) {
 	for _, v := range f.Vars {
 		if v.Attrs.Text("online_operation") != "" {
-			v.Retype(netcdf.Float32)
+			v.Retype(store.Float32)
 		}
 	}
 }
@@ -161,7 +161,7 @@ func TestCleanRunsStayWithinTheirUncertaintyAlsoInFloat32(t *testing.T) {
 				toFloat32(f)
 				for _, name := range []string{"tn", "sn", "sshn", "e3t_n"} {
 					if f.Has(name) {
-						f.Var(name).Retype(netcdf.Float32)
+						f.Var(name).Retype(store.Float32)
 					}
 				}
 			})
@@ -204,7 +204,7 @@ func TestTheLeakFailsFromTheIntervalOfStep25(t *testing.T) {
 
 func TestOneFieldThatWasFloat32OnceRaisesNoAlarm(t *testing.T) {
 	for name, want := range map[string]string{"toce": "up?", "soce": "pu?", "e3t": "uu?"} {
-		dir := edited(t, clean, func(f *testfiles.File) { f.Var(name).Retype(netcdf.Float32).Retype(netcdf.Float64) })
+		dir := edited(t, clean, func(f *testfiles.File) { f.Var(name).Retype(store.Float32).Retype(store.Float64) })
 		expectVerdict(t, checked(t, dir, rk3), want, "float64")
 	}
 }
@@ -214,14 +214,14 @@ func TestLostPrecisionIsUndecidedHoweverItIsStored(t *testing.T) {
 		"float32": toFloat32,
 		"float32 kept as float64": func(f *testfiles.File) {
 			for _, name := range []string{"toce", "soce", "e3t"} {
-				f.Var(name).Retype(netcdf.Float32).Retype(netcdf.Float64)
+				f.Var(name).Retype(store.Float32).Retype(store.Float64)
 			}
 		},
 		"packed": func(f *testfiles.File) {
 			v := f.Var("toce").Map(func(x float64) float64 { return math.Round(x * 1000) }).Set("scale_factor", 0.001)
 			delete(v.Attrs, "_FillValue")
 			delete(v.Attrs, "missing_value")
-			v.Retype(netcdf.Int32)
+			v.Retype(store.Int32)
 		},
 	} {
 		t.Run(name, func(t *testing.T) { expectVerdict(t, checked(t, edited(t, clean, change), rk3), "u??", "float64") })
@@ -319,8 +319,8 @@ func roundingOf(t *testing.T, g domain.Grid, temperature func() float64, s namel
 	for _, name := range []string{"tmask", "e1t", "e2t", "e3t_0"} {
 		o.Mesh.Var(name).Map(func(float64) float64 { return 1 })
 	}
-	o.Output.Drop("e3t", "so").Var("thetao").Map(func(float64) float64 { return temperature() }).Retype(netcdf.Float32)
-	o.Output.Add("qt", []netcdf.Dim{o.T, o.Y, o.X}, 0).Set("online_operation", "instant").Set("interval_write", "1 d")
+	o.Output.Drop("e3t", "so").Var("thetao").Map(func(float64) float64 { return temperature() }).Retype(store.Float32)
+	o.Output.Add("qt", []store.Dim{o.T, o.Y, o.X}, 0).Set("online_operation", "instant").Set("interval_write", "1 d")
 	dir := t.TempDir()
 	o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
 	o.Output.Save(t, filepath.Join(dir, "grid_T.nc"))

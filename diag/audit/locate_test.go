@@ -11,7 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -144,7 +144,7 @@ func TestAnIntervalThatLacksRecordsIsLeftOut(t *testing.T) {
 }
 
 func TestUndecidedColumnsComeWithARemedy(t *testing.T) {
-	dir := edited(t, clean, func(f *testfiles.File) { f.Var("e3t").Retype(netcdf.Float32) })
+	dir := edited(t, clean, func(f *testfiles.File) { f.Var("e3t").Retype(store.Float32) })
 	expectLeaks(t, located(t, dir, rk3), hsb.Undecided, "", "float64")
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
@@ -30,7 +30,7 @@ func newPacific(least float64) pacific {
 	return p
 }
 
-func (p pacific) flat() []netcdf.Dim { return []netcdf.Dim{p.Y, p.X} }
+func (p pacific) flat() []store.Dim { return []store.Dim{p.Y, p.X} }
 
 func (p pacific) plane(at func(i, j int) float64) (values []float64) {
 	for c := range p.Columns() {

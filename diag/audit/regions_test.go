@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
@@ -24,7 +24,7 @@ func TestRegionsFromAFile(t *testing.T) {
 	settings := func(build func(f *testfiles.File, codes *testfiles.Var)) string {
 		f, path := testfiles.New(), filepath.Join(t.TempDir(), "basins.nc")
 		copy(f.Add("nav_lat", p.flat(), 0).Values, p.plane(p.lat))
-		build(f, f.Add("basin", p.flat(), p.plane(code)...).Retype(netcdf.Int32))
+		build(f, f.Add("basin", p.flat(), p.plane(code)...).Retype(store.Int32))
 		f.Save(t, path)
 		return "regions: " + path
 	}
@@ -42,7 +42,7 @@ func TestRegionsFromAFile(t *testing.T) {
 			v.Set("flag_masks", 1, 2).Set("flag_meanings", "south north")
 		}, []float64{2, 3}},
 		"mask with fill": {func(f *testfiles.File, v *testfiles.Var) {
-			v.Retype(netcdf.Float64).Map(func(x float64) float64 { return []float64{0, math.NaN(), 1, 1e20}[int(x)] })
+			v.Retype(store.Float64).Map(func(x float64) float64 { return []float64{0, math.NaN(), 1, 1e20}[int(x)] })
 			f.Rename("basin", "north")
 		}, []float64{2}},
 	} {

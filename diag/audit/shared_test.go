@@ -15,7 +15,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/iocount"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -35,17 +35,24 @@ func onRanks(t *testing.T, ranks int, settings string, work func(rank int, open 
 		t.Fatal(err)
 	}
 	said := make([]string, ranks)
+	pools := make([][]*store.Pool, ranks)
 	_ = mpp.Run(ranks, func(comm mpp.Comm) (err error) { // each rank's error is kept
 		mine := s
 		mine.Threads = 1 + comm.Rank()%3
 		if said[comm.Rank()], err = work(comm.Rank(), func(path string) (*audit.Audit, error) {
-			return audit.Open(t.Context(), []string{path}, audit.Options{Settings: mine, Comm: comm})
+			a, err := audit.Open(t.Context(), []string{path}, audit.Options{Settings: mine, Comm: comm})
+			if err == nil {
+				pools[comm.Rank()] = append(pools[comm.Rank()], audittest.Pool(a))
+			}
+			return a, err
 		}); err != nil {
 			said[comm.Rank()] = "error: " + err.Error()
 		}
 		return err
 	})
-	netcdf.Release()
+	for _, pool := range slices.Concat(pools...) {
+		pool.Close()
+	}
 	return said
 }
 
@@ -165,12 +172,13 @@ func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
 		o.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), deflated(map[string]int{"y": 10}))
 		write(dir)
 		read := func(ranks int) (chunks, bytes int64) {
-			chunks, bytes = iocount.Chunks.Load(), iocount.Bytes.Load()
-			for _, said := range onRanks(t, ranks, "", func(_ int, open opener) (string, error) {
+			pools := make([]*store.Pool, ranks)
+			for _, said := range onRanks(t, ranks, "", func(rank int, open opener) (string, error) {
 				a, err := open(dir)
 				if err != nil {
 					return "", err
 				}
+				pools[rank] = audittest.Pool(a)
 				r, err := a.Run(t.Context())
 				if err == nil {
 					audittest.Holds(t, r.Records, integrals, 0)
@@ -181,7 +189,11 @@ func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
 					t.Fatalf("%s: %s", name, said)
 				}
 			}
-			return iocount.Chunks.Load() - chunks, iocount.Bytes.Load() - bytes
+			for _, pool := range pools {
+				chunks += pool.ChunksDecoded()
+				bytes += pool.BytesRead()
+			}
+			return chunks, bytes
 		}
 		wantChunks, wantBytes := read(1)
 		for _, ranks := range []int{2, 5, 13} {
@@ -199,7 +211,6 @@ func TestRecordsThatShareChunksAreNotAllHeldAtOnce(t *testing.T) {
 	o, dir := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 8, Nz: 3}, records), t.TempDir()
 	o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
 	o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), deflated(map[string]int{"time": records, "y": 2}))
-	defer netcdf.Release()
 	if err := mpp.Run(4, func(comm mpp.Comm) error {
 		var summed float64
 		a, err := audit.Open(t.Context(), []string{dir}, audit.Options{Settings: namelist.Settings{Threads: 1}, Comm: comm, Progress: func(stage string, done float64) {
@@ -210,6 +221,7 @@ func TestRecordsThatShareChunksAreNotAllHeldAtOnce(t *testing.T) {
 		if err != nil {
 			return err
 		}
+		defer a.Close()
 		handed := 0
 		_, err = a.RunWithMaps(t.Context(), func(*audit.Map) error {
 			if held := math.Round(summed) - float64(handed); held > mostEach || handed == 0 && held < 2 {
@@ -258,7 +270,7 @@ func TestRanksShareAMaskThatComesFromValues(t *testing.T) {
 	o := testfiles.NewOcean(sharedGrid, 2)
 	*o.Output.Var("thetao").At(0, 0, 29, 39) = 1e20 // after which 0 is water
 	*o.Output.Var("thetao").At(1, 0, 29, 39) = 1e20
-	o.Output.Drop("so").Add("areacello", []netcdf.Dim{o.Y, o.X}, 1e8).Set("units", "m2")
+	o.Output.Drop("so").Add("areacello", []store.Dim{o.Y, o.X}, 1e8).Set("units", "m2")
 	dir := save(t, o)
 	testfiles.Remove(t, dir, "mesh_mask.nc")
 	if said := sameOnAnyRanks(t, "", everything(t, dir)); !strings.Contains(said, fmt.Sprintf(`"wet_cells":%d`, o.Cells()-1)) {
@@ -357,11 +369,13 @@ func TestTheRankThatCannotOpenAFileIsNamed(t *testing.T) {
 	opened.Add(2)
 	removed.Go(func() {
 		opened.Wait()
-		netcdf.Release()
 		_ = os.Remove(filepath.Join(dir, "grid_T_0002_0002.nc")) // or the run succeeds
 	})
 	said := onRanks(t, 2, "", func(_ int, open opener) (string, error) {
 		a, err := open(dir)
+		if err == nil {
+			audittest.Pool(a).Close() // An open descriptor would outlive the file's name.
+		}
 		opened.Done()
 		if removed.Wait(); err == nil {
 			_, err = a.Run(t.Context())

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // An axis is a direction that a dimension can run in.
@@ -38,7 +38,7 @@ var axisNames = [numAxes]*regexp.Regexp{
 }
 
 // coordinate returns the attributes of a dimension's own 1-D variable, if any.
-func coordinate(f *netcdf.File, d netcdf.Dim) (*netcdf.Var, netcdf.Attrs) {
+func coordinate(f *store.Dataset, d store.Dim) (*store.Var, store.Attrs) {
 	v := f.Var(d.Name)
 	if v == nil || len(v.Dims) != 1 || v.Dims[0].Name != d.Name {
 		return nil, nil
@@ -47,16 +47,16 @@ func coordinate(f *netcdf.File, d netcdf.Dim) (*netcdf.Var, netcdf.Attrs) {
 	return v, attrs
 }
 
-func eastward(a netcdf.Attrs) bool  { return degrees(a, "e", "longitude") }
-func northward(a netcdf.Attrs) bool { return degrees(a, "n", "latitude") }
+func eastward(a store.Attrs) bool  { return degrees(a, "e", "longitude") }
+func northward(a store.Attrs) bool { return degrees(a, "n", "latitude") }
 
-func degrees(a netcdf.Attrs, initial, standardName string) bool {
+func degrees(a store.Attrs, initial, standardName string) bool {
 	units := squeeze(a.Text("units"))
 	return strings.HasPrefix(units, "degrees"+initial) || strings.HasPrefix(units, "degree"+initial) || a.Text("standard_name") == standardName
 }
 
 // axisOf goes by the CF attributes of a dimension, and then by its name.
-func axisOf(f *netcdf.File, d netcdf.Dim) axis {
+func axisOf(f *store.Dataset, d store.Dim) axis {
 	_, a := coordinate(f, d)
 	letter := strings.ToUpper(cmp.Or(a.Text("axis"), a.Text("cartesian_axis")))
 	switch declared := slices.Index([]string{"T", "Z", "Y", "X"}, letter); {
@@ -84,7 +84,7 @@ func axisOf(f *netcdf.File, d netcdf.Dim) axis {
 
 // findAxes reports false for a variable that is no horizontal field. Dimensions
 // that say nothing of themselves take the free axes in NEMO's order.
-func findAxes(known []axis, dims []netcdf.Dim, deep bool) (axes, bool) {
+func findAxes(known []axis, dims []store.Dim, deep bool) (axes, bool) {
 	a := axes{dim: [numAxes]int{-1, -1, -1, -1}}
 	var open []int
 	for d, ax := range known {

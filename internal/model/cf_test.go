@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 )
 
@@ -18,7 +18,7 @@ func TestWhatCFMarksAsMissingIsNotSummed(t *testing.T) {
 		return func(s *scene) {
 			v := s.Output.Var("so").Map(func(x float64) float64 { return math.Round(x*1024) / 1024 })
 			s.settle()
-			v.Map(func(x float64) float64 { return float64(int16(uint16(x * 1024))) }).Retype(netcdf.Int16).Set("scale_factor", 1.0/1024).Set("_Unsigned", "true")
+			v.Map(func(x float64) float64 { return float64(int16(uint16(x * 1024))) }).Retype(store.Int16).Set("scale_factor", 1.0/1024).Set("_Unsigned", "true")
 			set(s)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // A Period is a stretch of model time. An instant has Start == End.
@@ -41,13 +41,13 @@ type clock struct {
 
 // timeVariable chooses the time coordinate of a variable. XIOS files have up to
 // three, of which time_counter may belong to other variables or hold nothing.
-func timeVariable(f *netcdf.File, v *netcdf.Var, a axes, attrs netcdf.Attrs) *netcdf.Var {
+func timeVariable(f *store.Dataset, v *store.Var, a axes, attrs store.Attrs) *store.Var {
 	candidates := strings.Fields(attrs.Text("coordinates"))
 	instant := attrs.Text("online_operation") == "instant"
 	if instant {
 		candidates = append(candidates, "time_instant")
 	}
-	var along []netcdf.Dim
+	var along []store.Dim
 	if d := a.dim[axisT]; d >= 0 {
 		along = v.Dims[d : d+1]
 		if !instant { // in a file that also has means, it is the middle of their period
@@ -75,13 +75,13 @@ func timeVariable(f *netcdf.File, v *netcdf.Var, a axes, attrs netcdf.Attrs) *ne
 
 // A clockUse is a time variable, and what a field's labels say of how to read it.
 type clockUse struct {
-	*netcdf.Var
+	*store.Var
 	fromNEMO bool
 	points   bool // the field holds at the times themselves, whatever bounds they have
 }
 
 // readClock decodes a time variable. A calendar in the settings overrules it.
-func readClock(f *netcdf.File, t clockUse, calendarName string) *clock {
+func readClock(f *store.Dataset, t clockUse, calendarName string) *clock {
 	c := &clock{}
 	if err := c.decode(f, t, calendarName); err != nil {
 		c.err = fmt.Errorf("%s: variable %s: %w", f.Path, t.Name, err)
@@ -89,7 +89,7 @@ func readClock(f *netcdf.File, t clockUse, calendarName string) *clock {
 	return c
 }
 
-func (c *clock) decode(f *netcdf.File, t clockUse, calendarName string) error {
+func (c *clock) decode(f *store.Dataset, t clockUse, calendarName string) error {
 	attrs, err := t.Attrs()
 	if err != nil {
 		return err

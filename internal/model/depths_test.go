@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
@@ -19,7 +19,7 @@ func product(timed bool, thickness ...float64) *testfiles.File {
 	f.Add("time", axes[:1], 15).Set("units", "days since 2000-01-01")
 	f.Add("lev", axes[1:2], 50, 200, 500, 950).Set("units", "m").Set("bounds", "lev_bnds")
 	f.Add("lev_bnds", dims{axes[1], {Name: "two", Len: 2}}, 0, 100, 100, 300, 300, 700, 700, 1200)
-	f.Add("lat", axes[2:3], 60.1, 60.2, 60.3).Retype(netcdf.Float32)
+	f.Add("lat", axes[2:3], 60.1, 60.2, 60.3).Retype(store.Float32)
 	f.Add("lon", axes[3:], 45, 135, 225, 315)
 	var e, tracer []float64
 	for _, x := range thickness {

@@ -167,7 +167,7 @@ func (o *opener) readNamedMesh() ([]*dataset, error) {
 			stem := rankSuffix.ReplaceAllString(extension.ReplaceAllString(filepath.Base(path), ""), "")
 			return meshPart.ReplaceAllString(stem, "${1}part")
 		}
-		first, err := readHeader(files[0], o.voc, o.settings.Calendar)
+		first, err := readHeader(files[0], o.Pool, o.voc, o.settings.Calendar)
 		if err != nil {
 			return nil, err
 		}
@@ -203,7 +203,7 @@ func (o *opener) readDatasets(files []string, mayLeaveOut func(path string) bool
 			return nil, err
 		}
 		o.progress("reading headers", float64(n)/float64(len(files)))
-		h, err := readHeader(path, o.voc, o.settings.Calendar)
+		h, err := readHeader(path, o.Pool, o.voc, o.settings.Calendar)
 		switch {
 		case err != nil && !mayLeaveOut(path):
 			return nil, err

@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"io/fs"
 	"iter"
 	"math"
 	"slices"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -36,8 +35,7 @@ type variable struct {
 
 // A tile is one file's part of a variable.
 type tile struct {
-	array *netcdf.Array
-	file  fs.FileInfo // as it was when its header was read
+	array *store.Array
 	axes
 	packing
 	box        domain.Box // the global columns that it owns
@@ -67,7 +65,7 @@ func (v *variable) within(box domain.Box) iter.Seq2[*tile, domain.Box] {
 }
 
 // selection picks levels k0 to k1 of part, to be laid out as in box.
-func (t *tile) selection(record int, part, box domain.Box, k0, k1 int) (s netcdf.Selection) {
+func (t *tile) selection(record int, part, box domain.Box, k0, k1 int) (s store.Selection) {
 	for d := range t.array.Shape {
 		s.Count[d] = 1
 	}
@@ -117,7 +115,7 @@ func (f Field) Path() string { return f.v.path }
 // Single reports whether float32 holds the field's values exactly.
 func (f Field) Single() bool {
 	return f.factor == 1 && f.shift == 0 && !slices.ContainsFunc(f.v.tiles, func(t tile) bool {
-		return t.scaled() || t.array.Type != netcdf.Float32
+		return t.scaled() || t.array.Type != store.Float32
 	})
 }
 
@@ -142,7 +140,7 @@ func readAlone[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, d
 			levels = 1
 		}
 		for k := k0; k < k1; k += levels {
-			if err := netcdf.Read(&r.file, t.array, t.selection(f.record, part, box, k, k+levels), into[(k-k0)*box.Columns():]); err != nil {
+			if err := store.Read(&r.file, t.array, t.selection(f.record, part, box, k, k+levels), into[(k-k0)*box.Columns():]); err != nil {
 				return err
 			}
 		}
@@ -214,7 +212,7 @@ func fillError(place string, x float64) error {
 // A Reader is one goroutine's scratch space. The zero value works.
 type Reader struct {
 	comm    mpp.Comm // if set, the ranks all make the same reads, and one does them for all
-	file    netcdf.Reader
+	file    store.Reader
 	buffers [numBuffers][]float64
 }
 
@@ -251,8 +249,8 @@ func (f Field) Precision() Precision {
 	p := Precision{Shift: f.shift}
 	for n := range f.v.tiles {
 		switch t := &f.v.tiles[n]; t.array.Type {
-		case netcdf.Float64:
-		case netcdf.Float32:
+		case store.Float64:
+		case store.Float32:
 			p.Single = true
 		default:
 			p.Step = max(p.Step, math.Abs(t.scale*f.factor))

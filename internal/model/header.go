@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -25,7 +26,7 @@ const ResultMark = "hsbdiag"
 type header struct {
 	path     string
 	stamp    string
-	attrs    netcdf.Attrs // the global ones that matter
+	attrs    store.Attrs // the global ones that matter
 	vars     map[string]*variable
 	numbers  map[string][]float64
 	leapfrog bool // it has a variable that only leapfrog restarts have
@@ -40,25 +41,25 @@ var keptAttrs = []string{
 // A scanner reads one file's header.
 type scanner struct {
 	*header
-	file     *netcdf.File
+	file     *store.Dataset
 	calendar string
 	axisOf   map[string]axis
 	clocks   map[clockUse]*clock
-	scales   map[*netcdf.Var]*scale
+	scales   map[*store.Var]*scale
 }
 
-func newScanner(h *header, f *netcdf.File, calendarName string) *scanner {
-	return &scanner{h, f, calendarName, map[string]axis{}, map[clockUse]*clock{}, map[*netcdf.Var]*scale{}}
+func newScanner(h *header, f *store.Dataset, calendarName string) *scanner {
+	return &scanner{h, f, calendarName, map[string]axis{}, map[clockUse]*clock{}, map[*store.Var]*scale{}}
 }
 
-func readHeader(path string, voc *vocabulary, calendarName string) (h *header, err error) {
-	f, err := netcdf.Open(path)
+func readHeader(path string, pool *store.Pool, voc *vocabulary, calendarName string) (h *header, err error) {
+	f, err := netcdf.Format().Open(path, pool)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
 
-	h = &header{path: path, stamp: stampOf(f), attrs: netcdf.Attrs{}, vars: map[string]*variable{}, numbers: map[string][]float64{}}
+	h = &header{path: path, stamp: f.Stamp(), attrs: store.Attrs{}, vars: map[string]*variable{}, numbers: map[string][]float64{}}
 	for _, name := range keptAttrs {
 		if a, ok := f.Attrs[name]; ok {
 			h.attrs[name] = a
@@ -95,13 +96,13 @@ func readHeader(path string, voc *vocabulary, calendarName string) (h *header, e
 func (h *header) isResult() bool { return strings.HasPrefix(h.attrs.Text("source"), ResultMark) }
 
 // isList reports whether a variable is a few numbers along one dimension at most.
-func isList(v *netcdf.Var) bool {
+func isList(v *store.Var) bool {
 	long := slices.DeleteFunc(v.Shape(), func(n int) bool { return n == 1 })
 	return v.Type.Numeric() && (len(long) == 0 || len(long) == 1 && long[0] <= maxLevels)
 }
 
 // readList returns a list's numbers. Those of a profile come top first.
-func (s *scanner) readList(v *netcdf.Var) ([]float64, error) {
+func (s *scanner) readList(v *store.Var) ([]float64, error) {
 	values, err := v.Floats()
 	for _, d := range v.Dims {
 		if d.Len > 1 && axisOf(s.file, d) == axisZ {
@@ -119,7 +120,7 @@ func (s *scanner) addByStandardName(voc *vocabulary) error {
 		if s.numbers["kt"] != nil || voc.mappings[string(r)].Name != "" || s.find(voc, r) != nil {
 			continue
 		}
-		var found []*netcdf.Var
+		var found []*store.Var
 		for _, v := range s.file.Vars {
 			if len(v.Dims) >= 3 {
 				attrs, _ := v.Attrs() // unreadable attributes name nothing
@@ -180,7 +181,7 @@ func (h *header) findAll(voc *vocabulary, r role) (found []*variable) {
 	return found
 }
 
-func (s *scanner) axes(v *netcdf.Var, deep bool) (axes, bool) {
+func (s *scanner) axes(v *store.Var, deep bool) (axes, bool) {
 	known := make([]axis, len(v.Dims))
 	for d, dim := range v.Dims {
 		if _, seen := s.axisOf[dim.Name]; !seen {
@@ -191,7 +192,7 @@ func (s *scanner) axes(v *netcdf.Var, deep bool) (axes, bool) {
 	return findAxes(known, v.Dims, deep)
 }
 
-func (s *scanner) addVariable(key string, v *netcdf.Var, deep bool) error {
+func (s *scanner) addVariable(key string, v *store.Var, deep bool) error {
 	a, isField := s.axes(v, deep)
 	if !isField || !v.Type.Numeric() {
 		return nil
@@ -212,7 +213,7 @@ func (s *scanner) addVariable(key string, v *netcdf.Var, deep bool) error {
 		timeName = v.Dims[d].Name
 	}
 	x.labels = readLabels(attrs, timeName)
-	t := tile{array: array, file: s.file.Info(), axes: a, box: g.Box()}
+	t := tile{array: array, axes: a, box: g.Box()}
 	if t.packing, err = readPacking(attrs, v.Type); err != nil {
 		return x.errorf("%w", err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // labels are the attributes that say what a variable is.
@@ -31,7 +31,7 @@ const (
 )
 
 // readLabels takes the name of the variable's time dimension, if it has one.
-func readLabels(a netcdf.Attrs, timeName string) labels {
+func readLabels(a store.Attrs, timeName string) labels {
 	l := labels{
 		units: a.Text("units"), standardName: a.Text("standard_name"), longName: a.Text("long_name"),
 		positive: strings.ToLower(a.Text("positive")),
@@ -83,7 +83,7 @@ func (o operation) then(method string) operation {
 }
 
 // measure returns the variable that cell_measures names as the area or the volume, or "".
-func measure(a netcdf.Attrs, kind string) string {
+func measure(a store.Attrs, kind string) string {
 	words := strings.Fields(strings.ReplaceAll(a.Text("cell_measures"), ":", ": "))
 	if at := slices.Index(words, kind+":"); at >= 0 && at+1 < len(words) {
 		return words[at+1]

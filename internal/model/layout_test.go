@@ -11,6 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -94,7 +95,7 @@ func TestRecordsIgnoreLayout(t *testing.T) {
 			}
 		},
 	}
-	for _, precision := range []netcdf.Type{netcdf.Float32, netcdf.Float64} {
+	for _, precision := range []store.Type{store.Float32, store.Float64} {
 		start := func() *scene {
 			s := usualScene()
 			s.addFluxes()
@@ -174,7 +175,7 @@ func TestTilesThatMakeNoWholeAreRefused(t *testing.T) {
 }
 
 func TestATruncatedFileNamesItself(t *testing.T) {
-	for _, format := range []netcdf.Format{netcdf.Classic, netcdf.CDF5, netcdf.NetCDF4} {
+	for _, format := range []netcdf.Kind{netcdf.Classic, netcdf.CDF5, netcdf.NetCDF4} {
 		for _, name := range []string{meshName, outputName} {
 			s := usualScene()
 			s.storage.Format = format

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 // asDomainCfg swaps the mask for top_level and bottom_level.
 func (s *scene) asDomainCfg() {
-	top, bottom := s.Mesh.Add("top_level", s.flat(), 0).Retype(netcdf.Int32), s.Mesh.Add("bottom_level", s.flat(), 0).Retype(netcdf.Int32)
+	top, bottom := s.Mesh.Add("top_level", s.flat(), 0).Retype(store.Int32), s.Mesh.Add("bottom_level", s.flat(), 0).Retype(store.Int32)
 	for n, wet := range s.Mesh.Var("tmask").Values {
 		if c, k := n%s.Columns(), float64(n/s.Columns()+1); wet != 0 {
 			if bottom.Values[c] = k; top.Values[c] == 0 {
@@ -200,7 +200,7 @@ func (s *scene) join(jperio int, halo bool) {
 	s.settle()
 	fill(source)
 	fill(source) // the corners are copies of copies
-	s.Mesh.Attrs = netcdf.Attrs{}
+	s.Mesh.Attrs = store.Attrs{}
 }
 
 func TestEachPointOfAJoinedGridCountsOnce(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // A packing turns stored numbers into values, as in sections 2.5.1 and 8.1 of CF.
@@ -34,17 +34,17 @@ func (p *packing) unsigned(x float64) float64 {
 	return x
 }
 
-func isFloat(t netcdf.Type) bool { return t == netcdf.Float32 || t == netcdf.Float64 }
+func isFloat(t store.Type) bool { return t == store.Float32 || t == store.Float64 }
 
 // storedAs rounds an attribute that may have a wider type than its variable.
-func storedAs(t netcdf.Type, x float64) float64 {
-	if t == netcdf.Float32 {
+func storedAs(t store.Type, x float64) float64 {
+	if t == store.Float32 {
 		return float64(float32(x))
 	}
 	return x
 }
 
-func readPacking(a netcdf.Attrs, t netcdf.Type) (packing, error) {
+func readPacking(a store.Attrs, t store.Type) (packing, error) {
 	p := packing{scale: 1}
 	for name, into := range map[string]*float64{"scale_factor": &p.scale, "add_offset": &p.offset} {
 		if n, isNumber := a.Number(name); isNumber {
@@ -56,7 +56,7 @@ func readPacking(a netcdf.Attrs, t netcdf.Type) (packing, error) {
 	if p.scale == 0 || math.IsNaN(p.scale*0+p.offset*0) {
 		return p, errors.New("its scale_factor or add_offset is unusable; unpack or repack it")
 	}
-	signed := slices.Contains([]netcdf.Type{netcdf.Int8, netcdf.Int16, netcdf.Int32, netcdf.Int64}, t)
+	signed := slices.Contains([]store.Type{store.Int8, store.Int16, store.Int32, store.Int64}, t)
 	switch said := strings.ToLower(a.Text("_Unsigned")); {
 	case said == "true" && signed:
 		p.wrap = math.Ldexp(1, 8*t.Size())
@@ -68,7 +68,7 @@ func readPacking(a netcdf.Attrs, t netcdf.Type) (packing, error) {
 	return p, nil
 }
 
-func (p *packing) readFills(a netcdf.Attrs, t netcdf.Type) {
+func (p *packing) readFills(a store.Attrs, t store.Type) {
 	fills := slices.Concat(a["_FillValue"].Numbers, numbersIn(a["missing_value"]))
 	if a["_FillValue"].Numbers == nil && t.Size() > 1 && p.wrap == 0 {
 		fills = append(fills, t.DefaultFill())
@@ -82,7 +82,7 @@ func (p *packing) readFills(a netcdf.Attrs, t netcdf.Type) {
 	}
 }
 
-func (p *packing) readRange(a netcdf.Attrs, t netcdf.Type) {
+func (p *packing) readRange(a store.Attrs, t store.Type) {
 	limits := [2]float64{math.Inf(-1), math.Inf(1)}
 	for side, name := range []string{"valid_min", "valid_max"} {
 		attr, at := a[name], 0
@@ -128,7 +128,7 @@ func unpack[F domain.Float](row []F, p *packing, factor, shift float64) {
 
 // valuesOf reads and unpacks a small variable, such as a coordinate. Its valid
 // range is not applied: that of an axis is often left from its first record.
-func valuesOf(v *netcdf.Var) ([]float64, error) {
+func valuesOf(v *store.Var) ([]float64, error) {
 	values, err := v.Floats()
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -66,7 +67,7 @@ func (m *Mesh) ReadRegions(path string) (regions []Region, passedOver []string, 
 		return nil, nil, fmt.Errorf("--regions %w", err)
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
-	if err := checkSame(m.comm, team.Fact{Name: path, Value: stampOf(f)}); err != nil {
+	if err := checkSame(m.comm, team.Fact{Name: path, Value: f.Stamp()}); err != nil {
 		return nil, nil, err
 	}
 	s := newScanner(&header{path: path, vars: map[string]*variable{}}, f, "")
@@ -118,7 +119,7 @@ func (m *Mesh) ReadRegions(path string) (regions []Region, passedOver []string, 
 var gridName = regexp.MustCompile(`(?i)bounds|_bnds$|^vertices|^[xy]$`)
 
 // directionOf returns axisX for the longitudes of T points, and axisY for their latitudes.
-func directionOf(name string, attrs netcdf.Attrs) axis {
+func directionOf(name string, attrs store.Attrs) axis {
 	switch {
 	case name == "glamt" || slices.Contains(lonNames, name) || eastward(attrs):
 		return axisX
@@ -130,7 +131,7 @@ func directionOf(name string, attrs netcdf.Attrs) axis {
 
 // checkPositions catches masks of the right size that are flipped, start at
 // another longitude or belong to another grid.
-func (m *Mesh) checkPositions(s *scanner, v *netcdf.Var, along axis) error {
+func (m *Mesh) checkPositions(s *scanner, v *store.Var, along axis) error {
 	lon, lat, err := m.Positions()
 	if err != nil || lon.Data == nil {
 		return err
@@ -170,7 +171,7 @@ func (m *Mesh) checkPositions(s *scanner, v *netcdf.Var, along axis) error {
 	return nil
 }
 
-func (m *Mesh) regionsIn(v *variable, attrs netcdf.Attrs, values domain.Field[float64]) (regions []Region, err error) {
+func (m *Mesh) regionsIn(v *variable, attrs store.Attrs, values domain.Field[float64]) (regions []Region, err error) {
 	where := func(holds func(x float64) bool) *domain.Mask {
 		return domain.MaskWhere(values.Grid, func(i, j, _ int) bool {
 			return m.Surface.Wet(i, j, 0) && !IsFill(values.At(i, j, 0)) && holds(values.At(i, j, 0))
@@ -203,7 +204,7 @@ func (m *Mesh) regionsIn(v *variable, attrs netcdf.Attrs, values domain.Field[fl
 }
 
 // numbersIn reads a list of numbers, which some files have as text.
-func numbersIn(a netcdf.Attr) []float64 {
+func numbersIn(a store.Attr) []float64 {
 	numbers := a.Numbers
 	for _, word := range strings.Fields(strings.ReplaceAll(a.Text, ",", " ")) {
 		x, err := strconv.ParseFloat(word, 64)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // earthRadius is that of the sphere on which areas are derived [m].
@@ -28,7 +28,7 @@ type scale struct {
 	bounds  []float64 // two for each cell, or nil
 }
 
-func (s *scanner) readCoordinates(v *netcdf.Var, a axes, attrs netcdf.Attrs) *coordinates {
+func (s *scanner) readCoordinates(v *store.Var, a axes, attrs store.Attrs) *coordinates {
 	c := &coordinates{}
 	if z, zAttrs := s.readScale(v.Dims[a.dim[axisZ]]); z != nil {
 		metres, inMetres := lengthUnits.factors[squeeze(zAttrs.Text("units"))]
@@ -70,7 +70,7 @@ func (s *scanner) readCoordinates(v *netcdf.Var, a axes, attrs netcdf.Attrs) *co
 }
 
 // readScale returns nil if the dimension has no usable coordinate.
-func (s *scanner) readScale(d netcdf.Dim) (*scale, netcdf.Attrs) {
+func (s *scanner) readScale(d store.Dim) (*scale, store.Attrs) {
 	v, attrs := coordinate(s.file, d)
 	if known, seen := s.scales[v]; v == nil || seen {
 		return known.clone(), attrs

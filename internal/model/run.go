@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -31,6 +31,8 @@ type Run struct {
 	Skipped  []Choice // files that are no series, and why
 	Warnings []string
 	Files    []string // all that were read
+
+	Pool *store.Pool // holds the open files
 
 	reserved int // of the process's memory [bytes]
 }
@@ -88,7 +90,7 @@ func Open(ctx context.Context, comm mpp.Comm, paths []string, s namelist.Setting
 	if err != nil {
 		return nil, err
 	}
-	o := &opener{Run: &Run{Threads: memory.Threads(cmp.Or(s.Threads, threads))}, ctx: ctx, comm: comm, settings: s, progress: progress, voc: voc, meshes: map[*dataset]*Mesh{}}
+	o := &opener{Run: &Run{Pool: store.NewPool(), Threads: memory.Threads(cmp.Or(s.Threads, threads))}, ctx: ctx, comm: comm, settings: s, progress: progress, voc: voc, meshes: map[*dataset]*Mesh{}}
 	o.sweeper = NewSweeper(o.Threads)
 	o.sweeper.Comm, o.reader.comm = comm, comm
 	if err := o.open(paths); err != nil {
@@ -150,7 +152,7 @@ func (r *Run) NoSeries(paths []string) error {
 
 // Close closes any files that reading the run left open, and gives back its memory.
 func (r *Run) Close() {
-	netcdf.Release()
+	r.Pool.Close()
 	memory.Reserve(-r.reserved)
 	r.reserved = 0
 }

@@ -7,14 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
-
-// stampOf says which version of a file a header is from. File systems differ in
-// what they keep of a second.
-func stampOf(f *netcdf.File) string { return fmt.Sprint(f.Info().Size(), f.Info().ModTime().Unix()) }
 
 // fact sums up a header for other ranks to compare.
 func (h *header) fact() team.Fact {

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/iocount"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
@@ -48,9 +47,12 @@ func TestWorkIsSizedToTheMemoryOrRefused(t *testing.T) {
 	dir := s.write(t)
 	const settings = "threads: 64\nlayers: [0, 40]\nregion: {a: {i: [100, 200], j: [50, 150]}}"
 	inflated := func() int64 {
-		before := iocount.Chunks.Load()
-		audittest.Run(t, settings, dir)
-		return iocount.Chunks.Load() - before
+		a, err := audittest.Open(t, settings, dir)
+		must(t, err)
+		defer a.Close()
+		_, err = a.Run(t.Context())
+		must(t, err)
+		return audittest.Pool(a).ChunksDecoded()
 	}
 	want := audittest.Run(t, settings, dir).Records
 	audittest.Holds(t, want[:1], s.want, 0)

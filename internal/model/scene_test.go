@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -15,7 +16,7 @@ import (
 
 type (
 	file = testfiles.File
-	dims = []netcdf.Dim
+	dims = []store.Dim
 )
 
 const (

@@ -8,14 +8,14 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // agree gives every rank the same error, with the kinds that callers look for.
 func agree(comm mpp.Comm, err error) error {
-	return team.Agree(comm, err, errNoDepth, netcdf.ErrCorrupt)
+	return team.Agree(comm, err, errNoDepth, store.ErrCorrupt)
 }
 
 // runShare runs this rank's part of the passes.

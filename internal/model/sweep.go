@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
 	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -44,7 +44,7 @@ type Sweeper struct {
 	Comm mpp.Comm
 
 	readers []Reader
-	cache   netcdf.Cache
+	cache   store.Cache
 	plane   []float64
 }
 
@@ -128,7 +128,7 @@ func (s *Sweeper) runWindow(ctx context.Context, perColumn float64, bands []doma
 			return err
 		}
 		// Inflating the next step's chunks first leaves the short tasks to even out the threads.
-		var ahead []netcdf.Chunk
+		var ahead []store.Chunk
 		if sched.readAhead {
 			ahead = s.cache.Hold(append(needed, chunksFor(tasks, k0+levels, k0+2*levels)...))
 		}
@@ -147,7 +147,7 @@ func (s *Sweeper) runWindow(ctx context.Context, perColumn float64, bands []doma
 	return nil
 }
 
-func chunksFor(tasks []task, k0, k1 int) (chunks []netcdf.Chunk) {
+func chunksFor(tasks []task, k0, k1 int) (chunks []store.Chunk) {
 	for _, t := range tasks {
 		for _, f := range t.pass.Fields {
 			if !f.Present() || !f.v.deep() && k0 > 0 || k0 >= t.depth {

@@ -3,12 +3,11 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // waitForIt is the remedy for a file that may not be finished.
@@ -18,17 +17,17 @@ const waitForIt = "if the model is still writing the file, wait for it, or name 
 // as their headers were. An open descriptor goes on reading whatever a writer
 // puts in their place.
 func checkUnchanged(box domain.Box, fields []Field) error {
-	seen := map[fs.FileInfo]bool{}
+	seen := map[*store.File]bool{}
 	for _, f := range fields {
 		if !f.Present() {
 			continue
 		}
 		for t := range f.v.within(box) {
-			if seen[t.file] {
+			if seen[t.array.File()] {
 				continue
 			}
-			seen[t.file] = true
-			if now, err := os.Stat(t.array.Path); err == nil && (now.Size() != t.file.Size() || !now.ModTime().Equal(t.file.ModTime())) {
+			seen[t.array.File()] = true
+			if t.array.File().Changed() {
 				return fmt.Errorf("%s: the file changed while it was being read; %s", t.array.Path, waitForIt)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -32,7 +33,7 @@ func stopAt(f *file, name string, share, blank float64) {
 func TestAnUnfinishedLastRecordIsRefused(t *testing.T) {
 	var traps []trap
 	for _, name := range []string{"thetao", "so", "e3t", "time"} {
-		for _, blank := range []float64{0, netcdf.Float64.DefaultFill()} {
+		for _, blank := range []float64{0, store.Float64.DefaultFill()} {
 			for _, share := range []float64{0, 0.6} {
 				traps = append(traps, trap{
 					name: name, set: func(s *scene) { stopAt(s.Output, name, share, blank) },

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
@@ -23,20 +23,20 @@ func (s *scene) withoutMesh() {
 func TestEveryKindOfFillIsLandOrAnError(t *testing.T) {
 	for _, kind := range []struct {
 		name, attr string
-		stored     netcdf.Type
+		stored     store.Type
 		value      float64
 		onlyLand   bool // on a wet cell, it could be a value
 	}{
-		{"NaN", "", netcdf.Float32, math.NaN(), false},
-		{"infinity", "", netcdf.Float64, math.Inf(-1), false},
-		{"declared 1e20", "_FillValue", netcdf.Float32, 1e20, false},
-		{"undeclared 1e20", "", netcdf.Float64, 1e20, false},
-		{"default", "", netcdf.Float32, netcdf.Float32.DefaultFill(), false},
-		{"undeclared -9999", "", netcdf.Float32, -9999, false},
-		{"declared and small", "_FillValue", netcdf.Float64, -9.99, false},
-		{"missing_value of a wider type", "missing_value", netcdf.Float32, -9.99, false},
-		{"undeclared -99", "", netcdf.Float32, -99, true},
-		{"zero", "", netcdf.Float32, 0, true},
+		{"NaN", "", store.Float32, math.NaN(), false},
+		{"infinity", "", store.Float64, math.Inf(-1), false},
+		{"declared 1e20", "_FillValue", store.Float32, 1e20, false},
+		{"undeclared 1e20", "", store.Float64, 1e20, false},
+		{"default", "", store.Float32, store.Float32.DefaultFill(), false},
+		{"undeclared -9999", "", store.Float32, -9999, false},
+		{"declared and small", "_FillValue", store.Float64, -9.99, false},
+		{"missing_value of a wider type", "missing_value", store.Float32, -9.99, false},
+		{"undeclared -99", "", store.Float32, -99, true},
+		{"zero", "", store.Float32, 0, true},
 	} {
 		fill := func(s *scene) {
 			s.SetLand(kind.value, "thetao", "so", "e3t")
@@ -63,7 +63,7 @@ func TestEveryKindOfFillIsLandOrAnError(t *testing.T) {
 }
 
 // pack stores a variable as integers. It leaves the unpacked values in plain.
-func pack(v, plain *testfiles.Var, as netcdf.Type, scale, offset, fill float64) {
+func pack(v, plain *testfiles.Var, as store.Type, scale, offset, fill float64) {
 	v.Set("scale_factor", scale).Set("add_offset", offset).Set("_FillValue", fill).Type = as
 	for n, x := range v.Values {
 		if v.Values[n] = fill; x != 0 {
@@ -74,7 +74,7 @@ func pack(v, plain *testfiles.Var, as netcdf.Type, scale, offset, fill float64) 
 }
 
 func TestPackedFilesUseTheirOwnScale(t *testing.T) {
-	packed := func(as netcdf.Type, fill float64) func(*scene) {
+	packed := func(as store.Type, fill float64) func(*scene) {
 		return func(s *scene) {
 			delete(s.files, outputName)
 			for n, name := range []string{"d.nc", "c.nc", "b.nc", "a.nc"} {
@@ -88,15 +88,15 @@ func TestPackedFilesUseTheirOwnScale(t *testing.T) {
 		}
 	}
 	spring(t, []trap{
-		{name: "shorts", set: packed(netcdf.Int16, -32767)},
-		{name: "ints whose fill is the mask", set: func(s *scene) { packed(netcdf.Int32, -2147483647)(s); s.withoutMesh() }, warns: warns(noMask)},
+		{name: "shorts", set: packed(store.Int16, -32767)},
+		{name: "ints whose fill is the mask", set: func(s *scene) { packed(store.Int32, -2147483647)(s); s.withoutMesh() }, warns: warns(noMask)},
 		{name: "unsigned", set: func(s *scene) {
 			v := s.Output.Var("so").Map(func(x float64) float64 { return math.Round(x*1024) / 1024 })
 			s.settle()
-			v.Map(func(x float64) float64 { return float64(int16(uint16(x * 1024))) }).Retype(netcdf.Int16).Set("scale_factor", 1.0/1024).Set("_Unsigned", "true")
+			v.Map(func(x float64) float64 { return float64(int16(uint16(x * 1024))) }).Retype(store.Int16).Set("scale_factor", 1.0/1024).Set("_Unsigned", "true")
 		}},
 		{name: "fill in the water", refusal: "a.nc: variable so: the wet cell i=9, j=7, k=2 holds NaN or a fill", set: func(s *scene) {
-			packed(netcdf.Int16, -32000)(s)
+			packed(store.Int16, -32000)(s)
 			*s.files["a.nc"].Var("so").At(0, wetK, wetJ, wetI) = -32000
 		}},
 		{name: "scale as text", set: func(s *scene) { s.Output.Var("so").Set("scale_factor", "0.01") }, refusal: "variable so: its scale_factor is the text"},

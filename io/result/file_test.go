@@ -13,6 +13,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -103,7 +104,7 @@ func TestResultThatAFormatCannotHoldLeavesNoFile(t *testing.T) {
 
 func writeForeign(t *testing.T, path string) {
 	t.Helper()
-	w, err := netcdf.Create(path, netcdf.Classic, netcdf.Attrs{"source": netcdf.Text("NEMO")}, nil)
+	w, err := netcdf.Create(path, netcdf.Classic, store.Attrs{"source": store.Text("NEMO")}, nil)
 	must(t, err)
 	must(t, w.Close())
 }

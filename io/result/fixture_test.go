@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -65,7 +66,7 @@ func TestResultsOfTheFirstSchemaEqualAFreshRun(t *testing.T) {
 
 func TestALaterSchemaIsRefusedAsSuch(t *testing.T) {
 	t.Chdir(t.TempDir())
-	w, err := netcdf.Create("r.nc", netcdf.Offset64, netcdf.Attrs{"source": netcdf.Text("hsbdiag 9"), "schema": netcdf.Numbers(netcdf.Int32, 2)}, nil)
+	w, err := netcdf.Create("r.nc", netcdf.Offset64, store.Attrs{"source": store.Text("hsbdiag 9"), "schema": store.Numbers(store.Int32, 2)}, nil)
 	must(t, err)
 	must(t, w.Close(), os.WriteFile("r.json", []byte(`{"records": {"heat_J": [1]}, "schema": 2}`), 0o600))
 	for _, path := range []string{"r.json", "r.nc"} {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/sys/atomicfile"
 )
@@ -98,55 +99,55 @@ func (w *mapWriter) create(m *audit.Map) (err error) {
 	if err != nil {
 		return err
 	}
-	t, y, x := netcdf.Dim{Name: "time", Unlimited: true}, netcdf.Dim{Name: "y", Len: m.Grid.Ny}, netcdf.Dim{Name: "x", Len: m.Grid.Nx}
-	layer := netcdf.Dim{Name: "layer", Len: len(m.Layers)}
+	t, y, x := store.Dim{Name: "time", Unlimited: true}, store.Dim{Name: "y", Len: m.Grid.Ny}, store.Dim{Name: "x", Len: m.Grid.Nx}
+	layer := store.Dim{Name: "layer", Len: len(m.Layers)}
 	var vars []netcdf.VarSpec
 	var coordinates []string
-	define := func(name string, kind netcdf.Type, attrs netcdf.Attrs, dims ...netcdf.Dim) {
+	define := func(name string, kind store.Type, attrs store.Attrs, dims ...store.Dim) {
 		vars = append(vars, netcdf.VarSpec{Name: name, Type: kind, Dims: dims, Attrs: attrs})
 	}
-	text := func(description string) netcdf.Attrs {
-		return netcdf.Attrs{"long_name": netcdf.Text(description), "_Encoding": netcdf.Text("utf-8")}
+	text := func(description string) store.Attrs {
+		return store.Attrs{"long_name": store.Text(description), "_Encoding": store.Text("utf-8")}
 	}
 	if m.Alone {
-		attrs["series"] = netcdf.Text(m.Source)
+		attrs["series"] = store.Text(m.Source)
 	} else {
 		t.Name, coordinates = "record", []string{"time", "source"}
-		define("source", netcdf.Char, text("series of the record"), t, netcdf.Dim{Name: "source_length", Len: longestSource})
+		define("source", store.Char, text("series of the record"), t, store.Dim{Name: "source_length", Len: longestSource})
 	}
 	timeAttrs := w.axis.attrs("time of the record, or the end of the interval")
-	timeAttrs["standard_name"], timeAttrs["bounds"] = netcdf.Text("time"), netcdf.Text("time_bounds")
-	define("time", netcdf.Float64, timeAttrs, t)
-	define("time_bounds", netcdf.Float64, nil, t, netcdf.Dim{Name: "bounds", Len: 2})
+	timeAttrs["standard_name"], timeAttrs["bounds"] = store.Text("time"), store.Text("time_bounds")
+	define("time", store.Float64, timeAttrs, t)
+	define("time_bounds", store.Float64, nil, t, store.Dim{Name: "bounds", Len: 2})
 	if m.Lon != nil {
 		coordinates = append(coordinates, "lon", "lat")
-		define("lon", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("longitude"), "units": netcdf.Text("degrees_east")}, y, x)
-		define("lat", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("latitude"), "units": netcdf.Text("degrees_north")}, y, x)
+		define("lon", store.Float64, store.Attrs{"standard_name": store.Text("longitude"), "units": store.Text("degrees_east")}, y, x)
+		define("lat", store.Float64, store.Attrs{"standard_name": store.Text("latitude"), "units": store.Text("degrees_north")}, y, x)
 	}
-	define("cell_area", netcdf.Float64, netcdf.Attrs{"standard_name": netcdf.Text("cell_area"), "units": netcdf.Text("m2")}, y, x)
+	define("cell_area", store.Float64, store.Attrs{"standard_name": store.Text("cell_area"), "units": store.Text("m2")}, y, x)
 	var names []string
 	var depths []float64
 	for _, l := range m.Layers {
 		names, depths = append(names, l.Name), append(depths, l.Depth)
 	}
 	if m.Layers != nil {
-		define("layer", netcdf.Float64, netcdf.Attrs{
-			"long_name": netcdf.Text("depth of the top of the layer, or of the middle of the level"),
-			"units":     netcdf.Text("m"), "positive": netcdf.Text("down"), "axis": netcdf.Text("Z"),
+		define("layer", store.Float64, store.Attrs{
+			"long_name": store.Text("depth of the top of the layer, or of the middle of the level"),
+			"units":     store.Text("m"), "positive": store.Text("down"), "axis": store.Text("Z"),
 		}, layer)
 		widest := slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) })
-		define("layer_name", netcdf.Char, text("name of the layer"), layer, netcdf.Dim{Name: "layer_length", Len: len(widest)})
+		define("layer_name", store.Char, text("name of the layer"), layer, store.Dim{Name: "layer_length", Len: len(widest)})
 	}
 	for _, f := range m.Fields {
-		a := netcdf.Attrs{"long_name": netcdf.Text(f.Description), "units": netcdf.Text(f.Units), "_FillValue": fillValue}
-		a["cell_measures"] = netcdf.Text("area: cell_area")
+		a := store.Attrs{"long_name": store.Text(f.Description), "units": store.Text(f.Units), "_FillValue": fillValue}
+		a["cell_measures"] = store.Text("area: cell_area")
 		if coordinates != nil {
-			a["coordinates"] = netcdf.Text(strings.Join(coordinates, " "))
+			a["coordinates"] = store.Text(strings.Join(coordinates, " "))
 		}
 		if f.Layered {
-			define(f.Key, netcdf.Float64, a, t, layer, y, x)
+			define(f.Key, store.Float64, a, t, layer, y, x)
 		} else {
-			define(f.Key, netcdf.Float64, a, t, y, x)
+			define(f.Key, store.Float64, a, t, y, x)
 		}
 	}
 

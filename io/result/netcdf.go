@@ -12,12 +12,13 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 var (
-	fill      = netcdf.Float64.DefaultFill()
-	fillValue = netcdf.Numbers(netcdf.Float64, fill)
+	fill      = store.Float64.DefaultFill()
+	fillValue = store.Numbers(store.Float64, fill)
 )
 
 // maxRecords is the most that are loaded from NetCDF, where a small file can
@@ -25,21 +26,21 @@ var (
 const maxRecords = 1 << 22
 
 // globalAttrs are those of every NetCDF file that hsbdiag writes.
-func globalAttrs(title string, p audit.Provenance, warnings []string) (netcdf.Attrs, error) {
+func globalAttrs(title string, p audit.Provenance, warnings []string) (store.Attrs, error) {
 	provenance, err := json.Marshal(p)
-	attrs := netcdf.Attrs{
-		"Conventions": netcdf.Text("CF-1.8"),
-		"title":       netcdf.Text(title),
-		"source":      netcdf.Text(p.Program),
-		"history":     netcdf.Text(fmt.Sprintf("made by %s from the %d files listed under provenance", p.Program, len(p.Files))),
-		"schema":      netcdf.Numbers(netcdf.Int32, output.Schema),
-		"rho0":        netcdf.Numbers(netcdf.Float64, p.Rho0),
-		"cp":          netcdf.Numbers(netcdf.Float64, p.Cp),
-		"provenance":  netcdf.Text(string(provenance)),
+	attrs := store.Attrs{
+		"Conventions": store.Text("CF-1.8"),
+		"title":       store.Text(title),
+		"source":      store.Text(p.Program),
+		"history":     store.Text(fmt.Sprintf("made by %s from the %d files listed under provenance", p.Program, len(p.Files))),
+		"schema":      store.Numbers(store.Int32, output.Schema),
+		"rho0":        store.Numbers(store.Float64, p.Rho0),
+		"cp":          store.Numbers(store.Float64, p.Cp),
+		"provenance":  store.Text(string(provenance)),
 	}
 	if len(warnings) > 0 {
 		list, listErr := json.MarshalIndent(warnings, "", "")
-		attrs["warnings"], err = netcdf.Text(string(list)), cmp.Or(err, listErr)
+		attrs["warnings"], err = store.Text(string(list)), cmp.Or(err, listErr)
 	}
 	return attrs, err
 }
@@ -68,10 +69,10 @@ func newTimeAxis(records []audit.Record) (a timeAxis, err error) {
 	return a, err
 }
 
-func (a timeAxis) attrs(description string) netcdf.Attrs {
-	return netcdf.Attrs{
-		"long_name": netcdf.Text(description), "calendar": netcdf.Text(a.calendar.String()),
-		"units": netcdf.Text("seconds since " + strings.Replace(a.calendar.Date(a.origin).String(), "T", " ", 1)),
+func (a timeAxis) attrs(description string) store.Attrs {
+	return store.Attrs{
+		"long_name": store.Text(description), "calendar": store.Text(a.calendar.String()),
+		"units": store.Text("seconds since " + strings.Replace(a.calendar.Date(a.origin).String(), "T", " ", 1)),
 	}
 }
 
@@ -97,16 +98,16 @@ func writeNetCDF(path string, r *audit.Result) error {
 	if err != nil {
 		return err
 	}
-	record := netcdf.Dim{Name: "record", Len: len(r.Records), Unlimited: true}
+	record := store.Dim{Name: "record", Len: len(r.Records), Unlimited: true}
 	timeAttrs := axis.attrs("time of the state, or the middle of a mean's period")
-	timeAttrs["standard_name"], timeAttrs["bounds"] = netcdf.Text("time"), netcdf.Text("time_bounds")
+	timeAttrs["standard_name"], timeAttrs["bounds"] = store.Text("time"), store.Text("time_bounds")
 	if slices.ContainsFunc(r.Records, func(r audit.Record) bool { return r.Time == "" }) {
-		timeAttrs["comment"] = netcdf.Text("a record whose calendar is empty has no date, and its time of 0 means nothing")
+		timeAttrs["comment"] = store.Text("a record whose calendar is empty has no date, and its time of 0 means nothing")
 	}
 	vars := []netcdf.VarSpec{
-		{Name: "time", Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: timeAttrs},
-		{Name: "time_bounds", Type: netcdf.Float64, Dims: []netcdf.Dim{record, {Name: "bounds", Len: 2}}},
-		{Name: "interval_start", Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: axis.attrs("start of the interval of the residuals, or the record's own time")},
+		{Name: "time", Type: store.Float64, Dims: []store.Dim{record}, Attrs: timeAttrs},
+		{Name: "time_bounds", Type: store.Float64, Dims: []store.Dim{record, {Name: "bounds", Len: 2}}},
+		{Name: "interval_start", Type: store.Float64, Dims: []store.Dim{record}, Attrs: axis.attrs("start of the interval of the residuals, or the record's own time")},
 	}
 	numbers, texts := map[string][]float64{}, map[string][]string{}
 	for _, rec := range r.Records {
@@ -127,8 +128,8 @@ func writeNetCDF(path string, r *audit.Result) error {
 			texts[label.key], width = append(texts[label.key], *label.of(&rec)), max(width, len(*label.of(&rec)))
 		}
 		vars = append(vars, netcdf.VarSpec{
-			Name: label.key, Type: netcdf.Char, Dims: []netcdf.Dim{record, {Name: label.key + "_length", Len: width}},
-			Attrs: netcdf.Attrs{"long_name": netcdf.Text(label.key + " of the record"), "_Encoding": netcdf.Text("utf-8")},
+			Name: label.key, Type: store.Char, Dims: []store.Dim{record, {Name: label.key + "_length", Len: width}},
+			Attrs: store.Attrs{"long_name": store.Text(label.key + " of the record"), "_Encoding": store.Text("utf-8")},
 		})
 	}
 	for _, c := range keys.Columns {
@@ -141,8 +142,8 @@ func writeNetCDF(path string, r *audit.Result) error {
 			}
 		}
 		if numbers[c.Key] != nil {
-			vars = append(vars, netcdf.VarSpec{Name: c.Key, Type: netcdf.Float64, Dims: []netcdf.Dim{record}, Attrs: netcdf.Attrs{
-				"long_name": netcdf.Text(c.Description), "units": netcdf.Text(c.Units), "_FillValue": fillValue, "coordinates": netcdf.Text("time source region layer"),
+			vars = append(vars, netcdf.VarSpec{Name: c.Key, Type: store.Float64, Dims: []store.Dim{record}, Attrs: store.Attrs{
+				"long_name": store.Text(c.Description), "units": store.Text(c.Units), "_FillValue": fillValue, "coordinates": store.Text("time source region layer"),
 			}})
 		}
 	}
@@ -152,7 +153,7 @@ func writeNetCDF(path string, r *audit.Result) error {
 		return err
 	}
 	for _, v := range vars {
-		if v.Type == netcdf.Char {
+		if v.Type == store.Char {
 			w.PutStrings(v.Name, texts[v.Name])
 		} else {
 			w.Put(v.Name, numbers[v.Name])
@@ -161,7 +162,7 @@ func writeNetCDF(path string, r *audit.Result) error {
 	return w.Close()
 }
 
-func readNetCDF(f *netcdf.File) (*audit.Result, error) {
+func readNetCDF(f *store.Dataset) (*audit.Result, error) {
 	schema, _ := f.Attrs.Number("schema")
 	r := &audit.Result{}
 	if err := cmp.Or(checkSchema(int(schema)), json.Unmarshal([]byte(f.Attrs.Text("provenance")), &r.Provenance)); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -16,9 +17,9 @@ const (
 // A variable is a field of a file, with a value for each column c and level k.
 type variable struct {
 	name  string
-	kind  netcdf.Type
+	kind  store.Type
 	deep  bool
-	attrs netcdf.Attrs // with a _FillValue, land holds that
+	attrs store.Attrs // with a _FillValue, land holds that
 	at    func(c, k int) float64
 }
 
@@ -30,7 +31,7 @@ type file struct {
 	box     domain.Box
 	storage Storage
 	depth   string // the name of the vertical dimension
-	attrs   netcdf.Attrs
+	attrs   store.Attrs
 	others  []netcdf.VarSpec // beside the fields: axes and scalars
 	fields  []variable
 
@@ -38,9 +39,9 @@ type file struct {
 }
 
 // timeDim is the record dimension, which grows with each record.
-var timeDim = netcdf.Dim{Name: timeName, Len: 1, Unlimited: true}
+var timeDim = store.Dim{Name: timeName, Len: 1, Unlimited: true}
 
-func (f *file) depthDim() netcdf.Dim { return netcdf.Dim{Name: f.depth, Len: f.basin.Nz} }
+func (f *file) depthDim() store.Dim { return store.Dim{Name: f.depth, Len: f.basin.Nz} }
 
 func (f *file) open() (err error) {
 	if f.writer != nil {
@@ -58,13 +59,13 @@ func (f *file) open() (err error) {
 }
 
 func (f *file) spec(v variable) netcdf.VarSpec {
-	z, y, x := f.depthDim(), netcdf.Dim{Name: "y", Len: f.box.Ny()}, netcdf.Dim{Name: "x", Len: f.box.Nx()}
+	z, y, x := f.depthDim(), store.Dim{Name: "y", Len: f.box.Ny()}, store.Dim{Name: "x", Len: f.box.Nx()}
 	s := netcdf.VarSpec{
-		Name: v.name, Type: v.kind, Dims: []netcdf.Dim{timeDim, y, x}, Attrs: v.attrs,
+		Name: v.name, Type: v.kind, Dims: []store.Dim{timeDim, y, x}, Attrs: v.attrs,
 		Deflate: f.storage.Deflate, Shuffle: f.storage.Deflate > 0,
 	}
 	if v.deep {
-		s.Dims = []netcdf.Dim{timeDim, z, y, x}
+		s.Dims = []store.Dim{timeDim, z, y, x}
 		s.Chunk = map[Chunks][]int{ByLevel: {1, 1, y.Len, x.Len}, ByRecord: {1, z.Len, y.Len, x.Len}}[f.storage.Chunks]
 	}
 	return s

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // experiment starts the names of the files (cn_exp).
@@ -56,15 +56,15 @@ func cells(f *domain.Field[float64]) func(c, k int) float64 {
 }
 
 func flat(name string, at func(c, k int) float64) variable {
-	return variable{name: name, kind: netcdf.Float64, at: at}
+	return variable{name: name, kind: store.Float64, at: at}
 }
 
 func deep(name string, at func(c, k int) float64) variable {
-	return variable{name: name, kind: netcdf.Float64, deep: true, at: at}
+	return variable{name: name, kind: store.Float64, deep: true, at: at}
 }
 
-func integers(values ...int) netcdf.Attr {
-	a := netcdf.Numbers(netcdf.Int32)
+func integers(values ...int) store.Attr {
+	a := store.Numbers(store.Int32)
 	for _, n := range values {
 		a.Numbers = append(a.Numbers, float64(n))
 	}
@@ -107,8 +107,8 @@ func (o *output) writeMesh(ctx context.Context) error {
 	f := o.newFile("mesh_mask", []variable{
 		byColumn("glamt", b.longitude), byColumn("gphit", b.latitude), byColumn("e1t", b.width), byColumn("e2t", b.length),
 		deep("e3t_0", b.rest),
-		{name: "tmask", kind: netcdf.Int8, deep: true, at: func(c, k int) float64 { return float64(min(max(b.bottom[c]-k, 0), 1)) }},
+		{name: "tmask", kind: store.Int8, deep: true, at: func(c, k int) float64 { return float64(min(max(b.bottom[c]-k, 0), 1)) }},
 	})
-	f.attrs = netcdf.Attrs{"Iperio": integers(1), "Jperio": integers(0), "NFold": integers(0), "NFtype": netcdf.Text("-")}
+	f.attrs = store.Attrs{"Iperio": integers(1), "Jperio": integers(0), "NFold": integers(0), "NFtype": store.Text("-")}
 	return o.write(ctx, f, 0, f.fields, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -22,7 +23,7 @@ func (o *output) startRestart(ctx context.Context) error {
 	}
 	o.restart = o.newFile(fmt.Sprintf("%s_%08d_restart", experiment, o.Records*o.Steps), slices.Concat(o.finalFields(), initial))
 	for _, name := range slices.Sorted(maps.Keys(o.restartScalars(hsb.Inputs{}))) {
-		o.restart.others = append(o.restart.others, netcdf.VarSpec{Name: name, Type: netcdf.Float64})
+		o.restart.others = append(o.restart.others, netcdf.VarSpec{Name: name, Type: store.Float64})
 	}
 	return o.write(ctx, o.restart, 0, initial, nil)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -21,9 +22,9 @@ func (o *output) defineStreams() error {
 	tiles, err := domain.Decompose(o.Size, domain.Topology{}, o.Tiles, nil)
 	add := func(grid string, fields []variable) {
 		for rank, tile := range tiles {
-			name, attrs := fmt.Sprintf("%s_%dd_grid_%s", experiment, o.Steps, grid), netcdf.Attrs(nil)
+			name, attrs := fmt.Sprintf("%s_%dd_grid_%s", experiment, o.Steps, grid), store.Attrs(nil)
 			if box := tile.Inner; len(tiles) > 1 {
-				name, attrs = fmt.Sprintf("%s_%04d", name, rank), netcdf.Attrs{
+				name, attrs = fmt.Sprintf("%s_%04d", name, rank), store.Attrs{
 					"DOMAIN_number_total": integers(len(tiles)), "DOMAIN_number": integers(rank),
 					"DOMAIN_size_global": integers(o.Size.Nx, o.Size.Ny), "DOMAIN_size_local": integers(box.Nx(), box.Ny()),
 					"DOMAIN_position_first": integers(box.I0+1, box.J0+1), "DOMAIN_position_last": integers(box.I1, box.J1),
@@ -46,19 +47,19 @@ func (o *output) defineStreams() error {
 
 func (o *output) axes(f *file) []netcdf.VarSpec {
 	clock := func(name string) netcdf.VarSpec {
-		return netcdf.VarSpec{Name: name, Type: netcdf.Float64, Dims: []netcdf.Dim{timeDim}, Attrs: netcdf.Attrs{
-			"standard_name": netcdf.Text("time"), "units": netcdf.Text("seconds since 0001-01-01 00:00:00"), "calendar": netcdf.Text("360_day"),
+		return netcdf.VarSpec{Name: name, Type: store.Float64, Dims: []store.Dim{timeDim}, Attrs: store.Attrs{
+			"standard_name": store.Text("time"), "units": store.Text("seconds since 0001-01-01 00:00:00"), "calendar": store.Text("360_day"),
 		}}
 	}
 	axes := []netcdf.VarSpec{clock(timeName)}
 	if f.fields[0].deep {
-		axes = append(axes, netcdf.VarSpec{Name: depthName, Type: netcdf.Float64, Dims: []netcdf.Dim{f.depthDim()},
-			Attrs: netcdf.Attrs{"units": netcdf.Text("m"), "positive": netcdf.Text("down")}})
+		axes = append(axes, netcdf.VarSpec{Name: depthName, Type: store.Float64, Dims: []store.Dim{f.depthDim()},
+			Attrs: store.Attrs{"units": store.Text("m"), "positive": store.Text("down")}})
 	}
 	if o.Files != Contents {
 		middle := clock(meanTimeName)
-		middle.Attrs["bounds"] = netcdf.Text(meanBoundsName)
-		axes = append(axes, middle, netcdf.VarSpec{Name: meanBoundsName, Type: netcdf.Float64, Dims: []netcdf.Dim{timeDim, {Name: "axis_nbounds", Len: 2}}})
+		middle.Attrs["bounds"] = store.Text(meanBoundsName)
+		axes = append(axes, middle, netcdf.VarSpec{Name: meanBoundsName, Type: store.Float64, Dims: []store.Dim{timeDim, {Name: "axis_nbounds", Len: 2}}})
 	}
 	return axes
 }
@@ -66,12 +67,12 @@ func (o *output) axes(f *file) []netcdf.VarSpec {
 // snapshot labels a variable of an output stream as XIOS would.
 func (o *output) snapshot(v variable, units string) variable {
 	if o.Float32 {
-		v.kind = netcdf.Float32
+		v.kind = store.Float32
 	}
-	v.attrs = netcdf.Attrs{
-		"units": netcdf.Text(units), "_FillValue": netcdf.Numbers(v.kind, fill),
-		"online_operation": netcdf.Text("instant"), "cell_methods": netcdf.Text("time: point"), "coordinates": netcdf.Text(timeName),
-		"interval_operation": netcdf.Text(fmt.Sprintf("%g s", TimeStep)), "interval_write": netcdf.Text(fmt.Sprintf("%d d", o.Steps)),
+	v.attrs = store.Attrs{
+		"units": store.Text(units), "_FillValue": store.Numbers(v.kind, fill),
+		"online_operation": store.Text("instant"), "cell_methods": store.Text("time: point"), "coordinates": store.Text(timeName),
+		"interval_operation": store.Text(fmt.Sprintf("%g s", TimeStep)), "interval_write": store.Text(fmt.Sprintf("%d d", o.Steps)),
 	}
 	return v
 }
@@ -79,7 +80,7 @@ func (o *output) snapshot(v variable, units string) variable {
 // mean is the mean over a record's steps of a 2-D field, given its sum over them.
 func (o *output) mean(name, units string, sum func(c int) float64) variable {
 	v := o.snapshot(flat(name, func(c, _ int) float64 { return sum(c) / float64(o.Steps) }), units)
-	v.attrs["online_operation"], v.attrs["cell_methods"], v.attrs["coordinates"] = netcdf.Text("average"), netcdf.Text("time: mean"), netcdf.Text(meanTimeName)
+	v.attrs["online_operation"], v.attrs["cell_methods"], v.attrs["coordinates"] = store.Text("average"), store.Text("time: mean"), store.Text(meanTimeName)
 	return v
 }
 

@@ -8,18 +8,20 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 func TestReadersWorkConcurrently(t *testing.T) {
 	d, chunk := dims(5, 9, 40), []int{2, 4, 33}
 	path, values := sample(t, NetCDF4,
-		VarSpec{Name: "flat", Type: Float32, Dims: d},
-		VarSpec{Name: "plain", Type: Int16, Dims: d, Chunk: chunk},
-		VarSpec{Name: "small", Type: Float32, Dims: d, Chunk: chunk, Deflate: 1, Shuffle: true},
-		VarSpec{Name: "large", Type: Float64, Dims: d, Chunk: []int{3, 9, 40}, Deflate: 1},
-		VarSpec{Name: "library", Type: Float64, Dims: d, Chunk: chunk, Checksum: true})
-	all, cache, rng := mustArrays(t, path), &Cache{}, rand.New(rand.NewPCG(5, 6))
-	readers := []*Reader{{Cache: cache}, {Cache: cache}, {Cache: cache}, {}}
+		VarSpec{Name: "flat", Type: store.Float32, Dims: d},
+		VarSpec{Name: "plain", Type: store.Int16, Dims: d, Chunk: chunk},
+		VarSpec{Name: "small", Type: store.Float32, Dims: d, Chunk: chunk, Deflate: 1, Shuffle: true},
+		VarSpec{Name: "large", Type: store.Float64, Dims: d, Chunk: []int{3, 9, 40}, Deflate: 1},
+		VarSpec{Name: "library", Type: store.Float64, Dims: d, Chunk: chunk, Checksum: true})
+	all, cache, rng := mustArrays(t, path), &store.Cache{}, rand.New(rand.NewPCG(5, 6))
+	readers := []*store.Reader{{Cache: cache}, {Cache: cache}, {Cache: cache}, {}}
 	for range 20 {
 		held, _ := anyBox(rng, all["flat"].Shape)
 		missing := cache.Hold(slices.Concat(
@@ -43,17 +45,17 @@ func TestReadersWorkConcurrently(t *testing.T) {
 				}
 			})
 		}
-		wg.Go(Release)
+		wg.Go(testPool.Close)
 		wg.Wait()
 	}
 }
 
 func TestHeldChunkIsDecodedOnce(t *testing.T) {
-	path, values := sample(t, NetCDF4, VarSpec{Name: "v", Type: Float32, Dims: dims(4, 10), Chunk: []int{1, 10}, Deflate: 1})
-	a, r := mustArrays(t, path)["v"], &Reader{Cache: &Cache{}}
+	path, values := sample(t, NetCDF4, VarSpec{Name: "v", Type: store.Float32, Dims: dims(4, 10), Chunk: []int{1, 10}, Deflate: 1})
+	a, r := mustArrays(t, path)["v"], &store.Reader{Cache: &store.Cache{}}
 	s, room := everything(a)
 	chunks := slices.Collect(a.Granules(s))
-	for _, c := range []struct{ hold, missing []Chunk }{
+	for _, c := range []struct{ hold, missing []store.Chunk }{
 		{slices.Concat(chunks[:2], chunks[:2]), chunks[:2]}, {chunks[1:], chunks[2:]}, {chunks, chunks[:1]},
 	} {
 		missing := r.Cache.Hold(c.hold)
@@ -64,15 +66,15 @@ func TestHeldChunkIsDecodedOnce(t *testing.T) {
 			check(t, r.Load(chunk))
 		}
 	}
-	Release()
+	closeTestFiles()
 	check(t, os.Remove(path))
 	expectBox[float32](t, r, a, s, room, values["v"])
 }
 
 func TestFlippedByteInADeflatedChunkIsAnError(t *testing.T) {
-	path, _ := sample(t, NetCDF4, VarSpec{Name: "v", Type: Float32, Dims: dims(50), Chunk: []int{50}, Deflate: 1, Shuffle: true})
+	path, _ := sample(t, NetCDF4, VarSpec{Name: "v", Type: store.Float32, Dims: dims(50), Chunk: []int{50}, Deflate: 1, Shuffle: true})
 	a, sound := mustArrays(t, path)["v"], contents(t, path)
-	place, _, err := a.locate(Chunk{a, 0})
+	place, _, err := a.Layout().Decoder.(*indexedChunks).lookUp(slices.Collect(a.Granules(a.All()))[0])
 	check(t, err)
 	if !bytes.HasPrefix(sound[place.address:], []byte{0x78, 0x01}) {
 		t.Fatal("no zlib stream starts at the chunk's address")
@@ -84,7 +86,7 @@ func TestFlippedByteInADeflatedChunkIsAnError(t *testing.T) {
 		_, err := f.WriteAt([]byte{^sound[at]}, at)
 		check(t, err)
 		err = readWhole(a)
-		if expectError(t, err, path, "variable v"); !errors.Is(err, ErrCorrupt) {
+		if expectError(t, err, path, "variable v"); !errors.Is(err, store.ErrCorrupt) {
 			t.Fatalf("byte %d: %v", at, err)
 		}
 		_, err = f.WriteAt(sound[at:at+1], at)

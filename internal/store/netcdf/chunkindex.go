@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // This file finds where a dataset's chunks lie, by the HDF5 file format
@@ -115,13 +117,13 @@ func (x chunkIndex) find(number int64) (chunkLocation, bool) {
 // can; that levels fall and keys rise also bounds the walk.
 func readChunkIndex(r io.ReaderAt, fileSize, root int64, shape, chunk []int) (chunkIndex, error) {
 	var index chunkIndex
-	var previous [MaxRank]uint64
+	var previous [store.MaxRank]uint64
 	first := true
 	keyBytes := 8 + 8*(len(shape)+1)
 
 	addLeaf := func(key []byte, address int64) bool {
 		c := chunkLocation{address: address, bytes: le.Uint32(key), skipped: le.Uint32(key[4:])}
-		var origin [MaxRank]uint64
+		var origin [store.MaxRank]uint64
 		inside := true
 		for d, n := range chunk {
 			if origin[d] = le.Uint64(key[8+8*d:]); origin[d]%uint64(n) != 0 {
@@ -160,7 +162,7 @@ func readChunkIndex(r io.ReaderAt, fileSize, root int64, shape, chunk []int) (ch
 		return ok
 	}
 	if root != noAddress && !walk(root, -1) {
-		return nil, corrupt("its index of chunks makes no sense")
+		return nil, store.Corruptf("its index of chunks makes no sense")
 	}
 	return slices.Clone(index), nil
 }

@@ -5,13 +5,15 @@ import (
 	"errors"
 	"slices"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 func TestDeepIndexFindsEveryChunk(t *testing.T) {
-	path, values := sample(t, NetCDF4, VarSpec{Name: "v", Type: Int16, Dims: dims(70, 139), Chunk: []int{1, 2}})
+	path, values := sample(t, NetCDF4, VarSpec{Name: "v", Type: store.Int16, Dims: dims(70, 139), Chunk: []int{1, 2}})
 	a := mustArrays(t, path)["v"]
-	if level := contents(t, path)[a.address+5]; a.storage != plain || level < 2 {
-		t.Fatalf("storage %d with a root at level %d does not test the walk", a.storage, level)
+	if level := contents(t, path)[a.Layout().Locator.(*indexedChunks).root+5]; storageOf(a) != plain || level < 2 {
+		t.Fatalf("storage %d with a root at level %d does not test the walk", storageOf(a), level)
 	}
 	expectValues(t, a, values["v"], 3)
 }
@@ -50,7 +52,7 @@ func TestSenselessIndexIsRefused(t *testing.T) {
 		t.Errorf("a sound tree gives %v, %v", index, err)
 	}
 	for name, b := range senselessTree {
-		if _, err := read(b); !errors.Is(err, ErrCorrupt) {
+		if _, err := read(b); !errors.Is(err, store.ErrCorrupt) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -2,8 +2,9 @@ package netcdf
 
 import (
 	"bufio"
-	"fmt"
 	"io"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // A classicHeader says where the variables of a classic, 64-bit-offset or CDF-5
@@ -18,6 +19,9 @@ type classicVar struct {
 	bytes  int64 // of one record, or of the whole
 	record bool
 }
+
+// classicSignature starts a file of any of the classic formats.
+const classicSignature = "CDF"
 
 // The tags of the header's three lists.
 const (
@@ -51,7 +55,7 @@ func readClassicHeader(r io.ReaderAt, size int64) (*classicHeader, error) {
 	case 5:
 		p.countBytes = 8
 	default:
-		return nil, corrupt(fmt.Sprintf("there is no NetCDF format %d", version))
+		return nil, store.Corruptf("there is no NetCDF format %d", version)
 	}
 	records := p.integer(p.countBytes)
 	var dims []int64
@@ -68,20 +72,20 @@ func readClassicHeader(r io.ReaderAt, size int64) (*classicHeader, error) {
 			case dims[id] == 0 && d == 0:
 				v.record = true
 			default:
-				v.bytes = product(v.bytes, dims[id])
+				v.bytes = store.Product(v.bytes, dims[id])
 			}
 		}
 		p.skipAttrs()
-		v.bytes = product(v.bytes, p.typeSize())
+		v.bytes = store.Product(v.bytes, p.typeSize())
 		p.integer(p.countBytes) // the stated size, which overflows in large files
 		v.begin = p.integer(offsetBytes)
 		h.vars = append(h.vars, v)
 	})
 	if p.failed {
-		return nil, corrupt("its header is incomplete or makes no sense")
+		return nil, store.Corruptf("its header is incomplete or makes no sense")
 	}
 	if needed := h.measure(records); size < needed {
-		return nil, corrupt(fmt.Sprintf("it has %d bytes, but its header calls for %d", size, needed))
+		return nil, store.Corruptf("it has %d bytes, but its header calls for %d", size, needed)
 	}
 	return h, nil
 }
@@ -104,7 +108,7 @@ func (h *classicHeader) measure(records int64) (needed int64) {
 		case !v.record:
 			needed = max(needed, v.begin+v.bytes)
 		case records > 0:
-			needed = max(needed, v.begin+product(records-1, h.recordBytes)+v.bytes)
+			needed = max(needed, v.begin+store.Product(records-1, h.recordBytes)+v.bytes)
 		}
 	}
 	return needed
@@ -139,8 +143,8 @@ func (p *headerReader) skip(bytes int64) {
 }
 
 func (p *headerReader) typeSize() int64 {
-	t := Type(p.integer(4))
-	if t < Int8 || t > Uint64 {
+	t := store.Type(p.integer(4))
+	if t < store.Int8 || t > store.Uint64 {
 		p.failed = true
 		return 0
 	}

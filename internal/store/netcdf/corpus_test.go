@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // Floats leaves all the finding and decoding to libnetcdf.
@@ -14,7 +16,7 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 	if corpus == "" {
 		t.Skip("set HSBDIAG_CORPUS to a folder of NetCDF files")
 	}
-	defer Release()
+	defer closeTestFiles()
 	count := map[storage]int{}
 	check(t, filepath.WalkDir(corpus, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !strings.HasPrefix(filepath.Ext(path), ".nc") {
@@ -25,7 +27,7 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 			return err
 		}
 		for _, v := range f.Vars {
-			if !v.Type.Numeric() || product(v.Shape()...) > maxValues {
+			if !v.Type.Numeric() || store.Product(v.Shape()...) > store.MaxValues {
 				continue
 			}
 			want, err := v.Floats()
@@ -33,7 +35,7 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 			a, err := v.Array()
 			check(t, err)
 			expectValues(t, a, want, 1)
-			count[a.storage]++
+			count[storageOf(a)]++
 		}
 		return f.Close()
 	}))

@@ -41,6 +41,8 @@ import "C"
 import (
 	"fmt"
 	"sync/atomic"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // crashPrefix is set once crashes are being explained.
@@ -64,7 +66,7 @@ func callOn(path string, f func() error) error {
 		return call(f)
 	}
 	return call(func() error {
-		C.set_last_words(cText(fmt.Sprintf("%s%s: the NetCDF library crashed on it: %v\n", *prefix, path, ErrCorrupt)))
+		C.set_last_words(cText(fmt.Sprintf("%s%s: the NetCDF library crashed on it: %v\n", *prefix, path, store.ErrCorrupt)))
 		defer C.set_last_words(cText(""))
 		return f()
 	})

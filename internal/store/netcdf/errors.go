@@ -5,15 +5,9 @@ import "C"
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"syscall"
 )
-
-// ErrCorrupt marks a file that is damaged or cut short.
-var ErrCorrupt = errors.New("the file is truncated or corrupt; copy it again, or wait until the model has closed it")
-
-func corrupt(what string) error { return fmt.Errorf("%s: %w", what, ErrCorrupt) }
 
 // A libraryError is a return code of libnetcdf's: its own if negative, and
 // otherwise an errno.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -22,7 +23,7 @@ func Example() {
 	path := filepath.Join(dir, "sst.nc")
 
 	w, err := netcdf.Create(path, netcdf.NetCDF4, nil, []netcdf.VarSpec{{
-		Name: "sst", Type: netcdf.Float32, Dims: []netcdf.Dim{{Name: "y", Len: 2}, {Name: "x", Len: 3}}, Deflate: 1,
+		Name: "sst", Type: store.Float32, Dims: []store.Dim{{Name: "y", Len: 2}, {Name: "x", Len: 3}}, Deflate: 1,
 	}})
 	must(err)
 	w.Put("sst", []float64{11, 12, 13, 21, 22, 23})
@@ -33,11 +34,10 @@ func Example() {
 	sst, err := f.Var("sst").Array()
 	must(err)
 	must(f.Close())
-	defer netcdf.Release()
 
-	type index = [netcdf.MaxRank]int
+	type index = [store.MaxRank]int
 	columns := make([]float64, 4)
-	must(netcdf.Read(&netcdf.Reader{}, sst, netcdf.Selection{Start: index{0, 1}, Count: index{2, 2}, Stride: index{1, 2}}, columns))
+	must(store.Read(&store.Reader{}, sst, store.Selection{Start: index{0, 1}, Count: index{2, 2}, Stride: index{1, 2}}, columns))
 	fmt.Println(columns)
 	// Output: [12 22 13 23]
 }

@@ -8,23 +8,25 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 func TestEveryTruncationIsAnErrorThatNamesTheFile(t *testing.T) {
 	for name, format := range formats {
-		fixed := VarSpec{Name: "v", Type: Float32, Dims: dims(5)}
-		files := [][]VarSpec{{fixed, {Name: "r", Type: Int16, Dims: recordDims(3, 5)}, {Name: "s", Type: Int32, Dims: recordDims(3)}}}
+		fixed := VarSpec{Name: "v", Type: store.Float32, Dims: dims(5)}
+		files := [][]VarSpec{{fixed, {Name: "r", Type: store.Int16, Dims: recordDims(3, 5)}, {Name: "s", Type: store.Int32, Dims: recordDims(3)}}}
 		if format == NetCDF4 {
-			files = [][]VarSpec{{{Name: "a5", Type: Float32, Dims: dims(5), Chunk: []int{2}, Deflate: 1}}}
+			files = [][]VarSpec{{{Name: "a5", Type: store.Float32, Dims: dims(5), Chunk: []int{2}, Deflate: 1}}}
 		} else {
-			files = append(files, []VarSpec{fixed}, []VarSpec{{Name: "r", Type: Int16, Dims: recordDims(3, 2)}})
+			files = append(files, []VarSpec{fixed}, []VarSpec{{Name: "r", Type: store.Int16, Dims: recordDims(3, 2)}})
 		}
 		for _, vars := range files {
 			path, _ := sample(t, format, vars...)
 			for size := len(contents(t, path)) - 1; size >= 0; size-- {
 				check(t, os.Truncate(path, int64(size)))
 				_, err := Open(path)
-				if !errors.Is(err, ErrCorrupt) {
+				if !errors.Is(err, store.ErrCorrupt) {
 					t.Fatalf("%s cut to %d bytes: %v", name, size, err)
 				}
 				expectError(t, err, path)
@@ -35,12 +37,12 @@ func TestEveryTruncationIsAnErrorThatNamesTheFile(t *testing.T) {
 
 // The classic format lets a stream give all ones for its number of records.
 func TestUnknownNumberOfRecordsIsAnError(t *testing.T) {
-	for format, width := range map[Format]int{Classic: 4, Offset64: 4, CDF5: 8} {
-		path, _ := sample(t, format, VarSpec{Name: "r", Type: Int16, Dims: recordDims(3, 2)})
+	for format, width := range map[Kind]int{Classic: 4, Offset64: 4, CDF5: 8} {
+		path, _ := sample(t, format, VarSpec{Name: "r", Type: store.Int16, Dims: recordDims(3, 2)})
 		b := contents(t, path)
 		copy(b[4:], slices.Repeat([]byte{0xff}, width))
 		check(t, os.WriteFile(path, b, 0o600))
-		if _, err := Open(path); !errors.Is(err, ErrCorrupt) {
+		if _, err := Open(path); !errors.Is(err, store.ErrCorrupt) {
 			t.Errorf("format %d: got %v", format, err)
 		}
 	}
@@ -62,9 +64,9 @@ func TestOpenRefusesWhatIsNoNetCDFFile(t *testing.T) {
 func TestHeaderComesBackAsWritten(t *testing.T) {
 	for name, format := range formats {
 		path := filepath.Join(t.TempDir(), name+".nc")
-		attrs := Attrs{"units": Text("°C"), "range": Numbers(Int16, -2, 40), "scale": Numbers(Float64, 0.1)}
-		w, err := Create(path, format, Attrs{"padded": Text(" NEMO  \x00junk"), "empty": Text("")}, []VarSpec{
-			{Name: "v", Type: Int16, Dims: recordDims(2, 2), Attrs: attrs}, {Name: "names", Type: Char, Dims: recordDims(2, 3)},
+		attrs := store.Attrs{"units": store.Text("°C"), "range": store.Numbers(store.Int16, -2, 40), "scale": store.Numbers(store.Float64, 0.1)}
+		w, err := Create(path, format, store.Attrs{"padded": store.Text(" NEMO  \x00junk"), "empty": store.Text("")}, []VarSpec{
+			{Name: "v", Type: store.Int16, Dims: recordDims(2, 2), Attrs: attrs}, {Name: "names", Type: store.Char, Dims: recordDims(2, 3)},
 		})
 		check(t, err)
 		w.Put("v", []float64{1, -2, 3, 4})
@@ -95,7 +97,7 @@ func TestHeaderComesBackAsWritten(t *testing.T) {
 }
 
 func TestClosedFileIsNotConfusedWithTheNext(t *testing.T) {
-	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(3)})
+	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: store.Float64, Dims: dims(3)})
 	shut, err := Open(path)
 	check(t, err)
 	_, err = shut.Var("v").Attrs()
@@ -109,7 +111,7 @@ func TestClosedFileIsNotConfusedWithTheNext(t *testing.T) {
 }
 
 func TestParentOfALinkedDirectoryIsTheRealOne(t *testing.T) {
-	path, values := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(3)})
+	path, values := sample(t, Classic, VarSpec{Name: "v", Type: store.Float64, Dims: dims(3)})
 	inner, link := filepath.Join(filepath.Dir(path), "inner"), filepath.Join(t.TempDir(), "link")
 	check(t, errors.Join(os.Mkdir(inner, 0o700), os.Symlink(inner, link)))
 	t.Chdir(link)

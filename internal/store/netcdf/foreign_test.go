@@ -22,7 +22,7 @@ func ramp(rows, columns int, fill float64) []float64 {
 const floatFill = 9.969209968386869e36
 
 func TestStorageOfOtherWritersIsRead(t *testing.T) {
-	defer Release()
+	defer closeTestFiles()
 	full := ramp(4, 6, 0)
 	for _, c := range []struct {
 		file, name string
@@ -57,8 +57,8 @@ func TestStorageOfOtherWritersIsRead(t *testing.T) {
 	} {
 		t.Run(c.file+"/"+c.name, func(t *testing.T) {
 			a := mustArrays(t, filepath.Join("testdata", c.file+".nc"))[c.name]
-			if expectValues(t, a, c.want, 20); a.storage != c.storage {
-				t.Errorf("the storage is %d, want %d", a.storage, c.storage)
+			if expectValues(t, a, c.want, 20); storageOf(a) != c.storage {
+				t.Errorf("the storage is %d, want %d", storageOf(a), c.storage)
 			}
 		})
 	}
@@ -85,12 +85,12 @@ func TestStringAttributesReadAsText(t *testing.T) {
 }
 
 func TestMissingFilterIsAnErrorWithItsRemedy(t *testing.T) {
-	defer Release()
+	defer closeTestFiles()
 	expectError(t, readWhole(mustArrays(t, "testdata/unusual.nc")["unknown_filter"]), "unusual.nc", "unknown_filter", "HDF5_PLUGIN_PATH")
 }
 
 func TestNewestFormatIsReadOrBlamedOnTheLibrary(t *testing.T) {
-	defer Release()
+	defer closeTestFiles()
 	all, err := arrays("testdata/hdf5_2_latest.nc")
 	if strings.Contains(Libraries(), "HDF5 1.") {
 		expectError(t, err, "hdf5_2_latest.nc", "newer than HDF5 1.")

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // A limit on the size of files stands in for the disk. It comes before each step
@@ -26,7 +28,7 @@ func TestFullDiskIsAnErrorAndNoCrash(t *testing.T) {
 		return
 	}
 	for name, format := range formats {
-		vars := []VarSpec{{Name: "r", Type: Float32, Dims: recordDims(2, 500)}, {Name: "v", Type: Float64, Dims: dims(900)}}
+		vars := []VarSpec{{Name: "r", Type: store.Float32, Dims: recordDims(2, 500)}, {Name: "v", Type: store.Float64, Dims: dims(900)}}
 		switch format {
 		case NetCDF4:
 			vars[0].Deflate = 1
@@ -59,7 +61,7 @@ func TestFullDiskIsAnErrorAndNoCrash(t *testing.T) {
 }
 
 // writeWithin has only so much room from a step on: 0 is Create, 1 Put and 2 Close.
-func writeWithin(t *testing.T, room, step int, path string, format Format, vars []VarSpec, values map[string][]float64) error {
+func writeWithin(t *testing.T, room, step int, path string, format Kind, vars []VarSpec, values map[string][]float64) error {
 	restore := func() {}
 	defer func() { restore() }()
 	reach := func(n int) {

@@ -118,9 +118,9 @@ type hdf5File struct {
 	plainAddresses bool
 }
 
-// A dataset is how HDF5 stores a variable.
-type dataset struct {
-	plain       bool // it holds standard numbers, at addresses in this file
+// An hdf5Dataset is how HDF5 stores a variable.
+type hdf5Dataset struct {
+	ordinary    bool // it holds standard numbers, at addresses in this file
 	contiguous  bool
 	bigEndian   bool
 	elementSize int
@@ -131,13 +131,13 @@ type dataset struct {
 	fill        float64
 }
 
-func (h *hdf5File) describe(path, variable string) (dataset, bool) {
+func (h *hdf5File) describe(path, variable string) (hdf5Dataset, bool) {
 	if !h.tried {
 		h.id, h.tried = C.open_again(cText(path)), true
 		h.plainAddresses = h.id >= 0 && C.plain_addresses(h.id) != 0
 	}
 	if h.id < 0 {
-		return dataset{}, false
+		return hdf5Dataset{}, false
 	}
 	// A variable that shares its name with a dimension is stored under another.
 	if other := "_nc4_non_coord_" + variable; C.exists(h.id, cText(other)) != 0 {
@@ -145,10 +145,10 @@ func (h *hdf5File) describe(path, variable string) (dataset, bool) {
 	}
 	var info C.dataset_info
 	if C.describe(h.id, cText(variable), &info) == 0 {
-		return dataset{}, false
+		return hdf5Dataset{}, false
 	}
-	d := dataset{
-		plain: h.plainAddresses && info.plain != 0, contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
+	d := hdf5Dataset{
+		ordinary: h.plainAddresses && info.plain != 0, contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
 		elementSize: int(info.element_size), address: int64(info.address),
 		fills: info.fills != 0, fill: float64(info.fill),
 	}

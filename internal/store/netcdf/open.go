@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // openToRead opens a file with no cache of chunks, which are read whole and once.
@@ -27,17 +29,17 @@ func openToRead(path string) (id C.int, err error) {
 	case err == nil, lacksResource(err):
 		return id, err
 	case code == C.NC_ENOTNC:
-		return id, fmt.Errorf("not NetCDF, or %w", ErrCorrupt)
+		return id, fmt.Errorf("not NetCDF, or %w", store.ErrCorrupt)
 	case code == C.NC_ENOTBUILT:
 		return id, errors.New("this libnetcdf was built without its format; convert it with nccopy -k nc4 where it was written")
 	case code != C.NC_EHDFERR:
-		return id, corrupt(err.Error())
+		return id, store.Corruptf("%v", err)
 	}
 	// HDF5's reasons all come as this one code.
 	if err := whyNoLock(path); err != nil {
 		return id, err
 	}
-	return id, fmt.Errorf("%w: either its format is newer than HDF5 %s, or %w", err, hdf5Version(), ErrCorrupt)
+	return id, fmt.Errorf("%w: either its format is newer than HDF5 %s, or %w", err, hdf5Version(), store.ErrCorrupt)
 }
 
 // whyNoLock tries for the lock that HDF5 takes on a file that it reads.

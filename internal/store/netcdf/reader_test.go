@@ -6,14 +6,16 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 func TestClassicFormatsGiveWhatWasWritten(t *testing.T) {
-	for format, types := range map[Format][]Type{Classic: classicTypes, Offset64: classicTypes, CDF5: allTypes} {
+	for format, types := range map[Kind][]store.Type{Classic: classicTypes, Offset64: classicTypes, CDF5: allTypes} {
 		var vars []VarSpec
 		for _, kind := range types {
 			// Odd sizes are padded between records, unless the variable is alone.
-			for n, d := range [][]Dim{nil, dims(7), dims(3, 5, 37), recordDims(4), recordDims(4, 3, 5)} {
+			for n, d := range [][]store.Dim{nil, dims(7), dims(3, 5, 37), recordDims(4), recordDims(4, 3, 5)} {
 				vars = append(vars, VarSpec{Name: fmt.Sprint(kind, "_", n), Type: kind, Dims: d})
 			}
 		}
@@ -60,8 +62,8 @@ func TestNetCDF4GivesWhatWasWrittenByTheExpectedPath(t *testing.T) {
 			path, values := sample(t, NetCDF4, vars...)
 			all := mustArrays(t, path)
 			for name, stored := range values {
-				if all[name].storage != c.want {
-					t.Errorf("%s has storage %d, want %d", name, all[name].storage, c.want)
+				if storageOf(all[name]) != c.want {
+					t.Errorf("%s has storage %d, want %d", name, storageOf(all[name]), c.want)
 				}
 				expectValues(t, all[name], stored, 8)
 			}
@@ -70,9 +72,9 @@ func TestNetCDF4GivesWhatWasWrittenByTheExpectedPath(t *testing.T) {
 }
 
 func TestBoxesOfALargeArrayAreReadInPieces(t *testing.T) {
-	for _, format := range []Format{Offset64, NetCDF4} {
+	for _, format := range []Kind{Offset64, NetCDF4} {
 		path, values := sample(t, format,
-			VarSpec{Name: "v", Type: Float64, Dims: dims(5, 30, 1100)}, VarSpec{Name: "r", Type: Int16, Dims: recordDims(5, 30, 1100)})
+			VarSpec{Name: "v", Type: store.Float64, Dims: dims(5, 30, 1100)}, VarSpec{Name: "r", Type: store.Int16, Dims: recordDims(5, 30, 1100)})
 		all := mustArrays(t, path)
 		for name, stored := range values {
 			expectValues(t, all[name], stored, 15)
@@ -86,20 +88,20 @@ func TestWhatWasNeverWrittenIsFill(t *testing.T) {
 		spec VarSpec
 		fill float64
 	}{
-		{VarSpec{Type: Float32, Chunk: []int{1, 3}}, 9.969209968386869e36},
-		{VarSpec{Type: Int16, Chunk: []int{2, 3}, Deflate: 1}, -32767},
-		{VarSpec{Type: Int32, Chunk: []int{2, 3}, Checksum: true}, -2147483647},
-		{VarSpec{Type: Float64, Chunk: []int{1, 4}, Deflate: 1, Attrs: Attrs{"_FillValue": Numbers(Float64, math.NaN())}}, math.NaN()},
-		{VarSpec{Type: Int8, Chunk: []int{1, 3}, Attrs: Attrs{"_FillValue": Numbers(Int8, 9)}}, 9},
-		{VarSpec{Type: Float32, Chunk: []int{2, 3}, BigEndian: true}, 9.969209968386869e36},
-		{VarSpec{Type: Int16, Chunk: []int{2, 3}, BigEndian: true, Checksum: true, Attrs: Attrs{"_FillValue": Numbers(Int16, 258)}}, 258},
-		{VarSpec{Type: Int64, Chunk: []int{1, 3}}, -9223372036854775806},
-		{VarSpec{Type: Uint64, Chunk: []int{1, 3}}, 18446744073709551614},
+		{VarSpec{Type: store.Float32, Chunk: []int{1, 3}}, 9.969209968386869e36},
+		{VarSpec{Type: store.Int16, Chunk: []int{2, 3}, Deflate: 1}, -32767},
+		{VarSpec{Type: store.Int32, Chunk: []int{2, 3}, Checksum: true}, -2147483647},
+		{VarSpec{Type: store.Float64, Chunk: []int{1, 4}, Deflate: 1, Attrs: store.Attrs{"_FillValue": store.Numbers(store.Float64, math.NaN())}}, math.NaN()},
+		{VarSpec{Type: store.Int8, Chunk: []int{1, 3}, Attrs: store.Attrs{"_FillValue": store.Numbers(store.Int8, 9)}}, 9},
+		{VarSpec{Type: store.Float32, Chunk: []int{2, 3}, BigEndian: true}, 9.969209968386869e36},
+		{VarSpec{Type: store.Int16, Chunk: []int{2, 3}, BigEndian: true, Checksum: true, Attrs: store.Attrs{"_FillValue": store.Numbers(store.Int16, 258)}}, 258},
+		{VarSpec{Type: store.Int64, Chunk: []int{1, 3}}, -9223372036854775806},
+		{VarSpec{Type: store.Uint64, Chunk: []int{1, 3}}, 18446744073709551614},
 	} {
 		path := filepath.Join(t.TempDir(), "holes.nc")
 		v, untouched := c.spec, c.spec
 		v.Name, v.Dims, untouched.Name, untouched.Dims = "v", recordDims(6, 4), "untouched", recordDims(6, 4)
-		w, err := Create(path, NetCDF4, nil, []VarSpec{v, untouched, {Name: "time", Type: Int32, Dims: recordDims(6)}})
+		w, err := Create(path, NetCDF4, nil, []VarSpec{v, untouched, {Name: "time", Type: store.Int32, Dims: recordDims(6)}})
 		check(t, err)
 		w.Put("time", []float64{1, 2, 3, 4, 5, 6})
 		w.Put("v", []float64{1, 2, 3, 4}, 0)
@@ -109,7 +111,7 @@ func TestWhatWasNeverWrittenIsFill(t *testing.T) {
 		all, hole := mustArrays(t, path), slices.Repeat([]float64{c.fill}, 4)
 		expectValues(t, all["v"], slices.Concat([]float64{1, 2, 3, 4}, hole, []float64{5, 6, 7, 8}, hole, hole, hole), 30)
 		expectValues(t, all["untouched"], slices.Repeat(hole, 6), 5)
-		if direct := all["v"].storage != viaLibrary; direct == v.Checksum {
+		if direct := storageOf(all["v"]) != viaLibrary; direct == v.Checksum {
 			t.Errorf("%+v: read directly is %v", v, direct)
 		}
 	}
@@ -117,19 +119,19 @@ func TestWhatWasNeverWrittenIsFill(t *testing.T) {
 
 func TestVariableNamedLikeADimensionIsNotTakenForIt(t *testing.T) {
 	for want, v := range map[storage]VarSpec{flat: {}, filtered: {Deflate: 1}, viaLibrary: {Checksum: true}} {
-		v.Name, v.Type, v.Dims = "b5", Float32, dims(5)
-		path, values := sample(t, NetCDF4, VarSpec{Name: "other", Type: Float32, Dims: dims(3, 5)}, v)
+		v.Name, v.Type, v.Dims = "b5", store.Float32, dims(5)
+		path, values := sample(t, NetCDF4, VarSpec{Name: "other", Type: store.Float32, Dims: dims(3, 5)}, v)
 		a := mustArrays(t, path)["b5"]
-		if expectValues(t, a, values["b5"], 3); a.storage != want {
-			t.Errorf("the storage is %d, want %d", a.storage, want)
+		if expectValues(t, a, values["b5"], 3); storageOf(a) != want {
+			t.Errorf("the storage is %d, want %d", storageOf(a), want)
 		}
 	}
 }
 
 // libnetcdf opens a variable again if a chunk is larger than its usual cache.
 func TestLargeChunkOfAVariableNamedLikeADimensionIsRead(t *testing.T) {
-	path, values := sample(t, NetCDF4, VarSpec{Name: "other", Type: Float32, Dims: dims(5)},
-		VarSpec{Name: "a5", Type: Float64, Dims: recordDims(5), Chunk: []int{2<<20 + 1}, Deflate: 1})
+	path, values := sample(t, NetCDF4, VarSpec{Name: "other", Type: store.Float32, Dims: dims(5)},
+		VarSpec{Name: "a5", Type: store.Float64, Dims: recordDims(5), Chunk: []int{2<<20 + 1}, Deflate: 1})
 	f, err := Open(path)
 	check(t, err)
 	if got, err := f.Var("a5").Floats(); err != nil || !slices.Equal(got, values["a5"]) {
@@ -139,17 +141,17 @@ func TestLargeChunkOfAVariableNamedLikeADimensionIsRead(t *testing.T) {
 }
 
 func TestSelectionOutsideTheArrayIsAnError(t *testing.T) {
-	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(2, 3)})
+	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: store.Float64, Dims: dims(2, 3)})
 	a := mustArrays(t, path)["v"]
 	for _, box := range [][2]int{{-1, 1}, {0, 4}, {3, 1}, {1, -1}, {2, math.MaxInt}} {
-		s := Selection{Start: [MaxRank]int{0, box[0]}, Count: [MaxRank]int{1, box[1]}, Stride: [MaxRank]int{3, 1}}
-		expectError(t, Read(&Reader{}, a, s, make([]float64, 6)), path, "variable v", "outside")
+		s := store.Selection{Start: [store.MaxRank]int{0, box[0]}, Count: [store.MaxRank]int{1, box[1]}, Stride: [store.MaxRank]int{3, 1}}
+		expectError(t, store.Read(&store.Reader{}, a, s, make([]float64, 6)), path, "variable v", "outside")
 	}
-	check(t, Read[float64](&Reader{}, a, Selection{Count: [MaxRank]int{2, 0}}, nil))
+	check(t, store.Read[float64](&store.Reader{}, a, store.Selection{Count: [store.MaxRank]int{2, 0}}, nil))
 }
 
 func TestShortDestinationPanicsWhateverItsCapacity(t *testing.T) {
-	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: Float64, Dims: dims(6)})
+	path, _ := sample(t, Classic, VarSpec{Name: "v", Type: store.Float64, Dims: dims(6)})
 	a := mustArrays(t, path)["v"]
 	s, n := everything(a)
 	defer func() {
@@ -157,5 +159,5 @@ func TestShortDestinationPanicsWhateverItsCapacity(t *testing.T) {
 			t.Error("Read wrote past the end of dst")
 		}
 	}()
-	_ = Read(&Reader{}, a, s, make([]float64, n-1, n))
+	_ = store.Read(&store.Reader{}, a, s, make([]float64, n-1, n))
 }

@@ -10,12 +10,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 var (
-	classicTypes = []Type{Int8, Int16, Int32, Float32, Float64}
-	allTypes     = append([]Type{Uint8, Uint16, Uint32, Int64, Uint64}, classicTypes...)
-	formats      = map[string]Format{"classic": Classic, "offset64": Offset64, "cdf5": CDF5, "netcdf4": NetCDF4}
+	classicTypes = []store.Type{store.Int8, store.Int16, store.Int32, store.Float32, store.Float64}
+	allTypes     = append([]store.Type{store.Uint8, store.Uint16, store.Uint32, store.Int64, store.Uint64}, classicTypes...)
+	formats      = map[string]Kind{"classic": Classic, "offset64": Offset64, "cdf5": CDF5, "netcdf4": NetCDF4}
 )
 
 func check(t testing.TB, err error) {
@@ -26,15 +28,15 @@ func check(t testing.TB, err error) {
 }
 
 // dims names dimensions by their place and length, so that variables share them.
-func dims(lengths ...int) (d []Dim) {
+func dims(lengths ...int) (d []store.Dim) {
 	for n, length := range lengths {
-		d = append(d, Dim{Name: string(rune('a'+n)) + strconv.Itoa(length), Len: length})
+		d = append(d, store.Dim{Name: string(rune('a'+n)) + strconv.Itoa(length), Len: length})
 	}
 	return d
 }
 
-func recordDims(records int, lengths ...int) []Dim {
-	return append([]Dim{{Name: "time", Len: records, Unlimited: true}}, dims(lengths...)...)
+func recordDims(records int, lengths ...int) []store.Dim {
+	return append([]store.Dim{{Name: "time", Len: records, Unlimited: true}}, dims(lengths...)...)
 }
 
 // noise returns values that the variable's type holds exactly, and that use its
@@ -48,20 +50,20 @@ func noise(rng *rand.Rand, v VarSpec) []float64 {
 	for i := range values {
 		bits := rng.Uint64()
 		values[i] = [...]float64{
-			Int8: float64(int8(bits)), Int16: float64(int16(bits)), Int32: float64(int32(bits)), Int64: float64(int64(bits) &^ 0x7ff),
-			Uint8: float64(uint8(bits)), Uint16: float64(uint16(bits)), Uint32: float64(uint32(bits)), Uint64: float64(bits &^ 0x7ff),
-			Float32: float64(float32(rng.NormFloat64())), Float64: rng.NormFloat64(),
+			store.Int8: float64(int8(bits)), store.Int16: float64(int16(bits)), store.Int32: float64(int32(bits)), store.Int64: float64(int64(bits) &^ 0x7ff),
+			store.Uint8: float64(uint8(bits)), store.Uint16: float64(uint16(bits)), store.Uint32: float64(uint32(bits)), store.Uint64: float64(bits &^ 0x7ff),
+			store.Float32: float64(float32(rng.NormFloat64())), store.Float64: rng.NormFloat64(),
 		}[v.Type]
 	}
 	return values
 }
 
 // sample writes a file of noise, and returns its path and its values.
-func sample(t testing.TB, format Format, vars ...VarSpec) (string, map[string][]float64) {
+func sample(t testing.TB, format Kind, vars ...VarSpec) (string, map[string][]float64) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "sample.nc")
-	t.Cleanup(Release)
-	w, err := Create(path, format, Attrs{"title": Text("noise")}, vars)
+	t.Cleanup(closeTestFiles)
+	w, err := Create(path, format, store.Attrs{"title": store.Text("noise")}, vars)
 	check(t, err)
 	rng, values := rand.New(rand.NewPCG(1, 2)), map[string][]float64{}
 	for _, v := range vars {
@@ -80,12 +82,12 @@ func contents(t testing.TB, path string) []byte {
 }
 
 // arrays returns the numeric variables of a file, which it closes.
-func arrays(path string) (map[string]*Array, error) {
-	f, err := Open(path)
+func arrays(path string) (map[string]*store.Array, error) {
+	f, err := Format().Open(path, testPool)
 	if err != nil {
 		return nil, err
 	}
-	all := map[string]*Array{}
+	all := map[string]*store.Array{}
 	for _, v := range f.Vars {
 		if v.Type.Numeric() && err == nil {
 			all[v.Name], err = v.Array()
@@ -94,21 +96,21 @@ func arrays(path string) (map[string]*Array, error) {
 	return all, errors.Join(err, f.Close())
 }
 
-func mustArrays(t testing.TB, path string) map[string]*Array {
+func mustArrays(t testing.TB, path string) map[string]*store.Array {
 	t.Helper()
 	all, err := arrays(path)
 	check(t, err)
 	return all
 }
 
-func readWhole(a *Array) error {
+func readWhole(a *store.Array) error {
 	s, n := everything(a)
-	return Read(&Reader{}, a, s, make([]float64, n))
+	return store.Read(&store.Reader{}, a, s, make([]float64, n))
 }
 
 // anyBox returns a random box, laid out in a random order of its dimensions and
 // sometimes with gaps, and the room that it needs.
-func anyBox(rng *rand.Rand, shape []int) (s Selection, room int) {
+func anyBox(rng *rand.Rand, shape []int) (s store.Selection, room int) {
 	order := rng.Perm(len(shape))
 	if rng.IntN(2) == 0 {
 		slices.Sort(order)
@@ -125,7 +127,7 @@ func anyBox(rng *rand.Rand, shape []int) (s Selection, room int) {
 }
 
 // expectBox compares Read with a copy made value by value. Gaps must stay as they were.
-func expectBox[F Float](t *testing.T, r *Reader, a *Array, s Selection, room int, stored []float64) {
+func expectBox[F store.Float](t *testing.T, r *store.Reader, a *store.Array, s store.Selection, room int, stored []float64) {
 	t.Helper()
 	got := slices.Repeat([]F{-0.125}, room+1)
 	want := slices.Clone(got)
@@ -140,7 +142,7 @@ func expectBox[F Float](t *testing.T, r *Reader, a *Array, s Selection, room int
 		}
 	}
 	copyFrom(0, 0, 0)
-	if err := Read(r, a, s, got[:room]); err != nil {
+	if err := store.Read(r, a, s, got[:room]); err != nil {
 		t.Error(err)
 		return
 	}
@@ -158,10 +160,10 @@ func same(a, b float64) bool {
 
 // expectValues reads all of an array and some boxes of it, in both precisions,
 // with a cache and without.
-func expectValues(t *testing.T, a *Array, stored []float64, boxes int) {
+func expectValues(t *testing.T, a *store.Array, stored []float64, boxes int) {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(3, 4))
-	alone, cached := &Reader{}, &Reader{Cache: &Cache{}}
+	alone, cached := &store.Reader{}, &store.Reader{Cache: &store.Cache{}}
 	s, room := everything(a)
 	if room != len(stored) {
 		t.Fatalf("%s has the shape %v, want %d values", a.Name, a.Shape, len(stored))
@@ -183,4 +185,37 @@ func expectError(t *testing.T, err error, parts ...string) {
 			t.Fatalf("got the error %v, want one with %q", err, part)
 		}
 	}
+}
+
+var testPool = store.NewPool()
+
+func closeTestFiles() {
+	testPool.Close()
+	testPool = store.NewPool()
+}
+
+func everything(a *store.Array) (store.Selection, int) {
+	return a.All(), int(store.Product(a.Shape...))
+}
+
+type storage int
+
+const (
+	viaLibrary storage = iota // chunks that libnetcdf decodes
+	flat                      // one run of bytes, or one for each record
+	plain                     // chunks with no filter
+	filtered                  // chunks that are shuffled, deflated or both
+)
+
+func storageOf(a *store.Array) storage {
+	switch a.Layout().Decoder.(type) {
+	case *libraryDecoder:
+		return viaLibrary
+	case *indexedChunks:
+		return filtered
+	}
+	if a.Chunking() != nil {
+		return plain
+	}
+	return flat
 }

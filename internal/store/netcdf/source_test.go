@@ -10,11 +10,13 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 var directAndNot = []VarSpec{
-	{Name: "direct", Type: Float32, Dims: dims(4), Chunk: []int{2}, Deflate: 1},
-	{Name: "library", Type: Float32, Dims: dims(4), Chunk: []int{2}, Checksum: true},
+	{Name: "direct", Type: store.Float32, Dims: dims(4), Chunk: []int{2}, Deflate: 1},
+	{Name: "library", Type: store.Float32, Dims: dims(4), Chunk: []int{2}, Checksum: true},
 }
 
 // limit lowers a limit of this process, and returns what restores it.
@@ -29,7 +31,7 @@ func TestMoreFilesThanDescriptorsCanBeRead(t *testing.T) {
 	path, values := sample(t, NetCDF4, directAndNot...)
 	defer limit(t, syscall.RLIMIT_NOFILE, 256)()
 
-	var tiles []map[string]*Array
+	var tiles []map[string]*store.Array
 	for n := range 300 {
 		tile := filepath.Join(filepath.Dir(path), fmt.Sprintf("%d.nc", n))
 		check(t, os.WriteFile(tile, contents(t, path), 0o600))
@@ -44,14 +46,14 @@ func TestMoreFilesThanDescriptorsCanBeRead(t *testing.T) {
 
 func TestLackOfDescriptorsIsNotBlamedOnTheFile(t *testing.T) {
 	for name, format := range formats {
-		path, _ := sample(t, format, VarSpec{Name: "v", Type: Float32, Dims: dims(4)})
+		path, _ := sample(t, format, VarSpec{Name: "v", Type: store.Float32, Dims: dims(4)})
 		mustArrays(t, path) // Go takes descriptors of its own at first
-		Release()
+		closeTestFiles()
 		next, err := syscall.Dup(0)
 		check(t, errors.Join(err, syscall.Close(next)))
 		restore := limit(t, syscall.RLIMIT_NOFILE, uint64(next)+1) // one for us, and none for libnetcdf
 		_, err = Open(path)
-		if restore(); !errors.Is(err, syscall.EMFILE) || errors.Is(err, ErrCorrupt) {
+		if restore(); !errors.Is(err, syscall.EMFILE) || errors.Is(err, store.ErrCorrupt) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -82,10 +84,10 @@ func TestFileThatChangesIsNotReadByItsOldHeader(t *testing.T) {
 	} {
 		path, _ := sample(t, NetCDF4, directAndNot...)
 		all := mustArrays(t, path)
-		Release()
+		closeTestFiles()
 		check(t, change(path))
 		for _, a := range all {
-			if err := readWhole(a); !errors.Is(err, errChanged) {
+			if err := readWhole(a); !errors.Is(err, store.ErrChanged) {
 				t.Errorf("%s, %s: got %v", name, a.Name, err)
 			}
 		}

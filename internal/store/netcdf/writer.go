@@ -10,25 +10,27 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
-// A Format is a kind of NetCDF file.
-type Format int
+// A Kind is a kind of NetCDF file.
+type Kind int
 
 // The formats.
 const (
-	Classic  Format = 0
-	Offset64 Format = C.NC_64BIT_OFFSET
-	CDF5     Format = C.NC_64BIT_DATA
-	NetCDF4  Format = C.NC_NETCDF4
+	Classic  Kind = 0
+	Offset64 Kind = C.NC_64BIT_OFFSET
+	CDF5     Kind = C.NC_64BIT_DATA
+	NetCDF4  Kind = C.NC_NETCDF4
 )
 
 // A VarSpec describes a variable to be written.
 type VarSpec struct {
 	Name  string
-	Type  Type
-	Dims  []Dim
-	Attrs Attrs
+	Type  store.Type
+	Dims  []store.Dim
+	Attrs store.Attrs
 
 	// NetCDF-4 only.
 	Chunk     []int
@@ -38,34 +40,28 @@ type VarSpec struct {
 	BigEndian bool
 }
 
-// Text returns a text attribute.
-func Text(s string) Attr { return Attr{Type: Char, Text: s} }
-
-// Numbers returns a numeric attribute.
-func Numbers(t Type, values ...float64) Attr { return Attr{Type: t, Numbers: values} }
-
 // A Writer fills in the variables of a new file. After an error it does
 // nothing more, and Close reports the error; the file should then be removed.
 // It is not safe for concurrent use.
 type Writer struct {
 	path   string
-	format Format
+	format Kind
 	id     C.int
-	dims   map[string]Dim
+	dims   map[string]store.Dim
 	vars   map[string]writtenVar
 	err    error
 }
 
 type writtenVar struct {
 	id    C.int
-	kind  Type
+	kind  store.Type
 	shape []int
 }
 
 // Create makes a file, replacing any of that name, and defines all it holds.
-func Create(path string, format Format, attrs Attrs, vars []VarSpec) (*Writer, error) {
-	w := &Writer{path: path, format: format, dims: map[string]Dim{}, vars: map[string]writtenVar{}}
-	abs, err := absolute(path)
+func Create(path string, format Kind, attrs store.Attrs, vars []VarSpec) (*Writer, error) {
+	w := &Writer{path: path, format: format, dims: map[string]store.Dim{}, vars: map[string]writtenVar{}}
+	abs, err := store.AbsolutePath(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -136,7 +132,7 @@ func (w *Writer) define(v VarSpec) error {
 	return cmp.Or(err, writeAttrs(w.id, id, v.Attrs))
 }
 
-func writeAttrs(file, variable C.int, attrs Attrs) error {
+func writeAttrs(file, variable C.int, attrs store.Attrs) error {
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
 		var code C.int
 		if a := attrs[name]; a.Type.Numeric() {
@@ -157,12 +153,12 @@ func (w *Writer) Put(name string, values []float64, at ...int) {
 	w.put(name, len(values), at, func(id C.int, start, count *C.size_t) error {
 		kind := w.vars[name].kind
 		// libnetcdf's check of the range lets NaN and 2^63 through to an integer.
-		if kind != Float32 && kind != Float64 && slices.ContainsFunc(values, func(x float64) bool {
-			return math.IsNaN(x) || kind == Int64 && x >= 1<<63 || kind == Uint64 && (x < 0 || x >= 1<<64)
+		if kind != store.Float32 && kind != store.Float64 && slices.ContainsFunc(values, func(x float64) bool {
+			return math.IsNaN(x) || kind == store.Int64 && x >= 1<<63 || kind == store.Uint64 && (x < 0 || x >= 1<<64)
 		}) {
 			return status(C.NC_ERANGE)
 		}
-		if kind != Uint64 {
+		if kind != store.Uint64 {
 			code, errno := C.nc_put_vara_double(w.id, id, start, count, (*C.double)(unsafe.SliceData(values)))
 			return statusOfIO(code, errno)
 		}
@@ -199,7 +195,7 @@ func (w *Writer) put(name string, n int, at []int, write func(id C.int, start, c
 		return
 	}
 	v, defined := w.vars[name]
-	if !defined || len(at) > len(v.shape) || len(at) > 0 && slices.Min(at) < 0 || product(v.shape[len(at):]...) != int64(n) {
+	if !defined || len(at) > len(v.shape) || len(at) > 0 && slices.Min(at) < 0 || store.Product(v.shape[len(at):]...) != int64(n) {
 		w.err = fmt.Errorf("variable %s is not defined to take %d values at %v", name, n, at)
 		return
 	}
@@ -239,7 +235,7 @@ func (w *Writer) Reopen() error {
 	if w.id != closed {
 		return fmt.Errorf("%s: it is still open", w.path)
 	}
-	abs, err := absolute(w.path)
+	abs, err := store.AbsolutePath(w.path)
 	if err = cmp.Or(w.err, err); err == nil {
 		err = call(func() error {
 			var id C.int

@@ -4,6 +4,8 @@ import (
 	"math"
 	"path/filepath"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 func TestWriterReportsWhatDoesNotFit(t *testing.T) {
@@ -17,16 +19,16 @@ func TestWriterReportsWhatDoesNotFit(t *testing.T) {
 		"at [-1]":           func(w *Writer) { w.Put("v", []float64{1, 2}, -1) },
 		"no room":           func(w *Writer) { w.PutStrings("names", []string{"abcd"}) },
 	} {
-		w, err := Create(path, Classic, nil, []VarSpec{{Name: "v", Type: Int16, Dims: dims(2, 2)}, {Name: "names", Type: Char, Dims: dims(2, 2)}})
+		w, err := Create(path, Classic, nil, []VarSpec{{Name: "v", Type: store.Int16, Dims: dims(2, 2)}, {Name: "names", Type: store.Char, Dims: dims(2, 2)}})
 		check(t, err)
 		write(w)
 		w.Put("v", []float64{1, 2, 3, 4})
 		expectError(t, w.Close(), path, want)
 	}
 	_, err := Create(path, Classic, nil, []VarSpec{
-		{Name: "u", Type: Int16, Dims: []Dim{{Name: "x", Len: 3}}}, {Name: "v", Type: Int16, Dims: []Dim{{Name: "x", Len: 2}}},
+		{Name: "u", Type: store.Int16, Dims: []store.Dim{{Name: "x", Len: 3}}}, {Name: "v", Type: store.Int16, Dims: []store.Dim{{Name: "x", Len: 2}}},
 	})
 	expectError(t, err, path, "dimension x")
-	_, err = Create(path, NetCDF4, nil, []VarSpec{{Name: "v", Type: Int16, Dims: dims(2, 2, 2), Chunk: []int{1}}})
+	_, err = Create(path, NetCDF4, nil, []VarSpec{{Name: "v", Type: store.Int16, Dims: dims(2, 2, 2), Chunk: []int{1}}})
 	expectError(t, err, path, "variable v", "3 dimensions")
 }

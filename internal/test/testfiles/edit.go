@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // Has reports whether the file has a variable.
@@ -24,8 +24,8 @@ func (f *File) Var(name string) *Var {
 }
 
 // Add adds or replaces a float64 variable, and returns it. A single value fills it.
-func (f *File) Add(name string, dims []netcdf.Dim, values ...float64) *Var {
-	v := &Var{name, netcdf.Float64, slices.Clone(dims), netcdf.Attrs{}, slices.Clone(values)}
+func (f *File) Add(name string, dims []store.Dim, values ...float64) *Var {
+	v := &Var{name, store.Float64, slices.Clone(dims), store.Attrs{}, slices.Clone(values)}
 	if len(values) == 1 {
 		v.Values = slices.Repeat(values, size(dims))
 	}
@@ -82,15 +82,15 @@ func (v *Var) Set(name string, value ...any) *Var {
 	return v
 }
 
-func attr(values []any) (a netcdf.Attr) {
+func attr(values []any) (a store.Attr) {
 	for _, value := range values {
 		switch x := value.(type) {
 		case string:
-			return netcdf.Text(x)
+			return store.Text(x)
 		case int:
-			a = netcdf.Numbers(netcdf.Int32, append(a.Numbers, float64(x))...)
+			a = store.Numbers(store.Int32, append(a.Numbers, float64(x))...)
 		default:
-			a = netcdf.Numbers(netcdf.Float64, append(a.Numbers, x.(float64))...)
+			a = store.Numbers(store.Float64, append(a.Numbers, x.(float64))...)
 		}
 	}
 	return a
@@ -114,17 +114,17 @@ func (v *Var) Map(f func(x float64) float64) *Var {
 }
 
 // Retype changes the type, rounding the values to it.
-func (v *Var) Retype(t netcdf.Type) *Var {
+func (v *Var) Retype(t store.Type) *Var {
 	switch v.Type = t; t {
-	case netcdf.Float64:
+	case store.Float64:
 		return v
-	case netcdf.Float32:
+	case store.Float32:
 		return v.Map(func(x float64) float64 { return float64(float32(x)) })
 	}
 	return v.Map(math.Round)
 }
 
-func size(dims []netcdf.Dim) int {
+func size(dims []store.Dim) int {
 	n := 1
 	for _, d := range dims {
 		n *= d.Len
@@ -136,7 +136,7 @@ func size(dims []netcdf.Dim) int {
 func (f *File) Take(dim string, indices ...int) *File {
 	c := f.Copy()
 	for _, v := range c.Vars {
-		d := slices.IndexFunc(v.Dims, func(d netcdf.Dim) bool { return d.Name == dim })
+		d := slices.IndexFunc(v.Dims, func(d store.Dim) bool { return d.Name == dim })
 		if d < 0 {
 			continue
 		}
@@ -167,8 +167,8 @@ func (f *File) Transpose(order ...string) *File {
 	for _, v := range f.Vars {
 		old := *v
 		v.Dims, v.Values = slices.Clone(old.Dims), make([]float64, len(old.Values))
-		place := func(d netcdf.Dim) int { return slices.Index(append(slices.Clip(order), d.Name), d.Name) }
-		slices.SortStableFunc(v.Dims, func(a, b netcdf.Dim) int { return place(a) - place(b) })
+		place := func(d store.Dim) int { return slices.Index(append(slices.Clip(order), d.Name), d.Name) }
+		slices.SortStableFunc(v.Dims, func(a, b store.Dim) int { return place(a) - place(b) })
 		index := make([]int, len(v.Dims))
 		for n := range v.Values {
 			for d, rest := len(v.Dims)-1, n; d >= 0; d-- {

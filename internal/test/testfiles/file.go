@@ -6,27 +6,28 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // A File is a NetCDF file in memory. Its methods change it and return it, unless
 // they say that they copy. They panic on a name that it does not have.
 type File struct {
-	Attrs netcdf.Attrs
+	Attrs store.Attrs
 	Vars  []*Var
 }
 
 // A Var is a numeric variable.
 type Var struct {
 	Name   string
-	Type   netcdf.Type
-	Dims   []netcdf.Dim
-	Attrs  netcdf.Attrs
+	Type   store.Type
+	Dims   []store.Dim
+	Attrs  store.Attrs
 	Values []float64 // as stored, the last dimension fastest
 }
 
 // New returns an empty file.
-func New() *File { return &File{Attrs: netcdf.Attrs{}} }
+func New() *File { return &File{Attrs: store.Attrs{}} }
 
 // Load reads the numeric variables of a file.
 func Load(t testing.TB, path string) *File {
@@ -61,7 +62,7 @@ func Edit(t testing.TB, dir, pattern string, change func(*File)) {
 
 // Storage says how a file is laid out on disk.
 type Storage struct {
-	Format netcdf.Format
+	Format netcdf.Kind
 
 	// NetCDF-4 only.
 	Chunk     map[string]int // lengths by dimension, the others being whole; nil for no chunks
@@ -90,7 +91,7 @@ func (f *File) SaveAs(t testing.TB, path string, s Storage) {
 	for _, v := range f.Vars {
 		spec := netcdf.VarSpec{Name: v.Name, Type: v.Type, Attrs: v.clone().Attrs, BigEndian: s.BigEndian}
 		if fill, declared := spec.Attrs["_FillValue"]; declared {
-			spec.Attrs["_FillValue"] = netcdf.Numbers(v.Type, fill.Numbers...)
+			spec.Attrs["_FillValue"] = store.Numbers(v.Type, fill.Numbers...)
 		}
 		for _, d := range v.Dims {
 			d.Unlimited = d.Unlimited && !inner[d.Name]
@@ -116,7 +117,7 @@ func (f *File) SaveAs(t testing.TB, path string, s Storage) {
 }
 
 func (v *Var) clone() *Var {
-	c := &Var{v.Name, v.Type, slices.Clone(v.Dims), netcdf.Attrs{}, v.Values}
+	c := &Var{v.Name, v.Type, slices.Clone(v.Dims), store.Attrs{}, v.Values}
 	maps.Copy(c.Attrs, v.Attrs)
 	return c
 }

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // An Ocean is a made-up closed basin in the files that NEMO 5 would write: a
@@ -16,25 +16,25 @@ import (
 type Ocean struct {
 	domain.Grid
 	Mesh, Output *File
-	T, Z, Y, X   netcdf.Dim // of the output
+	T, Z, Y, X   store.Dim // of the output
 }
 
 // NewOcean returns the same ocean for the same arguments.
 func NewOcean(g domain.Grid, records int) *Ocean {
 	o := &Ocean{
 		Grid: g, Mesh: New().Set("Iperio", 0).Set("Jperio", 0).Set("NFold", 0), Output: New(),
-		T: netcdf.Dim{Name: "time", Len: records, Unlimited: true}, Z: netcdf.Dim{Name: "z", Len: g.Nz},
-		Y: netcdf.Dim{Name: "y", Len: g.Ny}, X: netcdf.Dim{Name: "x", Len: g.Nx},
+		T: store.Dim{Name: "time", Len: records, Unlimited: true}, Z: store.Dim{Name: "z", Len: g.Nz},
+		Y: store.Dim{Name: "y", Len: g.Ny}, X: store.Dim{Name: "x", Len: g.Nx},
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	between := func(least, most float64) func(float64) float64 {
 		return func(float64) float64 { return float64(float32(least + (most-least)*random.Float64())) }
 	}
-	flat, deep, all := []netcdf.Dim{o.Y, o.X}, []netcdf.Dim{o.Z, o.Y, o.X}, []netcdf.Dim{o.T, o.Z, o.Y, o.X}
+	flat, deep, all := []store.Dim{o.Y, o.X}, []store.Dim{o.Z, o.Y, o.X}, []store.Dim{o.T, o.Z, o.Y, o.X}
 	o.Mesh.Add("e1t", flat, 0).Map(between(1e4, 2e4))
 	o.Mesh.Add("e2t", flat, 0).Map(between(1e4, 2e4))
 	o.Mesh.Add("e3t_0", deep, 0).Map(between(5, 50))
-	mask := o.Mesh.Add("tmask", deep, 0).Retype(netcdf.Int8)
+	mask := o.Mesh.Add("tmask", deep, 0).Retype(store.Int8)
 	for j := 1; j < g.Ny-1; j++ {
 		for i := 1; i < g.Nx-1; i++ {
 			top, bottom := random.IntN(8)/7, 2+random.IntN(g.Nz-2)

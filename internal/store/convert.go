@@ -1,4 +1,4 @@
-package netcdf
+package store
 
 import (
 	"math"
@@ -17,7 +17,7 @@ func view[To, From number](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
 }
 
-// convert spreads values of type t, in this processor's byte order, over dst.
+// convert sets dst[i*stride] to value i of src. The values in src have the type t and this processor's byte order.
 func convert[F Float](dst []F, stride int, src []byte, t Type) {
 	switch t {
 	case Float32:
@@ -29,7 +29,7 @@ func convert[F Float](dst []F, stride int, src []byte, t Type) {
 	case Float64:
 		spread(dst, stride, view[float64](src))
 	case Int8:
-		if stride == 1 && unsafe.Sizeof(F(0)) == 4 { // as masks are read
+		if stride == 1 && unsafe.Sizeof(F(0)) == 4 { // Masks are read in this way.
 			recode.FromBytes(view[float32](dst), view[int8](src))
 		} else {
 			spread(dst, stride, view[int8](src))
@@ -51,15 +51,28 @@ func convert[F Float](dst []F, stride int, src []byte, t Type) {
 	}
 }
 
-// preset fills dst with x as a value of type t. libnetcdf needs this done for it:
-// in a variable made without fill, it passes over what was never written.
-func preset(dst []byte, t Type, x float64) {
+// spread sets dst[i*stride] = src[i].
+func spread[F Float, S number](dst []F, stride int, src []S) {
+	if stride == 1 {
+		dst = dst[:len(src)]
+		for i, v := range src {
+			dst[i] = F(v)
+		}
+		return
+	}
+	for i, v := range src {
+		dst[i*stride] = F(v)
+	}
+}
+
+// Put stores x at the start of dst, as a value of this numeric type and in this processor's byte order.
+func (t Type) Put(dst []byte, x float64) {
 	switch {
 	case t == Float32:
 		view[float32](dst)[0] = float32(x)
 	case t == Float64:
 		view[float64](dst)[0] = x
-	case t == Uint64 && x >= math.MaxUint64: // rounded up, out of range
+	case t == Uint64 && x >= math.MaxUint64: // As a float, the largest integer is rounded up and out of range.
 		view[uint64](dst)[0] = math.MaxUint64
 	case t == Uint64:
 		view[uint64](dst)[0] = uint64(x)
@@ -74,20 +87,12 @@ func preset(dst []byte, t Type, x float64) {
 	default:
 		dst[0] = uint8(int64(x))
 	}
-	for n := t.Size(); n < len(dst); n *= 2 {
-		copy(dst[n:], dst[:n])
-	}
 }
 
-func spread[F Float, S number](dst []F, stride int, src []S) {
-	if stride == 1 {
-		dst = dst[:len(src)]
-		for i, v := range src {
-			dst[i] = F(v)
-		}
-		return
-	}
-	for i, v := range src {
-		dst[i*stride] = F(v)
+// PutAll fills dst with copies of x, each stored as [Type.Put] stores it.
+func (t Type) PutAll(dst []byte, x float64) {
+	t.Put(dst, x)
+	for done := t.Size(); done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
 	}
 }
