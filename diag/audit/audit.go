@@ -97,7 +97,7 @@ func (a *Audit) Provenance() Provenance {
 		Program: version.String(), Libraries: netcdf.Libraries(), Files: append([]string{}, a.run.Files...),
 		Rho0: a.run.Constants.Rho0, Cp: a.run.Constants.Cp,
 		ReferenceSalinity: a.referenceSalinity(),
-		Sum:               cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.backend.name(a.staged()),
+		Sum:               cmp.Or(a.settings.Sum, string(hsb.Exact)), Backend: a.backend.device.Backend(a.staged()),
 		Ranks: cmp.Or(a.settings.Ranks, "1x1"), Threads: a.run.Threads,
 	}
 	if a.comm != (mpp.Single{}) {

@@ -21,7 +21,7 @@ type band[F domain.Float] struct {
 	ssh     []float64
 	top     [2][]F // the tracers in each column's first cell, with a linear free surface
 	sampler *sampler
-	stages  *stages
+	stages  *kernel.StagedSums
 	parts   *partBand
 }
 
@@ -42,12 +42,12 @@ func beginBand[F domain.Float](j *stateJob, r *rank, t *tally, reader *model.Rea
 		if err := model.Read(reader, f, box, 0, 1, values); err != nil {
 			return nil, err
 		}
-		if peak := kernel.Integrate(&b.workspace.columns, values, &b.sums[sum]); !(peak < model.Suspect) {
+		if peak := kernel.Integrate(b.workspace.columns, values, &b.sums[sum]); !(peak < model.Suspect) {
 			if _, c := countFill(&b.block, values); c >= 0 {
 				return nil, f.FillError(box.I0+c%box.Nx(), box.J0+c/box.Nx(), 0, values[c])
 			}
 		}
-		b.restart(&b.workspace.columns)
+		b.restart(b.workspace.columns)
 	}
 	if j.linear && b.ssh != nil && !s.SurfaceHeat.Present() {
 		b.top = [2][]F{make([]F, n), make([]F, n)}
@@ -56,7 +56,7 @@ func beginBand[F domain.Float](j *stateJob, r *rank, t *tally, reader *model.Rea
 		b.sampler = j.sketch.newSampler(&b.block, box, t.integers)
 	}
 	if j.staged() {
-		b.stages = newStages(b.workspace)
+		b.stages = kernel.NewStagedSums(b.workspace.columns)
 	}
 	if j.want.parts != nil {
 		b.parts = newPartBand(j, b.workspace, t, box, r)
@@ -71,7 +71,7 @@ func (b *band[F]) Add(r *model.Reader, k0, k1 int) error {
 	if err != nil {
 		return err
 	}
-	if peaks := kernel.Add(&b.workspace.columns, slab); !(peaks.Thickness < model.Suspect && peaks.Tracers < b.tracerLimit()) {
+	if peaks := kernel.Add(b.workspace.columns, slab); !(peaks.Thickness < model.Suspect && peaks.Tracers < b.tracerLimit()) {
 		if err := b.examine(slab); err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (b *band[F]) Add(r *model.Reader, k0, k1 int) error {
 		sample(b.sampler, slab)
 	}
 	if b.stages != nil {
-		addStaged(b.stages, slab)
+		kernel.AddStaged(b.stages, slab)
 	}
 	if b.parts != nil {
 		addToLayers(b.parts, r, slab)
@@ -97,7 +97,7 @@ func (b *band[F]) Add(r *model.Reader, k0, k1 int) error {
 
 func (b *band[F]) End(r *model.Reader) error {
 	defer b.release()
-	c := &b.workspace.columns
+	c := b.workspace.columns
 	depth, _ := c.Values(kernel.Volume)
 	for n, h := range depth {
 		if !(h > 0) && b.block.WetColumn(n) {
@@ -127,7 +127,7 @@ func (b *band[F]) End(r *model.Reader) error {
 	}
 	// A rank's bands come one after the other, so their order is fixed.
 	for n, sum := range b.tally.pairs {
-		b.tally.pairs[n] = sum.Add(b.stages.sums[n])
+		b.tally.pairs[n] = sum.Add(b.stages.Totals[n])
 	}
 	return nil
 }
@@ -139,7 +139,7 @@ func (b *band[F]) addSSHLayer(r *model.Reader) {
 	if b.top[0] == nil && !regional {
 		return
 	}
-	c, tracers := &b.workspace.columns, [2][]float64{}
+	c, tracers := b.workspace.columns, [2][]float64{}
 	for q, slot := range []model.Slot{model.Spare, model.Spare2} {
 		tracers[q] = model.Buffer[float64](r, slot, len(b.ssh))
 		clear(tracers[q])

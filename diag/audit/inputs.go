@@ -101,7 +101,7 @@ func (a *Audit) fluxJob(f model.Field, holes *cellNotes) job {
 					w := a.backend.workspace(r, r.surface, box)
 					defer w.release()
 					var sums [numFluxSums]mpp.Exact
-					if peak := kernel.Integrate(&w.columns, values, &sums[sumFlux]); !(peak < model.Suspect) {
+					if peak := kernel.Integrate(w.columns, values, &sums[sumFlux]); !(peak < model.Suspect) {
 						if count, c := countFill(&w.block, values); count > 0 {
 							sums[sumFillColumns].Add(float64(count))
 							holes.keep(&holes.wild, cell{i: box.I0 + c%box.Nx(), j: box.J0 + c/box.Nx(), value: values[c]})
@@ -111,7 +111,7 @@ func (a *Audit) fluxJob(f model.Field, holes *cellNotes) job {
 						for c, x := range values {
 							values[c] = math.Abs(x)
 						}
-						kernel.Integrate(&w.columns, values, &sums[sumMagnitude])
+						kernel.Integrate(w.columns, values, &sums[sumMagnitude])
 					}
 					t.mu.Lock()
 					defer t.mu.Unlock()

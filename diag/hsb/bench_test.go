@@ -46,12 +46,10 @@ func benchStep[F domain.Float](b *testing.B, g domain.Grid) {
 	config, state := benchOcean[F](g)
 	wet := g.Columns() * (g.Nz - 1)
 	stepper := func(b *testing.B, c Config, isa kernel.ISA) func() {
+		c.Device = kernel.NewOpener(func() (kernel.Device, error) { return kernel.Processor{ISA: isa}, nil })
 		budget, err := New(c, state)
 		if err != nil {
 			b.Fatal(err)
-		}
-		if f, ok := budget.summer.(*fused[F]); ok {
-			f.isa = isa
 		}
 		return func() {
 			if err := budget.Step(1, state, Forcing[F]{}); err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
-	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -17,39 +16,31 @@ import (
 type Budget[F domain.Float] struct {
 	grid     domain.Grid
 	interior *domain.Mask
-	summer   terms.Summer[F]
 	staged   bool
-	inputs   [terms.NumInputs]terms.Input[F]
+	device   kernel.Device
+	summer   kernel.Summer[F] // This is nil if the budget is closed, or could not be set up.
+	inputs   kernel.Inputs[F]
 	global   globalSum
 
-	// The sum that is under way, if there is one.
-	pending  bool
-	dt       float64
-	upwelled bool
-	refusal  error // this rank's
-	packed   bool
+	// These describe the sum that is under way, if there is one.
+	pending      bool    // whether there is one
+	packed       bool    // whether this rank's share of it has been turned into integers
+	dt           float64 // the length of its step [s]
+	hasUpwelling bool
+	inputErr     error // why this rank refused its input, if it did
 
-	origin  *origin // until the first sum is done
-	started bool
-	initial Contents
-	first   Contents // at New
+	origin  *origin  // This is kept until the first sum is done.
+	started bool     // whether the first sum is done
+	initial Contents // when the budget began, which for a resumed budget is in an earlier run
+	atNew   Contents // when New was called
 	ledger  Ledger
 	steps   uint64 // since New
 }
 
-type sums [terms.Count]mpp.DoubleDouble
-
-// In the first sum, which has no forcing, its terms hold a restart's initial contents.
-const restartSums = terms.NumContents
-
-type contentSums [terms.NumContents]mpp.DoubleDouble
-
-func (s *sums) contents() Contents { return (*contentSums)(s[:]).contents() }
-
-func (s *contentSums) contents() Contents {
-	return Contents{s[terms.Area], s[terms.Volume], s[terms.Heat], s[terms.Salt],
-		s[terms.SurfaceVolume], s[terms.SurfaceHeat], s[terms.SurfaceSalt]}
-}
+var (
+	errNotStarted  = errors.New("hsb: the budget has been closed, or its first sum failed")
+	errUncollected = errors.New("hsb: the last sum has not been collected")
+)
 
 // New starts a budget from the model's present state, or resumes one if the
 // Config has a Checkpoint or a Restart.
@@ -57,71 +48,80 @@ func (s *contentSums) contents() Contents {
 // If [Config.Ranks] is set, it only does this rank's part, as [Budget.Submit]
 // does, and [Budget.Collect] reports any error.
 func New[F domain.Float](c Config, now State[F]) (*Budget[F], error) {
-	b := &Budget[F]{global: newGlobalSum(c)}
-	b.ledger = Ledger{Constants: cmp.Or(c.Constants, NEMO()), LinearSurface: c.LinearSurface, NoSeaLevel: now.SSH.Data == nil}
-	b.submit(&now, &Forcing[F]{}, b.open(c))
-	if c.Ranks == 0 {
-		if err := b.Collect(); err != nil {
-			return nil, cmp.Or(err, b.Close())
-		}
+	b := &Budget[F]{
+		global: newGlobalSum(c),
+		ledger: Ledger{
+			Constants:     cmp.Or(c.Constants, NEMO()),
+			LinearSurface: c.LinearSurface,
+			NoSeaLevel:    now.SSH.Data == nil,
+		},
+	}
+	setUpErr := b.setUp(c)
+	b.submit(&now, &Forcing[F]{}, setUpErr)
+	if c.Ranks != 0 {
+		return b, nil
+	}
+	if err := b.Collect(); err != nil {
+		_ = b.Close() // The first error says more.
+		return nil, err
 	}
 	return b, nil
 }
 
-func (b *Budget[F]) open(c Config) error {
-	isa, err := kernel.Choose(string(c.Backend))
-	if err = cmp.Or(c.validate(), err, b.ledger.validate()); err != nil {
+// setUp checks a configuration, and makes the budget ready for its first sum.
+func (b *Budget[F]) setUp(c Config) error {
+	isa, backendErr := kernel.Choose(string(c.Backend))
+	if err := cmp.Or(c.validate(), backendErr, b.ledger.validate()); err != nil {
 		return fmt.Errorf("hsb: %w", err)
 	}
+	processor := kernel.Processor{ISA: isa}
 	b.grid = c.Mask.Grid()
 	if c.Interior != nil {
 		b.interior = c.Interior.Sub(b.grid.Box())
 	} else {
 		b.interior = domain.Topology{}.Interior(b.grid)
 	}
-	if b.origin, err = newOrigin(c, &b.ledger, b.interior, isa); err != nil {
+	origin, err := newOrigin(c, &b.ledger, b.interior, processor)
+	if err != nil {
 		return err
 	}
-	switch b.staged = c.Summation == DDPDD; {
-	case c.Device != nil:
-		if b.summer, err = terms.On[F](c.Device, terms.Options{Linear: c.LinearSurface, Staged: b.staged, Threads: max(c.Threads, 1)}); err != nil {
-			return err
-		}
-	case b.staged:
-		b.summer = &staged[F]{linear: c.LinearSurface}
-	default:
-		b.summer = newFused[F](isa, max(c.Threads, 1), c.LinearSurface)
+	b.origin = origin
+	b.staged = c.Summation == DDPDD
+	if err := b.openDevice(c, processor); err != nil {
+		return err
 	}
 	return b.Remask(c.Area, c.Mask)
 }
 
-// Close frees what the budget holds on a device. Its Ledger and Checkpoint remain.
-func (b *Budget[F]) Close() error {
-	summer := b.summer
-	if b.Integers(); summer == nil {
-		return nil
+// openDevice opens the configuration's device, or else takes the processor, and makes a summer on it.
+func (b *Budget[F]) openDevice(c Config, processor kernel.Processor) (err error) {
+	var device kernel.Device = processor
+	if c.Device != nil {
+		device, err = kernel.Open(c.Device)
+		if err != nil {
+			return err
+		}
 	}
-	b.summer = nil
-	return summer.Close()
-}
-
-// start books the first sum.
-func (b *Budget[F]) start(s *sums) error {
-	if s[terms.Area].Hi == 0 {
-		return errors.New("hsb: no rank has a wet interior cell")
-	}
-	o, now := b.origin, s.contents()
-	initial, err := o.initial(now, (*contentSums)(s[restartSums:]).contents())
+	options := kernel.StepOptions{LinearSurface: c.LinearSurface, Staged: b.staged, Threads: c.threads()}
+	summer, err := kernel.NewSummer[F](device, options)
 	if err != nil {
+		_ = device.Close() // The first error says more.
 		return err
 	}
-	l := &b.ledger
-	b.started, b.origin, b.initial, b.first, l.Inputs, l.Elapsed = true, nil, initial, now, o.Inputs, o.Elapsed
-	l.Now, l.Change, l.NoUpwelling = now, now.Sub(initial), o.NoUpwelling
+	b.device = device
+	b.summer = summer
 	return nil
 }
 
-var errNotStarted = errors.New("hsb: the budget has been closed, or its first sum failed")
+// Close frees what the budget holds on a device. Its Ledger and Checkpoint remain.
+func (b *Budget[F]) Close() error {
+	b.finishLocalSum() // A sum that is under way can then still be collected.
+	if b.summer == nil {
+		return nil
+	}
+	b.summer = nil
+	return b.device.Close()
+}
 
 // Remask changes the area and mask for the steps to come, as when an ice shelf
 // moves. What the ocean gains or loses by it shows as drift.
@@ -136,25 +136,8 @@ func (b *Budget[F]) Remask(area domain.Field[float64], mask *domain.Mask) error 
 	if b.staged && wet.Depth(b.grid.Box()) == b.grid.Nz {
 		return errors.New("hsb: the staged form leaves out the last level, so it must be dry; add a dry level")
 	}
-	b.Integers() // a sum that is under way needs the old mask
+	b.finishLocalSum() // A sum that is under way needs the old mask.
 	return b.summer.Remask(area, wet)
-}
-
-// wetInterior checks an area and a mask, and returns the cells that count.
-func wetInterior(area domain.Field[float64], mask, interior *domain.Mask, g domain.Grid) (*domain.Mask, error) {
-	if mask == nil || mask.Grid() != g {
-		return nil, fmt.Errorf("hsb: the new mask must be %v", g)
-	}
-	if err := checkShape("Area", area, g.Surface()); err != nil {
-		return nil, err
-	}
-	wet := mask.Within(interior)
-	for n, a := range area.Data {
-		if i, j := n%area.Nx, n/area.Nx; !(a >= 0 && a < kernel.FillMagnitude) && wet.WetColumn(i, j) {
-			return nil, &CellError{Field: "Area", I: i, J: j, Value: a}
-		}
-	}
-	return wet, nil
 }
 
 // Step takes the state at the end of a step of dt seconds, and the forcing
@@ -167,41 +150,47 @@ func (b *Budget[F]) Step(dt float64, state State[F], forcing Forcing[F]) error {
 	return b.Collect()
 }
 
-// Submit is the first half of [Budget.Step], which involves no other rank. It
-// returns as soon as the arrays may be changed, which for those on a GPU means by later
-// work in the model's stream. Its one error is that the last sum has not been collected:
-// bad input is reported by [Budget.Collect].
+// Submit is the first half of [Budget.Step], and involves no other rank. It returns as soon as the arrays may be
+// changed. Arrays on a GPU may then be changed only by later work in the model's stream.
+//
+// Its one error is that the last sum has not been collected. [Budget.Collect] reports bad input.
 func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error {
 	if b.pending {
 		return errUncollected
 	}
-	var refusal error
-	switch b.dt, b.upwelled = dt, forcing.Upwelling.Data != nil; {
-	case !b.started || b.summer == nil:
-		refusal = errNotStarted
-	case b.ledger.NoSeaLevel != (state.SSH.Data == nil):
-		refusal = errors.New("hsb: SSH must be given at the start and at every step, or never")
-	case !(dt > 0) || math.IsInf(dt, 0):
-		refusal = fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
-	}
-	b.submit(&state, &forcing, refusal)
+	b.dt = dt
+	b.hasUpwelling = forcing.Upwelling.Data != nil
+	b.submit(&state, &forcing, b.checkStep(dt, &state))
 	return nil
 }
 
-var errUncollected = errors.New("hsb: the last sum has not been collected")
+// checkStep returns the reason why the budget cannot take a step, if there is one.
+func (b *Budget[F]) checkStep(dt float64, state *State[F]) error {
+	switch {
+	case !b.started || b.summer == nil:
+		return errNotStarted
+	case b.ledger.NoSeaLevel != (state.SSH.Data == nil):
+		return errors.New("hsb: SSH must be given at the start and at every step, or never")
+	case !(dt > 0) || math.IsInf(dt, 0):
+		return fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
+	}
+	return nil
+}
 
-// submit leaves a sum under way even when this rank has refused its input, so
-// that the others do not wait for ever.
-func (b *Budget[F]) submit(state *State[F], forcing *Forcing[F], refusal error) {
-	b.inputs = inputs(state, forcing, b.ledger.LinearSurface)
-	defer clear(b.inputs[:]) // the arrays stay the model's
-	if refusal == nil {
-		refusal = checkShapes(&b.inputs, b.grid)
+// submit starts a sum. It does so even if this rank has refused its input, so that the other ranks do not wait for
+// ever. Such a sum fails on every rank.
+func (b *Budget[F]) submit(state *State[F], forcing *Forcing[F], inputErr error) {
+	b.inputs = listInputs(state, forcing, b.ledger.LinearSurface)
+	defer clear(b.inputs[:]) // The budget keeps no reference to the model's arrays.
+	if inputErr == nil {
+		inputErr = checkShapes(&b.inputs, b.grid)
 	}
-	if refusal == nil {
-		refusal = b.summer.Submit(&b.inputs)
+	if inputErr == nil {
+		inputErr = publicError(b.summer.Submit(&b.inputs))
 	}
-	b.pending, b.refusal, b.packed = true, refusal, false
+	b.pending = true
+	b.packed = false
+	b.inputErr = inputErr
 }
 
 // Integers is for a model that sets [Config.Ranks]. It returns this rank's share
@@ -212,77 +201,118 @@ func (b *Budget[F]) Integers() []int64 {
 	if !b.pending {
 		return nil
 	}
-	if !b.packed {
-		var local *terms.Sums
-		if b.refusal == nil {
-			local, b.refusal = b.summer.Collect()
-		}
-		if b.refusal == nil && !b.started {
-			copy(local[restartSums:], b.origin.local[:])
-		}
-		b.global.pack(local, b.fingerprint(), b.refusal != nil)
-		b.packed = true
-	}
+	b.finishLocalSum()
 	return b.global.words[:]
 }
 
-// fingerprint stands for all that the ranks must agree on.
+// finishLocalSum waits for this rank's share of any sum that is under way, and turns it into integers.
+func (b *Budget[F]) finishLocalSum() {
+	if !b.pending || b.packed {
+		return
+	}
+	var local *kernel.StepTotals
+	if b.inputErr == nil {
+		totals, err := b.summer.Collect()
+		local = totals
+		b.inputErr = publicError(err)
+	}
+	if b.inputErr == nil && !b.started {
+		copy(local[firstRestartTerm:], b.origin.restartContents[:])
+	}
+	b.global.pack(local, b.fingerprint(), b.inputErr != nil)
+	b.packed = true
+}
+
+// fingerprint returns a hash of all that the ranks must agree on.
 func (b *Budget[F]) fingerprint() uint64 {
 	l := &b.ledger
-	h := hashOf(b.steps, b.dt, l.Rho0, l.Cp, asNumber(l.LinearSurface), asNumber(l.NoSeaLevel), asNumber(b.upwelled))
+	hash := hashOf(b.steps, b.dt, l.Rho0, l.Cp, oneIf(l.LinearSurface), oneIf(l.NoSeaLevel), oneIf(b.hasUpwelling))
 	if b.origin != nil {
-		h = b.origin.hash(h)
+		hash = b.origin.addToHash(hash)
 	}
-	return h
+	return hash
 }
 
 // Collect is the second half of [Budget.Step]. It waits for this rank's sums,
-// joins the global reduction and enters the result.
+// joins the global reduction and enters the result in the ledger.
 func (b *Budget[F]) Collect() error {
-	if b.Integers() == nil {
+	if !b.pending {
 		return errors.New("hsb: there is no sum to collect")
 	}
+	b.finishLocalSum()
 	b.pending = false
-	s, err := b.global.total()
-	if err = cmp.Or(b.refusal, err); err != nil {
+	sums, err := b.global.total()
+	if b.inputErr != nil {
+		return b.inputErr
+	}
+	if err != nil {
 		return err
 	}
 	if !b.started {
-		return b.start(s)
+		return b.enterFirstSum(sums)
 	}
-	b.advance(s)
+	b.enterStep(sums)
 	return nil
 }
 
-// contents returns those of a step, and their change since the budget began.
-func (b *Budget[F]) contents(s *sums) (now, change Contents) {
-	now = s.contents()
-	if change = now.Sub(b.initial); !b.staged {
-		return now, change
+// enterFirstSum starts the ledger.
+func (b *Budget[F]) enterFirstSum(sums *stepSums) error {
+	if sums[kernel.TermArea].Hi == 0 {
+		return errors.New("hsb: no rank has a wet interior cell")
 	}
-	since := func(t terms.Term, first, initial mpp.DoubleDouble) mpp.DoubleDouble {
-		return mpp.Total(s[t], first, initial.Neg())
+	now := contentsOf(sums[:])
+	initial, err := b.origin.initialContents(now, contentsOf(sums[firstRestartTerm:]))
+	if err != nil {
+		return err
 	}
-	change.Volume = since(terms.VolumeChange, b.first.Volume, b.initial.Volume)
-	change.Heat, change.Salt = since(terms.Heat, b.first.Heat, b.initial.Heat), since(terms.Salt, b.first.Salt, b.initial.Salt)
-	now.Heat, now.Salt = mpp.Total(b.first.Heat, s[terms.Heat]), mpp.Total(b.first.Salt, s[terms.Salt])
-	return now, change
+	l := &b.ledger
+	l.Now = now
+	l.Change = now.Sub(initial)
+	l.Inputs = b.origin.past.Inputs
+	l.Elapsed = b.origin.past.Elapsed
+	l.NoUpwelling = b.origin.past.NoUpwelling
+
+	b.initial = initial
+	b.atNew = now
+	b.origin = nil
+	b.started = true
+	return nil
 }
 
-// advance books a step.
-func (b *Budget[F]) advance(s *sums) {
-	l, dt := &b.ledger, b.dt
-	l.Now, l.Change = b.contents(s)
+// enterStep brings the ledger to the end of a step.
+func (b *Budget[F]) enterStep(sums *stepSums) {
+	l := &b.ledger
+	l.Now, l.Change = b.contentsAndChange(sums)
+
+	water := difference(sums[kernel.TermWaterIn], sums[kernel.TermWaterOut])              // [kg s-1]
+	heat := mpp.Total(sums[kernel.TermHeatFlux].Div(l.Cp), sums[kernel.TermDilutionHeat]) // [kg degC s-1]
 	l.Inputs = l.Inputs.Add(Inputs{
-		Volume:       less(s[terms.WaterIn], s[terms.WaterOut]).Div(l.Rho0).Mul(dt),
-		Heat:         mpp.Total(s[terms.HeatFlux].Div(l.Cp), s[terms.DilutionHeat]).Div(l.Rho0).Mul(dt),
-		Salt:         s[terms.SaltFlux].Div(l.Rho0).Mul(dt),
-		AdvectedHeat: s[terms.UpwelledHeat].Mul(-dt),
-		AdvectedSalt: s[terms.UpwelledSalt].Mul(-dt),
+		Volume:       water.Div(l.Rho0).Mul(b.dt),
+		Heat:         heat.Div(l.Rho0).Mul(b.dt),
+		Salt:         sums[kernel.TermSaltFlux].Div(l.Rho0).Mul(b.dt),
+		AdvectedHeat: sums[kernel.TermUpwelledHeat].Mul(-b.dt),
+		AdvectedSalt: sums[kernel.TermUpwelledSalt].Mul(-b.dt),
 	})
-	l.Elapsed += dt
-	l.NoUpwelling = l.NoUpwelling || !b.upwelled
+	l.Elapsed += b.dt
+	l.NoUpwelling = l.NoUpwelling || !b.hasUpwelling
 	b.steps++
+}
+
+// contentsAndChange returns the contents at the end of a step, and their change since the budget began.
+func (b *Budget[F]) contentsAndChange(sums *stepSums) (now, change Contents) {
+	now = contentsOf(sums[:])
+	change = now.Sub(b.initial)
+	if !b.staged {
+		return now, change
+	}
+	// In the staged form, these three sums are changes since New.
+	volume, heat, salt := sums[kernel.TermVolumeChange], sums[kernel.TermHeat], sums[kernel.TermSalt]
+	change.Volume = mpp.Total(volume, b.atNew.Volume, b.initial.Volume.Neg())
+	change.Heat = mpp.Total(heat, b.atNew.Heat, b.initial.Heat.Neg())
+	change.Salt = mpp.Total(salt, b.atNew.Salt, b.initial.Salt.Neg())
+	now.Heat = mpp.Total(b.atNew.Heat, heat)
+	now.Salt = mpp.Total(b.atNew.Salt, salt)
+	return now, change
 }
 
 // Ledger returns the budget from the start to the last step that was collected.

@@ -24,7 +24,7 @@ func TestContentsMeetTheErrorBound(t *testing.T) {
 	// The last two are cut into several blocks, and into blocks of one long row.
 	for n, g := range []domain.Grid{{Nx: 1, Ny: 1, Nz: 2}, {Nx: 7, Ny: 5, Nz: 9}, {Nx: 13, Ny: 3, Nz: 75}, {Nx: 67, Ny: 65, Nz: 3}, {Nx: 4099, Ny: 2, Nz: 2}} {
 		checkBound(t, roughOcean[float64](g, n%2 == 1))
-		if g.Columns() < blockColumns {
+		if g.Columns() < 4096 {
 			checkBound(t, roughOcean[float32](g, n%2 == 0))
 		}
 	}

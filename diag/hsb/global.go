@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -13,25 +14,51 @@ import (
 // was not. The ranks stay in step, and the budget is unchanged on all of them.
 var ErrOtherRank = errors.New("hsb: another rank has bad input")
 
+var (
+	errRanksDiffer = errors.New("hsb: the ranks differ in their time step, constants, settings, optional arrays, " +
+		"checkpoint or restart; give all the same")
+	errSpoiltIntegers = errors.New("hsb: the integers are no sum of the ranks' own; " +
+		"add them as 64-bit integers, and change them in no other way")
+)
+
+// stepSums holds every term of a step, summed over the ranks.
+type stepSums [kernel.NumTerms]mpp.DoubleDouble
+
+// The first sum has no forcing. So its terms from firstRestartTerm on are free to hold a restart's initial contents.
+const firstRestartTerm = kernel.NumContentTerms
+
+// contentsOf returns the contents that stand at the start of some terms.
+func contentsOf(terms []mpp.DoubleDouble) Contents {
+	return Contents{
+		Area:          terms[kernel.TermArea],
+		Volume:        terms[kernel.TermVolume],
+		Heat:          terms[kernel.TermHeat],
+		Salt:          terms[kernel.TermSalt],
+		SurfaceVolume: terms[kernel.TermSurfaceVolume],
+		SurfaceHeat:   terms[kernel.TermSurfaceHeat],
+		SurfaceSalt:   terms[kernel.TermSurfaceSalt],
+	}
+}
+
 // The integers of a global sum start with these words. The terms follow.
 const (
-	wordRanks = iota
-	wordFailures
-	wordFingerprint
+	wordRanks       = iota // Each rank adds 1.
+	wordFailures           // Each rank that refused its input adds 1.
+	wordFingerprint        // Each rank adds a hash of what the ranks must agree on.
 	headWords
 
-	numWords = headWords + int(terms.Count)*mpp.ExactWords
+	numWords = headWords + int(kernel.NumTerms)*mpp.ExactWords
 )
 
 // A globalSum joins the sums of the ranks in one array of integers.
 type globalSum struct {
-	comm  mpp.Comm // nil if the model adds the integers
-	ranks int
-	pairs bool // the terms meet as double-doubles
+	comm            mpp.Comm // This is nil if the model adds the integers itself.
+	ranks           int
+	asDoubleDoubles bool // whether the terms are added with DDPDD, and not as integers
 
 	words       [numWords]int64
-	fingerprint int64
-	sums        sums
+	fingerprint int64 // this rank's own
+	sums        stepSums
 }
 
 func newGlobalSum(c Config) globalSum {
@@ -41,71 +68,84 @@ func newGlobalSum(c Config) globalSum {
 	if c.Comm == nil {
 		c.Comm = mpp.Single{}
 	}
-	return globalSum{comm: c.Comm, ranks: c.Comm.Size(), pairs: c.Summation == DDPDD}
+	return globalSum{comm: c.Comm, ranks: c.Comm.Size(), asDoubleDoubles: c.Summation == DDPDD}
 }
 
-// pack turns a rank's sums into integers.
-func (g *globalSum) pack(local *terms.Sums, fingerprint uint64, failed bool) {
-	g.fingerprint = int64(fingerprint >> 32)
-	g.words[wordRanks], g.words[wordFailures], g.words[wordFingerprint] = 1, 0, g.fingerprint
+// pack turns a rank's sums into integers. If the rank has failed, it does not read local.
+func (g *globalSum) pack(local *kernel.StepTotals, fingerprint uint64, failed bool) {
+	g.fingerprint = int64(fingerprint >> 32) // Half of the bits leave room for the sum over the ranks.
+	g.words[wordRanks] = 1
+	g.words[wordFingerprint] = g.fingerprint
 	if failed {
-		clear(g.words[headWords:])
 		g.words[wordFailures] = 1
+		clear(g.words[headWords:])
 		return
 	}
+	g.words[wordFailures] = 0
 	for t := range local {
-		if *g.term(t) = local[t].Integers(); g.pairs {
+		*g.wordsOf(t) = local[t].Integers()
+		if g.asDoubleDoubles {
 			g.sums[t] = local[t].DoubleDouble()
 		}
 	}
 }
 
-func (g *globalSum) term(t int) *[mpp.ExactWords]int64 {
-	return (*[mpp.ExactWords]int64)(g.words[headWords+t*mpp.ExactWords:])
+// wordsOf returns the integers of a term.
+func (g *globalSum) wordsOf(term int) *[mpp.ExactWords]int64 {
+	return (*[mpp.ExactWords]int64)(g.words[headWords+term*mpp.ExactWords:])
 }
 
 // total returns the terms, summed over the ranks.
-func (g *globalSum) total() (*sums, error) {
+func (g *globalSum) total() (*stepSums, error) {
 	if g.comm != nil {
 		if err := g.comm.SumIntegers(g.words[:]); err != nil {
 			return nil, err
 		}
 	}
-	switch ranks := g.words[wordRanks]; {
-	case ranks != int64(g.ranks):
-		return nil, fmt.Errorf("hsb: the integers are the sum of %d ranks, but the budget has %d; add them over all ranks, once, as 64-bit integers", ranks, g.ranks)
-	case g.words[wordFailures] != 0:
-		return nil, ErrOtherRank
-	case g.words[wordFingerprint] != ranks*g.fingerprint:
-		return nil, errors.New("hsb: the ranks differ in their time step, constants, settings, optional arrays, checkpoint or restart; give all the same")
+	if err := g.checkHead(); err != nil {
+		return nil, err
 	}
-	if g.pairs {
+	if g.asDoubleDoubles {
 		return &g.sums, g.comm.SumDoubleDoubles(g.sums[:])
 	}
 	var sum mpp.Exact
 	for t := range g.sums {
-		if sum.SetIntegers(*g.term(t)) != nil {
-			return nil, errors.New("hsb: the integers are no sum of the ranks' own; add them as 64-bit integers, and change them in no other way")
+		if err := sum.SetIntegers(*g.wordsOf(t)); err != nil {
+			return nil, errSpoiltIntegers
 		}
 		g.sums[t] = sum.DoubleDouble()
 	}
 	return &g.sums, nil
 }
 
-func asNumber(b bool) float64 {
-	if b {
+// checkHead checks that every rank has added its integers once, that none has failed, and that all agree.
+func (g *globalSum) checkHead() error {
+	ranks := g.words[wordRanks]
+	switch {
+	case ranks != int64(g.ranks):
+		return fmt.Errorf("hsb: the integers are the sum of %d ranks, but the budget has %d; "+
+			"add them over all ranks, once, as 64-bit integers", ranks, g.ranks)
+	case g.words[wordFailures] != 0:
+		return ErrOtherRank
+	case g.words[wordFingerprint] != ranks*g.fingerprint:
+		return errRanksDiffer
+	}
+	return nil
+}
+
+// oneIf returns a condition as a number that can be hashed.
+func oneIf(condition bool) float64 {
+	if condition {
 		return 1
 	}
 	return 0
 }
 
-// hashOf mixes some values into a hash, with the finaliser of SplitMix64.
-func hashOf(h uint64, values ...float64) uint64 {
+// hashOf mixes some values into a hash.
+func hashOf(hash uint64, values ...float64) uint64 {
+	const increment = 0x9e3779b97f4a7c15 // SplitMix64 adds this, so that a hash of 0 does not stay 0.
 	for _, v := range values {
-		h += math.Float64bits(v) + 0x9e3779b97f4a7c15
-		h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
-		h = (h ^ h>>27) * 0x94d049bb133111eb
-		h ^= h >> 31
+		hash = steady.Mix(hash + math.Float64bits(v) + increment)
 	}
-	return h
+	return hash
 }

@@ -26,12 +26,12 @@ type Contents struct {
 // Sub returns c - o, each difference exact and rounded once.
 func (c Contents) Sub(o Contents) Contents {
 	return Contents{
-		less(c.Area, o.Area), less(c.Volume, o.Volume), less(c.Heat, o.Heat), less(c.Salt, o.Salt),
-		less(c.SurfaceVolume, o.SurfaceVolume), less(c.SurfaceHeat, o.SurfaceHeat), less(c.SurfaceSalt, o.SurfaceSalt),
+		difference(c.Area, o.Area), difference(c.Volume, o.Volume), difference(c.Heat, o.Heat), difference(c.Salt, o.Salt),
+		difference(c.SurfaceVolume, o.SurfaceVolume), difference(c.SurfaceHeat, o.SurfaceHeat), difference(c.SurfaceSalt, o.SurfaceSalt),
 	}
 }
 
-func less(a, b mpp.DoubleDouble) mpp.DoubleDouble { return mpp.Total(a, b.Neg()) }
+func difference(a, b mpp.DoubleDouble) mpp.DoubleDouble { return mpp.Total(a, b.Neg()) }
 
 // Inputs are what the forcing has put into the ocean over some time.
 type Inputs struct {
@@ -99,7 +99,7 @@ type Drift struct {
 // [degC m3] and salt [psu m3] that the inputs do not account for.
 func (l Ledger) Unexplained() (volume, heat, salt mpp.DoubleDouble) {
 	c, in := l.Change, l.Inputs
-	return less(c.SurfaceVolume, in.Volume),
+	return difference(c.SurfaceVolume, in.Volume),
 		mpp.Total(c.Heat, c.SurfaceHeat, in.Heat.Neg()),
 		mpp.Total(c.Salt, c.SurfaceSalt, in.Salt.Neg())
 }
@@ -125,10 +125,10 @@ func (l Ledger) Drift() Drift {
 		d.HeatFlux = l.Joules(heat.Div(l.Now.Area.Hi).Div(l.Elapsed))
 	}
 	if l.LinearSurface {
-		d.MisfitTemperature = less(c.SurfaceHeat, in.AdvectedHeat).Div(total).Hi
-		d.MisfitSalinity = less(c.SurfaceSalt, in.AdvectedSalt).Div(total).Hi
+		d.MisfitTemperature = difference(c.SurfaceHeat, in.AdvectedHeat).Div(total).Hi
+		d.MisfitSalinity = difference(c.SurfaceSalt, in.AdvectedSalt).Div(total).Hi
 	} else {
-		d.VolumeCells = less(c.Volume, in.Volume).Div(1e9).Hi
+		d.VolumeCells = difference(c.Volume, in.Volume).Div(1e9).Hi
 	}
 	if l.NoSeaLevel {
 		d.VolumeSSH = math.NaN()

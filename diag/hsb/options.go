@@ -6,26 +6,26 @@ import (
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // Config describes one rank's part of a model. Only Area and Mask are needed.
 // A Budget keeps its own copy of the arrays.
 type Config struct {
-	Area     domain.Field[float64] // e1t e2t, 2-D [m2]
-	Mask     *domain.Mask          // tmask
-	Interior *domain.Mask          // 2-D, off on halos and copies; nil counts every column
+	Area     domain.Field[float64] // the area of each column (e1t e2t), 2-D [m2]
+	Mask     *domain.Mask          // the wet cells (tmask)
+	Interior *domain.Mask          // This 2-D mask is off on halos and copies. If it is nil, every column counts.
 
-	LinearSurface bool      // the cells do not follow the sea level
-	Constants     Constants // NEMO's if zero
+	LinearSurface bool      // whether the cells keep their thickness when the sea level moves
+	Constants     Constants // The zero value means those of [NEMO].
 
-	Comm mpp.Comm // nil for one rank
+	Comm mpp.Comm // This may be nil if there is one rank.
 	// Ranks is the number of ranks of a model that has no Comm, and adds
 	// [Budget.Integers] itself.
 	Ranks int
 
-	Threads   int // for the fused form; 0 means 1
+	Threads   int // how many threads the fused form uses, where 0 means 1
 	Backend   Backend
 	Summation Summation
 	// Device takes the place of the Backend, if it is set. Package cuda has one.
@@ -39,8 +39,11 @@ type Config struct {
 	StateMayDiffer bool
 }
 
-// A Device is a GPU that a budget runs on.
-type Device = terms.Device
+// A Device is a GPU that a budget runs on. Each budget opens it, and [Budget.Close] closes it.
+type Device = kernel.Opener
+
+// threads returns how many threads the sums may use.
+func (c *Config) threads() int { return max(c.Threads, 1) }
 
 func (c *Config) validate() error {
 	switch {
@@ -77,7 +80,7 @@ func (c Constants) validate() error {
 // A Backend is the code that runs the fused form. All give the same bits.
 type Backend string
 
-// The back ends. The empty string means Auto.
+// These are the back ends. The empty string means Auto.
 const (
 	Auto Backend = "auto" // the fastest that this machine has
 	Go   Backend = "go"   // plain Go
@@ -87,7 +90,7 @@ const (
 // A Summation is a way to add up the cells.
 type Summation string
 
-// The summations. The empty string means Exact.
+// These are the summations. The empty string means Exact.
 const (
 	Exact Summation = "exact" // the fused form
 	DDPDD Summation = "ddpdd" // the staged form, whose last bits depend on the layout

@@ -39,7 +39,7 @@ func (l Ledger) Residual() Rates {
 	}
 	volume, heat, salt := l.Unexplained()
 	if l.NoSeaLevel {
-		volume = less(l.Change.Volume, l.Inputs.Volume)
+		volume = difference(l.Change.Volume, l.Inputs.Volume)
 	}
 	return l.Rates(heat, salt, volume, l.Now.Area.Hi, l.Elapsed)
 }

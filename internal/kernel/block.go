@@ -2,14 +2,19 @@ package kernel
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// lanes is the widest vector. A block is padded with land to a multiple of it,
-// and dry cells are never loaded, so vector code needs no scalar tail.
+// lanes is the number of columns in the widest vector. A block is padded with land to a multiple of it. Dry cells
+// are never loaded, so the vector code needs no scalar loop for the last columns.
 const lanes = 8
+
+// padToLanes rounds a number of columns up to whole vectors.
+func padToLanes(columns int) int { return (columns + lanes - 1) / lanes * lanes }
+
+// MaskPlanes returns how many planes of [domain.Mask.Packed] hold some levels.
+func MaskPlanes(levels int) int { return (levels + domain.LevelsPerByte - 1) / domain.LevelsPerByte }
 
 // A Block is the mask and area of the columns of a box, in the kernel's form.
 // Columns are numbered from 0 in the box's own array order.
@@ -17,50 +22,58 @@ type Block struct {
 	Box   domain.Box
 	Depth int // the level below the deepest wet cell
 
-	n, padded int
-	wet       []uint8   // planes of [domain.Mask.Packed], each of length padded
-	surface   []uint8   // such a plane for one level, wet if the column is
-	area      []float64 // [m2], 0 on land
+	columns int
+	padded  int       // the number of columns, rounded up to whole vectors
+	wet     []uint8   // the planes of [domain.Mask.Packed], each of length padded
+	surface []uint8   // a plane whose level 0 is wet where the column has any wet cell
+	area    []float64 // 0 on land [m2]
 }
 
-// Load fills the block from a box of the mask and area, reusing its memory.
+// Load fills the block from a box of the mask and area. It reuses the block's memory.
 func (b *Block) Load(mask *domain.Mask, area domain.Field[float64], box domain.Box) {
-	b.Box, b.Depth = box, mask.Depth(box)
-	b.n = box.Columns()
-	b.padded = (b.n + lanes - 1) / lanes * lanes
-	b.wet = zeroed(b.wet, (b.Depth+7)/8*b.padded)
+	b.Box = box
+	b.Depth = mask.Depth(box)
+	b.columns = box.Columns()
+	b.padded = padToLanes(b.columns)
+	b.wet = zeroed(b.wet, MaskPlanes(b.Depth)*b.padded)
 	b.surface = zeroed(b.surface, b.padded)
 	b.area = zeroed(b.area, b.padded)
 
 	width := box.Nx()
 	for j := box.J0; j < box.J1; j++ {
-		from, to := area.Index(box.I0, j, 0), (j-box.J0)*width
+		from := area.Index(box.I0, j, 0)
+		to := (j - box.J0) * width
 		surface := b.surface[to:][:width]
-		for k := 0; k < b.Depth; k += 8 {
+		for k := 0; k < b.Depth; k += domain.LevelsPerByte {
 			row := mask.Packed(k)[from:][:width]
 			copy(b.plane(k)[to:], row)
 			orBytes(surface, row)
 		}
-		dst := b.area[to:][:width]
+		wetArea := b.area[to:][:width]
 		for i, a := range area.Data[from:][:width] {
 			if surface[i] != 0 {
-				surface[i], dst[i] = 0x80, a
+				surface[i] = domain.LevelBit(0)
+				wetArea[i] = a
 			}
 		}
 	}
 }
 
-func (b *Block) plane(k int) []uint8 { return b.wet[k/8*b.padded:][:b.padded] }
+// planeStart returns the place in b.wet of the plane that holds level k.
+func (b *Block) planeStart(k int) int { return int(uint(k)/domain.LevelsPerByte) * b.padded }
 
-// Planes returns the block's mask: a plane for each eight levels, and one for the
-// surface, all of one length.
+// plane returns the plane of the mask that holds level k.
+func (b *Block) plane(k int) []uint8 { return b.wet[b.planeStart(k):][:b.padded] }
+
+// Planes returns the block's mask: the planes of the levels, one after another, and a plane for the surface.
+// All planes have the same length.
 func (b *Block) Planes() (levels, surface []uint8) { return b.wet, b.surface }
 
 // Len returns the number of columns.
-func (b *Block) Len() int { return b.n }
+func (b *Block) Len() int { return b.columns }
 
-// Area returns the area of each column, which is 0 on land.
-func (b *Block) Area() []float64 { return b.area[:b.n] }
+// Area returns the area of each column, which is 0 on land [m2].
+func (b *Block) Area() []float64 { return b.area[:b.columns] }
 
 // Position returns the place of column c in the mask that was loaded.
 func (b *Block) Position(c int) (i, j int) {
@@ -69,7 +82,7 @@ func (b *Block) Position(c int) (i, j int) {
 
 // Wet reports whether level k of column c is wet.
 func (b *Block) Wet(c, k int) bool {
-	return k < b.Depth && b.wet[k>>3*b.padded+c]&(0x80>>(k&7)) != 0
+	return k < b.Depth && b.wet[b.planeStart(k)+c]&domain.LevelBit(k) != 0
 }
 
 // WetColumn reports whether any level of column c is wet.
@@ -77,14 +90,18 @@ func (b *Block) WetColumn(c int) bool { return b.surface[c] != 0 }
 
 // Top returns the first wet level of column c, or -1 on land.
 func (b *Block) Top(c int) int {
-	for k := 0; k < b.Depth; k += 8 {
-		if v := b.wet[k>>3*b.padded+c]; v != 0 {
-			return k + bits.LeadingZeros8(v)
+	for k := 0; k < b.Depth; k += domain.LevelsPerByte {
+		if levels := b.wet[b.planeStart(k)+c]; levels != 0 {
+			for levels&domain.LevelBit(k) == 0 {
+				k++
+			}
+			return k
 		}
 	}
 	return -1
 }
 
+// orBytes sets dst[i] |= src[i] for every byte of src, eight bytes at a time where it can.
 func orBytes(dst, src []uint8) {
 	for ; len(src) >= 8; dst, src = dst[8:], src[8:] {
 		binary.NativeEndian.PutUint64(dst, binary.NativeEndian.Uint64(dst)|binary.NativeEndian.Uint64(src))
@@ -94,6 +111,7 @@ func orBytes(dst, src []uint8) {
 	}
 }
 
+// zeroed returns n zeros, in the memory of s if that is large enough.
 func zeroed[T uint8 | float64](s []T, n int) []T {
 	if cap(s) < n {
 		return make([]T, n)

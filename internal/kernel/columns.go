@@ -13,40 +13,40 @@ const FillMagnitude = 1e19
 // A Sum names one of the three running sums of a column.
 type Sum int
 
-// The sums of a column, named for the usual inputs.
+// The sums of a column are named for the usual inputs: the thickness e, the temperature T and the salinity S.
 const (
-	Volume Sum = iota // of e
-	Heat              // of e T
-	Salt              // of e S
-	numSums
+	Volume Sum = iota // the sum of e [m]
+	Heat              // the sum of e T [degC m]
+	Salt              // the sum of e S [psu m]
+	NumSums
 )
 
-// Columns holds the running sums of a block. Call Start before anything else.
+// Columns holds the running sums of a block. Take one from [Device.NewColumns], and call Start before anything else.
 type Columns struct {
-	Remote Remote // does the work in place of the processor, if it is set
-	mirror
-
-	isa    ISA
 	block  *Block
-	rows   []float64 // hi and lo of each sum, a row of length stride for each
-	stride int
+	rows   []float64 // Sum s has its hi in row 2s, and its lo in row 2s+1.
+	stride int       // the distance between rows
+
+	isa    ISA        // The processor uses this if device is nil.
+	device DeviceSums // If this is set, it keeps the sums, and rows is only a copy.
+	copied hostCopy
 }
 
-// Start sets the sums to zero for a block, reusing memory.
-func (c *Columns) Start(isa ISA, b *Block) {
-	// The extra line keeps the six rows out of each other's cache sets.
-	c.isa, c.block, c.stride = isa, b, b.padded+lanes
-	c.rows = zeroed(c.rows, 2*int(numSums)*c.stride)
-	if c.Remote != nil {
-		c.mirror = mirror{}
-		c.Remote.Start(b)
+// Start sets the sums to zero for a block. It reuses their memory.
+func (c *Columns) Start(b *Block) {
+	c.block = b
+	c.stride = b.padded + lanes // One more cache line keeps the rows out of each other's cache sets.
+	c.rows = zeroed(c.rows, 2*int(NumSums)*c.stride)
+	if c.device != nil {
+		c.copied = hostCopy{}
+		c.device.Start(b)
 	}
 }
 
-// Values returns one sum for every column, as hi + lo, before the area.
+// Values returns one sum for every column, as hi + lo. It has not been multiplied by the area.
 func (c *Columns) Values(s Sum) (hi, lo []float64) {
-	c.fetch()
-	n := c.block.n
+	c.fetchRows()
+	n := c.block.columns
 	return c.rows[2*int(s)*c.stride:][:n], c.rows[(2*int(s)+1)*c.stride:][:n]
 }
 
@@ -63,75 +63,80 @@ type Slab[F domain.Float] struct {
 	Weighted bool
 }
 
-// levelsPerPass is how many levels are added while the sums of a vector of
-// columns stay in registers. Each is three streams for the prefetcher.
+// levelsPerPass is how many levels are added while the sums of a vector of columns stay in registers.
+// Each level gives the prefetcher three streams to follow.
 const levelsPerPass = 4
 
-// Peaks are the largest magnitudes in some wet cells, which give away a finite
-// fill value. If a sum is not finite, Tracers is NaN and Thickness is undefined.
+// Peaks are the largest magnitudes in some wet cells. They reveal a finite fill value.
+// If a sum is not finite, Tracers is NaN and Thickness is undefined.
 type Peaks struct {
 	Thickness, Tracers float64
 }
 
-// Max returns the larger of the two, or NaN.
+// Max returns the larger of the two peaks, or NaN.
 func (p Peaks) Max() float64 { return max(p.Thickness, p.Tracers) }
 
-// Add adds the wet cells of a slab; slabs must come top to bottom.
-func Add[F domain.Float](c *Columns, s Slab[F]) (peaks Peaks) {
-	if c.Remote != nil {
-		return addRemotely(c, s, false)
+// Add adds the wet cells of a slab. Slabs must come from top to bottom.
+func Add[F domain.Float](c *Columns, s Slab[F]) Peaks {
+	if c.device != nil {
+		return addOnDevice(c, s, false)
 	}
+	var peaks Peaks
 	b := c.block
-	for k, end := s.First, min(s.First+s.Levels, b.Depth); k < end; {
-		levels := min(end-k, levelsPerPass, 8-k%8)
+	end := min(s.First+s.Levels, b.Depth)
+	for k := s.First; k < end; {
+		// A pass stays within one plane of the mask.
+		firstInPlane := k % domain.LevelsPerByte
+		levels := min(end-k, levelsPerPass, domain.LevelsPerByte-firstInPlane)
 		from := (k - s.First) * s.Stride
-		to := from + (levels-1)*s.Stride + b.n
+		to := from + (levels-1)*s.Stride + b.columns
 		thickness, tracers := addPass(c, b.plane(k), Slab[F]{
 			Thickness: s.Thickness[from:to], Temperature: s.Temperature[from:to], Salinity: s.Salinity[from:to],
-			Stride: s.Stride, First: k % 8, Levels: levels, Weighted: s.Weighted,
+			Stride: s.Stride, First: firstInPlane, Levels: levels, Weighted: s.Weighted,
 		})
-		peaks = Peaks{max(peaks.Thickness, thickness), max(peaks.Tracers, tracers)}
+		peaks.Thickness = max(peaks.Thickness, thickness)
+		peaks.Tracers = max(peaks.Tracers, tracers)
 		k += levels
 	}
 	return peaks
 }
 
-// AddSurface adds a, a x and a y, given for each column, in every wet column.
-// It returns their largest magnitude, or NaN.
-func AddSurface[F domain.Float](c *Columns, a, x, y []F) (peak float64) {
-	n := c.block.n
-	s := Slab[F]{Thickness: a[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1}
-	if c.Remote != nil {
-		return addRemotely(c, s, true).Max()
+// AddSurface adds weight, weight x and weight y to the three sums of every wet column. Each array has a value for
+// each column. It returns the largest magnitude among the values that it reads, or NaN.
+func AddSurface[F domain.Float](c *Columns, weight, x, y []F) (peak float64) {
+	n := c.block.columns
+	s := Slab[F]{Thickness: weight[:n], Temperature: x[:n], Salinity: y[:n], Levels: 1}
+	if c.device != nil {
+		return addOnDevice(c, s, true).Max()
 	}
-	first, others := addPass(c, c.block.surface, s)
-	return max(first, others)
+	weightPeak, tracerPeak := addPass(c, c.block.surface, s)
+	return max(weightPeak, tracerPeak)
 }
 
 // Integrate adds the area integral of a 2-D field over the wet columns to
 // total. It overwrites the sums of c, and returns what AddSurface does.
 func Integrate[F domain.Float](c *Columns, x []F, total *mpp.Exact) (peak float64) {
-	c.Start(c.isa, c.block)
+	c.Start(c.block)
 	peak = AddSurface(c, x, x, x)
 	c.Reduce(Volume, total)
 	return peak
 }
 
-// GatherTop copies each column's first wet cell into dst, if it is among the
-// given levels of src, which is laid out as a slab is.
+// GatherTop copies each column's first wet cell into dst, if that cell is among the given levels.
+// The array src holds those levels, laid out as in a [Slab].
 func GatherTop[F domain.Float](b *Block, dst, src []F, stride, first, levels int) {
-	for c := range b.n {
+	for c := range b.columns {
 		if l := b.Top(c) - first; l >= 0 && l < levels {
 			dst[c] = src[l*stride+c]
 		}
 	}
 }
 
-// Reduce multiplies one sum of each column by the column's area and adds the
-// products to total. It uses that sum up.
+// Reduce multiplies one sum of each column by the column's area, and adds the products to total.
+// It destroys that running sum.
 func (c *Columns) Reduce(s Sum, total *mpp.Exact) {
-	if c.Remote != nil {
-		c.reduceRemotely(s, total)
+	if c.device != nil {
+		c.reduceOnDevice(s, total)
 		return
 	}
 	b := c.block
@@ -139,35 +144,37 @@ func (c *Columns) Reduce(s Sum, total *mpp.Exact) {
 	reduce(c.isa, hi[:b.padded], lo[:b.padded], b.area, total)
 }
 
-// A part has the three sums and then its area.
+// The totals of a part of a block are the three sums, and then the part's area.
 const (
-	PartArea = int(numSums)
+	PartArea = int(NumSums)
 	PartSums = PartArea + 1
 )
 
-// ReducePart is Reduce for some of the columns and all the sums, which it leaves
-// as they are. It also adds up the area of those whose first sum is positive.
+// ReducePart does what Reduce does, for some of the columns and for all the sums. It leaves the running sums as they
+// are. It also adds up the area of those columns whose Volume sum is positive.
 func (c *Columns) ReducePart(columns []int32, totals *[PartSums]mpp.Exact) {
-	if c.Remote != nil && len(columns) > 0 {
-		c.Remote.Reduce(columns, totals)
+	if c.device != nil && len(columns) > 0 {
+		c.device.Reduce(columns, totals)
 		return
 	}
-	const batch = 512
-	var hi, lo, area [batch]float64
+	const batchColumns = 512
+	var hi, lo, area [batchColumns]float64
 	volume, _ := c.Values(Volume)
-	for some := range slices.Chunk(columns, batch) {
-		padded := (len(some) + lanes - 1) / lanes * lanes
-		clear(area[len(some):padded])
-		for n, column := range some {
-			if area[n], hi[n], lo[n] = c.block.area[column], 0, 0; volume[column] > 0 {
+	for batch := range slices.Chunk(columns, batchColumns) {
+		padded := padToLanes(len(batch))
+		clear(area[len(batch):padded])
+		for n, column := range batch {
+			area[n] = c.block.area[column]
+			hi[n], lo[n] = 0, 0
+			if volume[column] > 0 {
 				hi[n] = 1
 			}
 		}
 		reduce(c.isa, hi[:padded], lo[:padded], area[:padded], &totals[PartArea])
-		for s := range numSums {
-			highs, lows := c.Values(s)
-			for n, column := range some {
-				hi[n], lo[n] = highs[column], lows[column]
+		for s := range NumSums {
+			allHi, allLo := c.Values(s)
+			for n, column := range batch {
+				hi[n], lo[n] = allHi[column], allLo[column]
 			}
 			reduce(c.isa, hi[:padded], lo[:padded], area[:padded], &totals[s])
 		}

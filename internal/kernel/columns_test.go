@@ -47,7 +47,7 @@ func newSample[F domain.Float](rng *rand.Rand, low, high int) *sample[F] {
 	return s
 }
 
-func (s *sample[F]) arrays() [numSums][]F {
+func (s *sample[F]) arrays() [NumSums][]F {
 	return [...][]F{s.Thickness, s.Temperature, s.Salinity}
 }
 
@@ -64,19 +64,19 @@ func (s *sample[F]) wetCells(c int) (places []int) {
 // An outcome is all that the kernel gives, in a form that compares bit by bit.
 type outcome struct {
 	columns []uint64
-	totals  [numSums][mpp.ExactWords]int64
+	totals  [NumSums][mpp.ExactWords]int64
 	peak    float64
 }
 
 func (s *sample[F]) run(isa ISA, slabLevels func() int) (o outcome) {
-	var c Columns
-	c.Start(isa, &s.block)
+	c := Processor{ISA: isa}.NewColumns()
+	c.Start(&s.block)
 	for k := 0; k < s.Levels; {
 		n, from := min(slabLevels(), s.Levels-k), k*s.Stride
-		o.peak = max(o.peak, Add(&c, Slab[F]{s.Thickness[from:], s.Temperature[from:], s.Salinity[from:], s.Stride, k, n, s.Weighted}).Max())
+		o.peak = max(o.peak, Add(c, Slab[F]{s.Thickness[from:], s.Temperature[from:], s.Salinity[from:], s.Stride, k, n, s.Weighted}).Max())
 		k += n
 	}
-	for sum := range numSums {
+	for sum := range NumSums {
 		hi, lo := c.Values(sum)
 		for _, v := range slices.Concat(hi, lo) {
 			o.columns = append(o.columns, math.Float64bits(v))
@@ -108,9 +108,9 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 60 {
 		s := newSample[float64](rng, -20, 20)
-		var c Columns
-		c.Start(Portable, &s.block)
-		peak, wantPeak := Add(&c, s.Slab), Peaks{}
+		c := Processor{ISA: Portable}.NewColumns()
+		c.Start(&s.block)
+		peak, wantPeak := Add(c, s.Slab), Peaks{}
 		for sum, a := range s.arrays() {
 			hi, lo := c.Values(Sum(sum))
 			for col := range hi {
@@ -210,14 +210,14 @@ func TestSurfaceSumsTakeEveryWetColumn(t *testing.T) {
 		domain.Field[float64]{Grid: g.Surface(), Data: []float64{10, math.NaN(), 100}}, g.Box())
 	a, x, y := []float64{2, math.NaN(), 3}, []float64{5, 1e20, -7}, []float64{1, 1e20, 4}
 	for isa := range Best() + 1 {
-		var c Columns
 		var heat, salt, integral mpp.Exact
-		c.Start(isa, &b)
-		peak := AddSurface(&c, a, x, y)
+		c := Processor{ISA: isa}.NewColumns()
+		c.Start(&b)
+		peak := AddSurface(c, a, x, y)
 		c.Reduce(Heat, &heat)
 		c.Reduce(Salt, &salt)
 		integral.Add(1)
-		got := [...]float64{peak, heat.Float64(), salt.Float64(), Integrate(&c, y, &integral), 0}
+		got := [...]float64{peak, heat.Float64(), salt.Float64(), Integrate(c, y, &integral), 0}
 		got[4] = integral.Float64()
 		if want := [...]float64{7, 10*2*5 - 100*3*7, 10*2*1 + 100*3*4, 4, 1 + 10*1 + 100*4}; got != want {
 			t.Errorf("%v: got %v, want %v", isa, got, want)

@@ -22,42 +22,52 @@ var best = func() ISA {
 	return AVX2
 }()
 
-// pass is the argument of the vector kernels. The generator repeats its layout.
+// A pass is the argument of the vector kernels. The generator in asmgen repeats its layout.
 type pass struct {
 	rows        *float64
 	rowBytes    int
 	wet         *uint8
 	columns     int // a multiple of lanes
-	e, t, s     unsafe.Pointer
+	thickness   unsafe.Pointer
+	temperature unsafe.Pointer
+	salinity    unsafe.Pointer
 	strideBytes int
 	first       int
 	levels      int
-	bits        uint64 // passBits in every byte
+	bits        uint64 // Every byte holds passBits.
 }
 
+// addPass does what addPortable does, with the instruction set of c.
 func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
 	if c.isa == Portable || len(wet) == 0 {
 		return addPortable(c, wet, s)
 	}
-	size := int(unsafe.Sizeof(s.Thickness[0]))
+	valueBytes := int(unsafe.Sizeof(s.Thickness[0]))
 	p := pass{
-		rows: &c.rows[0], rowBytes: 8 * c.stride,
-		wet: &wet[0], columns: len(wet),
-		e: unsafe.Pointer(&s.Thickness[0]), t: unsafe.Pointer(&s.Temperature[0]), s: unsafe.Pointer(&s.Salinity[0]),
-		strideBytes: size * s.Stride,
-		first:       s.First, levels: s.Levels,
-		bits: uint64(passBits(s.First, s.Levels)) * 0x0101010101010101,
+		rows:        &c.rows[0],
+		rowBytes:    8 * c.stride,
+		wet:         &wet[0],
+		columns:     len(wet),
+		thickness:   unsafe.Pointer(&s.Thickness[0]),
+		temperature: unsafe.Pointer(&s.Temperature[0]),
+		salinity:    unsafe.Pointer(&s.Salinity[0]),
+		strideBytes: valueBytes * s.Stride,
+		first:       s.First,
+		levels:      s.Levels,
+		bits:        uint64(passBits(s.First, s.Levels)) * 0x0101010101010101,
 	}
 	// Direct calls, unlike a table of functions, keep p on the stack.
 	arg := (*byte)(unsafe.Pointer(&p))
-	switch wide, single := c.isa == AVX512, size == 4; {
-	case wide && single && s.Weighted:
+	avx512 := c.isa == AVX512
+	single := valueBytes == 4
+	switch {
+	case avx512 && single && s.Weighted:
 		return addWeighted32AVX512(arg)
-	case wide && single:
+	case avx512 && single:
 		return add32AVX512(arg)
-	case wide && s.Weighted:
+	case avx512 && s.Weighted:
 		return addWeighted64AVX512(arg)
-	case wide:
+	case avx512:
 		return add64AVX512(arg)
 	case single && s.Weighted:
 		return addWeighted32AVX2(arg)
@@ -69,9 +79,10 @@ func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tra
 	return add64AVX2(arg)
 }
 
-// batchBits sets how many values are distilled together.
+// addExactly takes up to 2^batchBits values at a time.
 const batchBits = 9
 
+// reduce does what reducePortable does, with some instruction set. It may destroy hi and lo.
 func reduce(isa ISA, hi, lo, area []float64, total *mpp.Exact) {
 	if isa == Portable {
 		reducePortable(hi, lo, area, total)
@@ -80,43 +91,44 @@ func reduce(isa ISA, hi, lo, area []float64, total *mpp.Exact) {
 	for len(area) > 0 {
 		n := min(len(area), 1<<batchBits)
 		peakHi, peakLo := weigh(&hi[0], &lo[0], &area[0], n)
-		distil(hi[:n], peakHi, total)
-		distil(lo[:n], peakLo, total)
+		addExactly(hi[:n], peakHi, total)
+		addExactly(lo[:n], peakLo, total)
 		hi, lo, area = hi[n:], lo[n:], area[n:]
 	}
 }
 
-// distil adds x, whose largest magnitude is peak, to total, and destroys x.
+// addExactly adds x, whose largest magnitude is peak, to total, and destroys x.
 //
 // With sigma a power of two far enough above the peak, (x + sigma) - sigma is x
 // rounded to a multiple of sigma's last bit. Such numbers add with no error in
 // any order, and what each leaves behind is exact too (Rump, Ogita and Oishi,
 // 2008). So one vector pass moves the leading 42 bits of the whole batch into a
-// single float64, and ocean data is used up in two or three.
-func distil(x []float64, peak float64, total *mpp.Exact) {
+// single float64, and two or three passes are enough for ocean data.
+func addExactly(x []float64, peak float64, total *mpp.Exact) {
 	for peak != 0 {
-		// Above this range sigma overflows; below it, its last bit stops shrinking.
+		// Above this range, sigma would overflow. Below it, the last bit of sigma would stop shrinking.
 		if !(peak >= 0x1p-1022 && peak < 0x1p1000) {
 			for _, v := range x {
 				total.Add(v)
 			}
 			return
 		}
-		sigma := math.Float64frombits((math.Float64bits(peak)>>52 + batchBits + 2) << 52)
+		peakExponent := math.Float64bits(peak) >> 52
+		sigma := math.Float64frombits((peakExponent + batchBits + 2) << 52)
 		var sum float64
 		sum, peak = extract(&x[0], len(x), sigma)
 		total.Add(sum)
 	}
 }
 
-// PlainRead loads three arrays of equal length with vector code and does
-// nothing with them: the least that any budget can cost. It is the yardstick
-// of the benchmarks, and reports false where there is no vector code.
+// PlainRead loads three arrays of equal length with vector code, and does nothing with them. No budget can cost less,
+// so the benchmarks compare their times with it. It reports false where there is no vector code.
 func PlainRead[F domain.Float](a, b, c []F) bool {
-	n := min(len(a), len(b), len(c)) * int(unsafe.Sizeof(a[0])) &^ 63
-	if best == Portable || n == 0 {
+	const lineBytes = 64
+	bytes := min(len(a), len(b), len(c)) * int(unsafe.Sizeof(a[0])) / lineBytes * lineBytes
+	if best == Portable || bytes == 0 {
 		return false
 	}
-	read((*byte)(unsafe.Pointer(&a[0])), (*byte)(unsafe.Pointer(&b[0])), (*byte)(unsafe.Pointer(&c[0])), n)
+	read((*byte)(unsafe.Pointer(&a[0])), (*byte)(unsafe.Pointer(&b[0])), (*byte)(unsafe.Pointer(&c[0])), bytes)
 	return true
 }

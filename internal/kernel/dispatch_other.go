@@ -17,5 +17,5 @@ func reduce(_ ISA, hi, lo, area []float64, total *mpp.Exact) {
 	reducePortable(hi, lo, area, total)
 }
 
-// PlainRead reports false: the yardstick of the benchmarks needs vector code.
+// PlainRead reports false, because it needs vector code.
 func PlainRead[F domain.Float](_, _, _ []F) bool { return false }

@@ -58,9 +58,9 @@ func testGuard[F domain.Float](t *testing.T) {
 		surface := guarded(t, domain.NewField[F](g.Surface(), 5).Data)
 		for isa := range Best() + 1 {
 			checkSame(t, isa, s.run(isa, whole), want)
-			var c Columns
-			c.Start(isa, &s.block)
-			if peak := Integrate(&c, surface, new(mpp.Exact)); peak != 5 {
+			c := Processor{ISA: isa}.NewColumns()
+			c.Start(&s.block)
+			if peak := Integrate(c, surface, new(mpp.Exact)); peak != 5 {
 				t.Fatalf("%v: the surface's peak is %g, want 5", isa, peak)
 			}
 		}

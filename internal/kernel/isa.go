@@ -8,18 +8,19 @@ import (
 // An ISA is an instruction set that the kernel is written for.
 type ISA int
 
-// The instruction sets, slowest first.
+// The instruction sets are listed from the slowest to the fastest.
 const (
 	Portable ISA = iota
 	AVX2
 	AVX512
 )
 
-// Best returns the fastest instruction set of this processor. All before it
-// work too.
+// Best returns the fastest instruction set of this processor. All the slower ones work too.
 func Best() ISA { return best }
 
 func (isa ISA) String() string { return [...]string{"go", "avx2", "avx512"}[isa] }
+
+var errNoVectors = errors.New("the simd back end needs an x86-64 processor with AVX2 and FMA; choose auto or go")
 
 // Choose returns the instruction set that a back end runs on this processor.
 func Choose(backend string) (ISA, error) {
@@ -30,7 +31,7 @@ func Choose(backend string) (ISA, error) {
 		return Portable, nil
 	case "simd":
 		if best == Portable {
-			return Portable, errors.New("the simd back end needs an x86-64 processor with AVX2 and FMA; choose auto or go")
+			return Portable, errNoVectors
 		}
 		return best, nil
 	}

@@ -7,43 +7,55 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// addPortable adds a slab that lies within one plane of the mask; s.First
-// counts from the top of that plane.
+// addPortable adds a slab that lies within one plane of the mask, and s.First counts from the top of that plane.
+// It returns the [Peaks] of the slab.
 func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
-	volHi, volLo := c.Values(Volume)
-	heatHi, heatLo := c.Values(Heat)
-	saltHi, saltLo := c.Values(Salt)
-	var thickest, peak uint64 // magnitudes order as their bit patterns do
-	var poison float64
-	for i := range volHi {
-		if wet[i]&passBits(s.First, s.Levels) == 0 {
+	volumesHi, volumesLo := c.Values(Volume)
+	heatsHi, heatsLo := c.Values(Heat)
+	saltsHi, saltsLo := c.Values(Salt)
+	levelsOfPass := passBits(s.First, s.Levels)
+
+	// The peaks are kept as bit patterns with the sign shifted out. Those are in the same order as the magnitudes.
+	var thicknessPeak, tracerPeak uint64
+	var zeroOrNaN float64 // This becomes NaN if any sum is not finite.
+	for i := range volumesHi {
+		if wet[i]&levelsOfPass == 0 {
 			continue
 		}
-		vh, vl, hh, hl, sh, sl := volHi[i], volLo[i], heatHi[i], heatLo[i], saltHi[i], saltLo[i]
+		volumeHi, volumeLo := volumesHi[i], volumesLo[i]
+		heatHi, heatLo := heatsHi[i], heatsLo[i]
+		saltHi, saltLo := saltsHi[i], saltsLo[i]
 		for l := range s.Levels {
-			if wet[i]&(0x80>>uint(s.First+l)) == 0 {
+			if wet[i]&domain.LevelBit(s.First+l) == 0 {
 				continue
 			}
 			at := l*s.Stride + i
-			e, t, sal := float64(s.Thickness[at]), float64(s.Temperature[at]), float64(s.Salinity[at])
-			thickest = max(thickest, math.Float64bits(e)<<1)
-			peak = max(peak, math.Float64bits(t)<<1, math.Float64bits(sal)<<1)
-			vh, vl = addValue(vh, vl, e)
+			weight := float64(s.Thickness[at])
+			temperature := float64(s.Temperature[at])
+			salinity := float64(s.Salinity[at])
+			thicknessPeak = max(thicknessPeak, math.Float64bits(weight)<<1)
+			tracerPeak = max(tracerPeak, math.Float64bits(temperature)<<1, math.Float64bits(salinity)<<1)
+			volumeHi, volumeLo = addValue(volumeHi, volumeLo, weight)
 			if s.Weighted {
-				e = 1
+				weight = 1
 			}
-			hh, hl = addProduct(hh, hl, e, t)
-			sh, sl = addProduct(sh, sl, e, sal)
+			heatHi, heatLo = addProduct(heatHi, heatLo, weight, temperature)
+			saltHi, saltLo = addProduct(saltHi, saltLo, weight, salinity)
 		}
-		volHi[i], volLo[i], heatHi[i], heatLo[i], saltHi[i], saltLo[i] = vh, vl, hh, hl, sh, sl
-		poison += (vl + hl + sl) * 0
+		volumesHi[i], volumesLo[i] = volumeHi, volumeLo
+		heatsHi[i], heatsLo[i] = heatHi, heatLo
+		saltsHi[i], saltsLo[i] = saltHi, saltLo
+		zeroOrNaN += (volumeLo + heatLo + saltLo) * 0
 	}
-	return math.Float64frombits(thickest >> 1), math.Float64frombits(peak>>1) + poison
+	return math.Float64frombits(thicknessPeak >> 1), math.Float64frombits(tracerPeak>>1) + zeroOrNaN
 }
 
-// passBits selects the levels of a pass in a byte of the mask.
-func passBits(first, levels int) uint8 {
-	return ^uint8(0xff>>uint(levels)) >> uint(first)
+// passBits returns the bits that stand for the levels of a pass in a byte of the mask.
+func passBits(first, levels int) (bits uint8) {
+	for l := range levels {
+		bits |= domain.LevelBit(first + l)
+	}
+	return bits
 }
 
 // addValue is addProduct with b = 1.
@@ -53,12 +65,14 @@ func addValue(hi, lo, a float64) (float64, float64) {
 	return s, lo + ((hi - (s - t)) + (a - t))
 }
 
+// addProduct returns (hi, lo) + a b, by the formula in the package's documentation.
 func addProduct(hi, lo, a, b float64) (float64, float64) {
-	s := hi + float64(a*b) // the conversion forbids fusing
+	s := hi + float64(a*b) // The conversion stops the compiler from fusing.
 	t := s - hi
 	return s, lo + ((hi - (s - t)) + math.FMA(a, b, -t))
 }
 
+// reducePortable adds area (hi + lo) of every column to total.
 func reducePortable(hi, lo, area []float64, total *mpp.Exact) {
 	for i, a := range area {
 		if a != 0 {

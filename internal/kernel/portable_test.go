@@ -21,11 +21,11 @@ func TestEveryBuildRoundsAsTheDocsSay(t *testing.T) {
 		s := newSample[float64](rng, -20, 20)
 		s.Weighted = false
 		for isa := range Best() + 1 {
-			var columns Columns
-			columns.Start(isa, &s.block)
-			Add(&columns, s.Slab)
+			columns := Processor{ISA: isa}.NewColumns()
+			columns.Start(&s.block)
+			Add(columns, s.Slab)
 			totals := s.run(isa, whole).totals
-			for sum := range numSums {
+			for sum := range NumSums {
 				var want mpp.Exact
 				gotHi, gotLo := columns.Values(sum)
 				for c, area := range s.block.Area()[:s.block.Len()] {

@@ -14,8 +14,8 @@ func reduceColumns(isa ISA, hi, lo []float64, area float64) *mpp.Exact {
 	g := domain.Grid{Nx: len(hi), Ny: 1, Nz: 1}
 	var b Block
 	b.Load(domain.MaskOf(domain.NewField(g, 1.0)), domain.NewField(g, area), g.Box())
-	var c Columns
-	c.Start(isa, &b)
+	c := Processor{ISA: isa}.NewColumns()
+	c.Start(&b)
 	toHi, toLo := c.Values(Heat)
 	copy(toHi, hi)
 	copy(toLo, lo)

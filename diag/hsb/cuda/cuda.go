@@ -16,7 +16,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/gpu/gpukernel"
-	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
 )
 
 // Errors of a GPU wrap ErrDevice, and some also one of the others. A budget cannot
@@ -33,7 +33,7 @@ var (
 // for the default one. A step reads its arrays after the work that is in the stream, and
 // before any that is added later.
 func GPU(ordinal int, stream uintptr) *hsb.Device {
-	return terms.NewDevice(gpukernel.Summers[float32](ordinal, cuda.Stream(stream)), gpukernel.Summers[float64](ordinal, cuda.Stream(stream)))
+	return kernel.NewOpener(func() (kernel.Device, error) { return gpukernel.Open(ordinal, cuda.Stream(stream)) })
 }
 
 // Field returns a field that stands for an array in a GPU's memory. Its Data cannot

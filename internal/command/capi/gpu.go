@@ -85,7 +85,11 @@ func copyOnGPU[F domain.Float](g *card, s subdomain, name string, a Array, halo 
 		}
 		to.Resize(c, s.Columns())
 		from += cuda.Pointer(halo * (a.Shape[0] + 1) * a.Precision)
-		copyRectangle(c, g.stream, s.inner().Nx(), s.inner().Ny(), to.At(s.Index(s.halo, s.halo, 0)), s.Nx, from, a.Shape[0])
+		copyRectangle(c, g.stream, gpukernel.Rectangle{
+			Nx: s.inner().Nx(), Ny: s.inner().Ny(),
+			From: from, FromStride: a.Shape[0],
+			To: to.At(s.Index(s.halo, s.halo, 0)), ToStride: s.Nx,
+		})
 		f = gpu.Field[F](uintptr(to.Pointer), s.Surface())
 	})
 	return f, err

@@ -40,7 +40,7 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 
 func TestTheSelfTestSeesTheLastBit(t *testing.T) {
 	s := newSample[float64]()
-	got := s.sum(kernel.Best(), &kernel.Columns{})
+	got := s.sum(kernel.Processor{ISA: kernel.Best()})
 	got[kernel.Salt].Lo *= 1 + 0x1p-52
 	r := &Report{Healthy: true}
 	if r.enter("simd", s.compare(got)); r.Healthy || r.Backends[0].Status != Failed {

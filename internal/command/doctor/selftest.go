@@ -45,11 +45,12 @@ func newSample[F domain.Float]() sample[F] {
 // contents are the volume, heat and salt.
 type contents [3]mpp.DoubleDouble
 
-func (s sample[F]) sum(isa kernel.ISA, c *kernel.Columns) (sums contents) {
+func (s sample[F]) sum(device kernel.Device) (sums contents) {
 	var b kernel.Block
 	g := s.Mask.Grid()
 	b.Load(s.Mask, s.Area, g.Box())
-	c.Start(isa, &b)
+	c := device.NewColumns()
+	c.Start(&b)
 	kernel.Add(c, kernel.Slab[F]{Thickness: s.Thickness.Data, Temperature: s.Temperature.Data, Salinity: s.Salinity.Data, Stride: g.Columns(), Levels: g.Nz})
 	for n := range sums {
 		var total mpp.Exact
@@ -60,7 +61,7 @@ func (s sample[F]) sum(isa kernel.ISA, c *kernel.Columns) (sums contents) {
 }
 
 func (s sample[F]) compare(got contents) error {
-	if want := s.sum(kernel.Portable, &kernel.Columns{}); got != want {
+	if want := s.sum(kernel.Processor{ISA: kernel.Portable}); got != want {
 		return fmt.Errorf("in %T it gives %v, but the Go kernel %v", F(0), got, want)
 	}
 	return nil
@@ -68,7 +69,7 @@ func (s sample[F]) compare(got contents) error {
 
 // testISA tests the Go kernel's heat against exact arithmetic, and any other against that kernel.
 func (s sample[F]) testISA(isa kernel.ISA) error {
-	got := s.sum(isa, &kernel.Columns{})
+	got := s.sum(kernel.Processor{ISA: isa})
 	if isa != kernel.Portable {
 		return s.compare(got)
 	}
@@ -87,11 +88,11 @@ func (s sample[F]) testISA(isa kernel.ISA) error {
 
 // testGPU tests the kernels for files, and those for a model's step.
 func (s sample[F]) testGPU() error {
-	card, err := gpukernel.OpenCard(0)
+	card, err := gpukernel.Open(0, 0)
 	if err != nil {
 		return err
 	}
-	slabs := s.sum(kernel.Portable, &kernel.Columns{Remote: card.NewColumns()})
+	slabs := s.sum(card)
 	if err := cmp.Or(card.Err(), card.Close(), s.compare(slabs)); err != nil {
 		return err
 	}

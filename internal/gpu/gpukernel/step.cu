@@ -2,7 +2,7 @@
 // the exact accumulators.
 #include "columns.cuh"
 
-// As in internal/kernel/terms.
+// These numbers repeat internal/kernel/step.go.
 enum { volume = 1, heat, salt, surface_heat = 5, surface_salt, upwelled_heat = 12, upwelled_salt, num_terms = 15 };
 enum { in_thickness, in_temperature, in_salinity, in_upwelling, in_temperature_before, in_salinity_before, in_ssh, num_inputs = 22 };
 

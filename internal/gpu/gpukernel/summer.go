@@ -1,127 +1,148 @@
 package gpukernel
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
-	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
-	"github.com/hsbdiag/hsbdiag/internal/kernel/terms"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// A Summer is a [terms.Summer] on a GPU. Arrays that are there already are read
-// in place, in the order of the model's stream. The others stream through it.
-type Summer[F domain.Float] struct {
-	terms.Options
-	device   *cuda.Device
-	stream   cuda.Stream // the model's
-	finished cuda.Event
-	lanes    [2]lane[F]
-	broken   error // a driver call has failed, so work may be half done
+// A summer is the [kernel.Summer] of a GPU. It reads arrays that are on the GPU in place, in the order of the model's
+// stream. It sends the other arrays there in pieces.
+type summer[F domain.Float] struct {
+	gpu      *gpu
+	options  kernel.StepOptions
+	stream   cuda.Stream // the model's stream
+	finished cuda.Event  // the end of the last step's work
+	buffers  [2]pieceBuffer[F]
 
 	grid      domain.Grid
-	rows      []rowSpan
+	rowLevels []levelCounts // what each row of the grid needs
 	mask      cuda.Array[uint8]
-	area      cuda.Array[float64]
-	totalArea mpp.Exact
+	area      cuda.Array[float64] // 0 on land [m2]
+	totalArea mpp.Exact           // [m2]
 
-	sums   cuda.Array[int64] // zero between steps
-	result cuda.Pinned[int64]
-	names  [terms.NumInputs]string
-	totals terms.Sums
+	sums       cuda.Array[int64]  // All the copies of the accumulators, which are zero between steps.
+	result     cuda.Pinned[int64] // the total of those copies
+	inputNames [kernel.NumInputs]string
+	totals     kernel.StepTotals
 
-	// Of the staged form.
-	everWet     *domain.Mask
-	counted     cuda.Array[uint8]
-	initialArea cuda.Array[float64]
-	initial     [3]cuda.Array[float64]
-	recorded    bool
+	// The staged form needs these.
+	everWet      *domain.Mask
+	everWetOnGPU cuda.Array[uint8]
+	initialArea  cuda.Array[float64]
+	initial      [3]cuda.Array[float64] // the thickness, and its products with the two tracers
+	hasInitial   bool
 }
 
-// A rowSpan is the levels that a row of columns needs: of the state, and of the
-// arrays that are read only at the first wet level.
-type rowSpan struct{ deep, top int }
+// levelCounts say how many levels some columns need, counted from the top of the grid.
+type levelCounts struct {
+	state int // down to the deepest wet cell
+	top   int // down to the deepest cell that is the first wet one of its column
+}
 
-// As in step.cu.
+func (l levelCounts) union(other levelCounts) levelCounts {
+	return levelCounts{state: max(l.state, other.state), top: max(l.top, other.top)}
+}
+
+// of returns how many levels of an input are read.
+func (l levelCounts) of(input int) int {
+	switch {
+	case input <= kernel.InSalinity:
+		return l.state
+	case input < kernel.InSSH:
+		return l.top
+	}
+	return 1
+}
+
+// These constants repeat step.cu. There are several copies of the sums. A copy holds an accumulator for each term,
+// and then the words that report a bad cell.
 const (
-	badCellWord = int(terms.Count) * accumulatorWords
-	copyWords   = badCellWord + 8
 	copies      = 32
+	badCellWord = int(kernel.NumTerms) * accumulatorWords
+	copyWords   = badCellWord + 8
+
+	gatherWordsPerBlock = 8
 )
 
-// Summers returns the maker of summers on a GPU, for [terms.NewDevice].
-func Summers[F domain.Float](ordinal int, stream cuda.Stream) func(terms.Options) (terms.Summer[F], error) {
-	return func(o terms.Options) (terms.Summer[F], error) { return newSummer[F](ordinal, stream, o) }
+// stepArgs repeats Step of step.cu.
+type stepArgs struct {
+	columns, depth          int
+	sumCells, linearSurface int
+	mask                    source
+	area, sums              cuda.Pointer
+	bad                     badCell
+	inputs                  [kernel.NumInputs]source
+	num2D                   int
+	inputs2D                [kernel.NumInputs - kernel.InSSH]input2D
 }
 
-func newSummer[F domain.Float](ordinal int, stream cuda.Stream, o terms.Options) (terms.Summer[F], error) {
-	device, err := cuda.Open(ordinal)
-	if err != nil {
-		return nil, err
-	}
-	s := &Summer[F]{Options: o, device: device, stream: stream}
-	if err := s.do(func(c *cuda.Calls) {
+// An input2D says which term a 2-D input is added to.
+type input2D struct{ input, term int32 }
+
+func newSummer[F domain.Float](g *gpu, options kernel.StepOptions) (kernel.Summer[F], error) {
+	s := &summer[F]{gpu: g, options: options, stream: g.modelStream}
+	g.waitOnClose(s.waitForWork)
+	err := g.do(func(c *cuda.Calls) {
 		s.finished = c.NewEvent()
-		for n := range s.lanes {
-			s.lanes[n].stream, s.lanes[n].copied = c.NewStream(), c.NewEvent()
+		for n := range s.buffers {
+			s.buffers[n].stream = c.NewStream()
+			s.buffers[n].copied = c.NewEvent()
 		}
 		s.sums.Resize(c, copies*copyWords)
 		s.result.Resize(c, copyWords)
-		s.sums.Zero(c, stream)
-	}); err != nil {
-		return nil, cmp.Or(err, s.Close())
+		s.sums.Zero(c, s.stream)
+	})
+	if err != nil {
+		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Summer[F]) do(calls func(*cuda.Calls)) error {
-	if s.broken == nil {
-		s.broken = s.device.Do(calls)
+// waitForWork waits for an event and not for the model's stream, because the model may have destroyed that.
+func (s *summer[F]) waitForWork(c *cuda.Calls) {
+	for n := range s.buffers {
+		c.Drain(s.buffers[n].stream)
 	}
-	return s.broken
+	if s.finished != 0 {
+		c.WaitFor(s.finished)
+	}
 }
 
-// Close waits for its work, and frees all that it holds.
-func (s *Summer[F]) Close() error {
-	return cmp.Or(s.device.Do(func(c *cuda.Calls) {
-		for n := range s.lanes {
-			c.Drain(s.lanes[n].stream)
-		}
-		if s.finished != 0 { // the model may have destroyed its stream
-			c.WaitFor(s.finished)
-		}
-	}), s.device.Close())
-}
-
-// Remask copies the area and the mask to the device.
-func (s *Summer[F]) Remask(area domain.Field[float64], wet *domain.Mask) error {
+// Remask copies the area and the mask to the GPU.
+func (s *summer[F]) Remask(area domain.Field[float64], wet *domain.Mask) error {
 	g := wet.Grid()
 	if g.Columns() > maxColumns || g.Nz > maxLevels {
-		return fmt.Errorf("%w: a GPU takes up to %d columns and %d levels, not %v; use more ranks", cuda.ErrDevice, maxColumns, maxLevels, g)
+		return fmt.Errorf("%w: a GPU takes up to %d columns and %d levels, not %v; use more ranks",
+			cuda.ErrDevice, maxColumns, maxLevels, g)
 	}
-	s.grid, s.rows, s.totalArea = g, make([]rowSpan, g.Ny), mpp.Exact{}
+	s.grid = g
+	s.rowLevels = make([]levelCounts, g.Ny)
+	s.totalArea = mpp.Exact{}
 	wetArea := make([]float64, g.Columns())
 	for j := range g.Ny {
 		for i := range g.Nx {
 			if top, bottom := wet.Span(i, j); bottom > 0 {
-				s.rows[j] = rowSpan{max(s.rows[j].deep, bottom), max(s.rows[j].top, top+1)}
+				s.rowLevels[j] = s.rowLevels[j].union(levelCounts{state: bottom, top: top + 1})
 				wetArea[g.Index(i, j, 0)] = area.At(i, j, 0)
 				s.totalArea.Add(area.At(i, j, 0))
 			}
 		}
 	}
-	return s.do(func(c *cuda.Calls) {
+	return s.gpu.do(func(c *cuda.Calls) {
 		s.area.Set(c, s.stream, wetArea)
-		s.mask.Resize(c, (g.Nz+7)/8*g.Columns())
-		for k := 0; k < g.Nz; k += 8 {
-			cuda.Upload(c, s.stream, s.mask.At(k/8*g.Columns()), wet.Packed(k))
+		planes := kernel.MaskPlanes(g.Nz)
+		s.mask.Resize(c, planes*g.Columns())
+		for plane := range planes {
+			cuda.Upload(c, s.stream, s.mask.At(plane*g.Columns()), wet.Packed(plane*domain.LevelsPerByte))
 		}
-		if s.Staged {
-			s.everWet = terms.EverWet(s.everWet, wet)
-			s.counted.Set(c, s.stream, s.everWet.Packed(0))
+		if s.options.Staged {
+			s.everWet = kernel.EverWet(s.everWet, wet)
+			s.everWetOnGPU.Set(c, s.stream, s.everWet.Packed(0))
 			s.initialArea.Resize(c, g.Columns())
 			for n := range s.initial {
 				s.initial[n].Resize(c, g.Cells())
@@ -131,102 +152,133 @@ func (s *Summer[F]) Remask(area domain.Field[float64], wet *domain.Mask) error {
 	})
 }
 
-// step is Step in step.cu.
-type step struct {
-	columns, depth, cells, linear int
-	mask                          source
-	area, sums                    cuda.Pointer
-	bad                           badCell
-	inputs                        [terms.NumInputs]source
-	numFlat                       int
-	flat                          [terms.NumInputs - terms.InSSH]flatInput
-}
-
-type flatInput struct{ input, term int32 }
-
-// Submit returns when the host's arrays have been copied. Those on the device may
+// Submit returns when the host's arrays have been copied. Those on the GPU may
 // then be changed by later work in the model's stream.
-func (s *Summer[F]) Submit(in *[terms.NumInputs]terms.Input[F]) error {
-	args := step{cells: number(!s.Staged), linear: number(s.Linear), sums: s.sums.Pointer}
-	var onHost []int
-	// An array that is refused leaves nothing half done.
-	if err := cmp.Or(s.broken, s.device.Do(func(c *cuda.Calls) {
-		for n := range in {
-			if s.names[n] = in[n].Name; !in[n].Present() {
-				continue
-			}
-			if n >= terms.InSSH {
-				args.flat[args.numFlat] = flatInput{int32(n), int32(in[n].Term)}
-				args.numFlat++
-			}
-			if args.inputs[n] = (source{cuda.Locate(c, in[n].Name, in[n].Field.Data), s.grid.Columns()}); args.inputs[n].values == 0 {
-				onHost = append(onHost, n)
-			}
-		}
-	})); err != nil {
+func (s *summer[F]) Submit(in *kernel.Inputs[F]) error {
+	args, onHost, err := s.locateInputs(in)
+	if err != nil {
 		return err
 	}
-	return s.do(func(c *cuda.Calls) {
+	return s.gpu.do(func(c *cuda.Calls) {
 		if onHost == nil {
-			s.launch(c, s.stream, &s.lanes[0].stages, args, 0, s.grid.Columns())
+			s.launch(c, s.stream, &s.buffers[0].stages, args, 0, s.grid.Columns())
 		} else {
-			s.streamThrough(c, args, in, onHost)
+			s.launchInPieces(c, args, in, onHost)
 		}
-		cuda.Launch(c, s.stream, cuda.Kernel{Module: stepModule, Name: "gather"}, cuda.Threads(copyWords/8*cuda.BlockThreads), [...]cuda.Pointer{s.sums.Pointer, s.result.Pointer()})
+		gather := cuda.Kernel{Module: stepModule, Name: "gather"}
+		shape := cuda.Threads(copyWords / gatherWordsPerBlock * cuda.BlockThreads)
+		cuda.Launch(c, s.stream, gather, shape, [...]cuda.Pointer{s.sums.Pointer, s.result.Pointer()})
 		c.Record(s.finished, s.stream)
-		s.recorded = true
+		s.hasInitial = true
 	})
 }
 
-// span returns the levels that some columns need.
-func (s *Summer[F]) span(first, columns int) (span rowSpan) {
-	for _, row := range s.rows[first/s.grid.Nx : (first+columns-1)/s.grid.Nx+1] {
-		span = rowSpan{max(span.deep, row.deep), max(span.top, row.top)}
+// locateInputs returns the arguments of a step, and lists the inputs that are on the host.
+// An array that it refuses leaves no work half done, so that error does not count as a failure of the GPU.
+func (s *summer[F]) locateInputs(in *kernel.Inputs[F]) (args stepArgs, onHost []int, err error) {
+	if err := s.gpu.Err(); err != nil {
+		return args, nil, err
 	}
-	return span
+	args.sumCells = oneIf(!s.options.Staged)
+	args.linearSurface = oneIf(s.options.LinearSurface)
+	args.sums = s.sums.Pointer
+	err = s.gpu.device.Do(func(c *cuda.Calls) {
+		for n := range in {
+			input := &in[n]
+			s.inputNames[n] = input.Name
+			if !input.Present() {
+				continue
+			}
+			if n >= kernel.InSSH {
+				args.inputs2D[args.num2D] = input2D{input: int32(n), term: int32(input.Term)}
+				args.num2D++
+			}
+			address := cuda.Locate(c, input.Name, input.Field.Data)
+			args.inputs[n] = source{address, s.grid.Columns()}
+			if address == 0 {
+				onHost = append(onHost, n)
+			}
+		}
+	})
+	return args, onHost, err
 }
 
-// launch starts on some columns, at which the inputs of args begin.
-func (s *Summer[F]) launch(c *cuda.Calls, stream cuda.Stream, work *stages, args step, first, columns int) {
-	args.bad, args.columns, args.depth = badCell{s.sums.At(badCellWord), first}, columns, s.span(first, columns).deep
-	args.mask, args.area = source{s.mask.At(first), s.grid.Columns()}, s.area.At(first)
+// levelsNeeded returns the levels that some consecutive columns need.
+func (s *summer[F]) levelsNeeded(first, columns int) (levels levelCounts) {
+	firstRow, lastRow := first/s.grid.Nx, (first+columns-1)/s.grid.Nx
+	for _, row := range s.rowLevels[firstRow : lastRow+1] {
+		levels = levels.union(row)
+	}
+	return levels
+}
+
+// launch starts the sums of some consecutive columns. The inputs in args begin at the first of those columns.
+func (s *summer[F]) launch(c *cuda.Calls, stream cuda.Stream, work *stages, args stepArgs, first, columns int) {
+	args.columns = columns
+	args.depth = s.levelsNeeded(first, columns).state
+	args.mask = source{s.mask.At(first), s.grid.Columns()}
+	args.area = s.area.At(first)
+	args.bad = badCell{words: s.sums.At(badCellWord), firstColumn: first}
 	cuda.Launch(c, stream, cuda.Precise[F](stepModule, "step"), cuda.Threads(columns), args)
-	if !s.Staged {
+	if !s.options.Staged {
 		return
 	}
-	sum := func(t terms.Term) cuda.Pointer { return s.sums.At(int(t) * accumulatorWords) }
-	work.run(c, stream, cuda.Precise[F](stagedModule, "stage_terms"), stageTerms{
-		columns: columns, bad: args.bad, record: number(!s.recorded), mask: args.mask, area: args.area, state: [3]source(args.inputs[:3]),
-		initialArea: s.initialArea.At(first), initialStride: s.grid.Columns(),
-		initial: [...]cuda.Pointer{s.initial[0].At(first), s.initial[1].At(first), s.initial[2].At(first)},
-	}, s.grid.Nz-1, s.counted.At(first), [...]cuda.Pointer{sum(terms.VolumeChange), sum(terms.Heat), sum(terms.Salt), sum(terms.Volume)})
+	accumulator := func(t kernel.Term) cuda.Pointer { return s.sums.At(int(t) * accumulatorWords) }
+	work.launch(c, stream, &stagedJob{
+		termsKernel: cuda.Precise[F](stagedModule, "stage_terms"),
+		terms: termsArgs{
+			columns:       columns,
+			record:        oneIf(!s.hasInitial),
+			mask:          args.mask,
+			area:          args.area,
+			state:         [3]source(args.inputs[:kernel.InSalinity+1]),
+			initialArea:   s.initialArea.At(first),
+			initial:       [...]cuda.Pointer{s.initial[0].At(first), s.initial[1].At(first), s.initial[2].At(first)},
+			initialStride: s.grid.Columns(),
+			bad:           args.bad,
+		},
+		levels:  s.grid.Nz - 1,
+		counted: s.everWetOnGPU.At(first),
+		accumulators: [...]cuda.Pointer{
+			workVolumeChange: accumulator(kernel.TermVolumeChange),
+			workHeatChange:   accumulator(kernel.TermHeat),
+			workSaltChange:   accumulator(kernel.TermSalt),
+			workVolume:       accumulator(kernel.TermVolume),
+		},
+	})
 }
 
 // Collect waits for the accumulators.
-func (s *Summer[F]) Collect() (*terms.Sums, error) {
-	if err := s.do(func(c *cuda.Calls) { c.WaitFor(s.finished) }); err != nil {
+func (s *summer[F]) Collect() (*kernel.StepTotals, error) {
+	if err := s.gpu.do(func(c *cuda.Calls) { c.WaitFor(s.finished) }); err != nil {
 		return nil, err
 	}
 	if words := s.result[badCellWord:][:3]; words[0] != 0 {
-		const valueBits = 22
-		var value uint64
-		for n, word := range words {
-			value |= uint64(word) & (1<<valueBits - 1) << (valueBits * n)
-		}
-		place := int(^uint64(words[0]) >> valueBits)
-		column, k, input := place%maxColumns, place/maxColumns%maxLevels, place/maxColumns/maxLevels
-		return nil, &hsb.CellError{Field: s.names[input], I: column % s.grid.Nx, J: column / s.grid.Nx, K: k, Value: math.Float64frombits(value)}
+		return nil, s.decodeBadCell(words)
 	}
-	s.totals = terms.Sums{terms.Area: s.totalArea}
+	s.totals = kernel.StepTotals{kernel.TermArea: s.totalArea}
 	for t := range s.totals {
 		addAccumulator(&s.totals[t], s.result[t*accumulatorWords:])
 	}
 	return &s.totals, nil
 }
 
-func number(b bool) int {
-	if b {
-		return 1
+// decodeBadCell reads the words that the function check of columns.cuh has written. The high bits of each word are
+// the complement of the cell's place, and the low bits are a third of its value.
+func (s *summer[F]) decodeBadCell(words []int64) error {
+	const valueBits = 22
+	var value uint64
+	for n, word := range words {
+		third := uint64(word) & (1<<valueBits - 1)
+		value |= third << (valueBits * n)
 	}
-	return 0
+	place := int(^uint64(words[0]) >> valueBits)
+	column := place % maxColumns
+	level := place / maxColumns % maxLevels
+	input := place / maxColumns / maxLevels
+	return &kernel.CellError{
+		Field: s.inputNames[input],
+		I:     column % s.grid.Nx, J: column / s.grid.Nx, K: level,
+		Value: math.Float64frombits(value),
+	}
 }
