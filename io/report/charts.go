@@ -6,122 +6,150 @@ import (
 	"image/color"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// typeset writes units as in print.
-func typeset(units string) string {
-	return strings.NewReplacer("m2", "m²", "m3", "m³", "degC", "°C", "+/-", "±").Replace(units)
-}
+// roundOff is the relative change that is too small to be told from the rounding of a float64.
+const roundOff = 0x1p-50
 
-func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+// mostDateTicks is how many dates fit along a figure.
+func mostDateTicks(width vg.Length) int { return int(width / 90) }
 
-// dateTicks is how many dates fit along a figure.
-func dateTicks(width vg.Length) int { return int(width / 90) }
-
-// shifted returns (a + sign b) / factor; b may be nil.
-func shifted(a []float64, sign float64, b []float64, factor float64) []float64 {
-	sum := slices.Clone(a)
-	for n := range sum {
-		if b != nil {
-			sum[n] += sign * b[n]
-		}
-		sum[n] /= factor
+// seriesAndDate is the subtitle of a figure of one record, which may have no date.
+func seriesAndDate(series, time string) string {
+	if time == "" {
+		return series
 	}
-	return sum
+	return series + ", " + shortDate(time)
 }
 
+// divided returns values / factor.
+func divided(values []float64, factor float64) []float64 {
+	quotients := make([]float64, len(values))
+	for n, x := range values {
+		quotients[n] = x / factor
+	}
+	return quotients
+}
+
+// uncertaintyBand returns a drift less its uncertainty, and the drift plus it.
+func uncertaintyBand(d audit.Drift) (lower, upper []float64) {
+	lower, upper = slices.Clone(d.Values), slices.Clone(d.Values)
+	for n, uncertainty := range d.Uncertainty {
+		lower[n] -= uncertainty
+		upper[n] += uncertainty
+	}
+	return lower, upper
+}
+
+// driftUnits returns the units in which a drift is shown, as [scaledUnits] does.
 func driftUnits(d audit.Drift) (factor float64, units string) {
-	return scaled(magnitude(d.Values, d.Uncertainty, d.Tolerance), typeset(ocean.Units(d.Units).Text()))
+	return scaledUnits(magnitude(d.Values, d.Uncertainty, d.Tolerance), typesetCF(d.Units))
 }
 
+// driftChart draws a drift against time, with its uncertainty and the tolerance if it has them.
 func driftChart(d audit.Drift, width vg.Length) *chart {
-	title, what := " drift", "change less inputs"
+	title, axisLabel := capitalised(d.Quantity)+" drift", "change less inputs"
 	if d.InputsUnknown {
-		title, what = " change", "whole change"
+		title, axisLabel = capitalised(d.Quantity)+" change", "whole change"
 	}
-	h := newChart(capital(d.Quantity)+title, d.Source, width, 280)
-	times := newTimeAxis(d.Calendar, d.Times, dateTicks(width))
-	times.apply(&h.X)
-	factor, units := driftUnits(d)
-	lower, upper := shifted(d.Values, -1, d.Uncertainty, factor), shifted(d.Values, 1, d.Uncertainty, factor)
-	below, above := shifted(d.Tolerance, 0, nil, -factor), shifted(d.Tolerance, 0, nil, factor)
-	lo, hi := extent(lower, upper, below, above, []float64{0})
-	spread(&h.Y, lo, hi)
-	h.Y.Label.Text = fmt.Sprintf("%s (%s)", what, units)
-	h.rule()
+	ch := newChart(title, d.Source, width, 280)
+	times := newTimeAxis(d.Calendar, d.Times, mostDateTicks(width))
+	times.apply(&ch.X)
 
-	line := draw.LineStyle{Color: lineColours[0], Width: 1.8}
+	factor, units := driftUnits(d)
+	lower, upper := uncertaintyBand(d)
+	lower, upper = divided(lower, factor), divided(upper, factor)
+	lowerLimit, upperLimit := divided(d.Tolerance, -factor), divided(d.Tolerance, factor)
+	least, most := finiteRange(lower, upper, lowerLimit, upperLimit, []float64{0})
+	setAxisRange(&ch.Y, least, most)
+	ch.Y.Label.Text = fmt.Sprintf("%s (%s)", axisLabel, units)
+	ch.addGridLines()
+
+	driftStyle := draw.LineStyle{Color: lineColours[0], Width: 1.8}
 	if !d.InputsUnknown {
-		limit := draw.LineStyle{Color: lineColours[1], Width: 1.2, Dashes: []vg.Length{4, 3}}
+		limitStyle := draw.LineStyle{Color: lineColours[1], Width: 1.2, Dashes: []vg.Length{4, 3}}
 		shade := color.NRGBA{G: 0x72, B: 0xb2, A: 0x38}
-		h.band(times.at, lower, upper, shade)
-		h.line(times.at, below, limit)
-		h.line(times.at, above, limit)
-		h.keys = []key{{"drift", line}, {"uncertainty", draw.LineStyle{Color: shade}}, {"tolerance", limit}}
+		ch.addBand(times.positions, lower, upper, shade)
+		ch.addLine(times.positions, lowerLimit, limitStyle)
+		ch.addLine(times.positions, upperLimit, limitStyle)
+		ch.legend = []legendEntry{
+			{"drift", driftStyle},
+			{"uncertainty", draw.LineStyle{Color: shade}},
+			{"tolerance", limitStyle},
+		}
 	}
-	h.line(times.at, shifted(d.Values, 0, nil, factor), line)
-	return h
+	ch.addLine(times.positions, divided(d.Values, factor), driftStyle)
+	return ch
 }
 
-// A curve is the heat change of one region or layer [J].
-type curve struct {
+// A changeCurve is the change in a quantity's content against time, in one region or layer.
+type changeCurve struct {
 	name   string
 	dates  []string
 	values []float64
 }
 
-// curves collects those of one series that hold water and that choose picks and names.
-func curves(records []audit.Record, choose func(audit.Record) (name string, picked bool)) (list []*curve) {
-	byName := map[string]*curve{}
+// changeCurves sorts the records of one series into curves of the number with a key.
+// A record belongs to the curve that nameOf names, or to none if the name is "".
+// Parts that hold no water, and curves of a single point, are left out.
+func changeCurves(records []audit.Record, key string, nameOf func(audit.Record) string) []*changeCurve {
+	var curves []*changeCurve
+	byName := map[string]*changeCurve{}
 	for _, r := range records {
-		name, picked := choose(r)
-		if x, known := r.Values[keys.Change[model.Heat]]; known && r.Values[audit.KeyVolume] > 0 && picked && name != "" {
-			c := byName[name]
-			if c == nil {
-				c = &curve{name: name}
-				byName[c.name], list = c, append(list, c)
-			}
-			c.dates, c.values = append(c.dates, r.Time), append(c.values, x)
+		name := nameOf(r)
+		value, known := valueOf(r, key)
+		hasWater := r.Values[audit.KeyVolume] > 0
+		if name == "" || !known || !hasWater {
+			continue
 		}
+		curve := byName[name]
+		if curve == nil {
+			curve = &changeCurve{name: name}
+			byName[name] = curve
+			curves = append(curves, curve)
+		}
+		curve.dates = append(curve.dates, r.Time)
+		curve.values = append(curve.values, value)
 	}
-	return slices.DeleteFunc(list, func(c *curve) bool { return len(c.values) < 2 })
+	return slices.DeleteFunc(curves, func(c *changeCurve) bool { return len(c.values) < 2 })
 }
 
-// curveChart draws as many curves as there are colours: those that change most.
-func curveChart(title string, first audit.Record, list []*curve, width vg.Length) *chart {
-	h := newChart(title, first.Source+", since the first record", width, 300)
-	if len(list) > len(lineColours) {
-		h.subtitle += fmt.Sprintf("; the largest %d of %d", len(lineColours), len(list))
-		slices.SortStableFunc(list, func(a, b *curve) int { return cmp.Compare(magnitude(b.values), magnitude(a.values)) })
-		list = list[:len(lineColours)]
+// changeChart draws curves of the series that starts with the first record. If there
+// are more curves than colours, it draws those that change most.
+func changeChart(title string, change audit.Column, first audit.Record, curves []*changeCurve, width vg.Length) *chart {
+	ch := newChart(title, first.Source+", since the first record", width, 300)
+	if len(curves) > len(lineColours) {
+		ch.subtitle += fmt.Sprintf("; the largest %d of %d", len(lineColours), len(curves))
+		slices.SortStableFunc(curves, func(a, b *changeCurve) int {
+			return cmp.Compare(magnitude(b.values), magnitude(a.values))
+		})
+		curves = curves[:len(lineColours)]
 	}
-	lo, hi := 0.0, 0.0
-	for _, c := range list {
-		lo, hi = extent(c.values, []float64{lo, hi})
+	least, most := 0.0, 0.0
+	for _, c := range curves {
+		least, most = finiteRange(c.values, []float64{least, most})
 	}
-	factor, units := scaled(max(-lo, hi), "J")
-	spread(&h.Y, lo/factor, hi/factor)
-	h.Y.Label.Text = "heat change (" + units + ")"
-	h.rule()
-	for n, c := range list {
-		times, style := newTimeAxis(first.Calendar, c.dates, dateTicks(width)), draw.LineStyle{Color: lineColours[n], Width: 1.6}
-		times.apply(&h.X)
-		h.line(times.at, shifted(c.values, 0, nil, factor), style)
-		h.keys = append(h.keys, key{c.name, style})
+	factor, units := scaledUnits(max(-least, most), typesetCF(change.Units))
+	setAxisRange(&ch.Y, least/factor, most/factor)
+	ch.Y.Label.Text = fmt.Sprintf("%s change (%s)", change.Quantity, units)
+	ch.addGridLines()
+	for n, c := range curves {
+		times := newTimeAxis(first.Calendar, c.dates, mostDateTicks(width))
+		times.apply(&ch.X)
+		style := draw.LineStyle{Color: lineColours[n], Width: 1.6}
+		ch.addLine(times.positions, divided(c.values, factor), style)
+		ch.legend = append(ch.legend, legendEntry{c.name, style})
 	}
-	return h
+	return ch
 }
 
-// levelEdges returns the depths between levels, from the surface down.
+// levelEdges returns the depths between levels, from the surface down [m].
 func levelEdges(depths []float64) []float64 {
 	if len(depths) == 1 {
 		return []float64{0, 2 * depths[0]}
@@ -131,74 +159,94 @@ func levelEdges(depths []float64) []float64 {
 	return edges
 }
 
-// change is now less first, or zero if that is only the round-off of the two.
-func change(now, first float64) float64 {
-	if math.Abs(now-first) <= 0x1p-50*math.Abs(first) {
+// significantChange returns later - first, or zero if that is only the round-off of the two.
+func significantChange(first, later float64) float64 {
+	if math.Abs(later-first) <= roundOff*math.Abs(first) {
 		return 0
 	}
-	return now - first
+	return later - first
 }
 
-// sectionChart draws the change in a tracer's level means, or gives nil if there is none.
-func sectionChart(s *audit.Section, name, units string, means [][]float64) *chart {
-	times := newTimeAxis(s.Calendar, s.Times, dateTicks(wide))
-	g := cells{xEdges: edgesAround(times.at), yEdges: levelEdges(s.Depths)}
+// sectionChart draws the change in a tracer's level means. It returns nil if none changes.
+func sectionChart(s *audit.Section, tracer audit.SectionTracer) *chart {
+	times := newTimeAxis(s.Calendar, s.Times, mostDateTicks(wide))
+	changes := cellGrid{xEdges: edgesAround(times.positions), yEdges: levelEdges(s.Depths)}
 	for k := range s.Depths {
-		for _, levels := range means {
-			g.values = append(g.values, change(levels[k], means[0][k]))
+		for _, profile := range tracer.Means {
+			changes.values = append(changes.values, significantChange(tracer.Means[0][k], profile[k]))
 		}
 	}
-	if magnitude(g.values) == 0 {
+	largest := magnitude(changes.values)
+	if largest == 0 {
 		return nil
 	}
-	h := newChart("Change in level-mean "+name, s.Source+", since the first record", wide, 290)
-	times.apply(&h.X)
-	depthAxis{}.apply(&h.Y, slices.Max(g.yEdges))
-	h.heatMap(g, diverging(magnitude(g.values)), units)
-	return h
+	units := typesetCF(tracer.Units)
+	if units == "°C" { // A difference of temperatures is in kelvin.
+		units = "K"
+	}
+	ch := newChart("Change in level-mean "+tracer.Name, s.Source+", since the first record", wide, 290)
+	times.apply(&ch.X)
+	depthAxis{}.apply(&ch.Y, slices.Max(changes.yEdges))
+	ch.addHeatMap(changes, diverging(largest), units)
+	return ch
 }
 
-func profileChart(s *audit.Section, name, units string, means []float64) *chart {
-	lo, hi := extent(means)
-	if lo > hi {
+// profileChart draws a tracer's level means in the first record. It returns nil if none is finite.
+func profileChart(s *audit.Section, tracer audit.SectionTracer) *chart {
+	means := tracer.Means[0]
+	if !anyFinite(means) {
 		return nil
 	}
-	h := newChart("Level-mean "+name, strings.TrimSuffix(s.Source+", "+date(s.Times[0]), ", "), narrow, 340)
-	spread(&h.X, lo, hi)
-	h.X.Label.Text = fmt.Sprintf("%s (%s)", name, units)
-	depthAxis{}.apply(&h.Y, slices.Max(levelEdges(s.Depths)))
-	h.rule()
-	h.line(means, s.Depths, draw.LineStyle{Color: lineColours[0], Width: 1.8})
-	return h
+	ch := newChart("Level-mean "+tracer.Name, seriesAndDate(s.Source, s.Times[0]), narrow, 340)
+	least, most := finiteRange(means)
+	setAxisRange(&ch.X, least, most)
+	ch.X.Label.Text = fmt.Sprintf("%s (%s)", tracer.Name, typesetCF(tracer.Units))
+	depthAxis{}.apply(&ch.Y, slices.Max(levelEdges(s.Depths)))
+	ch.addGridLines()
+	ch.addLine(means, s.Depths, draw.LineStyle{Color: lineColours[0], Width: 1.8})
+	return ch
 }
 
-// mapChart draws a value of each column by i and j, counted from 1. Cells are
+// mapChart returns an empty chart whose axes are i and j, counted from 1. Its cells are
 // about square, unless the grid is very long or tall.
-func mapChart(title, subtitle string, m *audit.Map, values []float64, s colourScale, units string) *chart {
-	nx, ny, width := m.Grid.Nx, m.Grid.Ny, narrow
-	if nx > 150 && nx > ny {
+func mapChart(title, subtitle string, g domain.Grid) *chart {
+	// The margins are what the titles, labels and colour bar take [points].
+	const marginX, marginY, leastHeight, greatestHeight = 130, 92, 130, 460
+	width := narrow
+	if g.Nx > 150 && g.Nx > g.Ny {
 		width = wide
 	}
-	h := newChart(title, subtitle, width, 92+min(max((width-130)*vg.Length(ny)/vg.Length(nx), 130), 460))
-	edges := func(cells int) (list []float64) {
-		for n := range cells + 1 {
-			list = append(list, float64(n)+0.5)
-		}
-		return list
-	}
-	h.X.Label.Text, h.X.Tick.Marker = "index i", roundTicks{1}
-	h.Y.Label.Text, h.Y.Tick.Marker, h.Y.Min, h.Y.Max = "index j", roundTicks{1}, 0.5, float64(ny)+0.5
-	h.heatMap(cells{edges(nx), edges(ny), values}, s, units)
-	return h
+	squareHeight := (width - marginX) * vg.Length(g.Ny) / vg.Length(g.Nx)
+	ch := newChart(title, subtitle, width, marginY+min(max(squareHeight, leastHeight), greatestHeight))
+	ch.X.Label.Text, ch.Y.Label.Text = "index i", "index j"
+	ch.X.Tick.Marker, ch.Y.Tick.Marker = wholeNumberTicks, wholeNumberTicks
+	ch.Y.Min, ch.Y.Max = 0.5, float64(g.Ny)+0.5
+	return ch
 }
 
-// ring circles the column of greatest magnitude, if it is too small to catch the eye.
-func (h *chart) ring(m *audit.Map, values []float64) {
-	most, nx := magnitude(values), m.Grid.Nx
-	at := slices.IndexFunc(values, func(x float64) bool { return math.Abs(x) == most })
-	h.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
-		if min(x(1)-x(0), y(1)-y(0)) < 4 {
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: 9, Shape: draw.RingGlyph{}}, vg.Point{X: x(float64(at%nx + 1)), Y: y(float64(at/nx + 1))})
+// addMap fills a [mapChart] with a value for each column of the grid.
+func (ch *chart) addMap(g domain.Grid, values []float64, scale colourScale, units string) {
+	ch.addHeatMap(cellGrid{xEdges: indexEdges(g.Nx), yEdges: indexEdges(g.Ny), values: values}, scale, units)
+}
+
+// indexEdges returns the edges of some cells whose centres are at 1, 2, 3 and so on.
+func indexEdges(cells int) []float64 {
+	edges := make([]float64, cells+1)
+	for n := range edges {
+		edges[n] = float64(n) + 0.5
+	}
+	return edges
+}
+
+// circleLargest circles a map's column of greatest magnitude, if its cell is too small to notice.
+func (ch *chart) circleLargest(g domain.Grid, values []float64) {
+	largest := magnitude(values)
+	at := slices.IndexFunc(values, func(x float64) bool { return math.Abs(x) == largest })
+	i, j := float64(at%g.Nx+1), float64(at/g.Nx+1)
+	ring := draw.GlyphStyle{Color: textColour, Radius: 9, Shape: draw.RingGlyph{}}
+	ch.Add(painter(func(c draw.Canvas, x, y transform) {
+		if cellSize := min(x(1)-x(0), y(1)-y(0)); cellSize < 4 {
+			c.DrawGlyphNoClip(ring, vg.Point{X: x(i), Y: y(j)})
 		}
 	}))
 }

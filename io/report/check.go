@@ -1,9 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -12,117 +12,111 @@ import (
 
 // Check writes the verdict and its causes, and then the figures behind them.
 func Check(w io.Writer, c *audit.Check) error {
-	var p page
+	var p textPage
 	var verdicts []string
 	for _, q := range c.Quantities {
 		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
 	}
 	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
 	p.list("likely causes:", c.Causes)
-	var missing []audit.Gap
 	for _, q := range c.Quantities {
-		p.line("")
-		p.quantity(q)
-		missing = append(missing, q.Missing...)
+		p.blankLine()
+		p.quantityCheck(q)
 	}
 	if len(c.Series) > 1 {
-		rows := verdictRows(c)
-		p.line("")
-		p.table(1, len(rows[0]), rows)
+		verdicts := verdictTable(c)
+		verdicts.textColumns = 1 + len(c.Quantities)
+		p.blankLine()
+		p.table(verdicts)
 	}
-	p.gaps("to decide:", missing)
+	p.list("to decide:", describeGaps(allGaps(c)))
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
-		p.line("")
-		p.line("No known cause fits. Given lateral transports, hsbdiag locate finds the columns; given a good run, hsbdiag compare finds the cells.")
+		p.blankLine()
+		p.line("No known cause fits. Given lateral transports, hsbdiag locate finds the columns; " +
+			"given a good run, hsbdiag compare finds the cells.")
 	}
 	return p.flush(w)
 }
 
-func (p *page) list(heading string, items []string) {
-	if len(items) > 0 {
-		p.line("")
-		p.line("%s", heading)
+// allGaps returns what would decide each undecided quantity.
+func allGaps(c *audit.Check) (gaps []audit.Gap) {
+	for _, q := range c.Quantities {
+		gaps = append(gaps, q.Missing...)
 	}
-	for _, text := range items {
-		p.paragraph("  - ", "    ", text)
-	}
+	return gaps
 }
 
-func (p *page) gaps(heading string, gaps []audit.Gap) { p.list(heading, withGaps(nil, gaps)) }
-
-// withGaps adds the words of each gap that is not among the items yet.
-func withGaps(items []string, gaps []audit.Gap) []string {
-	for _, g := range gaps {
-		if text := g.Why + ": " + g.Remedy; !slices.Contains(items, text) {
-			items = append(items, text)
-		}
+// verdictTable has the verdict of each series on each quantity.
+func verdictTable(c *audit.Check) table {
+	headings := []string{"series"}
+	for _, q := range c.Quantities {
+		headings = append(headings, q.Quantity)
 	}
-	return items
-}
-
-func verdictRows(c *audit.Check) [][]string {
-	rows := [][]string{{"series", "heat", "salt", "volume"}}
+	t := table{head: [][]string{headings}, textColumns: 1}
 	for _, s := range c.Series {
-		rows = append(rows, []string{s.Name, string(s.Verdicts["heat"]), string(s.Verdicts["salt"]), string(s.Verdicts["volume"])})
+		row := []string{s.Name}
+		for _, q := range c.Quantities {
+			row = append(row, string(s.Verdicts[q.Quantity]))
+		}
+		t.addRow(row...)
 	}
-	return rows
+	return t
 }
 
-// noResidual is said in place of a remainder that holds an input.
+// noResidual is shown in place of a residual that would hold an unknown input.
 const noResidual = "Some input is not known, so there is no residual."
 
-// termRows lists the inputs, their total, the change, and any residual with its uncertainty.
-func termRows(j *audit.Judgement) (rows [][]string) {
+// shownJudgement returns a quantity's first failure, or else its whole span. It may return nil.
+func shownJudgement(q audit.QuantityCheck) *audit.Judgement { return cmp.Or(q.FirstFailure, q.Span) }
+
+// widerSpan returns the whole span, if it has a residual and is not what is shown already.
+func widerSpan(q audit.QuantityCheck) *audit.Judgement {
+	span, shown := q.Span, shownJudgement(q)
+	if span == nil || !span.Known() || (span.Start == shown.Start && span.End == shown.End) {
+		return nil
+	}
+	return span
+}
+
+// termTable lists the inputs, their total, the change, and any residual with its uncertainty.
+func termTable(j *audit.Judgement) table {
+	t := table{textColumns: 1}
 	for _, input := range j.Inputs {
-		rows = append(rows, []string{input.Name, short(input.Rate, 8)})
+		t.addRow(input.Name, shortNumber(input.Rate, 8))
 	}
 	if len(j.Inputs) > 1 {
-		rows = append(rows, []string{"all inputs", short(j.Input, 8)})
+		t.addRow("all inputs", shortNumber(j.Input, 8))
 	}
-	if rows = append(rows, []string{"change", short(j.Change, 8)}); j.Known() {
-		rows = append(rows, []string{"residual", short(j.Residual, 3)}, []string{"uncertainty", short(j.Uncertainty, 2)})
+	t.addRow("change", shortNumber(j.Change, 8))
+	if j.Known() {
+		t.addRow("residual", shortNumber(j.Residual, 3))
+		t.addRow("uncertainty", shortNumber(j.Uncertainty, 2))
 	}
-	return rows
+	return t
 }
 
-// widerSpan returns the whole span, if it has a residual and is not what is shown.
-func widerSpan(q audit.QuantityCheck, shown *audit.Judgement) *audit.Judgement {
-	if s := q.Span; s != nil && s.Known() && (s.Start != shown.Start || s.End != shown.End) {
-		return s
-	}
-	return nil
-}
-
-// when words an interval.
-func when(in audit.Interval) string {
-	text := fmt.Sprintf("%s, %s to %s", in.Source, date(in.Start), date(in.End))
-	if in.StartStep != nil && in.EndStep != nil {
-		text += fmt.Sprintf(" (steps %d to %d)", *in.StartStep+1, *in.EndStep)
-	}
-	return text
-}
-
-func (p *page) quantity(q audit.QuantityCheck) {
+// quantityCheck adds the verdict on one quantity, and the terms of its budget.
+func (p *textPage) quantityCheck(q audit.QuantityCheck) {
 	p.line("%s: %s, at a tolerance of %g %s", q.Quantity, q.Verdict, q.Tolerance, q.Units)
-	shown := q.Span
-	if q.FirstFailure != nil {
-		shown = q.FirstFailure
-		p.line("  first failure: %s", when(shown.Interval))
-	} else if shown != nil {
-		p.line("  whole span: %s", when(shown.Interval))
-	}
+	shown := shownJudgement(q)
 	if shown == nil {
 		return
 	}
-	rows := termRows(shown)
-	for _, row := range rows {
+	if q.FirstFailure != nil {
+		p.line("  first failure: %s", describeInterval(shown.Interval))
+	} else {
+		p.line("  whole span: %s", describeInterval(shown.Interval))
+	}
+	terms := termTable(shown)
+	for _, row := range terms.body {
 		row[0] = "  " + row[0]
 	}
-	p.table(0, 1, rows)
+	p.table(terms)
 	if !shown.Known() {
 		p.line("  %s", noResidual)
 	}
-	if s := widerSpan(q, shown); s != nil {
-		p.line("  whole span: %s: residual %s +/- %s", when(s.Interval), short(s.Residual, 3), short(s.Uncertainty, 2))
+	if span := widerSpan(q); span != nil {
+		residual, uncertainty := shortNumber(span.Residual, 3), shortNumber(span.Uncertainty, 2)
+		p.line("  whole span: %s: residual %s +/- %s", describeInterval(span.Interval), residual, uncertainty)
 	}
 }

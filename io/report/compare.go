@@ -4,25 +4,26 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 )
 
 // Comparison writes whether two results are the same, and where they part.
 func Comparison(w io.Writer, c *audit.Comparison) error {
-	var p page
+	var p textPage
+	records := plural(c.Records, "record")
 	switch {
 	case c.Same && c.Exact:
-		p.line("SAME: %s, bit for bit", plural(c.Records, "record"))
+		p.line("SAME: %s, bit for bit", records)
 	case c.Same:
-		p.line("SAME: %s, within the tolerances", plural(c.Records, "record"))
+		p.line("SAME: %s, within the tolerances", records)
 	case c.First == nil:
 		p.line("DIFFERENT: only one side has %s", plural(c.Unmatched, "record"))
 	case c.Differing == 0:
-		p.line("DIFFERENT: the totals of all %s are the same, but not the cells", plural(c.Records, "record"))
+		p.line("DIFFERENT: the totals of all %s are the same, but not the cells", records)
 	default:
-		p.line("DIFFERENT: %d of %s", c.Differing, plural(c.Records, "record"))
+		p.line("DIFFERENT: %d of %s", c.Differing, records)
 	}
 	p.line("  A: %s", c.A)
 	p.line("  B: %s", c.B)
@@ -33,46 +34,67 @@ func Comparison(w io.Writer, c *audit.Comparison) error {
 	return p.flush(w)
 }
 
-func (p *page) divergence(d *audit.Divergence) {
-	p.line("")
+// divergence adds the first record that differs.
+func (p *textPage) divergence(d *audit.Divergence) {
+	when := shortDate(d.Time)
+	if d.Step != nil {
+		when += fmt.Sprintf(" (step %d)", *d.Step)
+	}
 	where := d.Source
 	if d.Region != audit.Global || d.Layer != audit.AllDepths {
 		where += fmt.Sprintf(" (region %s, layer %s)", d.Region, d.Layer)
 	}
-	if d.Step != nil {
-		p.line("first at %s (step %d), in %s", date(d.Time), *d.Step, where)
-	} else {
-		p.line("first at %s, in %s", date(d.Time), where)
+	p.blankLine()
+	p.line("first at %s, in %s", when, where)
+	if len(d.Values) > 0 {
+		p.table(valueDifferenceTable(d.Values))
 	}
-	// The other values follow from these.
-	leading := slices.Concat([]string{audit.KeyStep, audit.KeyArea, audit.KeyMeanTemperature, audit.KeyMeanSalinity}, keys.Content[:], keys.Residual[:])
-	values := slices.DeleteFunc(slices.Clone(d.Values), func(v audit.ValueDifference) bool { return !slices.Contains(leading, v.Key) })
-	if len(values) == 0 {
-		values = d.Values
-	}
-	rows := [][]string{{"", "A", "B", "B - A"}}
-	for _, v := range values {
-		rows = append(rows, []string{v.Key, short(v.A, 10), short(v.B, 10), short(v.Difference, 3)})
-	}
-	if len(values) > 0 {
-		p.table(1, 1, rows)
-	}
-
 	for n, f := range d.Fields {
 		cells := f.Largest
 		if n > 0 {
 			cells = cells[:1]
 		}
-		p.line("")
+		p.blankLine()
 		p.line("%s (%s) differs in %s, most in:", f.Quantity, f.Variable, plural(f.Cells, "cell"))
-		rows := [][]string{{"i", "j", "k", "lon", "lat", "A", "B - A"}}
-		for _, c := range cells {
-			level := ""
-			if c.K > 0 {
-				level = fmt.Sprint(c.K)
-			}
-			rows = append(rows, append(slices.Insert(place(c.Place), 2, level), short(c.A, 8), short(c.Difference, 3)))
-		}
-		p.table(1, 0, rows)
+		p.table(cellDifferenceTable(cells))
 	}
+}
+
+// valueDifferenceTable leaves out the derived values, unless only they differ.
+func valueDifferenceTable(values []audit.ValueDifference) table {
+	derived := derivedKeys()
+	shown := slices.DeleteFunc(slices.Clone(values), func(v audit.ValueDifference) bool { return derived[v.Key] })
+	if len(shown) == 0 {
+		shown = values
+	}
+	t := table{head: [][]string{{"", "A", "B", "B - A"}}, textColumns: 1}
+	for _, v := range shown {
+		t.addRow(v.Key, shortNumber(v.A, 10), shortNumber(v.B, 10), shortNumber(v.Difference, 3))
+	}
+	return t
+}
+
+// derivedKeys returns the standard numbers that follow from the others. A comparison
+// does not describe its further numbers, so none of those counts as derived.
+func derivedKeys() map[string]bool {
+	primaryKinds := []audit.ColumnKind{audit.KindContent, audit.KindMean, audit.KindResidual}
+	derived := map[string]bool{}
+	for _, c := range standardColumns() {
+		primary := slices.Contains(primaryKinds, c.Kind) || c.Key == audit.KeyStep || c.Key == audit.KeyArea
+		derived[c.Key] = !primary
+	}
+	return derived
+}
+
+func cellDifferenceTable(cells []audit.CellDifference) table {
+	t := table{head: [][]string{{"i", "j", "k", "lon", "lat", "A", "B - A"}}}
+	for _, c := range cells {
+		level := ""
+		if c.K > 0 {
+			level = strconv.Itoa(c.K)
+		}
+		i, j, lon, lat := describePlace(c.Place)
+		t.addRow(i, j, level, lon, lat, shortNumber(c.A, 8), shortNumber(c.Difference, 3))
+	}
+	return t
 }

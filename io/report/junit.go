@@ -10,6 +10,11 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
+type junitFile struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Suite   junitSuite
+}
+
 type junitSuite struct {
 	XMLName  xml.Name    `xml:"testsuite"`
 	Name     string      `xml:"name,attr"`
@@ -38,30 +43,45 @@ type junitOutcome struct {
 func JUnit(w io.Writer, c *audit.Check) error {
 	suite := junitSuite{Name: "hsbdiag check", Tests: len(c.Quantities), Warnings: strings.Join(c.Warnings, "\n")}
 	for _, q := range c.Quantities {
-		var p page
-		p.quantity(q)
-		p.list("likely causes:", q.Causes)
-		p.gaps("to decide:", q.Missing)
-		test := junitCase{Name: q.Quantity, Class: "conservation"}
-		switch q.Verdict {
-		case hsb.Fail:
-			f := q.FirstFailure
+		test := newJUnitCase(q)
+		if test.Failure != nil {
 			suite.Failures++
-			test.Failure = &junitOutcome{fmt.Sprintf("%s is not conserved: %s %s in %s", q.Quantity, short(f.Residual, 3), q.Units, when(f.Interval)), p.String()}
-		case hsb.Undecided:
+		}
+		if test.Skipped != nil {
 			suite.Skipped++
-			test.Skipped = &junitOutcome{"undecided: " + q.Missing[0].Why, p.String()}
-		case hsb.Pass:
-			test.Output = p.String()
 		}
 		suite.Cases = append(suite.Cases, test)
 	}
-	text, err := xml.MarshalIndent(struct {
-		XMLName xml.Name `xml:"testsuites"`
-		Suite   junitSuite
-	}{Suite: suite}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	text, err := xml.MarshalIndent(junitFile{Suite: suite}, "", "  ")
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	return err
+}
+
+func newJUnitCase(q audit.QuantityCheck) junitCase {
+	var details textPage
+	details.quantityCheck(q)
+	details.list("likely causes:", q.Causes)
+	details.list("to decide:", describeGaps(q.Missing))
+
+	test := junitCase{Name: q.Quantity, Class: "conservation"}
+	switch q.Verdict {
+	case hsb.Fail:
+		message := q.Quantity + " is not conserved"
+		if f := q.FirstFailure; f != nil {
+			message += fmt.Sprintf(": %s %s in %s", shortNumber(f.Residual, 3), q.Units, describeInterval(f.Interval))
+		}
+		test.Failure = &junitOutcome{Message: message, Text: details.String()}
+	case hsb.Undecided:
+		message := "undecided"
+		if len(q.Missing) > 0 {
+			message += ": " + q.Missing[0].Why
+		}
+		test.Skipped = &junitOutcome{Message: message, Text: details.String()}
+	case hsb.Pass:
+		test.Output = details.String()
+	}
+	return test
 }

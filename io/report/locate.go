@@ -6,81 +6,100 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
 
-// How much of a long list of leaks is printed.
-const leaksShown, columnsShown = 6, 20
+// These limit how much is shown of a long list of leaks, and of a large leak.
+const (
+	leaksShown          = 6
+	leakingColumnsShown = 20
+)
 
 // Location writes the columns that leak.
 func Location(w io.Writer, l *audit.Location) error {
-	var p page
+	var p textPage
 	p.line("%s", strings.ToUpper(string(l.Verdict)))
 	for _, q := range l.Quantities {
-		p.line("")
-		p.line("%s: %s, at a tolerance of %g %s", q.Quantity, q.Verdict, q.Tolerance, q.Units)
-		p.line("  columns: %d pass, %d fail, %d undecided", q.Passed, q.Failed, q.Undecided)
-		if q.Source != "" {
-			p.line("  whole span: %s", when(q.Interval))
-			p.line("  residual: mean %s; magnitude median %s, largest %s", short(q.Mean, 3), short(q.Median, 2), short(q.Largest, 3))
-		}
+		p.blankLine()
+		p.columnCheck(q)
 	}
 	for _, leak := range l.Leaks[:min(len(l.Leaks), leaksShown)] {
+		p.blankLine()
 		p.leak(leak)
 	}
-	if len(l.Leaks) > leaksShown {
-		p.line("")
-		p.line("and %s; --format json has all", plural(len(l.Leaks)-leaksShown, "later leak"))
+	if later := len(l.Leaks) - leaksShown; later > 0 {
+		p.blankLine()
+		p.line("and %s; --format json has all", plural(later, "later leak"))
 	}
+	heading := "to decide the rest:"
 	if len(l.Leaks) == 0 {
-		p.gaps("no leak can be placed:", l.Missing)
-	} else {
-		p.gaps("to decide the rest:", l.Missing)
+		heading = "no leak can be placed:"
 	}
+	p.list(heading, describeGaps(l.Missing))
 	return p.flush(w)
 }
 
-func describeLeak(l *audit.Leak) string {
-	columns := l.Columns
-	west, east := columns[0].I, columns[0].I
-	for _, c := range columns {
-		west, east = min(west, c.I), max(east, c.I)
+// columnCheck adds the verdicts of all the columns on one quantity.
+func (p *textPage) columnCheck(q audit.ColumnCheck) {
+	p.line("%s: %s, at a tolerance of %g %s", q.Quantity, q.Verdict, q.Tolerance, q.Units)
+	p.line("  columns: %d pass, %d fail, %d undecided", q.Passed, q.Failed, q.Undecided)
+	if q.Source != "" {
+		p.line("  whole span: %s", describeInterval(q.Interval))
+		p.line("  residual: mean %s; magnitude median %s, largest %s",
+			shortNumber(q.Mean, 3), shortNumber(q.Median, 2), shortNumber(q.Largest, 3))
 	}
-	return fmt.Sprintf("%s leaks in %s within i=%d..%d, j=%d..%d", l.Quantity, plural(len(columns), "column"), west, east, columns[0].J, columns[len(columns)-1].J)
 }
 
-// listedColumns keeps a leak's columns in array order if they are few, and
-// otherwise puts the largest first.
-func listedColumns(l *audit.Leak, few int) []*audit.LeakingColumn {
+func (p *textPage) leak(l *audit.Leak) {
+	p.line("%s", describeLeak(l))
+	p.line("  first in %s", describeInterval(l.Interval))
+	columns := columnsInOrderShown(l, leakingColumnsShown)
+	if len(columns) > leakingColumnsShown {
+		p.line("  the %d largest; --format json has all", leakingColumnsShown)
+		columns = columns[:leakingColumnsShown]
+	}
+	t := table{head: [][]string{
+		{"i", "j", "lon", "lat", "residual", "largest"},
+		{"", "", "", "", l.Units, l.Units},
+	}}
+	for _, c := range columns {
+		i, j, lon, lat := describePlace(c.Place)
+		t.addRow(i, j, lon, lat, shortNumber(c.Residual, 3), shortNumber(c.Largest, 3))
+	}
+	p.table(t)
+}
+
+// describeLeak gives the number of columns that leak, and the box that holds them.
+func describeLeak(l *audit.Leak) string {
+	// The columns are in array order, so the first and last give the range of j.
+	first, last := l.Columns[0], l.Columns[len(l.Columns)-1]
+	west, east := first.I, first.I
+	for _, c := range l.Columns {
+		west, east = min(west, c.I), max(east, c.I)
+	}
+	return fmt.Sprintf("%s leaks in %s within i=%d..%d, j=%d..%d",
+		l.Quantity, plural(len(l.Columns), "column"), west, east, first.J, last.J)
+}
+
+// columnsInOrderShown keeps a leak's columns in array order if there is room for them
+// all. Otherwise it puts the largest first.
+func columnsInOrderShown(l *audit.Leak, room int) []*audit.LeakingColumn {
 	columns := slices.Clone(l.Columns)
-	if len(columns) > few {
-		slices.SortStableFunc(columns, func(a, b *audit.LeakingColumn) int { return cmp.Compare(math.Abs(b.Largest), math.Abs(a.Largest)) })
+	if len(columns) > room {
+		slices.SortStableFunc(columns, func(a, b *audit.LeakingColumn) int {
+			return cmp.Compare(math.Abs(b.Largest), math.Abs(a.Largest))
+		})
 	}
 	return columns
 }
 
-func (p *page) leak(l *audit.Leak) {
-	columns := listedColumns(l, columnsShown)
-	p.line("")
-	p.line("%s", describeLeak(l))
-	p.line("  first in %s", when(l.Interval))
-	if len(columns) > columnsShown {
-		p.line("  the %d largest; --format json has all", columnsShown)
-	}
-	rows := [][]string{{"i", "j", "lon", "lat", "residual", "largest"}, {"", "", "", "", l.Units, l.Units}}
-	for _, c := range columns[:min(len(columns), columnsShown)] {
-		rows = append(rows, append(place(c.Place), short(c.Residual, 3), short(c.Largest, 3)))
-	}
-	p.table(2, 0, rows)
-}
-
-// place gives the cells i, j, lon and lat.
-func place(at audit.Place) []string {
-	cells := []string{fmt.Sprint(at.I), fmt.Sprint(at.J), "", ""}
+// describePlace prints a column's indices and position. An unknown position is "".
+func describePlace(at audit.Place) (i, j, lon, lat string) {
 	if at.Lon != nil {
-		cells[2], cells[3] = fmt.Sprintf("%.2f", *at.Lon), fmt.Sprintf("%.2f", *at.Lat)
+		lon, lat = fmt.Sprintf("%.2f", *at.Lon), fmt.Sprintf("%.2f", *at.Lat)
 	}
-	return cells
+	return strconv.Itoa(at.I), strconv.Itoa(at.J), lon, lat
 }

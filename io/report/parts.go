@@ -1,72 +1,96 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// partTables returns the contents of each region and layer of one series at its
-// last time, and the budget of each region over its last interval. Each has two
-// rows of headings, and two columns of names.
-func partTables(records []audit.Record) (contents, budget [][]string) {
-	contents = [][]string{
-		{"region", "layer", "depth", "mean T", "mean S", "heat", "change", "trend", "+/-", "fresh water"},
-		{"", "", "m", "degC", "psu", "J", "J", "W/m2", "", "m3"},
+// parts adds the tables of the regions and layers of one series.
+func (p *textPage) parts(records []audit.Record, columns audit.Columns) {
+	records = atLastTime(records)
+	p.blankLine()
+	if time := shortDate(records[0].Time); time != "" {
+		p.line("  at %s, with the change and trend since the first record:", time)
 	}
-	budget = [][]string{{"region", "quantity", "surface in", "implied transport", "transport", "residual", "+/-"}, {"", "", "", "", "", "", ""}}
+	p.table(partContentsTable(records, columns))
+	if budget := regionBudgetTable(records, columns); len(budget.body) > 0 {
+		p.blankLine()
+		p.line("  over the last interval:")
+		p.table(budget)
+	}
+}
+
+// atLastTime returns the records of a series' last time. There is one for each region and layer.
+func atLastTime(records []audit.Record) []audit.Record {
 	last := records[len(records)-1].Time
-	for _, r := range records[slices.IndexFunc(records, func(r audit.Record) bool { return r.Time == last }):] {
-		contents = append(contents, []string{
-			r.Region, r.Layer, fixed(r, audit.KeyDepth, "%.1f"), fixed(r, audit.KeyMeanTemperature, "%.4f"), fixed(r, audit.KeyMeanSalinity, "%.4f"),
-			fixed(r, audit.KeyHeat, "%.6e"), rounded(r, keys.Change[model.Heat], 3),
-			rounded(r, keys.HeatTrendFlux, 3), rounded(r, keys.HeatTrendFluxError, 2), rounded(r, audit.KeyFreshWater, 4),
-		})
-		for q := range model.NumQuantities {
-			if input := rounded(r, keys.Input[q], 4); input != "" && !isWhole(r) {
-				transport := ""
-				if int(q) < len(keys.Transport) {
-					transport = rounded(r, keys.Transport[q], 4)
-				}
-				budget = append(budget, []string{
-					r.Region, fmt.Sprintf("%s, %s", q, keys.RateUnits[q]), input, rounded(r, keys.ImpliedTransport[q], 4), transport,
-					rounded(r, keys.Residual[q], 3), rounded(r, keys.Uncertainty[q], 2),
-				})
-			}
+	first := slices.IndexFunc(records, func(r audit.Record) bool { return r.Time == last })
+	return records[first:]
+}
+
+// furtherQuantities returns the quantities beyond heat, salt and volume.
+func furtherQuantities(columns audit.Columns) []string {
+	standard := standardColumns().Quantities()
+	return slices.DeleteFunc(columns.Quantities(), func(name string) bool { return slices.Contains(standard, name) })
+}
+
+// standardColumns returns the columns that every result has.
+func standardColumns() audit.Columns { return new(audit.Result).Columns() }
+
+// partContentsTable has the contents of each region and layer. It shows salt and volume
+// only through the mean salinity and the fresh water, to fit in a terminal.
+func partContentsTable(records []audit.Record, columns audit.Columns) table {
+	contentAndChange := func(quantity string) []recordColumn {
+		content, change := columns.Of(quantity, audit.KindContent), columns.Of(quantity, audit.KindChange)
+		return []recordColumn{
+			{quantity, content.UnitsText(), formatted(content.Key, "%.6e")},
+			{"change", change.UnitsText(), rounded(change.Key, 3)},
 		}
 	}
-	return contents, budget
+	trend := columns.Of(ocean.Heat, audit.KindTrendFlux)
+	shown := slices.Concat(
+		[]recordColumn{
+			{"region", "", func(r audit.Record) string { return r.Region }},
+			{"layer", "", func(r audit.Record) string { return r.Layer }},
+			{"depth", "m", formatted(audit.KeyDepth, "%.1f")},
+		},
+		meanColumns(columns, "%.4f"),
+		contentAndChange(ocean.Heat),
+		[]recordColumn{
+			{"trend", trend.UnitsText(), rounded(trend.Key, 3)},
+			{"+/-", "", rounded(columns.Of(ocean.Heat, audit.KindTrendFluxError).Key, 2)},
+			{"fresh water", "m3", rounded(audit.KeyFreshWater, 4)},
+		},
+	)
+	for _, quantity := range furtherQuantities(columns) {
+		shown = append(shown, contentAndChange(quantity)...)
+	}
+	return recordTable(records, 2, shown)
 }
 
-func (p *page) parts(records []audit.Record) {
-	contents, budget := partTables(records)
-	p.line("")
-	if last := date(records[len(records)-1].Time); last != "" {
-		p.line("  at %s, with the change and trend since the first record:", last)
+// regionBudgetTable has a row for each region and each quantity whose input is known.
+func regionBudgetTable(records []audit.Record, columns audit.Columns) table {
+	headings := []string{"region", "quantity", "surface in", "implied transport", "transport", "residual", "+/-"}
+	t := table{head: [][]string{headings}, textColumns: 2}
+	quantities := columns.Quantities()
+	for _, r := range records {
+		if isWholeOcean(r) {
+			continue
+		}
+		for _, quantity := range quantities {
+			number := func(kind audit.ColumnKind, digits int) string {
+				return rounded(columns.Of(quantity, kind).Key, digits)(r)
+			}
+			input := number(audit.KindInput, 4)
+			if input == "" {
+				continue
+			}
+			units := columns.Of(quantity, audit.KindInput).UnitsText()
+			t.addRow(r.Region, quantity+", "+units, input,
+				number(audit.KindImpliedTransport, 4), number(audit.KindTransport, 4),
+				number(audit.KindResidual, 3), number(audit.KindUncertainty, 2))
+		}
 	}
-	p.table(2, 2, contents)
-	if len(budget) > 2 {
-		p.line("")
-		p.line("  over the last interval:")
-		p.table(1, 2, slices.Delete(budget, 1, 2))
-	}
-}
-
-// fixed formats a value of a record, or gives "" if it has none.
-func fixed(r audit.Record, key string, format string) string {
-	if x, known := r.Values[key]; known {
-		return fmt.Sprintf(format, x)
-	}
-	return ""
-}
-
-// rounded is fixed to some significant digits.
-func rounded(r audit.Record, key string, digits int) string {
-	if x, known := r.Values[key]; known {
-		return short(x, digits)
-	}
-	return ""
+	return t
 }

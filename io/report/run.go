@@ -1,92 +1,140 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // Run writes, for each series, a table of its contents and one of its budget.
 func Run(w io.Writer, r *audit.Result) error {
-	var p page
-	for rest := r.Records; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(record audit.Record) bool { return record.Source != rest[0].Source })
-		if n < 0 {
-			n = len(rest)
+	var p textPage
+	columns := r.Columns()
+	for n, records := range splitBySeries(r.Records) {
+		if n > 0 {
+			p.blankLine()
 		}
-		if p.Len() > 0 {
-			p.line("")
+		whole := wholeOceanRecords(records)
+		if len(whole) > 0 {
+			p.series(whole, columns)
+		} else { // The caller has picked out some regions or layers.
+			p.line("%s:", records[0].Source)
 		}
-		p.series(rest[:n])
-		rest = rest[n:]
+		if len(whole) < len(records) {
+			p.parts(records, columns)
+		}
 	}
 	return p.flush(w)
 }
 
-func isWhole(r audit.Record) bool { return r.Region == audit.Global && r.Layer == audit.AllDepths }
-
-func (p *page) series(all []audit.Record) {
-	records := slices.DeleteFunc(slices.Clone(all), func(r audit.Record) bool { return !isWhole(r) })
-	if len(records) == 0 { // the caller has picked out some parts
-		p.line("%s:", all[0].Source)
-		p.parts(all)
-		return
+// splitBySeries cuts a list of records wherever their source changes.
+func splitBySeries(records []audit.Record) (series [][]audit.Record) {
+	start := 0
+	for n, r := range records {
+		if n == len(records)-1 || records[n+1].Source != r.Source {
+			series = append(series, records[start:n+1])
+			start = n + 1
+		}
 	}
-	first := records[0]
+	return series
+}
+
+// recordsWhere returns the records that pass a test.
+func recordsWhere(records []audit.Record, passes func(audit.Record) bool) []audit.Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r audit.Record) bool { return !passes(r) })
+}
+
+func isWholeOcean(r audit.Record) bool { return r.Region == audit.Global && r.Layer == audit.AllDepths }
+
+func wholeOceanRecords(records []audit.Record) []audit.Record {
+	return recordsWhere(records, isWholeOcean)
+}
+
+// series adds the tables of one series, given its records of the whole ocean.
+func (p *textPage) series(records []audit.Record, columns audit.Columns) {
+	first, last := records[0], records[len(records)-1]
 	kind := "record"
 	if first.PeriodStart != "" {
 		kind = "time mean"
 	}
 	p.line("%s: %s, area %.6e m2", first.Source, plural(len(records), kind), first.Values[audit.KeyArea])
+	p.table(contentsTable(records, columns))
 
-	contents := [][]string{
-		{"time", "step", "mean T", "mean S", "heat", "salt", "volume"},
-		{"", "", "degC", "psu", "J", "kg", "m3"},
-	}
-	budget := [][]string{
-		{"interval to", "heat in", "residual", "+/-", "salt in", "residual", "+/-", "volume in", "residual", "+/-"},
-		{"", "W/m2", "", "", "g/m2/s", "", "", "mm/yr", "", ""},
-	}
-	for _, r := range records {
-		contents = append(contents, []string{
-			date(r.Time), fixed(r, audit.KeyStep, "%.0f"), fixed(r, audit.KeyMeanTemperature, "%.6f"), fixed(r, audit.KeyMeanSalinity, "%.6f"),
-			fixed(r, audit.KeyHeat, "%.8e"), fixed(r, audit.KeySalt, "%.8e"), fixed(r, audit.KeyVolume, "%.8e"),
-		})
-		if r.IntervalStart != "" {
-			row := []string{date(r.Time)}
-			for q := range model.NumQuantities {
-				row = append(row, rounded(r, keys.Input[q], 4), rounded(r, keys.Residual[q], 3), rounded(r, keys.Uncertainty[q], 2))
-			}
-			budget = append(budget, row)
-		}
-	}
-	p.table(2, 1, contents)
-	last := records[len(records)-1]
-	if len(budget) > 2 {
-		p.line("")
-		p.table(2, 1, budget)
+	if budget := budgetTable(records, columns); len(budget.body) > 0 {
+		p.blankLine()
+		p.table(budget)
 	} else if len(records) > 1 {
-		p.line("  change:%s", listed(last, keys.Change[:], []string{"heat %s J", "salt %s kg", "volume %s m3"}))
+		p.line("  change: %s", describeChanges(last, columns))
 	}
-	if drift := listed(last, []string{"bgtemper", "bgsaline", "bgvolssh"}, []string{"%s K", "%s psu", "%s km3"}); drift != "" {
-		p.line("  drift in all:%s", drift)
+	if drifts := describeDrifts(last, columns); drifts != "" {
+		p.line("  drift in all: %s", drifts)
 	}
-	p.sketch(records)
-	if len(all) > len(records) {
-		p.parts(all)
-	}
+	p.sparklines(records, columns)
 }
 
-// listed puts those values that a record has into their formats.
-func listed(r audit.Record, which, formats []string) (text string) {
-	for n, key := range which {
-		if x, known := r.Values[key]; known {
-			text += ", " + fmt.Sprintf(formats[n], short(x, 3))
+func recordDate(r audit.Record) string { return shortDate(r.Time) }
+
+// contentsTable has the means and contents of each record.
+func contentsTable(records []audit.Record, columns audit.Columns) table {
+	shown := []recordColumn{{"time", "", recordDate}, {"step", "", formatted(audit.KeyStep, "%.0f")}}
+	shown = append(shown, meanColumns(columns, "%.6f")...)
+	for _, quantity := range columns.Quantities() {
+		content := columns.Of(quantity, audit.KindContent)
+		shown = append(shown, recordColumn{quantity, content.UnitsText(), formatted(content.Key, "%.8e")})
+	}
+	return recordTable(records, 1, shown)
+}
+
+// budgetTable has the inputs and residuals of each record that ends an interval.
+func budgetTable(records []audit.Record, columns audit.Columns) table {
+	shown := []recordColumn{{"interval to", "", recordDate}}
+	for _, quantity := range columns.Quantities() {
+		input := columns.Of(quantity, audit.KindInput)
+		shown = append(shown,
+			recordColumn{quantity + " in", input.UnitsText(), rounded(input.Key, 4)},
+			recordColumn{"residual", "", rounded(columns.Of(quantity, audit.KindResidual).Key, 3)},
+			recordColumn{"+/-", "", rounded(columns.Of(quantity, audit.KindUncertainty).Key, 2)},
+		)
+	}
+	endsInterval := func(r audit.Record) bool { return r.IntervalStart != "" }
+	return recordTable(recordsWhere(records, endsInterval), 1, shown)
+}
+
+// describeChanges lists the changes that a record has, as in "heat 1.2e+20 J, volume 0 m3".
+func describeChanges(r audit.Record, columns audit.Columns) string {
+	var items []string
+	for _, quantity := range columns.Quantities() {
+		change := columns.Of(quantity, audit.KindChange)
+		if x, known := valueOf(r, change.Key); known {
+			items = append(items, quantity+" "+shortNumber(x, 3)+" "+change.UnitsText())
 		}
 	}
-	return text[min(len(text), 1):]
+	return strings.Join(items, ", ")
+}
+
+// describeDrifts lists the drifts that a record has, as in "0.1 K, 0 psu".
+func describeDrifts(r audit.Record, columns audit.Columns) string {
+	var items []string
+	for _, quantity := range columns.Quantities() {
+		drift := driftColumn(columns, quantity)
+		if x, known := valueOf(r, drift.Key); known {
+			items = append(items, shortNumber(x, 3)+" "+drift.UnitsText())
+		}
+	}
+	return strings.Join(items, ", ")
+}
+
+// driftColumn returns the column that shows a quantity's drift. If there is none, its key is "".
+func driftColumn(columns audit.Columns, quantity string) audit.Column {
+	// Heat, salt and volume each have several of the bg* outputs. One of them is shown.
+	preferred := map[string]string{ocean.Heat: "bgtemper", ocean.Salt: "bgsaline", ocean.Volume: "bgvolssh"}
+	for _, c := range columns {
+		if c.Key == preferred[quantity] {
+			return c
+		}
+	}
+	return columns.Of(quantity, audit.KindDrift)
 }

@@ -1,84 +1,102 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/hsbdiag/hsbdiag/internal/sys/terminal"
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// A page collects text, so that writing can fail in one place.
-type page struct {
-	strings.Builder
+// A table is rows of text, to be shown in a terminal or on the HTML page. All its rows
+// have the same length.
+type table struct {
+	head, body [][]string
+	// textColumns is how many of the first columns hold text. The rest hold numbers.
+	textColumns int
 }
 
-func (p *page) line(format string, args ...any) {
-	p.WriteString(strings.TrimRight(terminal.Printable(fmt.Sprintf(format, args...)), " ") + "\n")
-}
+func (t *table) addRow(cells ...string) { t.body = append(t.body, cells) }
 
-// paragraph wraps text to a terminal's width, with a hanging indent.
-func (p *page) paragraph(first, rest, text string) {
-	const width = 100
-	line, empty := first, true
-	for _, word := range strings.Fields(text) {
-		if !empty && utf8.RuneCountInString(line+word) > width {
-			p.line("%s", line)
-			line = rest
-		}
-		line, empty = line+word+" ", false
+// rows returns the rows of the head, and then those of the body.
+func (t *table) rows() [][]string { return slices.Concat(t.head, t.body) }
+
+// filledColumns lists the columns that have something in the body. Only they are shown.
+func (t *table) filledColumns() (columns []int) {
+	if len(t.body) == 0 {
+		return nil
 	}
-	p.line("%s", line)
-}
-
-// table writes rows under some rows of headings. The first columns are text and
-// the rest numbers; a column with nothing under its headings is left out.
-func (p *page) table(headings, textColumns int, rows [][]string) {
-	widths := make([]int, len(rows[0]))
-	for c := range widths {
-		if slices.ContainsFunc(rows[headings:], func(row []string) bool { return row[c] != "" }) {
-			for _, row := range rows {
-				widths[c] = max(widths[c], utf8.RuneCountInString(row[c]))
-			}
+	for c := range t.body[0] {
+		if slices.ContainsFunc(t.body, func(row []string) bool { return row[c] != "" }) {
+			columns = append(columns, c)
 		}
 	}
-	for _, row := range rows {
-		var text string
-		for c, width := range widths {
-			if c < textColumns && width > 0 {
-				text += fmt.Sprintf("  %-*s", width, row[c])
-			} else if width > 0 {
-				text += fmt.Sprintf("  %*s", width, row[c])
-			}
+	return columns
+}
+
+// A recordColumn is a column of a table that has a row for each record.
+type recordColumn struct {
+	heading, units string
+	cell           func(audit.Record) string
+}
+
+// recordTable lays out a row for each record, under a row of headings and one of units.
+func recordTable(records []audit.Record, textColumns int, columns []recordColumn) table {
+	var headings, units []string
+	for _, c := range columns {
+		headings = append(headings, c.heading)
+		units = append(units, c.units)
+	}
+	t := table{head: [][]string{headings, units}, textColumns: textColumns}
+	for _, r := range records {
+		var row []string
+		for _, c := range columns {
+			row = append(row, c.cell(r))
 		}
-		p.line("%s", text)
+		t.addRow(row...)
+	}
+	return t
+}
+
+// valueOf returns a number of a record. The key "" stands for a column that does not exist.
+func valueOf(r audit.Record, key string) (x float64, known bool) {
+	x, known = r.Values[key]
+	return x, known && key != ""
+}
+
+// formatted returns a function that prints one number of a record, or "" if the record lacks it.
+func formatted(key, format string) func(audit.Record) string {
+	return func(r audit.Record) string {
+		if x, known := valueOf(r, key); known {
+			return fmt.Sprintf(format, x)
+		}
+		return ""
 	}
 }
 
-func (p *page) flush(w io.Writer) error {
-	_, err := io.WriteString(w, p.String())
-	return err
-}
-
-// short gives a number to a few significant digits.
-func short(x float64, digits int) string {
-	if size := math.Abs(x); size != 0 && (size < 1e-3 || size >= 1e5) {
-		return fmt.Sprintf("%.*e", digits-1, x)
+// rounded is like [formatted], but prints the number to some significant digits.
+func rounded(key string, digits int) func(audit.Record) string {
+	return func(r audit.Record) string {
+		if x, known := valueOf(r, key); known {
+			return shortNumber(x, digits)
+		}
+		return ""
 	}
-	return fmt.Sprintf("%.*g", max(digits, len(fmt.Sprint(int(math.Abs(x)+0.5)))), x+0)
 }
 
-// date shortens a time for reading: to the day, if it is midnight.
-func date(time string) string {
-	return strings.Replace(strings.TrimSuffix(strings.TrimSuffix(time, "T00:00:00"), ":00"), "T", " ", 1)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+// meanColumns returns a column for the mean of each quantity's tracer.
+func meanColumns(columns audit.Columns, format string) (list []recordColumn) {
+	symbols := map[string]string{ocean.Temperature: "T", ocean.Salinity: "S"}
+	for _, quantity := range columns.Quantities() {
+		mean := columns.Of(quantity, audit.KindMean)
+		if mean.Key == "" {
+			continue
+		}
+		tracer := strings.TrimPrefix(mean.Key, "mean_")
+		heading := "mean " + cmp.Or(symbols[tracer], tracer)
+		list = append(list, recordColumn{heading, mean.UnitsText(), formatted(mean.Key, format)})
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return list
 }

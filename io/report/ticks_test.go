@@ -1,13 +1,13 @@
 package report
 
 import (
-	"math"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/plot"
 )
 
+// labels joins the labels of some ticks. A slash stands for a line break.
 func labels(ticks []plot.Tick) string {
 	var all []string
 	for _, tick := range ticks {
@@ -39,25 +39,10 @@ func TestNumbersAreRound(t *testing.T) {
 	for want, ticks := range map[string][]plot.Tick{
 		"−0.2 −0.1 0 0.1 0.2 0.3":     roundTicks{}.Ticks(-0.25, 0.3),
 		"34.700 34.702 34.704 34.706": roundTicks{}.Ticks(34.699, 34.707),
-		"1 2":                         roundTicks{1}.Ticks(0.5, 2.5),
+		"1 2":                         wholeNumberTicks.Ticks(0.5, 2.5),
 	} {
 		if got := labels(ticks); got != want {
 			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
-func TestUnitsSuitTheSize(t *testing.T) {
-	for _, c := range []struct {
-		size, factor float64
-		units, want  string
-	}{
-		{6912, 1e3, "J/m²", "kJ/m²"}, {1000, 1e3, "J", "kJ"}, {999, 1, "J", "J"}, {0, 1, "K", "K"}, {2e22, 1e21, "J", "ZJ"},
-		{2e-5, 1e-6, "mm", "nm"}, {4000, 1e3, "mm", "m"}, {0.02, 1e-3, "kg/m²", "g/m²"}, {2e5, 1e3, "kg/m²", "1e3 kg/m²"},
-		{0.02, 1e-3, "psu", "1e-3 psu"}, {2e-24, 1e-24, "W/m²", "1e-24 W/m²"},
-	} {
-		if factor, got := scaled(c.size, c.units); math.Abs(factor/c.factor-1) > 1e-15 || got != c.want {
-			t.Errorf("%g %s is shown in %s, of %g; want %s, of %g", c.size, c.units, got, factor, c.want, c.factor)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // Request writes a block for NEMO's file_def_nemo-oce.xml.
 func Request(w io.Writer, r *audit.Request) error {
-	var p page
+	var p textPage
 	p.line("<!--")
 	p.line("  Put this inside <file_definition>. Any output_freq will do, if all the files have the same.")
 	for _, note := range r.Notes {

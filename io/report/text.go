@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hsbdiag/hsbdiag/internal/sys/terminal"
+)
+
+// A textPage collects text for a terminal, so that writing can fail in only one place.
+type textPage struct {
+	strings.Builder
+}
+
+// line adds a line, without its trailing spaces or any character that could control a terminal.
+func (p *textPage) line(format string, args ...any) {
+	text := terminal.Printable(fmt.Sprintf(format, args...))
+	p.WriteString(strings.TrimRight(text, " ") + "\n")
+}
+
+func (p *textPage) blankLine() { p.WriteString("\n") }
+
+// paragraph wraps text to a terminal's width. The first line has a prefix of its own.
+func (p *textPage) paragraph(firstPrefix, laterPrefix, text string) {
+	const width = 100
+	line := firstPrefix
+	for n, word := range strings.Fields(text) {
+		if n > 0 && utf8.RuneCountInString(line+word) > width {
+			p.line("%s", line)
+			line = laterPrefix
+		}
+		line += word + " "
+	}
+	p.line("%s", line)
+}
+
+// list adds some items under a heading. If there are none, it adds nothing.
+func (p *textPage) list(heading string, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	p.blankLine()
+	p.line("%s", heading)
+	for _, text := range items {
+		p.paragraph("  - ", "    ", text)
+	}
+}
+
+// table adds a table, with its text aligned to the left and its numbers to the right.
+func (p *textPage) table(t table) {
+	columns := t.filledColumns()
+	widths := map[int]int{}
+	for _, c := range columns {
+		for _, row := range t.rows() {
+			widths[c] = max(widths[c], utf8.RuneCountInString(row[c]))
+		}
+	}
+	for _, row := range t.rows() {
+		var text strings.Builder
+		for _, c := range columns {
+			if c < t.textColumns {
+				fmt.Fprintf(&text, "  %-*s", widths[c], row[c])
+			} else {
+				fmt.Fprintf(&text, "  %*s", widths[c], row[c])
+			}
+		}
+		p.line("%s", text.String())
+	}
+}
+
+func (p *textPage) flush(w io.Writer) error {
+	_, err := io.WriteString(w, p.String())
+	return err
+}
