@@ -1,6 +1,6 @@
 //go:build mpi
 
-//nolint:misspell // MPI's names are its own
+//nolint:misspell // MPI's names have American spelling.
 package mpi
 
 /*
@@ -9,33 +9,53 @@ package mpi
 #include <stdint.h>
 #include <time.h>
 
-// ours is a copy of MPI_COMM_WORLD, whose collectives and error handler are the model's.
-static MPI_Comm ours;
+// comm is a private copy of MPI_COMM_WORLD. The collectives and the error handler
+// of MPI_COMM_WORLD itself belong to the model.
+static MPI_Comm comm;
 
 static int start(int *rank, int *size) {
-	int provided, code = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
-	if (!code && provided < MPI_THREAD_SERIALIZED) code = MPI_ERR_UNSUPPORTED_OPERATION;
-	if (!code) code = MPI_Comm_dup(MPI_COMM_WORLD, &ours);
-	if (!code) code = MPI_Comm_set_errhandler(ours, MPI_ERRORS_RETURN);
-	if (!code) code = MPI_Comm_rank(ours, rank);
-	if (!code) code = MPI_Comm_size(ours, size);
-	return code;
+	int provided;
+	int code = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+	if (code) return code;
+	if (provided < MPI_THREAD_SERIALIZED) return MPI_ERR_UNSUPPORTED_OPERATION;
+	code = MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+	if (code) return code;
+	code = MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+	if (code) return code;
+	code = MPI_Comm_rank(comm, rank);
+	if (code) return code;
+	return MPI_Comm_size(comm, size);
 }
 
-// largest is where ranks wait for one another. A blocking call would spin on a
-// core that a busy rank could use.
-static int largest(int64_t *v, int n) {
+// max_integers replaces v with its maximum over the ranks. Ranks wait for one another
+// here. A blocking call would spin on a core that a busy rank could use, so this one
+// sleeps between tests once it has waited for a while.
+static int max_integers(int64_t *v, int n) {
+	const double spin_time = 200e-6; // [s]
+	const struct timespec pause = {.tv_nsec = 100000};
 	MPI_Request request;
-	int done = 0, code = MPI_Iallreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_MAX, ours, &request);
-	for (double since = MPI_Wtime(); !code && !(code = MPI_Test(&request, &done, MPI_STATUS_IGNORE)) && !done;)
-		if (MPI_Wtime() - since > 200e-6) nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-	return code;
+	int code = MPI_Iallreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_MAX, comm, &request);
+	if (code) return code;
+	double began = MPI_Wtime();
+	for (;;) {
+		int done = 0;
+		code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+		if (code || done) return code;
+		if (MPI_Wtime() - began > spin_time) nanosleep(&pause, NULL);
+	}
 }
 
-static int sum_integers(int64_t *v, int n) { return MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_SUM, ours); }
+static int sum_integers(int64_t *v, int n) {
+	return MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_SUM, comm);
+}
 
-static int gather(void *mine, void *all, int n) { return MPI_Gather(mine, n, MPI_DOUBLE, all, n, MPI_DOUBLE, 0, ours); }
-static int broadcast(void *v, int n) { return MPI_Bcast(v, n, MPI_DOUBLE, 0, ours); }
+static int gather(void *mine, void *all, int n) {
+	return MPI_Gather(mine, n, MPI_DOUBLE, all, n, MPI_DOUBLE, 0, comm);
+}
+
+static int broadcast(void *v, int n) {
+	return MPI_Bcast(v, n, MPI_DOUBLE, 0, comm);
+}
 */
 import "C"
 
@@ -49,14 +69,17 @@ import (
 )
 
 const (
-	mostAtOnce   = 1 << 24 // integers in a sum, so that their bytes are within a C int
-	mostGathered = 1 << 16 // double-doubles that rank 0 holds for the others
+	// maxSummed limits the integers of one reduction, so that their size in bytes fits a C int.
+	maxSummed = 1 << 24
+	// maxGathered limits the double-doubles that rank 0 holds for all ranks at one time.
+	maxGathered = 1 << 16
 )
 
-// errFailed is a failure of MPI itself, which the other ranks cannot be told of.
+// errFailed is a failure of MPI itself. The other ranks cannot be told of it.
 var errFailed = errors.New("MPI failed")
 
-func status(code C.int) error {
+// errorOf turns an MPI return code into an error, which is nil for success.
+func errorOf(code C.int) error {
 	if code == C.MPI_SUCCESS {
 		return nil
 	}
@@ -66,7 +89,8 @@ func status(code C.int) error {
 	return fmt.Errorf("%w: %s", errFailed, C.GoStringN(&text[0], n))
 }
 
-// initialised stays true after MPI has ended. Any thread may ask.
+// initialised reports whether MPI has been started. It stays true after MPI has ended.
+// Any thread may call it.
 func initialised() bool {
 	var flag C.int
 	C.MPI_Initialized(&flag)
@@ -74,18 +98,21 @@ func initialised() bool {
 }
 
 func start() (rank, size int, err error) {
-	var r, n C.int
-	err = status(C.start(&r, &n))
-	return int(r), int(n), err
+	var cRank, cSize C.int
+	err = errorOf(C.start(&cRank, &cSize))
+	return int(cRank), int(cSize), err
 }
 
-func finalise() error { return status(C.MPI_Finalize()) }
+func finalise() error { return errorOf(C.MPI_Finalize()) }
 
-func largest(v []int64) error { return status(C.largest((*C.int64_t)(&v[0]), C.int(len(v)))) }
+// maxIntegers replaces v, on every rank, with its maximum over the ranks.
+func maxIntegers(v []int64) error {
+	return errorOf(C.max_integers((*C.int64_t)(&v[0]), C.int(len(v))))
+}
 
 func sumIntegers(v []int64) error {
-	for piece := range slices.Chunk(v, mostAtOnce) {
-		if err := status(C.sum_integers((*C.int64_t)(&piece[0]), C.int(len(piece)))); err != nil {
+	for piece := range slices.Chunk(v, maxSummed) {
+		if err := errorOf(C.sum_integers((*C.int64_t)(&piece[0]), C.int(len(piece)))); err != nil {
 			return err
 		}
 	}
@@ -95,19 +122,21 @@ func sumIntegers(v []int64) error {
 // sumPairs adds on rank 0, in rank order. MPI_Reduce keeps the order but picks
 // the grouping, which would make the last bits depend on the library and network.
 func sumPairs(v []mpp.DoubleDouble, rank, size int) error {
-	for piece := range slices.Chunk(v, max(1, mostGathered/size)) {
+	for piece := range slices.Chunk(v, max(1, maxGathered/size)) {
 		var all []mpp.DoubleDouble
 		if rank == 0 {
 			all = make([]mpp.DoubleDouble, size*len(piece))
 		}
-		mine, doubles := unsafe.Pointer(&piece[0]), C.int(2*len(piece))
-		if err := status(C.gather(mine, unsafe.Pointer(unsafe.SliceData(all)), doubles)); err != nil {
+		mine := unsafe.Pointer(&piece[0])
+		doubles := C.int(2 * len(piece))
+		if err := errorOf(C.gather(mine, unsafe.Pointer(unsafe.SliceData(all)), doubles)); err != nil {
 			return err
 		}
 		for n := len(piece); n < len(all); n++ {
-			piece[n%len(piece)] = piece[n%len(piece)].Add(all[n])
+			i := n % len(piece)
+			piece[i] = piece[i].Add(all[n])
 		}
-		if err := status(C.broadcast(mine, doubles)); err != nil {
+		if err := errorOf(C.broadcast(mine, doubles)); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,12 @@ import (
 // Each rank holds some of an ocean's 12 rows. The sun shines on all, but the first
 // row does not warm. Rank 0 prints the same under any mpirun of up to 12 ranks.
 func ExampleRun() {
-	const rows, thickness, dt = 12, 10.0, 3600.0 // [m], [s]
+	const (
+		rows      = 12
+		thickness = 10.0   // [m]
+		dt        = 3600.0 // [s]
+		sunlight  = 120.0  // [W m-2]
+	)
 	var drift hsb.Drift
 	model := func(comm mpp.Comm) error {
 		first, end := rows*comm.Rank()/comm.Size(), rows*(comm.Rank()+1)/comm.Size()
@@ -26,15 +31,16 @@ func ExampleRun() {
 			Temperature: domain.NewField(grid, 15.0),
 			Salinity:    domain.NewField(grid, 35.0),
 		}
-		budget, err := hsb.New(hsb.Config{Comm: comm, Area: domain.NewField(grid, 1e8), Mask: domain.MaskOf(state.Thickness)}, state)
+		config := hsb.Config{Comm: comm, Area: domain.NewField(grid, 1e8), Mask: domain.MaskOf(state.Thickness)}
+		budget, err := hsb.New(config, state)
 		if err != nil {
 			return err
 		}
-		c := hsb.NEMO()
+		constants := hsb.NEMO()
 		for j := max(first, 1); j < end; j++ {
-			state.Temperature.Data[j-first] += 120 * dt / (c.Rho0 * c.Cp * thickness)
+			state.Temperature.Data[j-first] += sunlight * dt / (constants.Rho0 * constants.Cp * thickness)
 		}
-		if err := budget.Step(dt, state, hsb.Forcing[float64]{Solar: domain.NewField(grid, 120.0)}); err != nil {
+		if err := budget.Step(dt, state, hsb.Forcing[float64]{Solar: domain.NewField(grid, sunlight)}); err != nil {
 			return err
 		}
 		drift = budget.Ledger().Drift()

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
@@ -17,9 +16,10 @@ import (
 
 var started atomic.Bool
 
-// errNotStarted is the end of the context while MPI is starting. A launcher sends
-// its signal when any rank cannot start, so no user need have interrupted.
-var errNotStarted = errors.New("stopped by a signal before MPI had started; unless you sent it, MPI could not start, and mpirun without -q says why")
+// errNotStarted reports that the context ended while MPI was starting. A launcher sends
+// a signal when any rank cannot start, so the cause need not be a user's interrupt.
+var errNotStarted = errors.New("stopped by a signal before MPI had started; " +
+	"unless you sent it, MPI could not start, and mpirun without -q says why")
 
 // Run starts MPI, calls body as this process's rank, waits for the other ranks
 // and ends MPI. A process can do that once.
@@ -30,9 +30,9 @@ var errNotStarted = errors.New("stopped by a signal before MPI had started; unle
 //
 // As with [mpp.Run], once a rank has returned, sums on the others fail with
 // [mpp.ErrAborted] rather than hang. Rank 0 then calls conclude with the error of
-// the lowest that failed by itself, which is named unless it is rank 0. Run returns
-// that exit code on every rank, and on none sooner, as a launcher ends the job when
-// any rank fails.
+// the lowest rank that failed by itself. The error names that rank, unless it is rank 0.
+// Run returns the exit code from conclude on every rank. No rank returns before conclude
+// has, because a launcher ends the job when any rank fails.
 //
 // If MPI fails, or soon after ctx ends, a rank stops waiting, since the others may
 // be dead. It calls conclude itself and leaves MPI running, so the process should exit.
@@ -41,65 +41,79 @@ func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (c
 		return conclude(errors.New("mpi: MPI has been started already; leave that to one call of Run"))
 	}
 	setDefaults()
-	w := &world{ctx: ctx, calls: make(chan func())}
-	go func() {
-		runtime.LockOSThread()
-		for f := range w.calls {
-			f()
-		}
-	}()
-	if err := w.call(func() (err error) {
+	w := newWorld(ctx)
+	err := w.call(func() (err error) {
 		w.rank, w.size, err = start()
 		return err
-	}); errors.Is(err, errFailed) {
-		return conclude(err)
-	} else if err != nil {
-		return conclude(errNotStarted)
-	}
-
-	err := body(w)
-	if !w.parted {
-		_ = w.meet(leaving, 0) // which always ends the sums
-	}
-	// Every rank is on its way here, so sums are safe again.
-	w.parted = false
-	own := err
-	if errors.Is(err, mpp.ErrAborted) {
-		own = nil
-	}
-	agreed := team.Agree(w, team.Sign(w, own))
-	if w.broken != nil {
-		return conclude(cmp.Or(err, w.broken))
-	}
-	code := 0
-	if w.rank == 0 {
-		code = conclude(cmp.Or(agreed, err))
-	}
-	shared := []int64{int64(code)}
-	if err = w.call(func() error { return largest(shared) }); err == nil {
-		code, err = int(shared[0]), w.call(finalise)
-	} else if w.rank > 0 {
-		return conclude(err)
-	}
+	})
 	if errors.Is(err, errFailed) {
 		return conclude(err)
 	}
-	return code
+	if err != nil {
+		return conclude(errNotStarted)
+	}
+
+	bodyErr := body(w)
+	agreedErr := w.agreeOnError(bodyErr)
+	if w.failure != nil {
+		return conclude(cmp.Or(bodyErr, w.failure))
+	}
+	code := 0
+	if w.rank == 0 {
+		code = conclude(cmp.Or(agreedErr, bodyErr))
+	}
+	return w.finish(code, conclude)
 }
 
-// setDefaults tunes the MPI library, wherever the user has not.
+// agreeOnError waits until every rank has returned from its body, and returns the error
+// of the lowest rank that failed by itself.
+func (w *world) agreeOnError(bodyErr error) error {
+	if !w.outOfStep {
+		// This makes the other ranks' sums fail, so it always returns an error.
+		_ = w.announce(leaving, 0)
+	}
+	// Every rank will arrive here, so sums are safe again.
+	w.outOfStep = false
+	if errors.Is(bodyErr, mpp.ErrAborted) {
+		bodyErr = nil
+	}
+	return team.Agree(w, team.Sign(w, bodyErr))
+}
+
+// finish gives rank 0's exit code to every rank, ends MPI and returns that code.
+// The other ranks pass a code of 0.
+func (w *world) finish(code int, conclude func(error) int) int {
+	shared := []int64{int64(code)}
+	if err := w.call(func() error { return maxIntegers(shared) }); err != nil {
+		// Rank 0 has concluded already, and does so again only if MPI itself failed.
+		if w.rank > 0 || errors.Is(err, errFailed) {
+			return conclude(err)
+		}
+		return code
+	}
+	if err := w.call(finalise); errors.Is(err, errFailed) {
+		return conclude(err)
+	}
+	return int(shared[0])
+}
+
+// setDefaults tunes the MPI library. It keeps any setting that the user has made.
 func setDefaults() {
 	defaults := map[string]string{
-		"OMPI_MCA_ess_singleton_isolated": "1", // a lone rank needs no daemon
+		// A single rank needs no daemon.
+		"OMPI_MCA_ess_singleton_isolated": "1",
+
 		// These network libraries would replace Go's signal handlers.
-		"IPATH_NO_BACKTRACE": "1", "HFI_NO_BACKTRACE": "1", "UCX_ERROR_SIGNALS": "",
+		"IPATH_NO_BACKTRACE": "1",
+		"HFI_NO_BACKTRACE":   "1",
+		"UCX_ERROR_SIGNALS":  "",
 	}
 	if launch.OneNode() {
-		defaults["OMPI_MCA_pml"] = "ob1" // the search for a fast network takes 0.2 s
+		defaults["OMPI_MCA_pml"] = "ob1" // This skips the search for a fast network, which takes 0.2 s.
 	}
 	for name, value := range defaults {
 		if _, set := os.LookupEnv(name); !set {
-			_ = os.Setenv(name, value) // it fails only for a malformed name
+			_ = os.Setenv(name, value) // Setenv fails only for a malformed name.
 		}
 	}
 }

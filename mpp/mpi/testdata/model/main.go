@@ -11,7 +11,9 @@ package main
 static void start(void) { MPI_Init(NULL, NULL); }
 
 static int from_west(int mine, int rank, int size) {
-	MPI_Sendrecv_replace(&mine, 1, MPI_INT, (rank + 1) % size, 0, (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+	int east = (rank + 1) % size;
+	int west = (rank + size - 1) % size;
+	MPI_Sendrecv_replace(&mine, 1, MPI_INT, east, 0, west, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 	return mine;
 }
 */
@@ -31,16 +33,18 @@ func main() {
 		C.start()
 	}
 	var halos []int64
-	os.Exit(mpi.Run(context.Background(), func(c mpp.Comm) error {
+	body := func(c mpp.Comm) error {
 		halos = make([]int64, c.Size())
 		halos[c.Rank()] = int64(C.from_west(C.int(c.Rank()), C.int(c.Rank()), C.int(c.Size())))
 		return c.SumIntegers(halos)
-	}, func(err error) int {
+	}
+	conclude := func(err error) int {
 		if err != nil {
 			fmt.Println(err)
 			return 1
 		}
 		fmt.Println(halos)
 		return 0
-	}))
+	}
+	os.Exit(mpi.Run(context.Background(), body, conclude))
 }
