@@ -11,7 +11,7 @@ type Comm interface {
 	Size() int
 	// SumIntegers replaces v, on every rank, with its total over the ranks.
 	SumIntegers(v []int64) error
-	// SumDoubleDoubles does the same with [DoubleDouble.Add].
+	// SumDoubleDoubles is like SumIntegers, but adds with [DoubleDouble.Add].
 	SumDoubleDoubles(v []DoubleDouble) error
 }
 
@@ -39,8 +39,9 @@ func GlobalSum(c Comm, sums []Exact) error {
 	for i := range sums {
 		sums[i].carry()
 	}
-	// An Exact is nothing but its integers, so they are reduced where they lie.
-	if err := c.SumIntegers(unsafe.Slice(&sums[0].w[0], len(sums)*ExactWords)); err != nil {
+	// An Exact holds only integers, so the sums are reduced in place as one slice.
+	words := unsafe.Slice(&sums[0].words[0], len(sums)*ExactWords)
+	if err := c.SumIntegers(words); err != nil {
 		return err
 	}
 	for i := range sums {

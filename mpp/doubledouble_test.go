@@ -17,9 +17,9 @@ func TestDoubleDoubleArithmeticKeeps104Bits(t *testing.T) {
 	for range 2000 {
 		a, b := randomPair(rng), randomPair(rng)
 		check := func(op string, got DoubleDouble, want *big.Float, scale float64) {
-			miss, _ := want.Sub(want, bigSum(got.Hi, got.Lo)).Float64()
-			if !(math.Abs(miss) <= 0x1p-104*math.Abs(scale)) || got.Hi+got.Lo != got.Hi {
-				t.Fatalf("%s of %x and %x = %x, which is off by %x", op, a, b, got, miss)
+			difference, _ := want.Sub(want, bigSum(got.Hi, got.Lo)).Float64()
+			if !(math.Abs(difference) <= 0x1p-104*math.Abs(scale)) || got.Hi+got.Lo != got.Hi {
+				t.Fatalf("%s of %x and %x = %x, which is off by %x", op, a, b, got, difference)
 			}
 		}
 		check("Add", a.Add(b), bigSum(a.Hi, a.Lo, b.Hi, b.Lo), math.Abs(a.Hi)+math.Abs(b.Hi))
@@ -33,7 +33,8 @@ func TestDDPDDOfTwoFloatsIsExact(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for range 2000 {
 		a, b := randomPair(rng).Hi, randomPair(rng).Hi
-		if got := (DoubleDouble{Hi: a}).Add(DoubleDouble{Hi: b}); got.Hi != a+b || bigSum(got.Hi, got.Lo).Cmp(bigSum(a, b)) != 0 {
+		got := DoubleDouble{Hi: a}.Add(DoubleDouble{Hi: b})
+		if got.Hi != a+b || bigSum(got.Hi, got.Lo).Cmp(bigSum(a, b)) != 0 {
 			t.Fatalf("%x + %x = %x", a, b, got)
 		}
 	}

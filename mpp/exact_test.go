@@ -33,7 +33,8 @@ func exactSum(terms ...float64) *Exact {
 // randomTerms returns values from a random band of exponents. Some have short
 // mantissas, which make ties, and some cancel an earlier one.
 func randomTerms(rng *rand.Rand, n int) []float64 {
-	centre, spread := rng.IntN(2200)-70, 1<<rng.IntN(12)
+	centre := rng.IntN(2200) - 70
+	spread := 1 << rng.IntN(12)
 	terms := make([]float64, n)
 	for i := range terms {
 		exponent := min(max(centre+rng.IntN(2*spread)-spread, 0), 0x7fe)
@@ -60,11 +61,14 @@ func checkExact(t *testing.T, e *Exact, want *big.Float) {
 	if got := e.DoubleDouble(); got != pair {
 		t.Fatalf("DoubleDouble = %x, want %x", got, pair)
 	}
-	units, words := new(big.Int), e.Integers()
+	words := e.Integers()
+	units := new(big.Int) // The unit is 2^-1074.
 	for _, d := range slices.Backward(words[:numDigits]) {
 		units.Lsh(units, digitBits).Add(units, big.NewInt(d))
 	}
-	if got := bigSum().SetInt(units); got.SetMantExp(got, -1074).Cmp(want) != 0 {
+	got := bigSum().SetInt(units)
+	got.SetMantExp(got, -1074)
+	if got.Cmp(want) != 0 {
 		t.Fatalf("the integers hold %.40g, want %.40g", got, want)
 	}
 }
@@ -105,7 +109,8 @@ func TestExactSeesTheBitThatBreaksATie(t *testing.T) {
 	for shift := range digitBits {
 		one := math.Ldexp(1, shift)
 		for below := 54; below < 200; below++ {
-			if got, want := exactSum(one, one*0x1p-53, math.Ldexp(one, -below)).Float64(), one*(1+0x1p-52); got != want {
+			got := exactSum(one, one*0x1p-53, math.Ldexp(one, -below)).Float64()
+			if want := one * (1 + 0x1p-52); got != want {
 				t.Fatalf("with a bit %d places down: got %x, want %x", below, got, want)
 			}
 		}
@@ -142,10 +147,14 @@ func TestNonFiniteTermsActAsInPlainAddition(t *testing.T) {
 			merged, subtracted, restored := exactSum(a), exactSum(a), new(Exact)
 			merged.Merge(exactSum(b))
 			subtracted.Subtract(exactSum(-b))
-			if err := restored.SetIntegers(addWords(exactSum(a).Integers(), exactSum(b).Integers())); err != nil {
+			words := addWords(exactSum(a).Integers(), exactSum(b).Integers())
+			if err := restored.SetIntegers(words); err != nil {
 				t.Fatal(err)
 			}
-			for how, e := range map[string]*Exact{"Add": exactSum(a, b), "Merge": merged, "Subtract": subtracted, "SetIntegers": restored} {
+			sums := map[string]*Exact{
+				"Add": exactSum(a, b), "Merge": merged, "Subtract": subtracted, "SetIntegers": restored,
+			}
+			for how, e := range sums {
 				got, want := e.DoubleDouble(), a+b
 				if got.Lo != 0 || got.Hi != want && (!math.IsNaN(got.Hi) || !math.IsNaN(want)) {
 					t.Errorf("%s: %g + %g = %g", how, a, b, got)
@@ -160,8 +169,8 @@ func TestDigitsAreCarriedBeforeTheyOverflow(t *testing.T) {
 	for _, x := range []float64{0x1.fffffffffffffp100, -0x1.fffffffffffffp-1000} {
 		e, want := exactSum(x), bigSum(x)
 		for range 70 {
-			twin := *e
-			e.Merge(&twin)
+			copied := *e
+			e.Merge(&copied)
 			e.Add(x)
 			want.Add(want, want).Add(want, big.NewFloat(x))
 			checkExact(t, e, want)
@@ -169,17 +178,17 @@ func TestDigitsAreCarriedBeforeTheyOverflow(t *testing.T) {
 	}
 }
 
-func TestAddCarriesWhenTheLoadIsFull(t *testing.T) {
+func TestAddCarriesAfterMaxPendingAdditions(t *testing.T) {
 	const x = -0x1.fffffffffffffp7
 	e := exactSum(x)
-	for i := range e.w {
-		e.w[i] *= maxLoad - 1 // as if added so many times
+	for i := range e.words {
+		e.words[i] *= maxPending - 1 // The digits are as if x had been added this many times.
 	}
 	e.Add(x)
-	if e.w != e.Integers() {
+	if e.words != e.Integers() {
 		t.Error("the digits were not carried")
 	}
-	checkExact(t, e, bigSum(x*maxLoad))
+	checkExact(t, e, bigSum(x*maxPending))
 }
 
 func addWords(a, b [ExactWords]int64) [ExactWords]int64 {
@@ -209,7 +218,7 @@ func TestIntegersAddAsTheirSumsDo(t *testing.T) {
 }
 
 func TestIntegersOfMaxRanksFit(t *testing.T) {
-	words := exactSum(-tiny).Integers() // every digit is at its limit
+	words := exactSum(-tiny).Integers() // Every digit is at its limit.
 	for i := range words {
 		words[i] *= MaxRanks
 	}
@@ -220,7 +229,7 @@ func TestIntegersOfMaxRanksFit(t *testing.T) {
 	checkExact(t, &e, bigSum(-tiny*MaxRanks))
 }
 
-func TestSetIntegersRefusesJunk(t *testing.T) {
+func TestSetIntegersRefusesWordsOutOfRange(t *testing.T) {
 	for name, words := range map[string][ExactWords]int64{
 		"negative digit": {3: -1},
 		"huge digit":     {3: math.MaxInt64},

@@ -10,11 +10,16 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// Other tests hold these operations to math/big, within their bounds. This one
-// holds every compiler and processor to the same last bits.
+// Other tests compare these operations with math/big, within their error bounds. This
+// one checks that every compiler and processor gives the same last bits.
 func TestEveryBuildGivesTheSameBits(t *testing.T) {
-	rng, digest := rand.NewPCG(1, 2), sha256.New()
-	number := func() float64 { return math.Ldexp(float64(int64(rng.Uint64())>>10), int(rng.Uint64()%40)-70) }
+	rng := rand.NewPCG(1, 2)
+	digest := sha256.New()
+	number := func() float64 {
+		mantissa := float64(int64(rng.Uint64()) >> 10)
+		exponent := int(rng.Uint64()%40) - 70
+		return math.Ldexp(mantissa, exponent)
+	}
 	var sum mpp.Exact
 	for range 2000 {
 		x, y := number(), number()

@@ -24,12 +24,17 @@ func Run(n int, body func(Comm) error) error {
 	for i := range w.ranks {
 		w.ranks[i] = rank{world: w, number: i}
 		wg.Go(func() {
-			defer w.leave()
+			defer w.stop()
 			errs[i] = body(&w.ranks[i])
 		})
 	}
 	wg.Wait()
+	return firstCause(errs)
+}
 
+// firstCause returns the first error that is not ErrAborted. If there is none, it
+// returns an ErrAborted of the list, or nil.
+func firstCause(errs []error) error {
 	var aborted error
 	for _, err := range errs {
 		if errors.Is(err, ErrAborted) {
@@ -41,21 +46,25 @@ func Run(n int, body func(Comm) error) error {
 	return aborted
 }
 
-// A world is where goroutine ranks meet. The last to arrive adds for all.
+// A world is the state that goroutine ranks share. The last rank to arrive at a sum
+// does the addition for all of them.
 type world struct {
 	ranks []rank
 
-	mu      sync.Mutex
-	changed sync.Cond
-	waiting int   // ranks that have arrived at the current sum
-	round   int   // sums completed
-	outcome error // of the last completed sum
-	left    bool  // a rank has returned
+	mu        sync.Mutex
+	changed   sync.Cond
+	arrived   int   // how many ranks have arrived at the current sum
+	completed int   // how many sums have been completed
+	lastErr   error // the outcome of the last completed sum
+	stopped   bool  // whether any rank has returned
 }
 
+// A rank is one goroutine's Comm.
 type rank struct {
-	world    *world
-	number   int
+	world  *world
+	number int
+
+	// These are the rank's terms of the current sum. At most one of them is set.
 	integers []int64
 	pairs    []DoubleDouble
 }
@@ -65,41 +74,44 @@ func (r *rank) Size() int { return len(r.world.ranks) }
 
 func (r *rank) SumIntegers(v []int64) error {
 	r.integers, r.pairs = v, nil
-	return r.world.meet()
+	return r.world.sum()
 }
 
 func (r *rank) SumDoubleDoubles(v []DoubleDouble) error {
 	r.integers, r.pairs = nil, v
-	return r.world.meet()
+	return r.world.sum()
 }
 
-func (w *world) leave() {
+// stop records that a rank has returned, and wakes the ranks that wait for it.
+func (w *world) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.left = true
+	w.stopped = true
 	w.changed.Broadcast()
 }
 
-func (w *world) meet() error {
+// sum waits until every rank has arrived and the terms have been added.
+func (w *world) sum() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.left {
+	if w.stopped {
 		return ErrAborted
 	}
-	round := w.round
-	if w.waiting++; w.waiting == len(w.ranks) {
-		w.outcome = w.reduce()
-		w.waiting = 0
-		w.round++
+	completedBefore := w.completed
+	w.arrived++
+	if w.arrived == len(w.ranks) {
+		w.lastErr = w.reduce()
+		w.arrived = 0
+		w.completed++
 		w.changed.Broadcast()
 	}
-	for w.round == round {
-		if w.left {
+	for w.completed == completedBefore {
+		if w.stopped {
 			return ErrAborted
 		}
 		w.changed.Wait()
 	}
-	return w.outcome
+	return w.lastErr
 }
 
 // reduce adds in rank order, so that a double-double total is repeatable.

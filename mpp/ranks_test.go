@@ -49,22 +49,22 @@ func TestGlobalSumIsExactOnEveryRank(t *testing.T) {
 	}
 }
 
-func TestGlobalSumOfFullyLoadedDigitsDoesNotOverflow(t *testing.T) {
+func TestGlobalSumOfUncarriedDigitsDoesNotOverflow(t *testing.T) {
 	const x = 1<<53 - 1
 	sums := make([]Exact, 16)
 	for rank := range sums {
-		for i, d := range exactSum(x).w {
-			sums[rank].w[i] = d * (maxLoad / 2) // as if added so many times
+		for i, d := range exactSum(x).words {
+			sums[rank].words[i] = d * (maxPending / 2) // The digit is as if x had been added this many times.
 		}
 	}
 	if err := Run(len(sums), func(c Comm) error { return GlobalSum(c, sums[c.Rank():][:1]) }); err != nil {
 		t.Fatal(err)
 	}
-	checkExact(t, &sums[0], bigSum(x*16*maxLoad/2))
+	checkExact(t, &sums[0], bigSum(x*16*maxPending/2))
 }
 
 func TestDoubleDoublesAreAddedInRankOrder(t *testing.T) {
-	// The first sum keeps its 1 only if the large terms meet before it joins.
+	// The first sum keeps its 1 only if the large terms cancel before the 1 is added.
 	parts := [][]DoubleDouble{
 		{{0x1p200, 0x1p100}, {1, 0}},
 		{{-0x1p200, -0x1p100}, {0x1p-80, 0}},
@@ -82,20 +82,26 @@ func TestDoubleDoublesAreAddedInRankOrder(t *testing.T) {
 
 func TestSingleIsOneRankThatChangesNothing(t *testing.T) {
 	var c Single
-	integers, pairs := []int64{5}, []DoubleDouble{{1, 0x1p-60}}
+	pair := DoubleDouble{1, 0x1p-60}
+	integers, pairs := []int64{5}, []DoubleDouble{pair}
 	err := errors.Join(c.SumIntegers(integers), c.SumDoubleDoubles(pairs))
-	if err != nil || c.Rank() != 0 || c.Size() != 1 || integers[0] != 5 || pairs[0] != (DoubleDouble{1, 0x1p-60}) {
+	if err != nil || c.Rank() != 0 || c.Size() != 1 || integers[0] != 5 || pairs[0] != pair {
 		t.Errorf("rank %d of %d gave %v, %v and the error %v", c.Rank(), c.Size(), integers, pairs, err)
 	}
 }
 
-// synctest turns a hang into a failure, and fixes who gets there first.
+// synctest turns a hang into a failure, and decides whether a rank stops before or after the other waits.
 func TestAStoppedRankNeverHangsTheOthers(t *testing.T) {
 	broken := errors.New("broken")
 	for _, c := range []struct {
 		returned, want error
 		othersFirst    bool
-	}{{broken, broken, true}, {broken, broken, false}, {nil, ErrAborted, true}, {nil, ErrAborted, false}} {
+	}{
+		{returned: broken, want: broken, othersFirst: true},
+		{returned: broken, want: broken},
+		{want: ErrAborted, othersFirst: true},
+		{want: ErrAborted},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			err := Run(2, func(comm Comm) error {
 				sums := make([]Exact, 1)
@@ -136,14 +142,14 @@ func TestRunNeedsARank(t *testing.T) {
 }
 
 func TestMismatchedSumsFailOnEveryRank(t *testing.T) {
-	for name, odd := range map[string]func(Comm) error{
+	for name, mismatched := range map[string]func(Comm) error{
 		"length": func(c Comm) error { return c.SumIntegers(make([]int64, 3)) },
 		"kind":   func(c Comm) error { return c.SumDoubleDoubles(make([]DoubleDouble, 2)) },
 	} {
 		err := Run(3, func(c Comm) error {
 			sum := func(c Comm) error { return c.SumIntegers(make([]int64, 2)) }
 			if c.Rank() == 2 {
-				sum = odd
+				sum = mismatched
 			}
 			if err := sum(c); err == nil || !strings.Contains(err.Error(), "ranks 0 and 2") {
 				return fmt.Errorf("rank %d got %q", c.Rank(), fmt.Sprint(err))

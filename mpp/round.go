@@ -10,82 +10,88 @@ func (e *Exact) Float64() float64 { return e.DoubleDouble().Hi }
 
 // DoubleDouble returns the rounded sum and the rounded remainder.
 func (e *Exact) DoubleDouble() DoubleDouble {
-	switch pos, neg := e.w[wordPosInf] != 0, e.w[wordNegInf] != 0; {
-	case e.w[wordNaN] != 0 || pos && neg:
+	hasPosInf, hasNegInf := e.words[wordPosInf] != 0, e.words[wordNegInf] != 0
+	switch {
+	case e.words[wordNaN] != 0 || hasPosInf && hasNegInf:
 		return DoubleDouble{Hi: math.NaN()}
-	case pos:
+	case hasPosInf:
 		return DoubleDouble{Hi: math.Inf(1)}
-	case neg:
+	case hasNegInf:
 		return DoubleDouble{Hi: math.Inf(-1)}
 	}
-	low, high := e.span()
+	low, high := e.usedDigits()
 	if low == numDigits {
 		return DoubleDouble{}
 	}
-	high = min(high+2, numDigits) // with room for the carries
-	m := *e
-	m.w[wordLoad] = 0
-	sign := m.takeSign(low, high)
-	hi := m.round(low, high)
+	high = min(high+2, numDigits) // Two more digits leave room for the carries.
+	rest := *e
+	rest.words[wordPending] = 0
+	sign := rest.takeSign(low, high)
+	hi := rest.round(low, high)
 	if hi == 0 || math.IsInf(hi, 0) {
 		return DoubleDouble{Hi: sign * hi}
 	}
-	m.Add(-hi)
-	restSign := sign * m.takeSign(low, high)
-	if lo := m.round(low, high); lo != 0 {
+	rest.Add(-hi)
+	restSign := sign * rest.takeSign(low, high)
+	if lo := rest.round(low, high); lo != 0 {
 		return DoubleDouble{sign * hi, restSign * lo}
 	}
 	return DoubleDouble{Hi: sign * hi}
 }
 
-// takeSign replaces a sum that lies in a range of digits by its magnitude, carried.
+// takeSign replaces the sum by its magnitude, with the digits carried, and returns
+// its sign as 1 or -1. The sum must lie in the digits from low to high-1.
 func (e *Exact) takeSign(low, high int) float64 {
-	digits := e.w[low:high]
-	if carry(digits); digits[len(digits)-1] >= 0 {
+	digits := e.words[low:high]
+	carryDigits(digits)
+	if digits[len(digits)-1] >= 0 {
 		return 1
 	}
 	for i := range digits {
 		digits[i] = -digits[i]
 	}
-	carry(digits)
+	carryDigits(digits)
 	return -1
 }
 
-// round converts what takeSign has left.
+// round returns the float64 nearest to the magnitude that takeSign has left.
 func (e *Exact) round(low, high int) float64 {
 	top := high - 1
-	for top > low && e.w[top] == 0 {
+	for top > low && e.words[top] == 0 {
 		top--
 	}
-	if e.w[top] == 0 {
+	if e.words[top] == 0 {
 		return 0
 	}
 	top = max(top, 1)
-	lead := uint64(e.w[top])<<digitBits | uint64(e.w[top-1])
+	lead := uint64(e.words[top])<<digitBits | uint64(e.words[top-1])
 	if top == 1 && lead < 1<<53 {
 		// Up to 53 bits, the integer is its own bit pattern.
 		return math.Float64frombits(lead)
 	}
 	zeros := bits.LeadingZeros64(lead)
 	exponent := (top+1)*digitBits - zeros - 53
-	if exponent >= 0x7fe {
+	if exponent >= nonFiniteExponent-1 {
 		return math.Inf(1)
 	}
-	// Fill 64 bits, and let the last of them stand for all that lies below.
+	// Fill lead with the top 64 bits. Its last bit is also set if any lower bit is set.
 	lead <<= zeros
 	if top > 1 {
-		next := uint64(e.w[top-2]) << zeros
+		next := uint64(e.words[top-2]) << zeros
 		lead |= next >> digitBits
 		below := next & digitMask
-		for _, d := range e.w[min(low, top-2) : top-2] {
-			below |= uint64(d)
+		for _, digit := range e.words[min(low, top-2) : top-2] {
+			below |= uint64(digit)
 		}
 		lead |= min(below, 1)
 	}
-	mantissa, dropped := lead>>11, lead&(1<<11-1)
-	if dropped > 1<<10 || dropped == 1<<10 && mantissa&1 == 1 {
+	// Keep 53 of the 64 bits, and round to nearest with ties to even.
+	const droppedBits = 11
+	const half = 1 << (droppedBits - 1)
+	mantissa, dropped := lead>>droppedBits, lead&(1<<droppedBits-1)
+	if dropped > half || dropped == half && mantissa&1 == 1 {
 		mantissa++
 	}
 	// The mantissa's leading bit, and any carry out of it, raise the exponent.
-	return math.Float64frombits(uint64(exponent)<<52 + mantissa)
+	return math.Float64frombits(uint64(exponent)<<fractionBits + mantissa)
 }
