@@ -4,18 +4,18 @@ import "fmt"
 
 // A Layout is a way to cut a grid into Ni by Nj subdomains.
 type Layout struct {
-	Ni, Nj int // jpni, jpnj
-	Halo   int // nn_hls: 1 up to NEMO 4.0, at least 2 in 5.0
+	Ni, Nj int // the numbers of subdomains along i and j (jpni, jpnj)
+	Halo   int // the width of the halo (nn_hls), which is 1 up to NEMO 4.0 and at least 2 in 5.0
 }
 
 // A Subdomain is one rank's part of the grid, in global indices.
 type Subdomain struct {
 	Inner Box // the columns that it owns
-	Outer Box // with its halo, which may reach outside the grid
+	Outer Box // those columns and their halo, which may reach outside the grid
 }
 
 // Interior cuts the subdomain's part out of a global interior mask. The result
-// has the size of Outer, and is off in the halo.
+// has the size of Outer, and is dry in the halo.
 func (s Subdomain) Interior(global *Mask) *Mask {
 	return MaskWhere(Grid{s.Outer.Nx(), s.Outer.Ny(), 1}, func(i, j, _ int) bool {
 		i, j = i+s.Outer.I0, j+s.Outer.J0
@@ -35,72 +35,77 @@ func Decompose(g Grid, t Topology, l Layout, wet *Mask) ([]Subdomain, error) {
 	widths := split(inner.Nx(), l.Ni)
 	heights := splitRows(inner.Ny(), l.Nj, t.Fold, l.Halo)
 
-	var subs []Subdomain
+	var subdomains []Subdomain
 	j := inner.J0
-	for _, h := range heights {
+	for _, height := range heights {
 		i := inner.I0
-		for _, w := range widths {
-			b := Box{i, i + w, j, j + h}
-			if wet == nil || wet.Depth(b.Grow(1)) > 0 {
-				subs = append(subs, Subdomain{b, b.Grow(l.Halo)})
+		for _, width := range widths {
+			box := Box{I0: i, I1: i + width, J0: j, J1: j + height}
+			if wet == nil || wet.Depth(box.Grow(1)) > 0 {
+				subdomains = append(subdomains, Subdomain{Inner: box, Outer: box.Grow(l.Halo)})
 			}
-			i += w
+			i += width
 		}
-		j += h
+		j += height
 	}
-	return subs, nil
+	return subdomains, nil
 }
 
-// split cuts n into p parts that differ by at most one, larger parts first.
-func split(n, p int) []int {
-	parts := make([]int, p)
-	for i := range parts {
-		if parts[i] = n / p; i < n%p {
-			parts[i]++
+// split returns the sizes of count parts of n points. They differ by at most one,
+// and the larger parts come first.
+func split(n, count int) []int {
+	sizes := make([]int, count)
+	for i := range sizes {
+		sizes[i] = n / count
+		if i < n%count {
+			sizes[i]++
 		}
 	}
-	return parts
+	return sizes
 }
 
-// splitRows is split along j. The ranks on a fold have extra work, so they get
+// splitRows is like split, for rows. The ranks on a fold have extra work, so they get
 // as few rows as the fold's exchange and the size of the other parts allow.
-func splitRows(n, p int, fold Fold, halo int) []int {
-	if fold == NoFold || p == 1 {
-		return split(n, p)
+func splitRows(n, count int, fold Fold, halo int) []int {
+	if fold == NoFold || count == 1 {
+		return split(n, count)
 	}
-	largest := ceilDiv(n, p)
-	last := max(foldRows(fold)+halo, n-(p-1)*largest)
-	if n-last < p-1 {
-		// Too thin for NEMO itself to run, but a budget exchanges nothing.
-		return split(n, p)
+	largest := ceilDiv(n, count)
+	last := max(foldRows(fold)+halo, n-(count-1)*largest)
+	if n-last < count-1 {
+		// NEMO could not run on parts this thin. A budget can, as it exchanges no halos.
+		return split(n, count)
 	}
-	return append(split(n-last, p-1), last)
+	return append(split(n-last, count-1), last)
 }
 
-// foldRows is how many rows a fold needs beyond the width of the halo.
-func foldRows(f Fold) int { return [...]int{FoldT: 2, FoldF: 1}[f] }
+// foldRows returns how many rows a fold needs beyond the width of the halo.
+func foldRows(fold Fold) int { return [...]int{NoFold: 0, FoldT: 2, FoldF: 1}[fold] }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // ChooseLayout returns NEMO's own choice for at most the given number of
-// ranks, when it knows nothing of the land: the smallest subdomain, halo
-// included; then the fewest subdomains; then the smaller Nj.
+// ranks, when it knows nothing of the land. It takes the layout with the smallest
+// subdomain, halo included. Ties go to the fewest subdomains, and then to the smaller Nj.
 func ChooseLayout(g Grid, t Topology, halo, ranks int) Layout {
 	inner := t.Inner(g)
 	minWidth, minHeight := 1, 1
 	if !t.Rim {
-		minWidth, minHeight = halo, halo+foldRows(t.Fold)
+		minWidth = halo
+		minHeight = halo + foldRows(t.Fold)
 	}
-	best, bestSize := Layout{1, 1, halo}, (inner.Nx()+2*halo)*(inner.Ny()+2*halo)
+	best := Layout{Ni: 1, Nj: 1, Halo: halo}
+	bestSize := (inner.Nx() + 2*halo) * (inner.Ny() + 2*halo)
 	for nj := 1; nj <= min(ranks, inner.Ny()); nj++ {
 		for ni := 1; ni <= min(ranks/nj, inner.Nx()); ni++ {
-			w, h := ceilDiv(inner.Nx(), ni), ceilDiv(inner.Ny(), nj)
-			if ni > 1 && w < minWidth || nj > 1 && h < minHeight {
+			width, height := ceilDiv(inner.Nx(), ni), ceilDiv(inner.Ny(), nj)
+			if ni > 1 && width < minWidth || nj > 1 && height < minHeight {
 				continue
 			}
-			size := (w + 2*halo) * (h + 2*halo)
+			size := (width + 2*halo) * (height + 2*halo)
 			if size < bestSize || size == bestSize && ni*nj < best.Ni*best.Nj {
-				best, bestSize = Layout{ni, nj, halo}, size
+				best = Layout{Ni: ni, Nj: nj, Halo: halo}
+				bestSize = size
 			}
 		}
 	}

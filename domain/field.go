@@ -39,7 +39,7 @@ func (f Field[F]) Level(k int) Field[F] {
 
 // Sub returns a copy of the columns in b. Those outside the grid are zero.
 func (f Field[F]) Sub(b Box) Field[F] {
-	return Field[F]{Grid{b.Nx(), b.Ny(), f.Nz}, cut(f.Data, f.Grid, b)}
+	return Field[F]{Grid{b.Nx(), b.Ny(), f.Nz}, copyBox(f.Data, f.Grid, b)}
 }
 
 // Midpoint sets dst, which may be a or b, to the mean of two time levels:
@@ -58,9 +58,9 @@ func Midpoint[F Float](dst, a, b Field[F]) {
 
 // TimeLevels holds a prognostic field at three steps.
 type TimeLevels[F Float] struct {
-	Before Field[F] // Kbb
-	Now    Field[F] // Kmm
-	After  Field[F] // Kaa
+	Before Field[F] // the previous step (Kbb)
+	Now    Field[F] // the current step (Kmm)
+	After  Field[F] // the next step (Kaa)
 }
 
 // NewTimeLevels returns three levels that hold value everywhere.

@@ -28,8 +28,8 @@ func TestFieldsAreInFortranOrder(t *testing.T) {
 	if want := []float32{7, 1, 7, 2, 7, 7, 7, 7, 3, 7, 7, 7}; !slices.Equal(f.Data, want) {
 		t.Errorf("got %v, want %v", f.Data, want)
 	}
-	if l := f.Level(0); f.At(2, 0, 1) != 3 || l.Grid != (Grid{3, 2, 1}) || len(l.Data) != 6 {
-		t.Errorf("cell (2, 0, 1) is %g, and level 0 is %v with %d values", f.At(2, 0, 1), l.Grid, len(l.Data))
+	if top := f.Level(0); f.At(2, 0, 1) != 3 || top.Grid != (Grid{3, 2, 1}) || len(top.Data) != 6 {
+		t.Errorf("cell (2, 0, 1) is %g, and level 0 is %v with %d values", f.At(2, 0, 1), top.Grid, len(top.Data))
 	}
 }
 
@@ -46,7 +46,8 @@ func TestSubCopiesAndPadsWithZero(t *testing.T) {
 		if sub.Grid != (Grid{b.I1 - b.I0, b.J1 - b.J0, 2}) || !slices.Equal(sub.Data, want) {
 			t.Errorf("Sub(%v) is %v with %v, want %v", b, sub.Grid, sub.Data, want)
 		}
-		if clear(sub.Data); slices.Contains(f.Data, 0) {
+		clear(sub.Data)
+		if slices.Contains(f.Data, 0) {
 			t.Fatalf("Sub(%v) shares the field's values", b)
 		}
 	}

@@ -4,7 +4,7 @@ import "fmt"
 
 // A Grid is the size of an array of cells. A 2-D array has Nz = 1.
 type Grid struct {
-	Nx, Ny, Nz int // jpi, jpj, jpk
+	Nx, Ny, Nz int // the numbers of cells along i, j and k (jpi, jpj, jpk)
 }
 
 // Columns returns the number of cells in a level.
@@ -46,25 +46,26 @@ func (b Box) Contains(i, j int) bool { return b.I0 <= i && i < b.I1 && b.J0 <= j
 
 // Intersect returns the columns in both boxes, or the zero Box.
 func (b Box) Intersect(o Box) Box {
-	r := Box{max(b.I0, o.I0), min(b.I1, o.I1), max(b.J0, o.J0), min(b.J1, o.J1)}
-	if r.Empty() {
+	both := Box{I0: max(b.I0, o.I0), I1: min(b.I1, o.I1), J0: max(b.J0, o.J0), J1: min(b.J1, o.J1)}
+	if both.Empty() {
 		return Box{}
 	}
-	return r
+	return both
 }
 
 // Grow returns the box widened by n columns on every side.
-func (b Box) Grow(n int) Box { return Box{b.I0 - n, b.I1 + n, b.J0 - n, b.J1 + n} }
+func (b Box) Grow(n int) Box { return Box{I0: b.I0 - n, I1: b.I1 + n, J0: b.J0 - n, J1: b.J1 + n} }
 
-// cut copies the part of src that lies in b, for each of its g.Nz planes, into
-// a new array. Columns outside g are zero.
-func cut[T Float | uint8](src []T, g Grid, b Box) []T {
+// copyBox copies the columns of src that lie in b into a new array. The grid of src
+// is g, and columns outside it are zero.
+func copyBox[T Float | uint8](src []T, g Grid, b Box) []T {
 	sub := Grid{b.Nx(), b.Ny(), g.Nz}
 	dst := make([]T, sub.Cells())
-	in := b.Intersect(g.Box())
+	inside := b.Intersect(g.Box())
 	for k := range g.Nz {
-		for j := in.J0; j < in.J1; j++ {
-			copy(dst[sub.Index(in.I0-b.I0, j-b.J0, k):], src[g.Index(in.I0, j, k):][:in.Nx()])
+		for j := inside.J0; j < inside.J1; j++ {
+			row := src[g.Index(inside.I0, j, k):][:inside.Nx()]
+			copy(dst[sub.Index(inside.I0-b.I0, j-b.J0, k):], row)
 		}
 	}
 	return dst

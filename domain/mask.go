@@ -10,7 +10,8 @@ import (
 // columns may be changed concurrently.
 type Mask struct {
 	grid Grid
-	bits []uint8 // cell (i, j, k) is bit 7-k%8 of bits[(k/8*Ny+j)*Nx+i]
+	// bits is an array on packedGrid. Cell (i, j, k) is LevelBit(k) of byte (i, j, planeOf(k)).
+	bits []uint8
 }
 
 // NewMask returns a mask with every cell dry.
@@ -38,43 +39,52 @@ func MaskWhere(g Grid, wet func(i, j, k int) bool) *Mask {
 	return m
 }
 
-func (m *Mask) packedGrid() Grid { return Grid{m.grid.Nx, m.grid.Ny, (m.grid.Nz + 7) / 8} }
+// planeOf returns the plane of bytes that holds level k. The division is unsigned,
+// which makes it a single shift.
+func planeOf(k int) int { return int(uint(k) / LevelsPerByte) }
+
+// packedGrid returns the shape of m.bits.
+func (m *Mask) packedGrid() Grid {
+	return Grid{m.grid.Nx, m.grid.Ny, (m.grid.Nz + LevelsPerByte - 1) / LevelsPerByte}
+}
 
 // Grid returns the size of the mask.
 func (m *Mask) Grid() Grid { return m.grid }
 
 // Wet reports whether a cell is wet.
 func (m *Mask) Wet(i, j, k int) bool {
-	return m.bits[m.grid.Index(i, j, k>>3)]&(0x80>>(k&7)) != 0
+	return m.bits[m.grid.Index(i, j, planeOf(k))]&LevelBit(k) != 0
 }
 
 // Set makes a cell wet or dry.
 func (m *Mask) Set(i, j, k int, wet bool) {
-	b := &m.bits[m.grid.Index(i, j, k>>3)]
-	if *b &^= 0x80 >> (k & 7); wet {
-		*b |= 0x80 >> (k & 7)
+	levels := &m.bits[m.grid.Index(i, j, planeOf(k))]
+	*levels &^= LevelBit(k)
+	if wet {
+		*levels |= LevelBit(k)
 	}
 }
 
-// Packed returns the mask's own storage for the eight levels that include k:
-// a byte for each column, with the uppermost level in the highest bit.
+// Packed returns the mask's own storage for the [LevelsPerByte] levels that include k.
+// It has a byte for each column, in which level k is [LevelBit](k).
 func (m *Mask) Packed(k int) []uint8 {
 	n := m.grid.Columns()
-	return m.bits[k/8*n:][:n]
+	return m.bits[planeOf(k)*n:][:n]
 }
 
 // Span returns the first wet level of a column and the one below its last.
-// Under an ice shelf top is not 0; on land both are.
+// Under an ice shelf, top is greater than 0. On land, both are 0.
 func (m *Mask) Span(i, j int) (top, bottom int) {
-	for k := 0; k < m.grid.Nz; k += 8 {
-		b := m.bits[m.grid.Index(i, j, k>>3)]
-		if b == 0 {
+	for plane := 0; plane*LevelsPerByte < m.grid.Nz; plane++ {
+		levels := m.bits[m.grid.Index(i, j, plane)]
+		if levels == 0 {
 			continue
 		}
+		// In the order of LevelBit, leading zeros are dry levels above and trailing zeros are dry levels below.
 		if bottom == 0 {
-			top = k + bits.LeadingZeros8(b)
+			top = plane*LevelsPerByte + bits.LeadingZeros8(levels)
 		}
-		bottom = k + 8 - bits.TrailingZeros8(b)
+		bottom = (plane+1)*LevelsPerByte - bits.TrailingZeros8(levels)
 	}
 	return top, bottom
 }
@@ -98,16 +108,19 @@ func (m *Mask) Depth(b Box) int {
 			wet |= union(m.bits[m.grid.Index(b.I0, j, plane):][:b.Nx()])
 		}
 		if wet != 0 {
-			return plane*8 + 8 - bits.TrailingZeros8(wet)
+			return (plane+1)*LevelsPerByte - bits.TrailingZeros8(wet)
 		}
 	}
 	return 0
 }
 
+// wordBytes is the size of a uint64. Loops over many columns take that many at a time.
+const wordBytes = 8
+
 // union returns the bits that are set in any byte.
 func union(bytes []uint8) (all uint8) {
 	var wide uint64
-	for ; len(bytes) >= 8; bytes = bytes[8:] {
+	for ; len(bytes) >= wordBytes; bytes = bytes[wordBytes:] {
 		wide |= binary.NativeEndian.Uint64(bytes)
 	}
 	for ; wide != 0; wide >>= 8 {
@@ -130,7 +143,7 @@ func (m *Mask) Count() int {
 
 // Sub returns a copy of the columns in b. Those outside the grid are dry.
 func (m *Mask) Sub(b Box) *Mask {
-	return &Mask{Grid{b.Nx(), b.Ny(), m.grid.Nz}, cut(m.bits, m.packedGrid(), b)}
+	return &Mask{grid: Grid{b.Nx(), b.Ny(), m.grid.Nz}, bits: copyBox(m.bits, m.packedGrid(), b)}
 }
 
 // Within returns a copy of m that is dry wherever the 2-D mask keep is. It
@@ -139,18 +152,24 @@ func (m *Mask) Within(keep *Mask) *Mask {
 	if keep.grid != m.grid.Surface() {
 		panic(fmt.Sprintf("domain: a %v mask cannot select columns of a %v mask", keep.grid, m.grid))
 	}
-	r := NewMask(m.grid)
-	for k := 0; k < m.grid.Nz; k += 8 {
-		dst, src := r.Packed(k), m.Packed(k)
-		c := 0
-		for ; c+8 <= len(dst); c += 8 { // a kept byte is 0x80, which this spreads to 0xff
-			binary.NativeEndian.PutUint64(dst[c:], binary.NativeEndian.Uint64(src[c:])&(binary.NativeEndian.Uint64(keep.bits[c:])>>7*0xff))
-		}
-		for ; c < len(dst); c++ {
-			dst[c] = src[c] & uint8(int8(keep.bits[c])>>7)
-		}
+	result := NewMask(m.grid)
+	for k := 0; k < m.grid.Nz; k += LevelsPerByte {
+		keepColumns(result.Packed(k), m.Packed(k), keep.bits)
 	}
-	return r
+	return result
+}
+
+// keepColumns sets dst[c] to src[c] where keep[c] is LevelBit(0), and to 0 where keep[c] is 0.
+func keepColumns(dst, src, keep []uint8) {
+	// The division makes each byte of keep 1 or 0, and the product makes that 0xff or 0.
+	c := 0
+	for ; c+wordBytes <= len(dst); c += wordBytes {
+		kept := binary.NativeEndian.Uint64(keep[c:]) / uint64(LevelBit(0)) * 0xff
+		binary.NativeEndian.PutUint64(dst[c:], binary.NativeEndian.Uint64(src[c:])&kept)
+	}
+	for ; c < len(dst); c++ {
+		dst[c] = src[c] & (keep[c] / LevelBit(0) * 0xff)
+	}
 }
 
 // Columns returns the 2-D mask that is wet where any level of m is.

@@ -12,12 +12,13 @@ type cellSet map[[3]int]bool
 
 func (s cellSet) wet(i, j, k int) bool { return s[[3]int{i, j, k}] }
 
-// forRandomMasks gives check masks of up to 26 levels, from nearly empty to
-// dense, so that columns have cavities and holes. b may overhang the grid.
+// forRandomMasks calls check with masks of up to 26 levels, from nearly empty to dense,
+// so that columns have cavities and holes. The box b may reach outside the grid.
 func forRandomMasks(check func(m *Mask, cells cellSet, b Box)) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
-		g, cells := Grid{1 + rng.IntN(6), 1 + rng.IntN(5), 1 + rng.IntN(26)}, cellSet{}
+		g := Grid{1 + rng.IntN(6), 1 + rng.IntN(5), 1 + rng.IntN(26)}
+		cells := cellSet{}
 		for range rng.IntN(1 + 2*g.Cells()>>rng.IntN(7)) {
 			cells[[3]int{rng.IntN(g.Nx), rng.IntN(g.Ny), rng.IntN(g.Nz)}] = true
 		}
@@ -35,8 +36,10 @@ func checkMask(t *testing.T, m *Mask, g Grid, wet func(i, j, k int) bool) {
 	for n := range g.Cells() {
 		i, j, k := n%g.Nx, n/g.Nx%g.Ny, n/g.Columns()
 		want := wet(i, j, k)
-		if packed := m.Packed(k)[j*g.Nx+i]>>(7-k%8)&1 == 1; m.Wet(i, j, k) != want || packed != want {
-			t.Fatalf("cell (%d, %d, %d) of %v: Wet is %t and Packed %t, want %t", i, j, k, g, m.Wet(i, j, k), packed, want)
+		got := m.Wet(i, j, k)
+		packed := m.Packed(k)[j*g.Nx+i]>>(7-k%8)&1 == 1
+		if got != want || packed != want {
+			t.Fatalf("cell (%d, %d, %d) of %v: Wet is %t and Packed %t, want %t", i, j, k, g, got, packed, want)
 		}
 		if want {
 			count++
@@ -98,7 +101,8 @@ func TestSubAndWithinSelectColumns(t *testing.T) {
 		g := m.Grid()
 		keep := MaskWhere(g.Surface(), func(i, j, _ int) bool { return b.Contains(i, j) })
 		checkMask(t, m.Within(keep), g, func(i, j, k int) bool { return b.Contains(i, j) && cells.wet(i, j, k) })
-		checkMask(t, m.Sub(b), Grid{b.Nx(), b.Ny(), g.Nz}, func(i, j, k int) bool { return cells.wet(b.I0+i, b.J0+j, k) })
+		shifted := func(i, j, k int) bool { return cells.wet(b.I0+i, b.J0+j, k) }
+		checkMask(t, m.Sub(b), Grid{b.Nx(), b.Ny(), g.Nz}, shifted)
 		checkMask(t, m, g, cells.wet)
 	})
 	if !panics(func() { NewMask(Grid{3, 2, 4}).Within(NewMask(Grid{2, 3, 1})) }) {

@@ -10,15 +10,17 @@ type LonLatBox struct {
 
 // Contains reports whether a point is in the box.
 func (b LonLatBox) Contains(lon, lat float64) bool {
-	if !(b.South <= lat && (lat < b.North || b.North >= 90)) {
+	withinLatitudes := b.South <= lat && (lat < b.North || b.North >= 90)
+	if !withinLatitudes {
 		return false
 	}
-	turns := 0.0 // that bring the east edge beyond the west
+	// Count the whole turns that bring the east edge beyond the west edge.
+	turns := 0.0
 	for b.East+360*turns <= b.West {
 		turns++
 	}
-	// The edges move and the point does not, so it falls on one side of an edge
-	// for every box that has that edge.
+	// Shift the edges by whole turns, and never the point. Then all boxes that share
+	// an edge put the point on the same side of it, however the sums round.
 	for turn := -3.0; turn <= 3; turn++ {
 		if b.West+360*turn <= lon && lon < b.East+360*(turn+turns) {
 			return true

@@ -7,7 +7,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-func TestLonLatBox(t *testing.T) {
+func TestBoxesHoldLongitudesOfAnyConvention(t *testing.T) {
 	for _, c := range []struct {
 		west, east float64
 		in, out    []float64
@@ -36,7 +36,8 @@ func TestBoxesThatMeetShareNoPointAndMissNone(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 2000 {
 		a, b := 360*random.Float64()-180, 360*random.Float64()
-		one, other := domain.LonLatBox{West: a, East: b, North: 1}, domain.LonLatBox{West: b, East: a, North: 1}
+		one := domain.LonLatBox{West: a, East: b, North: 1}
+		other := domain.LonLatBox{West: b, East: a, North: 1}
 		for _, lon := range []float64{a, b, a + 360, b - 360, 360 * random.Float64()} {
 			if b-a < 360 && one.Contains(lon, 0) == other.Contains(lon, 0) {
 				t.Fatalf("%g is in both or neither of %+v and %+v", lon, one, other)

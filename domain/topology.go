@@ -5,7 +5,7 @@ import "fmt"
 // A Fold is the way a tripolar grid closes at its northern edge.
 type Fold int
 
-// The folds, named for the kind of point that they pivot on.
+// A fold is named for the kind of grid point that it pivots on.
 const (
 	NoFold Fold = iota
 	FoldT
@@ -28,15 +28,21 @@ func Perio(jperio int) (Topology, error) {
 	if jperio < 0 || jperio > 7 {
 		return Topology{}, fmt.Errorf("jperio is %d, but must be from 0 to 7", jperio)
 	}
-	return Topology{
+	t := Topology{
 		CyclicX: jperio == 1 || jperio == 4 || jperio == 6 || jperio == 7,
 		CyclicY: jperio == 2 || jperio == 7,
-		Fold:    [8]Fold{3: FoldT, 4: FoldT, 5: FoldF, 6: FoldF}[jperio],
 		Rim:     true,
-	}, nil
+	}
+	switch jperio {
+	case 3, 4:
+		t.Fold = FoldT
+	case 5, 6:
+		t.Fold = FoldF
+	}
+	return t, nil
 }
 
-// Inner returns the grid less its rim.
+// Inner returns the grid without its rim.
 func (t Topology) Inner(g Grid) Box {
 	if t.Rim {
 		return g.Box().Grow(-1)
@@ -49,12 +55,13 @@ func (t Topology) Inner(g Grid) Box {
 // The pivots have NEMO's weights: with a rim, the middle one counts as a copy.
 func (t Topology) Interior(g Grid) *Mask {
 	inner := t.Inner(g)
-	kept := g.Nx/2 + 1
+	firstCopy := g.Nx/2 + 1
 	if t.Rim {
-		kept--
+		firstCopy--
 	}
 	return MaskWhere(g.Surface(), func(i, j, _ int) bool {
-		return inner.Contains(i, j) && (t.Fold != FoldT || j < inner.J1-1 || i < kept)
+		mirrored := t.Fold == FoldT && j == inner.J1-1 && i >= firstCopy
+		return inner.Contains(i, j) && !mirrored
 	})
 }
 
@@ -65,18 +72,23 @@ func (t Topology) Pivots(g Grid) (i [2]int, j int) {
 }
 
 func (t Topology) String() string {
-	s := "closed"
+	text := "closed"
 	switch {
 	case t.CyclicX && t.CyclicY:
-		s = "cyclic in x and y"
+		text = "cyclic in x and y"
 	case t.CyclicX:
-		s = "cyclic in x"
+		text = "cyclic in x"
 	case t.CyclicY:
-		s = "cyclic in y"
+		text = "cyclic in y"
 	}
-	s += [...]string{FoldT: ", T fold", FoldF: ", F fold"}[t.Fold]
+	switch t.Fold {
+	case FoldT:
+		text += ", T fold"
+	case FoldF:
+		text += ", F fold"
+	}
 	if t.Rim {
-		s += ", with a halo"
+		text += ", with a halo"
 	}
-	return s
+	return text
 }

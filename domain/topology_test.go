@@ -20,26 +20,31 @@ func TestPerioNamesNEMOsEightGrids(t *testing.T) {
 
 // The counts are those of tmask_i in NEMO's BENCH configuration.
 func TestInteriorWithARimIsNEMOs(t *testing.T) {
-	const n, m = 20, 15
+	const nx, ny = 20, 15
 	for jperio, count := range []int{234, 234, 234, 225, 225, 234, 234, 234} {
 		topology, _ := Perio(jperio)
-		interior := topology.Interior(Grid{n, m, 5})
+		interior := topology.Interior(Grid{nx, ny, 5})
 		if interior.Count() != count {
 			t.Errorf("jperio %d has %d interior columns, want %d", jperio, interior.Count(), count)
 		}
-		checkMask(t, interior, Grid{n, m, 1}, func(i, j, _ int) bool {
+		checkMask(t, interior, Grid{nx, ny, 1}, func(i, j, _ int) bool {
 			i, j = i+1, j+1
-			mirrored := (jperio == 3 || jperio == 4) && j == m-1 && i > n/2
-			return i >= 2 && i <= n-1 && j >= 2 && j <= m-1 && !mirrored
+			mirrored := (jperio == 3 || jperio == 4) && j == ny-1 && i > nx/2
+			return i >= 2 && i <= nx-1 && j >= 2 && j <= ny-1 && !mirrored
 		})
 	}
 }
 
 func TestInteriorWithoutARimDropsOnlyHalfOfATFold(t *testing.T) {
-	const n, m = 18, 14
-	for _, topology := range []Topology{{}, {CyclicX: true, CyclicY: true}, {CyclicX: true, Fold: FoldT}, {CyclicX: true, Fold: FoldF}} {
-		checkMask(t, topology.Interior(Grid{n, m, 5}), Grid{n, m, 1}, func(i, j, _ int) bool {
-			return topology.Fold != FoldT || j+1 < m || i+1 <= n/2+1
+	const nx, ny = 18, 14
+	for _, topology := range []Topology{
+		{},
+		{CyclicX: true, CyclicY: true},
+		{CyclicX: true, Fold: FoldT},
+		{CyclicX: true, Fold: FoldF},
+	} {
+		checkMask(t, topology.Interior(Grid{nx, ny, 5}), Grid{nx, ny, 1}, func(i, j, _ int) bool {
+			return topology.Fold != FoldT || j+1 < ny || i+1 <= nx/2+1
 		})
 	}
 }
