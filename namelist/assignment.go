@@ -12,11 +12,11 @@ import (
 type assignment struct {
 	file string
 	line int
-	key  string // in lower case, without blanks
-	base string // the key less its section
+	key  string // the key in lower case, without blanks
+	base string // the key without its last subscript
 	section
-	values []value // null ones are left out
-	length int64   // of the list, with repeats and nulls
+	values []value // the values that are not null
+	length int64   // the length of the list, counting repeats and null values
 }
 
 // A value fills places [offset, offset+count) of a list.
@@ -32,6 +32,7 @@ type section struct {
 	first, last, step int64
 }
 
+// A sectionForm says how a key's subscript is written.
 type sectionForm int
 
 const (
@@ -40,16 +41,26 @@ const (
 	arraySlice                    // a(2:6:2)
 )
 
-// splitKey parts a key from its last subscript. Where that has several
-// dimensions it stays in the base, because the array's shape is unknown.
+// splitKey separates a key from its last subscript. A subscript with several
+// dimensions stays in the base, because the array's shape is unknown.
 func splitKey(key string) (base string, s section, ok bool) {
-	s = section{wholeArray, 1, math.MaxInt32, 1}
 	open := strings.LastIndexByte(key, '(')
 	if open < 0 || !strings.HasSuffix(key, ")") || strings.Contains(key[open:], ",") {
-		return key, s, true
+		return key, allElements, true
 	}
-	fields := strings.SplitN(key[open+1:len(key)-1], ":", 3)
-	if s.form = arraySlice; len(fields) == 1 {
+	s, ok = parseSection(key[open+1 : len(key)-1])
+	return key[:open], s, ok
+}
+
+// allElements is the section of a key that has no subscript.
+var allElements = section{form: wholeArray, first: 1, last: math.MaxInt32, step: 1}
+
+// parseSection reads "index" or "first:last:step". A slice may leave out any of its numbers.
+func parseSection(subscript string) (s section, ok bool) {
+	fields := strings.SplitN(subscript, ":", 3)
+	s = allElements
+	s.form = arraySlice
+	if len(fields) == 1 {
 		s.form = oneElement
 	}
 	bounds := []*int64{&s.first, &s.last, &s.step}
@@ -59,11 +70,14 @@ func splitKey(key string) (base string, s section, ok bool) {
 		}
 		n, err := strconv.ParseInt(field, 10, 64)
 		if err != nil || n < -maxRepeat || n > maxRepeat {
-			return "", s, false
+			return s, false
 		}
 		*bounds[i] = n
 	}
-	return key[:open], s, s.step > 0 || s.step < 0 && fields[0] != "" && fields[1] != ""
+	if s.step < 0 { // A slice that runs backward must give both of its ends.
+		return s, fields[0] != "" && fields[1] != ""
+	}
+	return s, s.step > 0
 }
 
 // element returns the value that the assignment gives to an index, if it does.
@@ -94,8 +108,8 @@ func (a *assignment) isList() bool {
 	return slices.ContainsFunc(a.values, func(v value) bool { return v.offset+v.count > 1 })
 }
 
-// mayBeSubstring reports whether it is like a(1:3) = 'abc', which sets three
-// characters of a string or one element of an array, as a is declared.
+// mayBeSubstring reports whether the assignment is like a(1:3) = 'abc'. That sets three
+// characters of a string, or one element of an array, depending on how a is declared.
 func (a *assignment) mayBeSubstring() bool {
 	return a.form == arraySlice && a.hasText() && !a.isList()
 }

@@ -7,12 +7,16 @@ import (
 )
 
 var (
-	// Fortran looks only at the first letter. Without a dot, that would make a
-	// logical of "fifty".
+	// Fortran looks only at the first letter of a logical. This pattern does so only
+	// after a dot, so that a word such as "fifty" is not taken for false.
 	logicalPattern = regexp.MustCompile(`^(?i:\.[tf][a-z]*|t|f|true|false)\.?$`)
 
 	// The exponent's letter may be left out before a sign, and a kind may follow.
-	realPattern      = regexp.MustCompile(`^(?i)([+-]?(?:\d+\.?\d*|\.\d+))(?:[edq]([+-]?\d+)|([+-]\d+))?(?:_(?:[a-z]\w*|4|8|16))?$`)
+	realPattern = regexp.MustCompile(`^(?i)` +
+		`([+-]?(?:\d+\.?\d*|\.\d+))` + // Group 1 is the mantissa.
+		`(?:[edq]([+-]?\d+)|([+-]\d+))?` + // Group 2 or 3 is the exponent.
+		`(?:_(?:[a-z]\w*|4|8|16))?$`) // This is the kind.
+
 	nonFinitePattern = regexp.MustCompile(`^(?i:[+-]?inf(?:inity)?|nan)$`)
 )
 
@@ -33,9 +37,10 @@ func (v value) asInt() (int, bool) {
 
 func (v value) asFloat() (float64, bool) {
 	text := v.text
-	if m := realPattern.FindStringSubmatch(text); m != nil {
-		if text = m[1]; m[2]+m[3] != "" {
-			text += "e" + m[2] + m[3]
+	if match := realPattern.FindStringSubmatch(text); match != nil {
+		text = match[1]
+		if exponent := match[2] + match[3]; exponent != "" {
+			text += "e" + exponent
 		}
 	} else if !nonFinitePattern.MatchString(text) {
 		return 0, false

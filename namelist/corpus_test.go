@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// TestRealNamelistsHaveNoSpoiledGroup reads NEMO's files under $HSBDIAG_CORPUS.
-func TestRealNamelistsHaveNoSpoiledGroup(t *testing.T) {
+// TestRealNamelistsHaveNoSyntaxError reads NEMO's files under $HSBDIAG_CORPUS.
+func TestRealNamelistsHaveNoSyntaxError(t *testing.T) {
 	root := os.Getenv("HSBDIAG_CORPUS")
 	if root == "" {
 		t.Skip("set HSBDIAG_CORPUS to a folder of NEMO runs")
@@ -41,5 +41,7 @@ func TestRealNamelistsHaveNoSpoiledGroup(t *testing.T) {
 }
 
 func isNEMONamelist(name string) bool {
-	return strings.HasPrefix(name, "namelist_ref") || strings.HasPrefix(name, "namelist_cfg") || name == "output.namelist.dyn"
+	return strings.HasPrefix(name, "namelist_ref") ||
+		strings.HasPrefix(name, "namelist_cfg") ||
+		name == "output.namelist.dyn"
 }

@@ -1,14 +1,14 @@
 // Package namelist reads a run's configuration: NEMO's Fortran namelists, and
 // hsbdiag's own YAML settings file.
 //
-// Namelists are read as gfortran reads them. Names ignore case, text between
-// groups is skipped, the first of a repeated group counts, and so does the last
-// of a repeated key. A null value leaves what was there before. A line end
-// counts as a blank, as in the standard, also where a comma follows it.
+// Namelists are read as gfortran reads them. Names ignore case, and text between
+// groups is skipped. If a group is repeated, the first one counts. If a key is
+// repeated, the last one counts. A null value keeps the earlier value. A line end
+// counts as a blank, as in the standard, even where a comma follows it.
 //
 // NEMO reads only the groups that it needs, so a file that works may hold
-// mistakes in the others. A syntax error therefore spoils one group, and is
-// reported when a key of that group is asked for. A group that lacks only its
+// mistakes in the others. A syntax error therefore affects only its own group, and
+// is reported when a key of that group is asked for. A group that lacks only its
 // closing slash is read.
 //
 // A namelist does not declare its variables, so a key is known by its spelling:

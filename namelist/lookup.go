@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Bool returns a logical. It fails if the group is spoiled, the value is of
-// another type, or the key has several values and no index is given. With an
+// Bool returns a logical. It fails if the group has a syntax error, if the value is of
+// another type, or if the key has several values and no index is given. With an
 // error, found is false.
 func (n *Namelist) Bool(group, key string) (value, found bool, err error) {
 	return lookUp(n, group, key, logicalType)
@@ -35,15 +35,15 @@ type scalar interface{ bool | int | float64 | string }
 // A fortranType says how to read values as T.
 type fortranType[T scalar] struct {
 	convert   func(value) (T, bool)
-	want      string
-	headsList bool // whether a list may stand for its first element
+	want      string // how to write such a value, for messages
+	allowList bool   // whether a list may stand for its first element
 }
 
 var (
-	logicalType   = fortranType[bool]{value.asBool, ".true. or .false.", false}
-	integerType   = fortranType[int]{value.asInt, "a whole number such as 12", false}
-	realType      = fortranType[float64]{value.asFloat, "a number such as 1800. or 1.5e-3", false}
-	characterType = fortranType[string]{value.asText, "text in quotes", true}
+	logicalType   = fortranType[bool]{convert: value.asBool, want: ".true. or .false."}
+	integerType   = fortranType[int]{convert: value.asInt, want: "a whole number such as 12"}
+	realType      = fortranType[float64]{convert: value.asFloat, want: "a number such as 1800. or 1.5e-3"}
+	characterType = fortranType[string]{convert: value.asText, want: "text in quotes", allowList: true}
 )
 
 // lookUp converts the last value that a key was given.
@@ -58,31 +58,32 @@ func lookUp[T scalar](n *Namelist, group, key string, t fortranType[T]) (T, bool
 		return zero, false, err
 	}
 	for _, a := range slices.Backward(history) {
-		v, sets := a.element(wanted.first)
+		v, setsElement := a.element(wanted.first)
 		if wanted.form == wholeArray {
-			if !t.headsList && a.isList() && (sets || a.form == wholeArray) {
-				return zero, false, a.fail("has several values: give one, and write decimals with a point, not a comma")
+			if !t.allowList && a.isList() && (setsElement || a.form == wholeArray) {
+				const problem = "has several values: give one, and write decimals with a point, not a comma"
+				return zero, false, a.fail(problem)
 			}
 			if a.mayBeSubstring() {
 				return zero, false, a.fail("may set part of a string: assign the whole of " + base)
 			}
 		}
-		if !sets {
+		if !setsElement {
 			continue
 		}
 		if result, ok := t.convert(v); ok {
 			return result, true, nil
 		}
-		is := fmt.Sprintf("%.*q", excerptLen, v.text)
+		shown := fmt.Sprintf("%.*q", excerptLen, v.text)
 		if v.quoted {
-			is = "the text " + is
+			shown = "the text " + shown
 		}
-		return zero, false, a.fail("is " + is + ": write " + t.want)
+		return zero, false, a.fail("is " + shown + ": write " + t.want)
 	}
 	return zero, false, nil
 }
 
-// assignments returns those to a variable, in the order that they take effect.
+// assignments returns the assignments to a variable, in the order that they take effect.
 func (n *Namelist) assignments(group, base string) ([]*assignment, error) {
 	if n == nil {
 		return nil, nil

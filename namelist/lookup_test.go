@@ -25,7 +25,7 @@ func TestUnsuitableValueIsAnErrorThatSaysWhere(t *testing.T) {
 	} {
 		t.Run(c.key+"="+c.values, func(t *testing.T) {
 			n := mustParse(t, "&g\n nn_a = 1\n "+c.key+" = "+c.values+"\n/")
-			_, err := ask(n, "g", c.key)
+			_, err := lookUpAsText(n, "g", c.key)
 			expectMention(t, err, "cfg:3: "+c.key, c.remedy)
 			expectValue(t, n, "g", "nn_a", "1")
 		})

@@ -12,20 +12,21 @@ import (
 
 // Limits on the input.
 const (
-	maxSize   = 4 << 20 // of one file [bytes]
-	maxRepeat = 1 << 20 // of a repeat count, and of the magnitude of an index
+	maxSize   = 4 << 20 // the size of one file [bytes]
+	maxRepeat = 1 << 20 // a repeat count, and the magnitude of an index
 )
 
 // A Namelist holds the groups of one or more files. A nil *Namelist is empty.
 // It is safe for concurrent use.
 type Namelist struct {
-	groups map[string][]*group // by name in lower case; later ones override
+	// groups maps a name in lower case to that group in each file. A later file overrides an earlier one.
+	groups map[string][]*group
 }
 
 // A group is what one file says between &name and its slash.
 type group struct {
 	assignments []assignment
-	err         error // what spoils it
+	err         error // the syntax error in the group, if it has one
 }
 
 // Parse reads the text of one file, which messages call name. It fails only if
@@ -38,10 +39,13 @@ func Parse(name string, text []byte) (*Namelist, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w: save it as UTF-8", name, err)
 	}
-	p := parser{scanner{file: name, src: lineEnds.Replace(string(text)), line: 1}}
-	n := &Namelist{p.groups()}
-	if first, _, _ := strings.Cut(p.src, "\n"); strings.Contains(first, "\x00") ||
-		len(n.groups) == 0 && strings.Contains(p.src, "\x00") {
+	source := lineEnds.Replace(string(text))
+	p := parser{scanner{file: name, src: source, line: 1}}
+	n := &Namelist{groups: p.groups()}
+
+	// A NUL byte shows a binary file if it is in the first line, or if there is no group.
+	firstLine, _, _ := strings.Cut(source, "\n")
+	if strings.Contains(firstLine, "\x00") || len(n.groups) == 0 && strings.Contains(source, "\x00") {
 		return nil, fmt.Errorf("%s is not a text file: give a namelist, saved as ASCII or UTF-8", name)
 	}
 	return n, nil
@@ -49,8 +53,8 @@ func Parse(name string, text []byte) (*Namelist, error) {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Load reads files in order, as NEMO reads namelist_ref and then namelist_cfg:
-// a later one overrides key by key and element by element.
+// Load reads files in order, as NEMO reads namelist_ref and then namelist_cfg.
+// A later file overrides key by key and element by element.
 func Load(paths ...string) (*Namelist, error) {
 	all := &Namelist{map[string][]*group{}}
 	for _, path := range paths {
@@ -71,7 +75,8 @@ func Load(paths ...string) (*Namelist, error) {
 
 // readNamelistFile returns at most maxSize+1 bytes of a regular file.
 func readNamelistFile(path string) ([]byte, error) {
-	info, err := os.Stat(path) // before opening, which blocks on a pipe
+	// Check the file first, because opening a pipe would block.
+	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -92,7 +97,7 @@ func tooLarge(name string) error {
 	return fmt.Errorf("%s is larger than %d MiB: check that it is a namelist", name, maxSize>>20)
 }
 
-// HasGroup reports whether a file has the group, even empty or spoiled.
+// HasGroup reports whether a file has the group, even one that is empty or has a syntax error.
 func (n *Namelist) HasGroup(group string) bool {
 	return n != nil && n.groups[strings.ToLower(group)] != nil
 }

@@ -9,27 +9,36 @@ import (
 // A parser turns a file's text into groups.
 type parser struct{ scanner }
 
-// groups reads the whole file. After an error it looks for the next group from
-// where the error is.
+// groups reads the whole file. After an error, it looks for the next group from
+// the position of the error.
 func (p *parser) groups() map[string][]*group {
 	groups := map[string][]*group{}
-	for p.skipSpace(); !p.done(); p.skipSpace() {
-		name := p.header()
-		if name == "" {
-			p.pos++
-		} else if name != "end" {
-			if g := p.group(); groups[name] == nil {
+	for {
+		p.skipSpace()
+		if p.done() {
+			return groups
+		}
+		switch name := p.header(); name {
+		case "":
+			p.pos++ // Text between groups is skipped.
+		case "end": // This closes a group, and does not start one.
+		default:
+			g := p.group()
+			if groups[name] == nil {
 				groups[name] = []*group{g}
 			}
 		}
 	}
-	return groups
 }
 
 // group reads what follows a group's name.
 func (p *parser) group() *group {
 	g := &group{}
-	for p.skipSpace(); !p.atGroupEnd(); p.skipSpace() {
+	for {
+		p.skipSpace()
+		if p.atGroupEnd() {
+			return g
+		}
 		if p.accept(",") {
 			continue
 		}
@@ -39,11 +48,10 @@ func (p *parser) group() *group {
 		}
 		g.assignments = append(g.assignments, a)
 	}
-	return g
 }
 
 // atGroupEnd reports whether a slash, &end, another group or nothing is next.
-// That group must start its line, or a template's $NAME would pass for one.
+// Another group must start its line, or a template's $NAME would be taken for one.
 func (p *parser) atGroupEnd() bool {
 	ahead := p.scanner
 	if ahead.done() || ahead.at("/") {
@@ -52,40 +60,63 @@ func (p *parser) atGroupEnd() bool {
 	if name := ahead.header(); name != "" {
 		return name == "end" || p.startsLine()
 	}
-	return ahead.accept("$") && ahead.atSeparator() // the oldest form of $end
+	return ahead.accept("$") && ahead.atSeparator() // A single $ is the oldest form of $end.
 }
 
 // assignment reads a key and its values, up to the next key.
 func (p *parser) assignment() (assignment, error) {
 	start := p.pos
-	a := assignment{file: p.file, line: p.lineAt(start), key: p.key()}
+	a := assignment{file: p.file, line: p.lineAt(start)}
+	a.key = p.key()
 	if a.key == "" {
 		return a, p.errorAt(start, "write key = value, start a comment with !, and end the group with /")
 	}
 	var ok bool
-	if a.base, a.section, ok = splitKey(a.key); !ok {
-		return a, p.errorAt(start, fmt.Sprintf("write (index) or (first:last:step), with whole numbers up to %d", maxRepeat))
+	a.base, a.section, ok = splitKey(a.key)
+	if !ok {
+		remedy := fmt.Sprintf("write (index) or (first:last:step), with whole numbers up to %d", maxRepeat)
+		return a, p.errorAt(start, remedy)
 	}
-	for separated := true; ; {
-		if p.atSlashInValue(&a) {
-			return a, p.errorAt(p.pos, "a / ends the group: put a path in quotes, and write a fraction as one number")
+	err := p.values(&a)
+	return a, err
+}
+
+// values adds to a the values up to the next key or the end of the group.
+func (p *parser) values(a *assignment) error {
+	afterValue := false
+	for {
+		if p.atSlashInValue(a) {
+			return p.errorAt(p.pos, "a / ends the group: put a path in quotes, and write a fraction as one number")
 		}
 		p.skipSpace()
-		if ahead := p.scanner; p.atGroupEnd() || ahead.key() != "" {
-			return a, nil
+		if p.atGroupEnd() || p.atKey() {
+			return nil
 		}
 		if p.accept(",") {
-			if separated {
-				a.length++ // a null value
+			if !afterValue {
+				a.length++ // A comma with no value before it is a null value.
 			}
-			separated = true
+			afterValue = false
 			continue
 		}
-		if err := p.value(&a); err != nil {
-			return a, err
+		if err := p.value(a); err != nil {
+			return err
 		}
-		separated = false
+		afterValue = true
 	}
+}
+
+// atKey reports whether a key and its equals sign are next.
+func (p *parser) atKey() bool {
+	ahead := p.scanner
+	return ahead.key() != ""
+}
+
+// atKeyOrGroup reports whether a key or a group's name is next on this line.
+func (p *parser) atKeyOrGroup() bool {
+	ahead := p.scanner
+	ahead.skipBlanks()
+	return ahead.header() != "" || ahead.key() != ""
 }
 
 // atSlashInValue reports whether the line goes on with a slash that was not
@@ -93,7 +124,8 @@ func (p *parser) assignment() (assignment, error) {
 // would silently drop the keys after it.
 func (p *parser) atSlashInValue(a *assignment) bool {
 	ahead := p.scanner
-	if ahead.skipBlanks(); !ahead.accept("/") {
+	ahead.skipBlanks()
+	if !ahead.accept("/") {
 		return false
 	}
 	if len(a.values) == 0 {
@@ -110,40 +142,57 @@ func (p *parser) atSlashInValue(a *assignment) bool {
 	return ahead.at(decimalDigits)
 }
 
-// value adds to a one constant, r*constant, or r* for that many null values.
+// value reads one item and adds it to a. An item is a constant, r*constant for r copies
+// of a constant, or r* for r null values.
 func (p *parser) value(a *assignment) error {
 	start := p.pos
-	v := value{offset: a.length, count: 1}
-	if count := p.span(decimalDigits); count != "" && p.accept("*") {
-		n, err := strconv.Atoi(count)
-		if err != nil || n < 1 || n > maxRepeat {
-			return p.errorAt(start, fmt.Sprintf("a repeat count must be from 1 to %d", maxRepeat))
-		}
-		if v.count = int64(n); p.atSeparator() {
-			a.length += v.count
-			return nil
-		}
-	} else {
-		p.pos = start
+	count, repeated, err := p.repeatCount()
+	if err != nil {
+		return err
+	}
+	if repeated && p.atSeparator() {
+		a.length += count
+		return nil
 	}
 
-	var err error
-	if v.quoted = p.at(`'"`); v.quoted {
+	v := value{offset: a.length, count: count, quoted: p.at(`'"`)}
+	if v.quoted {
 		v.text, err = p.quoted()
 	} else {
-		// A strange word straight after the sign is that key's own trouble.
-		// Anywhere else it may be another key, which has lost its sign.
-		v.text, err = p.bare(a.length == 0 && p.lineAt(start) == a.line)
+		// An unknown word straight after the equals sign makes only this key unusable.
+		// Anywhere else, the word may be another key whose equals sign is missing.
+		followsEquals := a.length == 0 && p.lineAt(start) == a.line
+		v.text, err = p.unquoted(followsEquals)
 	}
-	a.values, a.length = append(a.values, v), a.length+v.count
-	return err
+	if err != nil {
+		return err
+	}
+	a.values = append(a.values, v)
+	a.length += count
+	return nil
 }
 
-// bare reads a value that has no quotes.
-func (p *parser) bare(anyWord bool) (string, error) {
+// repeatCount takes "r*", if that is next, and returns r. Otherwise the count is 1.
+func (p *parser) repeatCount() (count int64, found bool, err error) {
 	start := p.pos
-	if p.accept("(") { // a complex number
-		p.span(nameBytes + "+-., \t\n")
+	digits := p.acceptRun(decimalDigits)
+	if digits == "" || !p.accept("*") {
+		p.pos = start
+		return 1, false, nil
+	}
+	count, err = strconv.ParseInt(digits, 10, 64)
+	if err != nil || count < 1 || count > maxRepeat {
+		return 0, false, p.errorAt(start, fmt.Sprintf("a repeat count must be from 1 to %d", maxRepeat))
+	}
+	return count, true, nil
+}
+
+// unquoted reads a value that has no quotes. Unless anyWord is set, it must be a
+// logical or a number.
+func (p *parser) unquoted(anyWord bool) (string, error) {
+	start := p.pos
+	if p.accept("(") { // This starts a complex number.
+		p.acceptRun(nameBytes + "+-., \t\n")
 		if p.accept(")") && p.atSeparator() {
 			return p.src[start:p.pos], nil
 		}
@@ -151,12 +200,15 @@ func (p *parser) bare(anyWord bool) (string, error) {
 	}
 	for ; !p.atSeparator() && !p.at(`='"`); p.pos++ {
 		if c := p.src[p.pos]; c < ' ' || c > '~' {
-			return "", p.errorAt(p.pos, `only ASCII may stand outside quotes: retype it, with straight quotes (' or ") and plain signs`)
+			const remedy = `only ASCII may stand outside quotes: ` +
+				`retype it, with straight quotes (' or ") and plain signs`
+			return "", p.errorAt(p.pos, remedy)
 		}
 	}
 	text := p.src[start:p.pos]
 	if text == "" || !p.atSeparator() || !anyWord && !isConstant(text) {
-		return "", p.errorAt(start, "write key = value, put text in quotes, start a comment with !, and end the group with /")
+		const remedy = "write key = value, put text in quotes, start a comment with !, and end the group with /"
+		return "", p.errorAt(start, remedy)
 	}
 	return text, nil
 }
@@ -168,10 +220,10 @@ func (p *parser) quoted() (string, error) {
 	start := p.pos
 	quote := p.src[start : start+1]
 	var text strings.Builder
-	for p.pos++; !p.done(); {
+	p.pos++
+	for !p.done() {
 		if p.accept("\n") {
-			ahead := p.scanner
-			if ahead.skipBlanks(); ahead.header() != "" || ahead.key() != "" {
+			if p.atKeyOrGroup() {
 				break
 			}
 			continue
@@ -186,5 +238,7 @@ func (p *parser) quoted() (string, error) {
 		p.pos++
 	}
 	p.pos = start
-	return "", p.errorAt(start, "close the text with a straight "+quote+" and then a comma or a blank, and double any "+quote+" inside it")
+	remedy := fmt.Sprintf(
+		"close the text with a straight %[1]s and then a comma or a blank, and double any %[1]s inside it", quote)
+	return "", p.errorAt(start, remedy)
 }

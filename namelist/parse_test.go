@@ -16,23 +16,23 @@ func mustParse(t *testing.T, text string) *Namelist {
 	return n
 }
 
-// ask looks a key up as the type that NEMO's prefix implies, and prints it.
-func ask(n *Namelist, group, key string) (string, error) {
+// lookUpAsText looks a key up as the type that NEMO's prefix implies, and returns the value as text.
+func lookUpAsText(n *Namelist, group, key string) (string, error) {
 	switch strings.ToLower(key[:1]) {
 	case "l":
-		return shown(n.Bool(group, key))
+		return asText(n.Bool(group, key))
 	case "n":
-		return shown(n.Int(group, key))
+		return asText(n.Int(group, key))
 	case "r":
-		return shown(n.Float(group, key))
+		return asText(n.Float(group, key))
 	default:
-		return shown(n.Text(group, key))
+		return asText(n.Text(group, key))
 	}
 }
 
 const absent = "(absent)"
 
-func shown[T scalar](v T, found bool, err error) (string, error) {
+func asText[T scalar](v T, found bool, err error) (string, error) {
 	if !found {
 		return absent, err
 	}
@@ -41,7 +41,7 @@ func shown[T scalar](v T, found bool, err error) (string, error) {
 
 func expectValue(t *testing.T, n *Namelist, group, key, want string) {
 	t.Helper()
-	if got, err := ask(n, group, key); got != want || err != nil {
+	if got, err := lookUpAsText(n, group, key); got != want || err != nil {
 		t.Errorf("%s %s = %q, error %v; want %q", group, key, got, err, want)
 	}
 }
@@ -131,8 +131,8 @@ func TestLegalSyntaxIsRead(t *testing.T) {
 	}
 }
 
-// framings all set nn_a to 1 in g, and nn_b to 2 in h.
-var framings = []string{
+// groupSpellings all set nn_a to 1 in g, and nn_b to 2 in h.
+var groupSpellings = []string{
 	"&g nn_a=1/&h nn_b=2/",
 	"&G, nn_a=1 / end of g\n  &H! why\nnn_b=2,/",
 	"$g nn_a=1 $end\n$h nn_b=2$END",
@@ -145,8 +145,8 @@ var framings = []string{
 	"\ufeff&g nn_a=1 /\n&h\u00a0nn_b=2 /",
 }
 
-func TestGroupsAreFoundHoweverFramed(t *testing.T) {
-	for _, text := range framings {
+func TestGroupsAreFoundHoweverWritten(t *testing.T) {
+	for _, text := range groupSpellings {
 		t.Run(text, func(t *testing.T) {
 			n := mustParse(t, text)
 			expectValue(t, n, "g", "nn_a", "1")
@@ -186,7 +186,7 @@ var brokenLines = []struct{ line, remedy string }{
 	{"nn_x() = 1", "first:last:step"},
 }
 
-func TestSyntaxErrorSpoilsOnlyItsGroup(t *testing.T) {
+func TestSyntaxErrorAffectsOnlyItsGroup(t *testing.T) {
 	for _, c := range brokenLines {
 		t.Run(c.line, func(t *testing.T) {
 			for _, rest := range []string{"\n cn_dir = '/'\n/", ""} {
@@ -196,17 +196,18 @@ func TestSyntaxErrorSpoilsOnlyItsGroup(t *testing.T) {
 				expectValue(t, n, "f", "nn_a", "1")
 				expectValue(t, n, "h", "cn_b", "/b")
 				if !n.HasGroup("g") {
-					t.Error("the spoiled group is missing")
+					t.Error("the group with the error is missing")
 				}
 			}
 		})
 	}
 }
 
-// A quadratic parser would need minutes for these; a linear one, a moment.
+// A quadratic parser would need minutes for these inputs. A linear one needs a moment.
 func TestRepetitiveInputTakesLinearTime(t *testing.T) {
 	for _, unit := range []string{
-		"&g x='", "&g x=''' ", "&g x=\"\n", "&g ? ", "&a", "t ", "t%", "t(", "(1) ", "t\n!\n", ",", " ", "1048576*1 ", "'\na",
+		"&g x='", "&g x=''' ", "&g x=\"\n", "&g ? ", "&a",
+		"t ", "t%", "t(", "(1) ", "t\n!\n", ",", " ", "1048576*1 ", "'\na",
 	} {
 		start := time.Now()
 		n := mustParse(t, "&g x="+strings.Repeat(unit, maxSize/4/len(unit))+"\n&h nn_a=1 /")
@@ -217,15 +218,15 @@ func TestRepetitiveInputTakesLinearTime(t *testing.T) {
 	}
 }
 
-// FuzzNothingSwallowsALaterGroup also checks that no text or key panics.
-func FuzzNothingSwallowsALaterGroup(f *testing.F) {
+// FuzzNothingHidesALaterGroup also checks that no text or key panics.
+func FuzzNothingHidesALaterGroup(f *testing.F) {
 	for _, c := range legalBodies {
 		f.Add("&g "+c.body+" /", c.key)
 	}
 	for _, c := range brokenLines {
 		f.Add("&g "+c.line, "nn_x(1)")
 	}
-	for _, text := range framings {
+	for _, text := range groupSpellings {
 		f.Add(text, "nn_a")
 	}
 	f.Fuzz(func(t *testing.T, text, key string) {

@@ -3,16 +3,18 @@ package namelist
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // A scanner is a position in a file's text. The text stays in its own encoding,
 // so that a quoted file name keeps its bytes.
 type scanner struct {
 	file string
-	src  string // lines end in \n
-	pos  int
+	src  string // the text, in which every line ends in \n
+	pos  int    // the offset of the next byte
 
-	line, counted int // src[counted] is on this line
+	// lineAt remembers its last answer: the byte at countedTo is on this line.
+	line, countedTo int
 }
 
 const (
@@ -51,8 +53,8 @@ func (s *scanner) accept(set string) bool {
 	return ok
 }
 
-// span takes and returns the run of bytes that are in set.
-func (s *scanner) span(set string) string {
+// acceptRun takes and returns the run of bytes that are in set.
+func (s *scanner) acceptRun(set string) string {
 	start := s.pos
 	for s.at(set) {
 		s.pos++
@@ -65,15 +67,19 @@ func (s *scanner) atSeparator() bool {
 	return s.done() || s.at("\n,/!&$") || blankLen(s.src[s.pos:]) > 0
 }
 
-// startsLine reports whether only blanks come before, on this line.
+// startsLine reports whether only blanks come before the position on its line.
 func (s *scanner) startsLine() bool {
 	return strings.HasSuffix(strings.TrimRight(s.src[:s.pos], " \t\u00a0"), "\n")
 }
 
-// skipBlanks moves on within the line.
+// skipBlanks moves past blanks, but not past the end of the line.
 func (s *scanner) skipBlanks() {
-	for n := 1; n > 0; s.pos += n {
-		n = blankLen(s.src[s.pos:])
+	for {
+		n := blankLen(s.src[s.pos:])
+		if n == 0 {
+			return
+		}
+		s.pos += n
 	}
 }
 
@@ -97,7 +103,7 @@ func (s *scanner) name() string {
 	if !s.at(nameLetters) {
 		return ""
 	}
-	return strings.ToLower(s.span(nameBytes))
+	return strings.ToLower(s.acceptRun(nameBytes))
 }
 
 // header takes &name or $name, if one is next, and returns the name.
@@ -106,18 +112,19 @@ func (s *scanner) header() string {
 	if !ahead.accept("&$") {
 		return ""
 	}
-	// An invisible character after the name must not hide the group.
 	name := ahead.name()
-	if name == "" || !ahead.atSeparator() && ahead.src[ahead.pos] < 0x80 {
+	// A character outside ASCII also ends the name. It may be invisible, and must not hide the group.
+	nameEnds := ahead.atSeparator() || ahead.src[ahead.pos] >= utf8.RuneSelf
+	if name == "" || !nameEnds {
 		return ""
 	}
 	*s = ahead
 	return name
 }
 
-// key takes "name(1)%part =", if one is next, and returns what is left of the
+// key takes "name(1)%part =", if one is next, and returns the text before the
 // equals sign, in lower case and without blanks. Only that sign tells a key
-// such as f_x from a logical.
+// such as f_x from a logical value.
 func (s *scanner) key() string {
 	ahead := *s
 	var key strings.Builder
@@ -127,12 +134,14 @@ func (s *scanner) key() string {
 			return ""
 		}
 		key.WriteString(name)
-		for ahead.skipBlanks(); ahead.accept("("); ahead.skipBlanks() {
-			inside := ahead.span(decimalDigits + "+-:, \t")
+		ahead.skipBlanks()
+		for ahead.accept("(") {
+			inside := ahead.acceptRun(decimalDigits + "+-:, \t")
 			if !ahead.accept(")") {
 				return ""
 			}
 			key.WriteString("(" + strings.Join(strings.Fields(inside), "") + ")")
+			ahead.skipBlanks()
 		}
 		if !ahead.accept("%") {
 			break
@@ -140,32 +149,34 @@ func (s *scanner) key() string {
 		key.WriteByte('%')
 		ahead.skipBlanks()
 	}
-	if ahead.skipSpace(); !ahead.accept("=") {
+	ahead.skipSpace()
+	if !ahead.accept("=") {
 		return ""
 	}
 	*s = ahead
 	return key.String()
 }
 
-// lineAt returns the line of a position. It counts from the one asked before,
-// which keeps a pass over the file linear.
+// lineAt returns the line of a position. It counts from the position of the last
+// call, which keeps a pass over the file linear.
 func (s *scanner) lineAt(pos int) int {
-	if pos >= s.counted {
-		s.line += strings.Count(s.src[s.counted:pos], "\n")
+	if pos >= s.countedTo {
+		s.line += strings.Count(s.src[s.countedTo:pos], "\n")
 	} else {
-		s.line -= strings.Count(s.src[pos:s.counted], "\n")
+		s.line -= strings.Count(s.src[pos:s.countedTo], "\n")
 	}
-	s.counted = pos
+	s.countedTo = pos
 	return s.line
 }
 
 // excerptLen bounds the text that a message quotes on each side of a position.
 const excerptLen = 60
 
-// errorAt returns an error that quotes the line around pos.
+// errorAt returns an error that quotes the line around pos, and gives a remedy.
 func (s *scanner) errorAt(pos int, remedy string) error {
 	before := s.src[max(0, pos-excerptLen):pos]
 	after, _, _ := strings.Cut(s.src[pos:min(len(s.src), pos+excerptLen)], "\n")
-	text := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:] + after)
+	lineStart := strings.LastIndexByte(before, '\n') + 1
+	text := strings.TrimSpace(before[lineStart:] + after)
 	return fmt.Errorf("%s:%d: cannot read %q: %s", s.file, s.lineAt(pos), text, remedy)
 }

@@ -27,18 +27,18 @@ type Settings struct {
 	HeatTol   *float64 `yaml:"heat-tol"`   // [W m-2]
 	SaltTol   *float64 `yaml:"salt-tol"`   // [g m-2 s-1]
 	VolumeTol *float64 `yaml:"volume-tol"` // [mm yr-1]
-	RTol      *float64 `yaml:"rtol"`       // of a content, in a comparison
-	Complete  bool     `yaml:"complete"`   // in a comparison, both sides must have every record
+	RTol      *float64 `yaml:"rtol"`       // the relative tolerance of a content in a comparison
+	Complete  bool     `yaml:"complete"`   // whether both sides of a comparison must have every record
 	Maps      string   `yaml:"maps"`
 	JUnit     string   `yaml:"junit"`
 
 	Region            Regions `yaml:"region"`
 	Regions           string  `yaml:"regions"` // a NetCDF file
 	Layers            Layers  `yaml:"layers"`
-	ReferenceSalinity float64 `yaml:"reference-salinity"` // of the fresh-water content [psu]
-	Figures           string  `yaml:"figures"`            // a directory for a report's
+	ReferenceSalinity float64 `yaml:"reference-salinity"` // the reference of the fresh-water content [psu]
+	Figures           string  `yaml:"figures"`            // a directory for a report's figures
 
-	Transports bool `yaml:"transports"` // ask for them in an XIOS request
+	Transports bool `yaml:"transports"` // whether `hsbdiag xios` also requests the transports
 
 	FreeSurface string  `yaml:"free-surface"`
 	TimeScheme  string  `yaml:"time-scheme"`
@@ -61,21 +61,23 @@ type Topology struct {
 
 // A Mapping says which variable holds a quantity. In YAML, a bare name will do.
 type Mapping struct {
-	Name     string `yaml:"name"`     // or "none", to do without
-	Units    string `yaml:"units"`    // in place of the file's
-	Positive string `yaml:"positive"` // "in" or "out" of the ocean
+	Name     string `yaml:"name"`     // the variable, or "none" to do without one
+	Units    string `yaml:"units"`    // units that replace those in the file
+	Positive string `yaml:"positive"` // whether positive values go "in" to the ocean or "out" of it
 }
 
 // Limits on the settings.
 const (
-	maxThreads = 4096
-	maxRanks   = 1 << 16
+	maxThreads   = 4096
+	maxRanks     = 1 << 16
+	maxTolerance = 1e30
 )
 
 // Validate reports the first setting whose value is not allowed.
 func (s *Settings) Validate() error {
+	// Each check only looks at a value. The order of the list is the order of reporting.
 	_, _, ranksErr := s.Layout()
-	err := cmp.Or(
+	errs := []error{
 		oneOf("format", s.Format, "table", "csv", "json"),
 		oneOf("backend", s.Backend, "auto", "go", "simd", "cuda"),
 		oneOf("sum", s.Sum, "exact", "ddpdd"),
@@ -83,24 +85,26 @@ func (s *Settings) Validate() error {
 		oneOf("time-scheme", s.TimeScheme, "rk3", "leapfrog"),
 		oneOf("sampling", s.Sampling, "snapshot", "mean", "weighted-mean"),
 		within("threads", float64(s.Threads), maxThreads),
-		within("rho0", s.Rho0, 1e6), within("cp", s.Cp, 1e9), within("time-step", s.TimeStep, 1e9),
-		within("reference-salinity", s.ReferenceSalinity, 1000), ranksErr,
-	)
-	for n, tolerance := range []*float64{s.HeatTol, s.SaltTol, s.VolumeTol, s.RTol} {
-		if tolerance != nil {
-			err = cmp.Or(err, within([]string{"heat-tol", "salt-tol", "volume-tol", "rtol"}[n], *tolerance, 1e30))
-		}
+		within("rho0", s.Rho0, 1e6),
+		within("cp", s.Cp, 1e9),
+		within("time-step", s.TimeStep, 1e9),
+		within("reference-salinity", s.ReferenceSalinity, 1000),
+		ranksErr,
+		withinIfSet("heat-tol", s.HeatTol, maxTolerance),
+		withinIfSet("salt-tol", s.SaltTol, maxTolerance),
+		withinIfSet("volume-tol", s.VolumeTol, maxTolerance),
+		withinIfSet("rtol", s.RTol, maxTolerance),
+		withinIfSet("budget-start", s.BudgetStart, math.MaxInt32),
 	}
-	if s.BudgetStart != nil {
-		err = cmp.Or(err, within("budget-start", float64(*s.BudgetStart), math.MaxInt32))
-	}
-	if t := s.Topology; t != nil {
-		err = cmp.Or(err, oneOf("cyclic", t.Cyclic, "none", "x", "y", "xy"), oneOf("fold", t.Fold, "none", "T", "F"))
+	if s.Topology != nil {
+		errs = append(errs,
+			oneOf("cyclic", s.Topology.Cyclic, "none", "x", "y", "xy"),
+			oneOf("fold", s.Topology.Fold, "none", "T", "F"))
 	}
 	for _, quantity := range slices.Sorted(maps.Keys(s.Variables)) {
-		err = cmp.Or(err, oneOf(quantity+": positive", s.Variables[quantity].Positive, "in", "out"))
+		errs = append(errs, oneOf(quantity+": positive", s.Variables[quantity].Positive, "in", "out"))
 	}
-	return err
+	return cmp.Or(errs...)
 }
 
 // Layout reads the ranks setting. A bare number gives nj = 0, which leaves the
@@ -109,17 +113,24 @@ func (s *Settings) Layout() (ni, nj int, err error) {
 	if s.Ranks == "" {
 		return 1, 1, nil
 	}
-	across, up, shaped := strings.Cut(strings.ToLower(s.Ranks), "x")
-	ni, err = strconv.Atoi(strings.TrimSpace(across))
-	if shaped && err == nil {
-		nj, err = strconv.Atoi(strings.TrimSpace(up))
+	alongI, alongJ, hasShape := strings.Cut(strings.ToLower(s.Ranks), "x")
+	ni, ok := parseCount(alongI)
+	if ok && hasShape {
+		nj, ok = parseCount(alongJ)
 	}
-	if err != nil || ni < 1 || shaped && nj < 1 || ni > maxRanks/max(nj, 1) {
+	if !ok || ni > maxRanks/max(nj, 1) {
 		return 0, 0, fmt.Errorf("ranks is %q; write it as 3x2 or 6, with at most %d in all", s.Ranks, maxRanks)
 	}
 	return ni, nj, nil
 }
 
+// parseCount reads a whole number that is at least 1.
+func parseCount(text string) (int, bool) {
+	n, err := strconv.Atoi(strings.TrimSpace(text))
+	return n, err == nil && n >= 1
+}
+
+// oneOf returns an error unless value is empty or allowed.
 func oneOf(key, value string, allowed ...string) error {
 	if value == "" || slices.Contains(allowed, value) {
 		return nil
@@ -127,6 +138,15 @@ func oneOf(key, value string, allowed ...string) error {
 	return fmt.Errorf("%s is %q; choose from %s", key, value, strings.Join(allowed, ", "))
 }
 
+// withinIfSet is like within, for a setting that may be absent.
+func withinIfSet[T int | float64](key string, value *T, limit float64) error {
+	if value == nil {
+		return nil
+	}
+	return within(key, float64(*value), limit)
+}
+
+// within returns an error unless value is from 0 to limit.
 func within(key string, value, limit float64) error {
 	if value >= 0 && value <= limit {
 		return nil

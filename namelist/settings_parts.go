@@ -24,40 +24,46 @@ type Region struct {
 
 // ParseRegion reads NAME=LON0,LON1,LAT0,LAT1.
 func ParseRegion(text string) (Region, error) {
-	at := strings.LastIndex(text, "=")
-	name := strings.TrimSpace(text[:max(at, 0)])
-	edges, ok := parseNumbers(text[at+1:])
+	equals := strings.LastIndex(text, "=")
+	name := strings.TrimSpace(text[:max(equals, 0)])
+	edges, ok := parseNumbers(text[equals+1:])
 	if !ok || len(edges) != 4 || name == "" {
-		return Region{}, fmt.Errorf("the region %q is not NAME=LON0,LON1,LAT0,LAT1, as in nino34=-170,-120,-5,5; a file of masks goes with --regions", text)
+		return Region{}, fmt.Errorf("the region %q is not NAME=LON0,LON1,LAT0,LAT1, as in nino34=-170,-120,-5,5; "+
+			"a file of masks goes with --regions", text)
 	}
-	b := domain.LonLatBox{West: edges[0], East: edges[1], South: edges[2], North: edges[3]}
-	switch {
-	case math.Abs(b.West) > 720 || math.Abs(b.East) > 720 || b.West == b.East:
-		return Region{}, fmt.Errorf("the region %s runs from longitude %g to %g; give its west edge and then its east edge, or 0,360 for all", name, b.West, b.East)
-	case b.South < -90 || b.North > 91 || b.South >= b.North:
-		return Region{}, fmt.Errorf("the region %s runs from latitude %g to %g; give LON0,LON1,LAT0,LAT1, with the south edge first", name, b.South, b.North)
+	box := domain.LonLatBox{West: edges[0], East: edges[1], South: edges[2], North: edges[3]}
+	if math.Abs(box.West) > 720 || math.Abs(box.East) > 720 || box.West == box.East {
+		return Region{}, fmt.Errorf("the region %s runs from longitude %g to %g; "+
+			"give its west edge and then its east edge, or 0,360 for all", name, box.West, box.East)
 	}
-	return Region{Name: name, LonLat: &b}, nil
+	if box.South < -90 || box.North > 91 || box.South >= box.North {
+		return Region{}, fmt.Errorf("the region %s runs from latitude %g to %g; "+
+			"give LON0,LON1,LAT0,LAT1, with the south edge first", name, box.South, box.North)
+	}
+	return Region{Name: name, LonLat: &box}, nil
 }
 
+// parseNumbers reads finite numbers that are separated by commas.
 func parseNumbers(text string) (numbers []float64, ok bool) {
 	for word := range strings.SplitSeq(text, ",") {
 		x, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
-		if numbers = append(numbers, x+0); err != nil || math.IsNaN(x*0) {
+		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 			return nil, false
 		}
+		numbers = append(numbers, x+0) // Adding 0 turns -0 into 0.
 	}
 	return numbers, true
 }
 
-// commaList gives a scalar as it is, and a list of them joined with commas.
+// commaList returns a scalar as it is, and a list of scalars joined with commas.
 func commaList(n *yaml.Node) string {
-	words := []string{resolved(n).Value}
-	if n = resolved(n); n.Kind == yaml.SequenceNode {
-		words = nil
-		for _, item := range n.Content {
-			words = append(words, resolved(item).Value)
-		}
+	n = resolved(n)
+	if n.Kind != yaml.SequenceNode {
+		return n.Value
+	}
+	var words []string
+	for _, item := range n.Content {
+		words = append(words, resolved(item).Value)
 	}
 	return strings.Join(words, ",")
 }
@@ -69,52 +75,70 @@ type Regions []Region
 
 // UnmarshalYAML reads any of those forms.
 func (list *Regions) UnmarshalYAML(n *yaml.Node) error {
-	items, step := n.Content, 1
-	switch n.Kind {
-	case yaml.ScalarNode:
-		items = []*yaml.Node{n}
-	case yaml.MappingNode:
-		step = 2
+	if n.Kind == yaml.MappingNode {
+		for name, edges := range entries(n) {
+			region, err := namedRegion(resolved(name).Value, resolved(edges))
+			if err != nil {
+				return fmt.Errorf("line %d: %w", name.Line, err)
+			}
+			*list = append(*list, region)
+		}
+		return nil
 	}
-	for at := 0; at < len(items); at += step {
-		r, err := ParseRegion(resolved(items[at]).Value)
-		if step == 2 {
-			r, err = namedRegion(resolved(items[at]).Value, resolved(items[at+1]))
-		}
+	items := n.Content
+	if n.Kind == yaml.ScalarNode {
+		items = []*yaml.Node{n}
+	}
+	for _, item := range items {
+		region, err := ParseRegion(resolved(item).Value)
 		if err != nil {
-			return fmt.Errorf("line %d: %w", items[at].Line, err)
+			return fmt.Errorf("line %d: %w", item.Line, err)
 		}
-		*list = append(*list, r)
+		*list = append(*list, region)
 	}
 	return nil
 }
 
+// namedRegion reads the value of one entry in a mapping of regions.
 func namedRegion(name string, n *yaml.Node) (Region, error) {
 	if n.Kind != yaml.MappingNode {
 		return ParseRegion(name + "=" + commaList(n))
 	}
 	ranges := map[string]string{}
-	for at := 0; at < len(n.Content); at += 2 {
-		ranges[resolved(n.Content[at]).Value] = commaList(n.Content[at+1])
+	for axis, ends := range entries(n) {
+		ranges[resolved(axis).Value] = commaList(ends)
 	}
-	pairs := func(a, b string) bool {
-		return len(n.Content) == 4 && strings.Count(ranges[a], ",") == 1 && strings.Count(ranges[b], ",") == 1
-	}
-	if pairs("lon", "lat") {
+	hasTwoEntries := len(n.Content) == 4
+	isPair := func(axis string) bool { return strings.Count(ranges[axis], ",") == 1 }
+	if hasTwoEntries && isPair("lon") && isPair("lat") {
 		return ParseRegion(name + "=" + ranges["lon"] + "," + ranges["lat"])
 	}
-	x, ok := parseNumbers(ranges["i"] + "," + ranges["j"])
-	notIndex := func(x float64) bool { return x < 1 || x > math.MaxInt32 || x != math.Floor(x) }
-	if !pairs("i", "j") || !ok || slices.ContainsFunc(x, notIndex) || x[0] > x[1] || x[2] > x[3] {
-		return Region{}, fmt.Errorf("the region %s must be {lon: [WEST, EAST], lat: [SOUTH, NORTH]} or {i: [FIRST, LAST], j: [FIRST, LAST]}, counting from 1", name)
+	if hasTwoEntries && isPair("i") && isPair("j") {
+		i0, i1, okI := parseIndexRange(ranges["i"])
+		j0, j1, okJ := parseIndexRange(ranges["j"])
+		if okI && okJ {
+			return Region{Name: name, Index: domain.Box{I0: i0, I1: i1, J0: j0, J1: j1}}, nil
+		}
 	}
-	return Region{Name: name, Index: domain.Box{I0: int(x[0]) - 1, I1: int(x[1]), J0: int(x[2]) - 1, J1: int(x[3])}}, nil
+	return Region{}, fmt.Errorf("the region %s must be {lon: [WEST, EAST], lat: [SOUTH, NORTH]} or "+
+		"{i: [FIRST, LAST], j: [FIRST, LAST]}, counting from 1", name)
 }
 
-// Layers says how to cut the ocean by depth. The zero value does not.
+// parseIndexRange reads "FIRST,LAST", which counts from 1 and includes both ends.
+// It returns a half-open range that counts from 0.
+func parseIndexRange(text string) (start, end int, ok bool) {
+	ends, ok := parseNumbers(text)
+	notIndex := func(x float64) bool { return x < 1 || x > math.MaxInt32 || x != math.Floor(x) }
+	if !ok || len(ends) != 2 || slices.ContainsFunc(ends, notIndex) || ends[0] > ends[1] {
+		return 0, 0, false
+	}
+	return int(ends[0]) - 1, int(ends[1]), true
+}
+
+// Layers says how to cut the ocean by depth. The zero value leaves it whole.
 type Layers struct {
-	Levels bool      // each level is a layer
-	Tops   []float64 // of the layers, from 0 down; the last reaches the bottom [m]
+	Levels bool      // whether each level is a layer
+	Tops   []float64 // the depth at which each layer starts, from 0 down; the last layer reaches the bottom [m]
 }
 
 // ParseLayers reads "levels", or depths such as 0,700,2000. The first layer
@@ -127,15 +151,27 @@ func ParseLayers(text string) (Layers, error) {
 	if ok && tops[0] != 0 {
 		tops = slices.Insert(tops, 0, 0)
 	}
-	if !ok || !slices.IsSorted(tops) || len(slices.Compact(slices.Clone(tops))) < len(tops) || len(tops) > maxLayers {
-		return Layers{}, fmt.Errorf("layers is %q; give up to %d increasing depths in metres, as in 0,700,2000, or the word levels", text, maxLayers)
+	if !ok || !increasing(tops) || len(tops) > maxLayers {
+		return Layers{}, fmt.Errorf("layers is %q; "+
+			"give up to %d increasing depths in metres, as in 0,700,2000, or the word levels", text, maxLayers)
 	}
 	return Layers{Tops: tops}, nil
 }
 
+// increasing reports whether each number is greater than the one before.
+func increasing(numbers []float64) bool {
+	for i := 1; i < len(numbers); i++ {
+		if numbers[i] <= numbers[i-1] {
+			return false
+		}
+	}
+	return true
+}
+
 // UnmarshalYAML takes what the flag does, or a list of depths.
 func (l *Layers) UnmarshalYAML(n *yaml.Node) (err error) {
-	if *l, err = ParseLayers(commaList(n)); err != nil {
+	*l, err = ParseLayers(commaList(n))
+	if err != nil {
 		return fmt.Errorf("line %d: %w", n.Line, err)
 	}
 	return nil

@@ -10,16 +10,18 @@ import (
 )
 
 func TestRegionsAndLayersInEveryForm(t *testing.T) {
-	nino := namelist.Settings{Region: namelist.Regions{{Name: "nino", LonLat: &domain.LonLatBox{West: -170, East: -120, South: -5, North: 5}}}}
-	three := namelist.Settings{Layers: namelist.Layers{Tops: []float64{0, 700, 2000}}}
+	ninoBox := domain.LonLatBox{West: -170, East: -120, South: -5, North: 5}
+	nino := namelist.Settings{Region: namelist.Regions{{Name: "nino", LonLat: &ninoBox}}}
+	byIndex := namelist.Settings{Region: namelist.Regions{{Name: "a", Index: domain.Box{I0: 1, I1: 5, J0: 2, J1: 3}}}}
+	threeLayers := namelist.Settings{Layers: namelist.Layers{Tops: []float64{0, 700, 2000}}}
 	for text, want := range map[string]namelist.Settings{
 		"region: nino=-170,-120,-5,5":                       nino,
 		"region: ['nino = -170, -120, -5, 5']":              nino,
 		"region: {nino: [-170, -120, -5, 5]}":               nino,
 		"region: {nino: {lat: [-5, 5], lon: [-170, -120]}}": nino,
-		"region: {a: {i: [2, 5], j: [3, 3]}}":               {Region: namelist.Regions{{Name: "a", Index: domain.Box{I0: 1, I1: 5, J0: 2, J1: 3}}}},
-		"layers: 0,700,2000":                                three,
-		"layers: [700, 2e3]":                                three,
+		"region: {a: {i: [2, 5], j: [3, 3]}}":               byIndex,
+		"layers: 0,700,2000":                                threeLayers,
+		"layers: [700, 2e3]":                                threeLayers,
 		"layers: levels":                                    {Layers: namelist.Layers{Levels: true}},
 	} {
 		if got, err := namelist.ParseSettings([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
@@ -28,7 +30,7 @@ func TestRegionsAndLayersInEveryForm(t *testing.T) {
 	}
 }
 
-func TestBadRegionsAndLayers(t *testing.T) {
+func TestBadRegionsAndLayersAreRefusedWithARemedy(t *testing.T) {
 	for text, want := range map[string]string{
 		"region: 0,10,0,10":                        "NAME=LON0",
 		"region: a=0,10,0":                         "NAME=LON0",

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -22,8 +21,8 @@ import (
 // maxSettingsSize is the largest settings file, in bytes.
 const maxSettingsSize = 256 << 10
 
-// maxSettingsNodes bounds the decoder's work: it compares every key with every
-// other, and words a complaint for each pair that match.
+// maxSettingsNodes bounds the decoder's work. The decoder compares every key with
+// every other, and builds a message for each pair that match.
 const maxSettingsNodes = 1000
 
 // LoadSettings reads a YAML settings file. A relative mesh or regions file is
@@ -33,7 +32,7 @@ func LoadSettings(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
 	}
-	defer func() { _ = f.Close() }() // only read from
+	defer func() { _ = f.Close() }() // The file was only read.
 	text, err := io.ReadAll(io.LimitReader(f, maxSettingsSize+1))
 	if err != nil {
 		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
@@ -42,14 +41,26 @@ func LoadSettings(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
-	for _, input := range []*string{&s.Mesh, &s.Regions} {
-		beside := filepath.Join(filepath.Dir(path), *input)
-		found, _ := filepath.Glob(beside) // a name need not be a sound pattern
-		if _, err := os.Stat(beside); *input != "" && !filepath.IsAbs(*input) && (err == nil || len(found) > 0) {
-			*input = beside
-		}
-	}
+	s.Mesh = preferInDirectory(filepath.Dir(path), s.Mesh)
+	s.Regions = preferInDirectory(filepath.Dir(path), s.Regions)
 	return s, nil
+}
+
+// preferInDirectory returns a relative name or pattern joined to dir, if it matches
+// a file there. Otherwise it returns the name as it is.
+func preferInDirectory(dir, name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	joined := filepath.Join(dir, name)
+	if _, err := os.Stat(joined); err == nil {
+		return joined
+	}
+	matches, _ := filepath.Glob(joined) // A file's name need not be a valid pattern.
+	if len(matches) > 0 {
+		return joined
+	}
+	return name
 }
 
 // ParseSettings reads settings from YAML. An unknown key is an error.
@@ -57,29 +68,36 @@ func ParseSettings(text []byte) (s Settings, err error) {
 	if len(text) > maxSettingsSize {
 		return s, fmt.Errorf("it is larger than the limit of %d KiB; is it a settings file?", maxSettingsSize>>10)
 	}
-	defer func() {
-		if before, _, found := bytes.Cut(text, []byte("\u00a0")); found && err != nil {
-			err = fmt.Errorf("%w (line %d has a no-break space, which YAML does not take for a space)", err, 1+bytes.Count(before, []byte("\n")))
-		}
-	}()
-	root, err := onlyDocument(text)
+	s, err = decodeSettings(text)
 	if err != nil {
-		return s, err
-	}
-	if room := maxSettingsNodes; !fits(root, &room) {
-		return s, fmt.Errorf("it holds more than the limit of %d keys and values; is it a settings file?", maxSettingsNodes)
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&s); err != nil && !errors.Is(err, io.EOF) {
-		return Settings{}, explain(err)
-	}
-	if err := cmp.Or(refuseTraps(root), s.Validate()); err != nil {
-		return Settings{}, err
+		return Settings{}, mentionNoBreakSpace(err, text)
 	}
 	return s, nil
 }
 
+// decodeSettings reads and checks the settings in a text of acceptable size.
+func decodeSettings(text []byte) (Settings, error) {
+	var s Settings
+	root, err := onlyDocument(text)
+	if err != nil {
+		return s, err
+	}
+	if countNodes(root, maxSettingsNodes) > maxSettingsNodes {
+		return s, fmt.Errorf("it holds more than the limit of %d keys and values; is it a settings file?",
+			maxSettingsNodes)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&s); err != nil && !errors.Is(err, io.EOF) {
+		return s, explain(err)
+	}
+	if err := checkEntries(root); err != nil {
+		return s, err
+	}
+	return s, s.Validate()
+}
+
+// onlyDocument parses the text, and fails if a second document in it is not empty.
 func onlyDocument(text []byte) (*yaml.Node, error) {
 	var root yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -88,7 +106,8 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 	}
 	for {
 		var next yaml.Node
-		switch err := decoder.Decode(&next); {
+		err := decoder.Decode(&next)
+		switch {
 		case errors.Is(err, io.EOF):
 			return &root, nil
 		case err != nil:
@@ -99,12 +118,31 @@ func onlyDocument(text []byte) (*yaml.Node, error) {
 	}
 }
 
-// fits counts a node, with its aliases written out, against the room left.
-func fits(n *yaml.Node, room *int) bool {
-	if *room--; *room < 0 || n.Alias != nil && !fits(n.Alias, room) {
-		return false
+// countNodes counts a node and all below it, with aliases written out. It stops once
+// the count is above limit, since an alias may refer to a node that contains it.
+func countNodes(n *yaml.Node, limit int) int {
+	count := 1
+	if n.Alias != nil && count <= limit {
+		count += countNodes(n.Alias, limit-count)
 	}
-	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !fits(child, room) })
+	for _, child := range n.Content {
+		if count > limit {
+			break
+		}
+		count += countNodes(child, limit-count)
+	}
+	return count
+}
+
+// entries yields the keys and values of a mapping node, in order.
+func entries(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		for i := 0; i+1 < len(mapping.Content); i += 2 {
+			if !yield(mapping.Content[i], mapping.Content[i+1]) {
+				return
+			}
+		}
+	}
 }
 
 // resolved returns the node that an alias stands for, and any other as it is.
@@ -112,38 +150,49 @@ func resolved(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
 
 var leadingZero = regexp.MustCompile(`^[-+]?0[0-9_]+$`)
 
-// refuseTraps finds values that YAML would read as something that the writer
+// checkEntries refuses values that YAML would read as something that the writer
 // is unlikely to have meant.
-func refuseTraps(n *yaml.Node) error {
+func checkEntries(n *yaml.Node) error {
 	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 1 {
-			if err := refuseTrap(resolved(n.Content[i-1]), resolved(child)); err != nil {
-				return fmt.Errorf("line %d: %w", n.Content[i-1].Line, err)
+		if isValue := n.Kind == yaml.MappingNode && i%2 == 1; isValue {
+			key := n.Content[i-1]
+			if err := checkEntry(resolved(key), resolved(child)); err != nil {
+				return fmt.Errorf("line %d: %w", key.Line, err)
 			}
 		}
-		if err := refuseTraps(child); err != nil {
+		if err := checkEntries(child); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func refuseTrap(name, value *yaml.Node) error {
-	var x float64
-	key, number := name.Value, (value.Tag == "!!int" || value.Tag == "!!float") && value.Decode(&x) == nil
+// checkEntry checks one key and its value.
+func checkEntry(name, value *yaml.Node) error {
+	key := name.Value
+	x, isNumber := numberIn(value)
 	switch {
 	case name.Tag == "!!null":
 		return errors.New("a value has no key; give one, or remove the line")
 	case value.Tag == "!!null":
 		return fmt.Errorf("%s has no value; give one, or remove the line", key)
-	case number && leadingZero.MatchString(value.Value):
+	case isNumber && leadingZero.MatchString(value.Value):
 		return fmt.Errorf("YAML would read %s: %s as octal; drop the leading zero", key, value.Value)
 	case value.Tag == "!!float" && (key == "threads" || key == "budget-start"):
 		return fmt.Errorf("%s is %s; give a whole number", key, value.Value)
-	case number && x == 0 && (key == "rho0" || key == "cp" || key == "time-step" || key == "reference-salinity"):
+	case isNumber && x == 0 && (key == "rho0" || key == "cp" || key == "time-step" || key == "reference-salinity"):
 		return fmt.Errorf("%s is 0; give a positive number", key)
 	}
 	return nil
+}
+
+// numberIn returns the value of a node that YAML reads as a number.
+func numberIn(n *yaml.Node) (x float64, ok bool) {
+	if n.Tag != "!!int" && n.Tag != "!!float" {
+		return 0, false
+	}
+	err := n.Decode(&x)
+	return x, err == nil
 }
 
 // UnmarshalYAML takes a bare name, or a mapping with the known keys only.
@@ -155,55 +204,23 @@ func (m *Mapping) UnmarshalYAML(n *yaml.Node) error {
 	if err := n.Decode(&fields); err != nil {
 		return err
 	}
-	*m = Mapping{fields["name"], fields["units"], fields["positive"]}
+	*m = Mapping{Name: fields["name"], Units: fields["units"], Positive: fields["positive"]}
+	known := yamlKeys[Mapping]()
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(keys[Mapping](), key) {
-			line := n.Line
-			for i := 0; i < len(n.Content); i += 2 {
-				if n.Content[i].Value == key {
-					line = n.Content[i].Line
-				}
-			}
-			return fmt.Errorf("line %d: there is no key %q; %s", line, key, suggest.Among(key, keys[Mapping]()))
+		if !slices.Contains(known, key) {
+			return fmt.Errorf("line %d: there is no key %q; %s", lineOfKey(n, key), key, suggest.Among(key, known))
 		}
 	}
 	return nil
 }
 
-var (
-	unknownKey = regexp.MustCompile(`(?s)field (.*) not found in type namelist\.(\w+)`)
-	wrongType  = regexp.MustCompile("(?s)cannot unmarshal !!(\\w+) (`.*` )?into (\\S+)")
-)
-
-// explain rewrites the decoder's complaints, which speak of Go's types.
-func explain(err error) error {
-	var list *yaml.TypeError
-	if !errors.As(err, &list) {
-		return fmt.Errorf("%s; settings are lines of `key: value`, indented with spaces", strings.TrimPrefix(err.Error(), "yaml: "))
-	}
-	text := list.Errors[0]
-	if m := unknownKey.FindStringSubmatch(text); m != nil {
-		known := keys[Settings]()
-		if m[2] == "Topology" {
-			known = keys[Topology]()
+// lineOfKey returns the line of a key in a mapping. For a key that was merged in from
+// elsewhere, it returns the line of the mapping.
+func lineOfKey(mapping *yaml.Node, name string) int {
+	for key := range entries(mapping) {
+		if key.Value == name {
+			return key.Line
 		}
-		text = strings.Replace(text, m[0], fmt.Sprintf("there is no setting %q; %s", m[1], suggest.Among(m[1], known)), 1)
-	} else if m := wrongType.FindStringSubmatch(text); m != nil {
-		wanted, known := map[string]string{
-			"float64": "a number such as 1026.5 or 1e-6, with no quotes", "int": "a whole number, with no quotes",
-			"bool": "true or false, with no quotes", "string": "one word or name",
-		}[m[3]]
-		if !known {
-			wanted = "lines of `key: value`"
-		}
-		text = strings.Replace(text, m[0], fmt.Sprintf("the value %sdoes not fit here; give %s", m[2], wanted), 1)
 	}
-	return errors.New(text)
-}
-
-func keys[T Settings | Topology | Mapping]() (names []string) {
-	for field := range reflect.TypeFor[T]().Fields() {
-		names = append(names, field.Tag.Get("yaml"))
-	}
-	return names
+	return mapping.Line
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"gopkg.in/yaml.v3"
 )
@@ -38,7 +39,10 @@ func TestSettingsAreReadHoweverSaved(t *testing.T) {
 		Variables: map[string]Mapping{"temperature": {Name: "votemper"}, "water": {"wfo", "kg/m2/s", "out"}},
 	}
 	for _, text := range []string{
-		fullSettings, "\ufeff" + fullSettings, strings.ReplaceAll(fullSettings, "\n", "\r\n"), "---\n" + fullSettings + "---\n",
+		fullSettings,
+		"\ufeff" + fullSettings,
+		strings.ReplaceAll(fullSettings, "\n", "\r\n"),
+		"---\n" + fullSettings + "---\n",
 	} {
 		if got, err := ParseSettings([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %+v, %v", text[:20], got, err)
@@ -90,12 +94,15 @@ func TestBadSettingsSayWhereAndWhatToDo(t *testing.T) {
 }
 
 func TestOutsizeSettingsAreRefusedBeforeDecoding(t *testing.T) {
-	bomb := "variables:\n  a0: &a0 {name: x}\n"
+	nestedAliases := "variables:\n  a0: &a0 {name: x}\n"
 	for n := range 60 {
-		bomb += fmt.Sprintf("  a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", n+1, n)
+		nestedAliases += fmt.Sprintf("  a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", n+1, n)
 	}
 	for _, text := range []string{
-		bomb, strings.Repeat("a:\n", maxSettingsSize/3), strings.Repeat("#", maxSettingsSize+1), strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
+		nestedAliases,
+		strings.Repeat("a:\n", maxSettingsSize/3),
+		strings.Repeat("#", maxSettingsSize+1),
+		strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
 	} {
 		_, err := ParseSettings([]byte(text))
 		expectMention(t, err, "limit")
@@ -109,18 +116,21 @@ func TestMeshIsSoughtBesideTheSettingsFirst(t *testing.T) {
 	for _, c := range []struct {
 		folder, mesh string
 		beside       bool
-	}{{"run", "mesh_0.nc", true}, {"run", "mesh_*.nc", true}, {"run[1]", "mesh_0.nc", true}, {"run", "other.nc", false}} {
+	}{
+		{"run", "mesh_0.nc", true},
+		{"run", "mesh_*.nc", true},
+		{"run[1]", "mesh_0.nc", true},
+		{"run", "other.nc", false},
+	} {
 		dir := filepath.Join(t.TempDir(), c.folder)
-		path, want := filepath.Join(dir, "s.yaml"), c.mesh
+		path := filepath.Join(dir, "s.yaml")
+		want := c.mesh
 		if c.beside {
 			want = filepath.Join(dir, c.mesh)
 		}
-		for _, err := range []error{
-			os.Mkdir(dir, 0o700), os.WriteFile(path, []byte("mesh: "+c.mesh), 0o600), os.WriteFile(filepath.Join(dir, "mesh_0.nc"), nil, 0o600),
-		} {
-			if err != nil {
-				t.Fatal(err)
-			}
+		files := fstest.MapFS{"s.yaml": {Data: []byte("mesh: " + c.mesh)}, "mesh_0.nc": {}}
+		if err := os.CopyFS(dir, files); err != nil {
+			t.Fatal(err)
 		}
 		if s, err := LoadSettings(path); err != nil || s.Mesh != want {
 			t.Errorf("got %q, %v; want %q", s.Mesh, err, want)
