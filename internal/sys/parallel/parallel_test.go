@@ -11,7 +11,8 @@ import (
 func TestEachItemRunsOnceOnAThreadOfItsOwn(t *testing.T) {
 	for _, threads := range []int{0, 1, 3, 64} {
 		for _, n := range []int{0, 1, 2, 1000} {
-			runs, busy := make([]int, n), make([]atomic.Bool, max(threads, 1))
+			runs := make([]int, n)
+			busy := make([]atomic.Bool, max(threads, 1))
 			err := For(t.Context(), threads, n, func(thread, i int) error {
 				if busy[thread].Swap(true) {
 					return errors.New("two items share a thread")
@@ -36,7 +37,7 @@ func TestLowestErrorWinsWhicheverComesFirst(t *testing.T) {
 				<-started
 				defer close(failed)
 			} else {
-				close(started) // a third item would panic here
+				close(started) // A third item would panic here.
 				<-failed
 			}
 			return failures[i]
@@ -52,7 +53,8 @@ func TestNothingStartsAfterTheContextEnds(t *testing.T) {
 	defer cancel()
 	var last int
 	err := For(ctx, 1, 100, func(_, i int) error {
-		if last = i; i == 4 {
+		last = i
+		if i == 4 {
 			cancel()
 		}
 		return nil
