@@ -33,13 +33,15 @@ func expectAlone(t *testing.T, path, want string) {
 	t.Helper()
 	got, readErr := os.ReadFile(path)
 	entries, listErr := os.ReadDir(filepath.Dir(path))
-	if check(t, readErr, listErr); string(got) != want || len(entries) != 1 {
+	check(t, readErr, listErr)
+	if string(got) != want || len(entries) != 1 {
 		t.Errorf("got %q among %v, want %q alone", got, entries, want)
 	}
 }
 
 func TestFailedWriteLeavesTheOldFileAndNoTemporary(t *testing.T) {
-	path, failure := oldFile(t, 0o600), errors.New("no more")
+	path := oldFile(t, 0o600)
+	failure := errors.New("no more")
 	err := Write(path, func(w io.Writer) error {
 		_, err := w.Write(make([]byte, 1<<16))
 		return errors.Join(err, failure)
@@ -60,17 +62,20 @@ func TestPanicLeavesTheOldFileAndNoTemporary(t *testing.T) {
 }
 
 func TestReplacementKeepsTheModeAndTheLink(t *testing.T) {
-	path, link := oldFile(t, 0o640), filepath.Join(t.TempDir(), "link.csv")
+	path := oldFile(t, 0o640)
+	link := filepath.Join(t.TempDir(), "link.csv")
 	check(t, os.Symlink(path, link), Write(link, writeNew))
 	expectAlone(t, path, "new")
 	info, err := os.Stat(path)
-	if check(t, err); info.Mode() != 0o640 {
+	check(t, err)
+	if info.Mode() != 0o640 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 }
 
 func TestTemporaryLiesBesideTheTargetBeyondALink(t *testing.T) {
-	dir, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	dir := t.TempDir()
+	link := filepath.Join(t.TempDir(), "link")
 	inner := filepath.Join(dir, "inner")
 	check(t, os.Mkdir(inner, 0o700), os.Symlink(inner, link))
 	check(t, Create(link+"/../out.csv", func(temporary string) error {
@@ -82,7 +87,8 @@ func TestTemporaryLiesBesideTheTargetBeyondALink(t *testing.T) {
 func TestUnsuitableTargetIsRefusedByName(t *testing.T) {
 	readOnly := oldFile(t, 0o444)
 	for _, path := range []string{readOnly, t.TempDir(), filepath.Join(t.TempDir(), "absent", "out.csv")} {
-		if err := Write(path, writeNew); err == nil || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".tmp") {
+		err := Write(path, writeNew)
+		if err == nil || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".tmp") {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}
