@@ -13,17 +13,22 @@ type Progress struct {
 	Terminal io.Writer
 	Now      func() time.Time // the clock, or nil for the real one
 
-	mu                   sync.Mutex
-	stage                string
-	started, began, last time.Time // the work, this stage, the last update
-	shown                bool
+	mu         sync.Mutex
+	stage      string
+	workStart  time.Time
+	stageStart time.Time
+	lastDrawn  time.Time
+	shown      bool // whether the line holds text
 }
 
 const (
-	quietStart   = 500 * time.Millisecond
-	updatePeriod = 200 * time.Millisecond
-	leastShare   = 1e-4 // to estimate the time left from
+	quietStart   = 500 * time.Millisecond // Nothing is shown for this long.
+	updatePeriod = 200 * time.Millisecond // The line is drawn at most this often.
+	leastShare   = 1e-4                   // The time left is estimated once this share of a stage is done.
 )
+
+// eraseToEnd is the escape sequence that erases the rest of the line.
+const eraseToEnd = "\x1b[K"
 
 // Update takes the share of a stage that is done, from 0 to 1.
 func (p *Progress) Update(stage string, done float64) {
@@ -33,30 +38,33 @@ func (p *Progress) Update(stage string, done float64) {
 	if p.Now != nil {
 		now = p.Now()
 	}
-	if p.started.IsZero() {
-		p.started = now
+	if p.workStart.IsZero() {
+		p.workStart = now
 	}
 	if stage != p.stage {
-		p.stage, p.began = stage, now
+		p.stage = stage
+		p.stageStart = now
 	}
-	if now.Sub(p.started) < quietStart || now.Sub(p.last) < updatePeriod {
+	if now.Sub(p.workStart) < quietStart || now.Sub(p.lastDrawn) < updatePeriod {
 		return
 	}
 	text := stage
-	if spent := now.Sub(p.began); done >= leastShare && spent >= updatePeriod {
+	if spent := now.Sub(p.stageStart); done >= leastShare && spent >= updatePeriod {
 		left := time.Duration(float64(spent) * (1 - done) / done)
-		text = fmt.Sprintf("%s: %.0f%%, %v left", stage, 100*min(done, 1), max(left, time.Second).Round(time.Second))
+		left = max(left, time.Second).Round(time.Second)
+		text = fmt.Sprintf("%s: %.0f%%, %v left", stage, 100*min(done, 1), left)
 	}
-	p.last, p.shown = now, true
-	_, _ = fmt.Fprintf(p.Terminal, "\r%s\x1b[K", Printable(text)) // progress is no result
+	p.lastDrawn = now
+	p.shown = true
+	_, _ = io.WriteString(p.Terminal, "\r"+Printable(text)+eraseToEnd) // A failure to show progress does no harm.
 }
 
-// Clear wipes the line.
+// Clear erases the line.
 func (p *Progress) Clear() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shown {
-		_, _ = io.WriteString(p.Terminal, "\r\x1b[K")
+		_, _ = io.WriteString(p.Terminal, "\r"+eraseToEnd)
 	}
 	p.shown = false
 }

@@ -30,13 +30,15 @@ func TestProgressShowsTimeLeftOnlyForLongWork(t *testing.T) {
 	} {
 		terminal.Reset()
 		elapsed = step.milliseconds * time.Millisecond
-		if p.Update(step.stage, step.done); terminal.String() != step.want {
+		p.Update(step.stage, step.done)
+		if terminal.String() != step.want {
 			t.Errorf("at %v: got %q, want %q", elapsed, terminal.String(), step.want)
 		}
 	}
 	terminal.Reset()
 	p.Clear()
-	if p.Clear(); terminal.String() != "\r\x1b[K" {
+	p.Clear()
+	if terminal.String() != "\r\x1b[K" {
 		t.Errorf("clearing twice wrote %q", terminal.String())
 	}
 }
@@ -45,7 +47,8 @@ func TestProgressNeedsNoClockAndStartsQuietly(t *testing.T) {
 	var terminal strings.Builder
 	p := Progress{Terminal: &terminal}
 	p.Update("heat", 0.5)
-	if p.Clear(); terminal.Len() > 0 {
+	p.Clear()
+	if terminal.Len() > 0 {
 		t.Errorf("wrote %q", terminal.String())
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"unicode"
 )
 
-// Printable keeps names from files from steering the terminal.
+// Printable replaces each control character with a question mark, so that a name
+// read from a file cannot send commands to the terminal.
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
