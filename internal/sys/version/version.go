@@ -15,8 +15,8 @@ func String() string {
 	return "hsbdiag " + describe(commit, info)
 }
 
-// describe prefers the Makefile's stamp to Go's. Go's version has the commit in
-// it, unless it is a tag.
+// describe returns the Makefile's stamp if there is one, and otherwise Go's version of
+// the module. That version holds the commit unless it is a tag, so a tag gets it added.
 func describe(stamp string, info *debug.BuildInfo) string {
 	if stamp != "" {
 		return stamp
@@ -24,8 +24,12 @@ func describe(stamp string, info *debug.BuildInfo) string {
 	if info == nil || info.Main.Version == "" {
 		return "(devel)"
 	}
-	for _, s := range info.Settings {
-		if short := s.Value[:min(len(s.Value), 12)]; s.Key == "vcs.revision" && !strings.Contains(info.Main.Version, short) {
+	for _, setting := range info.Settings {
+		if setting.Key != "vcs.revision" {
+			continue
+		}
+		short := setting.Value[:min(len(setting.Value), 12)]
+		if !strings.Contains(info.Main.Version, short) {
 			return info.Main.Version + " " + short
 		}
 	}
