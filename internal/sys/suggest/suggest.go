@@ -1,4 +1,4 @@
-// Package suggest words the remedy for a mistyped name.
+// Package suggest writes the remedy for a mistyped name.
 package suggest
 
 import (
@@ -12,10 +12,14 @@ import (
 // Among asks whether the nearest known name was meant, or lists them all if
 // none is near.
 func Among(typed string, known []string) string {
-	best, least := "", 3
+	const tooFar = 3 // A name that is this many edits away is not suggested.
+	best := ""
+	bestDistance := tooFar
 	for _, name := range known {
-		if d := distance(strings.ToLower(typed), strings.ToLower(name)); d < least && d < len(name) {
-			best, least = name, d
+		edits := distance(strings.ToLower(typed), strings.ToLower(name))
+		if edits < bestDistance && edits < len(name) {
+			best = name
+			bestDistance = edits
 		}
 	}
 	if best == "" {
@@ -24,11 +28,14 @@ func Among(typed string, known []string) string {
 	return fmt.Sprintf("did you mean %q?", best)
 }
 
-// distance counts slips of the hand. Two letters that changed places are one.
+// distance counts the typing mistakes between two names. Two letters that changed
+// places count as one mistake.
 func distance(a, b string) int {
-	d := levenshtein.Distance(a, b, nil)
-	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+	edits := levenshtein.Distance(a, b, nil)
+	if edits == 2 && slices.Equal(sortedLetters(a), sortedLetters(b)) {
 		return 1
 	}
-	return d
+	return edits
 }
+
+func sortedLetters(name string) []rune { return slices.Sorted(slices.Values([]rune(name))) }
