@@ -13,47 +13,57 @@ import (
 )
 
 // Agree returns, on every rank, the error of the lowest rank that has one, so
-// that all take the same branch. On the others it keeps its text, and whether it
-// is [context.Canceled] or one of the known errors.
+// that all take the same branch. The other ranks get an error with the same text. It
+// wraps [context.Canceled], or one of the known errors, if the original does.
 func Agree(c mpp.Comm, err error, known ...error) error {
 	known = append([]error{context.Canceled}, known...)
-	var mine []byte
-	if err != nil {
-		kind := slices.IndexFunc(known, func(k error) bool { return errors.Is(err, k) })
-		mine = append([]byte{byte(kind + 1)}, err.Error()...)
-	}
-	all, gatherErr := Gather(c, mine)
-	first := slices.IndexFunc(all, func(text []byte) bool { return len(text) > 0 })
+	messages, gatherErr := Gather(c, encodeError(err, known))
+	first := slices.IndexFunc(messages, func(message []byte) bool { return len(message) > 0 })
 	if first < 0 || first == c.Rank() {
 		return cmp.Or(err, gatherErr)
 	}
-	theirs := &remoteError{text: string(all[first][1:])}
-	if kind := int(all[first][0]); kind > 0 && kind <= len(known) {
-		theirs.kind = known[kind-1]
-	}
-	return theirs
+	return decodeError(messages[first], known)
 }
 
-// Sign names this rank and its host in an error that it may be alone in seeing.
-// Rank 0's is left as it is, so [Agree] gives a signed one only if rank 0 has none.
+// encodeError returns nothing for a nil error. For any other, it returns one byte and then the
+// text. The byte is the error's place in known, counting from 1, or 0 if it is not there.
+func encodeError(err error, known []error) []byte {
+	if err == nil {
+		return nil
+	}
+	index := slices.IndexFunc(known, func(target error) bool { return errors.Is(err, target) })
+	return append([]byte{byte(index + 1)}, err.Error()...)
+}
+
+// decodeError reads a message from encodeError that is not empty.
+func decodeError(message []byte, known []error) error {
+	err := &remoteError{text: string(message[1:])}
+	if place := int(message[0]); place > 0 && place <= len(known) {
+		err.kind = known[place-1]
+	}
+	return err
+}
+
+// Sign adds this rank and its host to an error that the other ranks may not have. It leaves
+// rank 0's error as it is, so [Agree] gives a signed error only if rank 0 has none.
 func Sign(c mpp.Comm, err error) error {
 	if err == nil || c.Rank() == 0 {
 		return err
 	}
-	host, _ := os.Hostname() // the rank is some use without it
+	host, _ := os.Hostname() // The rank's number is useful even without the host.
 	return fmt.Errorf("rank %d on %s: %w", c.Rank(), cmp.Or(host, "its host"), err)
 }
 
-// A remoteError is another rank's.
+// A remoteError is an error that happened on another rank.
 type remoteError struct {
 	text string
-	kind error
+	kind error // the known error that the original wraps, or nil
 }
 
 func (e *remoteError) Error() string { return e.text }
 func (e *remoteError) Unwrap() error { return e.kind }
 
-// A Fact is something that ranks must see alike.
+// A Fact is a named value that must be the same on all ranks.
 type Fact struct{ Name, Value string }
 
 // Differs returns the name of a fact that this rank and rank 0 do not share, or "".
@@ -71,15 +81,17 @@ func Differs(c mpp.Comm, facts []Fact) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	theirs, balance := strings.Split(string(all[0]), endOfFact), map[string]int{}
+	theirs := strings.Split(string(all[0]), endOfFact)
+	surplus := map[string]int{} // how many more times this rank has a line than rank 0 does
 	for _, line := range lines {
-		balance[line]++
+		surplus[line]++
 	}
 	for _, line := range theirs {
-		balance[line]--
+		surplus[line]--
 	}
 	for _, line := range slices.Concat(theirs, lines) {
-		if name, _, _ := strings.Cut(line, endOfName); balance[line] != 0 {
+		if surplus[line] != 0 {
+			name, _, _ := strings.Cut(line, endOfName)
 			return name, nil
 		}
 	}

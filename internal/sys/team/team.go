@@ -1,6 +1,6 @@
-// Package team lets ranks that run the same program pool what each has found.
-// Everything is a sum of integers over an [mpp.Comm], in which a rank leaves at 0
-// what is not its own. Every rank must make the same calls in the same order.
+// Package team lets ranks that run the same program share what each has found.
+// Every exchange is a sum of integers over an [mpp.Comm], in which a rank gives 0 for
+// the values of other ranks. Every rank must make the same calls in the same order.
 package team
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// A Value is what [Merge] can pool.
+// A Value is a type that [Merge] can exchange.
 type Value interface {
 	~uint8 | ~int16 | ~float32 | ~float64
 }
@@ -32,29 +32,34 @@ func Merge[T Value](c mpp.Comm, values []T, blank T) error {
 	for n := range perWord {
 		view[n] = blank
 	}
-	background := buffer[0]
+	// An exclusive or with a word of blanks makes every blank 0, so that it adds nothing to the sum.
+	blankWord := buffer[0]
 	for piece := range slices.Chunk(values, len(view)) {
 		words := buffer[:wordsFor(len(piece))]
-		words[len(words)-1] = background
+		words[len(words)-1] = blankWord // The piece may not fill its last word.
 		copy(view, piece)
-		flip(words, background)
+		xorAll(words, blankWord)
 		if err := c.SumIntegers(words); err != nil {
 			return err
 		}
-		flip(words, background)
+		xorAll(words, blankWord)
 		copy(piece, view)
 	}
 	return nil
 }
 
-func flip(words []int64, bits int64) {
-	for n := 0; n < len(words) && bits != 0; n++ {
+// xorAll flips the given bits in every word.
+func xorAll(words []int64, bits int64) {
+	if bits == 0 {
+		return
+	}
+	for n := range words {
 		words[n] ^= bits
 	}
 }
 
 // Gather returns every rank's list, by rank. T must be of a fixed size, as
-// [encoding/binary] has it.
+// [encoding/binary] defines that.
 func Gather[T any](c mpp.Comm, mine []T) ([][]T, error) {
 	if c.Size() == 1 {
 		return [][]T{mine}, nil
@@ -64,9 +69,11 @@ func Gather[T any](c mpp.Comm, mine []T) ([][]T, error) {
 	if err := c.SumIntegers(counts); err != nil {
 		return nil, err
 	}
-	size, starts := binary.Size(*new(T)), make([]int, c.Size()+1)
-	for r, n := range counts {
-		starts[r+1] = starts[r] + int(n)*size
+	var item T
+	size := binary.Size(item)
+	starts := make([]int, c.Size()+1) // the offset of each rank's list [bytes]
+	for rank, n := range counts {
+		starts[rank+1] = starts[rank] + int(n)*size
 	}
 	bytes := make([]byte, starts[c.Size()])
 	if _, err := binary.Encode(bytes[starts[c.Rank()]:], binary.LittleEndian, mine); err != nil {
@@ -76,9 +83,9 @@ func Gather[T any](c mpp.Comm, mine []T) ([][]T, error) {
 		return nil, err
 	}
 	lists := make([][]T, c.Size())
-	for r, n := range counts {
-		lists[r] = make([]T, n)
-		if _, err := binary.Decode(bytes[starts[r]:], binary.LittleEndian, lists[r]); err != nil {
+	for rank, n := range counts {
+		lists[rank] = make([]T, n)
+		if _, err := binary.Decode(bytes[starts[rank]:], binary.LittleEndian, lists[rank]); err != nil {
 			return nil, err
 		}
 	}

@@ -12,18 +12,19 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-func onThree(t *testing.T, body func(c mpp.Comm) error) {
+func onThreeRanks(t *testing.T, body func(c mpp.Comm) error) {
 	t.Helper()
 	if err := mpp.Run(3, body); err != nil {
 		t.Error(err)
 	}
 }
 
-// merged checks a merge in which every fourth value is set by no rank.
-func merged[T Value](c mpp.Comm, length int, blank T, samples ...T) error {
+// checkMerge checks a merge in which every fourth value is set by no rank.
+func checkMerge[T Value](c mpp.Comm, length int, blank T, samples ...T) error {
 	got, want := make([]T, length), make([]T, length)
 	for n := range got {
-		if got[n], want[n] = blank, blank; n%4 < 3 {
+		got[n], want[n] = blank, blank
+		if n%4 < 3 {
 			want[n] = samples[n%len(samples)]
 		}
 		if n%4 == c.Rank() {
@@ -40,17 +41,20 @@ func merged[T Value](c mpp.Comm, length int, blank T, samples ...T) error {
 }
 
 func TestMergeKeepsEveryBit(t *testing.T) {
-	onThree(t, func(c mpp.Comm) error {
+	onThreeRanks(t, func(c mpp.Comm) error {
 		return errors.Join(
-			merged[uint8](c, 0, 0), merged[uint8](c, 21, 0, 255, 128, 1), merged[int16](c, 7, math.MaxInt16, -1, 0, 75),
-			merged[float32](c, 5, 0, -1.5, 1e20), merged(c, pieceWords+9, math.NaN(), math.Copysign(0, -1), 0, math.Inf(-1), 5e-324, math.NaN()),
+			checkMerge[uint8](c, 0, 0),
+			checkMerge[uint8](c, 21, 0, 255, 128, 1),
+			checkMerge[int16](c, 7, math.MaxInt16, -1, 0, 75),
+			checkMerge[float32](c, 5, 0, -1.5, 1e20),
+			checkMerge(c, pieceWords+9, math.NaN(), math.Copysign(0, -1), 0, math.Inf(-1), 5e-324, math.NaN()),
 		)
 	})
 }
 
 func TestGatherListsByRank(t *testing.T) {
 	want := [][]int32{{1, -2}, {}, {3}}
-	onThree(t, func(c mpp.Comm) error {
+	onThreeRanks(t, func(c mpp.Comm) error {
 		got, err := Gather(c, want[c.Rank()])
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("rank %d got %v", c.Rank(), got)
@@ -61,12 +65,13 @@ func TestGatherListsByRank(t *testing.T) {
 
 func TestAllAgreeOnTheLowestRanksError(t *testing.T) {
 	known := errors.New("known")
-	onThree(t, func(c mpp.Comm) error {
+	onThreeRanks(t, func(c mpp.Comm) error {
 		err := Agree(c, []error{nil, fmt.Errorf("it is %w", known), context.Canceled}[c.Rank()], known)
 		if !errors.Is(err, known) || err.Error() != "it is known" {
 			t.Errorf("rank %d got %v", c.Rank(), err)
 		}
-		if err = Agree(c, []error{nil, nil, context.Canceled}[c.Rank()]); !errors.Is(err, context.Canceled) {
+		err = Agree(c, []error{nil, nil, context.Canceled}[c.Rank()])
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("rank %d got %v", c.Rank(), err)
 		}
 		return Agree(c, nil)
@@ -74,7 +79,7 @@ func TestAllAgreeOnTheLowestRanksError(t *testing.T) {
 }
 
 func TestRanksOnTheSameCoresShareThem(t *testing.T) {
-	onThree(t, func(c mpp.Comm) error {
+	onThreeRanks(t, func(c mpp.Comm) error {
 		threads, err := Threads(c)
 		if threads < 1 || threads > max(1, runtime.NumCPU()/3) {
 			t.Errorf("%d threads each on %d cores", threads, runtime.NumCPU())

@@ -9,25 +9,31 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// Threads returns this rank's share of the cores that it may run on, which ranks
-// on one host have in common unless they are bound apart.
+// Threads returns this rank's share of the cores that it may run on. Ranks on one
+// host have the same cores, unless they are bound to different ones.
 func Threads(c mpp.Comm) (int, error) {
 	if c.Size() == 1 {
 		return runtime.GOMAXPROCS(0), nil
 	}
-	// Without these, ranks seem to share more than they do, and take fewer threads.
-	host, _ := os.Hostname()
-	status, _ := os.ReadFile("/proc/self/status")
-	place := sha256.Sum256(append([]byte(host), regexp.MustCompile(`Cpus_allowed:.*`).Find(status)...))
-	places, err := Gather(c, [][sha256.Size]byte{place})
+	mine := coreSetID()
+	all, err := Gather(c, [][sha256.Size]byte{mine})
 	if err != nil {
 		return 0, err
 	}
 	sharing := 0
-	for _, p := range places {
-		if p[0] == place {
+	for _, theirs := range all {
+		if theirs[0] == mine {
 			sharing++
 		}
 	}
 	return max(1, min(runtime.GOMAXPROCS(0), runtime.NumCPU()/sharing)), nil
+}
+
+// coreSetID returns a digest of the host's name and of the cores that this process may use.
+func coreSetID() [sha256.Size]byte {
+	// If either call fails, ranks seem to share more cores than they do, and take fewer threads.
+	host, _ := os.Hostname()
+	status, _ := os.ReadFile("/proc/self/status")
+	cores := regexp.MustCompile(`Cpus_allowed:.*`).Find(status)
+	return sha256.Sum256(append([]byte(host), cores...))
 }
