@@ -30,7 +30,7 @@ var exactUnits = map[string]Time{
 // exactUnit looks up a singular or a plural.
 func exactUnit(name string) (Time, bool) {
 	unit, ok := exactUnits[name]
-	if !ok && len(name) > 2 { // ds is a tenth of a second
+	if !ok && len(name) > 2 { // "ds" is a tenth of a second, and not the plural of "d".
 		unit, ok = exactUnits[strings.TrimSuffix(name, "s")]
 	}
 	return unit, ok
@@ -40,27 +40,28 @@ func exactUnit(name string) (Time, bool) {
 // are accepted only in a calendar where all have one length. A bare unit counts
 // from 0001-01-01.
 func ParseUnits(units string, c Calendar) (Axis, error) {
-	a, err := parseUnits(tidy(units), c)
+	a, err := parseUnits(normalise(units), c)
 	if err != nil {
 		return Axis{}, fmt.Errorf("time units %q: %w", units, err)
 	}
 	return a, nil
 }
 
-// since matches that word, and those that UDUNITS takes in its place.
-var since = regexp.MustCompile(` (?:since|after|from|ref) | ?@ ?`)
+// sincePattern matches the word "since", and the words that UDUNITS takes in its place.
+var sincePattern = regexp.MustCompile(` (?:since|after|from|ref) | ?@ ?`)
 
-// HasOrigin reports whether a units attribute counts from a date, as only those
+// HasOrigin reports whether a units attribute counts from a date, as only units
 // of time do. It may still be one that [ParseUnits] refuses.
 func HasOrigin(units string) bool {
-	units = tidy(units)
-	return strings.Contains(units, " since ") || since.MatchString(units) && day.MatchString(units)
+	units = normalise(units)
+	return strings.Contains(units, " since ") || sincePattern.MatchString(units) && datePattern.MatchString(units)
 }
 
-var day = regexp.MustCompile(`\d-\d+-\d`)
+// datePattern matches the part of a date in which year, month and day meet.
+var datePattern = regexp.MustCompile(`\d-\d+-\d`)
 
 func parseUnits(s string, c Calendar) (Axis, error) {
-	name, stamp, hasOrigin := strings.Cut(since.ReplaceAllString(s, "@"), "@")
+	name, stamp, hasOrigin := strings.Cut(sincePattern.ReplaceAllString(s, "@"), "@")
 	unit, err := c.unit(name)
 	if err != nil {
 		return Axis{}, err
@@ -73,7 +74,7 @@ func parseUnits(s string, c Calendar) (Axis, error) {
 		return Axis{}, errors.New(`cannot read the date: write it as in "seconds since 1900-01-31 00:00:00"`)
 	}
 	origin, err := c.Time(date)
-	return Axis{c, unit, origin + shift, hasOrigin}, err
+	return Axis{calendar: c, unit: unit, origin: origin + shift, hasOrigin: hasOrigin}, err
 }
 
 // unit returns the length of a unit in the calendar.
@@ -88,13 +89,14 @@ func (c Calendar) unit(name string) (Time, error) {
 			return 30 * Day, nil
 		}
 	case "year", "yr", "y":
-		if n := c.fixedYear(); n != 0 {
+		if n := c.daysPerYear(); n != 0 {
 			return Time(n) * Day, nil
 		}
 	default:
 		return 0, errors.New(`want seconds, minutes, hours or days, as in "seconds since 1900-01-31 00:00:00"`)
 	}
-	return 0, fmt.Errorf("a %s has no fixed length in the %v calendar: convert the axis to days or seconds", singular, c)
+	const remedy = "convert the axis to days or seconds"
+	return 0, fmt.Errorf("a %s has no fixed length in the %v calendar: %s", singular, c, remedy)
 }
 
 // HasOrigin reports whether the units named a date. If not, only differences
@@ -113,7 +115,8 @@ func (a Axis) Time(v float64) (Time, error) {
 	if a.unit == 0 {
 		return 0, errors.New("the time axis has no units")
 	}
-	if math.Abs(v)*float64(a.unit) < 1<<60 && v != fillInt { // false for NaN
+	fitsTime := math.Abs(v)*float64(a.unit) < 1<<60 // This is false for NaN.
+	if fitsTime && v != fillInt {
 		t := a.origin + scale(v, a.unit)
 		if year := a.calendar.Date(t).Year; -maxYear <= year && year <= maxYear {
 			return t, nil
@@ -130,13 +133,18 @@ var (
 // ParseDuration reads an XIOS duration such as "1800 s", "5d" or "1d 12h". It
 // fails on months, years and time steps, whose length the text does not give.
 func ParseDuration(s string) (seconds float64, ok bool) {
-	if s = tidy(s); !durationPattern.MatchString(s) {
+	s = normalise(s)
+	if !durationPattern.MatchString(s) {
 		return 0, false
 	}
-	for _, m := range termPattern.FindAllStringSubmatch(s, -1) {
-		v, err := strconv.ParseFloat(m[1], 64)
-		unit, exact := exactUnit(m[2])
-		if seconds += float64(v * unit.Seconds()); err != nil || !exact || math.IsInf(seconds, 0) {
+	for _, term := range termPattern.FindAllStringSubmatch(s, -1) {
+		count, err := strconv.ParseFloat(term[1], 64)
+		unit, exact := exactUnit(term[2])
+		if err != nil || !exact {
+			return 0, false
+		}
+		seconds += float64(count * unit.Seconds())
+		if math.IsInf(seconds, 0) {
 			return 0, false
 		}
 	}

@@ -26,11 +26,26 @@ func TestAxesAgreeWithCftime(t *testing.T) {
 		value       float64
 		days, clock string
 	}{
-		{"seconds since 1900-01-01 00:00:00", -59926001400, "0001-01-08 0001-01-10 0001-01-22 -0001-10-05 0004-12-14 -0027-05-13", "00:30:00"},
-		{"days since 0001-01-01", 730119.25, "2000-01-01 1999-12-30 1999-12-17 2001-04-30 1995-11-11 2029-02-10", "06:00:00"},
-		{"hours since 1582-10-04 12:00:00", 36, "1582-10-06 1582-10-16 1582-10-06 1582-10-06 1582-10-06 1582-10-06", "00:00:00"},
-		{"days since 0000-01-01", -36525.5, "-0101-12-30 -0101-12-31 -0101-12-31 -0101-12-06 -0100-03-15 -0102-07-15", "12:00:00"},
-		{"minutes since 1999-12-30 23:00:00 -03:30", 87000, "2000-02-29 2000-02-29 2000-02-29 2000-03-01 2000-02-29 2000-03-01", "12:30:00"},
+		{
+			"seconds since 1900-01-01 00:00:00", -59926001400,
+			"0001-01-08 0001-01-10 0001-01-22 -0001-10-05 0004-12-14 -0027-05-13", "00:30:00",
+		},
+		{
+			"days since 0001-01-01", 730119.25,
+			"2000-01-01 1999-12-30 1999-12-17 2001-04-30 1995-11-11 2029-02-10", "06:00:00",
+		},
+		{
+			"hours since 1582-10-04 12:00:00", 36,
+			"1582-10-06 1582-10-16 1582-10-06 1582-10-06 1582-10-06 1582-10-06", "00:00:00",
+		},
+		{
+			"days since 0000-01-01", -36525.5,
+			"-0101-12-30 -0101-12-31 -0101-12-31 -0101-12-06 -0100-03-15 -0102-07-15", "12:00:00",
+		},
+		{
+			"minutes since 1999-12-30 23:00:00 -03:30", 87000,
+			"2000-02-29 2000-02-29 2000-02-29 2000-03-01 2000-02-29 2000-03-01", "12:30:00",
+		},
 	} {
 		for i, day := range strings.Fields(c.days) {
 			expectDate(t, calendars[i], c.units, c.value, day+"T"+c.clock)
@@ -106,9 +121,10 @@ func TestValuesRoundToTheNearestMillisecond(t *testing.T) {
 }
 
 func TestMissingValuesAreRefused(t *testing.T) {
+	missing := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e20, 9.969209968386869e36, -2147483647, -1e17}
 	for _, units := range []string{"ms", "seconds", "days"} {
 		a, _ := ParseUnits(units, Standard)
-		for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e20, 9.969209968386869e36, -2147483647, -1e17} {
+		for _, v := range missing {
 			if at, err := a.Time(v); err == nil {
 				t.Errorf("%g %s is taken for %v", v, units, Standard.Date(at))
 			}
@@ -121,13 +137,16 @@ func TestMissingValuesAreRefused(t *testing.T) {
 
 func TestOnlyDurationsOfKnownLengthAreRead(t *testing.T) {
 	for text, want := range map[string]float64{
-		"1800 s": 1800, "6 h": 21600, "3 d": 259200, "5d": 432000, "30 mi": 1800, " 1.5H ": 5400, "1d 12h": 129600, "1e+06 s": 1e6,
+		"1800 s": 1800, "6 h": 21600, "3 d": 259200, "5d": 432000, "30 mi": 1800,
+		" 1.5H ": 5400, "1d 12h": 129600, "1e+06 s": 1e6,
 	} {
 		if got, ok := ParseDuration(text); got != want || !ok {
 			t.Errorf("%q is %v s, %v; want %v", text, got, ok, want)
 		}
 	}
-	for _, text := range []string{"1 month", "1mo", "1m", "1 yr", "1y", "1 ts", "1mo 1d", "", "s", "1800", "-1 d", "1e308 d", "1,5 h"} {
+	for _, text := range []string{
+		"1 month", "1mo", "1m", "1 yr", "1y", "1 ts", "1mo 1d", "", "s", "1800", "-1 d", "1e308 d", "1,5 h",
+	} {
 		if got, ok := ParseDuration(text); ok {
 			t.Errorf("%q is read as %v s", text, got)
 		}

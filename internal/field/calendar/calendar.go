@@ -18,7 +18,7 @@ type Calendar int
 const (
 	Proleptic Calendar = iota // Gregorian leap years at all times
 	Standard                  // Julian up to 1582-10-04, Gregorian from the next day, 1582-10-15
-	Julian                    // a leap year every four
+	Julian                    // a leap year every four years
 	NoLeap                    // 365 days
 	AllLeap                   // 366 days
 	Day360                    // twelve months of 30 days
@@ -36,7 +36,7 @@ var names = [...][]string{
 
 // Parse returns the calendar with a CF name or a common alias, in any case.
 func Parse(name string) (Calendar, error) {
-	key := strings.NewReplacer("-", "_", " ", "_").Replace(tidy(name))
+	key := strings.NewReplacer("-", "_", " ", "_").Replace(normalise(name))
 	var valid []string
 	for c, aliases := range names {
 		if slices.Contains(aliases, key) {
@@ -55,8 +55,9 @@ func (c Calendar) String() string {
 	return names[c][0]
 }
 
-// tidy puts an attribute in lower case, with single blanks between its words
+// normalise puts an attribute in lower case, with single blanks between its words
 // and none of the padding that Fortran and C leave.
-func tidy(s string) string {
-	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(s, "\x00", " "))), " ")
+func normalise(s string) string {
+	s = strings.ReplaceAll(s, "\x00", " ")
+	return strings.Join(strings.Fields(strings.ToLower(s)), " ")
 }

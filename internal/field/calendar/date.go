@@ -26,9 +26,9 @@ func (d Date) String() string {
 }
 
 // ParseDate reads what [Date.String] writes. The time of day may be shortened
-// or left out. Whether the month has such a day is for [Calendar.Time] to say.
+// or left out. [Calendar.Time] checks whether the month has such a day.
 func ParseDate(s string) (Date, error) {
-	d, shift, ok := parseStamp(tidy(s))
+	d, shift, ok := parseStamp(normalise(s))
 	if !ok || shift != 0 {
 		return Date{}, fmt.Errorf("cannot read the date %q: write it as in 1958-01-31T12:00:00, with no time zone", s)
 	}
@@ -42,34 +42,62 @@ func (d Date) plausible() bool {
 		in(d.Hour, 0, 23) && in(d.Minute, 0, 59) && in(d.Second, 0, 59) && in(d.Millisecond, 0, 999)
 }
 
-var (
-	stampPattern = regexp.MustCompile(`^([+-]?\d{1,9})-(\d\d?|[a-z]{3})-(\d\d?)` + // 1 to 3: the day
-		`(?:[t _](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?` + // 4 to 7: the time
-		`(?: ?(?:z|utc|gmt))?(?:( ?[+-]| )(\d\d?)(:\d\d?|\d\d)?)?$`) // 8 to 10: the zone
-	monthNames = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
+var stampPattern = regexp.MustCompile(`^([+-]?\d{1,9})-(\d\d?|[a-z]{3})-(\d\d?)` + // the day
+	`(?:[t _](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?` + // the time of day
+	`(?: ?(?:z|utc|gmt))?(?:( ?[+-]| )(\d\d?)(:\d\d?|\d\d)?)?$`) // the time zone
+
+// These are the groups of stampPattern.
+const (
+	groupYear = iota + 1
+	groupMonth
+	groupDay
+	groupHour
+	groupMinute
+	groupSecond
+	groupFraction
+	groupZoneSign
+	groupZoneHours
+	groupZoneMinutes
 )
 
-// parseStamp reads a tidied time stamp. Adding shift to the date gives UTC.
+var monthNames = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
+
+// parseStamp reads a normalised time stamp. Adding shift to the date gives UTC.
 func parseStamp(s string) (d Date, shift Time, ok bool) {
-	m := stampPattern.FindStringSubmatch(s)
-	if m == nil || m[8] == " " && m[4] == "" { // with no time before it, 0530 could be one
+	match := stampPattern.FindStringSubmatch(s)
+	if match == nil {
 		return Date{}, 0, false
 	}
-	d = Date{number(m[1]), number(m[2]), number(m[3]), number(m[4]), number(m[5]), number(m[6]), 0}
-	if i := slices.Index(monthNames, m[2]); i >= 0 {
+	if match[groupZoneSign] == " " && match[groupHour] == "" {
+		// Straight after the day, 0530 could be a time of day as well as a zone.
+		return Date{}, 0, false
+	}
+	d = Date{
+		Year: number(match[groupYear]), Month: number(match[groupMonth]), Day: number(match[groupDay]),
+		Hour: number(match[groupHour]), Minute: number(match[groupMinute]), Second: number(match[groupSecond]),
+	}
+	if i := slices.Index(monthNames, match[groupMonth]); i >= 0 {
 		d.Month = i + 1
 	}
-	hours, minutes := number(m[9]), number(strings.TrimPrefix(m[10], ":"))
-	if shift = Time(hours)*hour + Time(minutes)*minute; !strings.HasSuffix(m[8], "-") {
+
+	zoneHours := number(match[groupZoneHours])
+	zoneMinutes := number(strings.TrimPrefix(match[groupZoneMinutes], ":"))
+	shift = Time(zoneHours)*hour + Time(zoneMinutes)*minute
+	if !strings.HasSuffix(match[groupZoneSign], "-") {
 		shift = -shift
 	}
-	if d.Millisecond = (number((m[7] + "0000")[:4]) + 5) / 10; d.Millisecond == 1000 {
-		d.Millisecond, shift = 0, shift+Second
+
+	// Round the fraction to milliseconds. If that makes a whole second, the shift takes it.
+	tenthsOfMillisecond := number((match[groupFraction] + "0000")[:4])
+	d.Millisecond = (tenthsOfMillisecond + 5) / 10
+	if d.Millisecond == 1000 {
+		d.Millisecond = 0
+		shift += Second
 	}
-	return d, shift, d.plausible() && hours < 24 && minutes < 60
+	return d, shift, d.plausible() && zoneHours < 24 && zoneMinutes < 60
 }
 
-// number reads a field of stampPattern. One that is absent or a word is 0.
+// number reads a group of stampPattern. It returns 0 for a group that is absent or is a word.
 func number(field string) int {
 	n, _ := strconv.Atoi(field)
 	return n

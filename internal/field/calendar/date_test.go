@@ -16,7 +16,9 @@ func TestDatesAreWrittenAndReadBack(t *testing.T) {
 }
 
 func TestMalformedDatesAreRefused(t *testing.T) {
-	for _, text := range []string{"", "1958", "01/02/1958", "31-01-1958", "1958-13-01", "1958-01-01T25:00", "1958-01-01T00:00+01:00"} {
+	for _, text := range []string{
+		"", "1958", "01/02/1958", "31-01-1958", "1958-13-01", "1958-01-01T25:00", "1958-01-01T00:00+01:00",
+	} {
 		if d, err := ParseDate(text); err == nil {
 			t.Errorf("%q is read as %v", text, d)
 		}

@@ -9,7 +9,7 @@ import (
 // difference of two is a duration, of the same type.
 type Time int64
 
-// Durations.
+// These are common durations.
 const (
 	Second Time = 1000
 	Day         = 24 * hour
@@ -21,10 +21,10 @@ const (
 // maxYear bounds the years of dates, on both sides of 0.
 const maxYear = 1_000_000
 
-// The Gregorian reform, in days of the Standard calendar.
+// These describe the Gregorian reform, in days of the Standard calendar.
 const (
-	reformDay = 578103 // 1582-10-15
-	reformLag = 2      // the Gregorian 0000-01-01 is the Julian 0000-01-03
+	reformDay = 578103 // This is the day number of 1582-10-15.
+	reformLag = 2      // The Gregorian 0000-01-01 is the Julian 0000-01-03.
 )
 
 // Seconds returns a duration of s seconds, to the nearest millisecond.
@@ -33,7 +33,7 @@ func Seconds(s float64) Time { return scale(s, Second) }
 // Seconds returns a duration in seconds.
 func (t Time) Seconds() float64 { return float64(t) / float64(Second) }
 
-// scale returns v units. Whole units are multiplied as integers, so that a
+// scale returns v times unit. Whole units are multiplied as integers, so that a
 // large value loses nothing.
 func scale(v float64, unit Time) Time {
 	whole, part := math.Modf(v)
@@ -48,7 +48,7 @@ func (c Calendar) Time(d Date) (Time, error) {
 	if d.plausible() {
 		t := Time(c.dayNumber(d))*Day + Time(d.Hour)*hour + Time(d.Minute)*minute +
 			Time(d.Second)*Second + Time(d.Millisecond)
-		if c.Date(t) == d { // a day that the calendar lacks comes back as another
+		if c.Date(t) == d { // A day that the calendar lacks comes back as another day.
 			return t, nil
 		}
 	}
@@ -58,12 +58,15 @@ func (c Calendar) Time(d Date) (Time, error) {
 // Date returns the date of a time.
 func (c Calendar) Date(t Time) Date {
 	days, clock := divide(int64(t), int64(Day))
-	if c == Standard {
-		if c = Julian; days >= reformDay {
-			c, days = Proleptic, days-reformLag
-		}
+	switch {
+	case c == Standard && days < reformDay:
+		c = Julian
+	case c == Standard:
+		c = Proleptic
+		days -= reformLag
 	}
-	year, _ := divide(days*400, c.yearStart(400)) // right to within one
+	// The mean length of 400 years gives the year to within one.
+	year, _ := divide(days*400, c.yearStart(400))
 	for c.yearStart(year) > days {
 		year--
 	}
@@ -93,12 +96,13 @@ func (c Calendar) dayNumber(d Date) int64 {
 	return Proleptic.dayNumber(d) + reformLag
 }
 
-// yearStart is the day number of 1 January. It is not for Standard.
+// yearStart returns the day number of 1 January. The calendar must not be Standard.
 func (c Calendar) yearStart(year int64) int64 {
-	if n := c.fixedYear(); n != 0 {
+	if n := c.daysPerYear(); n != 0 {
 		return n * year
 	}
-	multiples := func(n int64) int64 { // of n in [0, year)
+	// multiples counts the multiples of n in [0, year).
+	multiples := func(n int64) int64 {
 		q, _ := divide(year+n-1, n)
 		return q
 	}
@@ -111,20 +115,20 @@ func (c Calendar) yearStart(year int64) int64 {
 // daysBefore holds the days before each month of a common year.
 var daysBefore = [12]int64{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334}
 
-// monthStart is the day number of the first of a month. It is not for Standard.
+// monthStart returns the day number of the first of a month. The calendar must not be Standard.
 func (c Calendar) monthStart(year int64, month int) int64 {
 	switch {
 	case c == Day360:
 		return c.yearStart(year) + 30*int64(month-1)
 	case month <= 2:
 		return c.yearStart(year) + daysBefore[month-1]
-	default: // counted back from the year's end, past no leap day
+	default: // Counting back from the end of the year crosses no leap day.
 		return c.yearStart(year+1) - 365 + daysBefore[month-1]
 	}
 }
 
-// fixedYear returns the days in a year, or 0 if years differ.
-func (c Calendar) fixedYear() int64 {
+// daysPerYear returns the days in a year, or 0 if years differ.
+func (c Calendar) daysPerYear() int64 {
 	switch c {
 	case NoLeap:
 		return 365
@@ -139,7 +143,8 @@ func (c Calendar) fixedYear() int64 {
 
 // divide returns q and r such that a = q b + r and 0 <= r < b.
 func divide(a, b int64) (q, r int64) {
-	if q, r = a/b, a%b; r < 0 {
+	q, r = a/b, a%b
+	if r < 0 {
 		return q - 1, r + b
 	}
 	return q, r

@@ -11,7 +11,7 @@ func TestProlepticAgreesWithGo(t *testing.T) {
 	zero := time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
-		ms := (random.Int64N(6e16) - 3e16) >> random.IntN(20) // up to 950,000 years
+		ms := (random.Int64N(6e16) - 3e16) >> random.IntN(20) // This reaches up to 950,000 years.
 		g := time.UnixMilli(zero + ms).UTC()
 		want := Date{g.Year(), int(g.Month()), g.Day(), g.Hour(), g.Minute(), g.Second(), g.Nanosecond() / 1e6}
 		back, err := Proleptic.Time(want)
@@ -21,7 +21,7 @@ func TestProlepticAgreesWithGo(t *testing.T) {
 	}
 }
 
-// nextDay is an independent model of the calendars, which only turns pages.
+// nextDay is an independent model of the calendars. It only knows which day follows another.
 func nextDay(c Calendar, d Date) Date {
 	if c == Standard && d == (Date{Year: 1582, Month: 10, Day: 4}) {
 		return Date{Year: 1582, Month: 10, Day: 15}
@@ -48,10 +48,12 @@ func TestEveryDayFollowsTheOneBefore(t *testing.T) {
 		for _, years := range [][2]int{{-105, 105}, {1495, 2005}} {
 			d := Date{Year: years[0], Month: 1, Day: 1}
 			want, _ := c.Time(d)
-			for ; d.Year < years[1]; d, want = nextDay(c, d), want+Day {
+			for d.Year < years[1] {
 				if got, err := c.Time(d); got != want || err != nil || c.Date(want) != d {
 					t.Fatalf("%v: %v is at %d, error %v; want %d, which is %v", c, d, got, err, want, c.Date(want))
 				}
+				d = nextDay(c, d)
+				want += Day
 			}
 		}
 		if got := c.Date(0); got != (Date{Month: 1, Day: 1}) {
