@@ -44,8 +44,12 @@ func TestBasin(t *testing.T) {
 		if math.Abs(got["bgfrcvol"]/rain-1) > 1e-12 {
 			t.Errorf("it took in %v km3, want %v", got["bgfrcvol"], rain)
 		}
-		for name, most := range map[string]float64{"heat_residual_W_m2": 1e-9, "salt_residual_g_m2_s": 1e-12, "volume_residual_mm_yr": 1e-6} {
-			if x, printed := got[name]; !printed || !(math.Abs(x) < most) {
+		for name, limit := range map[string]float64{
+			"heat_residual_W_m2":    1e-9,
+			"salt_residual_g_m2_s":  1e-12,
+			"volume_residual_mm_yr": 1e-6,
+		} {
+			if x, printed := got[name]; !printed || !(math.Abs(x) < limit) {
 				t.Errorf("%s is %g", name, x)
 			}
 		}
@@ -73,7 +77,8 @@ func TestBasin(t *testing.T) {
 		if err := os.WriteFile(restart+".hsb", saved, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if output, err := libtest.Run(t, "mpirun", command(2, "50", restart)...); err == nil || !strings.Contains(output, "damaged") || !strings.Contains(output, restart) {
+		output, err := libtest.Run(t, "mpirun", command(2, "50", restart)...)
+		if err == nil || !strings.Contains(output, "damaged") || !strings.Contains(output, restart) {
 			t.Errorf("a damaged checkpoint gives %v and\n%s", err, output)
 		}
 	})

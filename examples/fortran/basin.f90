@@ -4,7 +4,7 @@
 !    mpirun -n 4 basin [LAST_STEP [RESTART]]
 !
 ! With RESTART, it resumes from that file if there is one, and writes it at the end.
-! What it prints has the same bits on any number of ranks, stopped or not.
+! What it prints has the same bits on any number of ranks, with or without a restart.
 program basin
    use, intrinsic :: iso_fortran_env, only: wp => real64, int64
    use mpi_f08
@@ -12,16 +12,25 @@ program basin
    implicit none
 
    integer, parameter :: ni = 48, nj = 36, jpk = 8, jpt = 2, halo = 2
-   real(wp), parameter :: dt = 3600, rho0 = 1026, cp = 3991.86795711963_wp
+   real(wp), parameter :: dt = 3600                ! the time step [s]
+   real(wp), parameter :: rho0 = 1026              ! the reference density [kg m-3]
+   real(wp), parameter :: cp = 3991.86795711963_wp ! the heat capacity [J kg-1 K-1]
 
    type(MPI_Comm) :: comm
    type(hsb_budget) :: budget
    integer :: rank, ranks, jpi, jpj, i0, j0 ! i0 + i is a global index
-   integer :: Kbb = 2, Kmm = 1, kt = 0, last = 48
+   integer :: Kbb = 2, Kmm = 1              ! the time levels before and now
+   integer :: kt = 0, last = 48             ! the current step and the last step
    character(1024) :: restart = ''
    logical :: resumed = .false.
-   real(wp), allocatable :: tmask(:,:,:), area(:,:), depth(:,:), e3t(:,:,:,:), ts(:,:,:,:,:), ssh(:,:,:)
-   real(wp), allocatable :: qns(:,:), emp(:,:) ! with no halo
+   real(wp), allocatable :: tmask(:,:,:)  ! 1 in wet cells, and 0 in dry ones
+   real(wp), allocatable :: area(:,:)     ! the area of a column [m2]
+   real(wp), allocatable :: depth(:,:)    ! the depth of a column at rest [m]
+   real(wp), allocatable :: e3t(:,:,:,:)  ! the thickness of a cell [m]
+   real(wp), allocatable :: ts(:,:,:,:,:) ! temperature [degC] and salinity [g kg-1]
+   real(wp), allocatable :: ssh(:,:,:)    ! the height of the sea surface [m]
+   real(wp), allocatable :: qns(:,:)      ! the heat flux into the ocean, with no halo [W m-2]
+   real(wp), allocatable :: emp(:,:)      ! evaporation minus precipitation, with no halo [kg m-2 s-1]
 
    call MPI_Init()
    call read_arguments()
@@ -56,7 +65,7 @@ program basin
 
 contains
 
-   ! The one reduction of a step. If any rank had an error, all of them stop here.
+   ! This is the only reduction of a step. If any rank had an error, all of them stop here.
    subroutine global_sum()
       integer(int64), pointer :: sums(:)
       call hsb_integers(budget, sums)
@@ -100,7 +109,7 @@ contains
       jpj = nj*(place(2) + 1)/parts(2) - j0 + halo
    end subroutine
 
-   ! A channel with an island and a shelf. The last level is dry, as in NEMO.
+   ! The basin is a channel with an island and a shelf. The last level is dry, as in NEMO.
    subroutine set_up()
       integer :: i, j, k, x, y, bottom
       allocate (tmask(jpi, jpj, jpk), area(jpi, jpj), e3t(jpi, jpj, jpk, jpt), ts(jpi, jpj, jpk, 2, jpt), &
@@ -125,7 +134,7 @@ contains
    subroutine step()
       real(wp), parameter :: mixing = 2e8_wp ! the area whose water crosses a face in a step [m2]
       integer, parameter :: di(4) = [1, -1, 0, 0], dj(4) = [0, 0, 1, -1]
-      real(wp) :: held(0:2) ! thickness, and thickness times each tracer
+      real(wp) :: new_content(0:2) ! thickness, and thickness times each tracer
       integer :: i, j, k, n
       kt = kt + 1
       Kbb = Kmm
@@ -134,18 +143,18 @@ contains
          do j = 1 + halo, jpj - halo
             do i = 1 + halo, jpi - halo
                if (tmask(i, j, k) < 1) cycle
-               held = content(i, j, k)
+               new_content = content(i, j, k)
                do n = 1, 4
                   if (tmask(i + di(n), j + dj(n), k) < 1) cycle
-                  held = held + (content(i + di(n), j + dj(n), k) - content(i, j, k))*(mixing/area(i, j))
+                  new_content = new_content + (content(i + di(n), j + dj(n), k) - content(i, j, k))*(mixing/area(i, j))
                end do
                if (k == 1) then
                   qns(i - halo, j - halo) = 40*(18 - ts(i, j, 1, 1, Kbb)) + 10*mod(kt, 24)
                   emp(i - halo, j - halo) = 1e-6_wp*(30 - (j0 + j))
-                  held = held + dt/rho0*[-emp(i - halo, j - halo), qns(i - halo, j - halo)/cp, 0.0_wp]
+                  new_content = new_content + dt/rho0*[-emp(i - halo, j - halo), qns(i - halo, j - halo)/cp, 0.0_wp]
                end if
-               e3t(i, j, k, Kmm) = held(0)
-               ts(i, j, k, :, Kmm) = held(1:)/held(0)
+               e3t(i, j, k, Kmm) = new_content(0)
+               ts(i, j, k, :, Kmm) = new_content(1:)/new_content(0)
             end do
          end do
       end do

@@ -16,9 +16,9 @@ import (
 const (
 	steps     = 48
 	dt        = 3600.0 // [s]
-	area      = 1e8    // of a column [m2]
-	thickness = 10.0   // of a cell [m]
-	sunlight  = 200.0  // into the ocean [W m-2]
+	area      = 1e8    // the area of a column [m2]
+	thickness = 10.0   // the thickness of a cell [m]
+	sunlight  = 200.0  // the heat flux into the ocean [W m-2]
 	mixing    = 0.1    // the share of a difference that crosses a face in a step
 )
 
@@ -42,25 +42,28 @@ func simulate(ranks int) (ledger hsb.Ledger, final domain.Field[float64], err er
 		return ledger, final, err
 	}
 	wet := domain.MaskWhere(basin, func(_, _, _ int) bool { return true })
-	start, final := domain.NewField(basin, 0.0), domain.NewField(basin, 0.0)
-	for n := range start.Data {
-		j := n / basin.Nx % basin.Ny
-		start.Data[n] = 15 + 5*math.Cos(math.Pi*(float64(j)+0.5)/float64(basin.Ny))
-	}
+	initial := initialTemperature()
+	final = domain.NewField(basin, 0.0)
 	edges := make([]edge, ranks-1)
 	for n := range edges {
-		edges[n] = edge{make(chan []float64, 1), make(chan []float64, 1)}
+		edges[n] = edge{northward: make(chan []float64, 1), southward: make(chan []float64, 1)}
 	}
 
 	err = mpp.Run(ranks, func(comm mpp.Comm) error {
 		band := bands[comm.Rank()]
-		mask, now, next := wet.Sub(band.Outer), start.Sub(band.Outer), start.Sub(band.Outer)
-		state := hsb.State[float64]{Thickness: domain.NewField(now.Grid, thickness), Temperature: now, Salinity: domain.NewField(now.Grid, 35.0)}
+		mask := wet.Sub(band.Outer)
+		now, next := initial.Sub(band.Outer), initial.Sub(band.Outer)
+		state := hsb.State[float64]{
+			Thickness:   domain.NewField(now.Grid, thickness),
+			Temperature: now,
+			Salinity:    domain.NewField(now.Grid, 35.0),
+		}
 		forcing := hsb.Forcing[float64]{Solar: domain.NewField(now.Surface(), sunlight)}
 
 		budget, err := hsb.New(hsb.Config{
-			Area: domain.NewField(now.Surface(), area), Mask: mask,
-			Interior: band.Interior(domain.Topology{}.Interior(basin)), // so that no halo is counted
+			Area:     domain.NewField(now.Surface(), area),
+			Mask:     mask,
+			Interior: band.Interior(domain.Topology{}.Interior(basin)), // This leaves out the halo.
 			Comm:     comm,
 		}, state)
 		if err != nil {
@@ -72,13 +75,11 @@ func simulate(ranks int) (ledger hsb.Ledger, final domain.Field[float64], err er
 			swapHalos(now, edges, comm.Rank())
 			state.Temperature = now
 			if err := budget.Step(dt, state, forcing); err != nil {
-				return err // every rank has one, so none is left waiting
+				return err // Every rank gets an error, so none is left waiting.
 			}
 		}
 
-		for j := band.Inner.J0; j < band.Inner.J1; j++ {
-			setRow(final, j, now.Sub(domain.Box{I0: 1, I1: now.Nx - 1, J0: j - band.Outer.J0, J1: j - band.Outer.J0 + 1}).Data)
-		}
+		copyBand(final, now, band)
 		if comm.Rank() == 0 {
 			ledger = budget.Ledger()
 		}
@@ -87,20 +88,41 @@ func simulate(ranks int) (ledger hsb.Ledger, final domain.Field[float64], err er
 	return ledger, final, err
 }
 
+// initialTemperature returns half a cosine wave from south to north [degC].
+func initialTemperature() domain.Field[float64] {
+	temperature := domain.NewField(basin, 0.0)
+	for n := range temperature.Data {
+		j := n / basin.Nx % basin.Ny
+		temperature.Data[n] = 15 + 5*math.Cos(math.Pi*(float64(j)+0.5)/float64(basin.Ny))
+	}
+	return temperature
+}
+
+// copyBand copies a rank's rows, without their halo, into a field of the whole basin.
+func copyBand(global, local domain.Field[float64], band domain.Subdomain) {
+	for j := band.Inner.J0; j < band.Inner.J1; j++ {
+		localJ := j - band.Outer.J0
+		row := local.Sub(domain.Box{I0: 1, I1: local.Nx - 1, J0: localJ, J1: localJ + 1})
+		setRow(global, j, row.Data)
+	}
+}
+
 // step diffuses and warms every cell within the halo.
 func step(next, now domain.Field[float64], mask *domain.Mask) {
-	c := hsb.NEMO()
+	constants := hsb.NEMO()
 	for k := range now.Nz {
 		for j := 1; j < now.Ny-1; j++ {
 			for i := 1; i < now.Nx-1; i++ {
 				var change float64
-				for _, n := range [][3]int{{i - 1, j, k}, {i + 1, j, k}, {i, j - 1, k}, {i, j + 1, k}, {i, j, k - 1}, {i, j, k + 1}} {
-					if n[2] >= 0 && n[2] < now.Nz && mask.Wet(n[0], n[1], n[2]) {
-						change += mixing * (now.At(n[0], n[1], n[2]) - now.At(i, j, k))
+				for _, n := range []struct{ i, j, k int }{
+					{i - 1, j, k}, {i + 1, j, k}, {i, j - 1, k}, {i, j + 1, k}, {i, j, k - 1}, {i, j, k + 1},
+				} {
+					if n.k >= 0 && n.k < now.Nz && mask.Wet(n.i, n.j, n.k) {
+						change += mixing * (now.At(n.i, n.j, n.k) - now.At(i, j, k))
 					}
 				}
 				if k == 0 {
-					change += sunlight * dt / (c.Rho0 * c.Cp * thickness)
+					change += sunlight * dt / (constants.Rho0 * constants.Cp * thickness)
 				}
 				next.Set(i, j, k, now.At(i, j, k)+change)
 			}
@@ -111,6 +133,7 @@ func step(next, now domain.Field[float64], mask *domain.Mask) {
 // An edge carries rows between a rank and the one to its north.
 type edge struct{ northward, southward chan []float64 }
 
+// swapHalos sends a rank's outer rows to its neighbours, and fills its halo with theirs.
 func swapHalos(f domain.Field[float64], edges []edge, rank int) {
 	row := func(j int) []float64 { return f.Sub(domain.Box{I1: f.Nx, J0: j, J1: j + 1}).Data }
 	if rank > 0 {

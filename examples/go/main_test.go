@@ -19,7 +19,8 @@ func TestTheModelFollowsItsClosedForm(t *testing.T) {
 		t.Fatal(err)
 	}
 	hsbtest.Conserves(t, ledger)
-	if got, want := ledger.Joules(ledger.Change.Heat), sunlight*steps*dt*area*float64(basin.Columns()); !(math.Abs(got/want-1) < 1e-12) {
+	got := ledger.Joules(ledger.Change.Heat)
+	if want := sunlight * steps * dt * area * float64(basin.Columns()); !(math.Abs(got/want-1) < 1e-12) {
 		t.Errorf("the basin gains %v J, want %v", got, want)
 	}
 
@@ -27,7 +28,8 @@ func TestTheModelFollowsItsClosedForm(t *testing.T) {
 	wave := math.Pi / float64(basin.Ny)
 	fading := math.Pow(1-2*mixing*(1-math.Cos(wave)), steps)
 	for c := range basin.Columns() {
-		i, j, mean := c%basin.Nx, c/basin.Nx, 0.0
+		i, j := c%basin.Nx, c/basin.Nx
+		mean := 0.0
 		for k := range basin.Nz {
 			mean += final.At(i, j, k) / float64(basin.Nz)
 		}
@@ -40,7 +42,8 @@ func TestTheModelFollowsItsClosedForm(t *testing.T) {
 func TestResultsIgnoreRanks(t *testing.T) {
 	want, wantFinal, _ := simulate(1)
 	for _, ranks := range []int{2, 5, basin.Ny} {
-		if got, final, err := simulate(ranks); err != nil || got != want || !slices.Equal(final.Data, wantFinal.Data) {
+		got, final, err := simulate(ranks)
+		if err != nil || got != want || !slices.Equal(final.Data, wantFinal.Data) {
 			t.Errorf("%d ranks: %v\n%+v\nwant\n%+v", ranks, err, got, want)
 		}
 	}
@@ -49,7 +52,8 @@ func TestResultsIgnoreRanks(t *testing.T) {
 func TestTheProgramRunsWithoutC(t *testing.T) {
 	command := exec.Command("go", "run", ".")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := command.CombinedOutput(); err != nil || !regexp.MustCompile(`(?m)^bgfrchfx +200$`).Match(output) {
+	output, err := command.CombinedOutput()
+	if err != nil || !regexp.MustCompile(`(?m)^bgfrchfx +200$`).Match(output) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
