@@ -8,16 +8,24 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// An Array is hsb_array: a model's own memory, in Fortran's order.
+// An Array is hsb_array. It describes a model's own memory, in Fortran's order.
 type Array struct {
-	Values    unsafe.Pointer // nil if it is absent
-	Precision int            // bytes in a value
-	Shape     [5]int         // 0 for the dimensions that it lacks
+	Values    unsafe.Pointer // This is nil if the array is absent.
+	Precision int            // the number of bytes in a value
+	Shape     [maxRank]int   // A dimension that the array lacks has the length 0.
 }
 
-// maxValues keeps sizes far from overflow.
-const maxValues = 1 << 44
+const (
+	maxRank   = 5
+	maxValues = 1 << 44 // This keeps sizes far from overflow.
 
+	float32Bytes = 4
+	float64Bytes = 8
+)
+
+func precisionOf[F domain.Float]() int { return int(unsafe.Sizeof(F(0))) }
+
+// String returns the shape, as Fortran writes it.
 func (a Array) String() string {
 	var lengths []string
 	for _, n := range a.Shape[:a.rank()] {
@@ -34,25 +42,33 @@ func (a Array) rank() int {
 	return rank
 }
 
-// length returns the product of some dimensions.
+// length returns the product of the lengths in a.Shape[from:to], where a dimension that the array lacks counts as 1.
+// It returns 0 if a length is not positive, or if the product is too large.
 func (a Array) length(from, to int) int {
-	n := 1
+	product := 1
 	for _, length := range a.Shape[min(from, a.rank()):min(to, a.rank())] {
-		if length < 1 || n > maxValues/length {
+		if length < 1 || product > maxValues/length {
 			return 0
 		}
-		n *= length
+		product *= length
 	}
-	return n
+	return product
 }
 
+// count returns the number of values, or 0 if the shape is not valid.
+func (a Array) count() int { return a.length(0, maxRank) }
+
+// levels returns the length of the third dimension, which is 1 for a 2-D array.
+func (a Array) levels() int { return a.length(2, 3) }
+
+// check returns an error unless the array is present and could be a field.
 func (a Array) check(name string) error {
 	switch {
 	case a.Values == nil:
 		return fmt.Errorf("hsb: %s is missing", name)
-	case a.Precision != 4 && a.Precision != 8:
+	case a.Precision != float32Bytes && a.Precision != float64Bytes:
 		return fmt.Errorf("hsb: the precision of %s is %d; give HSB_FLOAT32 or HSB_FLOAT64", name, a.Precision)
-	case a.rank() < 2 || a.length(0, len(a.Shape)) == 0:
+	case a.rank() < 2 || a.count() == 0:
 		return fmt.Errorf("hsb: %s has the shape %v, which is no field's", name, a)
 	}
 	return nil
@@ -66,23 +82,27 @@ type subdomain struct {
 
 func (s subdomain) inner() domain.Box { return s.Box().Grow(-s.halo) }
 
-// haloOf returns the halo of an array that has the given number of levels.
+// haloOf checks an array that must have some number of levels, and returns the width of its halo.
 func (s subdomain) haloOf(name string, a Array, levels int) (int, error) {
 	if err := a.check(name); err != nil {
 		return 0, err
 	}
 	inner := s.inner()
-	margin := a.Shape[0] - inner.Nx()
-	if margin < 0 || margin%2 != 0 || a.Shape[1]-inner.Ny() != margin || a.length(2, 3) != levels || a.length(3, 5) != 1 {
-		return 0, fmt.Errorf("hsb: %s has the shape %v, but must have %d level(s) of %dx%d inner points, with one width of halo all round",
-			name, a, levels, inner.Nx(), inner.Ny())
+	extraX := a.Shape[0] - inner.Nx()
+	extraY := a.Shape[1] - inner.Ny()
+	evenHalo := extraX >= 0 && extraX%2 == 0 && extraY == extraX
+	if !evenHalo || a.levels() != levels || a.length(3, maxRank) != 1 {
+		return 0, fmt.Errorf("hsb: %s has the shape %v, but must have %d level(s) of %dx%d inner points, "+
+			"with one width of halo all round", name, a, levels, inner.Nx(), inner.Ny())
 	}
-	return margin / 2, nil
+	return extraX / 2, nil
 }
 
-// rows calls visit with each inner row of an array that has a halo of its own.
-func rows[F domain.Float](s subdomain, a Array, halo int, visit func(j, k int, row []F)) {
-	g, inner := domain.Grid{Nx: a.Shape[0], Ny: a.Shape[1], Nz: a.length(2, 3)}, s.inner()
+// eachInnerRow visits the inner points of an array, a row at a time. The array has a halo of the given width, which
+// may differ from the subdomain's. The index j counts in the subdomain.
+func eachInnerRow[F domain.Float](s subdomain, a Array, halo int, visit func(j, k int, row []F)) {
+	g := domain.Grid{Nx: a.Shape[0], Ny: a.Shape[1], Nz: a.levels()}
+	inner := s.inner()
 	values := unsafe.Slice((*F)(a.Values), g.Cells())
 	for k := range g.Nz {
 		for j := range inner.Ny() {
@@ -102,10 +122,10 @@ func copyField[F domain.Float](s subdomain, name string, a Array, levels int, ds
 		*dst = domain.NewField[F](domain.Grid{Nx: s.Nx, Ny: s.Ny, Nz: levels}, 0)
 	}
 	if a.Precision == precisionOf[F]() {
-		rows(s, a, halo, func(j, k int, row []F) { copy(dst.Data[dst.Index(s.halo, j, k):], row) })
+		eachInnerRow(s, a, halo, func(j, k int, row []F) { copy(dst.Data[dst.Index(s.halo, j, k):], row) })
 		return nil
 	}
-	rows(s, a, halo, func(j, k int, row []float32) {
+	eachInnerRow(s, a, halo, func(j, k int, row []float32) {
 		for i, x := range row {
 			dst.Set(s.halo+i, j, k, F(x))
 		}
@@ -113,28 +133,30 @@ func copyField[F domain.Float](s subdomain, name string, a Array, levels int, ds
 	return nil
 }
 
-// maskOf returns the mask that is wet at the inner points where an array is positive.
+// maskOf returns the mask that is wet at the inner points where an array is 1. The others must be 0.
 func (s subdomain) maskOf(name string, a Array, levels int) (*domain.Mask, error) {
 	halo, err := s.haloOf(name, a, levels)
 	if err != nil {
 		return nil, err
 	}
-	if a.Precision == 4 {
-		return markWet[float32](s, name, a, halo)
+	if a.Precision == float32Bytes {
+		return readMask[float32](s, name, a, halo)
 	}
-	return markWet[float64](s, name, a, halo)
+	return readMask[float64](s, name, a, halo)
 }
 
-func markWet[F domain.Float](s subdomain, name string, a Array, halo int) (m *domain.Mask, err error) {
-	m = domain.NewMask(domain.Grid{Nx: s.Nx, Ny: s.Ny, Nz: a.length(2, 3)})
-	rows(s, a, halo, func(j, k int, row []F) {
+func readMask[F domain.Float](s subdomain, name string, a Array, halo int) (*domain.Mask, error) {
+	mask := domain.NewMask(domain.Grid{Nx: s.Nx, Ny: s.Ny, Nz: a.levels()})
+	var firstErr error
+	eachInnerRow(s, a, halo, func(j, k int, row []F) {
 		for i, x := range row {
-			if m.Set(s.halo+i, j, k, x == 1); x != 0 && x != 1 && err == nil {
-				err = fmt.Errorf("hsb: %s is %g at i=%d, j=%d, k=%d, but a mask holds only 0 and 1", name, x, halo+i+1, halo+j-s.halo+1, k+1)
+			mask.Set(s.halo+i, j, k, x == 1)
+			if x != 0 && x != 1 && firstErr == nil {
+				// The place is given in the model's own array, and counts from 1.
+				firstErr = fmt.Errorf("hsb: %s is %g at i=%d, j=%d, k=%d, but a mask holds only 0 and 1",
+					name, x, halo+i+1, halo+j-s.halo+1, k+1)
 			}
 		}
 	})
-	return m, err
+	return mask, firstErr
 }
-
-func precisionOf[F domain.Float]() int { return int(unsafe.Sizeof(F(0))) }

@@ -14,13 +14,13 @@ import (
 func TestArraysMayBeOnTheGPU(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		var stream cuda.Stream
-		d := cudatest.Do(t, func(c *cuda.Calls) { stream = c.NewStream() })
+		device := cudatest.Do(t, func(c *cuda.Calls) { stream = c.NewStream() })
 		upload := func(a Array) Array {
-			must(t, d.Do(func(c *cuda.Calls) {
-				var there cuda.Array[uint8]
-				there.Resize(c, a.length(0, 5)*a.Precision)
-				cuda.Upload(c, stream, there.Pointer, unsafe.Slice((*uint8)(a.Values), there.Len))
-				a.Values = unsafe.Pointer(unsafe.SliceData(cuda.View[uint8](uintptr(there.Pointer), 1)))
+			must(t, device.Do(func(c *cuda.Calls) {
+				var onGPU cuda.Array[uint8]
+				onGPU.Resize(c, a.count()*a.Precision)
+				cuda.Upload(c, stream, onGPU.Pointer, unsafe.Slice((*uint8)(a.Values), onGPU.Len))
+				a.Values = unsafe.Pointer(unsafe.SliceData(cuda.View[uint8](uintptr(onGPU.Pointer), 1)))
 			}))
 			return a
 		}
@@ -29,27 +29,36 @@ func TestArraysMayBeOnTheGPU(t *testing.T) {
 		if err := m.UseGPU(99, 0); !errors.Is(err, cuda.ErrUnavailable) {
 			t.Errorf("GPU 99 gives %v", err)
 		}
-		s := State{E3t: upload(deep(10.0)), Temperature: upload(deep(5.0)), Salinity: deep(30.0)}
-		must(t, m.UseGPU(0, uintptr(stream)), m.Put("tmask", upload(deep[float32](1))), m.Put("e1e2t", upload(flat(1e6))), m.Start(s), m.Finish())
-		narrow := arrayOf(domain.NewField(domain.Grid{Nx: 3, Ny: 2, Nz: 1}, float32(20)))
-		scratch := domain.NewField(pool.Surface(), math.NaN())
+		state := State{E3t: upload(uniform3D(10.0)), Temperature: upload(uniform3D(5.0)), Salinity: uniform3D(30.0)}
+		must(t, m.UseGPU(0, uintptr(stream)))
+		must(t, m.Put("tmask", upload(uniform3D[float32](1))))
+		must(t, m.Put("e1e2t", upload(uniform2D(1e6))))
+		mustStart(t, m, state)
+
+		// The three fluxes have the means 100, 20 and 3 W/m2.
+		nonSolar := domain.NewField(pool.Surface(), math.NaN())
 		for n, x := range []float64{110, 90, 100, 70, 130, 100} {
-			scratch.Set(1+n%3, 1+n/3, 0, x)
+			nonSolar.Set(1+n%3, 1+n/3, 0, x)
 		}
-		qns := upload(arrayOf(scratch))
-		must(t, m.Put("qns", qns), m.Put("qsr", upload(narrow)), m.Put("hfgeou", flat(3.0)))
-		must(t, d.Do(func(c *cuda.Calls) { // the model uses its array again
-			cuda.Array[float64]{Pointer: cuda.Pointer(qns.Values), Len: len(scratch.Data)}.Zero(c, stream)
-		}), m.Step(60, s), m.Finish())
-		expect(t, m, "mean_temperature", 5)
-		expect(t, m, "bgfrchfx", 123)
+		nonSolarOnGPU := upload(arrayOf(nonSolar))
+		must(t, m.Put("qns", nonSolarOnGPU))
+		must(t, m.Put("qsr", upload(arrayOf(domain.NewField(poolInner, float32(20))))))
+		must(t, m.Put("hfgeou", uniform2D(3.0)))
+		// The model uses its array for something else before the step.
+		must(t, device.Do(func(c *cuda.Calls) {
+			cuda.Array[float64]{Pointer: cuda.Pointer(nonSolarOnGPU.Values), Len: len(nonSolar.Data)}.Zero(c, stream)
+		}))
+		mustStep(t, m, 60, state)
+		checkResult(t, m, "mean_temperature", 5)
+		checkResult(t, m, "bgfrchfx", 123)
 		must(t, m.Close())
 	})
 }
 
 func TestAModelCanFallBackOnTheProcessor(t *testing.T) {
 	m := newPool(t)
-	says(t, m.UseGPU(99, 0), "GPU -1 is the processor")
-	must(t, m.UseGPU(-1, 0), m.Start(poolState[float32]()), m.Finish())
-	expect(t, m, "mean_salinity", 30)
+	checkError(t, m.UseGPU(99, 0), "GPU -1 is the processor")
+	must(t, m.UseGPU(-1, 0))
+	mustStart(t, m, poolState[float32]())
+	checkResult(t, m, "mean_salinity", 30)
 }

@@ -1,5 +1,5 @@
-// Package capi is the C library less the C: a budget that is set up by name, and
-// fed from raw memory. cmd/libhsb/hsb.h says what each call does.
+// Package capi is the Go side of the C library: a budget that is set up by name, and that reads a model's raw memory.
+// It has no C in it. The header cmd/libhsb/hsb.h says what each call does.
 package capi
 
 import (
@@ -11,95 +11,112 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/sys/atomicfile"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // A Model is hsb_budget.
 //
-// A rank that left out a sum would leave the others waiting. So a call that fails
-// to set something is remembered, and the next sum goes ahead as a failure. If what
-// it sets outlasts a step, so do all sums until it has been set.
+// A rank that left out a sum would leave the other ranks waiting. So when a call fails, the Model remembers the
+// error, and the next sum goes ahead as a failure. If the call was to set something that lasts longer than a step,
+// every sum fails until that has been set.
 type Model struct {
 	subdomain
-	ranks  int
-	broken error // by its very shape
+	ranks int
 
-	settings       settings
-	area           domain.Field[float64]
-	tmask          *domain.Mask
-	tmaskI         *domain.Mask // until the next sum
-	interior       *domain.Mask // 2-D: off only on copies
-	remasked       bool
+	settings settings
+	gpu      *modelGPU // This is nil if the processor does the sums.
+
+	area        domain.Field[float64] // e1e2t [m2]
+	mask        *domain.Mask          // tmask
+	newInterior *domain.Mask          // This holds tmask_i until the next sum.
+	interior    *domain.Mask          // This 2-D mask is off only on the copies of other columns.
+	gridChanged bool                  // whether any of those has been given since the budget last took them
+
 	restart        hsb.Restart
-	restartNames   []string // that have been given
+	restartNames   []string // the variables of the restart that have been given
 	checkpoint     []byte
 	checkpointPath string
 
-	card             *card // nil for the processor
-	engine           engine
-	started, pending bool
-	failure          error            // since the last sum
-	unset            map[string]error // by name
-	summed           error            // what the pending sum began with
-	results          []result
-}
+	budget  budget
+	started bool     // whether the first sum has succeeded
+	pending bool     // whether a sum is under way
+	results []result // Get fills this in after each sum.
 
-// ErrUnsaved is wrapped by the errors of writing a checkpoint.
-var ErrUnsaved = errors.New("hsb: the checkpoint was not saved")
+	createErr  error            // This makes every sum fail.
+	setErrs    map[string]error // Each of these makes the sums fail until the thing with its name has been set.
+	callErr    error            // This is the first error since the last sum, and makes the next one fail.
+	pendingErr error            // This is why the sum that is under way must fail.
+}
 
 var (
 	errNotStarted = errors.New("hsb: the budget has not started; call hsb_start, and hsb_finish with success")
+	errStarted    = errors.New("hsb: the budget has started already; call hsb_step")
 	errPending    = errors.New("hsb: the last sum is not finished; call hsb_finish")
 	errNoSum      = errors.New("hsb: no sum is under way; call hsb_start or hsb_step first")
 )
 
-// New returns a model even with an error, which its first sum then reports.
+// New is hsb_create. It returns a model even with an error, and the model's first sum then reports that error.
 func New(g domain.Grid, halo, ranks int) (*Model, error) {
-	c := hsb.NEMO()
-	m := &Model{subdomain: subdomain{g, halo}, ranks: ranks, unset: map[string]error{}, settings: settings{rho0: c.Rho0, cp: c.Cp, threads: 1}}
-	if ranks < 1 || ranks > mpp.MaxRanks {
-		m.broken, m.ranks = fmt.Errorf("hsb: there are %d ranks, but there must be from 1 to %d", ranks, mpp.MaxRanks), 1
-	} else if shape := (Array{Shape: [5]int{g.Nx, g.Ny, g.Nz, 1}}); halo < 0 || m.inner().Empty() || shape.length(0, 3) == 0 {
-		m.broken = fmt.Errorf("hsb: arrays of %v with a halo of %d have no inner cell", g, halo)
+	defaults := hsb.NEMO()
+	m := &Model{
+		subdomain: subdomain{g, halo},
+		ranks:     ranks,
+		settings:  settings{rho0: defaults.Rho0, cp: defaults.Cp, threads: 1},
+		setErrs:   map[string]error{},
 	}
-	return m, m.broken
+	shape := Array{Shape: [maxRank]int{g.Nx, g.Ny, g.Nz, 1}}
+	switch {
+	case ranks < 1 || ranks > mpp.MaxRanks:
+		m.createErr = fmt.Errorf("hsb: there are %d ranks, but there must be from 1 to %d", ranks, mpp.MaxRanks)
+		m.ranks = 1
+	case halo < 0 || m.inner().Empty() || shape.count() == 0:
+		m.createErr = fmt.Errorf("hsb: arrays of %v with a halo of %d have no inner cell", g, halo)
+	}
+	return m, m.createErr
 }
 
 // Close frees what the model holds on a GPU.
-func (m *Model) Close() error { return cmp.Or(m.closeEngine(), m.card.close()) }
+func (m *Model) Close() error {
+	budgetErr := m.closeBudget()
+	gpuErr := m.gpu.close()
+	return cmp.Or(budgetErr, gpuErr)
+}
 
-func (m *Model) closeEngine() error {
-	engine := m.engine
-	if m.engine = nil; engine == nil {
+func (m *Model) closeBudget() error {
+	old := m.budget
+	if old == nil {
 		return nil
 	}
-	return engine.Close()
+	m.budget = nil
+	return old.Close()
 }
 
 // Threads returns how many threads the model has asked for.
 func (m *Model) Threads() int { return int(m.settings.threads) }
 
-// Fail remembers an error for the next sum, and returns it.
+// Fail makes the next sum fail with an error, unless that is nil. It returns the error.
 func (m *Model) Fail(err error) error {
-	m.failure = cmp.Or(m.failure, err)
+	m.callErr = cmp.Or(m.callErr, err)
 	return err
 }
 
-// note records how the setting of something that outlasts a step has gone.
-func (m *Model) note(name string, err error) error {
-	if delete(m.unset, name); err != nil {
-		m.unset[name] = err
+// recordSet records the outcome of setting something that lasts longer than a step. It returns the error.
+func (m *Model) recordSet(name string, err error) error {
+	if err == nil {
+		delete(m.setErrs, name)
+	} else {
+		m.setErrs[name] = err
 	}
 	return err
 }
 
-// refusal returns why the next sum must fail, if it must.
-func (m *Model) refusal() error {
-	if len(m.unset) > 0 {
-		return m.unset[slices.Min(slices.Collect(maps.Keys(m.unset)))]
+// earlierError returns the reason why the next sum must fail, if there is one.
+func (m *Model) earlierError() error {
+	if len(m.setErrs) > 0 {
+		firstName := slices.Min(slices.Collect(maps.Keys(m.setErrs)))
+		return m.setErrs[firstName]
 	}
-	return cmp.Or(m.broken, m.failure)
+	return cmp.Or(m.createErr, m.callErr)
 }
 
 // Start is hsb_start.
@@ -108,15 +125,19 @@ func (m *Model) Start(s State) error {
 		return m.Fail(errPending)
 	}
 	if m.started {
-		_ = m.Fail(errors.New("hsb: the budget has started already; call hsb_step"))
+		_ = m.Fail(errStarted)
 		return m.Step(0, s)
 	}
-	c, err := m.config()
-	err = cmp.Or(err, m.closeEngine()) // of a start that failed
-	if m.engine = (&typedEngine[float64]{subdomain: m.subdomain}); s.E3t.Precision == 4 {
-		m.engine = &typedEngine[float32]{subdomain: m.subdomain}
+	config, configErr := m.config()
+	closeErr := m.closeBudget() // An earlier start that failed may have left one.
+	if s.E3t.Precision == float32Bytes {
+		m.budget = &typedBudget[float32]{subdomain: m.subdomain}
+	} else {
+		m.budget = &typedBudget[float64]{subdomain: m.subdomain}
 	}
-	return m.begun(m.engine.start(c, s, cmp.Or(m.refusal(), err)))
+	err := m.budget.start(config, s, cmp.Or(m.earlierError(), configErr, closeErr))
+	m.markPending(err)
+	return err
 }
 
 // Step is hsb_step.
@@ -128,18 +149,27 @@ func (m *Model) Step(dt float64, s State) error {
 		_ = m.Fail(errNotStarted)
 		return m.Start(s)
 	}
-	if m.remasked && m.Fail(m.engine.Remask(m.area, m.within(m.tmask))) == nil {
-		m.remasked = false
+	if m.gridChanged {
+		m.updateInterior()
+		if err := m.budget.Remask(m.area, m.withoutCopies(m.mask)); err != nil {
+			_ = m.Fail(err)
+		} else {
+			m.gridChanged = false
+		}
 	}
-	return m.begun(m.engine.step(dt, s, m.refusal()))
+	err := m.budget.step(dt, s, m.earlierError())
+	m.markPending(err)
+	return err
 }
 
-func (m *Model) begun(refusal error) error {
-	m.pending, m.summed, m.failure = true, refusal, nil
-	return refusal
+// markPending records that a sum is under way. If err is not nil, that sum will fail.
+func (m *Model) markPending(err error) {
+	m.pending = true
+	m.pendingErr = err
+	m.callErr = nil
 }
 
-// Abandon ends a Start or Step that has panicked, as a failed sum.
+// Abandon ends a Start or Step that has panicked. It leaves a sum under way, which will fail.
 func (m *Model) Abandon() {
 	if !m.pending {
 		_ = m.Step(0, State{})
@@ -151,7 +181,7 @@ func (m *Model) Integers() ([]int64, error) {
 	if !m.pending {
 		return nil, errNoSum
 	}
-	return m.engine.Integers(), nil
+	return m.budget.Integers(), nil
 }
 
 // Finish is hsb_finish.
@@ -159,18 +189,27 @@ func (m *Model) Finish() error {
 	if !m.pending {
 		return errNoSum
 	}
-	m.pending, m.results = false, m.results[:0]
-	err := cmp.Or(m.summed, m.engine.Collect())
-	if errors.Is(err, hsb.ErrCheckpoint) && m.checkpointPath != "" && m.summed == nil {
+	m.pending = false
+	m.results = m.results[:0]
+	err := m.budget.Collect()
+	switch {
+	case m.pendingErr != nil:
+		return m.pendingErr
+	case errors.Is(err, hsb.ErrCheckpoint) && m.checkpointPath != "":
 		return fmt.Errorf("%w (%s)", err, m.checkpointPath)
+	case err != nil:
+		return err
 	}
-	if err == nil && !m.started {
-		m.started, m.remasked, m.restart = true, false, hsb.Restart{}
+	if !m.started {
+		m.started = true
+		m.gridChanged = false
+		m.restart = hsb.Restart{} // Its arrays are large, and are needed no more.
 	}
-	return err
+	return nil
 }
 
-func (m *Model) settled() error {
+// checkHasResults returns an error unless the budget has started and its last sum is finished.
+func (m *Model) checkHasResults() error {
 	switch {
 	case m.pending:
 		return errPending
@@ -182,32 +221,12 @@ func (m *Model) settled() error {
 
 // Get is hsb_get.
 func (m *Model) Get(name string) (float64, error) {
-	if err := m.settled(); err != nil {
+	if err := m.checkHasResults(); err != nil {
 		return 0, err
 	}
 	if len(m.results) == 0 {
-		m.results = appendResults(m.results, m.engine.Ledger())
+		m.results = appendResults(m.results, m.budget.Ledger())
 	}
 	r, err := find("result", name, m.results)
 	return r.value, err
-}
-
-// Checkpoint is hsb_checkpoint.
-func (m *Model) Checkpoint() ([]byte, error) {
-	if err := m.settled(); err != nil {
-		return nil, err
-	}
-	return m.engine.Checkpoint()
-}
-
-// Save is hsb_save.
-func (m *Model) Save(path string) error {
-	data, err := m.Checkpoint()
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.WriteBytes(path, data); err != nil {
-		return fmt.Errorf("%w: %w", ErrUnsaved, err)
-	}
-	return nil
 }

@@ -1,154 +1,161 @@
 package capi
 
 import (
-	"cmp"
 	"math"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// The pool has 3x2 inner columns of 1e6 m2, and two levels.
-var pool = domain.Grid{Nx: 5, Ny: 4, Nz: 2}
-
-func flat[F domain.Float](x F) Array { return arrayOf(domain.NewField(pool.Surface(), x)) }
-func deep[F domain.Float](x F) Array { return arrayOf(domain.NewField(pool, x)) }
-
-func poolState[F domain.Float]() State {
-	return State{E3t: deep[F](10), Temperature: deep[F](5), Salinity: deep[F](30)}
-}
-
-func newPool(t *testing.T) *Model {
-	m, err := New(pool, 1, 1)
-	must(t, err, m.Put("tmask", deep[float32](1)), m.Put("e1e2t", flat(1e6)), m.Set("rho0", 1000), m.Set("cp", 4000))
-	return m
-}
-
-func startedPool[F domain.Float](t *testing.T) *Model {
-	m := newPool(t)
-	must(t, m.Start(poolState[F]()), m.Finish())
-	return m
-}
-
-func expect(t *testing.T, m *Model, name string, want float64) {
-	t.Helper()
-	if got, err := m.Get(name); got != want || err != nil {
-		t.Errorf("%s is %v (%v), want %v", name, got, err, want)
-	}
-}
-
-func says(t *testing.T, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Errorf("got %v, want an error that says %q", err, words)
-	}
-}
-
 func TestEachFluxGoesToItsQuantityOnce(t *testing.T) {
-	const mass = 3 * 6e6 * 100 / 1000
-	for want, names := range map[[3]float64]string{
-		{-mass, 0, 0}: "emp", {mass, 0, 0}: "rnf fwfisf_cav fwfisf_par", {0, mass, 0}: "emp_x_sst",
-		{0, mass / 4000, 0}: "qns qsr hflx_rnf hflx_isf_cav hflx_isf_par hfgeou", {0, 0, mass}: "sfx sflx_rnf sflx_isf emp_x_sss",
+	const flux, area, dt, rho0, cp = 3, 6e6, 100, 1000, 4000
+	const input = flux * area * dt / rho0
+	for _, c := range []struct {
+		names              []string
+		volume, heat, salt float64
+	}{
+		{names: []string{"emp"}, volume: -input},
+		{names: []string{"rnf", "fwfisf_cav", "fwfisf_par"}, volume: input},
+		{names: []string{"emp_x_sst"}, heat: input},
+		{names: []string{"qns", "qsr", "hflx_rnf", "hflx_isf_cav", "hflx_isf_par", "hfgeou"}, heat: input / cp},
+		{names: []string{"sfx", "sflx_rnf", "sflx_isf", "emp_x_sss"}, salt: input},
 	} {
-		for name := range strings.FieldsSeq(names) {
-			m, s := startedPool[float64](t), poolState[float64]()
-			wide := domain.NewField(domain.Grid{Nx: 3, Ny: 2, Nz: 1}, float32(3)).Sub(domain.Box{I1: 3, J1: 2}.Grow(3))
-			must(t, m.Put(name, arrayOf(wide)), m.Step(100, s), m.Finish())
-			says(t, m.Step(100, s), name+" was given before")
-			says(t, m.Finish(), "give it at every step")
-			for q, result := range []string{"frc_v", "frc_t", "frc_s"} {
-				expect(t, m, result, want[q])
-			}
+		for _, name := range c.names {
+			m := startedPool[float64](t)
+			state := poolState[float64]()
+			withWideHalo := domain.NewField(poolInner, float32(flux)).Sub(poolInner.Box().Grow(3))
+			must(t, m.Put(name, arrayOf(withWideHalo)))
+			mustStep(t, m, dt, state)
+			checkError(t, m.Step(dt, state), name+" was given before")
+			checkError(t, m.Finish(), "give it at every step")
+			checkResult(t, m, "frc_v", c.volume)
+			checkResult(t, m, "frc_t", c.heat)
+			checkResult(t, m, "frc_s", c.salt)
 		}
 	}
 }
 
 func TestANewMaskTakesEffect(t *testing.T) {
-	m, interior := newPool(t), domain.NewField(pool.Surface(), 1.0)
-	tmask := domain.NewField(pool, 1.0)
-	interior.Set(1, 1, 0, 0) // a copy
-	interior.Set(2, 2, 0, 0) // under ice
-	tmask.Set(2, 2, 0, 0)
-	tmask.Set(2, 2, 1, 0)
-	must(t, m.Put("tmask", arrayOf(tmask)), m.Put("tmask_i", arrayOf(interior)), m.Start(poolState[float64]()), m.Finish())
-	expect(t, m, "volume_m3", 4*2e7)
-	must(t, m.Put("tmask", deep(1.0)), m.Step(1, poolState[float64]()), m.Finish())
-	expect(t, m, "volume_m3", 5*2e7)
-	must(t, m.Put("tmask_i", flat(1.0)), m.Step(1, poolState[float64]()), m.Finish())
-	expect(t, m, "volume_m3", 6*2e7)
+	const columnVolume = 2e7 // [m3]
+	interior := domain.NewField(pool.Surface(), 1.0)
+	interior.Set(1, 1, 0, 0) // This column is a copy.
+	interior.Set(2, 2, 0, 0) // This one is filled with ice.
+	mask := domain.NewField(pool, 1.0)
+	mask.Set(2, 2, 0, 0)
+	mask.Set(2, 2, 1, 0)
+
+	m := newPool(t)
+	must(t, m.Put("tmask", arrayOf(mask)))
+	must(t, m.Put("tmask_i", arrayOf(interior)))
+	mustStart(t, m, poolState[float64]())
+	checkResult(t, m, "volume_m3", 4*columnVolume)
+
+	must(t, m.Put("tmask", uniform3D(1.0)))
+	mustStep(t, m, 1, poolState[float64]())
+	checkResult(t, m, "volume_m3", 5*columnVolume)
+
+	must(t, m.Put("tmask_i", uniform2D(1.0)))
+	mustStep(t, m, 1, poolState[float64]())
+	checkResult(t, m, "volume_m3", 6*columnVolume)
+}
+
+// A mistake makes some calls, and ignores their errors as a model may.
+type mistake func(*Model)
+
+func put(name string, arrays ...Array) mistake {
+	return func(m *Model) {
+		for _, a := range arrays {
+			_ = m.Put(name, a)
+		}
+	}
+}
+
+func set(value float64, names ...string) mistake {
+	return func(m *Model) {
+		for _, name := range names {
+			_ = m.Set(name, value)
+		}
+	}
+}
+
+func stepWith(spoil func(*State)) mistake {
+	return func(m *Model) {
+		s := poolState[float32]()
+		spoil(&s)
+		_ = m.Step(1, s)
+	}
 }
 
 func TestMistakesInAStepFailItsSumAndLoseNothing(t *testing.T) {
-	step := func(spoil func(*State)) func(*Model) error {
-		return func(m *Model) error {
-			s := poolState[float32]()
-			spoil(&s)
-			return m.Step(1, s)
-		}
-	}
-	for words, mistake := range map[string]func(*Model) error{
-		`did you mean "qsr"`:     func(m *Model) error { return m.Put("QSR", flat[float32](1)) },
-		"given twice":            func(m *Model) error { return cmp.Or(m.Put("qsr", flat[float32](1)), m.Put("qsr", flat[float32](1))) },
-		"the state is float32":   func(m *Model) error { return m.Put("qsr", flat(1.0)) },
-		"qsr has the shape (5,4": func(m *Model) error { return m.Put("qsr", deep[float32](1)) },
-		"qsr is missing":         func(m *Model) error { return m.Put("qsr", Array{}) },
-		"qsr is NaN in the wet cell i=1, j=1": func(m *Model) error {
-			return m.Put("qsr", arrayOf(domain.NewField(domain.Grid{Nx: 3, Ny: 2, Nz: 1}, float32(math.NaN()))))
-		},
-		"only 0 and 1":           func(m *Model) error { return m.Put("tmask", deep(0.5)) },
-		"rho0 comes too late":    func(m *Model) error { return m.Set("rho0", 1) },
-		"e3t_ini comes too late": func(m *Model) error { return m.Put("e3t_ini", deep(1.0)) },
-		"started already":        func(m *Model) error { return m.Start(poolState[float32]()) },
-		"in one precision":       step(func(s *State) { s.Salinity = deep(1.0) }),
-		"precision of e3t is 2":  step(func(s *State) { s.E3t.Precision = 2 }),
-		"e3t has the shape":      step(func(s *State) { s.E3t.Shape = [5]int{4, 5, 2} }),
-		"no field's":             step(func(s *State) { s.E3t.Shape = [5]int{5, -4, 2} }),
-		"ts has the shape":       step(func(s *State) { *s = State{E3t: s.E3t, TS: s.E3t} }),
-		"either ts":              step(func(s *State) { s.TS = s.E3t }),
-		"Kbb is 0":               step(func(s *State) { s.WW = s.E3t }),
+	flux := uniform2D[float32](1)
+	for words, makeMistake := range map[string]mistake{
+		"qsr is NaN in the wet cell i=1, j=1": put("qsr", arrayOf(domain.NewField(poolInner, float32(math.NaN())))),
+
+		`did you mean "qsr"`:     put("QSR", flux),
+		"given twice":            put("qsr", flux, flux),
+		"the state is float32":   put("qsr", uniform2D(1.0)),
+		"qsr has the shape (5,4": put("qsr", uniform3D[float32](1)),
+		"qsr is missing":         put("qsr", Array{}),
+		"only 0 and 1":           put("tmask", uniform3D(0.5)),
+		"rho0 comes too late":    set(1, "rho0"),
+		"e3t_ini comes too late": put("e3t_ini", uniform3D(1.0)),
+		"started already":        func(m *Model) { _ = m.Start(poolState[float32]()) },
+		"in one precision":       stepWith(func(s *State) { s.Salinity = uniform3D(1.0) }),
+		"precision of e3t is 2":  stepWith(func(s *State) { s.E3t.Precision = 2 }),
+		"e3t has the shape":      stepWith(func(s *State) { s.E3t.Shape = [maxRank]int{4, 5, 2} }),
+		"no field's":             stepWith(func(s *State) { s.E3t.Shape = [maxRank]int{5, -4, 2} }),
+		"ts has the shape":       stepWith(func(s *State) { *s = State{E3t: s.E3t, TS: s.E3t} }),
+		"either ts":              stepWith(func(s *State) { s.TS = s.E3t }),
+		"Kbb is 0":               stepWith(func(s *State) { s.WW = s.E3t }),
 	} {
 		m := startedPool[float32](t)
-		_ = mistake(m)
+		makeMistake(m)
 		if !m.pending {
 			_ = m.Step(1, poolState[float32]())
 		}
-		says(t, m.Finish(), words)
-		must(t, m.Put("tmask", deep(1.0)), m.Put("qsr", flat[float32](0)), m.Step(7, poolState[float32]()), m.Finish())
-		expect(t, m, "elapsed_s", 7)
-		expect(t, m, "frc_t", 0)
+		checkError(t, m.Finish(), words)
+
+		must(t, m.Put("tmask", uniform3D(1.0)))
+		must(t, m.Put("qsr", uniform2D[float32](0)))
+		mustStep(t, m, 7, poolState[float32]())
+		checkResult(t, m, "elapsed_s", 7)
+		checkResult(t, m, "frc_t", 0)
 	}
 }
 
 func TestMistakesBeforeTheStartFailIt(t *testing.T) {
-	for words, mistake := range map[string]func(*Model) error{
-		"whole number from 1":  func(m *Model) error { return m.Set("threads", 0) },
-		"must be positive":     func(m *Model) error { return cmp.Or(m.Set("rho0", 0), m.Set("cp", 0)) },
-		"no setting":           func(m *Model) error { return m.Set("rh0", 1) },
-		"restart lacks frc_v":  func(m *Model) error { return m.Put("e3t_ini", deep(1.0)) },
-		"no such file":         func(m *Model) error { return m.Load(filepath.Join(t.TempDir(), "absent")) },
-		"other kind of data (": func(m *Model) error { return m.Load("model.go") },
-		"cut short":            func(m *Model) error { return m.Restore(nil) },
-		"e1e2t is -1":          func(m *Model) error { return m.Put("e1e2t", flat(-1.0)) },
-		"needs the sea level": func(m *Model) error {
-			return cmp.Or(m.Set("frc_v", 0), m.Set("frc_t", 0), m.Set("frc_s", 0), m.Set("elapsed_s", 0))
-		},
+	for words, makeMistake := range map[string]mistake{
+		"whole number from 1":  set(0, "threads"),
+		"must be positive":     set(0, "rho0", "cp"),
+		"no setting":           set(1, "rh0"),
+		"restart lacks frc_v":  put("e3t_ini", uniform3D(1.0)),
+		"no such file":         func(m *Model) { _ = m.Load(filepath.Join(t.TempDir(), "absent")) },
+		"other kind of data (": func(m *Model) { _ = m.Load("model.go") },
+		"cut short":            func(m *Model) { _ = m.Restore(nil) },
+		"e1e2t is -1":          put("e1e2t", uniform2D(-1.0)),
+		"needs the sea level":  set(0, "frc_v", "frc_t", "frc_s", "elapsed_s"),
 	} {
 		m := newPool(t)
-		_ = mistake(m)
-		for range 2 { // trying again does not mend it
+		makeMistake(m)
+		for range 2 { // Trying again does not mend it.
 			_ = m.Start(poolState[float64]())
-			says(t, m.Finish(), words)
+			checkError(t, m.Finish(), words)
 		}
 		_, err := m.Get("heat_J")
-		says(t, err, "has not started")
+		checkError(t, err, "has not started")
 	}
-	for _, size := range [][3]int{{5, 2, 1}, {5, -1, 1}, {-5, 0, 1}, {5, 1, 0}} {
-		m, err := New(domain.Grid{Nx: size[0], Ny: 4, Nz: 2}, size[1], size[2])
-		_, _ = m.Put("tmask", deep(1.0)), m.Step(1, poolState[float64]())
-		if words, _ := m.Integers(); err == nil || words == nil || m.Finish() == nil {
-			t.Errorf("%v is taken, or leaves other ranks waiting", size)
+}
+
+func TestAModelOfABadSizeStillJoinsTheSum(t *testing.T) {
+	for _, c := range []struct{ nx, halo, ranks int }{{5, 2, 1}, {5, -1, 1}, {-5, 0, 1}, {5, 1, 0}} {
+		m, createErr := New(domain.Grid{Nx: c.nx, Ny: 4, Nz: 2}, c.halo, c.ranks)
+		_ = m.Put("tmask", uniform3D(1.0))
+		_ = m.Step(1, poolState[float64]())
+		words, _ := m.Integers()
+		finishErr := m.Finish()
+		if createErr == nil || words == nil || finishErr == nil {
+			t.Errorf("%+v is taken, or leaves other ranks waiting", c)
 		}
 	}
 }
@@ -157,20 +164,25 @@ func TestNoStaleResultIsGiven(t *testing.T) {
 	m := startedPool[float64](t)
 	must(t, m.Step(1, poolState[float64]()))
 	_, err := m.Get("heat_J")
-	says(t, err, "not finished")
-	says(t, m.Step(1, poolState[float64]()), "not finished")
+	checkError(t, err, "not finished")
+	checkError(t, m.Step(1, poolState[float64]()), "not finished")
 	must(t, m.Finish())
-	says(t, m.Finish(), "no sum")
-	says(t, m.Step(1, poolState[float64]()), "not finished") // as a step has been lost
+	checkError(t, m.Finish(), "no sum")
+	checkError(t, m.Step(1, poolState[float64]()), "not finished") // This fails because a step has been lost.
 }
 
 func TestStepAllocatesNothing(t *testing.T) {
-	m, s, flux := startedPool[float64](t), poolState[float64](), flat(1.0)
-	if n := testing.AllocsPerRun(50, func() {
-		_, _, _ = m.Put("qns", flux), m.Step(1, s), m.Finish()
+	m := startedPool[float64](t)
+	state := poolState[float64]()
+	flux := uniform2D(1.0)
+	allocations := testing.AllocsPerRun(50, func() {
+		_ = m.Put("qns", flux)
+		_ = m.Step(1, state)
+		_ = m.Finish()
 		_, _ = m.Get("bgtemper")
-	}); n != 0 {
-		t.Errorf("%g allocations a step", n)
+	})
+	if allocations != 0 {
+		t.Errorf("%g allocations a step", allocations)
 	}
-	expect(t, m, "elapsed_s", 51)
+	checkResult(t, m, "elapsed_s", 51)
 }

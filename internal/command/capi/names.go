@@ -9,7 +9,27 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/sys/suggest"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
+
+// SettingNames returns the names that hsb_set takes.
+func SettingNames() []string { return namesOf(new(Model).scalars()) }
+
+// ArrayNames returns the names that hsb_put takes.
+func ArrayNames() []string { return slices.Concat(fluxNames[:], namesOf(new(Model).keptArrays())) }
+
+// ResultNames returns the names that hsb_get takes, with either kind of free surface.
+func ResultNames() []string {
+	var results []result
+	for _, linear := range []bool{false, true} {
+		// An ocean with no volume would lack the results that are means.
+		ledger := hsb.Ledger{LinearSurface: linear, Now: hsb.Contents{Volume: mpp.DoubleDouble{Hi: 1}}}
+		results = appendResults(results, ledger)
+	}
+	names := namesOf(results)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // fluxNames are in the order of fluxFields.
 var fluxNames = [...]string{
@@ -18,7 +38,9 @@ var fluxNames = [...]string{
 	"sfx", "sflx_rnf", "sflx_isf", "emp_x_sst", "emp_x_sss",
 }
 
-func fluxFields[F domain.Float](f *hsb.Forcing[F]) [len(fluxNames)]*domain.Field[F] {
+const numFluxes = len(fluxNames)
+
+func fluxFields[F domain.Float](f *hsb.Forcing[F]) [numFluxes]*domain.Field[F] {
 	return [...]*domain.Field[F]{
 		&f.Evaporation, &f.Runoff, &f.CavityMelt, &f.ShelfMelt,
 		&f.NonSolar, &f.Solar, &f.RunoffHeat, &f.CavityHeat, &f.ShelfHeat, &f.Geothermal,
@@ -26,105 +48,140 @@ func fluxFields[F domain.Float](f *hsb.Forcing[F]) [len(fluxNames)]*domain.Field
 	}
 }
 
-// namesInC gives the names that errors use.
+// namesInC turns the names of fields in package hsb into those that a C caller knows. Errors use them.
 var namesInC = func() map[string]string {
 	names := map[string]string{"Area": "e1e2t", "Thickness": "e3t", "SSH": "ssh", "Upwelling": "ww"}
 	var forcing hsb.Forcing[float64]
-	fields := fluxFields(&forcing)
+	fluxes := fluxFields(&forcing)
 	for member, value := range reflect.ValueOf(&forcing).Elem().Fields() {
-		if n := slices.Index(fields[:], value.Addr().Interface().(*domain.Field[float64])); n >= 0 {
-			names[member.Name] = fluxNames[n]
+		field := value.Addr().Interface().(*domain.Field[float64])
+		if flux := slices.Index(fluxes[:], field); flux >= 0 {
+			names[member.Name] = fluxNames[flux]
 		}
 	}
 	return names
 }()
 
-// A number is a named scalar. If most is not 0, it is a whole number from least to most.
-type number struct {
+// settings are the options that a model can set before the start. C gives them all as float64.
+type settings struct {
+	rho0           float64 // [kg m-3]
+	cp             float64 // [J kg-1 K-1]
+	linearSurface  float64 // 0 or 1
+	stateMayDiffer float64 // 0 or 1
+	threads        float64
+}
+
+// A scalar is a number that hsb_set takes.
+type scalar struct {
 	name        string
 	value       *float64
-	least, most float64
-	restart     bool // it is one of NEMO's restart variables
+	least, most float64 // If most is not 0, the value must be a whole number in this range.
+	ofRestart   bool    // whether it is one of a restart's variables
 }
 
-// settings are the scalars that a model can set before the start.
-type settings struct {
-	rho0, cp, linear, threads, stateMayDiffer float64
-}
-
-func (m *Model) numbers() []number {
-	s, in := &m.settings, &m.restart.Inputs
-	return []number{
-		{name: "rho0", value: &s.rho0}, {name: "cp", value: &s.cp},
-		{name: "linssh", value: &s.linear, most: 1}, {name: "state_may_differ", value: &s.stateMayDiffer, most: 1},
+func (m *Model) scalars() []scalar {
+	s := &m.settings
+	inputs := &m.restart.Inputs
+	return []scalar{
+		{name: "rho0", value: &s.rho0},
+		{name: "cp", value: &s.cp},
+		{name: "linssh", value: &s.linearSurface, most: 1},
+		{name: "state_may_differ", value: &s.stateMayDiffer, most: 1},
 		{name: "threads", value: &s.threads, least: 1, most: 4096},
-		{name: "frc_v", value: &in.Volume.Hi, restart: true}, {name: "frc_t", value: &in.Heat.Hi, restart: true},
-		{name: "frc_s", value: &in.Salt.Hi, restart: true}, {name: "frc_wn_t", value: &in.AdvectedHeat.Hi, restart: true},
-		{name: "frc_wn_s", value: &in.AdvectedSalt.Hi, restart: true}, {name: "elapsed_s", value: &m.restart.Elapsed, restart: true},
+		{name: "frc_v", value: &inputs.Volume.Hi, ofRestart: true},
+		{name: "frc_t", value: &inputs.Heat.Hi, ofRestart: true},
+		{name: "frc_s", value: &inputs.Salt.Hi, ofRestart: true},
+		{name: "frc_wn_t", value: &inputs.AdvectedHeat.Hi, ofRestart: true},
+		{name: "frc_wn_s", value: &inputs.AdvectedSalt.Hi, ofRestart: true},
+		{name: "elapsed_s", value: &m.restart.Elapsed, ofRestart: true},
 	}
 }
 
-// A fixture is an array that outlasts a step: a field, or else a mask.
-type fixture struct {
-	name    string
-	field   *domain.Field[float64]
-	mask    **domain.Mask
-	deep    bool
-	restart bool
+func (s scalar) set(x float64) error {
+	wholeAndInRange := x >= s.least && x <= s.most && x == math.Trunc(x)
+	if s.most != 0 && !wholeAndInRange {
+		return fmt.Errorf("hsb: %s is %g; give a whole number from %g to %g", s.name, x, s.least, s.most)
+	}
+	*s.value = x
+	return nil
 }
 
-func (m *Model) fixtures() []fixture {
+// A keptArray is an array that hsb_put takes, and that lasts longer than a step. Either field or mask is set.
+type keptArray struct {
+	name      string
+	field     *domain.Field[float64]
+	mask      **domain.Mask
+	is3D      bool
+	ofRestart bool // whether it is one of a restart's variables
+}
+
+func (m *Model) keptArrays() []keptArray {
 	r := &m.restart
-	return []fixture{
-		{name: "e1e2t", field: &m.area}, {name: "tmask", mask: &m.tmask, deep: true}, {name: "tmask_i", mask: &m.tmaskI},
-		{name: "surf_ini", field: &r.Area, restart: true}, {name: "tmask_ini", mask: &r.Mask, deep: true, restart: true},
-		{name: "e3t_ini", field: &r.Thickness, deep: true, restart: true},
-		{name: "hc_loc_ini", field: &r.Heat, deep: true, restart: true}, {name: "sc_loc_ini", field: &r.Salt, deep: true, restart: true},
-		{name: "ssh_ini", field: &r.SSH, restart: true},
-		{name: "ssh_hc_loc_ini", field: &r.SurfaceHeat, restart: true}, {name: "ssh_sc_loc_ini", field: &r.SurfaceSalt, restart: true},
+	return []keptArray{
+		{name: "e1e2t", field: &m.area},
+		{name: "tmask", mask: &m.mask, is3D: true},
+		{name: "tmask_i", mask: &m.newInterior},
+		{name: "surf_ini", field: &r.Area, ofRestart: true},
+		{name: "tmask_ini", mask: &r.Mask, is3D: true, ofRestart: true},
+		{name: "e3t_ini", field: &r.Thickness, is3D: true, ofRestart: true},
+		{name: "hc_loc_ini", field: &r.Heat, is3D: true, ofRestart: true},
+		{name: "sc_loc_ini", field: &r.Salt, is3D: true, ofRestart: true},
+		{name: "ssh_ini", field: &r.SSH, ofRestart: true},
+		{name: "ssh_hc_loc_ini", field: &r.SurfaceHeat, ofRestart: true},
+		{name: "ssh_sc_loc_ini", field: &r.SurfaceSalt, ofRestart: true},
 	}
 }
 
-// A result is a number that a model can ask for.
+// A result is a number that hsb_get gives.
 type result struct {
 	name  string
 	value float64
 }
 
-func appendResults(to []result, l hsb.Ledger) []result {
+func appendResults(results []result, l hsb.Ledger) []result {
 	for name, value := range l.Drift().All() {
-		to = append(to, result{name, value})
+		results = append(results, result{name, value})
 	}
-	now, in, residual := l.Now, l.Inputs, l.Residual()
-	return append(to, []result{
-		{"area_m2", now.Area.Hi}, {"volume_m3", now.Volume.Hi}, {"heat_J", l.Joules(now.Heat)}, {"salt_kg", l.Kilograms(now.Salt)},
-		{"mean_temperature", now.Heat.Div(now.Volume.Hi).Hi}, {"mean_salinity", now.Salt.Div(now.Volume.Hi).Hi},
-		{"heat_residual_W_m2", residual.Heat}, {"salt_residual_g_m2_s", residual.Salt}, {"volume_residual_mm_yr", residual.Volume},
-		{"frc_v", in.Volume.Hi}, {"frc_t", in.Heat.Hi}, {"frc_s", in.Salt.Hi},
-		{"frc_wn_t", in.AdvectedHeat.Hi}, {"frc_wn_s", in.AdvectedSalt.Hi}, {"elapsed_s", l.Elapsed},
-	}...)
+	residual := l.Residual()
+	return append(results,
+		result{"area_m2", l.Now.Area.Hi},
+		result{"volume_m3", l.Now.Volume.Hi},
+		result{"heat_J", l.Joules(l.Now.Heat)},
+		result{"salt_kg", l.Kilograms(l.Now.Salt)},
+		result{"mean_temperature", l.Now.Heat.Div(l.Now.Volume.Hi).Hi},
+		result{"mean_salinity", l.Now.Salt.Div(l.Now.Volume.Hi).Hi},
+		result{"heat_residual_W_m2", residual.Heat},
+		result{"salt_residual_g_m2_s", residual.Salt},
+		result{"volume_residual_mm_yr", residual.Volume},
+		result{"frc_v", l.Inputs.Volume.Hi},
+		result{"frc_t", l.Inputs.Heat.Hi},
+		result{"frc_s", l.Inputs.Salt.Hi},
+		result{"frc_wn_t", l.Inputs.AdvectedHeat.Hi},
+		result{"frc_wn_s", l.Inputs.AdvectedSalt.Hi},
+		result{"elapsed_s", l.Elapsed},
+	)
 }
 
-func (n number) title() string  { return n.name }
-func (f fixture) title() string { return f.name }
-func (r result) title() string  { return r.name }
+// A named is anything that a caller names by a string.
+type named interface{ nameInC() string }
 
-// find returns the entry with a name, or an error that suggests one, perhaps of some others.
-func find[T interface{ title() string }](kind, name string, entries []T, others ...string) (found T, err error) {
-	if at := slices.IndexFunc(entries, func(e T) bool { return e.title() == name }); at >= 0 {
+func (s scalar) nameInC() string    { return s.name }
+func (a keptArray) nameInC() string { return a.name }
+func (r result) nameInC() string    { return r.name }
+
+func namesOf[T named](entries []T) (names []string) {
+	for _, entry := range entries {
+		names = append(names, entry.nameInC())
+	}
+	return names
+}
+
+// find returns the entry that has a name. If there is none, its error suggests the name of an entry, or one of
+// otherNames. The kind says what the entries are.
+func find[T named](kind, name string, entries []T, otherNames ...string) (found T, err error) {
+	if at := slices.IndexFunc(entries, func(entry T) bool { return entry.nameInC() == name }); at >= 0 {
 		return entries[at], nil
 	}
-	names := slices.Clone(others)
-	for _, e := range entries {
-		names = append(names, e.title())
-	}
-	return found, fmt.Errorf("hsb: there is no %s %q; %s", kind, name, suggest.Among(name, names))
-}
-
-func (n number) set(x float64) error {
-	if n.most != 0 && !(x >= n.least && x <= n.most && x == math.Trunc(x)) {
-		return fmt.Errorf("hsb: %s is %g; give a whole number from %g to %g", n.name, x, n.least, n.most)
-	}
-	*n.value = x
-	return nil
+	known := slices.Concat(otherNames, namesOf(entries))
+	return found, fmt.Errorf("hsb: there is no %s %q; %s", kind, name, suggest.Among(name, known))
 }

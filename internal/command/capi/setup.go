@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,110 +12,114 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-func (m *Model) beforeStart(what string) error {
+// checkBeforeStart returns an error if it is too late to give something, or if the model could not be created.
+func (m *Model) checkBeforeStart(what string) error {
 	if m.started || m.pending {
 		return fmt.Errorf("hsb: %s comes too late; give it before hsb_start", what)
 	}
-	return m.broken
+	return m.createErr
 }
 
 // Set is hsb_set.
 func (m *Model) Set(name string, x float64) error {
-	n, err := find("setting", name, m.numbers())
-	if late := m.beforeStart(name); late != nil {
-		return m.Fail(cmp.Or(err, late))
+	s, nameErr := find("setting", name, m.scalars())
+	if err := m.checkBeforeStart(name); err != nil {
+		return m.Fail(cmp.Or(nameErr, err))
 	}
-	if err == nil {
-		if err = n.set(x); n.restart {
-			m.restartNames = append(m.restartNames, n.name)
-		}
+	if nameErr != nil {
+		return m.recordSet(name, nameErr)
 	}
-	return m.note(name, err)
+	if s.ofRestart {
+		m.restartNames = append(m.restartNames, s.name)
+	}
+	return m.recordSet(name, s.set(x))
 }
 
-// Put is hsb_put.
+// Put is hsb_put. The name may lie in the caller's memory, so Put does not keep it.
 func (m *Model) Put(name string, a Array) error {
 	if flux := slices.Index(fluxNames[:], name); flux >= 0 {
-		if !m.started {
-			return m.Fail(fmt.Errorf("hsb: %s comes too early; give a flux after the start, before its step", fluxNames[flux]))
-		}
-		return m.Fail(m.engine.put(flux, a, m.card))
+		return m.Fail(m.putFlux(flux, a))
 	}
-	f, err := find("array", name, m.fixtures(), fluxNames[:]...)
-	if f.restart {
-		err, m.restartNames = m.beforeStart(name), append(m.restartNames, f.name)
+	kept, err := find("array", name, m.keptArrays(), fluxNames[:]...)
+	if kept.ofRestart {
+		m.restartNames = append(m.restartNames, kept.name)
+		err = m.checkBeforeStart(name)
 	}
-	if err = cmp.Or(err, m.broken); err != nil && (m.started || m.pending) {
+	err = cmp.Or(err, m.createErr)
+	switch {
+	case err == nil:
+		return m.recordSet(kept.name, m.putKept(kept, a))
+	case m.started || m.pending:
 		return m.Fail(err)
-	} else if err != nil {
-		return m.note(strings.Clone(name), err)
 	}
-	if a, err = m.card.fetch(f.name, a); err != nil {
-		return m.note(f.name, err)
+	return m.recordSet(strings.Clone(name), err)
+}
+
+func (m *Model) putFlux(flux int, a Array) error {
+	if !m.started {
+		return fmt.Errorf("hsb: %s comes too early; give a flux after the start, before its step", fluxNames[flux])
+	}
+	return m.budget.putFlux(flux, a, m.gpu)
+}
+
+// putKept copies an array of the grid or of a restart.
+func (m *Model) putKept(kept keptArray, a Array) error {
+	a, err := m.gpu.toHost(kept.name, a)
+	if err != nil {
+		return err
 	}
 	levels := 1
-	if f.deep {
+	if kept.is3D {
 		levels = m.Nz
 	}
-	if m.remasked = true; f.field != nil {
-		return m.note(f.name, copyField(m.subdomain, f.name, a, levels, f.field))
+	m.gridChanged = true
+	if kept.field != nil {
+		return copyField(m.subdomain, kept.name, a, levels, kept.field)
 	}
-	mask, err := m.maskOf(f.name, a, levels)
-	if err == nil {
-		*f.mask = mask
-	}
-	return m.note(f.name, err)
-}
-
-// Restore is hsb_restore.
-func (m *Model) Restore(data []byte) error {
-	return m.restore(data, "", nil)
-}
-
-func (m *Model) restore(data []byte, path string, err error) error {
-	if late := m.beforeStart("a checkpoint"); late != nil {
-		return m.Fail(late)
-	}
-	m.checkpoint, m.checkpointPath = append([]byte{}, data...), path
-	return m.note("checkpoint", err)
-}
-
-// Load is hsb_load.
-func (m *Model) Load(path string) error {
-	const most = 1 << 20 // bytes that tell a checkpoint from a large file of another kind
-	var data []byte
-	f, err := os.Open(path)
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(f, most))
-		err = cmp.Or(err, f.Close())
-	}
+	mask, err := m.maskOf(kept.name, a, levels)
 	if err != nil {
-		err = fmt.Errorf("%w: %w", hsb.ErrCheckpoint, err)
+		return err
 	}
-	return m.restore(data, path, err)
+	*kept.mask = mask
+	return nil
 }
 
-// within leaves out of a mask the columns that are copies. tmask_i is 0 on land
-// too, but land may have been sea at the start, or become it.
-func (m *Model) within(mask *domain.Mask) *domain.Mask {
-	if given := m.tmaskI; given != nil && m.tmask != nil {
-		m.tmaskI, m.interior = nil, domain.MaskWhere(m.Surface(), func(i, j, _ int) bool { return given.Wet(i, j, 0) || !m.tmask.WetColumn(i, j) })
+// updateInterior finds the columns that are copies, if tmask_i has been given since the last sum. They are those where
+// tmask_i is 0 over sea. It is 0 on land too, but land must count: it may have been sea at the start, or become sea.
+func (m *Model) updateInterior() {
+	if m.newInterior == nil || m.mask == nil {
+		return
 	}
+	m.interior = domain.MaskWhere(m.Surface(), func(i, j, _ int) bool {
+		return m.newInterior.Wet(i, j, 0) || !m.mask.WetColumn(i, j)
+	})
+	m.newInterior = nil
+}
+
+// withoutCopies returns a mask that is dry in the columns that are copies. The mask may be nil.
+func (m *Model) withoutCopies(mask *domain.Mask) *domain.Mask {
 	if mask == nil || m.interior == nil {
 		return mask
 	}
 	return mask.Within(m.interior)
 }
 
+// config returns all that has been given, as package hsb takes it. Even with an error, it has the number of ranks.
 func (m *Model) config() (hsb.Config, error) {
+	m.updateInterior()
 	s := m.settings
 	c := hsb.Config{
-		Area: m.area, Mask: m.within(m.tmask), Ranks: m.ranks, Threads: m.Threads(),
-		Constants: hsb.Constants{Rho0: s.rho0, Cp: s.cp}, LinearSurface: s.linear != 0,
-		Checkpoint: m.checkpoint, StateMayDiffer: s.stateMayDiffer != 0,
+		Area:           m.area,
+		Mask:           m.withoutCopies(m.mask),
+		LinearSurface:  s.linearSurface != 0,
+		Constants:      hsb.Constants{Rho0: s.rho0, Cp: s.cp},
+		Ranks:          m.ranks,
+		Threads:        m.Threads(),
+		Checkpoint:     m.checkpoint,
+		StateMayDiffer: s.stateMayDiffer != 0,
 	}
-	if m.card != nil {
-		c.Device = cuda.GPU(m.card.device.Ordinal, uintptr(m.card.stream))
+	if m.gpu != nil {
+		c.Device = cuda.GPU(m.gpu.device.Ordinal, uintptr(m.gpu.stream))
 	}
 	if c.Mask == nil || c.Area.Data == nil {
 		return c, errors.New("hsb: the grid is missing; give tmask and e1e2t with hsb_put")
@@ -128,13 +130,24 @@ func (m *Model) config() (hsb.Config, error) {
 	if m.restartNames == nil {
 		return c, nil
 	}
-	needed := []string{"frc_v", "frc_t", "frc_s", "elapsed_s", "frc_wn_t", "frc_wn_s"}
-	for _, name := range needed[:4+2*int(s.linear)] {
-		if !slices.Contains(m.restartNames, name) {
-			return c, fmt.Errorf("hsb: the restart lacks %s; give it with hsb_set", name)
-		}
+	if err := m.checkRestartScalars(c.LinearSurface); err != nil {
+		return c, err
 	}
 	c.Restart = new(m.restart)
-	c.Restart.Mask = m.within(m.restart.Mask)
+	c.Restart.Mask = m.withoutCopies(m.restart.Mask)
 	return c, nil
+}
+
+// checkRestartScalars checks that all the numbers of a restart have been given. Package hsb checks its arrays.
+func (m *Model) checkRestartScalars(linearSurface bool) error {
+	needed := []string{"frc_v", "frc_t", "frc_s", "elapsed_s"}
+	if linearSurface {
+		needed = append(needed, "frc_wn_t", "frc_wn_s")
+	}
+	for _, name := range needed {
+		if !slices.Contains(m.restartNames, name) {
+			return fmt.Errorf("hsb: the restart lacks %s; give it with hsb_set", name)
+		}
+	}
+	return nil
 }

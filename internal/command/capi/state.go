@@ -1,6 +1,7 @@
 package capi
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -8,75 +9,122 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// A State is hsb_state: the arrays that are read where they lie.
+// A State is hsb_state. Its arrays are read where they lie.
 type State struct {
 	E3t, TS, Temperature, Salinity, SSH, WW Array
-	Kmm, Kbb                                int // from 1
+
+	Kmm int // the time level to sum, counted from 1
+	Kbb int // the time level of the tracers that WW carries, counted from 1
 }
 
-// A selector picks fields out of a State, and keeps the first error.
-type selector[F domain.Float] struct {
-	grid domain.Grid
-	err  error
-}
-
-// field returns one time level of a field. If tracer is not 0, the array has
-// several of them.
-func (s *selector[F]) field(name string, a Array, g domain.Grid, tracer int, levelName string, level int) domain.Field[F] {
-	if s.err == nil {
-		s.err = a.check(name)
-	}
-	if s.err != nil {
-		return domain.Field[F]{}
-	}
-	lead, tracers, want := 3, 1, "(jpi,jpj,jpk[,jpt])"
-	if tracer > 0 {
-		lead, tracers, want = 4, a.length(3, 4), "(jpi,jpj,jpk,2[,jpt])"
-	} else if name == "ssh" {
-		lead, want = 2, "(jpi,jpj[,jpt])"
-	}
-	levels := a.length(lead, lead+1)
-	if levels == 1 && levelName == "Kmm" {
-		level = 1
-	}
-	switch {
-	case a.Precision != precisionOf[F]():
-		s.err = fmt.Errorf("hsb: %s is float%d, but the budget started in float%d; give the whole state in one precision", name, 8*a.Precision, 8*precisionOf[F]())
-	case a.Shape[0] != g.Nx || a.Shape[1] != g.Ny || a.length(2, min(lead, 3)) != g.Nz || tracers < tracer || a.length(lead+1, 5) != 1:
-		s.err = fmt.Errorf("hsb: %s has the shape %v, but must be %s with jpi=%d, jpj=%d, jpk=%d", name, a, want, s.grid.Nx, s.grid.Ny, s.grid.Nz)
-	case level < 1 || level > levels:
-		s.err = fmt.Errorf("hsb: %s is %d, but %s has the time levels 1 to %d", levelName, level, name, levels)
-	default:
-		before := ((level-1)*tracers + max(tracer-1, 0)) * g.Cells()
-		return domain.Field[F]{Grid: g, Data: unsafe.Slice((*F)(unsafe.Add(a.Values, before*a.Precision)), g.Cells())}
-	}
-	return domain.Field[F]{}
-}
-
-func (s *selector[F]) tracers(from *State, levelName string, level int) (temperature, salinity domain.Field[F]) {
-	if from.TS.Values == nil && from.Temperature.Values != nil {
-		return s.field("temperature", from.Temperature, s.grid, 0, levelName, level), s.field("salinity", from.Salinity, s.grid, 0, levelName, level)
-	}
-	if s.err == nil && (from.Temperature.Values != nil || from.Salinity.Values != nil) {
-		s.err = fmt.Errorf("hsb: give either ts, or both temperature and salinity")
-	}
-	return s.field("ts", from.TS, s.grid, 1, levelName, level), s.field("ts", from.TS, s.grid, 2, levelName, level)
-}
-
-// selectState returns the fields at Kmm, and puts any upwelling into the forcing.
+// selectState returns the fields at Kmm. If the state has a vertical velocity, it also puts that into the forcing,
+// with the tracers at Kbb. After an error, the state that it returns is empty.
 func selectState[F domain.Float](from *State, g domain.Grid, forcing *hsb.Forcing[F]) (hsb.State[F], error) {
+	now := timeLevel{name: "Kmm", index: from.Kmm, optional: true}
+	before := timeLevel{name: "Kbb", index: from.Kbb}
+
 	s := selector[F]{grid: g}
-	state := hsb.State[F]{Thickness: s.field("e3t", from.E3t, g, 0, "Kmm", from.Kmm)}
-	state.Temperature, state.Salinity = s.tracers(from, "Kmm", from.Kmm)
+	state := hsb.State[F]{Thickness: s.field("e3t", from.E3t, cellLayout, now)}
+	state.Temperature, state.Salinity = s.tracers(from, now)
 	if from.SSH.Values != nil {
-		state.SSH = s.field("ssh", from.SSH, g.Surface(), 0, "Kmm", from.Kmm)
+		state.SSH = s.field("ssh", from.SSH, surfaceLayout, now)
 	}
 	if from.WW.Values != nil {
-		forcing.Upwelling = s.field("ww", from.WW, g, 0, "Kmm", from.Kmm)
-		forcing.TemperatureBefore, forcing.SalinityBefore = s.tracers(from, "Kbb", from.Kbb)
+		forcing.Upwelling = s.field("ww", from.WW, cellLayout, now)
+		forcing.TemperatureBefore, forcing.SalinityBefore = s.tracers(from, before)
 	}
 	if s.err != nil {
 		return hsb.State[F]{}, s.err
 	}
 	return state, nil
+}
+
+// A timeLevel is a place along the last dimension of an array.
+type timeLevel struct {
+	name     string
+	index    int  // counted from 1
+	optional bool // whether an array with only one time level is taken, whatever the index is
+}
+
+// A layout says where a field lies in an array.
+type layout struct {
+	shape   string // as an error describes it
+	timeDim int    // the dimension of the time levels, counted from 0
+	tracer  int    // the field's place along the dimension of the tracers, counted from 0
+}
+
+const tracerDim = 3
+
+var (
+	surfaceLayout     = layout{shape: "(jpi,jpj[,jpt])", timeDim: 2}
+	cellLayout        = layout{shape: "(jpi,jpj,jpk[,jpt])", timeDim: 3}
+	temperatureLayout = layout{shape: "(jpi,jpj,jpk,2[,jpt])", timeDim: 4, tracer: 0}
+	salinityLayout    = layout{shape: "(jpi,jpj,jpk,2[,jpt])", timeDim: 4, tracer: 1}
+)
+
+// A selector picks fields out of a State. It keeps the first error, and after that it returns only absent fields.
+type selector[F domain.Float] struct {
+	grid domain.Grid
+	err  error
+}
+
+func (s *selector[F]) tracers(from *State, level timeLevel) (temperature, salinity domain.Field[F]) {
+	if from.TS.Values == nil && from.Temperature.Values != nil {
+		temperature = s.field("temperature", from.Temperature, cellLayout, level)
+		salinity = s.field("salinity", from.Salinity, cellLayout, level)
+		return temperature, salinity
+	}
+	if s.err == nil && (from.Temperature.Values != nil || from.Salinity.Values != nil) {
+		s.err = errors.New("hsb: give either ts, or both temperature and salinity")
+	}
+	temperature = s.field("ts", from.TS, temperatureLayout, level)
+	salinity = s.field("ts", from.TS, salinityLayout, level)
+	return temperature, salinity
+}
+
+func (s *selector[F]) field(name string, a Array, l layout, level timeLevel) (field domain.Field[F]) {
+	if s.err == nil {
+		field, s.err = selectField[F](s.grid, name, a, l, level)
+	}
+	return field
+}
+
+// selectField returns one time level of a field, which shares the array's memory.
+func selectField[F domain.Float](
+	g domain.Grid, name string, a Array, l layout, level timeLevel,
+) (field domain.Field[F], err error) {
+	if err := a.check(name); err != nil {
+		return field, err
+	}
+	if a.Precision != precisionOf[F]() {
+		return field, fmt.Errorf("hsb: %s is float%d, but the budget started in float%d; "+
+			"give the whole state in one precision", name, 8*a.Precision, 8*precisionOf[F]())
+	}
+
+	want := g
+	have := domain.Grid{Nx: a.Shape[0], Ny: a.Shape[1], Nz: a.levels()}
+	if l == surfaceLayout {
+		want = g.Surface()
+		have = have.Surface()
+	}
+	tracers := 1
+	if l.timeDim > tracerDim {
+		tracers = a.length(tracerDim, tracerDim+1)
+	}
+	if have != want || l.tracer >= tracers || a.length(l.timeDim+1, maxRank) != 1 {
+		return field, fmt.Errorf("hsb: %s has the shape %v, but must be %s with jpi=%d, jpj=%d, jpk=%d",
+			name, a, l.shape, g.Nx, g.Ny, g.Nz)
+	}
+
+	timeLevels := a.length(l.timeDim, l.timeDim+1)
+	if timeLevels == 1 && level.optional {
+		level.index = 1
+	}
+	if level.index < 1 || level.index > timeLevels {
+		return field, fmt.Errorf("hsb: %s is %d, but %s has the time levels 1 to %d",
+			level.name, level.index, name, timeLevels)
+	}
+	fieldsBefore := (level.index-1)*tracers + l.tracer
+	first := unsafe.Add(a.Values, fieldsBefore*want.Cells()*a.Precision)
+	return domain.Field[F]{Grid: want, Data: unsafe.Slice((*F)(first), want.Cells())}, nil
 }
