@@ -9,17 +9,23 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-const module, root = "github.com/hsbdiag/hsbdiag/", "../../../"
+const (
+	module = "github.com/hsbdiag/hsbdiag/"
+	root   = "../../../"
+)
 
+// load returns some packages of the module.
 func load(t *testing.T, mode packages.LoadMode, patterns ...string) []*packages.Package {
 	t.Helper()
-	all, err := packages.Load(&packages.Config{Mode: packages.NeedName | mode, Dir: root, BuildFlags: []string{"-tags=mpi"}}, patterns...)
+	config := packages.Config{Mode: packages.NeedName | mode, Dir: root, BuildFlags: []string{"-tags=mpi"}}
+	all, err := packages.Load(&config, patterns...)
 	if err != nil || packages.PrintErrors(all) > 0 {
 		t.Fatalf("the packages do not load (make test installs what they need): %v", err)
 	}
 	return all
 }
 
+// read returns a file, which is named from the root of the module.
 func read(t *testing.T, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(root + name)
@@ -29,7 +35,8 @@ func read(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestPackagesImportOnlyFromTheRowsAbove(t *testing.T) {
+// tableRows returns the row of each package in the table of docs/architecture.md.
+func tableRows(t *testing.T) map[string]int {
 	table, _, _ := strings.Cut(read(t, "docs/architecture.md"), "\n## ")
 	rows := map[string]int{}
 	for row, cell := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(table, -1) {
@@ -37,10 +44,16 @@ func TestPackagesImportOnlyFromTheRowsAbove(t *testing.T) {
 			rows[module+name[1]] = row
 		}
 	}
+	return rows
+}
+
+func TestPackagesImportOnlyFromTheRowsAbove(t *testing.T) {
+	rows := tableRows(t)
 	found := map[string]bool{}
 	for _, p := range load(t, packages.NeedImports|packages.NeedFiles, "./...") {
 		row, listed := rows[p.PkgPath]
-		if found[p.PkgPath] = true; !listed && len(p.GoFiles) > 0 {
+		found[p.PkgPath] = true
+		if !listed && len(p.GoFiles) > 0 {
 			t.Errorf("docs/architecture.md has no row for %s", p.PkgPath)
 		}
 		for path := range p.Imports {
