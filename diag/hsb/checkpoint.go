@@ -11,27 +11,30 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// A checkpoint is stored little-endian, as
+// Every version of a checkpoint has the same frame. It is little-endian, and holds
 //
-//	"HSBCHECK", the version (uint32), the fields of its struct in order, SHA-256 of all before
+//	"HSBCHECK", the version (uint32), the body, the SHA-256 of all that comes before
 //
-// Every version keeps that frame.
+// The body of version 1 is a [checkpointV1].
 const (
 	checkpointMagic   = "HSBCHECK"
 	checkpointVersion = 1
 )
 
-// checkpoint is version 1. Its types are part of the format.
+// ErrCheckpoint is wrapped by the errors of a checkpoint that cannot be used.
+var ErrCheckpoint = errors.New("hsb: the checkpoint cannot be used")
+
+var errDamagedCheckpoint = fmt.Errorf("%w: it is damaged or cut short; restore it from a copy", ErrCheckpoint)
+
+// A checkpoint is what a budget needs to resume. This is its form in memory, which may change freely.
 type checkpoint struct {
-	LinearSurface, NoSeaLevel, NoUpwelling bool
 	Constants
-	Elapsed      float64
+	LinearSurface, NoSeaLevel, NoUpwelling bool
+
+	Elapsed      float64 // [s]
 	Initial, Now Contents
 	Inputs       Inputs
 }
-
-// ErrCheckpoint is wrapped by the errors of a checkpoint that cannot be used.
-var ErrCheckpoint = errors.New("hsb: the checkpoint cannot be used")
 
 // Checkpoint returns the budget's state in some 400 bytes, for
 // [Config.Checkpoint]. They are the same on every rank, and say nothing of the
@@ -43,39 +46,75 @@ func (b *Budget[F]) Checkpoint() ([]byte, error) {
 	if !b.started {
 		return nil, errNotStarted
 	}
-	l := b.ledger
-	data := binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion)
-	data, err := binary.Append(data, binary.LittleEndian, checkpoint{l.LinearSurface, l.NoSeaLevel, l.NoUpwelling, l.Constants, l.Elapsed, b.initial, l.Now, l.Inputs})
+	l := &b.ledger
+	c := checkpoint{
+		Constants:     l.Constants,
+		LinearSurface: l.LinearSurface,
+		NoSeaLevel:    l.NoSeaLevel,
+		NoUpwelling:   l.NoUpwelling,
+		Elapsed:       l.Elapsed,
+		Initial:       b.initial,
+		Now:           l.Now,
+		Inputs:        l.Inputs,
+	}
+	return c.encode()
+}
+
+func (c *checkpoint) encode() ([]byte, error) {
+	head := binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion)
+	data, err := binary.Append(head, binary.LittleEndian, toV1(c))
+	if err != nil {
+		return nil, err
+	}
 	digest := sha256.Sum256(data)
-	return append(data, digest[:]...), err
+	return append(data, digest[:]...), nil
 }
 
-func (c *checkpoint) read(data []byte, l *Ledger) error {
-	const head = len(checkpointMagic) + 4
-	damaged := fmt.Errorf("%w: it is damaged or cut short; restore it from a copy", ErrCheckpoint)
-	end := len(data) - sha256.Size
-	switch {
-	case len(data) >= head && !bytes.HasPrefix(data, []byte(checkpointMagic)):
-		return fmt.Errorf("%w: it is some other kind of data", ErrCheckpoint)
-	case end < head || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]):
-		return damaged
+// readCheckpoint decodes a checkpoint, and checks that it fits the settings of a ledger.
+func readCheckpoint(data []byte, l *Ledger) (checkpoint, error) {
+	version, body, err := openFrame(data)
+	if err != nil {
+		return checkpoint{}, err
 	}
-	if version := binary.LittleEndian.Uint32(data[len(checkpointMagic):]); version != checkpointVersion {
-		return fmt.Errorf("%w: it is of version %d, and this release reads version %d; use a later release", ErrCheckpoint, version, checkpointVersion)
+	if version != checkpointVersion {
+		return checkpoint{}, fmt.Errorf("%w: it is of version %d, and this release reads version %d; "+
+			"use a later release", ErrCheckpoint, version, checkpointVersion)
 	}
-	if n, err := binary.Decode(data[head:end], binary.LittleEndian, c); err != nil || head+n != end || !c.finite() {
-		return damaged
+	var stored checkpointV1
+	size, err := binary.Decode(body, binary.LittleEndian, &stored)
+	c := fromV1(&stored)
+	if err != nil || size != len(body) || !c.finite() {
+		return checkpoint{}, errDamagedCheckpoint
 	}
-	if c.Constants != l.Constants || c.LinearSurface != l.LinearSurface || c.NoSeaLevel != l.NoSeaLevel {
-		describe := func(c Constants, linear, noSeaLevel bool) string {
-			return fmt.Sprintf("rho0 = %v, cp = %v, linssh = %t and ssh = %t", c.Rho0, c.Cp, linear, !noSeaLevel)
-		}
-		return fmt.Errorf("%w: it has %s, but the budget has %s; give the budget the same", ErrCheckpoint,
-			describe(c.Constants, c.LinearSurface, c.NoSeaLevel), describe(l.Constants, l.LinearSurface, l.NoSeaLevel))
-	}
-	return nil
+	return c, c.checkSettings(l)
 }
 
+// openFrame checks the frame of a checkpoint, and returns what is inside it.
+func openFrame(data []byte) (version uint32, body []byte, err error) {
+	const bodyStart = len(checkpointMagic) + 4
+	bodyEnd := len(data) - sha256.Size
+	if len(data) >= bodyStart && !bytes.HasPrefix(data, []byte(checkpointMagic)) {
+		return 0, nil, fmt.Errorf("%w: it is some other kind of data", ErrCheckpoint)
+	}
+	if bodyEnd < bodyStart || sha256.Sum256(data[:bodyEnd]) != [sha256.Size]byte(data[bodyEnd:]) {
+		return 0, nil, errDamagedCheckpoint
+	}
+	return binary.LittleEndian.Uint32(data[len(checkpointMagic):]), data[bodyStart:bodyEnd], nil
+}
+
+// checkSettings returns an error unless the checkpoint has the constants and the free surface of a ledger.
+func (c *checkpoint) checkSettings(l *Ledger) error {
+	if c.Constants == l.Constants && c.LinearSurface == l.LinearSurface && c.NoSeaLevel == l.NoSeaLevel {
+		return nil
+	}
+	describe := func(c Constants, linear, noSeaLevel bool) string {
+		return fmt.Sprintf("rho0 = %v, cp = %v, linssh = %t and ssh = %t", c.Rho0, c.Cp, linear, !noSeaLevel)
+	}
+	return fmt.Errorf("%w: it has %s, but the budget has %s; give the budget the same", ErrCheckpoint,
+		describe(c.Constants, c.LinearSurface, c.NoSeaLevel), describe(l.Constants, l.LinearSurface, l.NoSeaLevel))
+}
+
+// finite reports whether the inputs and the elapsed time are finite, and that time is not negative.
 func (c *checkpoint) finite() bool {
 	in := c.Inputs
 	sum := mpp.Total(in.Volume, in.Heat, in.Salt, in.AdvectedHeat, in.AdvectedSalt, mpp.DoubleDouble{Hi: c.Elapsed}).Hi

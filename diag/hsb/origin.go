@@ -53,7 +53,7 @@ func newOrigin(c Config, l *Ledger, interior *domain.Mask, processor kernel.Proc
 		err = errors.New("hsb: a budget can resume from a checkpoint or from NEMO's restart, but not from both")
 	case c.Checkpoint != nil:
 		o.kind = fromCheckpoint
-		err = o.past.read(c.Checkpoint, l)
+		o.past, err = readCheckpoint(c.Checkpoint, l)
 	case c.Restart != nil && l.NoSeaLevel:
 		err = errors.New("hsb: NEMO's budget needs the sea level, but SSH is missing")
 	case c.Restart != nil:
