@@ -18,72 +18,87 @@ type Entry struct {
 // entries of one column are added.
 type RowFunc func(entries []Entry, row int) []Entry
 
-// Build makes a matrix. It asks for each row twice, from any thread and with the
-// same answer, so as to allocate no more than the matrix needs.
+// Build makes a matrix. It asks for each row twice, so that it allocates no more than
+// the matrix needs. The calls may come from any thread, and must give the same answer.
 func Build(ctx context.Context, threads, rows int, row RowFunc) (*Matrix, error) {
 	if err := checkRows(rows); err != nil {
 		return nil, fmt.Errorf("hdiag: %w", err)
 	}
 	m := &Matrix{Rows: rows}
 	m.HackOffsets = make([]int32, m.Hacks()+1)
-	if err := m.gather(ctx, threads, row, func(h int, k *hack) { m.HackOffsets[h+1] = int32(len(k.offsets)) }); err != nil {
+	// The first pass counts each hack's diagonals. A running sum turns the counts into offsets.
+	countDiagonals := func(h int, hack *hackRows) { m.HackOffsets[h+1] = int32(len(hack.offsets)) }
+	if err := m.visitHacks(ctx, threads, row, countDiagonals); err != nil {
 		return nil, err
 	}
 	total := 0
 	for h, count := range m.HackOffsets {
-		if total += int(count); total > math.MaxInt32 {
+		total += int(count)
+		if total > math.MaxInt32 {
 			return nil, errors.New("hdiag: the matrix has too many diagonals")
 		}
 		m.HackOffsets[h] = int32(total)
 	}
 
-	m.DiagOffsets, m.Values = make([]int32, total), make([]float64, total*HackSize)
-	if err := m.gather(ctx, threads, row, m.store); err != nil {
+	// The second pass stores the values.
+	m.DiagOffsets = make([]int32, total)
+	m.Values = make([]float64, total*HackSize)
+	if err := m.visitHacks(ctx, threads, row, m.store); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-// A hack is the rows of one hack, while the matrix is built.
-type hack struct {
+// hackRows holds the entries of one hack while the matrix is built.
+type hackRows struct {
 	rows    [HackSize][]Entry
-	offsets []int32 // of its diagonals, rising
+	offsets []int32 // the offsets of the hack's diagonals, in increasing order
 }
 
-// gather hands each hack to use.
-func (m *Matrix) gather(ctx context.Context, threads int, row RowFunc, use func(h int, k *hack)) error {
+// visitHacks collects the rows of each hack, and calls visit with them.
+func (m *Matrix) visitHacks(ctx context.Context, threads int, row RowFunc, visit func(h int, hack *hackRows)) error {
 	return m.forHacks(ctx, threads, func(first, end int) error {
-		var k hack
+		var hack hackRows
 		for h := first; h < end; h++ {
-			k.offsets = k.offsets[:0]
-			for lane := range k.rows {
-				r, entries := h*HackSize+lane, k.rows[lane][:0]
-				if r < m.Rows {
-					entries = slices.DeleteFunc(row(entries, r), func(e Entry) bool { return e.Value == 0 })
-				}
-				for _, e := range entries {
-					if e.Column < 0 || e.Column >= m.Rows {
-						return fmt.Errorf("hdiag: row %d has an entry in column %d of %d", r, e.Column, m.Rows)
-					}
-					if offset := int32(e.Column - r); !slices.Contains(k.offsets, offset) {
-						k.offsets = append(k.offsets, offset)
-					}
-				}
-				k.rows[lane] = entries
+			if err := hack.collect(h, m.Rows, row); err != nil {
+				return err
 			}
-			slices.Sort(k.offsets)
-			use(h, &k)
+			visit(h, &hack)
 		}
 		return nil
 	})
 }
 
-func (m *Matrix) store(h int, k *hack) {
-	first := m.HackOffsets[h]
-	copy(m.DiagOffsets[first:], k.offsets)
-	for lane, entries := range k.rows {
+// collect replaces the entries with those of hack h, in a matrix of numRows rows.
+func (hack *hackRows) collect(h, numRows int, row RowFunc) error {
+	hack.offsets = hack.offsets[:0]
+	for lane := range hack.rows {
+		r := h*HackSize + lane
+		entries := hack.rows[lane][:0]
+		if r < numRows {
+			entries = slices.DeleteFunc(row(entries, r), func(e Entry) bool { return e.Value == 0 })
+		}
 		for _, e := range entries {
-			d := slices.Index(k.offsets, int32(e.Column-h*HackSize-lane))
+			if e.Column < 0 || e.Column >= numRows {
+				return fmt.Errorf("hdiag: row %d has an entry in column %d of %d", r, e.Column, numRows)
+			}
+			if offset := int32(e.Column - r); !slices.Contains(hack.offsets, offset) {
+				hack.offsets = append(hack.offsets, offset)
+			}
+		}
+		hack.rows[lane] = entries
+	}
+	slices.Sort(hack.offsets)
+	return nil
+}
+
+// store puts the diagonals and the values of hack h into the matrix.
+func (m *Matrix) store(h int, hack *hackRows) {
+	first := m.HackOffsets[h]
+	copy(m.DiagOffsets[first:], hack.offsets)
+	for lane, entries := range hack.rows {
+		for _, e := range entries {
+			d := slices.Index(hack.offsets, int32(e.Column-h*HackSize-lane))
 			m.diagonal(first + int32(d))[lane] += e.Value
 		}
 	}

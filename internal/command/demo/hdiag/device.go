@@ -21,10 +21,11 @@ type Operator struct {
 	values                   cuda.Array[float64]
 }
 
-// Upload frees the old matrix and copies a new one. One that is not valid is
-// refused as by [Matrix.Validate], and the old one stays.
+// Upload frees the old matrix and copies a new one to the GPU. If [Matrix.Validate]
+// refuses the new matrix, Upload fails with that error and keeps the old one.
 func (o *Operator) Upload(c *cuda.Calls, s cuda.Stream, m *Matrix) {
-	if c.Fail(m.Validate()); c.Err() != nil {
+	c.Fail(m.Validate())
+	if c.Err() != nil {
 		return
 	}
 	c.Wait(s)
@@ -34,19 +35,30 @@ func (o *Operator) Upload(c *cuda.Calls, s cuda.Stream, m *Matrix) {
 	o.values.Free(c)
 	o.hackOffsets.Set(c, s, m.HackOffsets)
 	o.diagOffsets.Set(c, s, m.DiagOffsets)
-	if o.values.Set(c, s, m.Values); c.Err() == nil {
+	o.values.Set(c, s, m.Values)
+	if c.Err() == nil {
 		o.rows = m.Rows
 	}
 }
 
-// Mul starts y = A x, with the bits of [Matrix.Mul].
+// productArgs has the layout of Product in mul.cu.
+type productArgs struct {
+	rows                                   int
+	hackOffsets, diagOffsets, values, x, y cuda.Pointer
+}
+
+// Mul starts y = A x on a stream. The result has the bits of [Matrix.Mul].
 func (o *Operator) Mul(c *cuda.Calls, s cuda.Stream, y, x cuda.Array[float64]) {
-	type product struct {
-		rows                                   int
-		hackOffsets, diagOffsets, values, x, y cuda.Pointer
-	}
 	if o.rows == 0 || x.Len != o.rows || y.Len != o.rows || x.Pointer == y.Pointer {
-		c.Fail(fmt.Errorf("hdiag: the GPU has a matrix of %d rows, and needs two vectors of that length, not of %d and %d", o.rows, y.Len, x.Len))
+		c.Fail(fmt.Errorf("hdiag: the GPU has a matrix of %d rows, "+
+			"and needs two vectors of that length, not of %d and %d", o.rows, y.Len, x.Len))
 	}
-	cuda.Launch(c, s, mulKernel, cuda.Threads(o.rows), product{o.rows, o.hackOffsets.Pointer, o.diagOffsets.Pointer, o.values.Pointer, x.Pointer, y.Pointer})
+	cuda.Launch(c, s, mulKernel, cuda.Threads(o.rows), productArgs{
+		rows:        o.rows,
+		hackOffsets: o.hackOffsets.Pointer,
+		diagOffsets: o.diagOffsets.Pointer,
+		values:      o.values.Pointer,
+		x:           x.Pointer,
+		y:           y.Pointer,
+	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/cudatest"
 )
 
-// banded has five diagonals, but for a column and a hack that are empty.
+// banded returns a matrix with five diagonals, in which one column and one hack are empty.
 func banded(t *testing.T, rows int) *Matrix {
 	m, err := Build(t.Context(), 1, rows, func(entries []Entry, row int) []Entry {
 		for _, column := range []int{row - 40, row - 1, row, row + 1, row + 7} {
@@ -33,7 +33,8 @@ func TestGPUGivesTheProcessorsProduct(t *testing.T) {
 			var operator Operator
 			var x, y cuda.Array[float64]
 			for _, rows := range []int{1001, 1, 97} {
-				m, values, got, want := banded(t, rows), make([]float64, rows), make([]float64, rows), make([]float64, rows)
+				m := banded(t, rows)
+				values, got, want := make([]float64, rows), make([]float64, rows), make([]float64, rows)
 				rng := rand.New(rand.NewPCG(1, 2))
 				for n := range values {
 					values[n] = rng.NormFloat64()
@@ -57,16 +58,20 @@ func TestUploadNamesTheArrayAtFault(t *testing.T) {
 		var operator Operator
 		d := cudatest.Do(t, func(c *cuda.Calls) { operator.Upload(c, 0, banded(t, 50)) })
 		for _, c := range []struct {
-			want  error
-			spoil func(*Matrix)
+			want   error
+			damage func(*Matrix)
 		}{
-			{ErrHackOffsets, func(m *Matrix) { m.HackOffsets = nil }}, {ErrHackOffsets, func(m *Matrix) { m.HackOffsets[1] = 99 }},
-			{ErrDiagOffsets, func(m *Matrix) { m.DiagOffsets = nil }}, {ErrDiagOffsets, func(m *Matrix) { m.DiagOffsets[0] = 999 }},
-			{ErrValues, func(m *Matrix) { m.Values = nil }}, {ErrValues, func(m *Matrix) { m.Values[0] = 1 }},
+			{ErrHackOffsets, func(m *Matrix) { m.HackOffsets = nil }},
+			{ErrHackOffsets, func(m *Matrix) { m.HackOffsets[1] = 99 }},
+			{ErrDiagOffsets, func(m *Matrix) { m.DiagOffsets = nil }},
+			{ErrDiagOffsets, func(m *Matrix) { m.DiagOffsets[0] = 999 }},
+			{ErrValues, func(m *Matrix) { m.Values = nil }},
+			{ErrValues, func(m *Matrix) { m.Values[0] = 1 }},
 		} {
 			m := banded(t, 70)
-			c.spoil(m)
-			if err := d.Do(func(calls *cuda.Calls) { operator.Upload(calls, 0, m) }); !errors.Is(err, c.want) || operator.rows != 50 {
+			c.damage(m)
+			err := d.Do(func(calls *cuda.Calls) { operator.Upload(calls, 0, m) })
+			if !errors.Is(err, c.want) || operator.rows != 50 {
 				t.Errorf("got %v and %d rows, want %v and the old matrix", err, operator.rows, c.want)
 			}
 		}

@@ -12,24 +12,30 @@ import (
 
 func build(t *testing.T, threads int, rows [][]Entry) *Matrix {
 	t.Helper()
-	m, err := Build(t.Context(), threads, len(rows), func(entries []Entry, r int) []Entry { return append(entries, rows[r]...) })
-	if err == nil {
-		err = m.Validate()
-	}
+	row := func(entries []Entry, r int) []Entry { return append(entries, rows[r]...) }
+	m, err := Build(t.Context(), threads, len(rows), row)
 	if err != nil {
+		t.Fatal(err)
+	}
+	if err := m.Validate(); err != nil {
 		t.Fatal(err)
 	}
 	return m
 }
 
-// scattered returns rows whose columns fall, with values of many sizes. A third
+// scattered returns rows with decreasing columns, and values of many sizes. A third
 // of the hacks are empty, and so is every column that 5 divides.
 func scattered(random *rand.Rand, n int) [][]Entry {
 	rows := make([][]Entry, n)
 	for r := range rows {
 		for _, offset := range []int{n - 1, 40, 33, 1, 0, -1, -31, -n / 2} {
 			c := r + offset
-			if r/HackSize%3 != 1 && c >= 0 && c < n && c%5 != 0 && random.IntN(4) > 0 && !slices.ContainsFunc(rows[r], func(e Entry) bool { return e.Column == c }) {
+			if r/HackSize%3 == 1 || c < 0 || c >= n || c%5 == 0 {
+				continue
+			}
+			chosen := random.IntN(4) > 0
+			taken := slices.ContainsFunc(rows[r], func(e Entry) bool { return e.Column == c })
+			if chosen && !taken {
 				rows[r] = append(rows[r], Entry{c, math.Ldexp(random.NormFloat64(), random.IntN(20))})
 			}
 		}
@@ -41,9 +47,11 @@ func scattered(random *rand.Rand, n int) [][]Entry {
 func TestMulRoundsEachOperationInColumnOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, n := range []int{1, 2, 31, 32, 33, 100, 20001} {
-		rows, x := scattered(random, n), make([]float64, n)
+		rows := scattered(random, n)
+		x := make([]float64, n)
 		for c := range x {
-			if x[c] = random.NormFloat64(); c%5 == 0 {
+			x[c] = random.NormFloat64()
+			if c%5 == 0 {
 				x[c] = math.NaN()
 			}
 		}
@@ -53,7 +61,7 @@ func TestMulRoundsEachOperationInColumnOrder(t *testing.T) {
 				t.Fatal(err)
 			}
 			for r, row := range rows {
-				sum := big.NewFloat(0) // of 53 bits, as is each product
+				sum := big.NewFloat(0) // The sum and each product have 53 bits.
 				for _, e := range slices.Backward(row) {
 					sum.Add(sum, new(big.Float).Mul(big.NewFloat(e.Value), big.NewFloat(x[e.Column])))
 				}
@@ -76,9 +84,12 @@ func sample(t *testing.T) *Matrix {
 }
 
 func TestAHackStoresOnlyItsOwnDiagonals(t *testing.T) {
-	m, values := sample(t), make([]float64, 3*HackSize)
+	m := sample(t)
+	values := make([]float64, 3*HackSize)
 	values[0], values[3], values[32], values[65] = 1, 3, 2, 4
-	if !slices.Equal(m.HackOffsets, []int32{0, 2, 2, 3}) || !slices.Equal(m.DiagOffsets, []int32{0, 69, -1}) || !slices.Equal(m.Values, values) {
+	if !slices.Equal(m.HackOffsets, []int32{0, 2, 2, 3}) ||
+		!slices.Equal(m.DiagOffsets, []int32{0, 69, -1}) ||
+		!slices.Equal(m.Values, values) {
 		t.Errorf("got %v", m)
 	}
 }
@@ -109,10 +120,10 @@ func TestEachArrayHasItsOwnError(t *testing.T) {
 			func(m *Matrix) { m.Values[70] = 1 }, // row 70
 		},
 	}
-	for want, spoilers := range cases {
-		for n, spoil := range spoilers {
+	for want, damages := range cases {
+		for n, damage := range damages {
 			m := sample(t)
-			spoil(m)
+			damage(m)
 			for sentinel := range cases {
 				if err := m.Validate(); errors.Is(err, sentinel) != errors.Is(want, sentinel) {
 					t.Errorf("case %d of %q: got %v", n, want, err)
@@ -123,7 +134,8 @@ func TestEachArrayHasItsOwnError(t *testing.T) {
 }
 
 func TestBadArgumentsAreErrors(t *testing.T) {
-	m, x := sample(t), make([]float64, 70)
+	m := sample(t)
+	x := make([]float64, 70)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	beyond := func(entries []Entry, r int) []Entry { return append(entries, Entry{r + 1, 1}) }

@@ -1,8 +1,9 @@
 // Package hdiag holds a square sparse matrix in hacked-diagonal form (HDIAG).
 //
-// The rows are cut into hacks of 32, the width of a GPU's warp, and each hack
-// stores only those diagonals on which it has a value. A stencil on a grid with
-// land thus needs no column indices, and no room for a hack that is all land.
+// A hack is the format's name for a group of 32 consecutive rows, the width of a
+// GPU's warp. A lane is the place of a row in its hack. Each hack stores only the
+// diagonals on which it has a value. A stencil on a grid with land thus needs no
+// column indices, and no room for a hack that is all land.
 package hdiag
 
 import (
@@ -22,8 +23,8 @@ const HackSize = 32
 // A place that lies outside the matrix holds 0.
 type Matrix struct {
 	Rows        int
-	HackOffsets []int32 // one for each hack, and then the number of diagonals
-	DiagOffsets []int32 // column less row, rising within a hack
+	HackOffsets []int32 // the first diagonal of each hack, and then the number of diagonals
+	DiagOffsets []int32 // column minus row, increasing within a hack
 	Values      []float64
 }
 
@@ -111,7 +112,9 @@ func (m *Matrix) validateValues() error {
 		for d := m.HackOffsets[h]; d < m.HackOffsets[h+1]; d++ {
 			from, to := m.lanes(h, m.DiagOffsets[d])
 			for lane, v := range m.diagonal(d) {
-				if !(math.Abs(v) <= math.MaxFloat64) || v != 0 && (lane < from || lane >= to) {
+				finite := math.Abs(v) <= math.MaxFloat64
+				outside := lane < from || lane >= to
+				if !finite || outside && v != 0 {
 					row := h*HackSize + lane
 					return fmt.Errorf("row %d, column %d of %d holds %g", row, row+int(m.DiagOffsets[d]), m.Rows, v)
 				}
@@ -121,6 +124,7 @@ func (m *Matrix) validateValues() error {
 	return nil
 }
 
+// diagonal returns the values of stored diagonal d, by lane.
 func (m *Matrix) diagonal(d int32) *[HackSize]float64 {
 	return (*[HackSize]float64)(m.Values[int(d)*HackSize:])
 }

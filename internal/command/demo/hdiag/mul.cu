@@ -1,4 +1,4 @@
-// Matrix.Mul, with a warp to a hack and a thread to a row.
+// This kernel computes Matrix.Mul on a GPU. Each warp takes a hack, and each thread takes a row.
 #include "device.cuh"
 
 struct Product {

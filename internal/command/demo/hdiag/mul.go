@@ -21,7 +21,8 @@ import (
 // A zero is skipped, so x may hold anything where its column is empty.
 func (m *Matrix) Mul(ctx context.Context, threads int, y, x []float64) error {
 	if len(x) != m.Rows || len(y) != m.Rows {
-		return fmt.Errorf("hdiag: the vectors have %d and %d values, but the matrix has %d rows", len(y), len(x), m.Rows)
+		return fmt.Errorf("hdiag: the vectors have %d and %d values, but the matrix has %d rows",
+			len(y), len(x), m.Rows)
 	}
 	if m.Rows > 0 && &x[0] == &y[0] {
 		return errors.New("hdiag: a product cannot be taken in place")
@@ -34,26 +35,28 @@ func (m *Matrix) Mul(ctx context.Context, threads int, y, x []float64) error {
 	})
 }
 
+// mulHack computes the rows of y that belong to hack h.
 func (m *Matrix) mulHack(h int, y, x []float64) {
 	var sums [HackSize]float64
 	row := h * HackSize
 	for d := m.HackOffsets[h]; d < m.HackOffsets[h+1]; d++ {
 		from, to := m.lanes(h, m.DiagOffsets[d])
 		values := m.diagonal(d)[from:to]
-		sums, x := sums[from:to], x[row+from+int(m.DiagOffsets[d]):][:len(values)]
-		for l, v := range values {
+		laneSums := sums[from:to]
+		factors := x[row+from+int(m.DiagOffsets[d]):][:len(values)]
+		for n, v := range values {
 			if v != 0 {
-				sums[l] += float64(v * x[l])
+				laneSums[n] += float64(v * factors[n])
 			}
 		}
 	}
 	copy(y[row:], sums[:])
 }
 
-// forHacks shares the hacks among threads, in runs from first up to end.
+// forHacks shares the hacks among threads, in batches from first up to end.
 func (m *Matrix) forHacks(ctx context.Context, threads int, body func(first, end int) error) error {
-	const run = 256
-	return parallel.For(ctx, threads, (m.Hacks()+run-1)/run, func(_, n int) error {
-		return body(n*run, min((n+1)*run, m.Hacks()))
+	const batch = 256
+	return parallel.For(ctx, threads, (m.Hacks()+batch-1)/batch, func(_, n int) error {
+		return body(n*batch, min((n+1)*batch, m.Hacks()))
 	})
 }
