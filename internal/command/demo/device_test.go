@@ -14,17 +14,18 @@ func TestGPUConservesWithTheProcessorsBits(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		forSizes(t, func(t *testing.T, o *Ocean) {
 			const steps = 6
-			drive := func(step int) Drive { return NewDrive(step, step == steps) }
-			e := must(NewDevice(must(NewOcean(t.Context(), o.Mask.Grid(), 1))(t)))(t)
+			factors := func(step int) StepFactors { return NewStepFactors(step, step == steps) }
+			second := must(NewOcean(t.Context(), o.Mask.Grid(), 1))(t)
+			e := must(NewDevice(second))(t)
 			for step := 1; step <= steps; step++ {
-				if step == steps { // which leaks
+				if step == steps { // Only the last step leaks.
 					hsbtest.Conserves(t, e.Ledger())
 				}
-				if err := e.Step(t.Context(), drive(step)); err != nil {
+				if err := e.Step(t.Context(), factors(step)); err != nil {
 					t.Fatal(err)
 				}
 			}
-			state, ledger := advance(t, o, steps, drive)
+			state, ledger := advance(t, o, steps, factors)
 			if !reflect.DeepEqual(must(e.State())(t), state) || e.Ledger() != ledger {
 				t.Errorf("the state differs, or the budget: got %+v, want %+v", e.Ledger(), ledger)
 			}
@@ -42,9 +43,12 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		if err = e.Step(t.Context(), NewDrive(1, false)); err == nil {
-			_, err = e.State()
+		if err := e.Step(t.Context(), NewStepFactors(1, false)); err != nil {
+			_ = e.Close()
+			return err
 		}
-		return cmp.Or(err, e.Close())
+		_, stateErr := e.State()
+		closeErr := e.Close()
+		return cmp.Or(stateErr, closeErr)
 	})
 }

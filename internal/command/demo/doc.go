@@ -7,9 +7,9 @@
 //
 //	h' = M h + water     h' T' = M (h T) + heat     h' S' = M (h S) + salt
 //
-// where the fluxes enter the top cell. M keeps the sum over the cells of area
-// times content, and the flow has no divergence, so M keeps the thickness at
-// rest too. The surface moves as fresh water is put in and carried about.
+// where the fluxes enter the top cell. M conserves the sum over the cells of area
+// times content. The flow has no divergence, so M also leaves the thickness at
+// rest unchanged. The surface moves as fresh water enters and is carried by the flow.
 //
 // An [Ocean] is the set-up, an [Engine] steps it, and [Run] writes the files.
 package demo

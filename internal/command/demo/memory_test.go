@@ -10,7 +10,7 @@ import (
 
 func TestASizeThatWillNotFitIsRefused(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(512 << 20))
-	o := small()
+	o := smallOptions()
 	o.Size = domain.Grid{Nx: 362, Ny: 332, Nz: 40}
 	if err := o.checkMemory(); err != nil {
 		t.Error(err)

@@ -11,7 +11,14 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/command/demo/hdiag"
 )
 
-var sizes = []domain.Grid{{Nx: 3, Ny: 3, Nz: 2}, {Nx: 4, Ny: 5, Nz: 3}, {Nx: 3, Ny: 70, Nz: 4}, {Nx: 67, Ny: 3, Nz: 5}, {Nx: 5, Ny: 4, Nz: 600}, {Nx: 33, Ny: 19, Nz: 7}}
+var sizes = []domain.Grid{
+	{Nx: 3, Ny: 3, Nz: 2},
+	{Nx: 4, Ny: 5, Nz: 3},
+	{Nx: 3, Ny: 70, Nz: 4},
+	{Nx: 67, Ny: 3, Nz: 5},
+	{Nx: 5, Ny: 4, Nz: 600},
+	{Nx: 33, Ny: 19, Nz: 7},
+}
 
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
@@ -30,11 +37,11 @@ func forSizes(t *testing.T, test func(*testing.T, *Ocean)) {
 }
 
 // advance steps an ocean from its initial state.
-func advance(t *testing.T, o *Ocean, steps int, drive func(step int) Drive) (hsb.State[float64], hsb.Ledger) {
+func advance(t *testing.T, o *Ocean, steps int, factors func(step int) StepFactors) (hsb.State[float64], hsb.Ledger) {
 	t.Helper()
 	e := must(NewHost(o, 2, hsb.Auto))(t)
 	for step := 1; step <= steps; step++ {
-		if err := e.Step(t.Context(), drive(step)); err != nil {
+		if err := e.Step(t.Context(), factors(step)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -45,7 +52,7 @@ func eachWetCell(o *Ocean, visit func(cell int, rest float64)) {
 	b := o.flow.basin
 	for cell := range b.Cells() {
 		if c, k := cell%b.Columns(), cell/b.Columns(); b.wet(c, k) {
-			visit(cell, b.rest(c, k))
+			visit(cell, b.restThickness(c, k))
 		}
 	}
 }
@@ -66,7 +73,7 @@ func TestWaterIsCarriedAndNotOnlyMixed(t *testing.T) {
 		offset := m.DiagOffsets[n/hdiag.HackSize]
 		largest[offset] = max(largest[offset], v)
 	}
-	// East and west, across the edge too; north and south.
+	// These diagonals lead east and west, across the cyclic edge, and north and south.
 	for _, offset := range []int32{1, -1, 31, -31, 32, -32} {
 		if largest[offset] < 2*sideMixingShare {
 			t.Errorf("diagonal %d moves at most %g of a cell", offset, largest[offset])
@@ -77,9 +84,11 @@ func TestWaterIsCarriedAndNotOnlyMixed(t *testing.T) {
 func TestAUniformOceanAtRestStaysSo(t *testing.T) {
 	forSizes(t, func(t *testing.T, o *Ocean) {
 		eachWetCell(o, func(cell int, rest float64) {
-			o.Initial.Thickness.Data[cell], o.Initial.Temperature.Data[cell], o.Initial.Salinity.Data[cell] = rest, 7, 35
+			o.Initial.Thickness.Data[cell] = rest
+			o.Initial.Temperature.Data[cell] = 7
+			o.Initial.Salinity.Data[cell] = 35
 		})
-		s, _ := advance(t, o, 20, func(int) Drive { return Drive{} })
+		s, _ := advance(t, o, 20, func(int) StepFactors { return StepFactors{} })
 		eachWetCell(o, func(cell int, rest float64) {
 			h, temperature, salinity := s.Thickness.Data[cell], s.Temperature.Data[cell], s.Salinity.Data[cell]
 			if !(math.Abs(h/rest-1)+math.Abs(temperature/7-1)+math.Abs(salinity/35-1) < 1e-13) {
@@ -92,9 +101,10 @@ func TestAUniformOceanAtRestStaysSo(t *testing.T) {
 func TestTheOceanConservesAndStaysAnOcean(t *testing.T) {
 	forSizes(t, func(t *testing.T, o *Ocean) {
 		before := slices.Clone(o.Initial.SSH.Data)
-		s, ledger := advance(t, o, 450, func(step int) Drive { return NewDrive(step, false) })
+		s, ledger := advance(t, o, 450, func(step int) StepFactors { return NewStepFactors(step, false) })
 		hsbtest.Conserves(t, ledger)
-		if in := ledger.Inputs; in.Heat.Hi == 0 || in.Salt.Hi == 0 || in.Volume.Hi == 0 || slices.Equal(before, s.SSH.Data) {
+		in := ledger.Inputs
+		if in.Heat.Hi == 0 || in.Salt.Hi == 0 || in.Volume.Hi == 0 || slices.Equal(before, s.SSH.Data) {
 			t.Errorf("the inputs are %v, or the surface is still", in)
 		}
 		eachWetCell(o, func(cell int, rest float64) {
@@ -108,17 +118,19 @@ func TestTheOceanConservesAndStaysAnOcean(t *testing.T) {
 
 func TestTheResidualIsTheLeak(t *testing.T) {
 	forSizes(t, func(t *testing.T, o *Ocean) {
-		_, ledger := advance(t, o, 8, func(step int) Drive { return NewDrive(step, step == 3 || step == 4) })
-		var ocean, leaking float64
+		factors := func(step int) StepFactors { return NewStepFactors(step, step == 3 || step == 4) }
+		_, ledger := advance(t, o, 8, factors)
+		var oceanArea, leakingArea float64
 		for c, area := range o.Area.Data {
 			if o.Depth.Data[c] > 0 {
-				ocean += area
+				oceanArea += area
 			}
 			if o.Leak.Data[c] != 0 {
-				leaking += area
+				leakingArea += area
 			}
 		}
-		got, want := ledger.Residual(), LeakFlux*leaking/ocean*2/8
+		got := ledger.Residual()
+		want := LeakFlux * leakingArea / oceanArea * 2 / 8
 		if !(math.Abs(got.Heat/want-1) < 1e-9) || math.Abs(got.Salt) > 1e-12 || math.Abs(got.Volume) > 1e-6 {
 			t.Errorf("the residuals are %+v, want %v W/m2 alone", got, want)
 		}

@@ -15,12 +15,12 @@ import (
 // Options describe a run. Errors call them by the names of their flags.
 type Options struct {
 	Size    domain.Grid
-	Records int  // snapshots
-	Steps   int  // from one to the next
-	Leak    bool // during the interval in the middle
+	Records int  // the number of snapshots
+	Steps   int  // the number of steps from one snapshot to the next
+	Leak    bool // whether heat leaks in during the middle interval
 
 	Threads int         // 0 means all cores
-	Backend hsb.Backend // or OnGPU
+	Backend hsb.Backend // a back end of the processor, or OnGPU
 	// Progress, unless it is nil, is told the share of a stage that is done.
 	Progress func(stage string, done float64)
 
@@ -34,7 +34,7 @@ const OnGPU hsb.Backend = "cuda"
 // Files says how much is written beside the mesh and the namelist.
 type Files string
 
-// Each has what the one before it has.
+// Each choice also writes all that the one before it writes.
 const (
 	Contents Files = "contents" // snapshots of the thickness and the tracers
 	Budget   Files = "budget"   // the sea level and the surface fluxes
@@ -43,28 +43,29 @@ const (
 
 // Storage says how the files are laid out.
 type Storage struct {
-	Float32 bool // for the output streams
-	Deflate int  // level, with shuffle; 0 for none
+	Float32 bool // whether the output streams have single precision
+	Deflate int  // the level of compression, which also turns on shuffling; 0 means none
 	Chunks  Chunks
-	Tiles   domain.Layout // of the output streams
+	Tiles   domain.Layout // how each output stream is cut into files
 }
 
 // Chunks is the shape of the chunks of a 3-D variable.
 type Chunks string
 
-// The shapes.
+// These are the shapes that a user can choose.
 const (
 	ByLevel   Chunks = "level"
 	ByRecord  Chunks = "record"
 	ByLibrary Chunks = "library" // as libnetcdf chooses
-	Classic   Chunks = "classic" // none: the 64-bit offset format
+	Classic   Chunks = "classic" // no chunks, in the 64-bit offset format
 )
 
-func (c Chunks) deep() bool { return c == ByRecord || c == ByLibrary }
+// spanLevels reports whether a chunk may hold more than one level.
+func (c Chunks) spanLevels() bool { return c == ByRecord || c == ByLibrary }
 
 // ParseSize reads a size such as 48x36x12.
 func ParseSize(text string) (domain.Grid, error) {
-	n := numbers(text)
+	n := parseDimensions(text)
 	if len(n) != 3 {
 		return domain.Grid{}, fmt.Errorf("--size is %q; give columns, rows and levels, as in 48x36x12", text)
 	}
@@ -73,15 +74,15 @@ func ParseSize(text string) (domain.Grid, error) {
 
 // ParseTiles reads a layout such as 3x2.
 func ParseTiles(text string) (domain.Layout, error) {
-	n := numbers(text)
+	n := parseDimensions(text)
 	if len(n) != 2 {
 		return domain.Layout{}, fmt.Errorf("--tiles is %q; give a layout, as in 3x2", text)
 	}
 	return domain.Layout{Ni: n[0], Nj: n[1]}, nil
 }
 
-// numbers returns the integers between the x's of a text, or nil.
-func numbers(text string) (all []int) {
+// parseDimensions returns the integers between the x's of a text, or nil.
+func parseDimensions(text string) (all []int) {
 	for word := range strings.SplitSeq(text, "x") {
 		n, err := strconv.Atoi(word)
 		if err != nil {
@@ -93,7 +94,7 @@ func numbers(text string) (all []int) {
 }
 
 const (
-	maxLevels  = 2048 // that a run may have and still be read
+	maxLevels  = 2048 // A run with more levels could not be read.
 	maxRecords = 10000
 )
 
@@ -131,6 +132,9 @@ func (o *Options) validate() error {
 	}
 	return o.checkMemory()
 }
+
+// totalSteps returns the number of steps in the run.
+func (o *Options) totalSteps() int { return o.Records * o.Steps }
 
 // leakSteps returns the first and last steps of the leak, which fill the interval
 // between two records.

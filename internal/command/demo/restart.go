@@ -14,35 +14,51 @@ import (
 // startRestart writes the initial state into the restart, so that no copy of it
 // has to be kept.
 func (o *output) startRestart(ctx context.Context) error {
-	s := &o.state
-	h, t, salt := cells(&s.Thickness), cells(&s.Temperature), cells(&s.Salinity)
+	thickness := valuesOf(&o.state.Thickness)
+	temperature := valuesOf(&o.state.Temperature)
+	salinity := valuesOf(&o.state.Salinity)
 	initial := []variable{
-		flat("ssh_ini", cells(&s.SSH)), deep("e3t_ini", h),
-		deep("hc_loc_ini", func(c, k int) float64 { return h(c, k) * t(c, k) }),
-		deep("sc_loc_ini", func(c, k int) float64 { return h(c, k) * salt(c, k) }),
+		variable2D("ssh_ini", valuesOf(&o.state.SSH)),
+		variable3D("e3t_ini", thickness),
+		variable3D("hc_loc_ini", func(c, k int) float64 { return thickness(c, k) * temperature(c, k) }),
+		variable3D("sc_loc_ini", func(c, k int) float64 { return thickness(c, k) * salinity(c, k) }),
 	}
-	o.restart = o.newFile(fmt.Sprintf("%s_%08d_restart", experiment, o.Records*o.Steps), slices.Concat(o.finalFields(), initial))
+	fileName := fmt.Sprintf("%s_%08d_restart", experiment, o.totalSteps())
+	o.restart = o.newFile(fileName, slices.Concat(o.finalFields(), initial))
 	for _, name := range slices.Sorted(maps.Keys(o.restartScalars(hsb.Inputs{}))) {
 		o.restart.others = append(o.restart.others, netcdf.VarSpec{Name: name, Type: store.Float64})
 	}
 	return o.write(ctx, o.restart, 0, initial, nil)
 }
 
-func (o *output) finishRestart(ctx context.Context, in hsb.Inputs) error {
-	return o.write(ctx, o.restart, 0, o.finalFields(), o.restartScalars(in))
+// finishRestart writes the last state, and what has entered the ocean since the start.
+func (o *output) finishRestart(ctx context.Context, inputs hsb.Inputs) error {
+	return o.write(ctx, o.restart, 0, o.finalFields(), o.restartScalars(inputs))
 }
 
 func (o *output) finalFields() []variable {
-	s := &o.state
-	return []variable{flat("sshn", cells(&s.SSH)), deep("e3t_n", cells(&s.Thickness)), deep("tn", cells(&s.Temperature)), deep("sn", cells(&s.Salinity))}
+	return []variable{
+		variable2D("sshn", valuesOf(&o.state.SSH)),
+		variable3D("e3t_n", valuesOf(&o.state.Thickness)),
+		variable3D("tn", valuesOf(&o.state.Temperature)),
+		variable3D("sn", valuesOf(&o.state.Salinity)),
+	}
 }
 
-func (o *output) restartScalars(in hsb.Inputs) map[string][]float64 {
-	steps := o.Records * o.Steps
-	day := steps - 1 // in which the last step fell, from 0
-	date := (day/daysInYear+1)*10000 + (day%daysInYear/daysInMonth+1)*100 + day%daysInMonth + 1
+func (o *output) restartScalars(inputs hsb.Inputs) map[string][]float64 {
+	steps := o.totalSteps()
+	daysBefore := steps - 1 // The last step fell on the day after this many days.
+	year := daysBefore/daysInYear + 1
+	month := daysBefore%daysInYear/daysInMonth + 1
+	day := daysBefore%daysInMonth + 1
 	return map[string][]float64{
-		"kt": {float64(steps)}, "rdt": {TimeStep}, "adatrj": {float64(steps)}, "ndastp": {float64(date)}, "ntime": {0},
-		"frc_v": {in.Volume.Hi}, "frc_t": {in.Heat.Hi}, "frc_s": {in.Salt.Hi},
+		"kt":     {float64(steps)}, // the last step
+		"rdt":    {TimeStep},       // [s]
+		"adatrj": {float64(steps)}, // the time since the start [days]
+		"ndastp": {float64(year*10000 + month*100 + day)},
+		"ntime":  {0}, // the time of day
+		"frc_v":  {inputs.Volume.Hi},
+		"frc_t":  {inputs.Heat.Hi},
+		"frc_s":  {inputs.Salt.Hi},
 	}
 }

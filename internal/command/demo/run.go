@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
 // Run steps an ocean and writes its run into dir, which must be new or empty.
 // After an error, or once ctx has ended, it leaves nothing there.
-func Run(ctx context.Context, dir string, o Options) (summary *Summary, err error) {
+func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
@@ -16,29 +18,35 @@ func Run(ctx context.Context, dir string, o Options) (summary *Summary, err erro
 	if o.Progress == nil {
 		o.Progress = func(string, float64) {}
 	}
-	err = fillDirectory(dir, func(hidden string) error {
+	var summary *Summary
+	err := fillDirectory(dir, func(hidden string) error {
 		ocean, err := NewOcean(ctx, o.Size, o.Threads)
 		if err != nil {
 			return err
 		}
-		engine, err := o.newEngine(ocean)
+		ledger, err := simulate(ctx, hidden, &o, ocean)
 		if err != nil {
 			return err
 		}
-		out, err := startOutput(ctx, hidden, &o, ocean)
-		if err == nil {
-			err = timeLoop(ctx, engine, out)
-		}
-		if err := cmp.Or(err, engine.Close()); err != nil {
-			return err
-		}
-		summary = summarise(dir, &o, ocean, engine.Ledger())
+		summary = summarise(dir, &o, ocean, ledger)
 		return ctx.Err()
 	})
 	if err != nil {
 		return nil, err
 	}
 	return summary, nil
+}
+
+// simulate steps the ocean through the whole run, writes its files into dir, and
+// returns its budget.
+func simulate(ctx context.Context, dir string, o *Options, ocean *Ocean) (hsb.Ledger, error) {
+	engine, err := o.newEngine(ocean)
+	if err != nil {
+		return hsb.Ledger{}, err
+	}
+	runErr := timeLoop(ctx, dir, o, ocean, engine)
+	closeErr := engine.Close()
+	return engine.Ledger(), cmp.Or(runErr, closeErr)
 }
 
 func (o *Options) newEngine(ocean *Ocean) (Engine, error) {
@@ -48,32 +56,24 @@ func (o *Options) newEngine(ocean *Ocean) (Engine, error) {
 	return NewHost(ocean, o.Threads, o.Backend)
 }
 
-// timeLoop asks the engine for its arrays only when the files need them: at each
-// record or, for the transports, at each step.
-func timeLoop(ctx context.Context, engine Engine, out *output) (err error) {
-	steps := out.Records * out.Steps
-	leakFrom, leakTo := out.leakSteps()
+// timeLoop makes every step of the run, and writes the files into dir.
+func timeLoop(ctx context.Context, dir string, o *Options, ocean *Ocean, engine Engine) error {
+	out, err := startOutput(ctx, dir, o, ocean)
+	if err != nil {
+		return err
+	}
+	steps := o.totalSteps()
+	leakFrom, leakTo := o.leakSteps()
 	for step := 1; step <= steps; step++ {
-		out.Progress("stepping", float64(step-1)/float64(steps))
-		if out.transports != nil {
-			if err := out.transports.add(ctx, out.Threads, out.ocean.flow, out.state); err != nil {
-				return err
-			}
-		}
-		drive := NewDrive(step, out.Leak && leakFrom <= step && step <= leakTo)
-		if err := engine.Step(ctx, drive); err != nil {
+		o.Progress("stepping", float64(step-1)/float64(steps))
+		factors := NewStepFactors(step, o.Leak && leakFrom <= step && step <= leakTo)
+		if err := out.addToMeans(ctx, factors); err != nil {
 			return err
 		}
-		out.season += drive.Season
-
-		due := step%out.Steps == 0
-		if due || out.transports != nil {
-			out.state, err = engine.State()
+		if err := engine.Step(ctx, factors); err != nil {
+			return err
 		}
-		if due && err == nil {
-			err = out.writeRecord(ctx, step/out.Steps-1)
-		}
-		if err != nil {
+		if err := out.endStep(ctx, step, engine); err != nil {
 			return err
 		}
 	}

@@ -18,23 +18,24 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 )
 
-func small() Options {
+func smallOptions() Options {
 	return Options{
 		Size: domain.Grid{Nx: 21, Ny: 14, Nz: 5}, Records: 3, Steps: 2,
 		Files: All, Storage: Storage{Chunks: ByLevel, Tiles: domain.Layout{Ni: 1, Nj: 1}},
 	}
 }
 
-func write(t *testing.T, o Options) *Summary {
+func writeRun(t *testing.T, o Options) *Summary {
 	t.Helper()
 	return must(Run(t.Context(), t.TempDir(), o))(t)
 }
 
-// judge checks a run, with no warning, and locates its leaks.
-func judge(t *testing.T, s *Summary) (*audit.Check, *audit.Location) {
+// checkAndLocate checks a run, with no warning, and locates its leaks.
+func checkAndLocate(t *testing.T, s *Summary) (*audit.Check, *audit.Location) {
 	t.Helper()
 	a := must(audittest.Open(t, "", s.Directory))(t)
-	check, location := must(a.Check(t.Context()))(t), must(a.Locate(t.Context(), nil))(t)
+	check := must(a.Check(t.Context()))(t)
+	location := must(a.Locate(t.Context(), nil))(t)
 	if warnings := a.Warnings(); len(warnings) > 0 {
 		t.Errorf("warnings: %q", warnings)
 	}
@@ -43,14 +44,17 @@ func judge(t *testing.T, s *Summary) (*audit.Check, *audit.Location) {
 
 func TestARunOfAnySizePassesInEverySeriesAndColumn(t *testing.T) {
 	for n, g := range sizes {
-		o := small()
-		if o.Size = g; n == 0 {
-			o.Steps = 130 // into a second year
+		o := smallOptions()
+		o.Size = g
+		if n == 0 {
+			o.Steps = 130 // The run goes on into a second year.
 		}
-		s := write(t, o)
-		check, location := judge(t, s)
-		if s.Verdict != hsb.Pass || check.Verdict != hsb.Pass || location.Verdict != hsb.Pass || len(check.Series) != 2 {
-			t.Errorf("%v: embedded %s, check %s of %d series, locate %s", g, s.Verdict, check.Verdict, len(check.Series), location.Verdict)
+		s := writeRun(t, o)
+		check, location := checkAndLocate(t, s)
+		allPass := s.Verdict == hsb.Pass && check.Verdict == hsb.Pass && location.Verdict == hsb.Pass
+		if !allPass || len(check.Series) != 2 {
+			t.Errorf("%v: embedded %s, check %s of %d series, locate %s",
+				g, s.Verdict, check.Verdict, len(check.Series), location.Verdict)
 		}
 		for _, series := range check.Series {
 			for quantity, verdict := range series.Verdicts {
@@ -64,20 +68,25 @@ func TestARunOfAnySizePassesInEverySeriesAndColumn(t *testing.T) {
 
 func TestLocateFindsJustThePlantedLeak(t *testing.T) {
 	for _, g := range sizes {
-		o := small()
-		o.Size, o.Leak, o.Records = g, true, 4
-		s := write(t, o)
-		check, location := judge(t, s)
+		o := smallOptions()
+		o.Size = g
+		o.Leak = true
+		o.Records = 4
+		s := writeRun(t, o)
+		check, location := checkAndLocate(t, s)
 		if s.Verdict != hsb.Fail || check.Verdict != hsb.Fail || len(location.Leaks) != 1 {
 			t.Fatalf("%v: embedded %s, check %s, locate %+v", g, s.Verdict, check.Verdict, location)
 		}
 		leak := location.Leaks[0]
-		if leak.Quantity != "heat" || *leak.StartStep != 4 || *leak.EndStep != 6 || s.Leak.StartStep != 4 || s.Leak.EndStep != 6 {
-			t.Errorf("%v: %s from step %d to %d, but planted %+v", g, leak.Quantity, *leak.StartStep, *leak.EndStep, s.Leak)
+		found := [2]int{*leak.StartStep, *leak.EndStep}
+		planted := [2]int{s.Leak.StartStep, s.Leak.EndStep}
+		if want := [2]int{4, 6}; leak.Quantity != "heat" || found != want || planted != want {
+			t.Errorf("%v: %s between steps %v, but planted %+v", g, leak.Quantity, found, s.Leak)
 		}
 		var columns []Column
 		for _, c := range leak.Columns {
-			if columns = append(columns, Column{c.I, c.J}); math.Abs(c.Residual-LeakFlux) > 1e-8 {
+			columns = append(columns, Column{c.I, c.J})
+			if math.Abs(c.Residual-LeakFlux) > 1e-8 {
 				t.Errorf("%v: column %d, %d gains %v W/m2", g, c.I, c.J, c.Residual)
 			}
 		}
@@ -88,9 +97,9 @@ func TestLocateFindsJustThePlantedLeak(t *testing.T) {
 }
 
 func TestTheFilesGiveTheEmbeddedBudget(t *testing.T) {
-	o := small()
+	o := smallOptions()
 	o.Leak = true
-	s := write(t, o)
+	s := writeRun(t, o)
 	records := audittest.Run(t, "", s.Directory).Records
 	restart, last := records[0], records[len(records)-1]
 	for _, name := range []string{"bgfrcvol", "bgfrctem", "bgfrchfx", "bgfrcsal", "bgtemper", "bgheatco", "bgheatfx"} {
@@ -100,52 +109,61 @@ func TestTheFilesGiveTheEmbeddedBudget(t *testing.T) {
 	}
 	for _, key := range append(keys.Content[:], audit.KeyStep) {
 		if restart.Values[key] != last.Values[key] || restart.Time != last.Time {
-			t.Errorf("%s is %v at %s in the restart, but %v at %s in the stream", key, restart.Values[key], restart.Time, last.Values[key], last.Time)
+			t.Errorf("%s is %v at %s in the restart, but %v at %s in the stream",
+				key, restart.Values[key], restart.Time, last.Values[key], last.Time)
 		}
 	}
 }
 
 func TestFilesIgnoreThreadsAndBackend(t *testing.T) {
-	o := small()
-	o.Size, o.Chunks, o.Threads = domain.Grid{Nx: 91, Ny: 50, Nz: 4}, Classic, 1
-	one := write(t, o)
-	o.Threads, o.Backend = 5, hsb.Go
-	many := write(t, o)
+	o := smallOptions()
+	o.Size = domain.Grid{Nx: 91, Ny: 50, Nz: 4}
+	o.Chunks = Classic
+	o.Threads = 1
+	one := writeRun(t, o)
+	o.Threads = 5
+	o.Backend = hsb.Go
+	many := writeRun(t, o)
 	for _, entry := range must(os.ReadDir(one.Directory))(t) {
 		read := func(s *Summary) []byte { return must(os.ReadFile(filepath.Join(s.Directory, entry.Name())))(t) }
 		if !bytes.Equal(read(one), read(many)) {
 			t.Errorf("%s differs", entry.Name())
 		}
 	}
-	if one.Directory = many.Directory; !reflect.DeepEqual(one, many) {
+	one.Directory = many.Directory
+	if !reflect.DeepEqual(one, many) {
 		t.Errorf("%+v, but %+v", one, many)
 	}
 }
 
 func TestResultsIgnoreStorage(t *testing.T) {
-	o := small()
-	want := audittest.Run(t, "", write(t, o).Directory).Records
-	for _, o.Storage = range []Storage{
+	o := smallOptions()
+	want := audittest.Run(t, "", writeRun(t, o).Directory).Records
+	for _, storage := range []Storage{
 		{Chunks: Classic, Tiles: domain.Layout{Ni: 2, Nj: 1}},
 		{Chunks: ByRecord, Deflate: 1, Tiles: o.Tiles},
 		{Chunks: ByLibrary, Deflate: 4, Tiles: domain.Layout{Ni: 2, Nj: 3}},
 	} {
-		s := write(t, o)
+		o.Storage = storage
+		s := writeRun(t, o)
 		audittest.Same(t, audittest.Run(t, "", s.Directory).Records, want)
-		if _, location := judge(t, s); location.Verdict != hsb.Pass {
+		if _, location := checkAndLocate(t, s); location.Verdict != hsb.Pass {
 			t.Errorf("%+v: locate gives %s", o.Storage, location.Verdict)
 		}
 	}
 }
 
 func TestLargeFieldsAreWrittenALevelAtATime(t *testing.T) {
-	o := small()
-	o.Size, o.Records, o.Steps, o.Files = domain.Grid{Nx: 260, Ny: 203, Nz: 20}, 1, 1, Contents
+	o := smallOptions()
+	o.Size = domain.Grid{Nx: 260, Ny: 203, Nz: 20}
+	o.Records = 1
+	o.Steps = 1
+	o.Files = Contents
 	ocean := must(NewOcean(t.Context(), o.Size, 2))(t)
-	_, l := advance(t, ocean, 1, func(step int) Drive { return NewDrive(step, false) })
-	got := audittest.Run(t, "", write(t, o).Directory).Records[0].Values[audit.KeyHeat]
-	if got != l.Joules(l.Now.Heat) {
-		t.Errorf("the files hold %v J, but the model %v", got, l.Joules(l.Now.Heat))
+	_, ledger := advance(t, ocean, 1, func(step int) StepFactors { return NewStepFactors(step, false) })
+	got := audittest.Run(t, "", writeRun(t, o).Directory).Records[0].Values[audit.KeyHeat]
+	if got != ledger.Joules(ledger.Now.Heat) {
+		t.Errorf("the files hold %v J, but the model %v", got, ledger.Joules(ledger.Now.Heat))
 	}
 }
 
@@ -153,7 +171,8 @@ func TestAnInterruptOrErrorLeavesNothing(t *testing.T) {
 	for want, backend := range map[string]hsb.Backend{"context canceled": hsb.Auto, "no back end": "abacus"} {
 		for _, dir := range []string{".", "new/deeper"} {
 			ctx, cancel := context.WithCancel(t.Context())
-			root, o := t.TempDir(), small()
+			root := t.TempDir()
+			o := smallOptions()
 			o.Progress = func(_ string, done float64) {
 				if done > 0.6 {
 					cancel()

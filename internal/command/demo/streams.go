@@ -17,51 +17,82 @@ const (
 	depthName      = "deptht"
 )
 
-// defineStreams lists the output files, which are made with their first record.
+// defineStreams lists the output files. Each is created with its first record.
 func (o *output) defineStreams() error {
 	tiles, err := domain.Decompose(o.Size, domain.Topology{}, o.Tiles, nil)
-	add := func(grid string, fields []variable) {
-		for rank, tile := range tiles {
-			name, attrs := fmt.Sprintf("%s_%dd_grid_%s", experiment, o.Steps, grid), store.Attrs(nil)
-			if box := tile.Inner; len(tiles) > 1 {
-				name, attrs = fmt.Sprintf("%s_%04d", name, rank), store.Attrs{
-					"DOMAIN_number_total": integers(len(tiles)), "DOMAIN_number": integers(rank),
-					"DOMAIN_size_global": integers(o.Size.Nx, o.Size.Ny), "DOMAIN_size_local": integers(box.Nx(), box.Ny()),
-					"DOMAIN_position_first": integers(box.I0+1, box.J0+1), "DOMAIN_position_last": integers(box.I1, box.J1),
-					"DOMAIN_halo_size_start": integers(0, 0), "DOMAIN_halo_size_end": integers(0, 0),
-				}
-			}
-			f := o.newFile(name, fields)
-			f.box, f.attrs, f.depth = tile.Inner, attrs, depthName
-			f.others = o.axes(f)
-			o.streams = append(o.streams, f)
-		}
+	if err != nil {
+		return err
 	}
-	add("T", o.cellFields())
+	o.addStream("T", o.cellFields(), tiles)
 	if o.transports != nil {
-		add("U", o.faceFields("u", &o.transports.east))
-		add("V", o.faceFields("v", &o.transports.north))
+		o.addStream("U", o.faceFields("u", &o.transports.east), tiles)
+		o.addStream("V", o.faceFields("v", &o.transports.north), tiles)
 	}
-	return err
+	return nil
 }
 
-func (o *output) axes(f *file) []netcdf.VarSpec {
-	clock := func(name string) netcdf.VarSpec {
-		return netcdf.VarSpec{Name: name, Type: store.Float64, Dims: []store.Dim{timeDim}, Attrs: store.Attrs{
-			"standard_name": store.Text("time"), "units": store.Text("seconds since 0001-01-01 00:00:00"), "calendar": store.Text("360_day"),
-		}}
+// addStream lists a file for each tile of the fields on one kind of grid point.
+func (o *output) addStream(point string, fields []variable, tiles []domain.Subdomain) {
+	for rank, tile := range tiles {
+		name := fmt.Sprintf("%s_%dd_grid_%s", experiment, o.Steps, point)
+		var attrs store.Attrs
+		if len(tiles) > 1 {
+			name = fmt.Sprintf("%s_%04d", name, rank)
+			attrs = tileAttrs(o.Size, tile.Inner, rank, len(tiles))
+		}
+		f := o.newFile(name, fields)
+		f.box = tile.Inner
+		f.attrs = attrs
+		f.depth = depthName
+		f.others = o.axes(f)
+		o.streams = append(o.streams, f)
 	}
-	axes := []netcdf.VarSpec{clock(timeName)}
-	if f.fields[0].deep {
-		axes = append(axes, netcdf.VarSpec{Name: depthName, Type: store.Float64, Dims: []store.Dim{f.depthDim()},
-			Attrs: store.Attrs{"units": store.Text("m"), "positive": store.Text("down")}})
+}
+
+// tileAttrs returns the attributes that place one rank's file in the global grid.
+func tileAttrs(global domain.Grid, box domain.Box, rank, ranks int) store.Attrs {
+	return store.Attrs{
+		"DOMAIN_number_total":    integers(ranks),
+		"DOMAIN_number":          integers(rank),
+		"DOMAIN_size_global":     integers(global.Nx, global.Ny),
+		"DOMAIN_size_local":      integers(box.Nx(), box.Ny()),
+		"DOMAIN_position_first":  integers(box.I0+1, box.J0+1),
+		"DOMAIN_position_last":   integers(box.I1, box.J1),
+		"DOMAIN_halo_size_start": integers(0, 0),
+		"DOMAIN_halo_size_end":   integers(0, 0),
+	}
+}
+
+// axes returns the coordinates of a stream's file.
+func (o *output) axes(f *file) []netcdf.VarSpec {
+	axes := []netcdf.VarSpec{timeAxis(timeName)}
+	if f.fields[0].hasLevels {
+		axes = append(axes, netcdf.VarSpec{
+			Name:  depthName,
+			Type:  store.Float64,
+			Dims:  []store.Dim{f.depthDim()},
+			Attrs: store.Attrs{"units": store.Text("m"), "positive": store.Text("down")},
+		})
 	}
 	if o.Files != Contents {
-		middle := clock(meanTimeName)
-		middle.Attrs["bounds"] = store.Text(meanBoundsName)
-		axes = append(axes, middle, netcdf.VarSpec{Name: meanBoundsName, Type: store.Float64, Dims: []store.Dim{timeDim, {Name: "axis_nbounds", Len: 2}}})
+		meanTime := timeAxis(meanTimeName)
+		meanTime.Attrs["bounds"] = store.Text(meanBoundsName)
+		bounds := netcdf.VarSpec{
+			Name: meanBoundsName,
+			Type: store.Float64,
+			Dims: []store.Dim{timeDim, {Name: "axis_nbounds", Len: 2}},
+		}
+		axes = append(axes, meanTime, bounds)
 	}
 	return axes
+}
+
+func timeAxis(name string) netcdf.VarSpec {
+	return netcdf.VarSpec{Name: name, Type: store.Float64, Dims: []store.Dim{timeDim}, Attrs: store.Attrs{
+		"standard_name": store.Text("time"),
+		"units":         store.Text("seconds since 0001-01-01 00:00:00"),
+		"calendar":      store.Text("360_day"),
+	}}
 }
 
 // snapshot labels a variable of an output stream as XIOS would.
@@ -70,59 +101,79 @@ func (o *output) snapshot(v variable, units string) variable {
 		v.kind = store.Float32
 	}
 	v.attrs = store.Attrs{
-		"units": store.Text(units), "_FillValue": store.Numbers(v.kind, fill),
-		"online_operation": store.Text("instant"), "cell_methods": store.Text("time: point"), "coordinates": store.Text(timeName),
-		"interval_operation": store.Text(fmt.Sprintf("%g s", TimeStep)), "interval_write": store.Text(fmt.Sprintf("%d d", o.Steps)),
+		"units":              store.Text(units),
+		"_FillValue":         store.Numbers(v.kind, fillValue),
+		"online_operation":   store.Text("instant"),
+		"cell_methods":       store.Text("time: point"),
+		"coordinates":        store.Text(timeName),
+		"interval_operation": store.Text(fmt.Sprintf("%g s", TimeStep)),
+		"interval_write":     store.Text(fmt.Sprintf("%d d", o.Steps)),
 	}
 	return v
 }
 
-// mean is the mean over a record's steps of a 2-D field, given its sum over them.
+// mean returns the mean of a 2-D field over a record's steps, given its sum over them.
 func (o *output) mean(name, units string, sum func(c int) float64) variable {
-	v := o.snapshot(flat(name, func(c, _ int) float64 { return sum(c) / float64(o.Steps) }), units)
-	v.attrs["online_operation"], v.attrs["cell_methods"], v.attrs["coordinates"] = store.Text("average"), store.Text("time: mean"), store.Text(meanTimeName)
+	v := o.snapshot(variable2D(name, func(c, _ int) float64 { return sum(c) / float64(o.Steps) }), units)
+	v.attrs["online_operation"] = store.Text("average")
+	v.attrs["cell_methods"] = store.Text("time: mean")
+	v.attrs["coordinates"] = store.Text(meanTimeName)
 	return v
 }
 
+// cellFields returns the variables at the centres of the cells.
 func (o *output) cellFields() []variable {
-	s := &o.state
 	fields := []variable{
-		o.snapshot(deep("e3t", cells(&s.Thickness)), "m"),
-		o.snapshot(deep("thetao", cells(&s.Temperature)), "degC"),
-		o.snapshot(deep("so", cells(&s.Salinity)), "1e-3"),
+		o.snapshot(variable3D("e3t", valuesOf(&o.state.Thickness)), "m"),
+		o.snapshot(variable3D("thetao", valuesOf(&o.state.Temperature)), "degC"),
+		o.snapshot(variable3D("so", valuesOf(&o.state.Salinity)), "1e-3"),
 	}
 	if o.Files == Contents {
 		return fields
 	}
-	flux := func(name, units string, pattern domain.Field[float64]) variable {
-		return o.mean(name, units, func(c int) float64 { return o.season * pattern.Data[c] })
+	flux := func(name, units string, peak domain.Field[float64]) variable {
+		return o.mean(name, units, func(c int) float64 { return o.seasonSum * peak.Data[c] })
 	}
-	return append(fields, o.snapshot(flat("ssh", cells(&s.SSH)), "m"),
-		flux("qt", "W/m2", o.ocean.Heat), flux("saltflx", "g/m2/s", o.ocean.Salt), flux("empmr", "kg/m2/s", o.ocean.Evaporation))
+	return append(fields,
+		o.snapshot(variable2D("ssh", valuesOf(&o.state.SSH)), "m"),
+		flux("qt", "W/m2", o.ocean.Heat),
+		flux("saltflx", "g/m2/s", o.ocean.Salt),
+		flux("empmr", "kg/m2/s", o.ocean.Evaporation),
+	)
 }
 
-func (o *output) faceFields(prefix string, x *crossing) []variable {
+// faceFields returns the transports through the east faces ("u") or the north faces ("v").
+func (o *output) faceFields(prefix string, sums *faceSums) []variable {
 	transport := func(name, units string, factor float64, sum []float64) variable {
 		return o.mean(prefix+name, units, func(c int) float64 { return sum[c] * factor / TimeStep })
 	}
-	c := hsb.NEMO()
+	constants := hsb.NEMO()
+	heatCapacity := constants.Rho0 * constants.Cp // [J m-3 K-1]
 	return []variable{
-		transport("adv_heattr", "W", c.Rho0*c.Cp, x.carried[0]), transport("diff_heattr", "W", c.Rho0*c.Cp, x.mixed[0]),
-		transport("adv_salttr", "1e-3*kg/s", c.Rho0, x.carried[1]), transport("diff_salttr", "1e-3*kg/s", c.Rho0, x.mixed[1]),
+		transport("adv_heattr", "W", heatCapacity, sums.heat.advected),
+		transport("diff_heattr", "W", heatCapacity, sums.heat.mixed),
+		transport("adv_salttr", "1e-3*kg/s", constants.Rho0, sums.salt.advected),
+		transport("diff_salttr", "1e-3*kg/s", constants.Rho0, sums.salt.mixed),
 	}
 }
 
-// writeRecord writes the present state, and the means since the last record.
+// writeRecord writes the present state and the means since the last record. It then starts new means.
 func (o *output) writeRecord(ctx context.Context, record int) error {
 	period := float64(o.Steps) * TimeStep
 	start, end := float64(record)*period, float64(record+1)*period
-	axes := map[string][]float64{timeName: {end}, meanTimeName: {start + period/2}, meanBoundsName: {start, end}, depthName: o.ocean.flow.depths()}
+	axes := map[string][]float64{
+		timeName:       {end},
+		meanTimeName:   {start + period/2},
+		meanBoundsName: {start, end},
+		depthName:      o.ocean.flow.levelDepths(),
+	}
 	for _, f := range o.streams {
 		if err := o.write(ctx, f, record, f.fields, axes); err != nil {
 			return err
 		}
 	}
-	if o.season = 0; o.transports != nil {
+	o.seasonSum = 0
+	if o.transports != nil {
 		o.transports.reset()
 	}
 	return nil

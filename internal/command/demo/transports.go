@@ -6,60 +6,73 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
-// A crossing is what has passed one face of each column, summed over depth and
-// over some steps: heat [degC m3] and then salt [psu m3].
-type crossing struct {
-	carried, mixed [2][]float64
+// tracerSums hold how much of a tracer has passed one face of each column, summed over
+// depth and over some steps. The units are those of the tracer, times m3.
+type tracerSums struct {
+	advected, mixed []float64
 }
 
-// transports are the crossings that close the budget of a column.
+// add adds one step's flow through a face of column c. The tracer is here in the cell
+// of that column, and there in the cell beyond the face.
+func (s *tracerSums) add(c int, face faceFlow, here, there float64) {
+	s.advected[c] += float64(max(face.advected, 0)*here) + float64(min(face.advected, 0)*there)
+	s.mixed[c] += float64(face.mixed * (here - there))
+}
+
+// faceSums are the sums for the east faces, or for the north faces.
+type faceSums struct {
+	heat tracerSums // [degC m3]
+	salt tracerSums // [psu m3]
+}
+
+// transports are the lateral terms that close the budget of a column.
 type transports struct {
-	east, north crossing
+	east, north faceSums
 }
 
 func newTransports(columns int) *transports {
 	t := &transports{}
-	for _, sum := range t.sums() {
-		*sum = make([]float64, columns)
+	for _, sums := range t.all() {
+		sums.advected = make([]float64, columns)
+		sums.mixed = make([]float64, columns)
 	}
 	return t
 }
 
-func (t *transports) sums() (all []*[]float64) {
-	for _, x := range []*crossing{&t.east, &t.north} {
-		all = append(all, &x.carried[0], &x.carried[1], &x.mixed[0], &x.mixed[1])
-	}
-	return all
+func (t *transports) all() []*tracerSums {
+	return []*tracerSums{&t.east.heat, &t.east.salt, &t.north.heat, &t.north.salt}
 }
 
 func (t *transports) reset() {
-	for _, sum := range t.sums() {
-		clear(*sum)
+	for _, sums := range t.all() {
+		clear(sums.advected)
+		clear(sums.mixed)
 	}
 }
 
-// add enters what the step from state s will move: the terms of M, by face.
-func (t *transports) add(ctx context.Context, threads int, f *flow, s hsb.State[float64]) error {
-	return forRuns(ctx, threads, f.Columns(), func(first, end int) {
+// add adds what the step from a state will move. These are the terms of M, face by face.
+func (t *transports) add(ctx context.Context, threads int, f *flow, state hsb.State[float64]) error {
+	return forBatches(ctx, threads, f.Columns(), func(first, end int) {
 		for k := range f.Nz {
-			h, tracers := s.Thickness.Level(k).Data, [2][]float64{s.Temperature.Level(k).Data, s.Salinity.Level(k).Data}
-			cross := func(x *crossing, c, next int, a face) {
-				swollen, nextSwollen := h[c]/f.rest(c, k), h[next]/f.rest(next, k)
-				for q, tracer := range tracers {
-					here, there := float64(swollen*tracer[c]), float64(nextSwollen*tracer[next])
-					x.carried[q][c] += float64(max(a.carried, 0)*here) + float64(min(a.carried, 0)*there)
-					x.mixed[q][c] += float64(a.mixed * (here - there))
-				}
+			thickness := state.Thickness.Level(k).Data
+			temperature := state.Temperature.Level(k).Data
+			salinity := state.Salinity.Level(k).Data
+			addFace := func(sums *faceSums, c, next int, face faceFlow) {
+				// The flow moves a share of a cell at rest, so a thicker cell gives more.
+				stretch := thickness[c] / f.restThickness(c, k)
+				nextStretch := thickness[next] / f.restThickness(next, k)
+				sums.heat.add(c, face, float64(stretch*temperature[c]), float64(nextStretch*temperature[next]))
+				sums.salt.add(c, face, float64(stretch*salinity[c]), float64(nextStretch*salinity[next]))
 			}
 			for c := first; c < end; c++ {
 				if !f.wet(c, k) {
 					continue
 				}
 				if east := f.eastOf(c); f.wet(east, k) {
-					cross(&t.east, c, east, f.eastFace(c, east, k))
+					addFace(&t.east, c, east, f.eastFace(c, east, k))
 				}
 				if north := c + f.Nx; f.wet(north, k) {
-					cross(&t.north, c, north, f.northFace(c, f.westOf(c), k))
+					addFace(&t.north, c, north, f.northFace(c, f.westOf(c), k))
 				}
 			}
 		}
