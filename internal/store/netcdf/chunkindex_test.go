@@ -11,48 +11,57 @@ import (
 
 func TestDeepIndexFindsEveryChunk(t *testing.T) {
 	path, values := sample(t, NetCDF4, VarSpec{Name: "v", Type: store.Int16, Dims: dims(70, 139), Chunk: []int{1, 2}})
-	a := mustArrays(t, path)["v"]
-	if level := contents(t, path)[a.Layout().Locator.(*indexedChunks).root+5]; storageOf(a) != plain || level < 2 {
-		t.Fatalf("storage %d with a root at level %d does not test the walk", storageOf(a), level)
+	a := arraysOf(t, path)["v"]
+	chunks, direct := a.Layout().Locator.(*indexedChunks)
+	if !direct {
+		t.Fatalf("the storage %q does not test the walk", storageOf(a))
+	}
+	if level := contents(t, path)[chunks.root+5]; level < 2 {
+		t.Fatalf("a root at level %d does not test the walk", level)
 	}
 	expectValues(t, a, values["v"], 3)
 }
 
-// node builds a B-tree node of a 1-D dataset from pairs of an origin and an address.
-func node(level byte, entries ...[2]uint64) []byte {
-	b := append([]byte{'T', 'R', 'E', 'E', 1, level, byte(len(entries)), 0}, make([]byte, 16)...)
+// An entry of a B-tree node points to a child, or to a chunk of 8 bytes.
+type entry struct{ origin, address uint64 }
+
+// node builds a B-tree node of a 1-D dataset.
+func node(level byte, entries ...entry) []byte {
+	data := append([]byte{'T', 'R', 'E', 'E', 1, level, byte(len(entries)), 0}, make([]byte, 16)...)
 	for _, e := range entries {
-		for _, word := range []uint64{8, e[0], 0, e[1]} {
-			b = le.AppendUint64(b, word)
+		for _, word := range []uint64{8, e.origin, 0, e.address} {
+			data = littleEndian.AppendUint64(data, word)
 		}
 	}
-	return b
+	return data
 }
 
 var (
 	// The root's children are at bytes 88 and 144.
-	soundTree     = slices.Concat(node(1, [2]uint64{0, 88}, [2]uint64{4, 144}), node(0, [2]uint64{0, 10}), node(0, [2]uint64{4, 20}))
-	senselessTree = map[string][]byte{
-		"its own child":      node(1, [2]uint64{0, 0}),
-		"a child twice":      slices.Concat(node(1, [2]uint64{0, 88}, [2]uint64{4, 88}), node(0, [2]uint64{0, 10})),
-		"an empty child":     slices.Concat(node(1, [2]uint64{0, 56}), node(0)),
-		"falling keys":       node(0, [2]uint64{2, 0}, [2]uint64{0, 8}),
-		"a key off the grid": node(0, [2]uint64{1, 0}),
-		"data past the end":  node(0, [2]uint64{0, 49}),
+	soundTree = slices.Concat(node(1, entry{0, 88}, entry{4, 144}), node(0, entry{0, 10}), node(0, entry{4, 20}))
+
+	senselessTrees = map[string][]byte{
+		"its own child":      node(1, entry{0, 0}),
+		"a child twice":      slices.Concat(node(1, entry{0, 88}, entry{4, 88}), node(0, entry{0, 10})),
+		"an empty child":     slices.Concat(node(1, entry{0, 56}), node(0)),
+		"falling keys":       node(0, entry{2, 0}, entry{0, 8}),
+		"a key off the grid": node(0, entry{1, 0}),
+		"data past the end":  node(0, entry{0, 49}),
 		"cut short":          soundTree[:len(soundTree)-1],
 		"no signature":       make([]byte, 100),
 	}
 )
 
 func TestSenselessIndexIsRefused(t *testing.T) {
-	read := func(b []byte) (chunkIndex, error) {
-		return readChunkIndex(bytes.NewReader(b), int64(len(b)), 0, []int{6}, []int{2})
+	read := func(tree []byte) (chunkIndex, error) {
+		return readChunkIndex(bytes.NewReader(tree), int64(len(tree)), 0, []int{6}, []int{2})
 	}
-	if index, err := read(soundTree); err != nil || !slices.Equal(index, chunkIndex{{0, 10, 8, 0}, {2, 20, 8, 0}}) {
+	want := chunkIndex{{number: 0, address: 10, bytes: 8}, {number: 2, address: 20, bytes: 8}}
+	if index, err := read(soundTree); err != nil || !slices.Equal(index, want) {
 		t.Errorf("a sound tree gives %v, %v", index, err)
 	}
-	for name, b := range senselessTree {
-		if _, err := read(b); !errors.Is(err, store.ErrCorrupt) {
+	for name, tree := range senselessTrees {
+		if _, err := read(tree); !errors.Is(err, store.ErrCorrupt) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -60,19 +69,22 @@ func TestSenselessIndexIsRefused(t *testing.T) {
 
 func FuzzChunkIndexIsOrderedAndInsideTheFile(f *testing.F) {
 	f.Add(soundTree, false)
-	for _, b := range senselessTree {
-		f.Add(b, false)
+	for _, tree := range senselessTrees {
+		f.Add(tree, false)
 	}
 	f.Add(soundTree, true)
-	f.Fuzz(func(t *testing.T, b []byte, twoDims bool) {
-		shape, chunk, chunks := []int{6}, []int{2}, int64(3)
+	f.Fuzz(func(t *testing.T, tree []byte, twoDims bool) {
+		shape, chunkShape := []int{6}, []int{2}
+		chunks := int64(3)
 		if twoDims {
-			shape, chunk, chunks = []int{5, 7}, []int{1, 4}, 10
+			shape, chunkShape = []int{5, 7}, []int{1, 4}
+			chunks = 10
 		}
-		index, _ := readChunkIndex(bytes.NewReader(b), int64(len(b)), 0, shape, chunk)
+		size := int64(len(tree))
+		index, _ := readChunkIndex(bytes.NewReader(tree), size, 0, shape, chunkShape)
 		last := int64(-1)
 		for _, c := range index {
-			if c.number <= last || c.number >= chunks || c.address < 0 || c.address+int64(c.bytes) > int64(len(b)) {
+			if c.number <= last || c.number >= chunks || c.address < 0 || c.address+int64(c.bytes) > size {
 				t.Fatalf("accepted %+v", index)
 			}
 			last = c.number
@@ -80,25 +92,29 @@ func FuzzChunkIndexIsOrderedAndInsideTheFile(f *testing.F) {
 	})
 }
 
-// objectHeaders returns both versions of header, each with its layout in a
-// continuation block at byte 64, and one that continues into itself.
-func objectHeaders() (old, modern, endless []byte) {
+// objectHeaders returns a header of each version, whose layout message is in a continuation block at byte 64. It also
+// returns a header that continues into itself.
+func objectHeaders() (version1, version2, endless []byte) {
+	// The layout has its root at byte 99, and chunks of 7 values of 4 bytes.
 	layout := []byte{3, 2, 2, 99, 0, 0, 0, 0, 0, 0, 0, 7, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 0}
-	first := func(head []byte, next, size uint64) []byte {
-		b := le.AppendUint64(le.AppendUint64(head, next), size)
-		return append(b, make([]byte, 64-len(b))...)
+	firstBlock := func(start []byte, nextAddress, nextSize uint64) []byte {
+		block := littleEndian.AppendUint64(start, nextAddress)
+		block = littleEndian.AppendUint64(block, nextSize)
+		return append(block, make([]byte, 64-len(block))...)
 	}
-	oldHead := []byte{1, 0, 2, 0, 1, 0, 0, 0, 24, 0, 0, 0, 0, 0, 0, 0, 0x10, 0, 16, 0, 0, 0, 0, 0}
-	old = slices.Concat(first(oldHead, 64, 32), []byte{8, 0, 24, 0, 0, 0, 0, 0}, layout)
-	modern = slices.Concat(first([]byte("OHDR\x02\x00\x14\x10\x10\x00\x00"), 64, 36), []byte("OCHK\x08\x18\x00\x00"), layout, []byte("csum"))
-	return old, modern, first(oldHead, 16, 24)
+	start1 := []byte{1, 0, 2, 0, 1, 0, 0, 0, 24, 0, 0, 0, 0, 0, 0, 0, 0x10, 0, 16, 0, 0, 0, 0, 0}
+	start2 := []byte("OHDR\x02\x00\x14\x10\x10\x00\x00")
+	version1 = slices.Concat(firstBlock(start1, 64, 32), []byte{8, 0, 24, 0, 0, 0, 0, 0}, layout)
+	version2 = slices.Concat(firstBlock(start2, 64, 36), []byte("OCHK\x08\x18\x00\x00"), layout, []byte("csum"))
+	return version1, version2, firstBlock(start1, 16, 24)
 }
 
 func TestLayoutIsFoundInEitherVersionOfHeader(t *testing.T) {
-	old, modern, endless := objectHeaders()
-	for _, b := range [][]byte{old, modern} {
-		if root, chunk, ok := findChunkTree(bytes.NewReader(b), 0); !ok || root != 99 || !slices.Equal(chunk, []int{7, 4}) {
-			t.Errorf("%q gives %d, %v, %v", b[:4], root, chunk, ok)
+	version1, version2, endless := objectHeaders()
+	for _, header := range [][]byte{version1, version2} {
+		root, chunk, ok := findChunkTree(bytes.NewReader(header), 0)
+		if !ok || root != 99 || !slices.Equal(chunk, []int{7, 4}) {
+			t.Errorf("%q gives %d, %v, %v", header[:4], root, chunk, ok)
 		}
 	}
 	if _, _, ok := findChunkTree(bytes.NewReader(endless), 0); ok {
@@ -107,12 +123,13 @@ func TestLayoutIsFoundInEitherVersionOfHeader(t *testing.T) {
 }
 
 func FuzzObjectHeaderGivesOnlyItsOwnBytes(f *testing.F) {
-	old, modern, endless := objectHeaders()
-	f.Add(old)
-	f.Add(modern)
+	version1, version2, endless := objectHeaders()
+	f.Add(version1)
+	f.Add(version2)
 	f.Add(endless)
-	f.Fuzz(func(t *testing.T, b []byte) {
-		if root, _, ok := findChunkTree(bytes.NewReader(b), 0); ok && !bytes.Contains(b, le.AppendUint64(nil, uint64(root))) {
+	f.Fuzz(func(t *testing.T, header []byte) {
+		root, _, ok := findChunkTree(bytes.NewReader(header), 0)
+		if ok && !bytes.Contains(header, littleEndian.AppendUint64(nil, uint64(root))) {
 			t.Fatalf("the address %d is not in the header", root)
 		}
 	})

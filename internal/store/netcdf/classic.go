@@ -7,142 +7,148 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
-// A classicHeader says where the variables of a classic, 64-bit-offset or CDF-5
-// file lie. libnetcdf does not tell, and reads zeros past the end of a file.
+// classicSignature starts a file of any of the classic kinds.
+const classicSignature = "CDF"
+
+// A classicHeader says where the variables of a classic, 64-bit-offset or CDF-5 file lie. libnetcdf does not tell
+// that. It also reads zeros past the end of a file, so the length of the file is checked here.
 type classicHeader struct {
 	vars        []classicVar // in the order of their ids
 	recordBytes int64        // from one record to the next
 }
 
 type classicVar struct {
-	begin  int64
-	bytes  int64 // of one record, or of the whole
-	record bool
+	begin  int64 // the address of the first value
+	bytes  int64 // of one record if the variable has records, and otherwise of all its values
+	record bool  // whether the variable has records
 }
 
-// classicSignature starts a file of any of the classic formats.
-const classicSignature = "CDF"
-
-// The tags of the header's three lists.
+// These tags start the three kinds of list in a header.
 const (
 	tagDims  = 10
 	tagVars  = 11
 	tagAttrs = 12
 )
 
-// maxName is NC_MAX_NAME, and maxDims NC_MAX_VAR_DIMS. libnetcdf writes nothing
-// longer, but would copy what it finds into buffers of these sizes.
+// libnetcdf writes no longer name and no more dimensions than these. But it would copy whatever it finds into buffers
+// of these sizes.
 const (
-	maxName = 256
-	maxDims = 1024
+	maxName = 256  // NC_MAX_NAME
+	maxDims = 1024 // NC_MAX_VAR_DIMS
 )
 
-// A headerReader reads big-endian integers. After an error it returns zeros.
-type headerReader struct {
-	r          *bufio.Reader
-	size       int64 // of the file
-	countBytes int
-	failed     bool
-}
+// maxInteger is the largest number that a header may hold. A few such numbers can be added without overflow.
+const maxInteger = 1 << 60
 
-func readClassicHeader(r io.ReaderAt, size int64) (*classicHeader, error) {
-	p := &headerReader{r: bufio.NewReader(io.NewSectionReader(r, 0, size)), size: size, countBytes: 4}
-	offsetBytes := 8
+// readClassicHeader parses the header of a file, and checks that the file is long enough for all its variables.
+func readClassicHeader(r io.ReaderAt, fileSize int64) (*classicHeader, error) {
+	p := &headerParser{input: bufio.NewReader(io.NewSectionReader(r, 0, fileSize)), fileSize: fileSize}
 	switch version := p.integer(4) & 0xff; version {
 	case 1:
-		offsetBytes = 4
+		p.countBytes, p.offsetBytes = 4, 4
 	case 2:
+		p.countBytes, p.offsetBytes = 4, 8
 	case 5:
-		p.countBytes = 8
+		p.countBytes, p.offsetBytes = 8, 8
 	default:
 		return nil, store.Corruptf("there is no NetCDF format %d", version)
 	}
 	records := p.integer(p.countBytes)
-	var dims []int64
-	p.list(tagDims, func() { dims = append(dims, p.integer(p.countBytes)) })
+	var dimLengths []int64
+	p.list(tagDims, func() { dimLengths = append(dimLengths, p.integer(p.countBytes)) })
 	p.skipAttrs()
-
-	h := &classicHeader{}
-	p.list(tagVars, func() {
-		v := classicVar{bytes: 1}
-		for d := range p.count(maxDims) {
-			switch id := p.count(int64(len(dims)) - 1); {
-			case p.failed:
-				return
-			case dims[id] == 0 && d == 0:
-				v.record = true
-			default:
-				v.bytes = store.Product(v.bytes, dims[id])
-			}
-		}
-		p.skipAttrs()
-		v.bytes = store.Product(v.bytes, p.typeSize())
-		p.integer(p.countBytes) // the stated size, which overflows in large files
-		v.begin = p.integer(offsetBytes)
-		h.vars = append(h.vars, v)
-	})
+	var vars []classicVar
+	p.list(tagVars, func() { vars = append(vars, p.variable(dimLengths)) })
 	if p.failed {
 		return nil, store.Corruptf("its header is incomplete or makes no sense")
 	}
-	if needed := h.measure(records); size < needed {
-		return nil, store.Corruptf("it has %d bytes, but its header calls for %d", size, needed)
+
+	header := &classicHeader{vars: vars, recordBytes: recordSize(vars)}
+	if needed := header.leastFileSize(records); fileSize < needed {
+		return nil, store.Corruptf("it has %d bytes, but its header calls for %d", fileSize, needed)
 	}
-	return h, nil
+	return header, nil
 }
 
-// measure sets the record size and returns the least size of the file.
-func (h *classicHeader) measure(records int64) (needed int64) {
-	var recordVars int
-	var only int64
-	for _, v := range h.vars {
+// recordSize returns the bytes from one record to the next. Each variable's part of a record is padded, unless only
+// one variable has records.
+func recordSize(vars []classicVar) int64 {
+	var count int
+	var total, unpadded int64
+	for _, v := range vars {
 		if v.record {
-			recordVars, only = recordVars+1, v.bytes
-			h.recordBytes = min(h.recordBytes+padded(v.bytes), 1<<60)
+			count++
+			unpadded = v.bytes
+			total = min(total+padded(v.bytes), maxInteger)
 		}
 	}
-	if recordVars == 1 {
-		h.recordBytes = only // the one case with no padding
+	if count == 1 {
+		return unpadded
 	}
+	return total
+}
+
+// leastFileSize returns the address at which the last value ends.
+func (h *classicHeader) leastFileSize(records int64) (size int64) {
 	for _, v := range h.vars {
 		switch {
 		case !v.record:
-			needed = max(needed, v.begin+v.bytes)
+			size = max(size, v.begin+v.bytes)
 		case records > 0:
-			needed = max(needed, v.begin+store.Product(records-1, h.recordBytes)+v.bytes)
+			size = max(size, v.begin+store.Product(records-1, h.recordBytes)+v.bytes)
 		}
 	}
-	return needed
+	return size
 }
 
-func padded(n int64) int64 { return (n + 3) &^ 3 }
+// padded rounds a size up to a multiple of 4.
+func padded(bytes int64) int64 { return (bytes + 3) &^ 3 }
 
-func (p *headerReader) integer(bytes int) int64 {
-	var v uint64
+// A headerParser reads the parts of a classic header. Once it has failed, every number that it reads is 0.
+type headerParser struct {
+	input       *bufio.Reader
+	fileSize    int64
+	countBytes  int // the width of a count or a length
+	offsetBytes int // the width of an address
+	failed      bool
+}
+
+// integer reads a big-endian integer of the given width.
+func (p *headerParser) integer(bytes int) int64 {
+	var value uint64
 	for range bytes {
-		b, err := p.r.ReadByte()
-		v, p.failed = v<<8|uint64(b), p.failed || err != nil
+		b, err := p.input.ReadByte()
+		if err != nil {
+			p.failed = true
+		}
+		value = value<<8 | uint64(b)
 	}
-	if p.failed = p.failed || v > 1<<60; p.failed {
+	if p.failed || value > maxInteger {
+		p.failed = true
 		return 0
 	}
-	return int64(v)
+	return int64(value)
 }
 
-func (p *headerReader) count(limit int64) int64 {
-	n := p.integer(p.countBytes)
-	if p.failed = p.failed || n > limit; p.failed {
+// count reads a count, which must not be above the limit.
+func (p *headerParser) count(limit int64) int64 {
+	count := p.integer(p.countBytes)
+	if count > limit {
+		p.failed = true
 		return 0
 	}
-	return n
+	return count
 }
 
-func (p *headerReader) skip(bytes int64) {
-	if _, err := p.r.Discard(int(padded(bytes))); err != nil {
+// skip passes over some bytes and their padding.
+func (p *headerParser) skip(bytes int64) {
+	if _, err := p.input.Discard(int(padded(bytes))); err != nil {
 		p.failed = true
 	}
 }
 
-func (p *headerReader) typeSize() int64 {
+// typeSize reads a type, and returns the bytes in one of its values.
+func (p *headerParser) typeSize() int64 {
 	t := store.Type(p.integer(4))
 	if t < store.Int8 || t > store.Uint64 {
 		p.failed = true
@@ -151,19 +157,46 @@ func (p *headerReader) typeSize() int64 {
 	return int64(t.Size())
 }
 
-// list calls item after the name of each member of a list.
-func (p *headerReader) list(tag int64, item func()) {
-	found, n := p.integer(4), p.count(p.size)
-	p.failed = p.failed || n > 0 && found != tag
-	for ; n > 0 && !p.failed; n-- {
+// list reads a list. It skips the name of each member, and calls readMember for the rest.
+func (p *headerParser) list(wantTag int64, readMember func()) {
+	tag := p.integer(4)
+	members := p.count(p.fileSize)
+	if members > 0 && tag != wantTag {
+		p.failed = true
+	}
+	for range members {
+		if p.failed {
+			return
+		}
 		p.skip(p.count(maxName))
-		item()
+		readMember()
 	}
 }
 
-func (p *headerReader) skipAttrs() {
+func (p *headerParser) skipAttrs() {
 	p.list(tagAttrs, func() {
-		size := p.typeSize()
-		p.skip(size * p.count(p.size))
+		valueBytes := p.typeSize()
+		p.skip(valueBytes * p.count(p.fileSize))
 	})
+}
+
+// variable reads what follows the name of a variable. In dimLengths, the unlimited dimension has the length 0.
+func (p *headerParser) variable(dimLengths []int64) (v classicVar) {
+	values := int64(1)
+	for d := range p.count(maxDims) {
+		id := p.count(int64(len(dimLengths)) - 1)
+		if p.failed {
+			return v
+		}
+		if d == 0 && dimLengths[id] == 0 {
+			v.record = true
+		} else {
+			values = store.Product(values, dimLengths[id])
+		}
+	}
+	p.skipAttrs()
+	v.bytes = store.Product(values, p.typeSize())
+	p.integer(p.countBytes) // The header states the size here, but that number overflows in large files.
+	v.begin = p.integer(p.offsetBytes)
+	return v
 }

@@ -8,21 +8,24 @@ import (
 )
 
 func FuzzClassicHeaderKeepsVariablesInsideTheFile(f *testing.F) {
-	for _, format := range []Kind{Classic, Offset64, CDF5} {
-		path, _ := sample(f, format,
-			VarSpec{Name: "v", Type: store.Int16, Dims: dims(3), Attrs: store.Attrs{"scale": store.Numbers(store.Float32, 2)}},
-			VarSpec{Name: "r", Type: store.Int8, Dims: recordDims(2, 3)}, VarSpec{Name: "s", Type: store.Float64, Dims: recordDims(2)})
+	attrs := store.Attrs{"scale": store.Numbers(store.Float32, 2)}
+	for _, kind := range []Kind{Classic, Offset64, CDF5} {
+		path, _ := sample(f, kind,
+			VarSpec{Name: "v", Type: store.Int16, Dims: dims(3), Attrs: attrs},
+			VarSpec{Name: "r", Type: store.Int8, Dims: recordDims(2, 3)},
+			VarSpec{Name: "s", Type: store.Float64, Dims: recordDims(2)})
 		f.Add(contents(f, path))
 	}
-	f.Add([]byte("CDF\x01\x00\x00\x00\x00\x00\x00\x00\x0a\x7f\xff\xff\xff"))
-	f.Fuzz(func(t *testing.T, b []byte) {
-		h, err := readClassicHeader(bytes.NewReader(b), int64(len(b)))
+	f.Add([]byte("CDF\x01\x00\x00\x00\x00\x00\x00\x00\x0a\x7f\xff\xff\xff")) // It declares 2^31 - 1 dimensions.
+	f.Fuzz(func(t *testing.T, data []byte) {
+		size := int64(len(data))
+		header, err := readClassicHeader(bytes.NewReader(data), size)
 		if err != nil {
 			return
 		}
-		for _, v := range h.vars {
-			if v.begin < 0 || v.bytes < 0 || h.recordBytes < 0 || !v.record && v.begin+v.bytes > int64(len(b)) {
-				t.Fatalf("accepted %+v in %d bytes", h, len(b))
+		for _, v := range header.vars {
+			if v.begin < 0 || v.bytes < 0 || header.recordBytes < 0 || !v.record && v.begin+v.bytes > size {
+				t.Fatalf("accepted %+v in %d bytes", header, size)
 			}
 		}
 	})

@@ -10,23 +10,22 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
-// Floats leaves all the finding and decoding to libnetcdf.
+// The reference is Var.Floats, which leaves all the finding and decoding to libnetcdf.
 func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 	corpus := os.Getenv("HSBDIAG_CORPUS")
 	if corpus == "" {
 		t.Skip("set HSBDIAG_CORPUS to a folder of NetCDF files")
 	}
-	defer closeTestFiles()
 	count := map[storage]int{}
 	check(t, filepath.WalkDir(corpus, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !strings.HasPrefix(filepath.Ext(path), ".nc") {
 			return err
 		}
-		f, err := Open(path)
+		dataset, err := Open(path)
 		if err != nil {
 			return err
 		}
-		for _, v := range f.Vars {
+		for _, v := range dataset.Vars {
 			if !v.Type.Numeric() || store.Product(v.Shape()...) > store.MaxValues {
 				continue
 			}
@@ -37,10 +36,10 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 			expectValues(t, a, want, 1)
 			count[storageOf(a)]++
 		}
-		return f.Close()
+		return dataset.Close()
 	}))
 	if len(count) == 0 {
 		t.Errorf("%s holds no variables", corpus)
 	}
-	t.Logf("%d flat, %d plain, %d filtered, %d through libnetcdf", count[flat], count[plain], count[filtered], count[viaLibrary])
+	t.Logf("variables by storage: %v", count)
 }

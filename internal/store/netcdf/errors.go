@@ -9,8 +9,7 @@ import (
 	"syscall"
 )
 
-// A libraryError is a return code of libnetcdf's: its own if negative, and
-// otherwise an errno.
+// A libraryError is a return code of libnetcdf. A negative code is its own, and a positive code is an errno.
 type libraryError struct {
 	code C.int
 	text string
@@ -33,8 +32,8 @@ func status(code C.int) error {
 	return &libraryError{code, C.GoString(C.nc_strerror(code))}
 }
 
-// statusOfIO is status for a call that opens or writes a file. Under HDF5, a full
-// disk comes back as "HDF error" or "Permission denied", and only errno tells.
+// statusOfIO is like status, for a call that opens or writes a file. Under HDF5, a full disk comes back as "HDF error"
+// or "Permission denied", and only errno gives the true cause.
 func statusOfIO(code C.int, errno error) error {
 	if code != C.NC_NOERR && lacksResource(errno) {
 		return errno
@@ -42,8 +41,8 @@ func statusOfIO(code C.int, errno error) error {
 	return status(code)
 }
 
-// lacksResource reports whether an error is the machine's, and not the file's.
+// lacksResource reports whether an error comes from a lack of disk space or descriptors, and not from the file.
 func lacksResource(err error) bool {
-	return slices.ContainsFunc([]error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.EMFILE, syscall.ENFILE},
-		func(lack error) bool { return errors.Is(err, lack) })
+	shortages := []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.EMFILE, syscall.ENFILE}
+	return slices.ContainsFunc(shortages, func(shortage error) bool { return errors.Is(err, shortage) })
 }

@@ -15,7 +15,7 @@ func must(err error) {
 	}
 }
 
-// Write a compressed variable, and read two of its columns transposed.
+// This example writes a compressed variable, and reads two of its columns transposed.
 func Example() {
 	dir, err := os.MkdirTemp("", "example")
 	must(err)
@@ -23,21 +23,25 @@ func Example() {
 	path := filepath.Join(dir, "sst.nc")
 
 	w, err := netcdf.Create(path, netcdf.NetCDF4, nil, []netcdf.VarSpec{{
-		Name: "sst", Type: store.Float32, Dims: []store.Dim{{Name: "y", Len: 2}, {Name: "x", Len: 3}}, Deflate: 1,
+		Name:    "sst",
+		Type:    store.Float32,
+		Dims:    []store.Dim{{Name: "y", Len: 2}, {Name: "x", Len: 3}},
+		Deflate: 1,
 	}})
 	must(err)
 	w.Put("sst", []float64{11, 12, 13, 21, 22, 23})
 	must(w.Close())
 
-	f, err := netcdf.Open(path)
+	dataset, err := netcdf.Open(path)
 	must(err)
-	sst, err := f.Var("sst").Array()
+	sst, err := dataset.Var("sst").Array()
 	must(err)
-	must(f.Close())
+	defer func() { must(dataset.Close()) }()
 
 	type index = [store.MaxRank]int
 	columns := make([]float64, 4)
-	must(store.Read(&store.Reader{}, sst, store.Selection{Start: index{0, 1}, Count: index{2, 2}, Stride: index{1, 2}}, columns))
+	box := store.Selection{Start: index{0, 1}, Count: index{2, 2}, Stride: index{1, 2}}
+	must(store.Read(&store.Reader{}, sst, box, columns))
 	fmt.Println(columns)
 	// Output: [12 22 13 23]
 }

@@ -50,7 +50,8 @@ func (l *libraryDecoder) Decode(c store.Chunk, block *store.Block, _ *[]byte) er
 		}
 		defer l.openFiles.closeOldest(l.openFiles.pool.MaxLibraryFiles())
 		dst := unsafe.Pointer(&block.Data[0])
-		if err := status(C.nc_get_vara(id, l.variable, cSizes(start[:l.rank]), cSizes(count[:l.rank]), dst)); err != nil {
+		code := C.nc_get_vara(id, l.variable, cSizes(start[:l.rank]), cSizes(count[:l.rank]), dst)
+		if err := status(code); err != nil {
 			const message = "%w: either its filter is not installed (set HDF5_PLUGIN_PATH), or %w"
 			return fmt.Errorf(message, err, store.ErrCorrupt)
 		}

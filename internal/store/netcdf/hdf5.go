@@ -5,8 +5,9 @@ package netcdf
 
 enum { max_rank = 6, max_filters = 8 };
 
+// dataset_info is the C twin of hdf5Dataset.
 typedef struct {
-	int plain, contiguous, big_endian, rank, filters, fills;
+	int ordinary, contiguous, big_endian, rank, filters, fills;
 	double fill;
 	size_t element_size;
 	haddr_t address; // of the data if contiguous, else of the object header
@@ -14,8 +15,8 @@ typedef struct {
 	int filter[max_filters];
 } dataset_info;
 
-// open_again opens a file that libnetcdf has open. HDF5 wants both to close it the
-// same way.
+// open_again opens a file that libnetcdf has open. HDF5 requires both to close it in the same way, so
+// this tries each way that libnetcdf may have chosen.
 static hid_t open_again(const char *path) {
 	hid_t access = H5Pcreate(H5P_FILE_ACCESS), file = -1;
 	H5F_close_degree_t degrees[] = {H5F_CLOSE_WEAK, H5F_CLOSE_SEMI};
@@ -27,7 +28,7 @@ static hid_t open_again(const char *path) {
 	return file;
 }
 
-// plain_addresses reports whether they are 8-byte offsets from the file's start.
+// plain_addresses reports whether the file's addresses are 8-byte offsets from the file's start.
 static int plain_addresses(hid_t file) {
 	hid_t creation = H5Fget_create_plist(file);
 	size_t address_size = 0, length_size = 0;
@@ -38,6 +39,8 @@ static int plain_addresses(hid_t file) {
 	return address_size == 8 && length_size == 8 && user_block == 0;
 }
 
+// header_address returns the address of a dataset's object header, or HDF5's undefined address for a soft or
+// external link.
 static haddr_t header_address(hid_t file, const char *name) {
 	haddr_t address = HADDR_UNDEF;
 #if H5_VERSION_GE(1, 12, 0)
@@ -59,15 +62,17 @@ static int exists(hid_t file, const char *name) { return H5Lexists(file, name, H
 static int standard(hid_t type) {
 	hid_t known[] = {
 		H5T_IEEE_F32LE, H5T_IEEE_F64LE, H5T_IEEE_F32BE, H5T_IEEE_F64BE,
-		H5T_STD_I8LE, H5T_STD_I16LE, H5T_STD_I32LE, H5T_STD_I64LE, H5T_STD_I8BE, H5T_STD_I16BE, H5T_STD_I32BE, H5T_STD_I64BE,
-		H5T_STD_U8LE, H5T_STD_U16LE, H5T_STD_U32LE, H5T_STD_U64LE, H5T_STD_U8BE, H5T_STD_U16BE, H5T_STD_U32BE, H5T_STD_U64BE,
+		H5T_STD_I8LE, H5T_STD_I16LE, H5T_STD_I32LE, H5T_STD_I64LE,
+		H5T_STD_I8BE, H5T_STD_I16BE, H5T_STD_I32BE, H5T_STD_I64BE,
+		H5T_STD_U8LE, H5T_STD_U16LE, H5T_STD_U32LE, H5T_STD_U64LE,
+		H5T_STD_U8BE, H5T_STD_U16BE, H5T_STD_U32BE, H5T_STD_U64BE,
 	};
 	for (size_t i = 0; i < sizeof known / sizeof *known; i++)
 		if (H5Tequal(type, known[i]) > 0) return 1;
 	return 0;
 }
 
-// describe returns 0 if not even the shape of the dataset can be had.
+// describe returns 0 if it cannot even find the shape of the dataset.
 static int describe(hid_t file, const char *name, dataset_info *d) {
 	hid_t set = H5Dopen2(file, name, H5P_DEFAULT);
 	if (set < 0) return 0;
@@ -86,14 +91,14 @@ static int describe(hid_t file, const char *name, dataset_info *d) {
 	H5Pget_fill_time(creation, &when);
 	d->fills = when != H5D_FILL_TIME_NEVER && H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &d->fill) >= 0;
 	int ok = d->rank >= 0 && d->rank <= max_rank && H5Sget_simple_extent_dims(space, d->shape, NULL) >= 0;
-	d->plain = (d->contiguous || layout == H5D_CHUNKED) && d->address != HADDR_UNDEF && standard(type) &&
+	d->ordinary = (d->contiguous || layout == H5D_CHUNKED) && d->address != HADDR_UNDEF && standard(type) &&
 		d->filters >= 0 && d->filters <= max_filters;
-	if (!d->plain) d->filters = 0;
+	if (!d->ordinary) d->filters = 0;
 	for (int i = 0; i < d->filters; i++) {
 		size_t parameters = 1;
 		unsigned first = 0;
 		d->filter[i] = H5Pget_filter2(creation, i, NULL, &parameters, &first, 0, NULL, NULL);
-		if (d->filter[i] == H5Z_FILTER_SHUFFLE && first != d->element_size) d->plain = 0;
+		if (d->filter[i] == H5Z_FILTER_SHUFFLE && first != d->element_size) d->ordinary = 0;
 	}
 	H5Tclose(type);
 	H5Sclose(space);
@@ -104,66 +109,74 @@ static int describe(hid_t file, const char *name, dataset_info *d) {
 */
 import "C"
 
-// HDF5's numbers for the filters that a Reader undoes by itself.
+// These are HDF5's numbers for the filters that can be undone without HDF5.
 const (
 	filterDeflate = C.H5Z_FILTER_DEFLATE
 	filterShuffle = C.H5Z_FILTER_SHUFFLE
 )
 
-// An hdf5File is a NetCDF-4 file seen through HDF5, opened when first needed.
-// Its methods run on the library's thread.
+// An hdf5File is a NetCDF-4 file as HDF5 sees it. It is opened when it is first needed. Its methods run on the
+// library's thread.
 type hdf5File struct {
-	id             C.hid_t
-	tried          bool
-	plainAddresses bool
+	id             C.hid_t // negative if the file could not be opened, or is closed
+	tried          bool    // whether id has been set
+	plainAddresses bool    // whether addresses are 8-byte offsets from the start of the file
 }
 
-// An hdf5Dataset is how HDF5 stores a variable.
+// An hdf5Dataset says how HDF5 stores a variable.
 type hdf5Dataset struct {
-	ordinary    bool // it holds standard numbers, at addresses in this file
+	ordinary    bool // whether it holds standard numbers, at plain addresses in this file
 	contiguous  bool
 	bigEndian   bool
-	elementSize int
-	address     int64 // of the data if contiguous, else of the object header
+	elementSize int   // [bytes]
+	address     int64 // of the data if it is contiguous, and otherwise of the object header
 	shape       []int
 	filters     []int // in the order in which they were applied
-	fills       bool  // HDF5 gives a value to what was never written
+	fills       bool  // whether HDF5 gives a value to what was never written
 	fill        float64
 }
 
+// describe asks HDF5 how a variable is stored. It reports false if HDF5 cannot tell.
 func (h *hdf5File) describe(path, variable string) (hdf5Dataset, bool) {
 	if !h.tried {
-		h.id, h.tried = C.open_again(cText(path)), true
+		h.tried = true
+		h.id = C.open_again(cText(path))
 		h.plainAddresses = h.id >= 0 && C.plain_addresses(h.id) != 0
 	}
 	if h.id < 0 {
 		return hdf5Dataset{}, false
 	}
-	// A variable that shares its name with a dimension is stored under another.
+	// A variable that shares its name with a dimension is stored under another name.
 	if other := "_nc4_non_coord_" + variable; C.exists(h.id, cText(other)) != 0 {
 		variable = other
 	}
 	var info C.dataset_info
-	if C.describe(h.id, cText(variable), &info) == 0 {
+	if found := C.describe(h.id, cText(variable), &info); found == 0 {
 		return hdf5Dataset{}, false
 	}
-	d := hdf5Dataset{
-		ordinary: h.plainAddresses && info.plain != 0, contiguous: info.contiguous != 0, bigEndian: info.big_endian != 0,
-		elementSize: int(info.element_size), address: int64(info.address),
-		fills: info.fills != 0, fill: float64(info.fill),
+	dataset := hdf5Dataset{
+		ordinary:    h.plainAddresses && info.ordinary != 0,
+		contiguous:  info.contiguous != 0,
+		bigEndian:   info.big_endian != 0,
+		elementSize: int(info.element_size),
+		address:     int64(info.address),
+		fills:       info.fills != 0,
+		fill:        float64(info.fill),
 	}
-	for _, n := range info.shape[:info.rank] {
-		d.shape = append(d.shape, int(n))
+	for _, length := range info.shape[:info.rank] {
+		dataset.shape = append(dataset.shape, int(length))
 	}
-	for _, f := range info.filter[:info.filters] {
-		d.filters = append(d.filters, int(f))
+	for _, filter := range info.filter[:info.filters] {
+		dataset.filters = append(dataset.filters, int(filter))
 	}
-	return d, true
+	return dataset, true
 }
 
+// close closes the file, and keeps describe from opening it again.
 func (h *hdf5File) close() {
 	if h.tried && h.id >= 0 {
 		C.H5Fclose(h.id)
 	}
-	h.id, h.tried = -1, true
+	h.tried = true
+	h.id = -1
 }

@@ -5,8 +5,8 @@ package netcdf
 #include <netcdf.h>
 #include <hdf5.h>
 
-// If a program leaves through C's exit, HDF5 would crash on a file that it could
-// not write. And it would print its errors, which libnetcdf returns anyway.
+// set_up turns off two habits of HDF5. Its exit handler would crash on a file that it could not write, if a program
+// leaves through C's exit. And it would print its errors, which libnetcdf returns anyway.
 static void set_up(void) {
 	H5dont_atexit();
 	H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
@@ -24,8 +24,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/store/inflate"
 )
 
-// library takes the calls to libnetcdf and HDF5. They stay on one thread
-// because HDF5 keeps its error settings per thread.
+// library takes the calls to libnetcdf and HDF5. They all run on one thread, because HDF5 keeps its error settings
+// for each thread.
 var library = sync.OnceValue(func() chan<- func() {
 	calls := make(chan func())
 	go func() {
@@ -45,43 +45,49 @@ func call(f func() error) error {
 	return <-done
 }
 
-// closed takes the place of the id of a closed file, which libnetcdf gives to the
-// next that it opens.
-const closed = -1
+// closedID replaces the id of a closed file, because libnetcdf gives that id to the next file that it opens.
+const closedID = -1
 
+// closeOnce closes a file and forgets its id, so that a second call fails and cannot close another file.
 func closeOnce(id *C.int) error {
 	code, errno := C.nc_close(*id)
-	*id = closed
+	*id = closedID
 	return statusOfIO(code, errno)
 }
 
-// cText returns s as a C string in Go's memory, for the length of one call.
+// cText returns s as a C string in Go's memory. It is valid for the length of one call.
 func cText(s string) *C.char {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(append([]byte(s), 0))))
 }
 
-// nameBuffer takes a name, on the library's thread. libnetcdf promises at most
-// NC_MAX_NAME bytes. But it cuts a longer HDF5 name short without ending it, and then
-// copies whatever follows up to the next zero.
+func cBool(b bool) C.int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// nameBuffer receives a name, and only the library's thread uses it. libnetcdf promises at most NC_MAX_NAME bytes.
+// But it cuts a longer HDF5 name short without ending it, and then copies whatever follows, up to the next zero.
 var nameBuffer [1 << 20]C.char
 
-// cSizes converts for libnetcdf. The result is never nil, even for a scalar.
-func cSizes(n []int) *C.size_t {
-	sizes := make([]C.size_t, len(n)+1)
-	for i, v := range n {
-		sizes[i] = C.size_t(v)
+// cSizes converts sizes for libnetcdf. The result is never nil, even for a scalar.
+func cSizes(sizes []int) *C.size_t {
+	converted := make([]C.size_t, len(sizes)+1)
+	for i, size := range sizes {
+		converted[i] = C.size_t(size)
 	}
-	return &sizes[0]
+	return &converted[0]
 }
 
 // Libraries returns the versions of the C libraries in use.
-func Libraries() (s string) {
+func Libraries() (versions string) {
 	_ = call(func() error {
 		netcdf, _, _ := strings.Cut(C.GoString(C.nc_inq_libvers()), " ")
-		s = fmt.Sprintf("libnetcdf %s, HDF5 %s, libdeflate %s", netcdf, hdf5Version(), inflate.LibraryVersion)
+		versions = fmt.Sprintf("libnetcdf %s, HDF5 %s, libdeflate %s", netcdf, hdf5Version(), inflate.LibraryVersion)
 		return nil
 	})
-	return s
+	return versions
 }
 
 func hdf5Version() string {

@@ -19,16 +19,25 @@ func TestWriterReportsWhatDoesNotFit(t *testing.T) {
 		"at [-1]":           func(w *Writer) { w.Put("v", []float64{1, 2}, -1) },
 		"no room":           func(w *Writer) { w.PutStrings("names", []string{"abcd"}) },
 	} {
-		w, err := Create(path, Classic, nil, []VarSpec{{Name: "v", Type: store.Int16, Dims: dims(2, 2)}, {Name: "names", Type: store.Char, Dims: dims(2, 2)}})
+		w, err := Create(path, Classic, nil, []VarSpec{
+			{Name: "v", Type: store.Int16, Dims: dims(2, 2)},
+			{Name: "names", Type: store.Char, Dims: dims(2, 2)},
+		})
 		check(t, err)
 		write(w)
 		w.Put("v", []float64{1, 2, 3, 4})
 		expectError(t, w.Close(), path, want)
 	}
+}
+
+func TestCreateRefusesInconsistentVariables(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.nc")
 	_, err := Create(path, Classic, nil, []VarSpec{
-		{Name: "u", Type: store.Int16, Dims: []store.Dim{{Name: "x", Len: 3}}}, {Name: "v", Type: store.Int16, Dims: []store.Dim{{Name: "x", Len: 2}}},
+		{Name: "u", Type: store.Int16, Dims: []store.Dim{{Name: "x", Len: 3}}},
+		{Name: "v", Type: store.Int16, Dims: []store.Dim{{Name: "x", Len: 2}}},
 	})
 	expectError(t, err, path, "dimension x")
+
 	_, err = Create(path, NetCDF4, nil, []VarSpec{{Name: "v", Type: store.Int16, Dims: dims(2, 2, 2), Chunk: []int{1}}})
 	expectError(t, err, path, "variable v", "3 dimensions")
 }
