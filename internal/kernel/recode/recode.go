@@ -1,30 +1,30 @@
-// Package recode holds the simple loops that stand between a file's bytes and
-// the kernel. Each lets vector code do what it can, and finishes in plain Go.
+// Package recode holds the simple loops that turn a file's bytes into the kernel's input. Each function first
+// lets vector code do as much as it can, and then finishes in plain Go.
 package recode
 
 //go:generate go run -C ../asmgen ./recode -out ../recode/vector_amd64.s -stubs ../recode/vector_amd64.go -pkg recode
 
 import "slices"
 
-// Unshuffle undoes HDF5's shuffle filter for the elements that fill dst, each
-// of the given size:
+// Unshuffle undoes HDF5's shuffle filter for the elements that fill dst. Each element has size bytes, and stride is
+// the number of elements that were shuffled together:
 //
 //	dst[size*i+b] = src[b*stride+i]
 func Unshuffle(dst, src []byte, size, stride int) {
-	n := len(dst) / size
-	if n == 0 {
+	count := len(dst) / size
+	if count == 0 {
 		return
 	}
-	src = src[:(size-1)*stride+n]
+	src = src[:(size-1)*stride+count]
 	first := unshuffleHead(dst, src, size, stride)
-	for b := 0; b < size && first < n; b++ {
-		for i, v := range src[b*stride:][first:n] {
-			dst[size*(first+i)+b] = v
+	for b := 0; b < size && first < count; b++ {
+		for i, value := range src[b*stride:][first:count] {
+			dst[size*(first+i)+b] = value
 		}
 	}
 }
 
-// Swap reverses the bytes of each element of x.
+// Swap reverses the bytes of each element of x. Each element has size bytes.
 func Swap(x []byte, size int) {
 	if size == 1 {
 		return
@@ -50,7 +50,7 @@ func FromBytes(dst []float32, src []int8) {
 	}
 }
 
-// MarkPositive sets a bit of flags[i] wherever 0 < x[i] < limit.
+// MarkPositive sets the given bit of flags[i] wherever 0 < x[i] < limit.
 func MarkPositive(flags []uint8, x []float32, bit uint8, limit float32) {
 	x = x[:len(flags)]
 	for i := markPositiveHead(flags, x, bit, limit); i < len(x); i++ {
@@ -60,10 +60,10 @@ func MarkPositive(flags []uint8, x []float32, bit uint8, limit float32) {
 	}
 }
 
-// Multiply sets x[i] *= by[i].
-func Multiply(x, by []float64) {
-	by = by[:len(x)]
-	for i := multiplyHead(x, by); i < len(x); i++ {
-		x[i] *= by[i]
+// Multiply sets x[i] *= factors[i].
+func Multiply(x, factors []float64) {
+	factors = factors[:len(x)]
+	for i := multiplyHead(x, factors); i < len(x); i++ {
+		x[i] *= factors[i]
 	}
 }

@@ -23,13 +23,15 @@ func (f *File) Var(name string) *Var {
 	return f.Vars[at]
 }
 
-// Add adds or replaces a float64 variable, and returns it. A single value fills it.
+// Add adds or replaces a float64 variable, and returns it. If there is a single value, it fills the variable.
 func (f *File) Add(name string, dims []store.Dim, values ...float64) *Var {
-	v := &Var{name, store.Float64, slices.Clone(dims), store.Attrs{}, slices.Clone(values)}
+	v := &Var{Name: name, Type: store.Float64, Dims: slices.Clone(dims), Attrs: store.Attrs{}}
+	v.Values = slices.Clone(values)
 	if len(values) == 1 {
 		v.Values = slices.Repeat(values, size(dims))
 	}
-	f.Vars = append(slices.DeleteFunc(f.Vars, func(v *Var) bool { return v.Name == name }), v)
+	f.Vars = slices.DeleteFunc(f.Vars, func(old *Var) bool { return old.Name == name })
+	f.Vars = append(f.Vars, v)
 	return v
 }
 
@@ -44,17 +46,20 @@ func (f *File) Drop(names ...string) *File {
 
 // Keep removes every variable of three or more dimensions but those named.
 func (f *File) Keep(names ...string) *File {
-	f.Vars = slices.DeleteFunc(f.Vars, func(v *Var) bool { return len(v.Dims) >= 3 && !slices.Contains(names, v.Name) })
+	unwanted := func(v *Var) bool { return len(v.Dims) >= 3 && !slices.Contains(names, v.Name) }
+	f.Vars = slices.DeleteFunc(f.Vars, unwanted)
 	return f
 }
 
-// Rename takes pairs of an old and a new name, of variables or dimensions.
+// Rename renames variables and dimensions. It takes pairs of an old name and a new name.
 func (f *File) Rename(pairs ...string) *File {
 	for pair := range slices.Chunk(pairs, 2) {
+		oldName, newName := pair[0], pair[1]
 		found := false
 		rename := func(name *string) {
-			if *name == pair[0] {
-				*name, found = pair[1], true
+			if *name == oldName {
+				*name = newName
+				found = true
 			}
 		}
 		for _, v := range f.Vars {
@@ -64,39 +69,40 @@ func (f *File) Rename(pairs ...string) *File {
 			}
 		}
 		if !found {
-			panic("testfiles: nothing is called " + pair[0])
+			panic("testfiles: nothing is called " + oldName)
 		}
 	}
 	return f
 }
 
-// Set gives the file an attribute: a string, or else numbers.
+// Set gives the file an attribute. The value is one string, or some ints or float64s.
 func (f *File) Set(name string, value ...any) *File {
-	f.Attrs[name] = attr(value)
+	f.Attrs[name] = newAttr(value)
 	return f
 }
 
-// Set gives the variable an attribute: a string, or else numbers.
+// Set gives the variable an attribute. The value is one string, or some ints or float64s.
 func (v *Var) Set(name string, value ...any) *Var {
-	v.Attrs[name] = attr(value)
+	v.Attrs[name] = newAttr(value)
 	return v
 }
 
-func attr(values []any) (a store.Attr) {
+// newAttr stores ints as Int32, and float64s as Float64. The last number decides the type of a mixed list.
+func newAttr(values []any) (attr store.Attr) {
 	for _, value := range values {
 		switch x := value.(type) {
 		case string:
 			return store.Text(x)
 		case int:
-			a = store.Numbers(store.Int32, append(a.Numbers, float64(x))...)
+			attr = store.Numbers(store.Int32, append(attr.Numbers, float64(x))...)
 		default:
-			a = store.Numbers(store.Float64, append(a.Numbers, x.(float64))...)
+			attr = store.Numbers(store.Float64, append(attr.Numbers, x.(float64))...)
 		}
 	}
-	return a
+	return attr
 }
 
-// At returns a value by its 0-based indices, in the order of the dimensions.
+// At points to a value. The indices start at 0, and are in the order of the dimensions.
 func (v *Var) At(index ...int) *float64 {
 	at := 0
 	for d, dim := range v.Dims {
@@ -105,7 +111,7 @@ func (v *Var) At(index ...int) *float64 {
 	return &v.Values[at]
 }
 
-// Map replaces each value.
+// Map replaces each value x with f(x).
 func (v *Var) Map(f func(x float64) float64) *Var {
 	for n, x := range v.Values {
 		v.Values[n] = f(x)
@@ -115,7 +121,8 @@ func (v *Var) Map(f func(x float64) float64) *Var {
 
 // Retype changes the type, rounding the values to it.
 func (v *Var) Retype(t store.Type) *Var {
-	switch v.Type = t; t {
+	v.Type = t
+	switch t {
 	case store.Float64:
 		return v
 	case store.Float32:
@@ -124,18 +131,19 @@ func (v *Var) Retype(t store.Type) *Var {
 	return v.Map(math.Round)
 }
 
+// size returns the number of values that the dimensions span.
 func size(dims []store.Dim) int {
-	n := 1
-	for _, d := range dims {
-		n *= d.Len
+	count := 1
+	for _, dim := range dims {
+		count *= dim.Len
 	}
-	return n
+	return count
 }
 
 // Take returns a copy with the given indices of a dimension, in the given order.
 func (f *File) Take(dim string, indices ...int) *File {
-	c := f.Copy()
-	for _, v := range c.Vars {
+	taken := f.Copy()
+	for _, v := range taken.Vars {
 		d := slices.IndexFunc(v.Dims, func(d store.Dim) bool { return d.Name == dim })
 		if d < 0 {
 			continue
@@ -147,9 +155,10 @@ func (f *File) Take(dim string, indices ...int) *File {
 				values = append(values, block[n*inner:][:inner]...)
 			}
 		}
-		v.Dims[d].Len, v.Values = len(indices), values
+		v.Dims[d].Len = len(indices)
+		v.Values = values
 	}
-	return c
+	return taken
 }
 
 // Slice returns a copy with the indices of a dimension from first up to end.
@@ -161,37 +170,53 @@ func (f *File) Slice(dim string, first, end int) *File {
 	return f.Take(dim, indices...)
 }
 
-// Transpose puts the dimensions of each variable in the given order. Those not
-// named come last.
+// Transpose puts the dimensions of each variable in the given order. The dimensions that are not named come last.
 func (f *File) Transpose(order ...string) *File {
 	for _, v := range f.Vars {
-		old := *v
-		v.Dims, v.Values = slices.Clone(old.Dims), make([]float64, len(old.Values))
-		place := func(d store.Dim) int { return slices.Index(append(slices.Clip(order), d.Name), d.Name) }
-		slices.SortStableFunc(v.Dims, func(a, b store.Dim) int { return place(a) - place(b) })
-		index := make([]int, len(v.Dims))
-		for n := range v.Values {
-			for d, rest := len(v.Dims)-1, n; d >= 0; d-- {
-				index[slices.Index(old.Dims, v.Dims[d])], rest = rest%v.Dims[d].Len, rest/v.Dims[d].Len
-			}
-			v.Values[n] = *old.At(index...)
-		}
+		v.transpose(order)
 	}
 	return f
 }
 
-// Tiles returns per-rank copies with NEMO's DOMAIN_* attributes, by file name.
-// The file's dimensions x and y span the grid. A halo is stored where the grid
-// has room for it.
+func (v *Var) transpose(order []string) {
+	place := func(dim store.Dim) int {
+		if at := slices.Index(order, dim.Name); at >= 0 {
+			return at
+		}
+		return len(order)
+	}
+	old := *v
+	v.Dims = slices.Clone(old.Dims)
+	slices.SortStableFunc(v.Dims, func(a, b store.Dim) int { return place(a) - place(b) })
+	v.Values = make([]float64, len(old.Values))
+	oldIndex := make([]int, len(v.Dims))
+	for n := range v.Values {
+		rest := n
+		for _, dim := range slices.Backward(v.Dims) {
+			oldIndex[slices.Index(old.Dims, dim)] = rest % dim.Len
+			rest /= dim.Len
+		}
+		v.Values[n] = *old.At(oldIndex...)
+	}
+}
+
+// Tiles returns a copy for each rank, by file name, with NEMO's DOMAIN_* attributes. The file's dimensions x and y
+// must span the grid. Each tile stores its box and, where the grid has room for it, a halo.
 func (f *File) Tiles(stem string, g domain.Grid, halo int, boxes []domain.Box) map[string]*File {
 	tiles := map[string]*File{}
-	for rank, b := range boxes {
-		s := domain.Box{I0: b.I0 - halo, I1: b.I1 + halo, J0: b.J0 - halo, J1: b.J1 + halo}.Intersect(g.Box())
-		tiles[fmt.Sprintf("%s_%04d.nc", stem, rank)] = f.Slice("y", s.J0, s.J1).Slice("x", s.I0, s.I1).
-			Set("DOMAIN_number_total", len(boxes)).Set("DOMAIN_number", rank).
-			Set("DOMAIN_size_global", g.Nx, g.Ny).Set("DOMAIN_size_local", s.Nx(), s.Ny()).
-			Set("DOMAIN_position_first", s.I0+1, s.J0+1).Set("DOMAIN_position_last", s.I1, s.J1).
-			Set("DOMAIN_halo_size_start", b.I0-s.I0, b.J0-s.J0).Set("DOMAIN_halo_size_end", s.I1-b.I1, s.J1-b.J1)
+	for rank, own := range boxes {
+		withHalo := domain.Box{I0: own.I0 - halo, I1: own.I1 + halo, J0: own.J0 - halo, J1: own.J1 + halo}
+		stored := withHalo.Intersect(g.Box())
+		tile := f.Slice("y", stored.J0, stored.J1).Slice("x", stored.I0, stored.I1)
+		tile.Set("DOMAIN_number_total", len(boxes))
+		tile.Set("DOMAIN_number", rank)
+		tile.Set("DOMAIN_size_global", g.Nx, g.Ny)
+		tile.Set("DOMAIN_size_local", stored.Nx(), stored.Ny())
+		tile.Set("DOMAIN_position_first", stored.I0+1, stored.J0+1)
+		tile.Set("DOMAIN_position_last", stored.I1, stored.J1)
+		tile.Set("DOMAIN_halo_size_start", own.I0-stored.I0, own.J0-stored.J0)
+		tile.Set("DOMAIN_halo_size_end", stored.I1-own.I1, stored.J1-own.J1)
+		tiles[fmt.Sprintf("%s_%04d.nc", stem, rank)] = tile
 	}
 	return tiles
 }

@@ -23,7 +23,7 @@ type Var struct {
 	Type   store.Type
 	Dims   []store.Dim
 	Attrs  store.Attrs
-	Values []float64 // as stored, the last dimension fastest
+	Values []float64 // as they are stored, with the last dimension varying fastest
 }
 
 // New returns an empty file.
@@ -32,11 +32,11 @@ func New() *File { return &File{Attrs: store.Attrs{}} }
 // Load reads the numeric variables of a file.
 func Load(t testing.TB, path string) *File {
 	t.Helper()
-	in, err := netcdf.Open(path)
+	dataset, err := netcdf.Open(path)
 	check(t, err)
 	f := New()
-	maps.Copy(f.Attrs, in.Attrs)
-	for _, v := range in.Vars {
+	maps.Copy(f.Attrs, dataset.Attrs)
+	for _, v := range dataset.Vars {
 		if !v.Type.Numeric() {
 			continue
 		}
@@ -44,9 +44,10 @@ func Load(t testing.TB, path string) *File {
 		check(t, err)
 		values, err := v.Floats()
 		check(t, err)
-		f.Vars = append(f.Vars, (&Var{v.Name, v.Type, v.Dims, attrs, values}).clone())
+		loaded := Var{Name: v.Name, Type: v.Type, Dims: v.Dims, Attrs: attrs, Values: values}
+		f.Vars = append(f.Vars, loaded.cloneHeader())
 	}
-	check(t, in.Close())
+	check(t, dataset.Close())
 	return f
 }
 
@@ -64,8 +65,9 @@ func Edit(t testing.TB, dir, pattern string, change func(*File)) {
 type Storage struct {
 	Format netcdf.Kind
 
-	// NetCDF-4 only.
-	Chunk     map[string]int // lengths by dimension, the others being whole; nil for no chunks
+	// These fields apply only to NetCDF-4. Chunk gives the length of a chunk along each named dimension, and a chunk
+	// spans the whole of the others. If Chunk is nil, no chunks are asked for and no filter is applied.
+	Chunk     map[string]int
 	Deflate   int
 	Shuffle   bool
 	Checksum  bool
@@ -78,34 +80,21 @@ func (f *File) Save(t testing.TB, path string) {
 	f.SaveAs(t, path, Storage{Format: netcdf.CDF5})
 }
 
-// SaveAs writes the file. Only a leading dimension stays unlimited.
+// SaveAs writes the file. A dimension stays unlimited only if it comes first in every variable that has it.
 func (f *File) SaveAs(t testing.TB, path string, s Storage) {
 	t.Helper()
-	inner := map[string]bool{}
+	isInner := map[string]bool{}
 	for _, v := range f.Vars {
-		for n, d := range v.Dims {
-			inner[d.Name] = inner[d.Name] || n > 0
+		for n, dim := range v.Dims {
+			isInner[dim.Name] = isInner[dim.Name] || n > 0
 		}
 	}
 	var specs []netcdf.VarSpec
 	for _, v := range f.Vars {
-		spec := netcdf.VarSpec{Name: v.Name, Type: v.Type, Attrs: v.clone().Attrs, BigEndian: s.BigEndian}
-		if fill, declared := spec.Attrs["_FillValue"]; declared {
-			spec.Attrs["_FillValue"] = store.Numbers(v.Type, fill.Numbers...)
-		}
-		for _, d := range v.Dims {
-			d.Unlimited = d.Unlimited && !inner[d.Name]
-			spec.Dims = append(spec.Dims, d)
-			if length, cut := s.Chunk[d.Name]; s.Chunk != nil {
-				if !cut || length > d.Len {
-					length = d.Len
-				}
-				spec.Chunk, spec.Deflate, spec.Shuffle, spec.Checksum = append(spec.Chunk, max(length, 1)), s.Deflate, s.Shuffle, s.Checksum
-			}
-		}
-		specs = append(specs, spec)
+		specs = append(specs, v.spec(s, isInner))
 	}
-	_ = os.Remove(path) // so that a reader that still has the old file open is no obstacle
+	// A reader may still have the old file open, and that would keep libnetcdf from replacing it.
+	_ = os.Remove(path)
 	w, err := netcdf.Create(path, s.Format, f.Attrs, specs)
 	check(t, err)
 	for _, v := range f.Vars {
@@ -116,20 +105,47 @@ func (f *File) SaveAs(t testing.TB, path string, s Storage) {
 	check(t, w.Close())
 }
 
-func (v *Var) clone() *Var {
-	c := &Var{v.Name, v.Type, slices.Clone(v.Dims), store.Attrs{}, v.Values}
-	maps.Copy(c.Attrs, v.Attrs)
-	return c
+// spec describes the variable to the writer. It gives the fill value the variable's type, as NetCDF requires.
+func (v *Var) spec(s Storage, isInner map[string]bool) netcdf.VarSpec {
+	header := v.cloneHeader()
+	spec := netcdf.VarSpec{Name: v.Name, Type: v.Type, Dims: header.Dims, Attrs: header.Attrs, BigEndian: s.BigEndian}
+	if fill, declared := spec.Attrs["_FillValue"]; declared {
+		spec.Attrs["_FillValue"] = store.Numbers(v.Type, fill.Numbers...)
+	}
+	for n, dim := range spec.Dims {
+		spec.Dims[n].Unlimited = dim.Unlimited && !isInner[dim.Name]
+	}
+	if s.Chunk == nil || len(v.Dims) == 0 {
+		return spec
+	}
+	for _, dim := range v.Dims {
+		length, named := s.Chunk[dim.Name]
+		if !named || length > dim.Len {
+			length = dim.Len
+		}
+		spec.Chunk = append(spec.Chunk, max(length, 1))
+	}
+	spec.Deflate = s.Deflate
+	spec.Shuffle = s.Shuffle
+	spec.Checksum = s.Checksum
+	return spec
+}
+
+// cloneHeader returns a variable that has its own dimensions and attributes, but shares its values with v.
+func (v *Var) cloneHeader() *Var {
+	clone := &Var{Name: v.Name, Type: v.Type, Dims: slices.Clone(v.Dims), Attrs: store.Attrs{}, Values: v.Values}
+	maps.Copy(clone.Attrs, v.Attrs)
+	return clone
 }
 
 // Copy returns a file that shares nothing with f.
 func (f *File) Copy() *File {
-	c := New()
-	maps.Copy(c.Attrs, f.Attrs)
+	copied := New()
+	maps.Copy(copied.Attrs, f.Attrs)
 	for _, v := range f.Vars {
-		v = v.clone()
-		v.Values = slices.Clone(v.Values)
-		c.Vars = append(c.Vars, v)
+		clone := v.cloneHeader()
+		clone.Values = slices.Clone(v.Values)
+		copied.Vars = append(copied.Vars, clone)
 	}
-	return c
+	return copied
 }

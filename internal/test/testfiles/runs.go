@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// root is found before any test can change the working directory.
+// root is the module's top directory. It is found before any test can change the working directory.
 var root = func() string {
 	dir, _ := os.Getwd()
 	for dir != filepath.Dir(dir) {
@@ -37,8 +37,8 @@ func Corpus(t testing.TB) string {
 	return dir
 }
 
-// CopyRun copies the files of a run in testdata that match any of the patterns,
-// or all of them, to a new temporary directory, which it returns.
+// CopyRun copies files of a run in testdata to a new temporary directory, and returns that directory. It copies the
+// files that match any of the patterns, or all the files if there are no patterns.
 func CopyRun(t testing.TB, run string, patterns ...string) string {
 	t.Helper()
 	if patterns == nil {
@@ -59,7 +59,8 @@ func CopyRun(t testing.TB, run string, patterns ...string) string {
 func Glob(t testing.TB, dir, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, pattern))
-	if check(t, err); paths == nil {
+	check(t, err)
+	if paths == nil {
 		t.Fatalf("%s has no %s", dir, pattern)
 	}
 	return paths
@@ -79,20 +80,21 @@ func Write(t testing.TB, path, text string) {
 	check(t, os.WriteFile(path, []byte(text), 0o644))
 }
 
-// Table reads a CSV file such as expected.csv. It returns the numbers of each
-// row by column name, and the rows by their first cell.
+// Table reads a CSV file such as expected.csv. The result is indexed by the first cell of a row, and then by the name
+// of a column. It leaves out the cells that are not numbers.
 func Table(t testing.TB, path string) map[string]map[string]float64 {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	check(t, err)
 	lines, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
 	check(t, err)
+	columnNames := lines[0]
 	rows := map[string]map[string]float64{}
 	for _, line := range lines[1:] {
 		row := map[string]float64{}
 		for n, cell := range line {
 			if x, err := strconv.ParseFloat(cell, 64); err == nil {
-				row[lines[0][n]] = x
+				row[columnNames[n]] = x
 			}
 		}
 		rows[line[0]] = row
