@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
@@ -18,9 +19,6 @@ const (
 	maxLevels  = 2048
 	maxRecords = 1 << 22 // in one file
 )
-
-// ResultMark starts the "source" attribute of the files that hsbdiag writes.
-const ResultMark = "hsbdiag"
 
 // A header is what is kept of a file once it has been closed.
 type header struct {
@@ -93,7 +91,7 @@ func readHeader(path string, pool *store.Pool, voc *vocabulary, calendarName str
 	return h, s.place()
 }
 
-func (h *header) isResult() bool { return strings.HasPrefix(h.attrs.Text("source"), ResultMark) }
+func (h *header) isResult() bool { return strings.HasPrefix(h.attrs.Text("source"), output.ResultMark) }
 
 // isList reports whether a variable is a few numbers along one dimension at most.
 func isList(v *store.Var) bool {

@@ -10,7 +10,8 @@ import (
 // Schema is the version of the saved formats.
 const Schema = 1
 
-// WriteObject writes a struct as one JSON object that starts with the schema.
+// WriteObject writes a struct as one JSON object whose first key is the schema.
+// If the struct cannot be encoded, it writes nothing.
 func WriteObject[T any](w io.Writer, object T) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -19,10 +20,11 @@ func WriteObject[T any](w io.Writer, object T) error {
 	if err := encoder.Encode(object); err != nil {
 		return err
 	}
-	rest := "," + text.String()[1:]
-	if rest == ",}\n" {
-		rest = "\n}\n"
+	afterBrace := text.String()[1:]
+	separator := ","
+	if afterBrace == "}\n" { // The struct has no keys.
+		separator = "\n"
 	}
-	_, err := fmt.Fprintf(w, "{\n  \"schema\": %d%s", Schema, rest)
+	_, err := fmt.Fprintf(w, "{\n  \"schema\": %d%s%s", Schema, separator, afterBrace)
 	return err
 }

@@ -1,5 +1,3 @@
-// Package output has what the results of all commands share: the rules for the
-// files that they may replace, and the frame of their JSON.
 package output
 
 import (
@@ -9,67 +7,58 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 	"github.com/hsbdiag/hsbdiag/internal/sys/atomicfile"
 )
 
-// Kind returns the extension of a file's name in lower case, as in ".nc".
-func Kind(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
-// CheckTarget makes sure, before any work is done, that a result of one of the
-// kinds can go to path, and without harming anything.
+// CheckTarget makes sure that a result can be written to path without harm to any
+// other file. It is called before any work is done. The kinds are the extensions
+// that the path may have, and the inputs are the files that the command reads.
 func CheckTarget(path string, inputs []string, kinds ...string) error {
-	if err := checkHarm(path, inputs, kinds); err != nil {
+	if err := checkKind(path, kinds); err != nil {
 		return err
+	}
+	dir, _ := filepath.Split(path) // It is not cleaned, because ".." may follow a link.
+	if _, err := os.Stat(dir + "."); err != nil {
+		return fmt.Errorf("cannot write %s: there is no directory %s; make it first", path, dir)
+	}
+	if existing, err := os.Stat(path); err == nil {
+		if err := checkReplaceable(path, existing, inputs); err != nil {
+			return err
+		}
 	}
 	return atomicfile.Probe(path)
 }
 
-func checkHarm(path string, inputs, kinds []string) error {
-	if !slices.Contains(kinds, Kind(path)) {
-		hint := map[bool]string{true: "; for JUnit, check has --junit"}[Kind(path) == ".xml"]
-		return fmt.Errorf("cannot tell what to write to %s; end its name in %s%s", path, strings.Join(kinds, " or "), hint)
+func checkKind(path string, kinds []string) error {
+	if slices.Contains(kinds, Kind(path)) {
+		return nil
 	}
-	dir, _ := filepath.Split(path) // not cleaned, as ".." may follow a link
-	if _, err := os.Stat(dir + "."); err != nil {
-		return fmt.Errorf("cannot write %s: there is no directory %s; make it first", path, dir)
+	remedy := "end its name in " + strings.Join(kinds, " or ")
+	if Kind(path) == ".xml" {
+		remedy += "; for JUnit, check has --junit"
 	}
-	target, err := os.Stat(path)
-	if err != nil {
-		return nil //nolint:nilerr // nothing is there to harm
-	}
+	return fmt.Errorf("cannot tell what to write to %s; %s", path, remedy)
+}
+
+// checkReplaceable refuses to replace a file that may be all that the user has of something.
+func checkReplaceable(path string, existing os.FileInfo, inputs []string) error {
 	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
+		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
 			return fmt.Errorf("%s is one of the inputs, and will not be replaced; choose another name", path)
 		}
 	}
-	if !target.Mode().IsRegular() {
+	if !existing.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file; choose another name", path)
 	}
-	if behind, err := filepath.EvalSymlinks(path); err == nil && Kind(behind) != Kind(path) {
-		return fmt.Errorf("%s is a link to %s, which will not be replaced; choose another name, or remove the link", path, behind)
+	if linked, err := filepath.EvalSymlinks(path); err == nil && Kind(linked) != Kind(path) {
+		const remedy = "choose another name, or remove the link"
+		return fmt.Errorf("%s is a link to %s, which will not be replaced; %s", path, linked, remedy)
 	}
-	if isNetCDF, ours := examine(path); !ours && (isNetCDF || Kind(path) == ".nc" && target.Size() > 0) {
-		return fmt.Errorf("%s was not written by hsbdiag, and will not be replaced; choose another name, or remove it", path)
+	isNetCDF, isResult := examine(path)
+	mayBeDamagedNetCDF := Kind(path) == ".nc" && existing.Size() > 0
+	if !isResult && (isNetCDF || mayBeDamagedNetCDF) {
+		const remedy = "choose another name, or remove it"
+		return fmt.Errorf("%s was not written by hsbdiag, and will not be replaced; %s", path, remedy)
 	}
 	return nil
-}
-
-// IsSaved reports whether path is JSON, CSV, or NetCDF that hsbdiag wrote.
-func IsSaved(path string) bool {
-	if Kind(path) == ".json" || Kind(path) == ".csv" {
-		return true
-	}
-	_, ours := examine(path)
-	return ours
-}
-
-// examine goes by what a file holds, whatever its name.
-func examine(path string) (isNetCDF, ours bool) {
-	f, err := netcdf.Open(path)
-	if err != nil {
-		return false, false
-	}
-	return true, f.Close() == nil && strings.HasPrefix(f.Attrs.Text("source"), model.ResultMark)
 }

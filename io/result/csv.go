@@ -6,39 +6,45 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 )
 
-// WriteCSV writes a row for each record. Every column is always there, and an
-// unknown value is an empty cell.
+// WriteCSV writes a row for each record. It has a column for each label, and then all
+// those of [audit.Result.Columns]. An unknown value is an empty cell.
 func WriteCSV(w io.Writer, r *audit.Result) error {
+	columns, err := columnsToSave(r)
+	if err != nil {
+		return err
+	}
 	var header []string
 	for _, label := range labels {
 		header = append(header, label.key)
 	}
-	for _, c := range keys.Columns {
-		header = append(header, c.Key)
+	for _, c := range columns {
+		header = append(header, asText(c.Key))
 	}
 	rows := [][]string{header}
-	for _, record := range r.Records {
-		var row []string
-		for _, label := range labels {
-			if text := *label.of(&record); label.isTime {
-				row = append(row, text)
-			} else {
-				row = append(row, asText(text))
-			}
-		}
-		for _, c := range keys.Columns {
-			cell := ""
-			if x, known := record.Values[c.Key]; known {
-				cell = formatNumber(c.Key, x)
-			}
-			row = append(row, cell)
-		}
-		rows = append(rows, row)
+	for n := range r.Records {
+		rows = append(rows, csvRow(&r.Records[n], columns))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func csvRow(record *audit.Record, columns audit.Columns) (row []string) {
+	for _, label := range labels {
+		text := *label.field(record)
+		if !label.isTime { // A time before the year 0 keeps its minus sign.
+			text = asText(text)
+		}
+		row = append(row, text)
+	}
+	for _, c := range columns {
+		cell := ""
+		if x, known := record.Values[c.Key]; known {
+			cell = formatNumber(c.Key, x)
+		}
+		row = append(row, cell)
+	}
+	return row
 }
 
 // asText keeps a spreadsheet from taking a name for a formula.

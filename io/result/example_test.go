@@ -18,10 +18,11 @@ func Example() {
 	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "budget.nc")
 
-	if err := result.Save(path, &audit.Result{Records: []audit.Record{{
+	record := audit.Record{
 		Source: "restart", Calendar: "360_day", Time: "0001-02-30T00:00:00",
 		Values: map[string]float64{audit.KeyHeat: 2.46788465e22},
-	}}}); err != nil {
+	}
+	if err := result.Save(path, &audit.Result{Records: []audit.Record{record}}); err != nil {
 		panic(err)
 	}
 	r, err := result.Load(path)

@@ -2,115 +2,172 @@ package result
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/output"
 )
 
-type savedResult struct {
-	Records    []jsonRecord     `json:"records"`
-	Warnings   []string         `json:"warnings"`
-	Provenance audit.Provenance `json:"provenance"`
+// A jsonResult is a result as JSON holds it, after the schema. Each record is one flat
+// object of labels and numbers.
+type jsonResult struct {
+	Records    []json.RawMessage `json:"records"`
+	Columns    audit.Columns     `json:"columns,omitempty"` // only the further ones
+	Warnings   []string          `json:"warnings"`
+	Provenance audit.Provenance  `json:"provenance"`
 }
 
+// jsonResultKeys are the keys of a saved result's outermost object.
+var jsonResultKeys = []string{"schema", "records", "columns", "warnings", "provenance"}
+
 // WriteJSON writes the outcome of an audit as the command of that name prints it.
-func WriteJSON[T audit.Result | audit.Inspection | audit.Check | audit.Location | audit.Comparison | audit.Request](w io.Writer, outcome *T) error {
-	r, hasRecords := any(outcome).(*audit.Result)
-	if !hasRecords {
-		return output.WriteObject(w, outcome)
+func WriteJSON[
+	T audit.Result | audit.Inspection | audit.Check | audit.Location | audit.Comparison | audit.Request,
+](w io.Writer, outcome *T) error {
+	if r, isResult := any(outcome).(*audit.Result); isResult {
+		return writeJSONResult(w, r)
 	}
-	saved := savedResult{make([]jsonRecord, len(r.Records)), append([]string{}, r.Warnings...), r.Provenance}
+	return output.WriteObject(w, outcome)
+}
+
+func writeJSONResult(w io.Writer, r *audit.Result) error {
+	columns, err := columnsToSave(r)
+	if err != nil {
+		return err
+	}
+	// No list is nil, so that an empty one is written as [] and not as null.
+	saved := jsonResult{
+		Records:    make([]json.RawMessage, len(r.Records)),
+		Columns:    r.FurtherColumns,
+		Warnings:   append([]string{}, r.Warnings...),
+		Provenance: r.Provenance,
+	}
 	saved.Provenance.Files = append([]string{}, r.Provenance.Files...)
-	for n, record := range r.Records {
-		saved.Records[n] = jsonRecord(record)
+	for n := range r.Records {
+		saved.Records[n], err = encodeRecord(&r.Records[n], columns)
+		if err != nil {
+			return err
+		}
 	}
 	return output.WriteObject(w, saved)
 }
 
-// jsonRecord is a record as one flat object, with its keys in a fixed order.
-type jsonRecord audit.Record
-
-func (r jsonRecord) MarshalJSON() ([]byte, error) {
-	text := []byte{'{'}
-	add := func(key string, value []byte) { text = append(append(fmt.Appendf(text, "%q:", key), value...), ',') }
+// encodeRecord writes the labels and numbers that a record has, in the order of the columns.
+func encodeRecord(r *audit.Record, columns audit.Columns) (json.RawMessage, error) {
+	var members []string
 	for _, label := range labels {
-		if value := *label.of((*audit.Record)(&r)); value != "" {
-			quoted, err := json.Marshal(value)
-			if err != nil {
-				return nil, err
-			}
-			add(label.key, quoted)
+		if text := *label.field(r); text != "" {
+			members = append(members, quote(label.key)+":"+quote(text))
 		}
 	}
-	for _, c := range keys.Columns {
-		if x, known := r.Values[c.Key]; known {
-			if math.IsNaN(x) || math.IsInf(x, 0) {
-				return nil, fmt.Errorf("%s of %s at %s is %g", c.Key, r.Source, r.Time, x)
-			}
-			add(c.Key, []byte(formatNumber(c.Key, x)))
+	for _, c := range columns {
+		x, known := r.Values[c.Key]
+		if !known {
+			continue
 		}
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			return nil, fmt.Errorf("%s of %s at %s is %g, which JSON cannot hold", c.Key, r.Source, r.Time, x)
+		}
+		members = append(members, quote(c.Key)+":"+formatNumber(c.Key, x))
 	}
-	return append(bytes.TrimSuffix(text, []byte{','}), '}'), nil
+	return json.RawMessage("{" + strings.Join(members, ",") + "}"), nil
 }
 
-// formatNumber gives the fewest digits that read back as x.
-func formatNumber(key string, x float64) string {
-	if key == audit.KeyStep {
-		return strconv.FormatFloat(x, 'f', -1, 64)
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
+// quote writes text as a JSON string.
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // Any string can be encoded.
+	return string(quoted)
 }
 
-// UnmarshalJSON passes over keys that it does not know.
-func (r *jsonRecord) UnmarshalJSON(text []byte) error {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(text, &fields); err != nil {
+func (l *loader) readJSON(text []byte) error {
+	const byteOrderMark = "\ufeff"
+	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
+
+	// The schema is checked first, because a later one may give any other key another form.
+	if err := l.readJSONFrame(text); err != nil {
 		return err
 	}
-	for _, label := range labels {
-		if raw := fields[label.key]; raw != nil {
-			if err := json.Unmarshal(raw, label.of((*audit.Record)(r))); err != nil {
-				return fmt.Errorf("%s is not text", label.key)
-			}
-		}
+	var saved jsonResult
+	if err := json.Unmarshal(text, &saved); err != nil {
+		return err
 	}
-	r.Values = map[string]float64{}
-	for _, c := range keys.Columns {
-		if raw := fields[c.Key]; raw != nil && string(raw) != "null" {
-			x, err := strconv.ParseFloat(string(raw), 64)
-			if err != nil {
-				return fmt.Errorf("%s is not a number", c.Key)
-			}
-			r.Values[c.Key] = x
+	if saved.Records == nil {
+		return errNoRecords
+	}
+	l.result.Warnings = saved.Warnings
+	l.result.Provenance = saved.Provenance
+	l.addColumns(saved.Columns...)
+	for _, object := range saved.Records {
+		record, err := l.decodeRecord(object)
+		if err != nil {
+			return err
 		}
+		l.result.Records = append(l.result.Records, record)
 	}
 	return nil
 }
 
-func readJSON(text []byte) (*audit.Result, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	var frame struct {
-		Schema int `json:"schema"`
+// readJSONFrame checks the schema, and notes any unknown keys beside it.
+func (l *loader) readJSONFrame(text []byte) error {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(text, &members); err != nil {
+		return err
 	}
-	var saved savedResult
-	// The schema comes first, as a later one may give any other key another form.
-	if err := cmp.Or(json.Unmarshal(text, &frame), checkSchema(frame.Schema), json.Unmarshal(text, &saved)); err != nil {
-		return nil, err
+	var schema int
+	if raw := members["schema"]; raw != nil {
+		if err := json.Unmarshal(raw, &schema); err != nil {
+			return errors.New("its schema is not a whole number")
+		}
 	}
-	if saved.Records == nil {
-		return nil, errors.New("it has no records")
+	for key := range members {
+		if !slices.Contains(jsonResultKeys, key) {
+			l.leaveOut("the key", key, "this version does not know it")
+		}
 	}
-	r := &audit.Result{Warnings: saved.Warnings, Provenance: saved.Provenance}
-	for _, record := range saved.Records {
-		r.Records = append(r.Records, audit.Record(record))
+	return checkSchema(schema)
+}
+
+func (l *loader) decodeRecord(object json.RawMessage) (audit.Record, error) {
+	record := audit.Record{Values: map[string]float64{}}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(object, &members); err != nil {
+		return record, errors.New("a record is not an object")
 	}
-	return r, nil
+	for _, label := range labels {
+		raw := members[label.key]
+		if raw == nil {
+			continue
+		}
+		if err := json.Unmarshal(raw, label.field(&record)); err != nil {
+			return record, fmt.Errorf("%s is not text", label.key)
+		}
+		delete(members, label.key)
+	}
+	var malformed []string
+	for key, raw := range members {
+		x, numberErr := strconv.ParseFloat(string(raw), 64)
+		keyErr := checkKey(key)
+		switch {
+		case string(raw) == "null": // The value is unknown.
+		case keyErr != nil:
+			l.leaveOut("the records' key", key, keyErr.Error())
+		case numberErr == nil:
+			record.Values[key] = x
+		case l.described[key]:
+			malformed = append(malformed, key)
+		default:
+			l.leaveOut("a value of the records' key", key, "it is not a finite number")
+		}
+	}
+	if len(malformed) > 0 {
+		return record, fmt.Errorf("%s is not a number", slices.Min(malformed))
+	}
+	return record, nil
 }

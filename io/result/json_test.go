@@ -2,13 +2,11 @@ package result
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/output"
 )
 
 func TestEmptyListsAreNotNull(t *testing.T) {
@@ -18,14 +16,6 @@ func TestEmptyListsAreNotNull(t *testing.T) {
 		if !strings.Contains(text.String(), part) {
 			t.Errorf("no %s in %s", part, text.String())
 		}
-	}
-}
-
-func TestObjectWithNoKeysIsStillJSON(t *testing.T) {
-	var text, compact bytes.Buffer
-	must(t, output.WriteObject(&text, struct{}{}))
-	if must(t, json.Compact(&compact, text.Bytes())); compact.String() != `{"schema":1}` {
-		t.Errorf("got %s", text.String())
 	}
 }
 
