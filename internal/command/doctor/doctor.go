@@ -17,9 +17,9 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
-// A Report is what was found.
+// A Report describes the machine, and gives the outcome of each test.
 type Report struct {
-	Healthy   bool      `json:"healthy"` // all that is there works
+	Healthy   bool      `json:"healthy"` // whether everything that is present works
 	Program   string    `json:"program"`
 	Libraries string    `json:"libraries"`
 	Processor string    `json:"processor"`
@@ -40,7 +40,7 @@ type Backend struct {
 // A Status says whether a back end can be used.
 type Status string
 
-// The statuses.
+// A back end that the machine or the build lacks is Absent, which is not a failure.
 const (
 	Passed Status = "pass"
 	Failed Status = "fail"
@@ -50,52 +50,93 @@ const (
 // Examine runs the tests.
 func Examine() *Report {
 	r := &Report{
-		Healthy: true, Program: version.String(), Libraries: netcdf.Libraries(), Warnings: []string{},
-		Processor: runtime.GOOS + "/" + runtime.GOARCH, Threads: runtime.GOMAXPROCS(0), MPI: describeMPI(),
+		Healthy:   true,
+		Program:   version.String(),
+		Libraries: netcdf.Libraries(),
+		Processor: runtime.GOOS + "/" + runtime.GOARCH,
+		Threads:   runtime.GOMAXPROCS(0),
+		MPI:       describeMPI(),
+		Warnings:  []string{},
 	}
 	single, double := newSample[float32](), newSample[float64]()
-	for isa := range kernel.AVX512 + 1 {
-		if isa > kernel.Best() {
-			r.Backends = append(r.Backends, Backend{isa.String(), Absent, "this processor or build lacks it"})
-		} else {
-			r.enter(isa.String(), cmp.Or(single.testISA(isa), double.testISA(isa)))
-		}
-	}
-
-	d, err := cuda.Open(0)
-	if errors.Is(err, cuda.ErrUnavailable) {
-		r.Backends = append(r.Backends, Backend{"cuda", Absent, strings.TrimPrefix(err.Error(), cuda.ErrUnavailable.Error()+": ")})
-		return r
-	}
-	if err == nil {
-		r.GPU = examineGPU(d)
-		r.Healthy = r.Healthy && r.GPU.Problem == ""
-		err = cmp.Or(single.testGPU(), double.testGPU(), d.Close())
-	}
-	r.enter("cuda", err)
+	r.testProcessor(single, double)
+	r.testGPU(single, double)
 	return r
 }
 
-func (r *Report) enter(name string, err error) {
-	b := Backend{name, Passed, "the Go kernel's bits, in float32 and float64"}
-	if err != nil {
-		b.Status, b.Detail, r.Healthy = Failed, err.Error(), false
-	} else if name == kernel.Portable.String() {
-		b.Detail = "the exact sum, correctly rounded"
+// testProcessor tests the kernel of each instruction set.
+func (r *Report) testProcessor(single sample[float32], double sample[float64]) {
+	for isa := range kernel.AVX512 + 1 {
+		if isa > kernel.Best() {
+			r.addAbsent(isa.String(), "this processor or build lacks it")
+			continue
+		}
+		singleErr := single.testISA(isa)
+		doubleErr := double.testISA(isa)
+		r.addOutcome(isa.String(), cmp.Or(singleErr, doubleErr))
 	}
-	r.Backends = append(r.Backends, b)
 }
 
+// testGPU probes the first card, and tests the kernels on it.
+func (r *Report) testGPU(single sample[float32], double sample[float64]) {
+	const name = "cuda"
+	device, err := cuda.Open(0)
+	if errors.Is(err, cuda.ErrUnavailable) {
+		r.addAbsent(name, strings.TrimPrefix(err.Error(), cuda.ErrUnavailable.Error()+": "))
+		return
+	}
+	if err != nil {
+		r.addOutcome(name, err)
+		return
+	}
+	r.GPU = examineGPU(device)
+	if r.GPU.Problem != "" {
+		r.Healthy = false
+	}
+	singleErr := single.testGPU()
+	doubleErr := double.testGPU()
+	closeErr := device.Close()
+	r.addOutcome(name, cmp.Or(singleErr, doubleErr, closeErr))
+}
+
+func (r *Report) addAbsent(name, reason string) {
+	r.Backends = append(r.Backends, Backend{Name: name, Status: Absent, Detail: reason})
+}
+
+// addOutcome records the self-test of a back end, which has passed if err is nil.
+func (r *Report) addOutcome(name string, err error) {
+	backend := Backend{Name: name, Status: Passed}
+	switch {
+	case err != nil:
+		backend.Status = Failed
+		backend.Detail = err.Error()
+		r.Healthy = false
+	case name == kernel.Portable.String():
+		backend.Detail = "the exact sum, correctly rounded"
+	default:
+		backend.Detail = "the Go kernel's bits, in float32 and float64"
+	}
+	r.Backends = append(r.Backends, backend)
+}
+
+// describeMPI says whether this program has MPI, and which launchers are on the path.
 func describeMPI() string {
 	built := "not in this program (make build-mpi gives hsbdiag-mpi)"
-	if info, ok := debug.ReadBuildInfo(); ok && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
-		return s.Key == "-tags" && slices.Contains(strings.Split(s.Value, ","), "mpi")
-	}) {
+	if builtWithMPI() {
 		built = "in this program"
 	}
-	launchers := slices.DeleteFunc([]string{"mpirun", "srun"}, func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err != nil
-	})
+	var launchers []string
+	for _, name := range []string{"mpirun", "srun"} {
+		if _, err := exec.LookPath(name); err == nil {
+			launchers = append(launchers, name)
+		}
+	}
 	return fmt.Sprintf("%s; launchers: %s", built, cmp.Or(strings.Join(launchers, ", "), "none"))
+}
+
+func builtWithMPI() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.ContainsFunc(info.Settings, func(setting debug.BuildSetting) bool {
+		return setting.Key == "-tags" && slices.Contains(strings.Split(setting.Value, ","), "mpi")
+	})
 }

@@ -13,10 +13,14 @@ func TestAGoodGPUPasses(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		r := Examine()
 		var text strings.Builder
-		if err := Write(&text, r); err != nil || !r.Healthy || r.Backends[3].Status != Passed || !(r.GPU.Bandwidth.Flat > 0 && r.GPU.Arithmetic.Kernel > 0) {
+		if err := Write(&text, r); err != nil || !r.Healthy || r.Backends[3].Status != Passed {
 			t.Fatalf("%v\n%s", err, &text)
 		}
-		if want := "6720 threads in [7 5 3] blocks of [8 4 2], with index sums from 0 to 79"; !strings.Contains(text.String(), want) {
+		if measured := r.GPU.Bandwidth.Flat > 0 && r.GPU.Arithmetic.Kernel > 0; !measured {
+			t.Fatalf("a rate is not positive:\n%s", &text)
+		}
+		const want = "6720 threads in [7 5 3] blocks of [8 4 2], with index sums from 0 to 79"
+		if !strings.Contains(text.String(), want) {
 			t.Errorf("the report does not say %q:\n%s", want, &text)
 		}
 	})
@@ -43,7 +47,8 @@ func TestTheSelfTestSeesTheLastBit(t *testing.T) {
 	got := s.sum(kernel.Processor{ISA: kernel.Best()})
 	got[kernel.Salt].Lo *= 1 + 0x1p-52
 	r := &Report{Healthy: true}
-	if r.enter("simd", s.compare(got)); r.Healthy || r.Backends[0].Status != Failed {
+	r.addOutcome("simd", s.compare(got))
+	if r.Healthy || r.Backends[0].Status != Failed {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -1,13 +1,16 @@
-// Three kernels that test a card and measure its ceilings.
+// These kernels test a card, and measure its peak bandwidth and rate of arithmetic.
 #include "device.cuh"
 
+// thread_place returns a thread's index in the whole launch, along each axis.
 DEVICE Triple thread_place() {
     const Triple t = thread_index(), b = block_index(), size = block_size();
     return {b.x * size.x + t.x, b.y * size.y + t.y, b.z * size.z + t.z};
 }
 
 struct Census {
-    i64 *found; // threads; the grid's and a block's dimensions; the highest index sum, and the lowest inverted
+    // The nine results are the number of threads, the grid's three dimensions, a block's three
+    // dimensions, the highest sum of a thread's indices, and the lowest sum with its bits inverted.
+    i64 *found;
 };
 
 KERNEL(count_threads, Census) {
@@ -18,7 +21,8 @@ KERNEL(count_threads, Census) {
     atomic_add(a.found, 1);
 #pragma unroll
     for (int n = 0; n < 6; n++) atomic_max(largest + n, dimensions[n]);
-    atomic_max(largest + 6, sum), atomic_max(largest + 7, ~sum);
+    atomic_max(largest + 6, sum);
+    atomic_max(largest + 7, ~sum);
 }
 
 // The state is (nx, ny, nz, fields, 2), and the midpoint has no last dimension.
@@ -32,7 +36,8 @@ KERNEL(midpoint_3d, Midpoint) {
     const Triple p = thread_place();
     if (p.x >= a.nx || p.y >= a.ny || p.z >= a.nz) return;
     const i64 cells = a.nx * a.ny * a.nz, level = cells * a.fields;
-    for (i64 n = (p.z * a.ny + p.y) * a.nx + p.x; n < level; n += cells) a.midpoint[n] = (a.state[n] + a.state[level + n]) / 2;
+    for (i64 n = (p.z * a.ny + p.y) * a.nx + p.x; n < level; n += cells)
+        a.midpoint[n] = (a.state[n] + a.state[level + n]) / 2;
 }
 
 KERNEL(midpoint_flat, Midpoint) {
@@ -47,8 +52,8 @@ struct Product {
     double *z;
 };
 
-// A block of 16 x 16 threads makes a tile of 64 x 64, each thread 4 x 4 of it in
-// registers. Tiles are padded with zeros, so any sizes will do.
+// A block of 16 x 16 threads computes a tile of 64 x 64 values. Each thread keeps 4 x 4 of
+// them in registers. Tiles are padded with zeros, so the matrices may have any size.
 KERNEL(multiply, Product) {
     constexpr int side = 16, each = 4, tile = side * each;
     SHARED double x[tile][side + 1], y[side][tile];
@@ -59,14 +64,16 @@ KERNEL(multiply, Product) {
 #pragma unroll
         for (int n = 0; n < tile; n += side) {
             x[i + n][j] = load_if(row + n < a.rows && start + j < a.inner, a.x + ((row + n) * a.inner + start + j));
-            y[i][j + n] = load_if(start + i < a.inner && column + n < a.columns, a.y + ((start + i) * a.columns + column + n));
+            y[i][j + n] = load_if(start + i < a.inner && column + n < a.columns,
+                                  a.y + ((start + i) * a.columns + column + n));
         }
         sync_block();
 #pragma unroll 4
         for (int k = 0; k < side; k++)
 #pragma unroll
             for (int n = 0; n < each * each; n++)
-                z[n / each][n % each] = __builtin_fma(x[i + n / each * side][k], y[k][j + n % each * side], z[n / each][n % each]);
+                z[n / each][n % each] =
+                    __builtin_fma(x[i + n / each * side][k], y[k][j + n % each * side], z[n / each][n % each]);
         sync_block();
     }
 #pragma unroll
