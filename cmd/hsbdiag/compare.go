@@ -14,20 +14,22 @@ type compareCommand struct {
 	A string `arg:"" help:"A run, or a result saved by run as .json or .nc."`
 	B string `arg:"" help:"Another."`
 
-	RTol     *float64 `name:"rtol" placeholder:"SHARE" help:"Let contents differ by this share. With no tolerance at all, A and B must be bit-identical."`
+	RTol     *float64 `name:"rtol" placeholder:"SHARE" help:"${rtol}"`
 	Complete *bool    `help:"Fail if either lacks a record of the other, as when a model stops early."`
 	toleranceFlags
 	partFlags
 	commonFlags
 }
 
-func (*compareCommand) shared() {}
+func (*compareCommand) isParallel() {}
+
+func (c *compareCommand) applyOwn(s *namelist.Settings) {
+	s.RTol = cmp.Or(c.RTol, s.RTol)
+	override(&s.Complete, c.Complete)
+}
 
 func (c *compareCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags, c.apply, func(settings *namelist.Settings) {
-		settings.RTol = cmp.Or(c.RTol, settings.RTol)
-		override(&settings.Complete, c.Complete)
-	}); err != nil {
+	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {
@@ -41,35 +43,34 @@ func (c *compareCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	r, err := audit.Compare(s.ctx, a, b, s.Settings)
-	if err == nil {
-		err = s.finish(r.Warnings)
-	}
+	comparison, err := audit.Compare(s.ctx, a, b, s.Settings)
 	if err != nil {
 		return err
 	}
-	if !r.Same {
-		s.exit = exitFail
+	if err := s.finishWork(nil, comparison.Warnings); err != nil {
+		return err
 	}
-	show(s, r, report.Comparison)
+	if !comparison.Same {
+		s.exitCode = exitFail
+	}
+	show(s, comparison, report.Comparison)
 	return nil
 }
 
-// side loads a saved result, or computes a run's.
-func (s *session) side(path string) (side audit.Side, err error) {
-	side.Name = path
-	saved := target{s.Output, jsonOnly}
+// side loads a saved result, or computes that of a run.
+func (s *session) side(path string) (audit.Side, error) {
+	targets := []target{{s.Output, jsonOnly}}
 	if output.IsSaved(path) {
-		if s.writes() {
-			err = saved.check([]string{path, s.config})
+		if err := s.checkTargets(targets, []string{path, s.settingsFile}); err != nil {
+			return audit.Side{}, err
 		}
-		if err == nil {
-			side.Result, err = result.Load(path)
-		}
-		return side, err
+		r, err := result.Load(path)
+		return audit.Side{Name: path, Result: r}, err
 	}
-	if side.Audit, err = s.open([]string{path}, saved); err == nil {
-		side.Result, err = side.Audit.Run(s.ctx)
+	a, err := s.open([]string{path}, targets...)
+	if err != nil {
+		return audit.Side{}, err
 	}
-	return side, err
+	r, err := a.Run(s.ctx)
+	return audit.Side{Name: path, Result: r, Audit: a}, err
 }

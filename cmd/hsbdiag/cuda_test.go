@@ -18,6 +18,6 @@ func TestWithNoGPU(t *testing.T) {
 			env.Setenv("SIMULATOR", cudatest.Folder(t))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: scriptCommands,
 	})
 }

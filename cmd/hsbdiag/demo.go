@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/command/demo"
 )
@@ -16,30 +14,43 @@ type demoCommand struct {
 
 	Format  *string `placeholder:"table|json" help:"What to print (default: table)."`
 	Threads *int    `placeholder:"N" help:"Threads to use (default: all cores). All give the same bits."`
-	Backend *string `placeholder:"auto|go|simd|cuda" help:"The kernel of the embedded budget. With cuda, the ocean is stepped on the GPU too."`
+	Backend *string `placeholder:"auto|go|simd|cuda" help:"${demo_backend}"`
 
-	Files   demo.Files  `group:"Storage" default:"all" placeholder:"all|budget|contents" help:"all (the default); budget, with no transports or restart; or contents, with no sea level or fluxes either."`
+	Files   demo.Files  `group:"Storage" default:"all" placeholder:"all|budget|contents" help:"${files}"`
 	Float32 bool        `group:"Storage" name:"float32" help:"Round the output streams to float32."`
 	Deflate int         `group:"Storage" placeholder:"LEVEL" help:"Shuffle and compress, from 1 to 9."`
-	Chunks  demo.Chunks `group:"Storage" default:"level" placeholder:"level|record|library|classic" help:"level (the default), record, library (libnetcdf's choice), or classic for that format."`
+	Chunks  demo.Chunks `group:"Storage" default:"level" placeholder:"level|record|library|classic" help:"${chunks}"`
 	Tiles   string      `group:"Storage" default:"1x1" help:"Write the output streams as per-rank files."`
 }
 
 func (c *demoCommand) Run(s *session) error {
-	size, sizeErr := demo.ParseSize(c.Size)
-	tiles, tilesErr := demo.ParseTiles(c.Tiles)
-	if err := cmp.Or(sizeErr, tilesErr, s.configure(&commonFlags{Format: c.Format, Threads: c.Threads, Backend: c.Backend})); err != nil {
+	size, err := demo.ParseSize(c.Size)
+	if err != nil {
+		return err
+	}
+	tiles, err := demo.ParseTiles(c.Tiles)
+	if err != nil {
+		return err
+	}
+	if err := s.configure(&commonFlags{Format: c.Format, Threads: c.Threads, Backend: c.Backend}); err != nil {
 		return err
 	}
 	options := demo.Options{
-		Size: size, Records: c.Records, Steps: c.Steps, Leak: c.Leak, Threads: s.Threads, Backend: hsb.Backend(s.Backend),
-		Files: c.Files, Storage: demo.Storage{Float32: c.Float32, Deflate: c.Deflate, Chunks: c.Chunks, Tiles: tiles},
+		Size:    size,
+		Records: c.Records,
+		Steps:   c.Steps,
+		Leak:    c.Leak,
+		Threads: s.Threads,
+		Backend: hsb.Backend(s.Backend),
+		Files:   c.Files,
+		Storage: demo.Storage{Float32: c.Float32, Deflate: c.Deflate, Chunks: c.Chunks, Tiles: tiles},
 	}
 	if s.progress != nil {
 		options.Progress = s.progress.Update
 	}
 	summary, err := demo.Run(s.ctx, c.Dir, options)
-	if s.clearProgress(); err != nil {
+	s.clearProgress()
+	if err != nil {
 		return err
 	}
 	show(s, summary, demo.WriteSummary)

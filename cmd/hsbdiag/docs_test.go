@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,42 +12,47 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-var transcript = regexp.MustCompile("(?s)```console\n(.*?)```")
+var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 
-// TestDocsShowRealOutput runs every console block of the manual. Output that is
-// shown must appear as it stands, and a line of "..." skips any amount.
+// TestDocsShowRealOutput runs every console block of the manual.
 func TestDocsShowRealOutput(t *testing.T) {
-	root, dir := filepath.Dir(testfiles.Path(".")), t.TempDir()
-	if err := os.Symlink(testfiles.Path("."), filepath.Join(dir, "testdata")); err != nil {
-		t.Fatal(err)
-	}
+	testdata := testfiles.Path(".")
+	root := filepath.Dir(testdata)
+	dir := t.TempDir()
+	must(t, os.Symlink(testdata, filepath.Join(dir, "testdata")))
 	commands := 0
 	for _, page := range append(testfiles.Glob(t, root, "docs/*.md"), filepath.Join(root, "README.md")) {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, block := range transcript.FindAllStringSubmatch(string(text), -1) {
+		for _, block := range consoleBlock.FindAllStringSubmatch(readText(t, page), -1) {
 			for _, step := range strings.Split("\n"+block[1], "\n$ ")[1:] {
 				line, shown, _ := strings.Cut(step, "\n")
-				command := exec.Command("hsbdiag", strings.Fields(line)[1:]...)
-				command.Dir, commands = dir, commands+1
-				output, err := command.CombinedOutput()
-				if exit := (*exec.ExitError)(nil); err != nil && (!errors.As(err, &exit) || exit.ExitCode() == exitBadInput) {
-					t.Errorf("%s: %s: %v\n%s", page, line, err, output)
+				if err := checkShownOutput(dir, line, shown); err != nil {
+					t.Errorf("%s: %s: %v", page, line, err)
 				}
-				rest := string(output)
-				for part := range strings.SplitSeq(strings.TrimSuffix(shown, "\n")+"\n", "...\n") {
-					var found bool
-					if _, rest, found = strings.Cut(rest, part); !found {
-						t.Errorf("%s: %s does not print\n%s\nbut\n%s", page, line, part, output)
-						break
-					}
-				}
+				commands++
 			}
 		}
 	}
 	if commands < 5 {
 		t.Errorf("only %d commands were found in the docs", commands)
 	}
+}
+
+// checkShownOutput runs a command line in a directory. The output that is shown must
+// appear as it stands, but a line of "..." skips any amount.
+func checkShownOutput(dir, line, shown string) error {
+	command := exec.Command("hsbdiag", strings.Fields(line)[1:]...)
+	command.Dir = dir
+	printed, err := command.CombinedOutput()
+	if command.ProcessState == nil || command.ProcessState.ExitCode() == exitBadInput {
+		return fmt.Errorf("%w\n%s", err, printed)
+	}
+	rest := string(printed)
+	for part := range strings.SplitSeq(strings.TrimSuffix(shown, "\n")+"\n", "...\n") {
+		_, after, found := strings.Cut(rest, part)
+		if !found {
+			return fmt.Errorf("it does not print\n%s\nbut\n%s", part, printed)
+		}
+		rest = after
+	}
+	return nil
 }

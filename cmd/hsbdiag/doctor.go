@@ -10,10 +10,10 @@ func (c *doctorCommand) Run(s *session) error {
 	if err := s.configure(&commonFlags{Format: c.Format}); err != nil {
 		return err
 	}
-	r := doctor.Examine()
-	if !r.Healthy {
-		s.exit = exitFail
+	findings := doctor.Examine()
+	if !findings.Healthy {
+		s.exitCode = exitFail
 	}
-	show(s, r, doctor.Write)
+	show(s, findings, doctor.Write)
 	return nil
 }

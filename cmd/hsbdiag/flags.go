@@ -1,26 +1,27 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
+// pathArgs are the arguments of a command that reads one run.
 type pathArgs struct {
 	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern."`
 }
 
-func (*pathArgs) shared() {}
+func (*pathArgs) isParallel() {}
 
-// commonFlags are those of every command. One that is not given is nil, and
-// leaves the choice to the settings file.
+// commonFlags are the flags of every command that reads a run. In all the groups of
+// flags, one that is not given is nil, and leaves the choice to the settings file.
 type commonFlags struct {
 	From    *string  `placeholder:"TEXT" help:"Use only the series whose name contains this."`
 	Mesh    *string  `placeholder:"FILE" help:"The mesh_mask or domain_cfg, if it is not beside the files."`
 	Config  string   `placeholder:"FILE.yaml" help:"Settings. Flags overrule them, and they overrule the namelist."`
 	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
-	Output  *string  `short:"o" placeholder:"FILE" help:"Also save the result, as .json or, from run, .nc or .csv. For report, it is the .html page."`
+	Output  *string  `short:"o" placeholder:"FILE" help:"${output}"`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
 	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores, shared among the MPI ranks on them)."`
 	Backend *string  `placeholder:"auto|go|simd|cuda" help:"The kernel. All give the same bits."`
@@ -29,44 +30,12 @@ type commonFlags struct {
 	Cp      *float64 `placeholder:"J/KG/K" help:"Specific heat (default: from ocean.output, or 3991.86795711963)."`
 }
 
-// partFlags divide the ocean.
-type partFlags struct {
-	Region            []string `sep:"none" placeholder:"NAME=LON0,LON1,LAT0,LAT1" help:"A box, with its west and south edges. May be repeated."`
-	Regions           *string  `placeholder:"FILE.nc" help:"Regions as 2-D masks, or as basin codes with flag_meanings."`
-	Layers            *string  `placeholder:"0,700,2000" help:"The tops of depth layers in metres, or the word levels."`
-	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
-}
-
-func (f *partFlags) applyParts(s *namelist.Settings) (err error) {
-	override(&s.Regions, f.Regions)
-	if override(&s.ReferenceSalinity, f.ReferenceSalinity); f.ReferenceSalinity != nil && s.ReferenceSalinity == 0 {
-		return errors.New("--reference-salinity is 0; give a positive number")
-	}
-	if f.Region != nil {
-		s.Region = make(namelist.Regions, len(f.Region))
-	}
-	for n, text := range f.Region {
-		if s.Region[n], err = namelist.ParseRegion(text); err != nil {
-			return err
-		}
-	}
-	if f.Layers != nil {
-		s.Layers, err = namelist.ParseLayers(*f.Layers)
-	}
-	return err
-}
-
-func override[T string | int | float64 | bool](setting, flag *T) {
-	if flag != nil {
-		*setting = *flag
-	}
-}
-
 func (f *commonFlags) applyCommon(s *namelist.Settings) error {
-	for name, flag := range map[string]*float64{"rho0": f.Rho0, "cp": f.Cp} {
-		if flag != nil && *flag == 0 {
-			return fmt.Errorf("--%s is 0; give a positive number", name)
-		}
+	if err := refuseZero("rho0", f.Rho0); err != nil {
+		return err
+	}
+	if err := refuseZero("cp", f.Cp); err != nil {
+		return err
 	}
 	override(&s.From, f.From)
 	override(&s.Mesh, f.Mesh)
@@ -78,5 +47,68 @@ func (f *commonFlags) applyCommon(s *namelist.Settings) error {
 	override(&s.Sum, f.Sum)
 	override(&s.Rho0, f.Rho0)
 	override(&s.Cp, f.Cp)
+	return nil
+}
+
+// toleranceFlags say how large a residual may be.
+type toleranceFlags struct {
+	HeatTol   *float64 `placeholder:"W/M2" help:"Tolerance for heat (default: 1e-6)."`
+	SaltTol   *float64 `placeholder:"G/M2/S" help:"Tolerance for salt (default: 1e-9)."`
+	VolumeTol *float64 `placeholder:"MM/YR" help:"Tolerance for volume (default: 1e-3)."`
+}
+
+func (f *toleranceFlags) applyTolerances(s *namelist.Settings) {
+	s.HeatTol = cmp.Or(f.HeatTol, s.HeatTol)
+	s.SaltTol = cmp.Or(f.SaltTol, s.SaltTol)
+	s.VolumeTol = cmp.Or(f.VolumeTol, s.VolumeTol)
+}
+
+// partFlags divide the ocean into regions and layers.
+type partFlags struct {
+	Region  []string `sep:"none" placeholder:"NAME=LON0,LON1,LAT0,LAT1" help:"${region}"`
+	Regions *string  `placeholder:"FILE.nc" help:"Regions as 2-D masks, or as basin codes with flag_meanings."`
+	Layers  *string  `placeholder:"0,700,2000" help:"The tops of depth layers in metres, or the word levels."`
+
+	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
+}
+
+func (f *partFlags) applyParts(s *namelist.Settings) error {
+	if err := refuseZero("reference-salinity", f.ReferenceSalinity); err != nil {
+		return err
+	}
+	override(&s.ReferenceSalinity, f.ReferenceSalinity)
+	override(&s.Regions, f.Regions)
+	if f.Region != nil {
+		s.Region = nil // The flags replace the boxes of the settings file.
+	}
+	for _, text := range f.Region {
+		region, err := namelist.ParseRegion(text)
+		if err != nil {
+			return err
+		}
+		s.Region = append(s.Region, region)
+	}
+	if f.Layers != nil {
+		layers, err := namelist.ParseLayers(*f.Layers)
+		if err != nil {
+			return err
+		}
+		s.Layers = layers
+	}
+	return nil
+}
+
+// override gives a setting the value of its flag, if that was given.
+func override[T string | int | float64 | bool](setting, flag *T) {
+	if flag != nil {
+		*setting = *flag
+	}
+}
+
+// refuseZero refuses a flag of 0, which the settings would take for one that was not given.
+func refuseZero(name string, flag *float64) error {
+	if flag != nil && *flag == 0 {
+		return fmt.Errorf("--%s is 0; give a positive number", name)
+	}
 	return nil
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 )
 
 const description = `Heat, salt and volume budgets of NEMO-like ocean models.
@@ -16,6 +18,28 @@ Examples:
 	hsbdiag check leaky --junit budget.xml
 	hsbdiag locate leaky
 	hsbdiag report leaky -o report.html`
+
+// longHelp holds the help texts that are too long for a struct's tag. A tag names one as ${name}.
+var longHelp = kong.Vars{
+	// These are of commands.
+	"inspect": "Show what was found, how it will be read, and what is missing for closure.",
+	"check":   "Give the verdict on conservation: exit 0 for pass, 1 for fail, 3 for undecided.",
+	"locate":  "Find the columns that leak, from the lateral transports. Exits as check does.",
+	"report":  "Write the verdict, budget and figures as one page (-o FILE.html). Exits 0 whatever the verdict.",
+	"demo":    "Run a small built-in ocean, and write it as a NEMO run to try the other commands on.",
+	"doctor":  "Show what this machine offers, and test each back end: exit 0 if all that it has work.",
+
+	// These are of flags.
+	"output": "Also save the result, as .json or, from run, .nc or .csv. For report, it is the .html page.",
+	"region": "A box, with its west and south edges. May be repeated.",
+	"rtol":   "Let contents differ by this share. With no tolerance at all, A and B must be bit-identical.",
+
+	// These are of the demo's flags.
+	"demo_backend": "The kernel of the embedded budget. With cuda, the ocean is stepped on the GPU too.",
+	"files": "all (the default); budget, with no transports or restart; " +
+		"or contents, with no sea level or fluxes either.",
+	"chunks": "level (the default), record, library (libnetcdf's choice), or classic for that format.",
+}
 
 // examples lays out command lines for the help of one command.
 func examples(lines ...string) string {
@@ -88,7 +112,7 @@ func (*doctorCommand) Help() string {
 	)
 }
 
-// spellOutHelp takes the words help and version for their flags.
+// spellOutHelp turns a first word of "help" or "version" into the flag of that name.
 func spellOutHelp(args []string) []string {
 	if len(args) > 0 && (args[0] == "help" || args[0] == "version") {
 		return append(slices.Clone(args[1:]), "--"+args[0])

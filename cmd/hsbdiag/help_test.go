@@ -4,28 +4,31 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/alecthomas/kong"
 )
 
 func TestEveryHelpHasExamplesThatRun(t *testing.T) {
-	dir, example := t.TempDir(), regexp.MustCompile(`(?m)^    (hsbdiag .*)$`)
+	example := regexp.MustCompile(`(?m)^    (hsbdiag .*)$`)
+	dir := t.TempDir()
 	expectExit(t, shell(dir, "hsbdiag demo EXP00 --size 12x10x4 && cp -R EXP00 EXP01"), exitOK, "")
-	topics := []string{""}
-	for _, c := range kong.Must(&commandLine{}).Model.Children {
+	topics := []string{""} // The first is the help on the whole program.
+	for _, c := range newParser().Model.Children {
 		topics = append(topics, c.Name)
 	}
 	for _, topic := range topics {
 		help := expectExit(t, shell(dir, "rm -rf leaky; hsbdiag "+topic+" --help"), exitOK, "")
-		if other := expectExit(t, shell(dir, "hsbdiag help "+topic), exitOK, ""); other != help || !strings.Contains(help, "\n    hsbdiag "+topic) {
-			t.Errorf("the help on %q has no example, or two forms:\n%s\n%s", topic, help, other)
+		if other := expectExit(t, shell(dir, "hsbdiag help "+topic), exitOK, ""); other != help {
+			t.Errorf("the help on %q has two forms:\n%s\n%s", topic, help, other)
 		}
-		for _, line := range example.FindAllStringSubmatch(help, -1) {
+		if !strings.Contains(help, "\n    hsbdiag "+topic) {
+			t.Errorf("the help on %q has no example:\n%s", topic, help)
+		}
+		for _, match := range example.FindAllStringSubmatch(help, -1) {
+			line := match[1]
 			code := exitOK
-			if strings.Contains(line[1], "check leaky") || strings.Contains(line[1], "locate leaky") {
+			if strings.Contains(line, "check leaky") || strings.Contains(line, "locate leaky") {
 				code = exitFail
 			}
-			expectExit(t, shell(dir, line[1]), code, "")
+			expectExit(t, shell(dir, line), code, "")
 		}
 	}
 }

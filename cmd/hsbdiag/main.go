@@ -1,9 +1,8 @@
-// Command hsbdiag computes the heat, salt and volume budgets of NEMO-like ocean
-// models from their NetCDF files.
+// Command hsbdiag computes the heat, salt and volume budgets of ocean models from
+// their files.
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
@@ -23,7 +21,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// Exit codes.
+// These are the exit codes.
 const (
 	exitOK          = 0
 	exitFail        = 1
@@ -35,102 +33,114 @@ const (
 
 func main() { os.Exit(run(os.Args[1:])) }
 
+// run carries out a command line, and returns the exit code.
 func run(args []string) int {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	signal.Ignore(syscall.SIGPIPE) // or a warning to a closed pipe would end the program before it saves
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	ctx, stop := listenForSignals()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	memory.Restrain()
-	// The heap is mostly large buffers with no pointers, which cost the collector little.
+	// The heap is mostly large buffers with no pointers, so frequent collections cost little.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(30)
 	}
 
 	s := &session{ctx: ctx, comm: mpp.Single{}}
-	return starter()(ctx, func(comm mpp.Comm) error {
+	runRank := func(comm mpp.Comm) error {
 		s.comm = comm
 		err := s.execute(args)
 		s.completed = err == nil
-		if s.failures != nil {
-			s.exit = exitBadInput
+		if s.writeErrors != nil {
+			s.exitCode = exitBadInput
 		} else if s.brokenPipe {
-			s.exit = exitBrokenPipe
+			s.exitCode = exitBrokenPipe
 		}
 		return err
-	}, s.conclude)
+	}
+	start := chooseStart()
+	return start(ctx, runRank, s.conclude)
 }
 
-// conclude says what went wrong, if anything, and returns the exit code. A rank
-// that does not write comes here only if it has lost the others.
-func (s *session) conclude(err error) int {
-	s.clearProgress()
-	for _, failure := range s.failures {
-		fmt.Fprintf(os.Stderr, "hsbdiag: %v\n", failure)
+// listenForSignals returns a context that ends when the program is asked to stop.
+// A second signal ends the program at once.
+func listenForSignals() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // It is ignored under nohup.
+		signals = append(signals, syscall.SIGHUP)
 	}
-	switch {
-	case errors.Is(err, errNotFirst):
-		return exitBadInput
-	case !s.writes() && s.ctx.Err() != nil:
-		return exitInterrupted
-	case errors.Is(err, context.Canceled) && s.completed: // too late to matter
-	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "hsbdiag: interrupted; nothing was written")
-		return exitInterrupted
-	case err != nil:
-		fmt.Fprintf(os.Stderr, "hsbdiag: %v\n", err)
-		return exitBadInput
-	}
-	return s.exit
+	// Otherwise a warning to a closed pipe would end the program before it saves.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
-
-// A sharedCommand runs on every rank, up to [session.finish]. Any other runs on
-// rank 0 alone.
-type sharedCommand interface{ shared() }
 
 // execute is one rank's part in a command line.
 func (s *session) execute(args []string) error {
-	var answer bytes.Buffer // to --help or --version
-	answered := false
-	parser := kong.Must(&commandLine{}, kong.Name("hsbdiag"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Writers(&answer, os.Stderr), kong.Exit(func(int) { answered = true }))
-	args = spellOutHelp(args)
-	command, err := parser.Parse(args)
-	if answered {
-		if s.writes() {
+	line := parseCommandLine(args)
+	if line.answered {
+		if s.isWriter() {
 			s.print(func(w io.Writer) error {
-				_, err := answer.WriteTo(w)
+				_, err := line.answer.WriteTo(w)
 				return err
 			})
 		}
 		return nil
-	} else if refusal := s.refuseIfApart(); refusal != nil {
-		return refusal
-	} else if err != nil {
-		return explainUsage(parser.Model, args, err)
-	} else if err := checkChoices(command); err != nil {
+	}
+	if err := s.refuseUnjoinedTasks(); err != nil {
 		return err
 	}
-	if _, shared := command.Selected().Target.Addr().Interface().(sharedCommand); !shared {
-		if !s.writes() {
+	if line.err != nil {
+		return line.err
+	}
+	if !line.runsOnEveryRank() {
+		if !s.isWriter() {
 			return nil
 		}
 		s.comm = mpp.Single{}
 	}
 
-	patience := uint(0)
-	if !s.writes() {
-		patience = 5
-	}
-	netcdf.ExplainCrashes("hsbdiag: ", patience)
-	if s.writes() && term.IsTerminal(int(os.Stderr.Fd())) {
-		s.progress = &terminal.Progress{Terminal: os.Stderr, Now: time.Now}
-	}
-	if err := command.Run(s); !errors.Is(err, errShareDone) {
+	s.setUpStandardError()
+	defer s.closeAudits()
+	if err := line.command.Run(s); !errors.Is(err, errRankDone) {
 		return err
 	}
 	return nil
+}
+
+// setUpStandardError arranges for the message after a crash of libnetcdf, and for the progress line.
+func (s *session) setUpStandardError() {
+	// If all ranks crash on one file, the others wait, so that only the writer explains it.
+	var secondsBeforeExplaining uint
+	if !s.isWriter() {
+		secondsBeforeExplaining = 5
+	}
+	netcdf.ExplainCrashes("hsbdiag: ", secondsBeforeExplaining)
+	if s.isWriter() && term.IsTerminal(int(os.Stderr.Fd())) {
+		s.progress = &terminal.Progress{Terminal: os.Stderr, Now: time.Now}
+	}
+}
+
+// conclude says what went wrong, if anything, and returns the exit code. A rank
+// that is not the writer comes here only if it has lost the others.
+func (s *session) conclude(err error) int {
+	s.clearProgress()
+	for _, writeErr := range s.writeErrors {
+		fmt.Fprintf(os.Stderr, "hsbdiag: %v\n", writeErr)
+	}
+	interrupted := errors.Is(err, context.Canceled)
+	switch {
+	case errors.Is(err, errTaskZeroExplains):
+		return exitBadInput
+	case !s.isWriter() && s.ctx.Err() != nil:
+		return exitInterrupted
+	case interrupted && s.completed: // The signal came too late to matter.
+		return s.exitCode
+	case interrupted:
+		fmt.Fprintln(os.Stderr, "hsbdiag: interrupted; nothing was written")
+		return exitInterrupted
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "hsbdiag: %v\n", err)
+		return exitBadInput
+	default:
+		return s.exitCode
+	}
 }

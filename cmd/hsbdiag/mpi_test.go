@@ -22,225 +22,287 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-// An outcome is all that a user sees of a command.
-type outcome struct {
-	code           int
-	stdout, stderr string
-}
+// tiledRun is a real run whose files are split by rank.
+const tiledRun = "nemo-5.0/full_T_5rank"
 
-func outcomeOf(t *testing.T, command *exec.Cmd) outcome {
-	t.Helper()
-	var stdout, stderr strings.Builder
-	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); command.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return outcome{command.ProcessState.ExitCode(), stdout.String(), exitNotice.ReplaceAllString(stderr.String(), "")}
-}
-
-// exitNotice is what Open MPI 5 adds to an exit code, however quiet it is told to be.
-var exitNotice = regexp.MustCompile(`(?s)-{70,}\nprterun detected that .*?\n-{70,}\n`)
-
-// howMade matches the part of the provenance that ranks change.
-var howMade = regexp.MustCompile(`"(mpi_ranks|threads|program)": ?("[^"]*"|\d+),?\s*`)
-
-// mpiBinary is the path of hsbdiag-mpi.
+// An mpiBinary is the path of hsbdiag-mpi.
 type mpiBinary string
 
-func (b mpiBinary) on(t *testing.T, ranks int, args ...string) *exec.Cmd {
-	// mpirun otherwise waits a second or two after any exit code but 0.
-	return testfiles.MPIRun(t, ranks, append([]string{"--mca", "odls_base_sigkill_timeout", "0", string(b)}, args...)...)
+// TestMPI builds hsbdiag-mpi once, for all the tests that need it.
+func TestMPI(t *testing.T) {
+	testfiles.MPIRun(t, 1) // This skips the test if there is no MPI.
+	b := mpiBinary(filepath.Join(t.TempDir(), "hsbdiag-mpi"))
+	build := exec.Command("go", "build", "-buildvcs=false", "-tags", "mpi", "-o", string(b), ".")
+	if printed, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, printed)
+	}
+
+	t.Run("tiles give the same bits", func(t *testing.T) {
+		b.expectSameResults(t, testfiles.Path(tiledRun), 1, 2, 3, 7)
+	})
+	t.Run("a leak gives the same bits", func(t *testing.T) {
+		b.expectSameResults(t, testfiles.Path(leakyRun), 3)
+	})
+	t.Run("the corpus gives the same bits", func(t *testing.T) {
+		b.expectSameResults(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0/gyre_qco"), 1, 2, 3, 7)
+	})
+	t.Run("more ranks than rows", b.testMoreRanksThanRows)
+	t.Run("only rank 0 prints", b.testOnlyRankZeroPrints)
+	t.Run("one rank's error ends all", b.testOneErrorEndsAll)
+	t.Run("every rank exits as rank 0 does, once it has written", b.testAllExitAlike)
+	t.Run("a file that one rank sees otherwise", b.testFileSeenOtherwise)
+	t.Run("ddpdd", b.testStagedSum)
+	t.Run("tasks that MPI does not join are refused", b.testUnjoinedTasks)
+	t.Run("a Slurm step with no PMI does not start MPI", b.testSlurmStepWithNoPMI)
+	t.Run("a signal before MPI has started", b.testSignalBeforeStart)
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+		t.Run("a rank gets the signal "+signal.String(), func(t *testing.T) { b.testSignalToRankOne(t, signal) })
+	}
 }
 
-// same checks that ranks do as the plain binary does, and returns what that is.
-func (b mpiBinary) same(t *testing.T, ranks []int, args ...string) outcome {
+// onRanks prepares a command that runs on some number of ranks.
+func (b mpiBinary) onRanks(t *testing.T, ranks int, args ...string) *exec.Cmd {
+	// Without this setting, mpirun waits a second or two after any exit code but 0.
+	start := []string{"--mca", "odls_base_sigkill_timeout", "0", string(b)}
+	return testfiles.MPIRun(t, ranks, append(start, args...)...)
+}
+
+// rankProvenance matches the part of the provenance that ranks change.
+var rankProvenance = regexp.MustCompile(`"(mpi_ranks|threads|program)": ?("[^"]*"|\d+),?\s*`)
+
+// effectsOf runs a command in a new directory. It adds the list of the files that are left to
+// the standard error, and it returns the variables of maps.nc if that is the only file.
+func effectsOf(t *testing.T, command *exec.Cmd) (o outcome, mapVariables []*testfiles.Var) {
 	t.Helper()
-	see := func(command *exec.Cmd) (o outcome, maps []*testfiles.Var) {
-		command.Dir = t.TempDir()
-		o = outcomeOf(t, command)
-		o.stdout = howMade.ReplaceAllString(o.stdout, "")
-		left, _ := os.ReadDir(command.Dir)
-		if o.stderr += fmt.Sprint(left); len(left) == 1 && left[0].Name() == "maps.nc" {
-			maps = testfiles.Load(t, filepath.Join(command.Dir, "maps.nc")).Vars
-		}
-		return o, maps
+	command.Dir = t.TempDir()
+	o = outcomeOf(t, command)
+	o.stdout = rankProvenance.ReplaceAllString(o.stdout, "")
+	left, err := os.ReadDir(command.Dir)
+	must(t, err)
+	o.stderr += fmt.Sprint(left)
+	if len(left) == 1 && left[0].Name() == "maps.nc" {
+		mapVariables = testfiles.Load(t, filepath.Join(command.Dir, "maps.nc")).Vars
 	}
-	want, wantMaps := see(exec.Command("hsbdiag", args...))
+	return o, mapVariables
+}
+
+// expectSameAsPlain checks that each number of ranks does as the plain binary does, and returns what that is.
+func (b mpiBinary) expectSameAsPlain(t *testing.T, ranks []int, args ...string) outcome {
+	t.Helper()
+	want, wantMaps := effectsOf(t, exec.Command("hsbdiag", args...))
 	for _, n := range ranks {
-		if got, maps := see(b.on(t, n, args...)); got != want || !reflect.DeepEqual(maps, wantMaps) {
-			t.Errorf("%v on %d ranks, or its maps, differ: exit %d, want %d\n%s%.500s\nwant\n%s%.500s", args, n, got.code, want.code, got.stderr, got.stdout, want.stderr, want.stdout)
+		got, gotMaps := effectsOf(t, b.onRanks(t, n, args...))
+		if got != want {
+			t.Errorf("%v on %d ranks: exit %d, want %d\n%s%.500s\nwant\n%s%.500s",
+				args, n, got.code, want.code, got.stderr, got.stdout, want.stderr, want.stdout)
+		}
+		if !reflect.DeepEqual(gotMaps, wantMaps) {
+			t.Errorf("%v on %d ranks gives other maps", args, n)
 		}
 	}
 	return want
 }
 
-func TestMPI(t *testing.T) {
-	testfiles.MPIRun(t, 1) // or skip
-	b := mpiBinary(filepath.Join(t.TempDir(), "hsbdiag-mpi"))
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-tags", "mpi", "-o", string(b), ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	full, leak := testfiles.Path("nemo-5.0/full_T_5rank"), testfiles.Path("nemo-5.0/gyre_leak")
-	everyCommand := func(t *testing.T, dir string, ranks ...int) {
-		for _, args := range [][]string{{"run", "--layers=0,100", "--region=north=0,360,30,90", "--maps=maps.nc"}, {"check"}, {"locate", "--maps=maps.nc"}} {
-			if o := b.same(t, ranks, append(args, dir, "--format=json")...); o.code == exitBadInput {
-				t.Error(o.stderr)
-			}
-		}
-	}
-	t.Run("tiles give the same bits", func(t *testing.T) { everyCommand(t, full, 1, 2, 3, 7) })
-	t.Run("a leak gives the same bits", func(t *testing.T) { everyCommand(t, leak, 3) })
-	t.Run("the corpus gives the same bits", func(t *testing.T) {
-		everyCommand(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0/gyre_qco"), 1, 2, 3, 7)
-	})
-
-	t.Run("more ranks than rows", func(t *testing.T) {
-		o, dir := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 5, Nz: 4}, 1), t.TempDir()
-		o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
-		o.Output.Save(t, filepath.Join(dir, "grid_T.nc"))
-		if o := b.same(t, []int{7}, "run", dir, "--format=json"); o.code != exitOK {
+// expectSameResults checks that run, check and locate succeed, and do not depend on the number of ranks.
+func (b mpiBinary) expectSameResults(t *testing.T, dir string, ranks ...int) {
+	t.Helper()
+	for _, args := range [][]string{
+		{"run", "--layers=0,100", "--region=north=0,360,30,90", "--maps=maps.nc"},
+		{"check"},
+		{"locate", "--maps=maps.nc"},
+	} {
+		if o := b.expectSameAsPlain(t, ranks, append(args, dir, "--format=json")...); o.code == exitBadInput {
 			t.Error(o.stderr)
 		}
-	})
-
-	t.Run("only rank 0 speaks", func(t *testing.T) {
-		for _, args := range [][]string{{"--help"}, {"run"}, {"inspect", full}, {"xios", leak}, {"compare", leak, leak}, {"report", leak, "-o", "r.html"}, {"run", leak, "-o", "absent/r.json"}} {
-			b.same(t, []int{2}, args...)
-		}
-	})
-
-	t.Run("one rank's error ends all", func(t *testing.T) {
-		dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak")
-		testfiles.Edit(t, dir, "*budget_T.nc", func(f *testfiles.File) { *f.Var("soce").At(3, 1, 15, 10) = math.NaN() })
-		if o := b.same(t, []int{3}, "run", dir, "--maps=maps.nc"); o.code != exitBadInput || !strings.Contains(o.stderr, "i=11, j=16, k=2") {
-			t.Errorf("%+v", o)
-		}
-	})
-
-	t.Run("every rank exits as rank 0 does, once it has written", func(t *testing.T) {
-		for path, want := range map[string]string{leak: "1 saved\n", "absent": "2\n"} {
-			command := testfiles.MPIRun(t, 3, "sh", "-c", `"$@" >/dev/null; echo $? $(test -s r.json && echo saved)`, "sh", string(b), "check", "-o", "r.json", path)
-			command.Dir = t.TempDir()
-			if o := outcomeOf(t, command); o.stdout != strings.Repeat(want, 3) {
-				t.Errorf("%+v, want %q from each", o, want)
-			}
-		}
-	})
-
-	t.Run("a file that one rank sees otherwise", func(t *testing.T) {
-		here, there := testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "*36_restart.nc"), testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "*36_restart.nc")
-		if err := os.Chtimes(filepath.Join(there, "GYRE_00000036_restart.nc"), time.Time{}, time.Unix(1e9, 0)); err != nil {
-			t.Fatal(err)
-		}
-		command := b.on(t, 1, "run", ".", ":", "-n", "1", "--wdir", there, string(b), "run", ".")
-		command.Dir = here
-		if o := outcomeOf(t, command); o.code != exitBadInput || o.stdout != "" || strings.Count(o.stderr, "do not see GYRE_00000036_restart.nc alike") != 1 {
-			t.Errorf("%+v", o)
-		}
-	})
-
-	t.Run("ddpdd", func(t *testing.T) {
-		type result struct {
-			Records []struct {
-				Heat float64 `json:"heat_J"`
-			}
-			Provenance struct {
-				Sum   string
-				Ranks int `json:"mpi_ranks"`
-			}
-		}
-		var exact, staged result
-		for into, command := range map[*result]*exec.Cmd{&exact: exec.Command("hsbdiag", "run", full, "--format=json"), &staged: b.on(t, 7, "run", full, "--format=json", "--sum=ddpdd")} {
-			if o := outcomeOf(t, command); json.Unmarshal([]byte(o.stdout), into) != nil {
-				t.Fatalf("%+v", o)
-			}
-		}
-		if p := staged.Provenance; p.Sum != "ddpdd" || p.Ranks != 7 || len(staged.Records) != len(exact.Records) {
-			t.Fatalf("%+v", staged)
-		}
-		for n, r := range staged.Records {
-			if !testfiles.Near(r.Heat, exact.Records[n].Heat, 1e-15) {
-				t.Errorf("record %d has %v J, want %v", n+1, r.Heat, exact.Records[n].Heat)
-			}
-		}
-	})
-
-	t.Run("tasks that cannot meet are refused", func(t *testing.T) {
-		o := outcomeOf(t, mpiBinary("hsbdiag").on(t, 3, "run", leak))
-		if o.code != exitBadInput || o.stdout != "" || strings.Count(o.stderr, "use hsbdiag-mpi") != 1 {
-			t.Errorf("%+v", o)
-		}
-		if o = outcomeOf(t, testfiles.MPIRun(t, 2, "-x", aloneVariable+"=1", "hsbdiag", "check", leak, "--heat-tol=1")); o.code != exitOK || strings.Count(o.stdout, "PASS") != 2 {
-			t.Errorf("%+v", o)
-		}
-		foreign := exec.Command(string(b), "run", leak)
-		foreign.Env = append(os.Environ(), "PMI_SIZE=2", "PMI_RANK=0")
-		if o = outcomeOf(t, foreign); o.code != exitBadInput || !strings.Contains(o.stderr, "MPI does not join them") {
-			t.Errorf("%+v", o)
-		}
-	})
-
-	t.Run("a Slurm step with no PMI does not start MPI", func(t *testing.T) {
-		for tasks, want := range map[string]int{"1": exitOK, "2": exitBadInput} {
-			command := exec.Command(string(b), "inspect", leak)
-			command.Env = append(os.Environ(), "SLURM_JOBID=1", "SLURM_NODELIST=localhost", "SLURM_STEP_ID=0", "SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS="+tasks)
-			if o := outcomeOf(t, command); o.code != want || strings.Contains(o.stderr, "--mpi=pmix") != (want != exitOK) {
-				t.Errorf("%s tasks: %+v", tasks, o)
-			}
-		}
-	})
-
-	t.Run("a signal before MPI has started", func(t *testing.T) {
-		// The second task never calls MPI, so the first waits for it.
-		command := testfiles.MPIRun(t, 1, "timeout", "--foreground", "--preserve-status", "1", string(b), "inspect", leak, ":", "-n", "1", "sleep", "30")
-		if o := outcomeOf(t, command); o.code != exitBadInput || !strings.Contains(o.stderr, "before MPI had started") {
-			t.Errorf("%+v", o)
-		}
-	})
-
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
-		t.Run("a rank gets the signal "+signal.String(), func(t *testing.T) { b.signalRankOne(t, signal) })
 	}
+}
+
+func (b mpiBinary) testMoreRanksThanRows(t *testing.T) {
+	dir := saveOcean(t, testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 5, Nz: 4}, 1))
+	if o := b.expectSameAsPlain(t, []int{7}, "run", dir, "--format=json"); o.code != exitOK {
+		t.Error(o.stderr)
+	}
+}
+
+func (b mpiBinary) testOnlyRankZeroPrints(t *testing.T) {
+	leaky := testfiles.Path(leakyRun)
+	for _, args := range [][]string{
+		{"--help"},
+		{"run"},
+		{"inspect", testfiles.Path(tiledRun)},
+		{"xios", leaky},
+		{"compare", leaky, leaky},
+		{"report", leaky, "-o", "r.html"},
+		{"run", leaky, "-o", "absent/r.json"},
+	} {
+		b.expectSameAsPlain(t, []int{2}, args...)
+	}
+}
+
+func (b mpiBinary) testOneErrorEndsAll(t *testing.T) {
+	dir := testfiles.CopyRun(t, leakyRun)
+	testfiles.Edit(t, dir, "*budget_T.nc", func(f *testfiles.File) { *f.Var("soce").At(3, 1, 15, 10) = math.NaN() })
+	o := b.expectSameAsPlain(t, []int{3}, "run", dir, "--maps=maps.nc")
+	if o.code != exitBadInput || !strings.Contains(o.stderr, "i=11, j=16, k=2") {
+		t.Errorf("%+v", o)
+	}
+}
+
+func (b mpiBinary) testAllExitAlike(t *testing.T) {
+	const ranks = 3
+	const printCodeAndFile = `"$@" >/dev/null; echo $? $(test -s r.json && echo saved)`
+	for path, want := range map[string]string{testfiles.Path(leakyRun): "1 saved\n", "absent": "2\n"} {
+		args := []string{"sh", "-c", printCodeAndFile, "sh", string(b), "check", "-o", "r.json", path}
+		command := testfiles.MPIRun(t, ranks, args...)
+		command.Dir = t.TempDir()
+		if o := outcomeOf(t, command); o.stdout != strings.Repeat(want, ranks) {
+			t.Errorf("%+v, want %q from each", o, want)
+		}
+	}
+}
+
+// expectOneRefusal checks that a command fails, and that it prints a message once and nothing else.
+func expectOneRefusal(t *testing.T, command *exec.Cmd, message string) {
+	t.Helper()
+	if o := outcomeOf(t, command); o.code != exitBadInput || o.stdout != "" || strings.Count(o.stderr, message) != 1 {
+		t.Errorf("got %+v, want %q once", o, message)
+	}
+}
+
+func (b mpiBinary) testFileSeenOtherwise(t *testing.T) {
+	const restart = "GYRE_00000036_restart.nc"
+	here := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", restart)
+	there := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", restart)
+	must(t, os.Chtimes(filepath.Join(there, restart), time.Time{}, time.Unix(1e9, 0)))
+	command := b.onRanks(t, 1, "run", ".", ":", "-n", "1", "--wdir", there, string(b), "run", ".")
+	command.Dir = here
+	expectOneRefusal(t, command, "do not see "+restart+" alike")
+}
+
+// A printedRun is some of what run prints as JSON.
+type printedRun struct {
+	Records []struct {
+		Heat float64 `json:"heat_J"`
+	}
+	Provenance struct {
+		Sum   string
+		Ranks int `json:"mpi_ranks"`
+	}
+}
+
+func runPrintedBy(t *testing.T, command *exec.Cmd) (r printedRun) {
+	t.Helper()
+	o := outcomeOf(t, command)
+	if err := json.Unmarshal([]byte(o.stdout), &r); err != nil {
+		t.Fatalf("%v: %+v", err, o)
+	}
+	return r
+}
+
+func (b mpiBinary) testStagedSum(t *testing.T) {
+	dir := testfiles.Path(tiledRun)
+	exact := runPrintedBy(t, exec.Command("hsbdiag", "run", dir, "--format=json"))
+	staged := runPrintedBy(t, b.onRanks(t, 7, "run", dir, "--format=json", "--sum=ddpdd"))
+	if p := staged.Provenance; p.Sum != "ddpdd" || p.Ranks != 7 || len(staged.Records) != len(exact.Records) {
+		t.Fatalf("%+v", staged)
+	}
+	for n, r := range staged.Records {
+		if !testfiles.Near(r.Heat, exact.Records[n].Heat, 1e-15) {
+			t.Errorf("record %d has %v J, want %v", n+1, r.Heat, exact.Records[n].Heat)
+		}
+	}
+}
+
+func (b mpiBinary) testUnjoinedTasks(t *testing.T) {
+	leaky := testfiles.Path(leakyRun)
+	expectOneRefusal(t, mpiBinary("hsbdiag").onRanks(t, 3, "run", leaky), "use hsbdiag-mpi")
+
+	eachAlone := testfiles.MPIRun(t, 2, "-x", aloneVariable+"=1", "hsbdiag", "check", leaky, "--heat-tol=1")
+	if o := outcomeOf(t, eachAlone); o.code != exitOK || strings.Count(o.stdout, "PASS") != 2 {
+		t.Errorf("%+v", o)
+	}
+
+	underAnotherMPI := exec.Command(string(b), "run", leaky)
+	underAnotherMPI.Env = append(os.Environ(), "PMI_SIZE=2", "PMI_RANK=0")
+	expectOneRefusal(t, underAnotherMPI, "MPI does not join them")
+}
+
+func (b mpiBinary) testSlurmStepWithNoPMI(t *testing.T) {
+	step := []string{"SLURM_JOBID=1", "SLURM_NODELIST=localhost", "SLURM_STEP_ID=0", "SLURM_PROCID=0"}
+	for tasks, wantCode := range map[string]int{"1": exitOK, "2": exitBadInput} {
+		command := exec.Command(string(b), "inspect", testfiles.Path(leakyRun))
+		command.Env = slices.Concat(os.Environ(), step, []string{"SLURM_STEP_NUM_TASKS=" + tasks})
+		o := outcomeOf(t, command)
+		givesRemedy := strings.Contains(o.stderr, "--mpi=pmix")
+		if o.code != wantCode || givesRemedy != (wantCode != exitOK) {
+			t.Errorf("%s tasks: %+v", tasks, o)
+		}
+	}
+}
+
+func (b mpiBinary) testSignalBeforeStart(t *testing.T) {
+	// The second task never calls MPI, so the first waits for it until the signal comes.
+	leaky := testfiles.Path(leakyRun)
+	first := []string{"timeout", "--foreground", "--preserve-status", "1", string(b), "inspect", leaky}
+	second := []string{":", "-n", "1", "sleep", "30"}
+	o := outcomeOf(t, testfiles.MPIRun(t, 1, slices.Concat(first, second)...))
+	if o.code != exitBadInput || !strings.Contains(o.stderr, "before MPI had started") {
+		t.Errorf("%+v", o)
+	}
+}
+
+// testSignalToRankOne signals rank 1 while rank 0 is writing maps.
+func (b mpiBinary) testSignalToRankOne(t *testing.T, signal syscall.Signal) {
+	const savePID = `echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"`
+	runDir := saveOcean(t, testfiles.NewOcean(domain.Grid{Nx: 6, Ny: 6, Nz: 3}, 20000))
+	outputDir := t.TempDir()
+	mapFile := filepath.Join(outputDir, "maps.nc")
+	command := testfiles.MPIRun(t, 2, "sh", "-c", savePID, "sh", string(b), "run", ".", "--maps", mapFile)
+	command.Dir = runDir
+	var printed strings.Builder
+	command.Stdout, command.Stderr = &printed, &printed
+	must(t, command.Start())
+
+	deadline := time.Now().Add(30 * time.Second)
+	for !hasBytes(filepath.Join(outputDir, "*")) && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
+	if err := signalProcessIn(filepath.Join(runDir, "pid1"), signal); err != nil {
+		t.Error(err)
+	}
+	if err := command.Wait(); err == nil || strings.Count(printed.String(), "hsbdiag: interrupted") != 1 {
+		t.Errorf("%v, with the output %.500q", err, printed.String())
+	}
+	if left, err := os.ReadDir(outputDir); err != nil || len(left) > 0 {
+		t.Errorf("left %v, %v", left, err)
+	}
+}
+
+// signalProcessIn signals the process whose number is in a file.
+func signalProcessIn(path string, signal syscall.Signal) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return err
+	}
+	return syscall.Kill(pid, signal)
 }
 
 func TestATaskThatCallsTheCommandByItselfIsAnswered(t *testing.T) {
 	t.Parallel()
-	for args, want := range map[string]outcome{"--help": {stdout: "Usage:"}, "--version": {stdout: "libnetcdf"}, "run .": {code: exitBadInput, stderr: "started as 4 tasks"}} {
+	for args, want := range map[string]outcome{
+		"--help":    {stdout: "Usage:"},
+		"--version": {stdout: "libnetcdf"},
+		"run .":     {code: exitBadInput, stderr: "started as 4 tasks"},
+	} {
 		command := exec.Command("hsbdiag", strings.Fields(args)...)
 		command.Env = append(os.Environ(), "SLURM_STEP_NUM_TASKS=4", "SLURM_PROCID=2")
-		if o := outcomeOf(t, command); o.code != want.code || !strings.Contains(o.stdout, want.stdout) || !strings.Contains(o.stderr, want.stderr) {
+		o := outcomeOf(t, command)
+		if o.code != want.code || !strings.Contains(o.stdout, want.stdout) || !strings.Contains(o.stderr, want.stderr) {
 			t.Errorf("%s: %+v", args, o)
 		}
-	}
-}
-
-// signalRankOne signals rank 1 while rank 0 is writing maps.
-func (b mpiBinary) signalRankOne(t *testing.T, signal syscall.Signal) {
-	o, in, out := testfiles.NewOcean(domain.Grid{Nx: 6, Ny: 6, Nz: 3}, 20000), t.TempDir(), t.TempDir()
-	o.Mesh.Save(t, filepath.Join(in, "mesh_mask.nc"))
-	o.Output.Save(t, filepath.Join(in, "grid_T.nc"))
-	command := testfiles.MPIRun(t, 2, "sh", "-c", `echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"`, "sh", string(b), "run", ".", "--maps", filepath.Join(out, "maps.nc"))
-	var printed strings.Builder
-	command.Dir, command.Stdout, command.Stderr = in, &printed, &printed
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	files := func() []os.DirEntry {
-		entries, _ := os.ReadDir(out)
-		return entries
-	}
-	for start := time.Now(); !slices.ContainsFunc(files(), func(e os.DirEntry) bool {
-		info, err := e.Info()
-		return err == nil && info.Size() > 0
-	}) && time.Since(start) < 30*time.Second; {
-		time.Sleep(time.Millisecond)
-	}
-	text, _ := os.ReadFile(filepath.Join(in, "pid1"))
-	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	if err == nil {
-		err = syscall.Kill(pid, signal)
-	}
-	if waitErr := command.Wait(); err != nil || waitErr == nil || len(files()) > 0 || strings.Count(printed.String(), "hsbdiag: interrupted") != 1 {
-		t.Errorf("%v, %v, with the files %v and the output %.500q", err, waitErr, files(), printed.String())
 	}
 }

@@ -2,6 +2,7 @@
 
 package main
 
-const whyApart = "this binary has no MPI; use hsbdiag-mpi (make build-mpi)"
+// whyUnjoined says why the tasks of a launcher are not the ranks of one job, and gives the remedy.
+const whyUnjoined = "this binary has no MPI; use hsbdiag-mpi (make build-mpi)"
 
 var startRanks = startAlone

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,9 +22,13 @@ type reportCommand struct {
 	commonFlags
 }
 
+func (c *reportCommand) applyOwn(s *namelist.Settings) { override(&s.Figures, c.Figures) }
+
 func (c *reportCommand) Run(s *session) error {
-	figures := func(settings *namelist.Settings) { override(&settings.Figures, c.Figures) }
-	if err := cmp.Or(s.configure(&c.commonFlags, c.apply, figures), c.applyParts(&s.Settings)); err != nil {
+	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
+		return err
+	}
+	if err := c.applyParts(&s.Settings); err != nil {
 		return err
 	}
 	if s.Output == "" {
@@ -39,35 +42,38 @@ func (c *reportCommand) Run(s *session) error {
 		return err
 	}
 	var page *report.Document
-	r, err := a.Review(s.ctx)
-	if err == nil && s.writes() {
-		page, err = report.NewDocument(r)
+	review, err := a.Review(s.ctx)
+	if err == nil && s.isWriter() {
+		page, err = report.NewDocument(review)
 	}
-	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
+	if err := s.finishWork(err, a.Warnings()); err != nil {
 		return err
 	}
-	pageErr := atomicfile.Write(s.Output, page.WriteHTML)
-	if s.wrote(pageErr); s.Figures != "" {
-		s.wrote(saveFigures(s.Figures, page.Figures, append(a.Provenance().Files, s.config)))
+
+	summary := strings.ToUpper(string(review.Check.Verdict))
+	if err := atomicfile.Write(s.Output, page.WriteHTML); err != nil {
+		s.noteWriteError(err)
+	} else {
+		summary += ": wrote " + s.Output
 	}
-	show(s, r.Check, func(w io.Writer, check *audit.Check) error {
-		line := strings.ToUpper(string(check.Verdict))
-		if pageErr == nil {
-			line += ": wrote " + s.Output
-		}
-		_, err := fmt.Fprintln(w, line)
+	if s.Figures != "" {
+		s.noteWriteError(saveFigures(s.Figures, page.Figures, s.inputsOf(a)))
+	}
+	show(s, review.Check, func(w io.Writer, _ *audit.Check) error {
+		_, err := fmt.Fprintln(w, summary)
 		return err
 	})
 	return nil
 }
 
+// saveFigures writes each figure in both formats, but never over one of the inputs.
 func saveFigures(dir string, figures []report.Figure, inputs []string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("cannot write the figures: %w; choose another directory", err)
 	}
 	for _, f := range figures {
-		for kind, content := range map[string][]byte{".png": f.PNG, ".svg": f.SVG} {
-			t := target{path: filepath.Join(dir, f.Name+kind)}
+		for extension, content := range map[string][]byte{".png": f.PNG, ".svg": f.SVG} {
+			t := target{path: filepath.Join(dir, f.Name+extension)}
 			if err := t.check(inputs); err != nil {
 				return err
 			}

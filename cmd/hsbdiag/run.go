@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"io"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -17,54 +16,38 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run(s *session) error {
-	s.hasCSV = true
-	if err := cmp.Or(s.configure(&c.commonFlags), c.applyParts(&s.Settings)); err != nil {
+	s.allowsCSV = true
+	if err := s.configure(&c.commonFlags); err != nil {
+		return err
+	}
+	if err := c.applyParts(&s.Settings); err != nil {
 		return err
 	}
 	override(&s.Maps, c.Maps)
-	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}}, target{s.Maps, []string{".nc"}})
+	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}}, target{s.Maps, netCDFOnly})
 	if err != nil {
 		return err
 	}
 	var r *audit.Result
-	err = s.withMaps(a, "Heat and salt content of each water column", func(each func(*audit.Map) error) (err error) {
+	err = s.withMaps(a, "Heat and salt content of each water column", func(each mapHandler) (err error) {
 		r, err = a.RunWithMaps(s.ctx, each)
 		return err
 	})
-	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
+	if err := s.finishWork(err, a.Warnings()); err != nil {
 		return err
 	}
 	if s.Output != "" {
-		s.wrote(result.Save(s.Output, r))
+		s.noteWriteError(result.Save(s.Output, r))
 	}
-	write := report.Run
-	switch s.Format {
-	case "json":
-		write = result.WriteJSON[audit.Result]
-	case "csv":
-		write = result.WriteCSV
-	}
-	s.print(func(w io.Writer) error { return write(w, r) })
-	return nil
-}
-
-type inspectCommand struct {
-	pathArgs
-	commonFlags
-}
-
-func (c *inspectCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags); err != nil {
-		return err
-	}
-	a, err := s.open(c.Paths, target{s.Output, jsonOnly})
-	if err != nil {
-		return err
-	}
-	r, err := a.Inspect(s.ctx)
-	if err = cmp.Or(err, s.finish(a.Warnings())); err != nil {
-		return err
-	}
-	show(s, r, report.Inspection)
+	s.print(func(w io.Writer) error {
+		switch s.Format {
+		case "json":
+			return result.WriteJSON(w, r)
+		case "csv":
+			return result.WriteCSV(w, r)
+		default:
+			return report.Run(w, r)
+		}
+	})
 	return nil
 }

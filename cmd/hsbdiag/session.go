@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
@@ -16,41 +13,48 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-// A session is what a command runs in.
+// A session is the state of one rank while it carries out a command.
 type session struct {
-	namelist.Settings
-	config string // the settings file
-	hasCSV bool
+	namelist.Settings        // those of the settings file, with the flags laid over them
+	settingsFile      string // "" if there is none
+	allowsCSV         bool   // whether the command has a CSV form
 
-	ctx       context.Context
-	comm      mpp.Comm
-	progress  *terminal.Progress // nil unless standard error is a terminal
-	completed bool               // this rank's part, with no error
-	exit      int
+	ctx      context.Context
+	comm     mpp.Comm
+	progress *terminal.Progress // nil unless standard error is a terminal
+	audits   []*audit.Audit     // those that are open
 
-	savedMaps  bool
-	failures   []error // of writing
-	brokenPipe bool
+	savedMaps   bool    // whether a file of maps has been written
+	writeErrors []error // one for each output that could not be written
+	brokenPipe  bool    // whether the reader of a standard stream has left
+	completed   bool    // whether this rank has done its part with no error
+	exitCode    int
 }
 
-// configure reads the settings file, and lays the flags over it.
-func (s *session) configure(f *commonFlags, more ...func(*namelist.Settings)) (err error) {
-	if s.config = f.Config; f.Config != "" {
-		if s.Settings, err = namelist.LoadSettings(f.Config); err != nil {
+// configure reads the settings file, and lays over it the common flags and any others.
+func (s *session) configure(common *commonFlags, others ...func(*namelist.Settings)) error {
+	s.settingsFile = common.Config
+	if s.settingsFile != "" {
+		settings, err := namelist.LoadSettings(s.settingsFile)
+		if err != nil {
 			return err
 		}
+		s.Settings = settings
 	}
-	err = f.applyCommon(&s.Settings)
-	for _, apply := range more {
+	if err := common.applyCommon(&s.Settings); err != nil {
+		return err
+	}
+	for _, apply := range others {
 		apply(&s.Settings)
 	}
-	if err == nil && s.Format == "csv" && !s.hasCSV {
-		err = errors.New("only run has a CSV form; use --format json or table")
+	if s.Format == "csv" && !s.allowsCSV {
+		return errors.New("only run has a CSV form; use --format json or table")
 	}
-	return cmp.Or(err, s.Validate())
+	return s.Validate()
 }
 
 // open finds a run, and checks that the targets can be written without harm.
+// The audit is closed when the command ends.
 func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) {
 	options := audit.Options{Settings: s.Settings, Comm: s.comm}
 	if s.progress != nil {
@@ -60,16 +64,21 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 	if err != nil {
 		return nil, err
 	}
-	inputs := append([]string{s.config}, a.Provenance().Files...)
-	for n, t := range targets {
-		if t.path != "" && slices.ContainsFunc(targets[:n], func(o target) bool { return filepath.Clean(o.path) == filepath.Clean(t.path) }) {
-			err = cmp.Or(err, fmt.Errorf("%s is named for two results; give each its own file", t.path))
-		}
-		if err == nil && s.writes() {
-			err = t.check(inputs)
-		}
+	s.audits = append(s.audits, a)
+	// Only the writer looks at the files. The other ranks must hear of a refusal before they set to work.
+	return a, team.Agree(s.comm, s.checkTargets(targets, s.inputsOf(a)))
+}
+
+// inputsOf lists the files that a command reads, and so must not replace.
+func (s *session) inputsOf(a *audit.Audit) []string {
+	return append([]string{s.settingsFile}, a.Provenance().Files...)
+}
+
+func (s *session) closeAudits() {
+	for _, a := range s.audits {
+		a.Close()
 	}
-	return a, team.Agree(s.comm, err) // before the other ranks set to work
+	s.audits = nil
 }
 
 func (s *session) clearProgress() {
@@ -78,22 +87,24 @@ func (s *session) clearProgress() {
 	}
 }
 
-// writes reports whether this is the rank that prints and saves.
-func (s *session) writes() bool { return s.comm.Rank() == 0 }
+// isWriter reports whether this is the one rank that prints and saves.
+func (s *session) isWriter() bool { return s.comm.Rank() == 0 }
 
-// errShareDone ends a command on the ranks that do not write.
-var errShareDone = errors.New("this rank has done its share")
+// errRankDone ends a command on the ranks that are not the writer.
+var errRankDone = errors.New("this rank has done its share")
 
-// finish ends the work and prints its warnings, unless it was interrupted. Only
-// the rank that writes gets past it.
-func (s *session) finish(warnings []string) error {
-	if !s.writes() {
-		return errShareDone
+// finishWork comes between a command's work and its output. It prints the warnings,
+// even if the work failed, but not if it was interrupted. It returns nil only on
+// the writer, and only if the work succeeded.
+func (s *session) finishWork(workErr error, warnings []string) error {
+	if !s.isWriter() {
+		return cmp.Or(workErr, errRankDone)
 	}
 	s.clearProgress()
-	if err := s.ctx.Err(); err != nil && !s.savedMaps { // or it is too late to write nothing
-		return err
+	// Once the maps are saved, it is too late to stop with nothing written.
+	if err := s.ctx.Err(); err != nil && !s.savedMaps {
+		return cmp.Or(workErr, err)
 	}
-	s.streamed("standard error", terminal.Warnings(os.Stderr, warnings))
-	return nil
+	s.noteStreamError("standard error", terminal.Warnings(os.Stderr, warnings))
+	return workErr
 }

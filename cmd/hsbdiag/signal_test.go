@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,60 +16,53 @@ import (
 )
 
 func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {
-	// Settings that come through a pipe hold the command still, past the point
-	// where it starts to listen for signals.
+	// The settings come through a pipe. That holds the command still, at a point
+	// where it already listens for signals.
 	dir := t.TempDir()
-	settings, output := filepath.Join(dir, "settings"), filepath.Join(dir, "result.json")
-	if err := syscall.Mkfifo(settings, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	settings, saved := filepath.Join(dir, "settings"), filepath.Join(dir, "result.json")
+	must(t, syscall.Mkfifo(settings, 0o600))
 	var printed strings.Builder
-	command := exec.Command("hsbdiag", "run", testfiles.Path("nemo-5.0/gyre_leak"), "--config", settings, "-o", output)
+	command := exec.Command("hsbdiag", "run", testfiles.Path(leakyRun), "--config", settings, "-o", saved)
 	command.Stdout, command.Stderr = &printed, &printed
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
+	must(t, command.Start())
 	pipe, err := os.OpenFile(settings, os.O_WRONLY, 0)
-	if err != nil {
-		t.Fatal(err)
+	must(t, err)
+	must(t, command.Process.Signal(os.Interrupt))
+	time.Sleep(300 * time.Millisecond) // The signal takes time to arrive.
+	must(t, pipe.Close())
+	_ = command.Wait() // The exit code is checked next.
+
+	const want = "hsbdiag: interrupted; nothing was written\n"
+	if code := command.ProcessState.ExitCode(); code != exitInterrupted || printed.String() != want {
+		t.Errorf("exit code %d, output %q", code, printed.String())
 	}
-	if err := command.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
-	time.Sleep(300 * time.Millisecond) // for the signal to be delivered
-	if err := pipe.Close(); err != nil {
-		t.Fatal(err)
-	}
-	_ = command.Wait() // the exit code is checked next
-	left, _ := os.ReadDir(dir)
-	if code := command.ProcessState.ExitCode(); code != exitInterrupted || len(left) != 1 || printed.String() != "hsbdiag: interrupted; nothing was written\n" {
-		t.Errorf("exit code %d, files %v, output %q", code, left, printed.String())
+	if left, err := os.ReadDir(dir); len(left) != 1 {
+		t.Errorf("the files are %v (%v), want only the settings", left, err)
 	}
 }
 
 // HDF5 does not check the sizes in its global heap, where the lists of a
 // variable's dimensions lie.
 func TestDamageThatCrashesTheLibraryStillNamesTheFile(t *testing.T) {
-	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "*budget_U.nc")
+	dir := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", "*budget_U.nc")
+	undamaged, err := exec.Command("hsbdiag", "inspect", dir).CombinedOutput()
+	must(t, err)
+
+	const sizeOfSecondObject = 48 // its offset from the heap's signature [bytes]
 	path := testfiles.Glob(t, dir, "*budget_U.nc")[0]
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	sound, err := exec.Command("hsbdiag", "inspect", dir).CombinedOutput()
-	if err != nil {
-		t.Fatal(err)
-	}
-	const secondObjectSize = 48
-	content[strings.Index(string(content), "GCOL")+secondObjectSize+3] = 0x7f
+	content := []byte(readText(t, path))
+	heap := bytes.Index(content, []byte("GCOL"))
+	content[heap+sizeOfSecondObject+3] = 0x7f
 	testfiles.Write(t, path, string(content))
 
 	command := exec.Command("hsbdiag", "inspect", dir)
-	output, _ := command.CombinedOutput() // the exit code is checked next
-	if command.ProcessState.Success() && string(output) == string(sound) {
+	printed, _ := command.CombinedOutput() // The exit code is checked next.
+	if command.ProcessState.Success() && bytes.Equal(printed, undamaged) {
 		t.Skip("the libraries do without the damaged list, as libnetcdf 4.10 on HDF5 2 does")
 	}
-	if text := string(output); command.ProcessState.ExitCode() != exitBadInput || !strings.HasPrefix(text, "hsbdiag: "+path) || strings.Count(text, "\n") != 1 {
+	text := string(printed)
+	namesFileInOneLine := strings.HasPrefix(text, "hsbdiag: "+path) && strings.Count(text, "\n") == 1
+	if command.ProcessState.ExitCode() != exitBadInput || !namesFileInOneLine {
 		t.Errorf("%v, with the output %.300q", command.ProcessState, text)
 	}
 }

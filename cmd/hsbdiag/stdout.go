@@ -3,8 +3,9 @@ package main
 /*
 #include <fcntl.h>
 
+// This is set before Go's runtime starts.
 static int closed;
-__attribute__((constructor)) static void look(void) { closed = fcntl(1, F_GETFD) < 0; }
+__attribute__((constructor)) static void check_stdout(void) { closed = fcntl(1, F_GETFD) < 0; }
 static int was_closed(void) { return closed; }
 */
 import "C"

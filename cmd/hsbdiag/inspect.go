@@ -1,0 +1,24 @@
+package main
+
+import "github.com/hsbdiag/hsbdiag/io/report"
+
+type inspectCommand struct {
+	pathArgs
+	commonFlags
+}
+
+func (c *inspectCommand) Run(s *session) error {
+	if err := s.configure(&c.commonFlags); err != nil {
+		return err
+	}
+	a, err := s.open(c.Paths, target{s.Output, jsonOnly})
+	if err != nil {
+		return err
+	}
+	inspection, err := a.Inspect(s.ctx)
+	if err := s.finishWork(err, a.Warnings()); err != nil {
+		return err
+	}
+	show(s, inspection, report.Inspection)
+	return nil
+}

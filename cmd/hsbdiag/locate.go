@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/io/report"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+type locateCommand struct {
+	pathArgs
+	toleranceFlags
+	Maps *string `placeholder:"FILE.nc" help:"Write the residual of every column (as does -o FILE.nc)."`
+	commonFlags
+}
+
+func (c *locateCommand) applyOwn(s *namelist.Settings) { override(&s.Maps, c.Maps) }
+
+func (c *locateCommand) Run(s *session) error {
+	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
+		return err
+	}
+	if err := c.takeOutputForMaps(&s.Settings); err != nil {
+		return err
+	}
+	a, err := s.open(c.Paths, target{s.Output, []string{".json", ".nc"}}, target{s.Maps, netCDFOnly})
+	if err != nil {
+		return err
+	}
+	var location *audit.Location
+	err = s.withMaps(a, "Budget residual of each water column", func(each mapHandler) (err error) {
+		location, err = a.Locate(s.ctx, each)
+		return err
+	})
+	if err != nil {
+		return s.finishWork(err, a.Warnings())
+	}
+	if s.Maps != "" && !s.savedMaps && s.writeErrors == nil {
+		location.Warnings = append(location.Warnings, "no column could be closed, so "+s.Maps+" was not written")
+	}
+	if err := s.finishWork(nil, location.Warnings); err != nil {
+		return err
+	}
+	s.exitCode = exitCodeOfVerdict[location.Verdict]
+	show(s, location, report.Location)
+	return nil
+}
+
+// takeOutputForMaps makes an output whose name ends in .nc the file of the maps.
+// The flag --maps overrules such an output in the settings file.
+func (c *locateCommand) takeOutputForMaps(s *namelist.Settings) error {
+	if output.Kind(s.Output) != ".nc" {
+		return nil
+	}
+	if c.Maps != nil && c.Output != nil {
+		return fmt.Errorf("--maps %s and -o %s both ask for the map; give one of them", s.Maps, s.Output)
+	}
+	if c.Maps == nil {
+		s.Maps = s.Output
+	}
+	s.Output = ""
+	return nil
+}
