@@ -48,7 +48,7 @@ func (r roundTicks) Ticks(least, most float64) (ticks []plot.Tick) {
 // upper levels room.
 type depthAxis struct{}
 
-// Normalize returns how far up the axis a depth is, from 0 to 1.
+// The plot calls this to learn how far up the axis a depth is, from 0 to 1.
 func (depthAxis) Normalize(_, bottom, depth float64) float64 {
 	return 1 - math.Sqrt(max(depth, 0)/bottom)
 }
