@@ -1,5 +1,5 @@
-// What the kernels need of a GPU, with none of CUDA's own headers. The simulator
-// of the tests has its own version of all that is inside the #ifdef.
+// This file gives the kernels what they need of a GPU, with none of CUDA's own headers.
+// The simulator that the tests use has its own version of all that is inside the #ifdef.
 #pragma once
 
 typedef long long i64;
@@ -16,11 +16,13 @@ struct Triple {
 #define DEVICE static inline __attribute__((device, always_inline))
 #define METHOD inline __attribute__((device, always_inline))
 #define SHARED __attribute__((shared))
+// A kernel takes one struct, which its body knows as a.
 #define KERNEL(name, Args, ...) extern "C" __attribute__((global)) __VA_ARGS__ void name(const Args a)
 // This keeps a kernel to so few registers that four blocks fit a multiprocessor.
 #define FOUR_BLOCKS __attribute__((launch_bounds(block_threads, 4)))
 
-#define TRIPLE(name) {__nvvm_read_ptx_sreg_##name##_x(), __nvvm_read_ptx_sreg_##name##_y(), __nvvm_read_ptx_sreg_##name##_z()}
+#define TRIPLE(name) \
+    {__nvvm_read_ptx_sreg_##name##_x(), __nvvm_read_ptx_sreg_##name##_y(), __nvvm_read_ptx_sreg_##name##_z()}
 DEVICE Triple thread_index() { return TRIPLE(tid); }
 DEVICE Triple block_size() { return TRIPLE(ntid); }
 DEVICE Triple block_index() { return TRIPLE(ctaid); }
@@ -30,9 +32,12 @@ DEVICE void sync_block() { __syncthreads(); }
 DEVICE void atomic_add(i64 *to, i64 x) { __nvvm_atom_add_gen_ll(to, x); }
 DEVICE void atomic_max(u64 *to, u64 x) { __nvvm_atom_max_gen_ull(to, x); }
 
-// across returns the x of the lane whose number differs in some bits. The whole warp must call it.
+// A lane is a thread of a warp. across returns the x of the lane whose number differs from the caller's in the given
+// bits. The whole warp must call it.
 DEVICE int across(int x, int bits) { return __nvvm_shfl_sync_bfly_i32(~0u, x, bits, warp_threads - 1); }
-DEVICE i64 across(i64 x, int bits) { return (i64)((u64)across((int)(x >> 32), bits) << 32 | (unsigned)across((int)x, bits)); }
+DEVICE i64 across(i64 x, int bits) {
+    return (i64)((u64)across((int)(x >> 32), bits) << 32 | (unsigned)across((int)x, bits));
+}
 DEVICE bool any_lane(bool x) { return __nvvm_vote_any_sync(~0u, x); }
 
 // load_if returns 0, and touches no memory, unless wet is set. It has no branch,
@@ -69,7 +74,7 @@ template <class T> DEVICE T warp_max(T x) {
     return x;
 }
 
-// A kernel for each precision, name32 and name64, from a template.
+// This makes the kernels name32 and name64 from the template name<F>.
 #define PRECISE_KERNELS(name, Args, ...)                    \
     KERNEL(name##32, Args, __VA_ARGS__) { name<float>(a); } \
     KERNEL(name##64, Args, __VA_ARGS__) { name<double>(a); }

@@ -4,25 +4,26 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 	"unsafe"
 )
 
-// A Device is a share in a GPU's primary context, which is the one that CUDA's
-// runtime, OpenACC and CuPy use. It owns all that is made through it.
+// A Device is a reference to a GPU's primary context. That is the context which CUDA's runtime, OpenACC and CuPy use.
+// A Device owns all that is made through it.
 type Device struct {
 	Ordinal int
 	handle  uintptr
-	context uintptr
+	context uintptr // This is 0 once the device is closed.
 
-	mu      sync.Mutex
-	owned   []resource
-	loading sync.Mutex
+	mu    sync.Mutex // This guards owned.
+	owned []resource
+
+	loading sync.Mutex // This guards modules and kernels.
 	modules map[*Module]uintptr
 	kernels map[Kernel]uintptr
 }
 
+// A resource is something that the driver has made, with the function that releases it.
 type resource struct {
 	handle  uintptr
 	release entry
@@ -33,18 +34,25 @@ func Open(ordinal int) (*Device, error) {
 	if err := load(); err != nil {
 		return nil, err
 	}
-	var c Calls
-	var count, handle int32
-	if c.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count))); c.err == nil && (ordinal < 0 || ordinal >= int(count)) {
+	d := &Device{Ordinal: ordinal, modules: map[*Module]uintptr{}, kernels: map[Kernel]uintptr{}}
+	c := Calls{Device: d}
+
+	var count int32
+	c.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count)))
+	if c.err == nil && (ordinal < 0 || ordinal >= int(count)) {
 		return nil, fmt.Errorf("%w: there is no GPU %d among the %d that are visible", ErrUnavailable, ordinal, count)
 	}
-	d := &Device{Ordinal: ordinal, modules: map[*Module]uintptr{}, kernels: map[Kernel]uintptr{}}
+	var handle int32
 	c.call(cuDeviceGet, uintptr(unsafe.Pointer(&handle)), uintptr(ordinal))
-	d.handle, c.Device = uintptr(handle), d
-	if major := c.attribute(attributeMajor); c.err == nil && major < 6 {
-		return nil, fmt.Errorf("%w: GPU %d has compute capability %d, and the kernels need 6 (Pascal)", ErrUnavailable, ordinal, major)
+	d.handle = uintptr(handle)
+
+	major := c.attribute(attributeMajor)
+	if c.err == nil && major < 6 {
+		return nil, fmt.Errorf("%w: GPU %d has compute capability %d, and the kernels need 6 (Pascal)",
+			ErrUnavailable, ordinal, major)
 	}
-	if c.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), d.handle); c.err != nil {
+	c.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), d.handle)
+	if c.err != nil {
 		return nil, c.err
 	}
 	return d, nil
@@ -55,22 +63,12 @@ func (d *Device) Close() error {
 	if d.context == 0 {
 		return nil
 	}
-	release := func(c *Calls) {
-		for ; len(d.owned) > 0; d.owned = d.owned[:len(d.owned)-1] {
-			last := d.owned[len(d.owned)-1]
-			c.always(last.release, last.handle)
-		}
-	}
-	err := d.Do(release)
-	release(&Calls{Device: d}) // whatever can be, if the context was refused
+	releaseErr := d.Do((*Calls).releaseAll)
+	// If Do could not take the context, it has released nothing. This releases what the driver allows without it.
+	(&Calls{Device: d}).releaseAll()
 	d.context = 0
-	return cmp.Or(err, check(cuDevicePrimaryCtxRelease, invoke(driver.entries[cuDevicePrimaryCtxRelease], d.handle)))
-}
-
-// Calls makes driver calls. Each is checked, and after an error the rest do nothing.
-type Calls struct {
-	*Device
-	err error
+	contextErr := errorOf(cuDevicePrimaryCtxRelease, invoke(driver.entries[cuDevicePrimaryCtxRelease], d.handle))
+	return cmp.Or(releaseErr, contextErr)
 }
 
 // Do makes some calls with the device's context, and returns their first error.
@@ -82,63 +80,25 @@ func (d *Device) Do(calls func(*Calls)) (err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	c := &Calls{Device: d}
-	if c.call(cuCtxPushCurrent, d.context); c.err != nil {
+	c.call(cuCtxPushCurrent, d.context)
+	if c.err != nil {
 		return c.err
 	}
 	defer func() {
-		var ours uintptr
-		c.always(cuCtxPopCurrent, uintptr(unsafe.Pointer(&ours)))
+		var popped uintptr
+		c.callAlways(cuCtxPopCurrent, uintptr(unsafe.Pointer(&popped)))
 		err = c.err
 	}()
 	calls(c)
 	return nil
 }
 
-// Err returns the first error so far.
-func (c *Calls) Err() error { return c.err }
-
-// Fail counts an error of the caller's as if a call had made it.
-func (c *Calls) Fail(err error) { c.err = cmp.Or(c.err, err) }
-
-//go:uintptrescapes
-func (c *Calls) call(e entry, args ...uintptr) {
-	if c.err == nil {
-		c.err = check(e, invoke(driver.entries[e], args...))
-	}
-}
-
-// always is call for what must be done even after an error.
-//
-//go:uintptrescapes
-func (c *Calls) always(e entry, args ...uintptr) {
-	c.Fail(check(e, invoke(driver.entries[e], args...)))
-}
-
-// create makes a resource with a function that returns it through its first argument.
-//
-//go:uintptrescapes
-func (c *Calls) create(e, release entry, arg uintptr) uintptr {
-	var handle uintptr
-	if c.call(e, uintptr(unsafe.Pointer(&handle)), arg); c.err != nil {
-		return 0
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.owned = append(c.owned, resource{handle, release})
-	return handle
-}
-
-func (c *Calls) destroy(r resource) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if at := slices.Index(c.owned, r); at >= 0 {
-		c.owned = slices.Delete(c.owned, at, at+1)
-		c.always(r.release, r.handle)
-	}
-}
-
-// The numbers of some attributes of a device.
-const attributeProcessors, attributeMajor, attributeMinor = 16, 75, 76
+// These are CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT and the two parts of the compute capability.
+const (
+	attributeProcessors = 16
+	attributeMajor      = 75
+	attributeMinor      = 76
+)
 
 func (c *Calls) attribute(which uintptr) int {
 	var value int32
@@ -159,11 +119,15 @@ type Info struct {
 // Info describes the device.
 func (c *Calls) Info() (info Info) {
 	var name [256]byte
-	var version int32
 	c.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), c.handle)
+	info.Name = goString(&name[0])
+
+	var version int32 // This is 1000 times the major version, plus 10 times the minor one.
 	c.call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version)))
+	info.Driver = fmt.Sprintf("%d.%d", version/1000, version%1000/10)
+
 	c.call(cuMemGetInfo, uintptr(unsafe.Pointer(&info.FreeBytes)), uintptr(unsafe.Pointer(&info.Bytes)))
-	info.Name, info.Driver = goString(&name[0]), fmt.Sprintf("%d.%d", version/1000, version%1000/10)
-	info.Capability, info.Processors = fmt.Sprintf("%d.%d", c.attribute(attributeMajor), c.attribute(attributeMinor)), c.attribute(attributeProcessors)
+	info.Capability = fmt.Sprintf("%d.%d", c.attribute(attributeMajor), c.attribute(attributeMinor))
+	info.Processors = c.attribute(attributeProcessors)
 	return info
 }

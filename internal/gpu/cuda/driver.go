@@ -1,8 +1,8 @@
-// Package cuda binds the CUDA driver API at run time, so that one program serves
-// machines with and without a GPU and needs no toolkit to build. It knows no ocean.
+// Package cuda binds the CUDA driver API at run time. So one program serves machines with and without a GPU, and
+// needs no toolkit to build. Nothing in this package is about oceans.
 //
-// Kernels are written in .cu files over device.cuh, and committed as PTX, which
-// the driver compiles for its card. Each takes one struct of 8-byte fields.
+// Kernels are written in .cu files that include device.cuh. They are committed as PTX, which the driver compiles for
+// its GPU. Each kernel takes one struct of 8-byte fields.
 package cuda
 
 import (
@@ -59,7 +59,7 @@ const (
 	numEntries
 )
 
-// symbols are the versions of the entries that cuda.h has chosen since CUDA 11.
+// symbols are the names of the entries in the library, in the versions that cuda.h has chosen since CUDA 11.
 var symbols = [numEntries]string{
 	"cuInit", "cuGetErrorString", "cuDriverGetVersion",
 	"cuDeviceGetCount", "cuDeviceGet", "cuDeviceGetName", "cuDeviceGetAttribute",
@@ -79,60 +79,66 @@ var driver struct {
 	entries [numEntries]uintptr
 }
 
-func load() (err error) {
+// load loads and starts the driver, unless that has been done.
+func load() error {
 	driver.Lock()
 	defer driver.Unlock()
 	if driver.loaded {
 		return nil
 	}
-	if driver.entries, err = lookUp(); err != nil {
+	entries, err := lookUp()
+	if err != nil {
 		return err
 	}
-	if err := check(cuInit, invoke(driver.entries[cuInit], 0)); err != nil {
+	driver.entries = entries
+	if err := errorOf(cuInit, invoke(driver.entries[cuInit], 0)); err != nil {
 		return fmt.Errorf("%w: the driver does not start (%w)", ErrUnavailable, errors.Unwrap(err))
 	}
 	driver.loaded = true
 	return nil
 }
 
-// A refusal is the driver's own account of an error.
-type refusal struct {
-	entry
-	code int
-	text string
+// A driverError is an error in the driver's own words.
+type driverError struct {
+	function entry
+	code     int
+	text     string
 }
 
-func (r refusal) Error() string {
-	return fmt.Sprintf("%s: %s, error %d", symbols[r.entry], r.text, r.code)
+func (e driverError) Error() string {
+	return fmt.Sprintf("%s: %s, error %d", symbols[e.function], e.text, e.code)
 }
 
-// A callError is a refusal of some kind.
+// A callError is a driverError that also matches one of this package's errors.
 type callError struct {
-	kind error
-	refusal
+	kind  error // ErrDevice or ErrOutOfMemory
+	cause driverError
 }
 
-func (e callError) Error() string        { return e.kind.Error() + ": " + e.refusal.Error() }
-func (e callError) Unwrap() error        { return e.refusal }
+func (e callError) Error() string        { return e.kind.Error() + ": " + e.cause.Error() }
+func (e callError) Unwrap() error        { return e.cause }
 func (e callError) Is(target error) bool { return errors.Is(e.kind, target) }
 
-func check(e entry, result uintptr) error {
-	const outOfMemory = 2
+// errorOf turns what a function of the driver has returned into an error, which is nil for success.
+func errorOf(function entry, result uintptr) error {
+	const success, outOfMemory = 0, 2
 	code := int(int32(result))
-	if code == 0 {
+	if code == success {
 		return nil
 	}
-	r := refusal{e, code, "unknown error"}
+	cause := driverError{function: function, code: code, text: "unknown error"}
 	var text *byte
-	if int32(invoke(driver.entries[cuGetErrorString], uintptr(code), uintptr(unsafe.Pointer(&text)))) == 0 {
-		r.text = goString(text)
+	status := invoke(driver.entries[cuGetErrorString], uintptr(code), uintptr(unsafe.Pointer(&text)))
+	if int32(status) == success {
+		cause.text = goString(text)
 	}
 	if code == outOfMemory {
-		return callError{ErrOutOfMemory, r}
+		return callError{ErrOutOfMemory, cause}
 	}
-	return callError{ErrDevice, r}
+	return callError{ErrDevice, cause}
 }
 
+// goString copies a C string.
 func goString(text *byte) string {
 	n := 0
 	for *(*byte)(unsafe.Add(unsafe.Pointer(text), n)) != 0 {
@@ -141,4 +147,5 @@ func goString(text *byte) string {
 	return string(unsafe.Slice(text, n))
 }
 
+// cString returns a copy of s that ends with a zero byte.
 func cString(s string) *byte { return unsafe.SliceData(append([]byte(s), 0)) }

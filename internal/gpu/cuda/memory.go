@@ -17,6 +17,8 @@ type Value interface {
 // SizeOf returns the bytes in a value.
 func SizeOf[T Value]() int { return int(unsafe.Sizeof(T(0))) }
 
+func bytesOf[T Value](values []T) uintptr { return uintptr(len(values) * SizeOf[T]()) }
+
 // An Array is memory on a device. The zero value is empty.
 type Array[T Value] struct {
 	Pointer
@@ -28,14 +30,17 @@ type Array[T Value] struct {
 func (a Array[T]) At(n int) Pointer { return a.Pointer + Pointer(n*SizeOf[T]()) }
 
 // Resize makes room for n values, which are then undefined. If it needs more
-// memory it frees the old first, so no work may be using that.
+// memory, it first frees the old memory. So no work may still be using the array.
 func (a *Array[T]) Resize(c *Calls, n int) {
 	if c.err == nil && n > a.cap {
 		a.Free(c)
-		if a.Pointer = Pointer(c.create(cuMemAlloc, cuMemFree, uintptr(n*SizeOf[T]()))); a.Pointer != 0 {
+		bytes := n * SizeOf[T]()
+		a.Pointer = Pointer(c.create(cuMemAlloc, cuMemFree, uintptr(bytes)))
+		if a.Pointer != 0 {
 			a.cap = n
 		} else if errors.Is(c.err, ErrOutOfMemory) {
-			c.err = fmt.Errorf("%w, in asking for %.1f MiB; free some, or use the processor", c.err, float64(n*SizeOf[T]())/(1<<20))
+			mebibytes := float64(bytes) / (1 << 20)
+			c.err = fmt.Errorf("%w, in asking for %.1f MiB; free some, or use the processor", c.err, mebibytes)
 		}
 	}
 	a.Len = min(n, a.cap)
@@ -71,14 +76,14 @@ func (a Array[T]) Get(c *Calls, s Stream, values []T) {
 // been read when it returns.
 func Upload[T Value](c *Calls, s Stream, to Pointer, values []T) {
 	if len(values) > 0 {
-		c.call(cuMemcpyHtoDAsync, uintptr(to), uintptr(unsafe.Pointer(&values[0])), uintptr(len(values)*SizeOf[T]()), uintptr(s))
+		c.call(cuMemcpyHtoDAsync, uintptr(to), uintptr(unsafe.Pointer(&values[0])), bytesOf(values), uintptr(s))
 	}
 }
 
 // Download starts a copy from the device.
 func Download[T Value](c *Calls, s Stream, values []T, from Pointer) {
 	if len(values) > 0 {
-		c.call(cuMemcpyDtoHAsync, uintptr(unsafe.Pointer(&values[0])), uintptr(from), uintptr(len(values)*SizeOf[T]()), uintptr(s))
+		c.call(cuMemcpyDtoHAsync, uintptr(unsafe.Pointer(&values[0])), uintptr(from), bytesOf(values), uintptr(s))
 	}
 }
 
@@ -88,7 +93,7 @@ type Pinned[T Value] []T
 // Pointer returns the address at which a kernel reaches the memory.
 func (p Pinned[T]) Pointer() Pointer { return Pointer(unsafe.Pointer(unsafe.SliceData(p))) }
 
-// Resize is as for an [Array].
+// Resize does what [Array.Resize] does.
 func (p *Pinned[T]) Resize(c *Calls, n int) {
 	if c.err == nil && n > cap(*p) {
 		c.destroy(resource{uintptr(p.Pointer()), cuMemFreeHost})
@@ -107,30 +112,53 @@ func View[T Value](address uintptr, n int) []T {
 }
 
 // Locate returns the address of some values if they are on the device, and 0 if
-// they are on the host. They must lie within one allocation.
+// they are on the host. They must lie within one allocation. Errors use the name.
 func Locate[T Value](c *Calls, name string, values []T) Pointer {
-	const memoryType, managed, ordinal, rangeStart, rangeSize, onDevice = 2, 8, 9, 11, 12, 2
-	var answer struct {
-		kind, managed, ordinal int32
-		start, size            uintptr
+	address := uintptr(unsafe.Pointer(unsafe.SliceData(values)))
+	a := c.allocationAt(address)
+	if c.err != nil || a.memoryType != deviceMemory {
+		return 0
 	}
-	asked := [...]int32{memoryType, managed, ordinal, rangeStart, rangeSize}
-	into := [...]unsafe.Pointer{
-		unsafe.Pointer(&answer.kind), unsafe.Pointer(&answer.managed), unsafe.Pointer(&answer.ordinal),
-		unsafe.Pointer(&answer.start), unsafe.Pointer(&answer.size),
-	}
-	address, bytes := uintptr(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values)*SizeOf[T]())
-	c.call(cuPointerGetAttributes, uintptr(len(asked)), uintptr(unsafe.Pointer(&asked)), uintptr(unsafe.Pointer(&into)), address)
+	bytesToEnd := a.start + a.size - address
 	switch {
-	case c.err != nil || answer.kind != onDevice:
-	case int(answer.ordinal) != c.Ordinal && answer.managed == 0:
-		c.err = fmt.Errorf("%s is on GPU %d, but the budget is on GPU %d; choose that one", name, answer.ordinal, c.Ordinal)
+	case int(a.ordinal) != c.Ordinal && a.managed == 0:
+		c.err = fmt.Errorf("%s is on GPU %d, but the budget is on GPU %d; choose that one", name, a.ordinal, c.Ordinal)
 	case address%uintptr(SizeOf[T]()) != 0:
 		c.err = fmt.Errorf("%s does not start at a multiple of %d bytes; check its pointer", name, SizeOf[T]())
-	case address+bytes > answer.start+answer.size:
-		c.err = fmt.Errorf("%s needs %d bytes, but its allocation on the GPU has %d; check its shape and precision", name, bytes, answer.start+answer.size-address)
+	case address+bytesOf(values) > a.start+a.size:
+		c.err = fmt.Errorf("%s needs %d bytes, but its allocation on the GPU has %d; check its shape and precision",
+			name, bytesOf(values), bytesToEnd)
 	default:
 		return Pointer(address)
 	}
 	return 0
+}
+
+// An allocation is what the driver knows about the memory at an address.
+type allocation struct {
+	memoryType  int32
+	managed     int32 // This is not 0 if every GPU can reach the memory.
+	ordinal     int32 // the GPU that holds the memory
+	start, size uintptr
+}
+
+const deviceMemory = 2 // This is CU_MEMORYTYPE_DEVICE.
+
+func (c *Calls) allocationAt(address uintptr) (a allocation) {
+	// These are CU_POINTER_ATTRIBUTE_MEMORY_TYPE and the like.
+	const (
+		memoryType = 2
+		managed    = 8
+		ordinal    = 9
+		rangeStart = 11
+		rangeSize  = 12
+	)
+	attributes := [...]int32{memoryType, managed, ordinal, rangeStart, rangeSize}
+	answers := [...]unsafe.Pointer{
+		unsafe.Pointer(&a.memoryType), unsafe.Pointer(&a.managed), unsafe.Pointer(&a.ordinal),
+		unsafe.Pointer(&a.start), unsafe.Pointer(&a.size),
+	}
+	c.call(cuPointerGetAttributes, uintptr(len(attributes)),
+		uintptr(unsafe.Pointer(&attributes)), uintptr(unsafe.Pointer(&answers)), address)
+	return a
 }

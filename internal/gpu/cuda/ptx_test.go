@@ -17,9 +17,10 @@ func TestKernelsAreStrictAndStayInRegisters(t *testing.T) {
 	if len(sources) == 0 {
 		t.Fatal("there are no kernels")
 	}
+	forbidden := regexp.MustCompile(`\b(add|sub|mul)\.f(32|64)|\.(local|ftz|approx)\b`)
 	for _, source := range sources {
 		ptx, err := os.ReadFile(strings.TrimSuffix(source, "cu") + "ptx")
-		if bad := regexp.MustCompile(`\b(add|sub|mul)\.f(32|64)|\.(local|ftz|approx)\b`).Find(ptx); err != nil || bad != nil {
+		if bad := forbidden.Find(ptx); err != nil || bad != nil {
 			t.Errorf("%s: %s %v", source, bad, err)
 		}
 	}

@@ -17,8 +17,8 @@ func (c *Calls) NewStream() Stream {
 // Wait returns when a stream's work is done.
 func (c *Calls) Wait(s Stream) { c.call(cuStreamSynchronize, uintptr(s)) }
 
-// Drain is Wait for cleaning up, and works after an error.
-func (c *Calls) Drain(s Stream) { c.always(cuStreamSynchronize, uintptr(s)) }
+// Drain does what Wait does, even after an error. It is for cleaning up.
+func (c *Calls) Drain(s Stream) { c.callAlways(cuStreamSynchronize, uintptr(s)) }
 
 // An Event is a point in a stream's work.
 type Event uintptr
@@ -38,9 +38,11 @@ func (c *Calls) WaitFor(e Event) { c.call(cuEventSynchronize, uintptr(e)) }
 // Follow makes a stream's later work wait for an event.
 func (c *Calls) Follow(s Stream, e Event) { c.call(cuStreamWaitEvent, uintptr(s), uintptr(e), 0) }
 
-// Seconds returns how long the device takes over what work puts into a stream.
+// Seconds calls work, and returns how long the device takes to do what work puts into a stream.
 func (c *Calls) Seconds(s Stream, work func()) float64 {
-	start, end := c.create(cuEventCreate, cuEventDestroy, 0), c.create(cuEventCreate, cuEventDestroy, 0)
+	const withTiming = 0
+	start := c.create(cuEventCreate, cuEventDestroy, withTiming)
+	end := c.create(cuEventCreate, cuEventDestroy, withTiming)
 	defer c.destroy(resource{start, cuEventDestroy})
 	defer c.destroy(resource{end, cuEventDestroy})
 	c.Record(Event(start), s)

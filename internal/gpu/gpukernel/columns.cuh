@@ -1,7 +1,8 @@
-// The sums of a water column, in the order of operations of internal/kernel.
+// This file sums a water column, with the same operations in the same order as internal/kernel.
 #pragma once
 #include "exact.cuh"
 
+// A Pair is a double-double. The formulas are in internal/kernel/doc.go.
 struct Pair {
     double hi = 0, lo = 0;
 
@@ -31,25 +32,37 @@ struct Source {
     template <class F> METHOD double get(bool wet, i64 c, i64 k) const { return load_if(wet, at<F>(c, k)); }
 };
 
-// A Mask has a plane of bytes for each eight levels, the uppermost in the highest bit.
+// These repeat the bit layout of a mask, which domain/maskbits.go defines. A plane has a byte for each column, and
+// holds levels_per_byte levels. The uppermost of them is in the highest bit.
+constexpr int levels_per_byte = 8;
+DEVICE int plane_of(int k) { return k >> 3; }
+DEVICE int level_bit(int k) { return 0x80 >> (k & (levels_per_byte - 1)); }
+// bits_from returns a byte of the mask, shifted so that level k takes the place of level 0.
+DEVICE unsigned bits_from(unsigned byte, int k) { return byte << k % levels_per_byte & 0xff; }
+// first_wet returns the first wet level in a byte that has one, if level k is in the place of level 0.
+DEVICE int first_wet(unsigned bits, int k) { return k + __builtin_clz(bits) - 24; }
+
+// A Mask is planes of bytes that are a stride apart.
 struct Mask {
     const u8 *planes;
     i64 stride;
 
-    METHOD unsigned byte(i64 c, int k) const { return planes[(k >> 3) * stride + c]; }
-    METHOD bool wet(i64 c, int k) const { return byte(c, k) & 0x80 >> (k & 7); }
+    METHOD unsigned byte(i64 c, int k) const { return planes[plane_of(k) * stride + c]; }
+    METHOD bool wet(i64 c, int k) const { return byte(c, k) & level_bit(k); }
 };
 
-// unusable reports NaN, an infinity or a fill value.
+// unusable reports whether x is NaN, an infinity or a fill value.
 DEVICE bool unusable(double x) { return !(__builtin_fabs(x) < 1e19); }
 
+// A BadCell is where the first unusable value is reported.
 struct BadCell {
-    u64 *words; // null if none is looked for
+    u64 *words; // This is null if nobody looks for one.
     i64 first;  // the place of the launch's first column in the whole grid
 };
 
-// check keeps the first unusable value. Its input, level and column lead each of
-// three words, so the same cell wins in all, and a third of the value follows.
+// check records x if it is the first unusable value. Each of three words keeps a maximum. Its high bits are the
+// complement of the cell's input, level and column, so the same cell wins in all three. Its low 22 bits are a third of
+// the value.
 DEVICE void check(BadCell bad, int input, int k, i64 c, double x) {
     if (!unusable(x) || !bad.words) return;
     const u64 place = ~((u64)input << 37 | (u64)k << 27 | (u64)(bad.first + c)) << 22;

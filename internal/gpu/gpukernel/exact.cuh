@@ -1,14 +1,15 @@
-// The exact sum. An accumulator holds a signed integer, a digit, for each 32 bits of
-// float64's range from 2^-1074 up, and then a flag for what is not finite.
+// This file adds numbers exactly. An accumulator has a digit, which is a signed integer, for each 32 bits of
+// float64's range from 2^-1074 up. After the digits comes a word that is set if a number was not finite.
 #pragma once
 #include "device.cuh"
 
 constexpr int digits = 68, accumulator_words = 72;
 
-// Adding this and taking it away rounds a smaller number to whole units of a digit.
-// In between, the sum's low bits are the count of them.
+// Adding a rounder and taking it away again rounds a smaller number to whole units of the digit at some place.
+// Before it is taken away, the low bits of the sum count those units.
 DEVICE double rounder(int place) { return __builtin_bit_cast(double, (u64)(32 * place + 1) << 52 | 1ull << 51); }
 
+// take_digit removes from x the part that is whole units of a digit, and returns that part.
 DEVICE double take_digit(double &x, double rounder) {
     const double part = (x + rounder) - rounder;
     x -= part;
@@ -16,14 +17,14 @@ DEVICE double take_digit(double &x, double rounder) {
 }
 
 // add_exactly adds x and y of every lane. Each lane cuts them into the eight digits
-// below the warp's largest, which nearly always uses them up. Such parts add with no
+// below the warp's largest number, and nearly always nothing is left over. Such parts add with no
 // error, so the warp sums them itself and makes one atomic add.
 DEVICE void add_exactly(i64 *accumulator, double x, double y) {
     constexpr int window = 8, highest_place = 63;
     const auto exponent = [](double v) { return (int)(bits_of(v) >> 52 & 0x7ff); };
     do {
         const int top = larger((warp_max(larger(exponent(x), exponent(y))) + 51) / 32, window - 1);
-        if (top > highest_place) { // from 2^974, which only a fill value reaches
+        if (top > highest_place) { // This is from 2^974 up, which only a fill value reaches.
             accumulator[digits] = 1;
             return;
         }
@@ -31,7 +32,7 @@ DEVICE void add_exactly(i64 *accumulator, double x, double y) {
 #pragma unroll
         for (int n = 0; n < window; n++) parts[n] = take_digit(x, rounder(top - n)) + take_digit(y, rounder(top - n));
 
-        // At each exchange a lane hands over half of its digits, until it has the one that its number gives.
+        // In each round a lane gives half of its digits to another. It ends with the digit at top - lane() % window.
 #pragma unroll
         for (int round = 1; round <= 3; round++) {
             const int kept = window >> round;

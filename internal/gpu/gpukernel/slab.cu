@@ -1,4 +1,4 @@
-// The fused form for files, whose levels come a slab at a time. The running sums
+// These kernels are the fused form for files, whose levels come a slab at a time. The running sums
 // stay on the device, as six rows: hi and lo of volume, heat and salt.
 #include "columns.cuh"
 
@@ -7,45 +7,59 @@ struct Rows {
     i64 stride;
 
     METHOD Pair get(int sum, i64 c) const { return {values[2 * sum * stride + c], values[(2 * sum + 1) * stride + c]}; }
-    METHOD void set(int sum, i64 c, Pair p) const { values[2 * sum * stride + c] = p.hi, values[(2 * sum + 1) * stride + c] = p.lo; }
+    METHOD void set(int sum, i64 c, Pair p) const {
+        values[2 * sum * stride + c] = p.hi;
+        values[(2 * sum + 1) * stride + c] = p.lo;
+    }
 };
 
 struct Slab {
     i64 columns, first, levels;
-    i64 weighted; // the tracers have been multiplied by the thickness
+    i64 weighted; // whether the tracers have been multiplied by the thickness
     Mask mask;
     Source thickness, temperature, salinity;
     Rows rows;
-    u64 *peaks; // the bits of the largest thickness and tracer, which order as magnitudes do
+    u64 *peaks; // These are the bits of the largest thickness and tracer. Bits are in the same order as magnitudes.
 };
 
 template <class F> DEVICE void add_slab(const Slab &a) {
     const i64 c = thread_number();
     const auto magnitude = [](double x) { return (i64)bits_of(__builtin_fabs(x)); };
-    i64 thickest = 0, peak = 0;
+    i64 thickness_peak = 0, tracer_peak = 0;
     if (c < a.columns) {
-        Pair v = a.rows.get(0, c), h = a.rows.get(1, c), s = a.rows.get(2, c);
+        Pair volume = a.rows.get(0, c), heat = a.rows.get(1, c), salt = a.rows.get(2, c);
 #pragma unroll 1
         for (int l = 0; l < a.levels; l++) {
             const bool wet = a.mask.wet(c, a.first + l);
-            const double e = a.thickness.get<F>(wet, c, l), t = a.temperature.get<F>(wet, c, l), x = a.salinity.get<F>(wet, c, l);
-            thickest = larger(thickest, magnitude(e)), peak = larger(peak, larger(magnitude(t), magnitude(x)));
-            v.add(e), h.add(a.weighted ? 1 : e, t), s.add(a.weighted ? 1 : e, x);
+            const double thickness = a.thickness.get<F>(wet, c, l);
+            const double temperature = a.temperature.get<F>(wet, c, l);
+            const double salinity = a.salinity.get<F>(wet, c, l);
+            thickness_peak = larger(thickness_peak, magnitude(thickness));
+            tracer_peak = larger(tracer_peak, larger(magnitude(temperature), magnitude(salinity)));
+            volume.add(thickness);
+            heat.add(a.weighted ? 1 : thickness, temperature);
+            salt.add(a.weighted ? 1 : thickness, salinity);
         }
-        a.rows.set(0, c, v), a.rows.set(1, c, h), a.rows.set(2, c, s);
+        a.rows.set(0, c, volume);
+        a.rows.set(1, c, heat);
+        a.rows.set(2, c, salt);
     }
-    thickest = warp_max(thickest), peak = warp_max(peak);
-    if (lane() == 0) atomic_max(a.peaks, thickest), atomic_max(a.peaks + 1, peak);
+    thickness_peak = warp_max(thickness_peak);
+    tracer_peak = warp_max(tracer_peak);
+    if (lane() == 0) {
+        atomic_max(a.peaks, thickness_peak);
+        atomic_max(a.peaks + 1, tracer_peak);
+    }
 }
 
 PRECISE_KERNELS(add_slab, Slab)
 
 struct Reduction {
     i64 columns;
-    const int *chosen; // the columns, or null for the first so many
+    const int *chosen; // These are the numbers of the columns. If it is null, they count up from 0.
     Rows rows;
     const double *area;
-    i64 *sums; // the three, and the area of the columns that have a volume
+    i64 *sums; // The accumulators are for volume, heat and salt, and for the area of the columns that have a volume.
 };
 
 KERNEL(reduce_columns, Reduction) {

@@ -1,5 +1,5 @@
-// The staged form, a kernel to a stage: the terms of every cell, the filter, the
-// flattening and the DDPDD sum. It is the baseline of the fused form.
+// These kernels are the four stages of the staged form: the terms of every cell, the filter, the
+// flattening and the DDPDD sum. The benchmarks compare the fused form with them.
 #include "columns.cuh"
 
 // A launch has a row of blocks for each level.
@@ -7,13 +7,13 @@ DEVICE int level() { return block_index().y; }
 
 struct Terms {
     i64 columns;
-    i64 weighted; // the tracers have been multiplied by the thickness
-    i64 record;   // the initial state is to be set from this one, and counts as 0
+    i64 weighted; // whether the tracers have been multiplied by the thickness
+    i64 record;   // whether to save this state as the initial one, which then counts as 0 in this launch
     Mask mask;
-    i64 first; // the mask's level at the arrays' first
+    i64 first; // the level of the mask that the arrays start at
     const double *area;
     Source thickness, temperature, salinity;
-    double *initial_area, *initial[3]; // null for an empty ocean
+    double *initial_area, *initial[3]; // These are null if the initial state is an empty ocean.
     i64 initial_stride;
     double *work[4]; // the changes of volume, heat and salt, and the volume
     BadCell bad;
@@ -23,22 +23,27 @@ template <class F> DEVICE void stage_terms(const Terms &a) {
     const i64 c = thread_number(), k = level();
     if (c >= a.columns) return;
     const bool wet = a.mask.wet(c, a.first + k);
-    const double e = a.thickness.get<F>(wet, c, k), t = a.temperature.get<F>(wet, c, k), s = a.salinity.get<F>(wet, c, k);
-    const double area = a.area[c], volume = area * e, weight = a.weighted ? area : volume;
-    const double now[3] = {volume, weight * t, weight * s}, held[3] = {e, e * t, e * s};
-    const i64 n = k * a.columns + c, then = k * a.initial_stride + c;
-    const bool changes = a.initial_area && !a.record;
-    const double initial_area = load_if(changes, a.initial_area + c);
+    const double thickness = a.thickness.get<F>(wet, c, k);
+    const double temperature = a.temperature.get<F>(wet, c, k);
+    const double salinity = a.salinity.get<F>(wet, c, k);
+    const double area = a.area[c], volume = area * thickness, weight = a.weighted ? area : volume;
+    const double contents[3] = {volume, weight * temperature, weight * salinity};
+    const double per_area[3] = {thickness, thickness * temperature, thickness * salinity};
+    const i64 n = k * a.columns + c, n_initial = k * a.initial_stride + c;
+    const bool has_initial = a.initial_area && !a.record;
+    const double initial_area = load_if(has_initial, a.initial_area + c);
     double initial[3];
 #pragma unroll
-    for (int q = 0; q < 3; q++) initial[q] = load_if(changes, a.initial[q] + then);
+    for (int q = 0; q < 3; q++) initial[q] = load_if(has_initial, a.initial[q] + n_initial);
 #pragma unroll
     for (int q = 0; q < 3; q++) {
-        a.work[q][n] = now[q] - initial_area * initial[q];
-        if (a.record) a.initial[q][then] = held[q];
+        a.work[q][n] = contents[q] - initial_area * initial[q];
+        if (a.record) a.initial[q][n_initial] = per_area[q];
     }
     a.work[3][n] = volume;
-    check(a.bad, 0, k, c, e), check(a.bad, 1, k, c, t), check(a.bad, 2, k, c, s);
+    check(a.bad, 0, k, c, thickness);
+    check(a.bad, 1, k, c, temperature);
+    check(a.bad, 2, k, c, salinity);
     if (a.record && k == 0) a.initial_area[c] = area;
 }
 
@@ -47,7 +52,7 @@ PRECISE_KERNELS(stage_terms, Terms)
 struct Stage {
     i64 columns;
     double *work, *flat;
-    const u8 *counted;
+    const u8 *counted; // The filter drops the columns whose byte is 0.
 };
 
 KERNEL(stage_filter, Stage) {

@@ -1,108 +1,126 @@
-// A model's step in the fused form: a thread sums a column, and its warp adds to
+// These kernels sum a model's step in the fused form. A thread sums a column, and its warp adds to
 // the exact accumulators.
 #include "columns.cuh"
 
 // These numbers repeat internal/kernel/step.go.
 enum { volume = 1, heat, salt, surface_heat = 5, surface_salt, upwelled_heat = 12, upwelled_salt, num_terms = 15 };
-enum { in_thickness, in_temperature, in_salinity, in_upwelling, in_temperature_before, in_salinity_before, in_ssh, num_inputs = 22 };
+enum { in_thickness, in_temperature, in_salinity, in_upwelling, in_temperature_before, in_salinity_before, in_ssh };
+constexpr int num_inputs = 22;
 
 // Atomic adds to one line of memory hold up the loads that share its part of the
-// cache. So the blocks are dealt among many copies of the sums, which gather then
-// adds. A copy has the accumulators, and then the words of a bad cell.
+// cache. So the blocks are shared among many copies of the sums, and the kernel gather then
+// adds the copies. A copy has the accumulators, and then the words of a bad cell.
 constexpr int copies = 32, copy_words = num_terms * accumulator_words + 8;
 
 struct Step {
     i64 columns;
     i64 depth;
-    i64 cells;  // 0 if the 3-D sums are left to the staged form
-    i64 linear; // the free surface is
+    i64 sum_cells;      // This is 0 if the 3-D sums are left to the staged form.
+    i64 linear_surface; // whether the free surface is linear
     Mask mask;
     const double *area;
     i64 *sums;
     BadCell bad;
     Source inputs[num_inputs];
-    i64 num_flat;
+    i64 num_2d;
     struct {
         int input, term;
-    } flat[num_inputs - in_ssh]; // the 2-D inputs that there are
+    } inputs_2d[num_inputs - in_ssh]; // the 2-D inputs that are present
 };
 
-template <class F> DEVICE double checked(const Step &a, int input, bool wet, i64 c, int k) {
+// load_checked returns a value of an input, or 0 in a dry cell. It records the value if that is unusable.
+template <class F> DEVICE double load_checked(const Step &a, int input, bool wet, i64 c, int k) {
     const double x = a.inputs[input].get<F>(wet, c, k);
     check(a.bad, input, k, c, x);
     return x;
 }
 
-template <class F> DEVICE void search(const Step &a, i64 c) {
+// find_bad_cell records the first unusable value of the state in a column.
+template <class F> DEVICE void find_bad_cell(const Step &a, i64 c) {
 #pragma unroll 1
     for (int input = in_thickness; input <= in_salinity; input++)
 #pragma unroll 1
         for (int k = 0; k < a.depth; k++)
-            if (unusable(checked<F>(a, input, a.mask.wet(c, k), c, k))) return;
+            if (unusable(load_checked<F>(a, input, a.mask.wet(c, k), c, k))) return;
 }
 
 template <class F> DEVICE void step(const Step &a) {
-    constexpr int together = 32 / sizeof(F); // levels whose loads are under way at once
+    constexpr int together = 32 / sizeof(F); // The loads of so many levels are under way at once.
     const i64 c = thread_number();
     const bool inside = c < a.columns;
     const int depth = a.depth;
-    const auto accumulator = [&](int term) { return a.sums + (block_index().x % copies * copy_words + term * accumulator_words); };
-    const auto byte = [&](int k) { return load_if(inside && k < depth, a.mask.planes + ((k >> 3) * a.mask.stride + c)); };
+    const auto accumulator = [&](int term) {
+        return a.sums + (block_index().x % copies * copy_words + term * accumulator_words);
+    };
+    const auto byte = [&](int k) {
+        return load_if(inside && k < depth, a.mask.planes + (plane_of(k) * a.mask.stride + c));
+    };
 
-    Pair v, h, s;
+    Pair volume_sum, heat_sum, salt_sum;
     int top = -1;
     bool bad = false;
-    const F *thickness = a.inputs[in_thickness].at<F>(c, 0), *temperature = a.inputs[in_temperature].at<F>(c, 0),
-            *salinity = a.inputs[in_salinity].at<F>(c, 0);
+    const F *thickness = a.inputs[in_thickness].at<F>(c, 0);
+    const F *temperature = a.inputs[in_temperature].at<F>(c, 0);
+    const F *salinity = a.inputs[in_salinity].at<F>(c, 0);
     unsigned next = byte(0);
 #pragma unroll 1
     for (int k = 0; k < depth; k += together) {
-        const unsigned bits = next << k % 8 & 0xff;
+        const unsigned bits = bits_from(next, k);
         next = byte(k + together);
-        if (top < 0 && bits) top = k + __builtin_clz(bits) - 24;
-        if (!a.cells) continue;
-        F e[together], t[together], x[together];
+        if (top < 0 && bits) top = first_wet(bits, k);
+        if (!a.sum_cells) continue;
+        F e[together], t[together], s[together]; // thickness, temperature and salinity
 #pragma unroll
         for (int l = 0; l < together; l++) {
-            const unsigned wet = bits & 0x80 >> l;
-            e[l] = load_if(wet, thickness), t[l] = load_if(wet, temperature), x[l] = load_if(wet, salinity);
-            thickness += a.inputs[in_thickness].stride, temperature += a.inputs[in_temperature].stride, salinity += a.inputs[in_salinity].stride;
+            const unsigned wet = bits & level_bit(l);
+            e[l] = load_if(wet, thickness);
+            t[l] = load_if(wet, temperature);
+            s[l] = load_if(wet, salinity);
+            thickness += a.inputs[in_thickness].stride;
+            temperature += a.inputs[in_temperature].stride;
+            salinity += a.inputs[in_salinity].stride;
         }
-        // This keeps the compiler from putting loads off, and the warps on the lines that they share.
+        // This stops the compiler from delaying the loads. It also keeps the warps together, as they share cache lines.
         sync_block();
         if (!bits) continue;
 #pragma unroll
-        for (int l = 0; l < together; l++) { // a dry cell adds 0, which changes no bit
-            bad |= unusable(e[l]) | unusable(t[l]) | unusable(x[l]);
-            v.add(e[l]), h.add(e[l], t[l]), s.add(e[l], x[l]);
+        for (int l = 0; l < together; l++) { // A dry cell adds 0, which changes no bit.
+            bad |= unusable(e[l]) | unusable(t[l]) | unusable(s[l]);
+            volume_sum.add(e[l]);
+            heat_sum.add(e[l], t[l]);
+            salt_sum.add(e[l], s[l]);
         }
     }
     const bool wet = top >= 0;
     if (!any_lane(wet)) return;
-    if (bad) search<F>(a, c);
+    if (bad) find_bad_cell<F>(a, c);
 
     // Each 2-D input is loaded while the sum before it is reduced.
-    const auto flat = [&](int n) { return n < a.num_flat ? a.inputs[a.flat[n].input].get<F>(wet, c, 0) : 0; };
+    const auto load_2d = [&](int n) { return n < a.num_2d ? a.inputs[a.inputs_2d[n].input].get<F>(wet, c, 0) : 0; };
     const double area = load_if(inside, a.area + c);
-    double ahead = flat(0);
-    const double ssh = ahead; // if the free surface is linear
-    v.reduce(area, accumulator(volume)), h.reduce(area, accumulator(heat)), s.reduce(area, accumulator(salt));
+    double ahead = load_2d(0);
+    const double ssh = ahead; // With a linear free surface, the first 2-D input is the sea level.
+    volume_sum.reduce(area, accumulator(volume));
+    heat_sum.reduce(area, accumulator(heat));
+    salt_sum.reduce(area, accumulator(salt));
 #pragma unroll 1
-    for (int n = 0; n < a.num_flat; n++) {
+    for (int n = 0; n < a.num_2d; n++) {
         const Pair value{ahead, 0};
-        ahead = flat(n + 1);
-        check(a.bad, a.flat[n].input, 0, c, value.hi);
-        value.reduce(area, accumulator(a.flat[n].term));
+        ahead = load_2d(n + 1);
+        check(a.bad, a.inputs_2d[n].input, 0, c, value.hi);
+        value.reduce(area, accumulator(a.inputs_2d[n].term));
     }
-    if (!a.linear) return;
+    if (!a.linear_surface) return;
 
-    // The two tracers at the top, times the sea level, and then the earlier two times the upwelling.
+    // The first two products are the sea level times the tracers in the top cell.
+    // The other two are the upwelling times the tracers of the time level before.
     const bool advected = a.inputs[in_upwelling].values;
-    const double w = checked<F>(a, in_upwelling, wet && advected, c, top);
+    const double w = load_checked<F>(a, in_upwelling, wet && advected, c, top);
 #pragma unroll 1
     for (int n = 0; n < (advected ? 4 : 2); n++) {
         Pair product;
-        product.add(n < 2 ? ssh : w, checked<F>(a, n < 2 ? in_temperature + n : in_temperature_before + n - 2, wet, c, top));
+        product.add(n < 2 ? ssh : w,
+                    load_checked<F>(a, n < 2 ? in_temperature + n : in_temperature_before + n - 2, wet, c, top));
         product.reduce(area, accumulator(n < 2 ? surface_heat + n : upwelled_heat + n - 2));
     }
 }
@@ -111,16 +129,19 @@ PRECISE_KERNELS(step, Step, FOUR_BLOCKS)
 
 struct Gather {
     i64 *sums;
-    i64 *result; // on the host
+    i64 *result; // This is in the memory of the host.
 };
 
 // A block adds some words of every copy, and leaves 0 for the next step.
 KERNEL(gather, Gather) {
     constexpr int words = 8, groups = block_threads / words;
     SHARED i64 totals[groups][words];
-    const int group = thread_index().x / words, place = thread_index().x % words, word = block_index().x * words + place;
+    const int group = thread_index().x / words, place = thread_index().x % words;
+    const int word = block_index().x * words + place;
     static_assert(groups == copies);
-    i64 &mine = a.sums[group * copy_words + word], total = totals[group][place] = mine;
+    i64 &mine = a.sums[group * copy_words + word];
+    i64 total = mine;
+    totals[group][place] = total;
     if (total != 0) mine = 0;
     sync_block();
     if (group > 0) return;
@@ -132,7 +153,8 @@ struct Rectangle {
     i64 nx, ny;
     Source from;
     void *to;
-    i64 to_stride, widen; // the copy is float64, whatever the source is
+    i64 to_stride;
+    i64 widen; // whether the copy is float64, whatever the source is
 };
 
 template <class F> DEVICE void copy_rectangle(const Rectangle &a) {
@@ -146,13 +168,13 @@ template <class F> DEVICE void copy_rectangle(const Rectangle &a) {
 PRECISE_KERNELS(copy_rectangle, Rectangle)
 
 struct Read {
-    i64 bytes; // of each array
+    i64 bytes; // the size of each array
     const void *arrays[3];
     i64 *sink;
 };
 
-// plain_read loads three arrays and does next to nothing with them: the least
-// that any budget can cost. They must be aligned to 16 bytes.
+// plain_read loads three arrays and does next to nothing with them. No budget
+// can cost less. They must be aligned to 16 bytes.
 KERNEL(plain_read, Read) {
     struct alignas(16) Wide {
         i64 x, y;

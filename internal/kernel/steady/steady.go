@@ -1,19 +1,19 @@
-// Package steady has elementary functions whose bits are the same on every
-// processor, which those of package math are not. Each is within two units in the last place.
+// Package steady has functions that give the same bits on every processor, which those of package math do not.
+// Sin, Cos and Exp are each within two units in the last place of the true value.
 package steady
 
 import "math"
 
-// The parts of pi/2 and of ln 2 that a float64 holds, and the rest.
+// Each Hi is the part of pi/2 or of ln 2 that a float64 holds, and each Lo is the rest.
 const (
-	quarterHi = 0x1.921fb54442d18p0
-	quarterLo = math.Pi/2 - quarterHi
-	ln2Hi     = 0x1.62e42fefa39efp-1
-	ln2Lo     = math.Ln2 - ln2Hi
+	halfPiHi = 0x1.921fb54442d18p0
+	halfPiLo = math.Pi/2 - halfPiHi
+	ln2Hi    = 0x1.62e42fefa39efp-1
+	ln2Lo    = math.Ln2 - ln2Hi
 )
 
-// taylor holds 1/n!.
-var taylor = func() (c [19]float64) {
+// inverseFactorials holds 1/n!.
+var inverseFactorials = func() (c [19]float64) {
 	factorial := 1.0
 	for n := range c {
 		factorial *= float64(max(n, 1))
@@ -24,8 +24,9 @@ var taylor = func() (c [19]float64) {
 
 // series returns the sum over m of x^m / (first + m step)!.
 func series(x float64, first, step int) (sum float64) {
-	for n := first + (len(taylor)-1-first)/step*step; n >= first; n -= step {
-		sum = math.FMA(sum, x, taylor[n])
+	last := first + (len(inverseFactorials)-1-first)/step*step
+	for n := last; n >= first; n -= step {
+		sum = math.FMA(sum, x, inverseFactorials[n])
 	}
 	return sum
 }
@@ -38,14 +39,14 @@ func reduce(x, hi, lo float64) (units int, rest float64) {
 
 // sine returns sin(x + quarters pi/2).
 func sine(x float64, quarters int) float64 {
-	k, r := reduce(x, quarterHi, quarterLo)
-	k += quarters
-	square := -r * r
-	y := math.FMA(r*square, series(square, 3, 2), r)
-	if k&1 != 0 {
-		y = series(square, 0, 2)
+	quadrant, rest := reduce(x, halfPiHi, halfPiLo)
+	quadrant += quarters
+	minusSquare := -rest * rest
+	y := math.FMA(rest*minusSquare, series(minusSquare, 3, 2), rest) // This is sin(rest).
+	if quadrant&1 != 0 {
+		y = series(minusSquare, 0, 2) // This is cos(rest).
 	}
-	if k&2 != 0 {
+	if quadrant&2 != 0 {
 		return -y
 	}
 	return y
@@ -59,6 +60,6 @@ func Cos(x float64) float64 { return sine(x, 1) }
 
 // Exp returns e^x, for x of up to some thousands in size.
 func Exp(x float64) float64 {
-	k, r := reduce(x, ln2Hi, ln2Lo)
-	return math.Ldexp(series(r, 0, 1), k)
+	doublings, rest := reduce(x, ln2Hi, ln2Lo)
+	return math.Ldexp(series(rest, 0, 1), doublings)
 }

@@ -8,15 +8,15 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// Fields of kernel.pass, each eight bytes.
+// These are the fields of kernel.pass, in order. Each has eight bytes.
 const (
 	argRows = iota
 	argRowBytes
 	argWet
 	argColumns
-	argE
-	argT
-	argS
+	argThickness
+	argTemperature
+	argSalinity
 	argStrideBytes
 	argFirst
 	argLevels
@@ -28,30 +28,32 @@ const prefetchBytes = 384
 
 // A variant is one version of addPortable.
 type variant struct {
-	wide     bool // AVX-512 rather than AVX2
-	single   bool // float32 input
-	weighted bool // the tracers are not multiplied by the thickness
+	avx512   bool // whether it uses AVX-512, and not AVX2
+	single   bool // whether the arrays are float32
+	weighted bool // whether the tracers have been multiplied by the thickness already
 }
 
 func (v variant) name() string {
-	pick := func(b bool, yes, no string) string {
-		if b {
-			return yes
-		}
-		return no
+	name := "add"
+	if v.weighted {
+		name += "Weighted"
 	}
-	return "add" + pick(v.weighted, "Weighted", "") + pick(v.single, "32", "64") + pick(v.wide, "AVX512", "AVX2")
+	name += fmt.Sprint(8 * v.elementBytes())
+	if v.avx512 {
+		return name + "AVX512"
+	}
+	return name + "AVX2"
 }
 
 func (v variant) vector() VecVirtual {
-	if v.wide {
+	if v.avx512 {
 		return ZMM()
 	}
 	return YMM()
 }
 
 func (v variant) lanes() int {
-	if v.wide {
+	if v.avx512 {
 		return 8
 	}
 	return 4
@@ -64,114 +66,182 @@ func (v variant) elementBytes() int {
 	return 8
 }
 
+// maskLaneBits returns the width of a lane of the mask's vector. AVX2 loads float32 with a mask of 32-bit lanes.
+func (v variant) maskLaneBits() int {
+	if v.single && !v.avx512 {
+		return 32
+	}
+	return 64
+}
+
+// A generator writes one variant, and holds the registers that last through the whole function.
+type generator struct {
+	variant
+	pass Register
+
+	upperRows, lowerRows GPVirtual // These point to rows 0 and 3 of the running sums.
+	rowBytes             GPVirtual
+	wet                  GPVirtual
+	columnsLeft          GPVirtual
+	arrays               [3]GPVirtual // thickness, temperature and salinity
+
+	thicknessPeak, tracerPeak VecVirtual
+	zeroOrNaN                 VecVirtual // A lane becomes NaN if a sum is not finite.
+	magnitude                 VecVirtual // This has every bit but the sign.
+}
+
 func (v variant) generate() {
 	TEXT(v.name(), NOSPLIT, "func(p *byte) (thickness, tracers float64)")
 	Pragma("noescape")
 	Doc(fmt.Sprintf("%s is addPortable, %d columns at a time. p points to a pass.", v.name(), v.lanes()))
 
-	p := Load(Param("p"), GP64())
-	arg := func(field int) Mem { return Mem{Base: p, Disp: 8 * field} }
-	load := func(field int) GPVirtual {
-		r := GP64()
-		MOVQ(arg(field), r)
-		return r
-	}
-	rows, rowBytes, wet, left := load(argRows), load(argRowBytes), load(argWet), load(argColumns)
-	arrays := []GPVirtual{load(argE), load(argT), load(argS)}
-	lowerRows := GP64()
-	LEAQ(Mem{Base: rows, Index: rowBytes, Scale: 2}, lowerRows)
-	ADDQ(rowBytes, lowerRows)
-	row := func(n int) Mem {
-		m := Mem{Base: []GPVirtual{rows, lowerRows}[n/3]}
-		if n%3 > 0 {
-			m.Index, m.Scale = rowBytes, uint8(n%3)
-		}
-		return m
-	}
-
-	Comment("A shift by this much puts the first level's bit in the sign of a lane.")
-	shift, first := AllocLocal(16), load(argFirst)
-	if v.single && !v.wide {
-		ADDQ(Imm(24), first)
-	} else {
-		ADDQ(Imm(56), first)
-	}
-	MOVQ(first, shift)
-	thickest, peak, poison := v.vector(), v.vector(), v.vector()
-	for _, x := range []VecVirtual{thickest, peak, poison} {
-		VXORPD(x, x, x)
-	}
-	magnitude := magnitudeMask(v.vector())
+	g := generator{variant: v, pass: Load(Param("p"), GP64())}
+	g.loadPointers()
+	shift := g.maskShift()
+	g.thicknessPeak = zeroed(v.vector())
+	g.tracerPeak = zeroed(v.vector())
+	g.zeroOrNaN = zeroed(v.vector())
+	g.magnitude = magnitudeMask(v.vector())
 
 	Label("columns")
-	bits := load(argBits)
-	if v.wide {
-		TESTQ(bits, Mem{Base: wet})
+	g.jumpIfDry("next")
+	g.addColumns(g.loadMask(Mem{Base: g.wet}, shift))
+
+	Label("next")
+	g.moveToNextColumns()
+	JNZ(LabelRef("columns"))
+
+	g.returnPeaks()
+}
+
+// arg returns a field of the pass.
+func (g *generator) arg(field int) Mem { return Mem{Base: g.pass, Disp: 8 * field} }
+
+// load returns a new register that holds a field of the pass.
+func (g *generator) load(field int) GPVirtual {
+	r := GP64()
+	MOVQ(g.arg(field), r)
+	return r
+}
+
+func (g *generator) loadPointers() {
+	g.upperRows = g.load(argRows)
+	g.rowBytes = g.load(argRowBytes)
+	g.wet = g.load(argWet)
+	g.columnsLeft = g.load(argColumns)
+	g.arrays = [...]GPVirtual{g.load(argThickness), g.load(argTemperature), g.load(argSalinity)}
+	g.lowerRows = GP64()
+	LEAQ(Mem{Base: g.upperRows, Index: g.rowBytes, Scale: 2}, g.lowerRows)
+	ADDQ(g.rowBytes, g.lowerRows)
+}
+
+// row returns the place of the present columns in one of the six rows of running sums.
+func (g *generator) row(n int) Mem {
+	m := Mem{Base: g.upperRows}
+	if n >= 3 {
+		m.Base = g.lowerRows
+	}
+	if n%3 > 0 {
+		m.Index = g.rowBytes
+		m.Scale = uint8(n % 3)
+	}
+	return m
+}
+
+// maskShift stores the shift that puts the bit of the pass's first level in the sign of a lane.
+//
+// It relies on the bit layout of a mask, which domain/maskbits.go defines: the uppermost of a byte's levels is in
+// the highest bit. So each further shift by one bit brings the next level down into the sign.
+func (g *generator) maskShift() Mem {
+	const levelsPerByte = 8
+	Comment("A shift by this much puts the first level's bit in the sign of a lane.")
+	shift := AllocLocal(16)
+	first := g.load(argFirst)
+	ADDQ(Imm(uint64(g.maskLaneBits()-levelsPerByte)), first)
+	MOVQ(first, shift)
+	return shift
+}
+
+// jumpIfDry jumps to a label if the present columns have no wet cell in the levels of the pass.
+func (g *generator) jumpIfDry(label string) {
+	bits := g.load(argBits)
+	if g.avx512 {
+		TESTQ(bits, Mem{Base: g.wet})
 	} else {
-		TESTL(bits.As32(), Mem{Base: wet})
+		TESTL(bits.As32(), Mem{Base: g.wet})
 	}
-	JZ(LabelRef("next"))
-	mask := v.loadMask(Mem{Base: wet}, shift)
-	var sums [6]VecVirtual
+	JZ(LabelRef(label))
+}
+
+// addColumns adds all the levels of the pass to the running sums of the present columns.
+func (g *generator) addColumns(mask VecVirtual) {
+	var sums [6]VecVirtual // hi and lo of volume, heat and salt
 	for n := range sums {
-		sums[n] = v.vector()
-		VMOVUPD(row(n), sums[n])
+		sums[n] = g.vector()
+		VMOVUPD(g.row(n), sums[n])
 	}
-	offset, levels := GP64(), load(argLevels)
+	offset := GP64()
+	levelsLeft := g.load(argLevels)
 	XORQ(offset, offset)
 
 	Label("levels")
-	cell := v.cellLoader(mask, magnitude)
-	at := func(n int) Mem { return Mem{Base: arrays[n], Index: offset, Scale: 1} }
-	e := cell(at(0), thickest)
-	addValue(v, sums[0], sums[1], e)
+	loadCells := g.cellLoader(mask, g.magnitude)
+	at := func(array int) Mem { return Mem{Base: g.arrays[array], Index: offset, Scale: 1} }
+	thickness := loadCells(at(0), g.thicknessPeak)
+	addValue(g.variant, sums[0], sums[1], thickness)
 	for n := 1; n < 3; n++ {
-		if v.weighted {
-			addValue(v, sums[2*n], sums[2*n+1], cell(at(n), peak))
+		tracer := loadCells(at(n), g.tracerPeak)
+		if g.weighted {
+			addValue(g.variant, sums[2*n], sums[2*n+1], tracer)
 		} else {
-			addProduct(v, sums[2*n], sums[2*n+1], e, cell(at(n), peak))
+			addProduct(g.variant, sums[2*n], sums[2*n+1], thickness, tracer)
 		}
 	}
-	if v.single && !v.wide {
+	// Doubling a lane of the mask shifts the next level's bit into its sign.
+	if g.maskLaneBits() == 32 {
 		VPADDD(mask, mask, mask)
 	} else {
 		VPADDQ(mask, mask, mask)
 	}
-	ADDQ(arg(argStrideBytes), offset)
-	DECQ(levels)
+	ADDQ(g.arg(argStrideBytes), offset)
+	DECQ(levelsLeft)
 	JNZ(LabelRef("levels"))
 
 	for n := range sums {
-		VMOVUPD(sums[n], row(n))
+		VMOVUPD(sums[n], g.row(n))
 	}
 	Comment("x - x is NaN if x is not finite, and otherwise has no bits set.")
 	VADDPD(sums[3], sums[1], sums[1])
 	VADDPD(sums[5], sums[1], sums[1])
 	VSUBPD(sums[1], sums[1], sums[1])
-	VORPD(sums[1], poison, poison)
+	VORPD(sums[1], g.zeroOrNaN, g.zeroOrNaN)
+}
 
-	Label("next")
-	for _, a := range arrays {
-		ADDQ(Imm(uint64(v.lanes()*v.elementBytes())), a)
+// moveToNextColumns moves every pointer on by a vector of columns. It sets the zero flag if no column is left.
+func (g *generator) moveToNextColumns() {
+	lanes := uint64(g.lanes())
+	for _, array := range g.arrays {
+		ADDQ(Imm(lanes*uint64(g.elementBytes())), array)
 	}
-	ADDQ(Imm(uint64(8*v.lanes())), rows)
-	ADDQ(Imm(uint64(8*v.lanes())), lowerRows)
-	ADDQ(Imm(uint64(v.lanes())), wet)
-	SUBQ(Imm(uint64(v.lanes())), left)
-	JNZ(LabelRef("columns"))
+	ADDQ(Imm(8*lanes), g.upperRows)
+	ADDQ(Imm(8*lanes), g.lowerRows)
+	ADDQ(Imm(lanes), g.wet)
+	SUBQ(Imm(lanes), g.columnsLeft)
+}
 
-	result := fold(peak, VMAXPD)
-	VADDSD(fold(poison, VORPD), result, result)
-	thickness := fold(thickest, VMAXPD)
+func (g *generator) returnPeaks() {
+	tracers := fold(g.tracerPeak, VMAXPD)
+	VADDSD(fold(g.zeroOrNaN, VORPD), tracers, tracers)
+	thickness := fold(g.thicknessPeak, VMAXPD)
 	VZEROUPPER()
 	Store(thickness, ReturnIndex(0))
-	Store(result, ReturnIndex(1))
+	Store(tracers, ReturnIndex(1))
 	RET()
 }
 
-// loadMask spreads a byte of the mask over each lane that a load will fill.
+// loadMask puts each column's byte of the mask into the column's lane, and shifts it.
 func (v variant) loadMask(bytes, shift Mem) VecVirtual {
-	if v.single && !v.wide {
+	if v.maskLaneBits() == 32 {
 		mask := XMM()
 		VPMOVZXBD(bytes, mask)
 		VPSLLD(shift, mask, mask)
@@ -187,7 +257,7 @@ func (v variant) loadMask(bytes, shift Mem) VecVirtual {
 // and raises a peak. Dry lanes become zero, and their memory is not touched.
 func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecVirtual) VecVirtual {
 	var k OpmaskVirtual
-	if v.wide {
+	if v.avx512 {
 		k = K()
 		VPMOVQ2M(mask, k)
 	}
@@ -195,9 +265,9 @@ func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecV
 		x := v.vector()
 		PREFETCHT0(from.Offset(prefetchBytes))
 		switch {
-		case v.wide && v.single:
+		case v.avx512 && v.single:
 			VCVTPS2PD_Z(from, k, x)
-		case v.wide:
+		case v.avx512:
 			VMOVUPD_Z(from, k, x)
 		case v.single:
 			VMASKMOVPS(from, mask, x.AsX())
@@ -205,7 +275,7 @@ func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecV
 		default:
 			VMASKMOVPD(from, mask, x)
 		}
-		if v.wide {
+		if v.avx512 {
 			const largerMagnitude = 0b1011
 			VRANGEPD(Imm(largerMagnitude), x, peak, peak)
 		} else {
@@ -217,6 +287,7 @@ func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecV
 	}
 }
 
+// addValue and addProduct write the functions of those names in portable.go.
 func addValue(v variant, hi, lo, a VecVirtual) {
 	s := v.vector()
 	VADDPD(a, hi, s)
@@ -236,7 +307,7 @@ func addProduct(v variant, hi, lo, a, b VecVirtual) {
 	finishSum(v, hi, lo, s, func(t VecVirtual) { VFMSUB231PD(a, b, t) })
 }
 
-// finishSum completes a two-sum, given s. termLess turns t into term - t.
+// finishSum completes a two-sum, given the rounded sum s. The function termLess must turn t into the term less t.
 func finishSum(v variant, hi, lo, s VecVirtual, termLess func(t VecVirtual)) {
 	t, u := v.vector(), v.vector()
 	VSUBPD(hi, s, t)
@@ -248,6 +319,12 @@ func finishSum(v variant, hi, lo, s VecVirtual, termLess func(t VecVirtual)) {
 	VMOVAPD(s, hi)
 }
 
+// zeroed sets x to zero, and returns it.
+func zeroed(x VecVirtual) VecVirtual {
+	VXORPD(x, x, x)
+	return x
+}
+
 // magnitudeMask fills x with every bit but the sign.
 func magnitudeMask(x VecVirtual) VecVirtual {
 	r := GP64()
@@ -257,7 +334,7 @@ func magnitudeMask(x VecVirtual) VecVirtual {
 	return x
 }
 
-// fold combines the lanes of x, which it destroys, into the lowest.
+// fold combines the lanes of x with an instruction, and leaves the result in the lowest lane. It destroys the rest.
 func fold(x VecVirtual, op func(...Op)) Register {
 	upper := YMM()
 	if x.Size() == 64 {

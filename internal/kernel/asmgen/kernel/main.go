@@ -1,4 +1,4 @@
-// Command kernel writes the vector twins of the column kernel.
+// Command kernel writes the vector versions of the functions in portable.go, in AVX2 and AVX-512.
 package main
 
 import (
@@ -7,10 +7,10 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	for _, wide := range []bool{false, true} {
+	for _, avx512 := range []bool{false, true} {
 		for _, single := range []bool{false, true} {
 			for _, weighted := range []bool{false, true} {
-				variant{wide, single, weighted}.generate()
+				variant{avx512: avx512, single: single, weighted: weighted}.generate()
 			}
 		}
 	}

@@ -11,7 +11,8 @@ func read() {
 	Pragma("noescape")
 	Doc("read loads n bytes, a positive multiple of 64, from each of three arrays.")
 	arrays := []Register{Load(Param("a"), GP64()), Load(Param("b"), GP64()), Load(Param("c"), GP64())}
-	n, i := Load(Param("n"), GP64()), GP64()
+	n := Load(Param("n"), GP64())
+	i := GP64()
 	XORQ(i, i)
 	seen := []VecVirtual{zeros(), zeros()}
 

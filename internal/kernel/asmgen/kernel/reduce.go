@@ -6,11 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-func zeros() VecVirtual {
-	x := YMM()
-	VXORPD(x, x, x)
-	return x
-}
+func zeros() VecVirtual { return zeroed(YMM()) }
 
 func weigh() {
 	TEXT("weigh", NOSPLIT, "func(hi, lo, area *float64, n int) (peakHi, peakLo float64)")
@@ -18,13 +14,16 @@ func weigh() {
 	Doc("weigh replaces hi and lo with the two terms that reducePortable adds, and",
 		"returns the largest magnitude of each, or NaN. n is a positive multiple of 8.")
 	hi, lo, area := Load(Param("hi"), GP64()), Load(Param("lo"), GP64()), Load(Param("area"), GP64())
-	n, i := Load(Param("n"), GP64()), GP64()
+	n := Load(Param("n"), GP64())
+	i := GP64()
 	XORQ(i, i)
-	magnitude, peakHi, peakLo, poison := magnitudeMask(YMM()), zeros(), zeros(), zeros()
+	magnitude := magnitudeMask(YMM())
+	peakHi, peakLo := zeros(), zeros()
+	zeroOrNaN := zeros() // A lane becomes NaN if a term is not finite.
 
 	Label("loop")
 	at := func(base Register) Mem { return Mem{Base: base, Index: i, Scale: 8} }
-	a, p, r := YMM(), YMM(), YMM()
+	a, p, r := YMM(), YMM(), YMM() // These are A, p and r in the documentation of package kernel.
 	VMOVUPD(at(area), a)
 	VMOVUPD(at(hi), r)
 	VMULPD(a, r, p)
@@ -37,17 +36,18 @@ func weigh() {
 	VMAXPD(p, peakHi, peakHi)
 	VMAXPD(r, peakLo, peakLo)
 	VSUBPD(r, r, r)
-	VORPD(r, poison, poison)
+	VORPD(r, zeroOrNaN, zeroOrNaN)
 	ADDQ(Imm(4), i)
 	CMPQ(i, n)
 	JLT(LabelRef("loop"))
 
-	bad, top, low := fold(poison, VORPD), fold(peakHi, VMAXPD), fold(peakLo, VMAXPD)
-	VADDSD(bad, top, top)
-	VADDSD(bad, low, low)
+	anyNaN := fold(zeroOrNaN, VORPD)
+	resultHi, resultLo := fold(peakHi, VMAXPD), fold(peakLo, VMAXPD)
+	VADDSD(anyNaN, resultHi, resultHi)
+	VADDSD(anyNaN, resultLo, resultLo)
 	VZEROUPPER()
-	Store(top, ReturnIndex(0))
-	Store(low, ReturnIndex(1))
+	Store(resultHi, ReturnIndex(0))
+	Store(resultLo, ReturnIndex(1))
 	RET()
 }
 
@@ -60,7 +60,9 @@ func extract() {
 		"\t\tx[i] -= q",
 		"\t\tsum, peak = sum+q, max(peak, math.Abs(x[i]))",
 		"\t}")
-	x, n, sigma := Load(Param("x"), GP64()), Load(Param("n"), GP64()), YMM()
+	x := Load(Param("x"), GP64())
+	n := Load(Param("n"), GP64())
+	sigma := YMM()
 	VBROADCASTSD(NewParamAddr("sigma", 16), sigma)
 	magnitude := magnitudeMask(YMM())
 	sums, peaks := []VecVirtual{zeros(), zeros()}, []VecVirtual{zeros(), zeros()}
