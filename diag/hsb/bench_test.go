@@ -26,8 +26,12 @@ func benchOcean[F domain.Float](g domain.Grid) (Config, State[F]) {
 		area.Data[i] = 1e9 * (1 + 9*rng.Float64())
 	}
 	mask := domain.MaskWhere(g, func(_, _, k int) bool { return k < g.Nz-1 })
-	return Config{Area: area, Mask: mask},
-		State[F]{noisy(g, 50, 10), noisy(g, 10, 24), noisy(g, 35, 2), noisy(g.Surface(), 0, 2)}
+	return Config{Area: area, Mask: mask}, State[F]{
+		Thickness:   noisy(g, 50, 10),
+		Temperature: noisy(g, 10, 24),
+		Salinity:    noisy(g, 35, 2),
+		SSH:         noisy(g.Surface(), 0, 2),
+	}
 }
 
 func median(x []float64) float64 {
@@ -67,18 +71,19 @@ func benchStep[F domain.Float](b *testing.B, g domain.Grid) {
 			step := stepper(b, c, isa)
 			var steps, reads []float64
 			for b.Loop() {
-				reads, steps = append(reads, seconds(read)), append(steps, seconds(step))
+				reads = append(reads, seconds(read))
+				steps = append(steps, seconds(step))
 			}
-			t := median(steps)
+			stepTime := median(steps)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(1e9*t/float64(wet), "ns/cell")
+			b.ReportMetric(1e9*stepTime/float64(wet), "ns/cell")
 			if kernel.Best() != kernel.Portable {
-				b.ReportMetric(t/median(reads), "x-read")
+				b.ReportMetric(stepTime/median(reads), "x-read")
 			}
 			if c.Summation == DDPDD {
-				stagedTime = t
+				stagedTime = stepTime
 			} else if stagedTime > 0 {
-				b.ReportMetric(stagedTime/t, "x-faster-than-staged")
+				b.ReportMetric(stagedTime/stepTime, "x-faster-than-staged")
 			}
 		})
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestEachFluxHasItsSignAndFactor(t *testing.T) {
-	// Two steps of 3 and 0.5 on the wet columns, over a density of 1000.
+	// There are two steps. The flux is 3 in one wet column and 0.5 in the other, and the density is 1000.
 	const mass = 2 * dt * (2e6*3 + 8e6*0.5) / 1000
 	water, heat, salt := [3]float64{mass, 0, 0}, [3]float64{0, mass / 4000, 0}, [3]float64{0, 0, mass}
 	wants := map[string][3]float64{
@@ -20,7 +20,7 @@ func TestEachFluxHasItsSignAndFactor(t *testing.T) {
 	forBothForms(t, func(t *testing.T, sum Summation) {
 		o := pond(sum, true)
 		eachField(&o.forcing, func(name string, f *field) {
-			if isDeep(name) {
+			if is3D(name) {
 				return
 			}
 			*f = row(3, math.NaN(), 0.5)
@@ -35,8 +35,9 @@ func TestEachFluxHasItsSignAndFactor(t *testing.T) {
 
 func TestRemaskShowsAsChange(t *testing.T) {
 	for name, c := range map[string]struct {
-		area, mask       field
-		newArea, newCell float64 // gained [m2], and the area of the cells gained
+		area, mask field
+		newArea    float64 // the area that the ocean gains [m2]
+		newCells   float64 // the sum of the areas of the cells that it gains [m2]
 	}{
 		"a column dries":  {row(2e6, 4e6, math.NaN()), row(1, 0, 0, 1, 0, 0, 0, 0, 0), -8e6, -8e6},
 		"a column opens":  {row(2e6, 4e6, 8e6), row(1, 1, 0, 1, 1, 1, 0, 0, 0), 4e6, 2 * 4e6},
@@ -52,9 +53,11 @@ func TestRemaskShowsAsChange(t *testing.T) {
 				t.Fatal(err)
 			}
 			o.step(t, b)
-			l, v := b.Ledger(), 10*c.newCell
+			l := b.Ledger()
+			volume := 10 * c.newCells
 			got := [...]float64{l.Change.Area.Hi, l.Change.Volume.Hi, l.Change.Heat.Hi, l.Change.Salt.Hi, l.Now.Heat.Hi}
-			if want := [...]float64{c.newArea, v, 5 * v, 30 * v, 5 * (12e7 + v)}; got != want {
+			want := [...]float64{c.newArea, volume, 5 * volume, 30 * volume, 5 * (12e7 + volume)}
+			if got != want {
 				t.Errorf("%s, %s: got %v, want %v", name, sum, got, want)
 			}
 		}
@@ -81,9 +84,18 @@ func TestBudgetKeepsItsOwnCopyOfTheGrid(t *testing.T) {
 }
 
 func TestStepAllocatesNothing(t *testing.T) {
-	for _, c := range []Config{{}, {Threads: 3}, {LinearSurface: true}, {LinearSurface: true, Threads: 3}, {Backend: Go}, {LinearSurface: true, Summation: DDPDD}} {
+	for _, c := range []Config{
+		{},
+		{Threads: 3},
+		{LinearSurface: true},
+		{LinearSurface: true, Threads: 3},
+		{Backend: Go},
+		{LinearSurface: true, Summation: DDPDD},
+	} {
 		o := roughOcean[float32](domain.Grid{Nx: 13, Ny: 9, Nz: 10}, c.LinearSurface)
-		o.Threads, o.Backend, o.Summation = c.Threads, c.Backend, c.Summation
+		o.Threads = c.Threads
+		o.Backend = c.Backend
+		o.Summation = c.Summation
 		b := o.budget(t)
 		if n := testing.AllocsPerRun(100, func() { o.step(t, b) }); n != 0 {
 			t.Errorf("%+v: %g allocations a step", c, n)

@@ -28,7 +28,8 @@ func TestResumingOnAnotherLayoutGivesTheUnbrokenBits(t *testing.T) {
 		o.step(t, b)
 		o.step(t, b)
 		resumed := o
-		resumed.start, resumed.Checkpoint = o.end, checkpointOf(t, b)
+		resumed.start = o.end
+		resumed.Checkpoint = checkpointOf(t, b)
 		if got := resumed.ledger(t, 0); got != b.Ledger() {
 			t.Errorf("before any step, got %+v, want %+v", got, b.Ledger())
 		}
@@ -45,7 +46,8 @@ func TestStagedFormResumes(t *testing.T) {
 	b := o.budget(t)
 	o.step(t, b)
 	want := o.ledger(t, 2)
-	o.start, o.Checkpoint = o.end, checkpointOf(t, b)
+	o.start = o.end
+	o.Checkpoint = checkpointOf(t, b)
 	if got := o.ledger(t, 1); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -65,7 +67,8 @@ func TestAnyDamageToACheckpointIsRefused(t *testing.T) {
 	for n := range good {
 		flipped := slices.Clone(good)
 		flipped[n] ^= 1 << (n % 8)
-		_, _ = refuse(flipped), refuse(good[:n])
+		_ = refuse(flipped)
+		_ = refuse(good[:n])
 	}
 	checkError(t, refuse(append(slices.Clone(good), 0)), "damaged")
 	later := slices.Clone(good[:len(good)-sha256.Size])
@@ -90,9 +93,11 @@ func TestCheckpointMustFitTheModel(t *testing.T) {
 		checkError(t, err, mention)
 	}
 	o := pond(Exact, false)
-	o.Checkpoint, o.StateMayDiffer = checkpointOf(t, o.budget(t)), true
-	if o.start.Temperature.Data[0]++; o.ledger(t, 0).Change.Heat != (mpp.DoubleDouble{Hi: 2e7}) {
-		t.Errorf("the jump shows as %v, want 2e7", o.ledger(t, 0).Change.Heat)
+	o.Checkpoint = checkpointOf(t, o.budget(t))
+	o.StateMayDiffer = true
+	o.start.Temperature.Data[0]++
+	if got := o.ledger(t, 0).Change.Heat; got != (mpp.DoubleDouble{Hi: 2e7}) {
+		t.Errorf("the jump shows as %v, want 2e7", got)
 	}
 }
 
@@ -104,7 +109,9 @@ func TestVersion1CheckpointOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := o.ledger(t, 1)
-	if o.start, o.Checkpoint = o.end, data; o.ledger(t, 0) != want || want.Inputs.Salt.Hi != frcS/2 {
-		t.Errorf("got %+v, want %+v", o.ledger(t, 0), want)
+	o.start = o.end
+	o.Checkpoint = data
+	if got := o.ledger(t, 0); got != want || want.Inputs.Salt.Hi != saltInput/2 {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -1,5 +1,5 @@
 // Package hsb computes the heat, salt and volume budget of an ocean model, as
-// NEMO's dia_hsb does. It sees arrays, never files, and needs no C library.
+// NEMO's dia_hsb does. It takes arrays and never files, and needs no C library.
 //
 // A model creates a [Budget] from its initial state, calls [Budget.Step] after
 // each time step, and reads [Budget.Ledger] when it likes.

@@ -40,7 +40,8 @@ func TestNewTellsEveryRankOfBadInput(t *testing.T) {
 			var errs [3]error
 			err := mpp.Run(len(errs), func(comm mpp.Comm) error {
 				o := pond(sum, true)
-				if o.Comm = comm; comm.Rank() == 1 {
+				o.Comm = comm
+				if comm.Rank() == 1 {
 					spoil(&o)
 				}
 				_, errs[comm.Rank()] = New(o.Config, o.start)
@@ -58,7 +59,10 @@ func TestNewRefusesWhatItCannotSum(t *testing.T) {
 	for mention, spoil := range map[string]func(c *Config){
 		"no rank has a wet": func(c *Config) { c.Interior = domain.MaskOf(row(0, 1, 0)) },
 		"summation must be": func(c *Config) { c.Summation = "kahan" },
-		"add a dry level":   func(c *Config) { c.Summation = DDPDD; c.Mask.Set(0, 0, 2, true) },
+		"add a dry level": func(c *Config) {
+			c.Summation = DDPDD
+			c.Mask.Set(0, 0, 2, true)
+		},
 	} {
 		o := pond(Exact, false)
 		spoil(&o.Config)
@@ -78,7 +82,8 @@ func TestRefusalsLeaveTheBudgetAsItWas(t *testing.T) {
 		checkError(t, b.Step(dt, State[float64]{SSH: o.end.SSH}, o.forcing), "Thickness is missing")
 		checkError(t, b.Step(dt, o.end, Forcing[float64]{Runoff: o.end.Salinity}), "Runoff is 3x1x3")
 		checkError(t, b.Step(dt, o.end, Forcing[float64]{Upwelling: o.end.Salinity}), "TemperatureBefore is missing")
-		checkError(t, b.Step(dt, o.end, Forcing[float64]{Solar: row(1, 1, math.NaN())}), "Solar is NaN in the wet cell i=3, j=1, k=1")
+		badSun := Forcing[float64]{Solar: row(1, 1, math.NaN())}
+		checkError(t, b.Step(dt, o.end, badSun), "Solar is NaN in the wet cell i=3, j=1, k=1")
 		checkError(t, b.Remask(o.Area, nil), "3x1x3")
 		checkError(t, b.Remask(o.Area, domain.MaskOf(o.Area)), "3x1x3")
 		checkError(t, b.Remask(row(1, 1, math.NaN()), o.Mask), "Area is NaN")
@@ -92,38 +97,49 @@ func TestRefusalsLeaveTheBudgetAsItWas(t *testing.T) {
 func TestCellErrorNamesTheCell(t *testing.T) {
 	forBothForms(t, func(t *testing.T, sum Summation) {
 		o := roughOcean[float32](domain.Grid{Nx: 7, Ny: 6, Nz: 12}, true)
-		o.Summation, o.Threads = sum, 3
+		o.Summation = sum
+		o.Threads = 3
 		// Column (5, 4) becomes a cavity, wet at levels 9 and 10 only.
 		const i, j = 5, 4
 		o.Area.Set(i, j, 0, 1e6)
 		for k := range 12 {
 			o.Mask.Set(i, j, k, k == 9 || k == 10)
 		}
-		for _, fields := range []any{&o.start, &o.end, &o.forcing} {
-			eachField(fields, func(_ string, f *domain.Field[float32]) {
-				for k := range f.Nz {
-					f.Set(i, j, k, 1e-9) // so small that a product hides a fill value
-				}
-			})
-		}
+		const tiny = 1e-9 // This is so small that its product with a fill value looks like an ordinary number.
+		o.eachField(func(_ string, f *domain.Field[float32]) {
+			for k := range f.Nz {
+				f.Set(i, j, k, tiny)
+			}
+		})
 		b := o.budget(t)
-		spoil := func(fields any, level int) {
-			eachField(fields, func(name string, f *domain.Field[float32]) {
+		spoilAt := func(level int) func(string, *domain.Field[float32]) {
+			return func(name string, f *domain.Field[float32]) {
 				k := min(level, f.Nz-1)
 				for _, bad := range []float64{math.NaN(), math.Inf(-1), 0x1p67} {
 					f.Set(i, j, k, float32(bad))
 					err := b.Step(dt, o.end, o.forcing)
-					got, ok := errors.AsType[*CellError](err)
-					if !ok || got.Field != name || [3]int{got.I, got.J, got.K} != [3]int{i, j, k} || got.Value != bad && !math.IsNaN(bad) {
-						t.Errorf("%s = %g at level %d: %v", name, bad, k, err)
-					}
+					checkCellError(t, err, CellError{Field: name, I: i, J: j, K: k, Value: bad})
 				}
-				f.Set(i, j, k, 1e-9)
-			})
+				f.Set(i, j, k, tiny)
+			}
 		}
-		spoil(&o.end, 10)
-		spoil(&o.forcing, 9)
+		eachField(&o.end, spoilAt(10))
+		eachField(&o.forcing, spoilAt(9))
 	})
+}
+
+func checkCellError(t *testing.T, err error, want CellError) {
+	t.Helper()
+	got, ok := errors.AsType[*CellError](err)
+	if !ok {
+		t.Errorf("got %v, want %v", err, &want)
+		return
+	}
+	samePlace := got.Field == want.Field && got.I == want.I && got.J == want.J && got.K == want.K
+	sameValue := got.Value == want.Value || math.IsNaN(got.Value) && math.IsNaN(want.Value)
+	if !samePlace || !sameValue {
+		t.Errorf("got %v, want %v", err, &want)
+	}
 }
 
 func TestRanksStayInStepAfterBadInput(t *testing.T) {
@@ -136,22 +152,23 @@ func TestRanksStayInStepAfterBadInput(t *testing.T) {
 				return err
 			}
 			before := b.Ledger()
-			for culprit, bad := range []field{row(1e20, 0, 0), o.end.Salinity, row(0, 0, math.NaN())} {
+			for badRank, bad := range []field{row(1e20, 0, 0), o.end.Salinity, row(0, 0, math.NaN())} {
 				forcing := o.forcing
-				if comm.Rank() == culprit {
+				if comm.Rank() == badRank {
 					forcing.Runoff = bad
 				}
-				if err := b.Step(dt, o.end, forcing); comm.Rank() == culprit {
+				err := b.Step(dt, o.end, forcing)
+				if comm.Rank() == badRank {
 					checkError(t, err, "Runoff")
 				} else if !errors.Is(err, ErrOtherRank) {
-					t.Errorf("rank %d got %v for the input of rank %d", comm.Rank(), err, culprit)
+					t.Errorf("rank %d got %v for the input of rank %d", comm.Rank(), err, badRank)
 				}
 			}
 			if b.Ledger() != before {
 				t.Errorf("the ledger of rank %d changed", comm.Rank())
 			}
 			err = b.Step(dt, o.end, o.forcing)
-			if got, want := b.Ledger().Inputs.Salt.Hi, 3*frcS/2; got != want {
+			if got, want := b.Ledger().Inputs.Salt.Hi, 3*saltInput/2; got != want {
 				t.Errorf("then rank %d took in %g of salt, want %g", comm.Rank(), got, want)
 			}
 			return err
@@ -164,11 +181,17 @@ func TestRanksStayInStepAfterBadInput(t *testing.T) {
 
 func TestWhatWasNotGivenIsNotReported(t *testing.T) {
 	o := pond(Exact, false)
-	checkError(t, o.budget(t).Step(dt, State[float64]{o.end.Thickness, o.end.Temperature, o.end.Salinity, field{}}, o.forcing), "or never")
-	o.start.SSH, o.end.SSH = field{}, field{}
-	rigid, linear := maps.Collect(o.ledger(t, 1).Drift().All()), maps.Collect(pond(Exact, true).ledger(t, 1).Drift().All())
-	_, ssh := rigid["bgvolssh"]
-	if _, misfit := linear["bgmistem"]; ssh || misfit || len(rigid) != 10 || len(linear) != 10 {
-		t.Errorf("with no sea level, %v; with no upwelling, %v", rigid, linear)
+	b := o.budget(t)
+	o.end.SSH = field{}
+	checkError(t, b.Step(dt, o.end, o.forcing), "or never")
+
+	o.start.SSH = field{}
+	rigid := maps.Collect(o.ledger(t, 1).Drift().All())
+	if _, reported := rigid["bgvolssh"]; reported || len(rigid) != 10 {
+		t.Errorf("with no sea level, the outputs are %v", rigid)
+	}
+	linear := maps.Collect(pond(Exact, true).ledger(t, 1).Drift().All())
+	if _, reported := linear["bgmistem"]; reported || len(linear) != 10 {
+		t.Errorf("with no upwelling, the outputs are %v", linear)
 	}
 }

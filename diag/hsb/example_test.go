@@ -26,10 +26,11 @@ func Example() {
 	}
 
 	sun := hsb.Forcing[float64]{Solar: domain.NewField(grid.Surface(), 100.0)}
-	c, top := hsb.NEMO(), state.Temperature.Level(0).Data
+	constants := hsb.NEMO()
+	top := state.Temperature.Level(0).Data
 	for range 24 {
 		for i := range top {
-			top[i] += 99 * dt / (c.Rho0 * c.Cp * thickness)
+			top[i] += 99 * dt / (constants.Rho0 * constants.Cp * thickness)
 		}
 		if err := budget.Step(dt, state, sun); err != nil {
 			log.Fatal(err)

@@ -35,19 +35,24 @@ func threePonds(t *testing.T, sum Summation, vary func(rank int, o *ocean[float6
 
 func TestModelMayAddTheIntegersItself(t *testing.T) {
 	forBothForms(t, func(t *testing.T, sum Summation) {
-		o, budgets := stirredPond(sum, true), threePonds(t, sum, func(int, *ocean[float64]) {})
-		err := errors.Join(addIntegers(budgets)...)
+		o := stirredPond(sum, true)
+		budgets := threePonds(t, sum, func(int, *ocean[float64]) {})
+		if err := errors.Join(addIntegers(budgets)...); err != nil {
+			t.Fatal(err)
+		}
 		for _, b := range budgets {
-			err = errors.Join(err, b.Submit(dt, o.end, o.forcing))
+			if err := b.Submit(dt, o.end, o.forcing); err != nil {
+				t.Fatal(err)
+			}
 		}
 		checkError(t, budgets[0].Submit(dt, o.end, o.forcing), "not been collected")
 		_, saveErr := budgets[0].Checkpoint()
 		checkError(t, saveErr, "not been collected")
-		if err = errors.Join(err, errors.Join(addIntegers(budgets)...)); err != nil {
+		if err := errors.Join(addIntegers(budgets)...); err != nil {
 			t.Fatal(err)
 		}
-		if got := budgets[2].Ledger().Inputs.Salt.Hi; got != 3*frcS/2 {
-			t.Errorf("took in %g of salt, want %g", got, 3*frcS/2)
+		if got := budgets[2].Ledger().Inputs.Salt.Hi; got != 3*saltInput/2 {
+			t.Errorf("took in %g of salt, want %g", got, 3*saltInput/2)
 		}
 		checkError(t, budgets[0].Collect(), "no sum")
 
@@ -64,10 +69,10 @@ func TestModelMayAddTheIntegersItself(t *testing.T) {
 func TestRanksMustAgree(t *testing.T) {
 	other := stirredPond(Exact, true)
 	for name, vary := range map[string]func(o *ocean[float64]){
-		"density":    func(o *ocean[float64]) { o.Constants.Rho0++ },
-		"surface":    func(o *ocean[float64]) { o.LinearSurface = false },
-		"leniency":   func(o *ocean[float64]) { o.StateMayDiffer = true },
-		"checkpoint": func(o *ocean[float64]) { o.Checkpoint = checkpointOf(t, other.budget(t)) },
+		"density":          func(o *ocean[float64]) { o.Constants.Rho0++ },
+		"surface":          func(o *ocean[float64]) { o.LinearSurface = false },
+		"state may differ": func(o *ocean[float64]) { o.StateMayDiffer = true },
+		"checkpoint":       func(o *ocean[float64]) { o.Checkpoint = checkpointOf(t, other.budget(t)) },
 	} {
 		budgets := threePonds(t, Exact, func(rank int, o *ocean[float64]) {
 			if rank == 1 {

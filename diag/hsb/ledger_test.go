@@ -21,13 +21,13 @@ func checkOutputs(t *testing.T, d Drift, want map[string]float64) {
 	}
 }
 
-// The inputs of two steps of stirredPond, which has 1e7 m2 of water.
+// These are the inputs of two steps of stirredPond, which has 1e7 m2 of water.
 const (
-	elapsed = 2 * dt
-	rhoCp   = 1000 * 4000.0
-	frcV    = -0.5 * 1e7 * elapsed / 1000
-	frcT    = 800 * 1e7 * elapsed / rhoCp
-	frcS    = 2 * 1e7 * elapsed / 1000.0
+	elapsed     = 2 * dt                      // [s]
+	rhoCp       = 1000 * 4000.0               // [J m-3 K-1]
+	volumeInput = -0.5 * 1e7 * elapsed / 1000 // [m3]
+	heatInput   = 800 * 1e7 * elapsed / rhoCp // [degC m3]
+	saltInput   = 2 * 1e7 * elapsed / 1000.0  // [psu m3]
 )
 
 // stirredPond warms and freshens the top cells of the two wet columns, and
@@ -45,10 +45,16 @@ func stirredPond(sum Summation, linear bool) ocean[float64] {
 // and salt and the final volume.
 func commonOutputs(heat, salt, volume float64) map[string]float64 {
 	return map[string]float64{
-		"bgfrcvol": frcV * 1e-9, "bgfrctem": frcT * rhoCp * 1e-20, "bgfrchfx": 800, "bgfrcsal": frcS * 1e-9,
-		"bgtemper": (heat - frcT) / volume, "bgsaline": (salt - frcS) / volume,
-		"bgheatco": (heat - frcT) * rhoCp / 1e20, "bgheatfx": (heat - frcT) * rhoCp / (1e7 * elapsed),
-		"bgsaltco": (salt - frcS) / 1e9, "bgvolssh": (2e6*0.5 + 8e6*0.25 - frcV) * 1e-9,
+		"bgfrcvol": volumeInput * 1e-9,
+		"bgfrctem": heatInput * rhoCp * 1e-20,
+		"bgfrchfx": 800,
+		"bgfrcsal": saltInput * 1e-9,
+		"bgtemper": (heat - heatInput) / volume,
+		"bgsaline": (salt - saltInput) / volume,
+		"bgheatco": (heat - heatInput) * rhoCp / 1e20,
+		"bgheatfx": (heat - heatInput) * rhoCp / (1e7 * elapsed),
+		"bgsaltco": (salt - saltInput) / 1e9,
+		"bgvolssh": (2e6*0.5 + 8e6*0.25 - volumeInput) * 1e-9,
 	}
 }
 
@@ -58,22 +64,25 @@ func TestOutputsWithANonlinearFreeSurface(t *testing.T) {
 		o.end.Thickness = row(11, 0, 99, 10, 0, 12, 0, 0, 0)
 		const volume = 2e6*1 + 8e6*2
 		want := commonOutputs(2e6*(11*6-50)+8e6*(12*7-50), 2e6*(11*29-300)+8e6*(12*28-300), 12e7+volume)
-		want["bgvole3t"] = (volume - frcV) * 1e-9
+		want["bgvole3t"] = (volume - volumeInput) * 1e-9
 		checkOutputs(t, o.ledger(t, 2).Drift(), want)
 	})
 }
 
 func TestOutputsWithALinearFreeSurface(t *testing.T) {
 	forBothForms(t, func(t *testing.T, sum Summation) {
-		o, nan := stirredPond(sum, true), math.NaN()
+		o := stirredPond(sum, true)
+		nan := math.NaN()
 		atTop := func(open, cavity float64) field { return row(open, nan, nan, nan, nan, cavity, nan, nan, nan) }
-		o.forcing.Upwelling, o.forcing.TemperatureBefore, o.forcing.SalinityBefore = atTop(0.5, -0.25), atTop(4, 3), atTop(31, 32)
+		o.forcing.Upwelling = atTop(0.5, -0.25)
+		o.forcing.TemperatureBefore = atTop(4, 3)
+		o.forcing.SalinityBefore = atTop(31, 32)
 		const (
-			sshHeat, sshSalt = 2e6*(1*6-0.5*5) + 8e6*0.25*7, 2e6*(1*29-0.5*30) + 8e6*0.25*28
-			frcWnT, frcWnS   = -elapsed * (2e6*0.5*4 - 8e6*0.25*3), -elapsed * (2e6*0.5*31 - 8e6*0.25*32)
+			sshHeat, sshSalt           = 2e6*(1*6-0.5*5) + 8e6*0.25*7, 2e6*(1*29-0.5*30) + 8e6*0.25*28
+			advectedHeat, advectedSalt = -elapsed * (2e6*0.5*4 - 8e6*0.25*3), -elapsed * (2e6*0.5*31 - 8e6*0.25*32)
 		)
 		want := commonOutputs(2e6*10*1+8e6*10*2+sshHeat, -2e6*10*1-8e6*10*2+sshSalt, 12e7)
-		want["bgmistem"], want["bgmissal"] = (sshHeat-frcWnT)/12e7, (sshSalt-frcWnS)/12e7
+		want["bgmistem"], want["bgmissal"] = (sshHeat-advectedHeat)/12e7, (sshSalt-advectedSalt)/12e7
 		checkOutputs(t, o.ledger(t, 2).Drift(), want)
 	})
 }
@@ -90,7 +99,8 @@ func TestNothingHasDriftedAtTheStart(t *testing.T) {
 func TestUnitsDefaultToNEMOs(t *testing.T) {
 	o := pond(Exact, false)
 	o.Constants = Constants{}
-	l, content := o.ledger(t, 0), mpp.DoubleDouble{Hi: 3}
+	l := o.ledger(t, 0)
+	content := mpp.DoubleDouble{Hi: 3}
 	if j, kg := l.Joules(content), l.Kilograms(content); !near(j, 3*1026*3991.86795711963) || !near(kg, 3*1.026) {
 		t.Errorf("3 degC m3 is %g J, and 3 psu m3 is %g kg", j, kg)
 	}

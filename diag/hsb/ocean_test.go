@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
@@ -21,14 +22,21 @@ type ocean[F domain.Float] struct {
 	forcing    Forcing[F]
 }
 
-// eachField visits the fields of a *State or *Forcing.
-func eachField[F domain.Float](of any, visit func(name string, f *domain.Field[F])) {
+// eachField visits the fields of a State or a Forcing.
+func eachField[F domain.Float, T State[F] | Forcing[F]](of *T, visit func(name string, f *domain.Field[F])) {
 	for member, v := range reflect.ValueOf(of).Elem().Fields() {
 		visit(member.Name, v.Addr().Interface().(*domain.Field[F]))
 	}
 }
 
-func isDeep(name string) bool {
+// eachField visits the fields of both states and of the forcing.
+func (o *ocean[F]) eachField(visit func(name string, f *domain.Field[F])) {
+	eachField(&o.start, visit)
+	eachField(&o.end, visit)
+	eachField(&o.forcing, visit)
+}
+
+func is3D(name string) bool {
 	switch name {
 	case "Thickness", "Temperature", "Salinity", "Upwelling", "TemperatureBefore", "SalinityBefore":
 		return true
@@ -40,35 +48,43 @@ func isDeep(name string) bool {
 // Every field is present, with magnitudes over 12 decades and junk where dry.
 func roughOcean[F domain.Float](g domain.Grid, linear bool) ocean[F] {
 	rng := rand.New(rand.NewPCG(1, uint64(g.Cells())))
-	o := ocean[F]{Config: Config{Area: domain.NewField(g.Surface(), math.NaN()), Mask: domain.NewMask(g), LinearSurface: linear}}
+	var o ocean[F]
+	o.Area = domain.NewField(g.Surface(), math.NaN())
+	o.Mask = domain.NewMask(g)
+	o.LinearSurface = linear
 	for c := range g.Columns() {
 		i, j := c%g.Nx, c/g.Nx
-		if i < g.Nx/2 && j < g.Ny/2 || c > 0 && rng.IntN(8) == 0 {
+		southWest := i < g.Nx/2 && j < g.Ny/2
+		if southWest || c > 0 && rng.IntN(8) == 0 {
 			continue
 		}
 		o.Area.Data[c] = 1e6 * (1 + rng.Float64())
-		top := rng.IntN(2) * rng.IntN(g.Nz-1)
-		for k, bottom := top, top+rng.IntN(g.Nz-1-top); k <= bottom; k += 1 + rng.IntN(8)/7 {
+		top := rng.IntN(2) * rng.IntN(g.Nz-1) // Half of the columns lie under ice.
+		bottom := top + rng.IntN(g.Nz-1-top)
+		for k := top; k <= bottom; k++ {
 			o.Mask.Set(i, j, k, true)
+			if rng.IntN(8) == 7 {
+				k++ // This leaves a hole.
+			}
 		}
 	}
-	for _, fields := range []any{&o.start, &o.end, &o.forcing} {
-		eachField(fields, func(name string, f *domain.Field[F]) {
-			if *f = domain.NewField[F](g.Surface(), 0); isDeep(name) {
-				*f = domain.NewField[F](g, 0)
+	junk := []float64{math.NaN(), 1e20, 7}
+	o.eachField(func(name string, f *domain.Field[F]) {
+		*f = domain.NewField[F](g.Surface(), 0)
+		if is3D(name) {
+			*f = domain.NewField[F](g, 0)
+		}
+		for n := range f.Data {
+			i, j, k := n%g.Nx, n/g.Nx%g.Ny, n/g.Columns()
+			value := math.Ldexp(rng.NormFloat64(), rng.IntN(40)-30)
+			if !o.Mask.WetColumn(i, j) || is3D(name) && !o.Mask.Wet(i, j, k) {
+				value = junk[rng.IntN(len(junk))]
+			} else if name == "Thickness" {
+				value = math.Abs(value)
 			}
-			for n := range f.Data {
-				i, j, k := n%g.Nx, n/g.Nx%g.Ny, n/g.Columns()
-				v := math.Ldexp(rng.NormFloat64(), rng.IntN(40)-30)
-				if !o.Mask.WetColumn(i, j) || isDeep(name) && !o.Mask.Wet(i, j, k) {
-					v = []float64{math.NaN(), 1e20, 7}[rng.IntN(3)]
-				} else if name == "Thickness" {
-					v = math.Abs(v)
-				}
-				f.Data[n] = F(v)
-			}
-		})
-	}
+			f.Data[n] = F(value)
+		}
+	})
 	return o
 }
 
@@ -78,7 +94,12 @@ func roughOcean[F domain.Float](g domain.Grid, linear bool) ocean[F] {
 func pond(sum Summation, linear bool) ocean[float64] {
 	g := domain.Grid{Nx: 3, Ny: 1, Nz: 3}
 	state := func() State[float64] {
-		return State[float64]{domain.NewField(g, 10.0), domain.NewField(g, 5.0), domain.NewField(g, 30.0), row(0, 0, 0)}
+		return State[float64]{
+			Thickness:   domain.NewField(g, 10.0),
+			Temperature: domain.NewField(g, 5.0),
+			Salinity:    domain.NewField(g, 30.0),
+			SSH:         row(0, 0, 0),
+		}
 	}
 	return ocean[float64]{start: state(), end: state(), Config: Config{
 		Area: row(2e6, 4e6, 8e6), Mask: domain.MaskOf(row(1, 0, 0, 1, 0, 1, 0, 0, 0)),
@@ -93,10 +114,11 @@ func row(values ...float64) field {
 
 // part returns what a rank holds of o, with NaN in its halo.
 func (o ocean[F]) part(s domain.Subdomain, comm mpp.Comm) ocean[F] {
-	o.Area, o.Mask, o.Interior, o.Comm = withHalo(o.Area, s), o.Mask.Sub(s.Outer), s.Interior(o.Interior), comm
-	for _, fields := range []any{&o.start, &o.end, &o.forcing} {
-		eachField(fields, func(_ string, f *domain.Field[F]) { *f = withHalo(*f, s) })
-	}
+	o.Area = withHalo(o.Area, s)
+	o.Mask = o.Mask.Sub(s.Outer)
+	o.Interior = s.Interior(o.Interior)
+	o.Comm = comm
+	o.eachField(func(_ string, f *domain.Field[F]) { *f = withHalo(*f, s) })
 	return o
 }
 
@@ -188,42 +210,52 @@ func (in *integral) add(factors ...float64) {
 	in.size += math.Abs(v)
 }
 
-// miss returns how far got is from the true sum.
-func (in *integral) miss(got mpp.DoubleDouble) float64 {
+// errorOf returns how far got is from the true sum.
+func (in *integral) errorOf(got mpp.DoubleDouble) float64 {
 	d := new(big.Float).SetPrec(1000).Sub(&in.sum, big.NewFloat(got.Hi))
 	v, _ := d.Sub(d, big.NewFloat(got.Lo)).Float64()
 	return math.Abs(v)
 }
 
-// trueContents integrates a state, in the order of the fields of Contents.
-func (o ocean[F]) trueContents(s State[F]) *[7]integral {
-	var c [7]integral
+// integrals holds the true value of each of the contents. The kernel's terms index it.
+type integrals [kernel.NumContentTerms]integral
+
+// trueContents integrates a state with math/big.
+func (o ocean[F]) trueContents(s State[F]) *integrals {
+	var sums integrals
 	g := o.Mask.Grid()
-	for col, a := range o.Area.Data {
-		i, j, top := col%g.Nx, col/g.Nx, true
+	for c, area := range o.Area.Data {
+		i, j := c%g.Nx, c/g.Nx
+		if o.Interior != nil && !o.Interior.Wet(i, j, 0) {
+			continue
+		}
+		ssh := float64(s.SSH.Data[c])
+		atTop := true
 		for k := range g.Nz {
-			if !o.Mask.Wet(i, j, k) || o.Interior != nil && !o.Interior.Wet(i, j, 0) {
+			if !o.Mask.Wet(i, j, k) {
 				continue
 			}
-			e, temp, sal := float64(s.Thickness.At(i, j, k)), float64(s.Temperature.At(i, j, k)), float64(s.Salinity.At(i, j, k))
-			c[1].add(a, e)
-			c[2].add(a, e, temp)
-			c[3].add(a, e, sal)
-			ssh := float64(s.SSH.Data[col])
-			if top {
-				c[0].add(a)
-				c[4].add(a, ssh)
+			thickness := float64(s.Thickness.At(i, j, k))
+			temperature := float64(s.Temperature.At(i, j, k))
+			salinity := float64(s.Salinity.At(i, j, k))
+			sums[kernel.TermVolume].add(area, thickness)
+			sums[kernel.TermHeat].add(area, thickness, temperature)
+			sums[kernel.TermSalt].add(area, thickness, salinity)
+			if atTop {
+				sums[kernel.TermArea].add(area)
+				sums[kernel.TermSurfaceVolume].add(area, ssh)
 			}
-			if top && o.LinearSurface {
-				c[5].add(a, ssh, temp)
-				c[6].add(a, ssh, sal)
+			if atTop && o.LinearSurface {
+				sums[kernel.TermSurfaceHeat].add(area, ssh, temperature)
+				sums[kernel.TermSurfaceSalt].add(area, ssh, salinity)
 			}
-			top = false
+			atTop = false
 		}
 	}
-	return &c
+	return &sums
 }
 
-func list(c Contents) [7]mpp.DoubleDouble {
+// list returns some contents in the order of the kernel's terms.
+func list(c Contents) [kernel.NumContentTerms]mpp.DoubleDouble {
 	return [...]mpp.DoubleDouble{c.Area, c.Volume, c.Heat, c.Salt, c.SurfaceVolume, c.SurfaceHeat, c.SurfaceSalt}
 }

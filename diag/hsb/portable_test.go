@@ -15,7 +15,8 @@ import (
 // one holds every compiler and processor to the same last bits.
 func TestEveryBuildGivesTheSameBits(t *testing.T) {
 	for sum, want := range map[hsb.Summation]string{hsb.Exact: "d70fe31399d78c52", hsb.DDPDD: "e89c08599e771efd"} {
-		digest, rng := sha256.New(), rand.NewPCG(1, 2)
+		digest := sha256.New()
+		rng := rand.NewPCG(1, 2)
 		for n := range 16 {
 			printBudget[float64](t, digest, rng, sum, n%2 == 0)
 			printBudget[float32](t, digest, rng, sum, n%2 == 0)
@@ -38,10 +39,10 @@ func noise[F domain.Float](rng *rand.PCG, g domain.Grid, scale float64) domain.F
 // printBudget prints every figure of a few steps of a random ocean with every forcing.
 func printBudget[F domain.Float](t *testing.T, w io.Writer, rng *rand.PCG, sum hsb.Summation, linear bool) {
 	g := domain.Grid{Nx: 11, Ny: 3, Nz: 6}
-	flat := func(scale float64) domain.Field[F] { return noise[F](rng, g.Surface(), scale) }
-	deep := func(scale float64) domain.Field[F] { return noise[F](rng, g, scale) }
+	surface := func(scale float64) domain.Field[F] { return noise[F](rng, g.Surface(), scale) }
+	cells := func(scale float64) domain.Field[F] { return noise[F](rng, g, scale) }
 	state := func() hsb.State[F] {
-		return hsb.State[F]{Thickness: deep(100), Temperature: deep(30), Salinity: deep(40), SSH: flat(1)}
+		return hsb.State[F]{Thickness: cells(100), Temperature: cells(30), Salinity: cells(40), SSH: surface(1)}
 	}
 	mask := domain.NewMask(g)
 	for c := range g.Columns() {
@@ -49,25 +50,30 @@ func printBudget[F domain.Float](t *testing.T, w io.Writer, rng *rand.PCG, sum h
 			mask.Set(c%g.Nx, c/g.Nx, k, true)
 		}
 	}
-	b, err := hsb.New(hsb.Config{Area: noise[float64](rng, g.Surface(), 1e9), Mask: mask, LinearSurface: linear, Summation: sum}, state())
+	area := noise[float64](rng, g.Surface(), 1e9)
+	b, err := hsb.New(hsb.Config{Area: area, Mask: mask, LinearSurface: linear, Summation: sum}, state())
 	if err != nil {
 		t.Fatal(err)
 	}
 	for range 3 {
 		forcing := hsb.Forcing[F]{
-			Evaporation: flat(1e-4), Runoff: flat(1e-4), CavityMelt: flat(1e-4), ShelfMelt: flat(1e-4),
-			NonSolar: flat(-300), Solar: flat(300), RunoffHeat: flat(10), CavityHeat: flat(10), ShelfHeat: flat(10), Geothermal: flat(0.1),
-			Salt: flat(1e-3), RunoffSalt: flat(1e-3), ShelfSalt: flat(1e-3),
+			Evaporation: surface(1e-4), Runoff: surface(1e-4), CavityMelt: surface(1e-4), ShelfMelt: surface(1e-4),
+			NonSolar: surface(-300), Solar: surface(300),
+			RunoffHeat: surface(10), CavityHeat: surface(10), ShelfHeat: surface(10), Geothermal: surface(0.1),
+			Salt: surface(1e-3), RunoffSalt: surface(1e-3), ShelfSalt: surface(1e-3),
 		}
 		if linear {
-			forcing.DilutionHeat, forcing.DilutionSalt = flat(1e-3), flat(1e-3)
-			forcing.Upwelling, forcing.TemperatureBefore, forcing.SalinityBefore = deep(1e-6), deep(30), deep(40)
+			forcing.DilutionHeat, forcing.DilutionSalt = surface(1e-3), surface(1e-3)
+			forcing.Upwelling = cells(1e-6)
+			forcing.TemperatureBefore = cells(30)
+			forcing.SalinityBefore = cells(40)
 		}
 		if err := b.Step(1234.5, state(), forcing); err != nil {
 			t.Fatal(err)
 		}
 		l := b.Ledger()
-		_, _ = fmt.Fprintf(w, "%x %x %x %x %x %x\n", l.Now, l.Change, l.Inputs, l.Residual(), l.Joules(l.Now.Heat), l.Kilograms(l.Now.Salt))
+		_, _ = fmt.Fprintf(w, "%x %x %x %x %x %x\n",
+			l.Now, l.Change, l.Inputs, l.Residual(), l.Joules(l.Now.Heat), l.Kilograms(l.Now.Salt))
 		for _, x := range l.Drift().All() {
 			_, _ = fmt.Fprintf(w, "%x\n", x)
 		}

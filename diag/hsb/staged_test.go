@@ -20,13 +20,21 @@ func TestTermsAreChangesCellByCell(t *testing.T) {
 	nan := math.NaN()
 	// Column 0 stays wet, column 1 opens, and column 2 dries. The last level is
 	// left out even though it is marked wet.
-	ini := NewInitial(row(2, nan, 4), domain.MaskOf(row(1, 0, 1, 1, 0, 0)), State[float64]{
-		Thickness: row(10, nan, 20, 1, nan, nan), Temperature: row(3, nan, 5, 1, nan, nan), Salinity: row(30, nan, 31, 1, nan, nan)})
-	area, mask := row(3, 5, nan), domain.MaskOf(row(1, 1, 0, 1, 1, 0))
-	now := State[float64]{Thickness: row(11, 7, nan, 9, 9, 9), Temperature: row(4, -1, nan, 9, 9, 9), Salinity: row(32, 33, nan, 9, 9, 9)}
+	initial := NewInitial(row(2, nan, 4), domain.MaskOf(row(1, 0, 1, 1, 0, 0)), State[float64]{
+		Thickness:   row(10, nan, 20, 1, nan, nan),
+		Temperature: row(3, nan, 5, 1, nan, nan),
+		Salinity:    row(30, nan, 31, 1, nan, nan),
+	})
+	area := row(3, 5, nan)
+	mask := domain.MaskOf(row(1, 1, 0, 1, 1, 0))
+	now := State[float64]{
+		Thickness:   row(11, 7, nan, 9, 9, 9),
+		Temperature: row(4, -1, nan, 9, 9, 9),
+		Salinity:    row(32, 33, nan, 9, 9, 9),
+	}
 
 	w := NewWork(mask.Grid())
-	Terms(w, area, mask, now, ini)
+	Terms(w, area, mask, now, initial)
 	checkValues(t, "Volume", w.Volume.Data, 33, 35, 0, 0, 0, 0)
 	checkValues(t, "VolumeChange", w.VolumeChange.Data, 33-2*10, 35, -4*20, 0, 0, 0)
 	checkValues(t, "HeatChange", w.HeatChange.Data, 33*4-2*10*3, -35, -4*20*5, 0, 0, 0)
@@ -52,7 +60,8 @@ func TestSumKeepsWhatPlainAdditionLoses(t *testing.T) {
 }
 
 func TestStagesPanicOnTheWrongGrid(t *testing.T) {
-	o, other := pond(DDPDD, false), domain.NewField(domain.Grid{Nx: 1, Ny: 3, Nz: 1}, 1.0)
+	o := pond(DDPDD, false)
+	other := domain.NewField(domain.Grid{Nx: 1, Ny: 3, Nz: 1}, 1.0)
 	for name, stage := range map[string]func(){
 		"NewInitial": func() { NewInitial(other, o.Mask, o.start) },
 		"Terms":      func() { Terms(NewWork(o.Mask.Grid()), other, o.Mask, o.start, Initial{}) },
@@ -70,26 +79,33 @@ func TestStagesPanicOnTheWrongGrid(t *testing.T) {
 }
 
 func TestStagedAgreesWithFusedToRoundOff(t *testing.T) {
-	g, topology := domain.Grid{Nx: 14, Ny: 11, Nz: 12}, domain.Topology{CyclicX: true, Fold: domain.FoldT}
+	g := domain.Grid{Nx: 14, Ny: 11, Nz: 12}
+	topology := domain.Topology{CyclicX: true, Fold: domain.FoldT}
+	inputs := func(l Ledger) []float64 {
+		in := l.Inputs
+		return []float64{in.Volume.Hi, in.Heat.Hi, in.Salt.Hi, in.AdvectedHeat.Hi, in.AdvectedSalt.Hi}
+	}
+	agree := func(a, b float64) bool { return math.Abs(a-b) <= 1e-13*math.Abs(b) }
 	for _, linear := range []bool{false, true} {
 		o := roughOcean[float64](g, linear)
 		o.Interior = topology.Interior(g)
-		fused, start, end := o.ledger(t, 1), o.trueContents(o.start), o.trueContents(o.end)
+		fused := o.ledger(t, 1)
+		start, end := o.trueContents(o.start), o.trueContents(o.end)
 		o.Summation = DDPDD
-		for _, got := range append(o.ledgers(t, topology, domain.Layout{Ni: 4, Nj: 3, Halo: 1}, nil), o.ledger(t, 1)) {
+		onManyRanks := o.ledgers(t, topology, domain.Layout{Ni: 4, Nj: 3, Halo: 1}, nil)
+		for _, staged := range append(onManyRanks, o.ledger(t, 1)) {
 			for n := range end {
-				// A term is rounded a few times; the sum adds next to nothing.
+				// Each term is rounded a few times, and the sum adds almost no error to that.
 				bound := 0x1p-51 * (start[n].size + end[n].size)
-				change, want := list(got.Change)[n].Hi, list(fused.Change)[n].Hi
-				if miss := end[n].miss(list(got.Now)[n]); miss > bound || !(math.Abs(change-want) <= bound) {
-					t.Fatalf("content %d is off by %g and its change by %g, where %g is allowed", n, miss, change-want, bound)
+				contentError := end[n].errorOf(list(staged.Now)[n])
+				changeError := math.Abs(list(staged.Change)[n].Hi - list(fused.Change)[n].Hi)
+				if contentError > bound || !(changeError <= bound) {
+					t.Fatalf("content %d is off by %g and its change by %g, where %g is allowed",
+						n, contentError, changeError, bound)
 				}
 			}
-			inputs := func(in Inputs) []float64 {
-				return []float64{in.Volume.Hi, in.Heat.Hi, in.Salt.Hi, in.AdvectedHeat.Hi, in.AdvectedSalt.Hi}
-			}
-			if !slices.EqualFunc(inputs(got.Inputs), inputs(fused.Inputs), func(a, b float64) bool { return math.Abs(a-b) <= 1e-13*math.Abs(b) }) {
-				t.Fatalf("the inputs are %v, want %v", inputs(got.Inputs), inputs(fused.Inputs))
+			if !slices.EqualFunc(inputs(staged), inputs(fused), agree) {
+				t.Fatalf("the inputs are %v, want %v", inputs(staged), inputs(fused))
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// Year is the year of mm/yr: 365.25 days, whatever the model's calendar [s].
+// Year is the length of a year in the unit mm/yr. It is 365.25 days, whatever the model's calendar [s].
 const Year = 365.25 * 86400
 
 // Rates are gains per unit area and time, or bounds on them.
@@ -47,7 +47,7 @@ func (l Ledger) Residual() Rates {
 // A Verdict says whether a quantity is conserved.
 type Verdict string
 
-// The verdicts.
+// These are the verdicts.
 const (
 	Pass      Verdict = "pass"
 	Fail      Verdict = "fail"
@@ -61,7 +61,8 @@ const (
 //	fail       if |residual| - uncertainty >  tolerance
 //	undecided  otherwise
 func Judge(residual, uncertainty, tolerance float64) Verdict {
-	switch size := math.Abs(residual); {
+	size := math.Abs(residual)
+	switch {
 	case size+uncertainty <= tolerance:
 		return Pass
 	case size-uncertainty > tolerance:

@@ -15,27 +15,37 @@ func TestBlockDescribesItsBoxWhateverItHeldBefore(t *testing.T) {
 		g := s.mask.Grid()
 		box := domain.Box{I0: rng.IntN(1 + g.Nx/3), I1: g.Nx - rng.IntN(1+g.Nx/3), J0: rng.IntN(g.Ny), J1: g.Ny}
 		b.Load(s.mask, s.area, box)
-		c, depth := 0, 0
+		columns, depth := 0, 0
 		for j := box.J0; j < box.J1; j++ {
 			for i := box.I0; i < box.I1; i++ {
-				top, area := -1, 0.0
-				for k := g.Nz - 1; k >= 0; k-- {
-					if b.Wet(c, k) != s.mask.Wet(i, j, k) {
-						t.Fatalf("Wet(%d, %d) is %t", c, k, b.Wet(c, k))
-					}
-					if s.mask.Wet(i, j, k) {
-						top, area, depth = k, s.area.At(i, j, 0), max(depth, k+1)
-					}
-				}
-				if pi, pj := b.Position(c); pi != i || pj != j || b.Top(c) != top || b.WetColumn(c) != (top >= 0) || b.Area()[c] != area {
-					t.Fatalf("column %d is at (%d, %d) with top %d and area %g, want (%d, %d), %d and %g",
-						c, pi, pj, b.Top(c), b.Area()[c], i, j, top, area)
-				}
-				c++
+				depth = max(depth, checkColumn(t, &b, columns, s, i, j))
+				columns++
 			}
 		}
-		if b.Len() != c || b.Depth != depth {
-			t.Fatalf("%d columns of depth %d, want %d of depth %d", b.Len(), b.Depth, c, depth)
+		if b.Len() != columns || b.Depth != depth {
+			t.Fatalf("%d columns of depth %d, want %d of depth %d", b.Len(), b.Depth, columns, depth)
 		}
 	}
+}
+
+// checkColumn checks that column c of a block is column (i, j) of a sample. It returns the column's depth in levels.
+func checkColumn(t *testing.T, b *Block, c int, s *sample[float32], i, j int) (depth int) {
+	t.Helper()
+	top, area := -1, 0.0
+	for k := s.mask.Grid().Nz - 1; k >= 0; k-- {
+		if b.Wet(c, k) != s.mask.Wet(i, j, k) {
+			t.Fatalf("Wet(%d, %d) is %t", c, k, b.Wet(c, k))
+		}
+		if s.mask.Wet(i, j, k) {
+			top = k
+			area = s.area.At(i, j, 0)
+			depth = max(depth, k+1)
+		}
+	}
+	gotI, gotJ := b.Position(c)
+	if gotI != i || gotJ != j || b.Top(c) != top || b.WetColumn(c) != (top >= 0) || b.Area()[c] != area {
+		t.Fatalf("column %d is at (%d, %d) with top %d and area %g, want (%d, %d), %d and %g",
+			c, gotI, gotJ, b.Top(c), b.Area()[c], i, j, top, area)
+	}
+	return depth
 }

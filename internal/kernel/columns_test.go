@@ -26,7 +26,9 @@ var junk = []float64{math.NaN(), 1e20, math.Inf(-1), -7}
 func newSample[F domain.Float](rng *rand.Rand, low, high int) *sample[F] {
 	g := domain.Grid{Nx: 1 + rng.IntN(13), Ny: 1 + rng.IntN(4), Nz: 1 + rng.IntN(21)}
 	s := &sample[F]{mask: domain.NewMask(g), area: domain.NewField(g.Surface(), math.NaN())}
-	s.Stride, s.Levels, s.Weighted = g.Columns()+rng.IntN(3), g.Nz, rng.IntN(2) == 0
+	s.Stride = g.Columns() + rng.IntN(3)
+	s.Levels = g.Nz
+	s.Weighted = rng.IntN(2) == 0
 	size := (g.Nz-1)*s.Stride + g.Columns()
 	s.Thickness, s.Temperature, s.Salinity = make([]F, size), make([]F, size), make([]F, size)
 	for _, a := range s.arrays() {
@@ -35,11 +37,16 @@ func newSample[F domain.Float](rng *rand.Rand, low, high int) *sample[F] {
 		}
 	}
 	for c := range g.Columns() {
-		for k, bottom := rng.IntN(2)*rng.IntN(g.Nz), rng.IntN(g.Nz+4); k < min(bottom, g.Nz); k += 1 + rng.IntN(8)/7 {
+		top := rng.IntN(2) * rng.IntN(g.Nz) // Half of the columns lie under ice.
+		bottom := min(rng.IntN(g.Nz+4), g.Nz)
+		for k := top; k < bottom; k++ {
 			s.mask.Set(c%g.Nx, c/g.Nx, k, true)
 			s.area.Data[c] = 1 + 1e3*rng.Float64()
 			for _, a := range s.arrays() {
 				a[k*s.Stride+c] = F(math.Ldexp(2*rng.Float64()-1, low+rng.IntN(high-low)))
+			}
+			if rng.IntN(8) == 7 {
+				k++ // This leaves a hole.
 			}
 		}
 	}
@@ -68,13 +75,19 @@ type outcome struct {
 	peak    float64
 }
 
+// run sums the sample in slabs. It calls slabLevels for the number of levels in each.
 func (s *sample[F]) run(isa ISA, slabLevels func() int) (o outcome) {
 	c := Processor{ISA: isa}.NewColumns()
 	c.Start(&s.block)
 	for k := 0; k < s.Levels; {
-		n, from := min(slabLevels(), s.Levels-k), k*s.Stride
-		o.peak = max(o.peak, Add(c, Slab[F]{s.Thickness[from:], s.Temperature[from:], s.Salinity[from:], s.Stride, k, n, s.Weighted}).Max())
-		k += n
+		from := k * s.Stride
+		slab := Slab[F]{
+			Thickness: s.Thickness[from:], Temperature: s.Temperature[from:], Salinity: s.Salinity[from:],
+			Stride: s.Stride, First: k, Levels: min(slabLevels(), s.Levels-k), Weighted: s.Weighted,
+		}
+		peaks := Add(c, slab)
+		o.peak = max(o.peak, peaks.Max())
+		k += slab.Levels
 	}
 	for sum := range NumSums {
 		hi, lo := c.Values(sum)
@@ -88,6 +101,7 @@ func (s *sample[F]) run(isa ISA, slabLevels func() int) (o outcome) {
 	return o
 }
 
+// whole makes run take all the levels in one slab.
 func whole() int { return math.MaxInt }
 
 func checkSame(t *testing.T, isa ISA, got, want outcome) {
@@ -102,6 +116,7 @@ func checkSame(t *testing.T, isa ISA, got, want outcome) {
 	}
 }
 
+// exactly returns x with so many bits that sums and products of float64s are not rounded.
 func exactly(x float64) *big.Float { return big.NewFloat(x).SetPrec(4400) }
 
 func TestColumnsAreWithinTheErrorBound(t *testing.T) {
@@ -110,11 +125,13 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 		s := newSample[float64](rng, -20, 20)
 		c := Processor{ISA: Portable}.NewColumns()
 		c.Start(&s.block)
-		peak, wantPeak := Add(c, s.Slab), Peaks{}
+		peak := Add(c, s.Slab)
+		var wantPeak Peaks
 		for sum, a := range s.arrays() {
 			hi, lo := c.Values(Sum(sum))
 			for col := range hi {
-				miss, size := exactly(hi[col]), 0.0
+				var size float64
+				miss := exactly(hi[col])
 				miss.Add(miss, exactly(lo[col]))
 				for _, at := range s.wetCells(col) {
 					weight := s.Thickness[at]
@@ -123,7 +140,8 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 					}
 					term := exactly(a[at])
 					miss.Sub(miss, term.Mul(term, exactly(weight)))
-					if size += math.Abs(a[at] * weight); Sum(sum) == Volume {
+					size += math.Abs(a[at] * weight)
+					if Sum(sum) == Volume {
 						wantPeak.Thickness = max(wantPeak.Thickness, math.Abs(a[at]))
 					} else {
 						wantPeak.Tracers = max(wantPeak.Tracers, math.Abs(a[at]))
@@ -144,7 +162,9 @@ func TestBitsIgnoreISAAndSlabs(t *testing.T) {
 	t.Run("float64", func(t *testing.T) {
 		testBits[float64](t, [][2]int{{0, 6}, {-60, 60}, {490, 500}, {-545, -500}, {-1074, -1000}, {-1074, 500}})
 	})
-	t.Run("float32", func(t *testing.T) { testBits[float32](t, [][2]int{{0, 6}, {120, 127}, {-149, -120}, {-149, 127}}) })
+	t.Run("float32", func(t *testing.T) {
+		testBits[float32](t, [][2]int{{0, 6}, {120, 127}, {-149, -120}, {-149, 127}})
+	})
 }
 
 func testBits[F domain.Float](t *testing.T, exponents [][2]int) {
@@ -171,15 +191,17 @@ func TestFloat32GivesTheBitsOfItsWidenedValues(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 3))
 	for range 100 {
 		s := newSample[float32](rng, -40, 40)
-		wide := sample[float64]{block: s.block,
-			Slab: Slab[float64]{widen(s.Thickness), widen(s.Temperature), widen(s.Salinity), s.Stride, 0, s.Levels, s.Weighted}}
+		wide := sample[float64]{block: s.block, Slab: Slab[float64]{
+			Thickness: widen(s.Thickness), Temperature: widen(s.Temperature), Salinity: widen(s.Salinity),
+			Stride: s.Stride, Levels: s.Levels, Weighted: s.Weighted,
+		}}
 		for isa := range Best() + 1 {
 			checkSame(t, isa, s.run(isa, whole), wide.run(Portable, whole))
 		}
 	}
 }
 
-func TestPeakGivesAwayABadWetCell(t *testing.T) {
+func TestPeakRevealsABadWetCell(t *testing.T) {
 	t.Run("float64", testPeak[float64])
 	t.Run("float32", testPeak[float32])
 }
@@ -195,8 +217,10 @@ func testPeak[F domain.Float](t *testing.T) {
 		bad := F([]float64{1e20, -1e20, math.NaN(), math.Inf(1), math.Inf(-1)}[rng.IntN(5)])
 		s.arrays()[rng.IntN(3)][cells[rng.IntN(len(cells))]] = bad
 		size := math.Abs(float64(bad))
+		finite := size < math.Inf(1)
 		for isa := range Best() + 1 {
-			if peak, finite := s.run(isa, whole).peak, size < math.Inf(1); finite && peak != size || !finite && !math.IsNaN(peak) {
+			peak := s.run(isa, whole).peak
+			if finite && peak != size || !finite && !math.IsNaN(peak) {
 				t.Fatalf("%v: a wet %g gave a peak of %g", isa, bad, peak)
 			}
 		}
@@ -205,7 +229,8 @@ func testPeak[F domain.Float](t *testing.T) {
 
 func TestSurfaceSumsTakeEveryWetColumn(t *testing.T) {
 	g := domain.Grid{Nx: 3, Ny: 1, Nz: 10}
-	var b Block // open water, land, and a cavity in the mask's second plane
+	// The columns are open water, land, and a cavity that lies in the mask's second plane.
+	var b Block
 	b.Load(domain.MaskWhere(g, func(i, _, k int) bool { return i == 0 || i == 2 && k == 9 }),
 		domain.Field[float64]{Grid: g.Surface(), Data: []float64{10, math.NaN(), 100}}, g.Box())
 	a, x, y := []float64{2, math.NaN(), 3}, []float64{5, 1e20, -7}, []float64{1, 1e20, 4}
@@ -217,8 +242,8 @@ func TestSurfaceSumsTakeEveryWetColumn(t *testing.T) {
 		c.Reduce(Heat, &heat)
 		c.Reduce(Salt, &salt)
 		integral.Add(1)
-		got := [...]float64{peak, heat.Float64(), salt.Float64(), Integrate(c, y, &integral), 0}
-		got[4] = integral.Float64()
+		integralPeak := Integrate(c, y, &integral)
+		got := [...]float64{peak, heat.Float64(), salt.Float64(), integralPeak, integral.Float64()}
 		if want := [...]float64{7, 10*2*5 - 100*3*7, 10*2*1 + 100*3*4, 4, 1 + 10*1 + 100*4}; got != want {
 			t.Errorf("%v: got %v, want %v", isa, got, want)
 		}
@@ -229,7 +254,8 @@ func TestGatherTopTakesTheFirstWetCellFromAnySlab(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 5))
 	for range 50 {
 		s := newSample[float64](rng, 0, 6)
-		got, step := make([]float64, s.block.Len()), 1+rng.IntN(s.Levels)
+		got := make([]float64, s.block.Len())
+		step := 1 + rng.IntN(s.Levels)
 		for k := 0; k < s.Levels; k += step {
 			slab := s.Salinity[k*s.Stride : min((k+step)*s.Stride, len(s.Salinity))]
 			GatherTop(&s.block, got, slab, s.Stride, k, min(step, s.Levels-k))

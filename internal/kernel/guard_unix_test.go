@@ -18,7 +18,8 @@ import (
 // guarded returns a copy of x that ends where an unreadable page begins.
 func guarded[F domain.Float](t *testing.T, x []F) []F {
 	t.Helper()
-	page, size := os.Getpagesize(), len(x)*int(unsafe.Sizeof(x[0]))
+	page := os.Getpagesize()
+	size := len(x) * int(unsafe.Sizeof(x[0]))
 	end := (size + page - 1) / page * page
 	memory, err := unix.Mmap(-1, 0, end+page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
@@ -48,13 +49,17 @@ func testGuard[F domain.Float](t *testing.T) {
 	for range 60 {
 		s := newSample[F](rng, 0, 6)
 		// The very last element is wet, so its vector has to be loaded.
-		g, last := s.mask.Grid(), len(s.Thickness)-1
+		g := s.mask.Grid()
+		last := len(s.Thickness) - 1
 		s.mask.Set(g.Nx-1, g.Ny-1, g.Nz-1, true)
-		s.area.Data[g.Columns()-1], s.Thickness[last], s.Temperature[last], s.Salinity[last] = 1, 2, 3, 4
+		s.area.Data[g.Columns()-1] = 1
+		s.Thickness[last], s.Temperature[last], s.Salinity[last] = 2, 3, 4
 		s.block.Load(s.mask, s.area, g.Box())
 		want := s.run(Portable, whole)
 
-		s.Thickness, s.Temperature, s.Salinity = guarded(t, s.Thickness), guarded(t, s.Temperature), guarded(t, s.Salinity)
+		s.Thickness = guarded(t, s.Thickness)
+		s.Temperature = guarded(t, s.Temperature)
+		s.Salinity = guarded(t, s.Salinity)
 		surface := guarded(t, domain.NewField[F](g.Surface(), 5).Data)
 		for isa := range Best() + 1 {
 			checkSame(t, isa, s.run(isa, whole), want)

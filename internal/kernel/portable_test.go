@@ -14,8 +14,17 @@ func rounded(a, b, c float64) float64 {
 	return x
 }
 
+// addProductByTheDocs is the formula in the package's documentation, with each operation rounded by math/big.
+func addProductByTheDocs(hi, lo, a, b float64) (newHi, newLo float64) {
+	add := func(x, y float64) float64 { return rounded(x, 1, y) }
+	p := rounded(a, b, 0)
+	s := add(hi, p)
+	t := add(s, -hi)
+	lostFromHi := add(hi, -add(s, -t))
+	return s, add(lo, add(lostFromHi, rounded(a, b, -t)))
+}
+
 func TestEveryBuildRoundsAsTheDocsSay(t *testing.T) {
-	add := func(a, b float64) float64 { return rounded(a, 1, b) }
 	rng := rand.New(rand.NewPCG(7, 7))
 	for range 20 {
 		s := newSample[float64](rng, -20, 20)
@@ -31,13 +40,12 @@ func TestEveryBuildRoundsAsTheDocsSay(t *testing.T) {
 				for c, area := range s.block.Area()[:s.block.Len()] {
 					var hi, lo float64
 					for _, n := range s.wetCells(c) {
-						a, b := s.Thickness[n], [...]float64{1, s.Temperature[n], s.Salinity[n]}[sum]
-						next := add(hi, rounded(a, b, 0))
-						step := add(next, -hi)
-						hi, lo = next, add(lo, add(add(hi, -add(next, -step)), rounded(a, b, -step)))
+						factors := [...]float64{Volume: 1, Heat: s.Temperature[n], Salt: s.Salinity[n]}
+						hi, lo = addProductByTheDocs(hi, lo, s.Thickness[n], factors[sum])
 					}
 					if gotHi[c] != hi || gotLo[c] != lo {
-						t.Fatalf("%v: sum %d of column %d is %x + %x, want %x + %x", isa, sum, c, gotHi[c], gotLo[c], hi, lo)
+						t.Fatalf("%v: sum %d of column %d is %x + %x, want %x + %x",
+							isa, sum, c, gotHi[c], gotLo[c], hi, lo)
 					}
 					p := rounded(area, hi, 0)
 					want.Add(p)

@@ -28,10 +28,12 @@ func reduceColumns(isa ISA, hi, lo []float64, area float64) *mpp.Exact {
 // one exponent, leave the vector code the least room.
 func TestReduceAddsExactlyAtEveryMagnitude(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 1))
-	for _, e := range [][2]int{{0, 1}, {-80, 80}, {-1074, -1060}, {-1030, -1015}, {990, 1000}, {1005, 1024}, {-1074, 1024}} {
+	exponents := [][2]int{{0, 1}, {-80, 80}, {-1074, -1060}, {-1030, -1015}, {990, 1000}, {1005, 1024}, {-1074, 1024}}
+	for _, e := range exponents {
 		for _, n := range []int{1, 9, 512, 1301} {
 			for _, signs := range [][]float64{{1}, {-1}, {1, -1}} {
-				hi, lo, want := make([]float64, n), make([]float64, n), exactly(0)
+				hi, lo := make([]float64, n), make([]float64, n)
+				want := exactly(0)
 				for i := range hi {
 					hi[i] = signs[i%len(signs)] * math.Ldexp(1.99-rng.Float64()/8, e[0]+rng.IntN(e[1]-e[0]))
 					lo[i] = hi[i] * 0x1p-54 * rng.Float64()

@@ -1,7 +1,6 @@
 package cuda_test
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -16,8 +15,8 @@ import (
 
 var quarterDegree = domain.Grid{Nx: 1442, Ny: 1207, Nz: 75}
 
-// race takes some timings in turn, and returns their medians [ms].
-func race(b *testing.B, timings ...func() float64) []float64 {
+// medianTimes takes some timings in turn, and returns their medians [ms]. Each timing returns seconds.
+func medianTimes(b *testing.B, timings ...func() float64) []float64 {
 	all := make([][]float64, len(timings))
 	for b.Loop() {
 		for n, timing := range timings {
@@ -52,6 +51,7 @@ func (o *ocean[F]) budget(b *testing.B, c hsb.Config) *hsb.Budget[F] {
 	return budget
 }
 
+// stepper times a step by the clock, with a change to the configuration.
 func (o *ocean[F]) stepper(b *testing.B, change func(*hsb.Config)) func() float64 {
 	c := o.Config
 	change(&c)
@@ -63,15 +63,15 @@ func (o *ocean[F]) stepper(b *testing.B, change func(*hsb.Config)) func() float6
 func (o *ocean[F]) onDevice(b *testing.B, d *driver.Device) func() float64 {
 	budget := o.budget(b, o.Config)
 	return func() (seconds float64) {
-		if err := cmp.Or(d.Do(func(c *driver.Calls) {
+		must(b, d.Do(func(c *driver.Calls) {
 			seconds = c.Seconds(o.stream, func() { c.Fail(budget.Submit(1, o.start, o.forcing)) })
-		}), budget.Collect()); err != nil {
-			b.Fatal(err)
-		}
+		}))
+		must(b, budget.Collect())
 		return seconds
 	}
 }
 
+// benchResident compares a step with a plain read, for arrays that are on the GPU.
 // The read is timed by events and takes only the wet levels, so it has no overhead.
 func benchResident[F domain.Float](b *testing.B) {
 	g := quarterDegree
@@ -87,7 +87,8 @@ func benchResident[F domain.Float](b *testing.B) {
 	bytes := g.Columns() * (g.Nz - 1) * driver.SizeOf[F]()
 	read := func() (seconds float64) {
 		if err := d.Do(func(c *driver.Calls) {
-			gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer) // keeps the queue busy, so that no launch is timed
+			// The first read keeps the queue busy, so that the launch of the second is not timed.
+			gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer)
 			seconds = c.Seconds(0, func() { gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer) })
 		}); err != nil {
 			b.Fatal(err)
@@ -95,16 +96,23 @@ func benchResident[F domain.Float](b *testing.B) {
 		return seconds
 	}
 	forced := *o
-	forced.forcing = hsb.Forcing[F]{Evaporation: o.start.Thickness.Level(0), NonSolar: o.start.Temperature.Level(0), Solar: o.start.Temperature.Level(1), Salt: o.start.Salinity.Level(0)}
-	same := func(*hsb.Config) {}
-	ms := race(b, o.stepper(b, func(c *hsb.Config) { c.Summation = hsb.DDPDD }), read, o.stepper(b, same), forced.stepper(b, same), o.onDevice(b, d))
-	staged, plain, step := ms[0], ms[1], ms[2]
-	b.ReportMetric(ms[4]/plain, "x-read-by-events")
+	forced.forcing = hsb.Forcing[F]{
+		Evaporation: o.start.Thickness.Level(0),
+		NonSolar:    o.start.Temperature.Level(0),
+		Solar:       o.start.Temperature.Level(1),
+		Salt:        o.start.Salinity.Level(0),
+	}
+	unchanged := func(*hsb.Config) {}
+	inStages := func(c *hsb.Config) { c.Summation = hsb.DDPDD }
+	ms := medianTimes(b,
+		o.stepper(b, inStages), read, o.stepper(b, unchanged), forced.stepper(b, unchanged), o.onDevice(b, d))
+	staged, plain, step, withFluxes, byEvents := ms[0], ms[1], ms[2], ms[3], ms[4]
+	b.ReportMetric(byEvents/plain, "x-read-by-events")
 	b.ReportMetric(step, "ms/step")
 	b.ReportMetric(plain, "ms/read")
 	b.ReportMetric(3e-9*float64(bytes)/plain, "TB/s-read")
 	b.ReportMetric(step/plain, "x-read")
-	b.ReportMetric(ms[3]/plain, "x-read-with-4-fluxes")
+	b.ReportMetric(withFluxes/plain, "x-read-with-4-fluxes")
 	b.ReportMetric(staged/step, "x-faster-than-staged")
 }
 
@@ -114,12 +122,13 @@ func BenchmarkResident(b *testing.B) {
 	b.Run("float32", benchResident[float32])
 }
 
-// BenchmarkHostArrays sets a step beside the driver's own copy of the arrays, as they
-// are and from pinned memory, and beside the processor's step.
+// BenchmarkHostArrays compares a step on the GPU with three other times. They are the driver's own copy of the arrays,
+// that copy from pinned memory, and a step on the processor.
 func BenchmarkHostArrays(b *testing.B) {
 	cudatest.Need(b)
 	onHost := noisyOcean[float64](b, quarterDegree, false)
-	o, wet := onHost.onGPU(b, places["host"]), quarterDegree.Columns()*(quarterDegree.Nz-1)
+	o := onHost.onGPU(b, places["host"])
+	wet := quarterDegree.Columns() * (quarterDegree.Nz - 1)
 	var target driver.Array[float64]
 	var pinned driver.Pinned[float64]
 	d := cudatest.Do(b, func(c *driver.Calls) {
@@ -137,12 +146,17 @@ func BenchmarkHostArrays(b *testing.B) {
 	}
 	for _, threads := range slices.Compact([]int{1, o.Threads}) {
 		b.Run(fmt.Sprint("threads=", threads), func(b *testing.B) {
-			use := func(c *hsb.Config) { c.Threads = threads }
-			ms := race(b, o.stepper(b, use), copier(o.start.Thickness.Data, o.start.Temperature.Data, o.start.Salinity.Data), copier(pinned, pinned, pinned), onHost.stepper(b, use))
-			b.ReportMetric(ms[0], "ms/step")
-			b.ReportMetric(ms[0]/ms[1], "x-copy")
-			b.ReportMetric(ms[0]/ms[2], "x-pinned-copy")
-			b.ReportMetric(ms[0]/ms[3], "x-processor")
+			withThreads := func(c *hsb.Config) { c.Threads = threads }
+			ms := medianTimes(b,
+				o.stepper(b, withThreads),
+				copier(o.start.Thickness.Data, o.start.Temperature.Data, o.start.Salinity.Data),
+				copier(pinned, pinned, pinned),
+				onHost.stepper(b, withThreads))
+			step, plainCopy, pinnedCopy, processor := ms[0], ms[1], ms[2], ms[3]
+			b.ReportMetric(step, "ms/step")
+			b.ReportMetric(step/plainCopy, "x-copy")
+			b.ReportMetric(step/pinnedCopy, "x-pinned-copy")
+			b.ReportMetric(step/processor, "x-processor")
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package cuda_test
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"reflect"
@@ -36,7 +35,7 @@ func TestGPUGivesThePlainGoBits(t *testing.T) {
 			sameBits(t, roughOcean[float64](g, n != 1, 40))
 			sameBits(t, roughOcean[float32](g, n == 1, 40))
 		}
-		// Down to subnormal numbers, of both precisions.
+		// These values reach down to subnormal numbers, in both precisions.
 		sameBits(t, roughOcean[float64](oddGrids[1], true, 1100))
 		sameBits(t, roughOcean[float32](oddGrids[1], true, 165))
 	})
@@ -59,7 +58,8 @@ func TestStagedFormAgreesWithTheProcessors(t *testing.T) {
 			// The same terms in another order differ only far down in the low part.
 			for _, pair := range [][2]mpp.DoubleDouble{
 				{got.Now.Volume, want.Now.Volume}, {got.Now.Heat, want.Now.Heat},
-				{got.Change.Volume, want.Change.Volume}, {got.Change.Heat, want.Change.Heat}, {got.Change.Salt, want.Change.Salt},
+				{got.Change.Volume, want.Change.Volume}, {got.Change.Heat, want.Change.Heat},
+				{got.Change.Salt, want.Change.Salt},
 			} {
 				if !(math.Abs(mpp.Total(pair[0], pair[1].Neg()).Hi) < 1e-24*math.Abs(pair[1].Hi)) {
 					t.Errorf("%s: got %v, want %v", place, pair[0], pair[1])
@@ -78,12 +78,10 @@ func TestANewMaskTakesEffect(t *testing.T) {
 			var heat [2]float64
 			for n, o := range []*ocean[float64]{o, o.onGPU(t, places["device"])} {
 				b, err := hsb.New(o.Config, o.start)
-				if err == nil {
-					err = cmp.Or(b.Remask(o.Area, half), b.Step(1, o.start, o.forcing), b.Close())
-				}
-				if err != nil {
-					t.Fatal(err)
-				}
+				must(t, err)
+				must(t, b.Remask(o.Area, half))
+				must(t, b.Step(1, o.start, o.forcing))
+				must(t, b.Close())
 				heat[n] = b.Ledger().Change.Heat.Hi
 			}
 			if heat[0] != heat[1] || heat[0] == 0 {
@@ -97,12 +95,18 @@ func TestTheFirstBadCellIsNamed(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		smallPieces(t)
 		g := domain.Grid{Nx: 9, Ny: 8, Nz: 11}
-		for n, name := range []string{"Thickness", "Temperature", "Salinity", "SSH", "Geothermal", "Upwelling", "SalinityBefore"} {
+		names := []string{"Thickness", "Temperature", "Salinity", "SSH", "Geothermal", "Upwelling", "SalinityBefore"}
+		summations := []hsb.Summation{hsb.Exact, hsb.DDPDD}
+		badValues := []float32{-1e20, float32(math.NaN()), float32(math.Inf(1))}
+		for n, name := range names {
 			o := roughOcean[float32](g, true, 4)
-			o.Summation = []hsb.Summation{hsb.Exact, hsb.DDPDD}[n/2%2]
+			o.Summation = summations[n/2%2]
 			o.eachField(func(field string, f *domain.Field[float32]) {
-				for at := 40; field == name && at < len(f.Data); at += 3 {
-					f.Data[at] = []float32{-1e20, float32(math.NaN()), float32(math.Inf(1))}[n%3]
+				if field != name {
+					return
+				}
+				for at := 40; at < len(f.Data); at += 3 {
+					f.Data[at] = badValues[n%3]
 				}
 			})
 			_, want := o.run()
@@ -121,24 +125,26 @@ func TestArraysMayChangeOnceAStepIsSubmitted(t *testing.T) {
 		for place, chosen := range places {
 			o := roughOcean[float64](oddGrids[2], false, 4)
 			o.forcing = hsb.Forcing[float64]{}
-			want, gpu := o.ledger(t).Now, o.onGPU(t, chosen)
+			want := o.ledger(t).Now
+			gpu := o.onGPU(t, chosen)
 			b, err := hsb.New(gpu.Config, gpu.start)
-			if err != nil {
-				t.Fatal(err)
-			}
-			err = b.Submit(1, gpu.end, gpu.forcing)
+			must(t, err)
+			must(t, b.Submit(1, gpu.end, gpu.forcing))
 			cudatest.Do(t, func(c *driver.Calls) {
 				gpu.eachField(func(name string, f *domain.Field[float64]) {
 					if chosen(name) {
-						driver.Array[float64]{Pointer: driver.Locate(c, name, f.Data), Len: len(f.Data)}.Zero(c, gpu.stream)
+						array := driver.Array[float64]{Pointer: driver.Locate(c, name, f.Data), Len: len(f.Data)}
+						array.Zero(c, gpu.stream)
 					} else {
 						clear(f.Data)
 					}
 				})
 				c.Wait(gpu.stream)
 			})
-			if err = cmp.Or(err, b.Collect(), b.Close()); err != nil || b.Ledger().Now != want {
-				t.Errorf("%s: got %+v (%v), want %+v", place, b.Ledger().Now, err, want)
+			must(t, b.Collect())
+			must(t, b.Close())
+			if got := b.Ledger().Now; got != want {
+				t.Errorf("%s: got %+v, want %+v", place, got, want)
 			}
 		}
 	})
@@ -147,7 +153,8 @@ func TestArraysMayChangeOnceAStepIsSubmitted(t *testing.T) {
 func TestHostArraysAreReadAfterTheWorkInTheStream(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		o := roughOcean[float64](oddGrids[2], false, 4)
-		want, gpu := o.ledger(t), o.onGPU(t, places["device"])
+		want := o.ledger(t)
+		gpu := o.onGPU(t, places["device"])
 		cudatest.Do(t, func(c *driver.Calls) {
 			var pinned driver.Pinned[float64]
 			pinned.Resize(c, len(o.start.Salinity.Data))
@@ -167,22 +174,26 @@ func TestAnUnreadableArrayLeavesNoHalfSum(t *testing.T) {
 		o := roughOcean[float64](oddGrids[2], false, 4).onGPU(t, places["host"])
 		o.Threads = 3
 		b, err := hsb.New(o.Config, o.start)
-		forbidden, mapErr := syscall.Mmap(-1, 0, 8*len(o.end.Salinity.Data), syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
-		if err = cmp.Or(err, mapErr); err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
+		values := len(o.end.Salinity.Data)
+		unreadable, err := syscall.Mmap(-1, 0, 8*values, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+		must(t, err)
 		bad := o.end
-		bad.Salinity.Data = driver.View[float64](reflect.ValueOf(forbidden).Pointer(), len(bad.Salinity.Data))
-		if b.Step(1, bad, o.forcing) == nil || b.Step(1, o.end, o.forcing) == nil || b.Ledger().Elapsed != 0 || b.Close() != nil {
+		bad.Salinity.Data = driver.View[float64](reflect.ValueOf(unreadable).Pointer(), values)
+		badErr := b.Step(1, bad, o.forcing)
+		nextErr := b.Step(1, o.end, o.forcing)
+		if badErr == nil || nextErr == nil || b.Ledger().Elapsed != 0 {
 			t.Errorf("it went on, to %+v", b.Ledger())
 		}
+		must(t, b.Close())
 	})
 }
 
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		o := roughOcean[float64](domain.Grid{Nx: 40, Ny: 3, Nz: 5}, false, 4).onGPU(t, places["device"])
-		o.end.Salinity.Data = driver.View[float64](reflect.ValueOf(o.end.SSH.Data).Pointer(), len(o.end.Salinity.Data))
+		oneLevel := reflect.ValueOf(o.end.SSH.Data).Pointer()
+		o.end.Salinity.Data = driver.View[float64](oneLevel, len(o.end.Salinity.Data))
 		if _, err := o.run(); err == nil || !strings.Contains(err.Error(), "Salinity needs 4800 bytes") {
 			t.Errorf("an array that is too short gives %v", err)
 		}
@@ -196,12 +207,13 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 func TestFieldsLargerThanTheGPUStreamThroughIt(t *testing.T) {
 	simulator := cudatest.Simulate(t)
 	smallPieces(t)
-	o := roughOcean[float64](domain.Grid{Nx: 70, Ny: 70, Nz: 40}, false, 4) // 1.6 MB a field
+	o := roughOcean[float64](domain.Grid{Nx: 70, Ny: 70, Nz: 40}, false, 4) // Each field takes 1.6 MB.
 	o.forcing = hsb.Forcing[float64]{}
 	want := o.ledger(t)
 	simulator.Limit(t, 600_000)
-	if o.Device = cuda.GPU(0, 0); o.ledger(t) != want {
-		t.Errorf("got %+v, want %+v", o.ledger(t), want)
+	o.Device = cuda.GPU(0, 0)
+	if got := o.ledger(t); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 	simulator.Limit(t, 400_000)
 	if _, err := o.run(); !errors.Is(err, cuda.ErrOutOfMemory) {
@@ -213,7 +225,9 @@ func TestEveryDriverCallIsChecked(t *testing.T) {
 	simulator := cudatest.Simulate(t)
 	for _, sum := range []hsb.Summation{hsb.Exact, hsb.DDPDD} {
 		o := roughOcean[float32](domain.Grid{Nx: 2, Ny: 1, Nz: 2}, false, 4)
-		o.Device, o.Summation, o.forcing = cuda.GPU(0, 0), sum, hsb.Forcing[float32]{}
+		o.Device = cuda.GPU(0, 0)
+		o.Summation = sum
+		o.forcing = hsb.Forcing[float32]{}
 		simulator.FailEachCall(t, func() error {
 			_, err := o.run()
 			return err

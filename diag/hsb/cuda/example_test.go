@@ -10,7 +10,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// A model takes its budget on a GPU if there is one, and goes on while that works.
+// A model sums its budget on a GPU if there is one, and goes on with its own work in the meantime.
 func Example() {
 	grid := domain.Grid{Nx: 4, Ny: 3, Nz: 2}
 	state := hsb.State[float32]{
@@ -18,7 +18,11 @@ func Example() {
 		Temperature: domain.NewField[float32](grid, 15),
 		Salinity:    domain.NewField[float32](grid, 35),
 	}
-	config := hsb.Config{Area: domain.NewField(grid.Surface(), 1e8), Mask: domain.MaskOf(state.Thickness), Device: cuda.GPU(0, 0)}
+	config := hsb.Config{
+		Area:   domain.NewField(grid.Surface(), 1e8),
+		Mask:   domain.MaskOf(state.Thickness),
+		Device: cuda.GPU(0, 0),
+	}
 	budget, err := hsb.New(config, state)
 	if errors.Is(err, cuda.ErrUnavailable) {
 		config.Device = nil
@@ -28,9 +32,14 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	err = budget.Submit(3600, state, hsb.Forcing[float32]{})
-	clear(state.Temperature.Data) // the arrays are the model's again
-	if err = errors.Join(err, budget.Collect(), budget.Close()); err != nil {
+	if err := budget.Submit(3600, state, hsb.Forcing[float32]{}); err != nil {
+		log.Fatal(err)
+	}
+	clear(state.Temperature.Data) // The model may change its arrays again.
+	if err := budget.Collect(); err != nil {
+		log.Fatal(err)
+	}
+	if err := budget.Close(); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(budget.Ledger().Now.Heat.Hi, "degC m3")

@@ -17,29 +17,40 @@ import (
 
 // noisyOcean is wet but for its last level and, if land is set, some columns of NaN.
 func noisyOcean[F domain.Float](t testing.TB, g domain.Grid, land bool) *ocean[F] {
-	o := &ocean[F]{Config: hsb.Config{Area: domain.NewField(g.Surface(), 0.0), Mask: domain.NewMask(g), Threads: runtime.GOMAXPROCS(0)}}
+	o := &ocean[F]{Config: hsb.Config{
+		Area:    domain.NewField(g.Surface(), 0.0),
+		Mask:    domain.NewMask(g),
+		Threads: runtime.GOMAXPROCS(0),
+	}}
 	o.start = hsb.State[F]{
-		Thickness: domain.NewField[F](g, 0), Temperature: domain.NewField[F](g, 0), Salinity: domain.NewField[F](g, 0), SSH: domain.NewField[F](g.Surface(), 0),
+		Thickness:   domain.NewField[F](g, 0),
+		Temperature: domain.NewField[F](g, 0),
+		Salinity:    domain.NewField[F](g, 0),
+		SSH:         domain.NewField[F](g.Surface(), 0),
 	}
 	s := o.start
-	if err := parallel.For(t.Context(), o.Threads, g.Ny, func(_, j int) error {
+	fillRow := func(_, j int) error {
 		noise := rand.New(rand.NewPCG(1, uint64(j))).Float64
 		for k := range g.Nz {
 			for i := range g.Nx {
-				n, wet := g.Index(i, j, k), k < g.Nz-1 && (!land || (i+3*j)%97 > 9)
-				s.Thickness.Data[n], s.Temperature.Data[n], s.Salinity.Data[n] = F(45+10*noise()), F(24*noise()-2), F(34+2*noise())
-				if o.Mask.Set(i, j, k, wet); !wet {
+				n := g.Index(i, j, k)
+				s.Thickness.Data[n] = F(45 + 10*noise())
+				s.Temperature.Data[n] = F(24*noise() - 2)
+				s.Salinity.Data[n] = F(34 + 2*noise())
+				wet := k < g.Nz-1 && (!land || (i+3*j)%97 > 9)
+				o.Mask.Set(i, j, k, wet)
+				if !wet {
 					s.Temperature.Data[n] = F(math.NaN())
 				}
 				if k == 0 {
-					o.Area.Data[n], s.SSH.Data[n] = 1e8*(1+9*noise()), F(noise()-0.5)
+					o.Area.Data[n] = 1e8 * (1 + 9*noise())
+					s.SSH.Data[n] = F(noise() - 0.5)
 				}
 			}
 		}
 		return nil
-	}); err != nil {
-		t.Fatal(err)
 	}
+	must(t, parallel.For(t.Context(), o.Threads, g.Ny, fillRow))
 	return o
 }
 
@@ -54,7 +65,8 @@ func (o *ocean[F]) contents() (hsb.Contents, error) {
 func TestMoreThan2To31Cells(t *testing.T) {
 	cudatest.Need(t)
 	var info driver.Info
-	if cudatest.Do(t, func(c *driver.Calls) { info = c.Info() }); testing.Short() || info.FreeBytes < 30<<30 {
+	cudatest.Do(t, func(c *driver.Calls) { info = c.Info() })
+	if testing.Short() || info.FreeBytes < 30<<30 {
 		t.Skip("it needs 30 GiB on the GPU, and as much on the host")
 	}
 	g := domain.Grid{Nx: 6007, Ny: 5003, Nz: 75}
@@ -71,22 +83,25 @@ func TestMoreThan2To31Cells(t *testing.T) {
 	}
 	o.start.Salinity.Set(6000, 5000, 73, 1e20)
 	_, err = o.onGPU(t, func(name string) bool { return name == "Salinity" }).contents()
-	if cell, ok := errors.AsType[*hsb.CellError](err); !ok || *cell != (hsb.CellError{Field: "Salinity", I: 6000, J: 5000, K: 73, Value: float64(float32(1e20))}) {
+	wantCell := hsb.CellError{Field: "Salinity", I: 6000, J: 5000, K: 73, Value: float64(float32(1e20))}
+	if cell, ok := errors.AsType[*hsb.CellError](err); !ok || *cell != wantCell {
 		t.Errorf("a fill value near the end gives %v", err)
 	}
 }
 
 func TestRunningOutOfMemoryIsAnOrdinaryError(t *testing.T) {
 	cudatest.Need(t)
-	var hog driver.Array[uint8]
+	var filler driver.Array[uint8]
 	o := noisyOcean[float64](t, domain.Grid{Nx: 1000, Ny: 1000, Nz: 50}, true)
-	o.Device, o.Summation = cuda.GPU(0, 0), hsb.DDPDD // which needs 1.2 GB
-	d := cudatest.Do(t, func(c *driver.Calls) { hog.Resize(c, c.Info().FreeBytes-600<<20) })
+	o.Device = cuda.GPU(0, 0)
+	o.Summation = hsb.DDPDD // This needs 1.2 GB.
+	d := cudatest.Do(t, func(c *driver.Calls) { filler.Resize(c, c.Info().FreeBytes-600<<20) })
 	if _, err := o.contents(); !errors.Is(err, cuda.ErrOutOfMemory) {
 		t.Errorf("got %v", err)
 	}
-	o.Summation = hsb.Exact // which streams the 1.2 GB of fields through what is left
-	if _, err := o.contents(); err != nil || d.Do(hog.Free) != nil {
+	o.Summation = hsb.Exact // This sends the 1.2 GB of fields in pieces, through the memory that is left.
+	if _, err := o.contents(); err != nil {
 		t.Error(err)
 	}
+	must(t, d.Do(filler.Free))
 }

@@ -23,38 +23,62 @@ type ocean[F domain.Float] struct {
 }
 
 func (o *ocean[F]) eachField(visit func(name string, f *domain.Field[F])) {
-	for _, group := range []reflect.Value{reflect.ValueOf(&o.start), reflect.ValueOf(&o.end), reflect.ValueOf(&o.forcing)} {
+	groups := []reflect.Value{reflect.ValueOf(&o.start), reflect.ValueOf(&o.end), reflect.ValueOf(&o.forcing)}
+	for _, group := range groups {
 		for member, v := range group.Elem().Fields() {
 			visit(member.Name, v.Addr().Interface().(*domain.Field[F]))
 		}
 	}
 }
 
-var deep = map[string]bool{"Thickness": true, "Temperature": true, "Salinity": true, "Upwelling": true, "TemperatureBefore": true, "SalinityBefore": true}
+var is3D = map[string]bool{
+	"Thickness": true, "Temperature": true, "Salinity": true,
+	"Upwelling": true, "TemperatureBefore": true, "SalinityBefore": true,
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 // roughOcean has land, cavities, holes and a dry last level, all with NaN or junk.
 // Its values have either sign, and span some powers of two.
 func roughOcean[F domain.Float](g domain.Grid, linear bool, powers int) *ocean[F] {
 	rng := rand.New(rand.NewPCG(1, uint64(g.Cells())))
-	o := &ocean[F]{Config: hsb.Config{Area: domain.NewField(g.Surface(), math.NaN()), Mask: domain.NewMask(g), LinearSurface: linear, Backend: hsb.Go}}
+	o := &ocean[F]{Config: hsb.Config{
+		Area:          domain.NewField(g.Surface(), math.NaN()),
+		Mask:          domain.NewMask(g),
+		LinearSurface: linear,
+		Backend:       hsb.Go,
+	}}
 	for c := range g.Columns() {
-		if c > 0 && (c/40%5 == 3 || rng.IntN(8) == 0) {
+		inContinent := c/40%5 == 3 // Every fifth run of 40 columns is land.
+		if c > 0 && (inContinent || rng.IntN(8) == 0) {
 			continue
 		}
 		o.Area.Data[c] = 1e6 * (1 + rng.Float64())
-		top := rng.IntN(2) * rng.IntN(g.Nz-1)
-		for k, bottom := top, top+rng.IntN(g.Nz-1-top); k <= bottom; k += 1 + rng.IntN(8)/7 {
+		top := rng.IntN(2) * rng.IntN(g.Nz-1) // Half of the columns lie under ice.
+		bottom := top + rng.IntN(g.Nz-1-top)
+		for k := top; k <= bottom; k++ {
 			o.Mask.Set(c%g.Nx, c/g.Nx, k, true)
+			if rng.IntN(8) == 7 {
+				k++ // This leaves a hole.
+			}
 		}
 	}
+	junk := []F{F(math.NaN()), 1e20, 7}
 	o.eachField(func(name string, f *domain.Field[F]) {
-		if *f = domain.NewField[F](g.Surface(), 0); deep[name] {
+		*f = domain.NewField[F](g.Surface(), 0)
+		if is3D[name] {
 			*f = domain.NewField[F](g, 0)
 		}
 		for n := range f.Data {
-			i, j := n%g.Nx, n/g.Nx%g.Ny
-			if f.Data[n] = F(math.Ldexp(rng.NormFloat64(), 10-rng.IntN(powers))); !o.Mask.WetColumn(i, j) || deep[name] && !o.Mask.Wet(i, j, n/g.Columns()) {
-				f.Data[n] = []F{F(math.NaN()), 1e20, 7}[rng.IntN(3)]
+			i, j, k := n%g.Nx, n/g.Nx%g.Ny, n/g.Columns()
+			f.Data[n] = F(math.Ldexp(rng.NormFloat64(), 10-rng.IntN(powers)))
+			if !o.Mask.WetColumn(i, j) || is3D[name] && !o.Mask.Wet(i, j, k) {
+				f.Data[n] = junk[rng.IntN(len(junk))]
 			}
 		}
 	})
@@ -65,13 +89,13 @@ func roughOcean[F domain.Float](g domain.Grid, linear bool, powers int) *ocean[F
 // the order of a stream of its own. The copies have not been waited for.
 func (o ocean[F]) onGPU(t testing.TB, chosen func(name string) bool) *ocean[F] {
 	cudatest.Do(t, func(c *driver.Calls) {
-		stream := c.NewStream()
-		o.Device, o.stream = cuda.GPU(0, uintptr(stream)), stream
+		o.stream = c.NewStream()
+		o.Device = cuda.GPU(0, uintptr(o.stream))
 		o.eachField(func(name string, f *domain.Field[F]) {
 			if f.Data != nil && chosen(name) {
 				var a driver.Array[F]
 				a.Resize(c, len(f.Data))
-				driver.Upload(c, stream, a.Pointer, f.Data)
+				driver.Upload(c, o.stream, a.Pointer, f.Data)
 				*f = cuda.Field[F](uintptr(a.Pointer), f.Grid)
 			}
 		})
@@ -79,7 +103,7 @@ func (o ocean[F]) onGPU(t testing.TB, chosen func(name string) bool) *ocean[F] {
 	return &o
 }
 
-// places are the ways in which arrays can lie.
+// places are the ways to choose which arrays are on the GPU.
 var places = map[string]func(name string) bool{
 	"host":   func(string) bool { return false },
 	"device": func(string) bool { return true },
@@ -87,18 +111,18 @@ var places = map[string]func(name string) bool{
 }
 
 // run takes two steps, and returns the ledger.
-func (o *ocean[F]) run() (l hsb.Ledger, err error) {
+func (o *ocean[F]) run() (hsb.Ledger, error) {
 	b, err := hsb.New(o.Config, o.start)
 	if err != nil {
-		return l, err
+		return hsb.Ledger{}, err
 	}
-	for step := 0; step < 2 && err == nil; step++ {
-		err = b.Step(100, o.end, o.forcing)
+	for range 2 {
+		if err := b.Step(100, o.end, o.forcing); err != nil {
+			_ = b.Close() // The first error says more.
+			return b.Ledger(), err
+		}
 	}
-	if closeErr := b.Close(); err == nil {
-		err = closeErr
-	}
-	return b.Ledger(), err
+	return b.Ledger(), b.Close()
 }
 
 func (o *ocean[F]) ledger(t testing.TB) hsb.Ledger {

@@ -35,7 +35,8 @@ func ConservesWithin(t T, l hsb.Ledger, tolerance hsb.Rates) bool {
 	rates := func(heat, salt, volume mpp.DoubleDouble) hsb.Rates {
 		return l.Rates(heat, salt, volume, l.Now.Area.Hi, l.Elapsed)
 	}
-	input, residual := rates(l.Inputs.Heat, l.Inputs.Salt, l.Inputs.Volume), l.Residual()
+	input := rates(l.Inputs.Heat, l.Inputs.Salt, l.Inputs.Volume)
+	residual := l.Residual()
 
 	var table strings.Builder
 	var failed []string
@@ -44,14 +45,17 @@ func ConservesWithin(t T, l hsb.Ledger, tolerance hsb.Rates) bool {
 		if verdict != hsb.Pass {
 			failed = append(failed, name)
 		}
-		fmt.Fprintf(&table, "\n%-12s %-7s %13.6g %13.6g %11.3g %10.3g  %s", name, units, input+residual, input, residual, tolerance, verdict)
+		fmt.Fprintf(&table, "\n%-12s %-7s %13.6g %13.6g %11.3g %10.3g  %s",
+			name, units, input+residual, input, residual, tolerance, verdict)
 	}
 	row("heat", "W/m2", input.Heat, residual.Heat, tolerance.Heat)
 	row("salt", "g/m2/s", input.Salt, residual.Salt, tolerance.Salt)
 	row("volume", "mm/yr", input.Volume, residual.Volume, tolerance.Volume)
 	if !l.LinearSurface {
-		cells := mpp.Total(l.Change.Volume, l.Inputs.Volume.Neg())
-		row("cell volume", "mm/yr", input.Volume, rates(cells, cells, cells).Volume, tolerance.Volume)
+		// The cells follow the sea level, so their volume must be conserved too.
+		var none mpp.DoubleDouble
+		unexplained := mpp.Total(l.Change.Volume, l.Inputs.Volume.Neg())
+		row("cell volume", "mm/yr", input.Volume, rates(none, none, unexplained).Volume, tolerance.Volume)
 	}
 	if failed != nil {
 		t.Errorf("not conserved over %g s: %s\n%-20s %13s %13s %11s %10s%s",

@@ -23,15 +23,22 @@ func ledger(fault func(*pond)) hsb.Ledger { return ledgerOf(true, fault) }
 func ledgerOf(seaLevel bool, fault func(*pond)) hsb.Ledger {
 	g := domain.Grid{Nx: 3, Ny: 2, Nz: 1}
 	field := func(x float64) domain.Field[float64] { return domain.NewField(g, x) }
-	p := pond{State: hsb.State[float64]{Thickness: field(10), Temperature: field(5), Salinity: field(30), SSH: field(0)}}
+	state := func(thickness, temperature, salinity, ssh float64) hsb.State[float64] {
+		return hsb.State[float64]{
+			Thickness: field(thickness), Temperature: field(temperature), Salinity: field(salinity), SSH: field(ssh),
+		}
+	}
+	p := pond{State: state(10, 5, 30, 0)}
 	if !seaLevel {
 		p.SSH = domain.Field[float64]{}
 	}
-	budget, err := hsb.New(hsb.Config{Area: field(1e6), Mask: domain.MaskOf(field(1)), Constants: hsb.Constants{Rho0: 1000, Cp: 4000}}, p.State)
+	constants := hsb.Constants{Rho0: 1000, Cp: 4000}
+	config := hsb.Config{Area: field(1e6), Mask: domain.MaskOf(field(1)), Constants: constants}
+	budget, err := hsb.New(config, p.State)
 	if err != nil {
 		panic(err)
 	}
-	p.State = hsb.State[float64]{Thickness: field(10.001), Temperature: field(50.025 / 10.001), Salinity: field(300 / 10.001), SSH: field(0.001)}
+	p.State = state(10.001, 50.025/10.001, 300/10.001, 0.001)
 	p.forcing = hsb.Forcing[float64]{NonSolar: field(100), Evaporation: field(-0.001)}
 	fault(&p)
 	if err := budget.Step(1000, p.State, p.forcing); err != nil {
@@ -66,7 +73,8 @@ func TestEachFaultFailsItsOwnQuantity(t *testing.T) {
 }
 
 func TestALooseToleranceOrNoSeaLevelStillPasses(t *testing.T) {
-	hsbtest.ConservesWithin(t, ledger(func(p *pond) { p.Temperature.Data[0] += 1e-9 }), hsb.Rates{Heat: 1e-5, Salt: 1e-9, Volume: 1e-3})
+	slightlyWarm := ledger(func(p *pond) { p.Temperature.Data[0] += 1e-9 })
+	hsbtest.ConservesWithin(t, slightlyWarm, hsb.Rates{Heat: 1e-5, Salt: 1e-9, Volume: 1e-3})
 	hsbtest.Conserves(t, ledgerOf(false, func(p *pond) { p.SSH = domain.Field[float64]{} }))
 }
 
@@ -77,7 +85,7 @@ func TestABudgetThatNeverSteppedDoesNotPass(t *testing.T) {
 }
 
 func ExampleConserves() {
-	var t log // a model's test has its *testing.T
+	var t log // A model's test would use its *testing.T.
 	hsbtest.Conserves(&t, ledger(func(p *pond) { p.forcing.NonSolar = domain.NewField(p.SSH.Grid, 90.0) }))
 	fmt.Println(strings.Join(strings.Split(t.String(), "\n")[:3], "\n"))
 	// Output:
