@@ -1,5 +1,5 @@
-// The functions of hsb.h. Each shields the Go code from the state of the
-// caller's thread, and the caller from the Go code's.
+// This file has the functions of hsb.h. Each saves the state of the caller's thread,
+// sets the state that Go needs, calls the Go code, and restores the caller's state.
 
 #include <fenv.h>
 #include <pthread.h>
@@ -7,14 +7,18 @@
 
 #include "_cgo_export.h"
 
-// A library that is opened with dlopen has little room for thread-local variables.
+// Each thread's message is kept under this key, because a library that is opened with
+// dlopen has little room for thread-local variables.
 static pthread_key_t message_key;
 
-static report message(void) {
+static text_buffer message(void) {
     enum { size = 2048 };
     char *text = pthread_getspecific(message_key);
-    if (!text && (text = calloc(size, 1))) pthread_setspecific(message_key, text);
-    return (report){text, text ? size : 0};
+    if (!text) {
+        text = calloc(size, 1);
+        if (text) pthread_setspecific(message_key, text);
+    }
+    return (text_buffer){text, text ? size : 0};
 }
 
 const char *hsb_message(void) {
@@ -31,36 +35,38 @@ typedef struct {
     fenv_t arithmetic;
 #endif
     sigset_t signals;
-} caller;
+} thread_state;
 
-static void enter(caller *c) {
+// enter saves a thread's state. It then sets the default arithmetic, and blocks the signals that Go does not need.
+static void enter(thread_state *saved) {
     static const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGURG};
-    sigset_t held;
-    sigfillset(&held);
-    for (size_t n = 0; n < sizeof needed / sizeof *needed; n++) sigdelset(&held, needed[n]);
-    pthread_sigmask(SIG_BLOCK, &held, &c->signals);
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t n = 0; n < sizeof needed / sizeof *needed; n++) sigdelset(&blocked, needed[n]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &saved->signals);
 #ifdef __x86_64__
-    c->arithmetic = __builtin_ia32_stmxcsr(); // fegetenv would also save the slow x87 state
-    __builtin_ia32_ldmxcsr(0x1f80);
+    saved->arithmetic = __builtin_ia32_stmxcsr(); // fegetenv would also save the x87 state, which is slow.
+    __builtin_ia32_ldmxcsr(0x1f80); // This rounds to nearest, traps nothing and keeps subnormal numbers.
 #else
-    fegetenv(&c->arithmetic);
+    fegetenv(&saved->arithmetic);
     fesetenv(FE_DFL_ENV);
 #endif
 }
 
-static int leave(const caller *c, int status) {
+// leave restores a thread's state, and returns the status that it is given.
+static int leave(const thread_state *saved, int status) {
 #ifdef __x86_64__
-    __builtin_ia32_ldmxcsr(c->arithmetic);
+    __builtin_ia32_ldmxcsr(saved->arithmetic);
 #else
-    fesetenv(&c->arithmetic);
+    fesetenv(&saved->arithmetic);
 #endif
-    pthread_sigmask(SIG_SETMASK, &c->signals, NULL);
+    pthread_sigmask(SIG_SETMASK, &saved->signals, NULL);
     return status;
 }
 
-// Go's runtime starts between these two, as the library is loaded. Its threads
+// Go's runtime starts between the two constructors below, as the library is loaded. Its threads
 // inherit the state, and so never take the model's signals.
-static caller loader;
+static thread_state loader;
 
 __attribute__((constructor(101))) static void before_runtime(void) {
     pthread_key_create(&message_key, free);
@@ -70,11 +76,11 @@ __attribute__((constructor(101))) static void before_runtime(void) {
 __attribute__((constructor)) static void after_runtime(void) { leave(&loader, HSB_OK); }
 
 #define CALL(function, ...) \
-    caller c;               \
-    enter(&c);              \
-    return leave(&c, function(message(), __VA_ARGS__))
+    thread_state saved;     \
+    enter(&saved);          \
+    return leave(&saved, function(message(), __VA_ARGS__))
 
-// A handle is a number, so that one which has been destroyed is only an error.
+// A budget's pointer is really a number. So to use a budget that has been destroyed is an error, and not a crash.
 #define ID (uintptr_t)budget
 
 int hsb_create(hsb_budget **budget, int jpi, int jpj, int jpk, int halo, int ranks) {
@@ -83,7 +89,9 @@ int hsb_create(hsb_budget **budget, int jpi, int jpj, int jpk, int halo, int ran
 int hsb_destroy(hsb_budget *budget) { CALL(hsbGoDestroy, ID); }
 int hsb_set(hsb_budget *budget, const char *name, double value) { CALL(hsbGoSet, ID, (char *)name, value); }
 int hsb_use_gpu(hsb_budget *budget, int ordinal, void *stream) { CALL(hsbGoUseGPU, ID, ordinal, (uintptr_t)stream); }
-int hsb_put(hsb_budget *budget, const char *name, const hsb_array *array) { CALL(hsbGoPut, ID, (char *)name, (hsb_array *)array); }
+int hsb_put(hsb_budget *budget, const char *name, const hsb_array *array) {
+    CALL(hsbGoPut, ID, (char *)name, (hsb_array *)array);
+}
 int hsb_start(hsb_budget *budget, const hsb_state *state) { CALL(hsbGoStart, ID, (hsb_state *)state); }
 int hsb_step(hsb_budget *budget, double dt, const hsb_state *state) { CALL(hsbGoStep, ID, dt, (hsb_state *)state); }
 int hsb_integers(hsb_budget *budget, int64_t **sums, int *count) { CALL(hsbGoIntegers, ID, sums, count); }
@@ -91,16 +99,18 @@ int hsb_finish(hsb_budget *budget) { CALL(hsbGoFinish, ID); }
 int hsb_get(hsb_budget *budget, const char *name, double *value) { CALL(hsbGoGet, ID, (char *)name, value); }
 int hsb_save(hsb_budget *budget, const char *path) { CALL(hsbGoSave, ID, (char *)path); }
 int hsb_load(hsb_budget *budget, const char *path) { CALL(hsbGoLoad, ID, (char *)path); }
-int hsb_checkpoint(hsb_budget *budget, const void **bytes, size_t *size) { CALL(hsbGoCheckpoint, ID, (void **)bytes, size); }
+int hsb_checkpoint(hsb_budget *budget, const void **bytes, size_t *size) {
+    CALL(hsbGoCheckpoint, ID, (void **)bytes, size);
+}
 int hsb_restore(hsb_budget *budget, const void *bytes, size_t size) { CALL(hsbGoRestore, ID, (void *)bytes, size); }
 
 static char version[256];
 
 static void ask_version(void) {
-    caller c;
-    enter(&c);
-    hsbGoVersion((report){version, sizeof version});
-    leave(&c, HSB_OK);
+    thread_state saved;
+    enter(&saved);
+    hsbGoVersion((text_buffer){version, sizeof version});
+    leave(&saved, HSB_OK);
 }
 
 const char *hsb_version(void) {

@@ -1,5 +1,5 @@
 // Command libhsb is the C library, built with -buildmode=c-shared. hsb.h is its
-// interface, and hsb.f90 the Fortran module over that.
+// interface, and hsb.f90 is the Fortran module that calls it.
 package main
 
 // #cgo LDFLAGS: -lm
@@ -21,72 +21,100 @@ import (
 
 func main() {}
 
+// The library uses one thread until a budget asks for more.
 func init() { runtime.GOMAXPROCS(1) }
 
 // A handle is a model, and the C memory that it hands out.
 type handle struct {
 	*capi.Model
-	busy    sync.Mutex
-	summing bool // the call must leave a sum under way
-	threads int
-	memory  unsafe.Pointer
-	size    int
-	lent    []int64 // in memory, until the sum is finished
+	busy    sync.Mutex // This is held during each call.
+	summing bool       // whether the present call must leave a sum under way, even if it panics
+	threads int        // this budget's part of handles.threads
+
+	memory     unsafe.Pointer
+	memorySize int     // [bytes]
+	integers   []int64 // The caller adds these over the ranks. They lie in memory until the sum is finished.
 }
 
+// handles holds every budget. C knows a budget by its number, which is never used again.
 var handles = struct {
 	sync.Mutex
 	byID    map[C.uintptr_t]*handle
-	last    C.uintptr_t
-	threads int // of them all
+	lastID  C.uintptr_t
+	threads int // the sum of the threads that all budgets have asked for
 }{byID: map[C.uintptr_t]*handle{}}
 
-// reserve returns C memory that is good until the next time.
+var (
+	errInternal = errors.New("hsb: a pointer is bad, or the library is at fault")
+	errNoBudget = errors.New("hsb: the budget was never created, or has been destroyed")
+	errNull     = errors.New("hsb: a pointer for a result is NULL")
+)
+
+// addHandle returns the number of a new handle.
+func addHandle(m *capi.Model) C.uintptr_t {
+	handles.Lock()
+	defer handles.Unlock()
+	handles.lastID++
+	handles.byID[handles.lastID] = &handle{Model: m}
+	return handles.lastID
+}
+
+// reserve returns C memory that is valid until the next call of reserve.
 func (h *handle) reserve(size int) unsafe.Pointer {
-	if size > h.size {
+	if size > h.memorySize {
 		C.free(h.memory)
-		h.memory, h.size = C.malloc(C.size_t(size)), size
+		h.memory = C.malloc(C.size_t(size))
+		h.memorySize = size
 	}
 	return h.memory
 }
 
-// useThreads keeps the runtime to the threads that the budgets have asked for.
+func (h *handle) freeMemory() {
+	C.free(h.memory)
+	h.memory = nil
+	h.memorySize = 0
+	h.integers = nil
+}
+
+// useThreads limits Go's runtime to the threads that the budgets have asked for, of which this one asks for n.
 func (h *handle) useThreads(n int) {
 	handles.Lock()
 	defer handles.Unlock()
-	handles.threads, h.threads = handles.threads+n-h.threads, n
+	handles.threads += n - h.threads
+	h.threads = n
 	runtime.GOMAXPROCS(max(handles.threads, 1))
 }
 
-var errInternal = errors.New("hsb: a pointer is bad, or the library is at fault")
-
-// with runs a call on a handle, and turns its error or panic into a status.
-func with(r C.report, id C.uintptr_t, call func(*handle) error) (status C.int) {
+// withHandle makes a call on a handle, and turns its error or its panic into a status.
+func withHandle(message C.text_buffer, id C.uintptr_t, call func(*handle) error) (status C.int) {
 	handles.Lock()
 	h := handles.byID[id]
 	handles.Unlock()
 	if h == nil {
-		return statusOf(r, errors.New("hsb: the budget was never created, or has been destroyed"))
+		return statusOf(message, errNoBudget)
 	}
 	h.busy.Lock()
 	defer h.busy.Unlock()
 	debug.SetPanicOnFault(true)
 	defer func() {
 		if cause := recover(); cause != nil {
-			if status = statusOf(r, h.Fail(fmt.Errorf("%w: %v", errInternal, cause))); h.summing {
+			err := h.Fail(fmt.Errorf("%w: %v", errInternal, cause))
+			status = statusOf(message, err)
+			if h.summing {
 				h.Abandon()
 			}
 		}
 		h.summing = false
 	}()
-	return statusOf(r, call(h))
+	return statusOf(message, call(h))
 }
 
-func statusOf(r C.report, err error) C.int {
+// statusOf returns the status for an error, and writes the error's text into message.
+func statusOf(message C.text_buffer, err error) C.int {
 	if err == nil {
 		return C.HSB_OK
 	}
-	tell(r, err.Error())
+	writeText(message, err.Error())
 	_, badCell := errors.AsType[*hsb.CellError](err)
 	switch {
 	case badCell:
@@ -103,8 +131,12 @@ func statusOf(r C.report, err error) C.int {
 	return C.HSB_BAD_CALL
 }
 
-func tell(r C.report, text string) {
-	if room := unsafe.Slice((*byte)(unsafe.Pointer(r.text)), r.size); len(room) > 0 {
-		room[copy(room[:len(room)-1], text)] = 0
+// writeText writes as much of a text as fits into a buffer, and ends it with a zero byte.
+func writeText(buffer C.text_buffer, text string) {
+	room := unsafe.Slice((*byte)(unsafe.Pointer(buffer.text)), buffer.size)
+	if len(room) == 0 {
+		return
 	}
+	length := copy(room[:len(room)-1], text)
+	room[length] = 0
 }

@@ -18,10 +18,11 @@
  *     MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_INT64_T, MPI_SUM, comm);
  *     status = hsb_finish(b);
  *
- * With one rank, hsb_finish alone will do. An error in any call from hsb_create to
- * hsb_step also makes the next hsb_finish fail, on every rank, and only that reports a
- * bad cell. So a model need test only its status, and no rank is left waiting. The
- * budget is then as it was before the step, whose fluxes must be given again.
+ * With one rank, hsb_finish alone is enough. An error in any call from hsb_create to
+ * hsb_step also makes the next hsb_finish fail, on every rank. Only hsb_finish reports a
+ * bad cell. So a model needs to test only the status of hsb_finish, and no rank is left
+ * waiting. After a failure the budget is as it was before the step, and the fluxes of
+ * that step must be given again.
  *
  * Different budgets may be used from different threads. */
 #ifndef HSB_H
@@ -45,10 +46,10 @@ enum {
     HSB_GPU = 6             /* there is none, it is out of memory, or its driver has failed */
 };
 
-/* What went wrong in this thread's last failed call, and what to do about it. */
+/* Returns what went wrong in this thread's last failed call, and what to do about it. */
 const char *hsb_message(void);
 
-/* The name and commit of this build. */
+/* Returns the name and commit of this build. */
 const char *hsb_version(void);
 
 enum { HSB_FLOAT32 = 4, HSB_FLOAT64 = 8 };
@@ -76,7 +77,7 @@ typedef struct {
     hsb_array ssh;                   /* (jpi,jpj,jpt) [m]; at every step or never */
     hsb_array ww;                    /* (jpi,jpj,jpk) [m/s]; for bgmistem and bgmissal */
     int Kmm;                         /* the time level to sum, from 1 */
-    int Kbb;                         /* that of the tracers which ww carries */
+    int Kbb;                         /* the time level of the tracers that ww carries */
 } hsb_state;
 
 /* Makes a budget for arrays of jpi x jpj x jpk cells, of which the outer `halo`
@@ -132,7 +133,7 @@ int hsb_start(hsb_budget *budget, const hsb_state *state);
 int hsb_step(hsb_budget *budget, double dt, const hsb_state *state);
 
 /* Hands out this rank's sums and its count of errors, to be replaced by their
- * total over the ranks. They are the library's memory, good until hsb_finish. The
+ * total over the ranks. They are the library's memory, valid until hsb_finish. The
  * count is the same at every step, but may change between releases. */
 int hsb_integers(hsb_budget *budget, int64_t **sums, int *count);
 
@@ -155,7 +156,8 @@ int hsb_get(hsb_budget *budget, const char *name, double *value);
 int hsb_save(hsb_budget *budget, const char *path);
 int hsb_load(hsb_budget *budget, const char *path);
 
-/* The same in memory. The bytes are the library's, good until its next call. */
+/* These two do the same in memory. The bytes belong to the library, and are valid
+ * until its next call. */
 int hsb_checkpoint(hsb_budget *budget, const void **bytes, size_t *size);
 int hsb_restore(hsb_budget *budget, const void *bytes, size_t size);
 

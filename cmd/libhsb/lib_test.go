@@ -17,11 +17,14 @@ func TestLibrary(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the test programs use the GNU C library")
 	}
-	bin := libtest.Make(t, []string{"cc", "gfortran", "nm"}, "lib", "FFLAGS=-O2 -fPIC -std=f2008 -Wall -Werror -fcheck=bounds")
+	const strictFortran = "FFLAGS=-O2 -fPIC -std=f2008 -Wall -Werror -fcheck=bounds"
+	bin := libtest.Make(t, []string{"cc", "gfortran", "nm"}, "lib", strictFortran)
 	library := filepath.Join(bin, "libhsb.so")
 
 	t.Run("serves C", func(t *testing.T) {
-		libtest.MustRun(t, libtest.Compile(t, bin, "hsb", "cc", "-std=c99", "-Wall", "-Werror", "testdata/user.c", "-lm", "-pthread"))
+		args := []string{"-std=c99", "-Wall", "-Werror", "testdata/user.c", "-lm", "-pthread"}
+		program := libtest.Compile(t, bin, "hsb", "cc", args...)
+		libtest.MustRun(t, program)
 	})
 	t.Run("can be opened while running", func(t *testing.T) {
 		program := filepath.Join(t.TempDir(), "plugin")
@@ -31,7 +34,9 @@ func TestLibrary(t *testing.T) {
 		}
 	})
 	t.Run("serves Fortran", func(t *testing.T) {
-		output, err := libtest.Run(t, libtest.Compile(t, bin, "hsb-fortran", "gfortran", "-std=f2008", "-ffpe-trap=invalid,zero,overflow", "testdata/user.f90"))
+		args := []string{"-std=f2008", "-ffpe-trap=invalid,zero,overflow", "testdata/user.f90"}
+		program := libtest.Compile(t, bin, "hsb-fortran", "gfortran", args...)
+		output, err := libtest.Run(t, program)
 		if want := `hsb: there is no array "qsn"; did you mean "qns"?`; err == nil || !strings.HasPrefix(output, want) {
 			t.Errorf("it ends with %v and\n%s\nbut should stop at its last call, with %s", err, output, want)
 		}
@@ -46,7 +51,8 @@ func TestLibrary(t *testing.T) {
 		libtest.MustRun(t, "gfortran", "-fsyntax-only", "-I", bin, "-J", bin, "testdata/nemo.f90")
 	})
 	t.Run("needs no NetCDF or MPI", func(t *testing.T) {
-		if needed := libtest.MustRun(t, "ldd", library); regexp.MustCompile(`netcdf|hdf5|libmpi|deflate`).MatchString(needed) {
+		needed := libtest.MustRun(t, "ldd", library)
+		if regexp.MustCompile(`netcdf|hdf5|libmpi|deflate`).MatchString(needed) {
 			t.Error(needed)
 		}
 	})
@@ -60,7 +66,9 @@ func TestLibrary(t *testing.T) {
 			declared = append(declared, m[1])
 		}
 		exported := strings.Fields(libtest.MustRun(t, "nm", "-D", "--defined-only", "--format=just-symbols", library))
-		if slices.Sort(declared); !slices.Equal(slices.Sorted(slices.Values(exported)), declared) {
+		slices.Sort(declared)
+		slices.Sort(exported)
+		if !slices.Equal(exported, declared) {
 			t.Errorf("it exports %v, but declares %v", exported, declared)
 		}
 	})

@@ -6,10 +6,10 @@
 
 #include "hsb.h"
 
-// A report is where the Go code leaves a text for the calling thread.
+// The Go code leaves a text for the calling thread in a text_buffer.
 typedef struct {
     char *text;
     size_t size;
-} report;
+} text_buffer;
 
 #endif

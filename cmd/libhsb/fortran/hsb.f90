@@ -1,4 +1,4 @@
-! The Fortran 2008 interface of libhsb: `use hsb`. hsb.h says what each call does,
+! This is the Fortran 2008 interface of libhsb: `use hsb`. hsb.h says what each call does,
 ! and lists the names that hsb_set, hsb_put and hsb_get take.
 !
 ! Every subroutine has an optional argument, status=. Without it, an error prints
@@ -123,14 +123,14 @@ contains
       type(hsb_budget), intent(out) :: budget
       integer, intent(in) :: jpi, jpj, jpk, halo, ranks
       integer, intent(out), optional :: status
-      call defer(c_create(budget%handle, int(jpi, c_int), int(jpj, c_int), int(jpk, c_int), &
-                          int(halo, c_int), int(ranks, c_int)), status)
+      call give_status(c_create(budget%handle, int(jpi, c_int), int(jpj, c_int), int(jpk, c_int), &
+                                int(halo, c_int), int(ranks, c_int)), status)
    end subroutine
 
    subroutine hsb_destroy(budget, status)
       type(hsb_budget), intent(inout) :: budget
       integer, intent(out), optional :: status
-      call check(c_destroy(budget%handle), status)
+      call give_status_or_stop(c_destroy(budget%handle), status)
       budget%handle = c_null_ptr
    end subroutine
 
@@ -139,7 +139,7 @@ contains
       character(*), intent(in) :: name
       real(c_double), intent(in) :: x
       integer, intent(out), optional :: status
-      call defer(c_set(budget%handle, to_c(name), x), status)
+      call give_status(c_set(budget%handle, to_c(name), x), status)
    end subroutine
 
    subroutine set_real32(budget, name, x, status)
@@ -174,10 +174,10 @@ contains
       type(c_ptr) :: address
       address = c_null_ptr
       if (present(stream)) address = transfer(stream, address)
-      call defer(c_use_gpu(budget%handle, int(ordinal, c_int), address), status)
+      call give_status(c_use_gpu(budget%handle, int(ordinal, c_int), address), status)
    end subroutine
 
-   ! The model replaces sums by their total: MPI_INTEGER8, MPI_SUM, MPI_IN_PLACE.
+   ! The model must replace sums by their total over the ranks, with MPI_INTEGER8, MPI_SUM and MPI_IN_PLACE.
    subroutine hsb_integers(budget, sums, status)
       type(hsb_budget), intent(in) :: budget
       integer(c_int64_t), pointer, intent(out) :: sums(:)
@@ -185,7 +185,7 @@ contains
       integer(c_int64_t), target, save :: none(0)
       type(c_ptr) :: address
       integer(c_int) :: count
-      call check(c_integers(budget%handle, address, count), status)
+      call give_status_or_stop(c_integers(budget%handle, address, count), status)
       sums => none
       if (count > 0) call c_f_pointer(address, sums, [count])
    end subroutine
@@ -193,7 +193,7 @@ contains
    subroutine hsb_finish(budget, status)
       type(hsb_budget), intent(in) :: budget
       integer, intent(out), optional :: status
-      call check(c_finish(budget%handle), status)
+      call give_status_or_stop(c_finish(budget%handle), status)
    end subroutine
 
    subroutine hsb_get(budget, name, x, status)
@@ -201,43 +201,45 @@ contains
       character(*), intent(in) :: name
       real(c_double), intent(out) :: x
       integer, intent(out), optional :: status
-      call check(c_get(budget%handle, to_c(name), x), status)
+      call give_status_or_stop(c_get(budget%handle, to_c(name), x), status)
    end subroutine
 
    subroutine hsb_save(budget, path, status)
       type(hsb_budget), intent(in) :: budget
       character(*), intent(in) :: path
       integer, intent(out), optional :: status
-      call check(c_save(budget%handle, to_c(path)), status)
+      call give_status_or_stop(c_save(budget%handle, to_c(path)), status)
    end subroutine
 
    subroutine hsb_load(budget, path, status)
       type(hsb_budget), intent(in) :: budget
       character(*), intent(in) :: path
       integer, intent(out), optional :: status
-      call defer(c_load(budget%handle, to_c(path)), status)
+      call give_status(c_load(budget%handle, to_c(path)), status)
    end subroutine
 
-   ! Starts the budget if there is no dt, and otherwise steps it.
+   ! This starts the budget if there is no dt, and otherwise takes a step.
    subroutine submit(budget, state, dt, status)
       type(hsb_budget), intent(in) :: budget
       type(hsb_state), intent(in) :: state
       real(c_double), intent(in), optional :: dt
       integer, intent(out), optional :: status
       if (present(dt)) then
-         call defer(c_step(budget%handle, dt, state), status)
+         call give_status(c_step(budget%handle, dt, state), status)
       else
-         call defer(c_start(budget%handle, state), status)
+         call give_status(c_start(budget%handle, state), status)
       end if
    end subroutine
 
-   subroutine defer(code, status)
+   ! This is for the calls whose errors hsb_finish reports again, so it never stops the program.
+   subroutine give_status(code, status)
       integer(c_int), intent(in) :: code
       integer, intent(out), optional :: status
       if (present(status)) status = code
    end subroutine
 
-   subroutine check(code, status)
+   ! If the caller has not asked for the status, an error stops the program.
+   subroutine give_status_or_stop(code, status)
       integer(c_int), intent(in) :: code
       integer, intent(out), optional :: status
       if (present(status)) then

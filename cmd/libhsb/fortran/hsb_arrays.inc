@@ -1,4 +1,5 @@
-! The part of hsb.f90 that takes arrays, once for each kind wp. The state is
+! This is the part of hsb.f90 that takes arrays. It is included once for each kind wp.
+! A state has one of three forms, whose procedures end in _levels, _one_e3t and _plain:
 !
 !    e3t(jpi,jpj,jpk,jpt), ts(jpi,jpj,jpk,2,jpt), ssh(jpi,jpj,jpt), Kmm
 !    e3t(jpi,jpj,jpk),     ts(jpi,jpj,jpk,2,jpt), ssh(jpi,jpj,jpt), Kmm
@@ -26,7 +27,7 @@ contains
       character(*), intent(in) :: name
       real(wp), intent(in), contiguous, target :: values(:,:)
       integer, intent(out), optional :: status
-      call defer(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
+      call give_status(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
    end subroutine
 
    subroutine put_3d(budget, name, values, status)
@@ -34,7 +35,7 @@ contains
       character(*), intent(in) :: name
       real(wp), intent(in), contiguous, target :: values(:,:,:)
       integer, intent(out), optional :: status
-      call defer(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
+      call give_status(c_put(budget%handle, to_c(name), describe(values, shape(values))), status)
    end subroutine
 
    subroutine start_levels(budget, e3t, ts, ssh, Kmm, status)
@@ -42,7 +43,7 @@ contains
       real(wp), intent(in), contiguous, target :: e3t(:,:,:,:), ts(:,:,:,:,:), ssh(:,:,:)
       integer, intent(in) :: Kmm
       integer, intent(out), optional :: status
-      call submit(budget, levels(describe(e3t, shape(e3t)), ts, ssh, Kmm), status=status)
+      call submit(budget, state_at_level(describe(e3t, shape(e3t)), ts, ssh, Kmm), status=status)
    end subroutine
 
    subroutine step_levels(budget, dt, e3t, ts, ssh, Kmm, ww, Kbb, status)
@@ -53,7 +54,7 @@ contains
       real(wp), intent(in), contiguous, target, optional :: ww(:,:,:)
       integer, intent(in), optional :: Kbb
       integer, intent(out), optional :: status
-      call submit(budget, levels(describe(e3t, shape(e3t)), ts, ssh, Kmm, ww, Kbb), real(dt, c_double), status)
+      call submit(budget, state_at_level(describe(e3t, shape(e3t)), ts, ssh, Kmm, ww, Kbb), real(dt, c_double), status)
    end subroutine
 
    subroutine start_one_e3t(budget, e3t, ts, ssh, Kmm, status)
@@ -61,7 +62,7 @@ contains
       real(wp), intent(in), contiguous, target :: e3t(:,:,:), ts(:,:,:,:,:), ssh(:,:,:)
       integer, intent(in) :: Kmm
       integer, intent(out), optional :: status
-      call submit(budget, levels(describe(e3t, shape(e3t)), ts, ssh, Kmm), status=status)
+      call submit(budget, state_at_level(describe(e3t, shape(e3t)), ts, ssh, Kmm), status=status)
    end subroutine
 
    subroutine step_one_e3t(budget, dt, e3t, ts, ssh, Kmm, ww, Kbb, status)
@@ -72,7 +73,7 @@ contains
       real(wp), intent(in), contiguous, target, optional :: ww(:,:,:)
       integer, intent(in), optional :: Kbb
       integer, intent(out), optional :: status
-      call submit(budget, levels(describe(e3t, shape(e3t)), ts, ssh, Kmm, ww, Kbb), real(dt, c_double), status)
+      call submit(budget, state_at_level(describe(e3t, shape(e3t)), ts, ssh, Kmm, ww, Kbb), real(dt, c_double), status)
    end subroutine
 
    subroutine start_plain(budget, e3t, temperature, salinity, ssh, status)
@@ -80,7 +81,7 @@ contains
       real(wp), intent(in), contiguous, target :: e3t(:,:,:), temperature(:,:,:), salinity(:,:,:)
       real(wp), intent(in), contiguous, target, optional :: ssh(:,:)
       integer, intent(out), optional :: status
-      call submit(budget, plain(e3t, temperature, salinity, ssh), status=status)
+      call submit(budget, plain_state(e3t, temperature, salinity, ssh), status=status)
    end subroutine
 
    subroutine step_plain(budget, dt, e3t, temperature, salinity, ssh, status)
@@ -89,10 +90,10 @@ contains
       real(wp), intent(in), contiguous, target :: e3t(:,:,:), temperature(:,:,:), salinity(:,:,:)
       real(wp), intent(in), contiguous, target, optional :: ssh(:,:)
       integer, intent(out), optional :: status
-      call submit(budget, plain(e3t, temperature, salinity, ssh), real(dt, c_double), status)
+      call submit(budget, plain_state(e3t, temperature, salinity, ssh), real(dt, c_double), status)
    end subroutine
 
-   type(hsb_state) function levels(e3t, ts, ssh, Kmm, ww, Kbb) result(state)
+   type(hsb_state) function state_at_level(e3t, ts, ssh, Kmm, ww, Kbb) result(state)
       type(hsb_array), intent(in) :: e3t
       real(wp), intent(in), contiguous, target :: ts(:,:,:,:,:), ssh(:,:,:)
       integer, intent(in) :: Kmm
@@ -106,7 +107,7 @@ contains
       if (present(Kbb)) state%Kbb = Kbb
    end function
 
-   type(hsb_state) function plain(e3t, temperature, salinity, ssh) result(state)
+   type(hsb_state) function plain_state(e3t, temperature, salinity, ssh) result(state)
       real(wp), intent(in), contiguous, target :: e3t(:,:,:), temperature(:,:,:), salinity(:,:,:)
       real(wp), intent(in), contiguous, target, optional :: ssh(:,:)
       state%e3t = describe(e3t, shape(e3t))

@@ -1,4 +1,4 @@
-! Stand-ins for the variables of NEMO that the calls in docs/embedding.md use.
+! This module stands in for the variables of NEMO that the calls in docs/embedding.md use.
 module nemo
    use hsb
    implicit none

@@ -1,10 +1,10 @@
-! Uses each form of the Fortran module, in both precisions where they differ.
+! This program uses each form of the Fortran module, in both precisions where they differ.
 program user
    use, intrinsic :: iso_fortran_env, only: real32, real64
    use hsb
    implicit none
 
-   ! 2x2 inner columns of 1e6 m2. At level 2, cells are 10 m thick, at 5 degC and 30 psu.
+   ! There are 2x2 inner columns of 1e6 m2. At time level 2, cells are 10 m thick, at 5 degC and 30 psu.
    real(real32) :: e3t(4, 4, 3, 2) = 1, ts(4, 4, 3, 2, 2) = 2, ssh(4, 4, 2) = 0, wide(8, 4, 3) = 7
    real(real64) :: ones(4, 4, 3) = 1
    type(hsb_budget) :: b

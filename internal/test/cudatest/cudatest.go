@@ -1,5 +1,5 @@
-// Package cudatest runs tests on a GPU or, where there is none, on a simulator: a
-// stand-in for the driver that has the kernels compiled for the processor.
+// Package cudatest runs tests on a GPU or, where there is none, on a simulator. The simulator
+// stands in for the driver, and has the kernels compiled for the processor.
 package cudatest
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 
@@ -69,7 +70,7 @@ func Do(t testing.TB, calls func(*cuda.Calls)) *cuda.Device {
 	return d
 }
 
-// A Simulator is the loaded stand-in.
+// A Simulator is the simulated driver, once it is loaded.
 type Simulator struct{ library uintptr }
 
 // Simulate loads the simulator as this process's driver, and checks that the test
@@ -90,6 +91,7 @@ func Simulate(t *testing.T) Simulator {
 	return s
 }
 
+// control calls one of the functions in driver.cpp that tests control the simulator with.
 func (s Simulator) control(name string, value int) int {
 	var control func(int) int
 	purego.RegisterLibFunc(&control, s.library, "simulator_"+name)
@@ -112,9 +114,11 @@ func (s Simulator) FailEachCall(t *testing.T, work func() error) {
 	for n := 0; ; n++ {
 		s.control("fail", n)
 		err := work()
-		if spared := s.control("fail", -1) >= 0; spared && (err != nil || n == 0) {
-			t.Fatalf("after %d calls and no fault: %v", n, err)
-		} else if spared {
+		callsLeft := s.control("fail", -1)
+		if callsLeft >= 0 { // The work made no more than n calls, so none of them has failed.
+			if err != nil || n == 0 {
+				t.Fatalf("after %d calls and no fault: %v", n, err)
+			}
 			return
 		}
 		if !errors.Is(err, cuda.ErrDevice) {
@@ -123,51 +127,38 @@ func (s Simulator) FailEachCall(t *testing.T, work func() error) {
 	}
 }
 
-// Folder returns one that has the simulator as libcuda.so.1, for LD_LIBRARY_PATH.
+// Folder returns a folder that has the simulator as libcuda.so.1, for LD_LIBRARY_PATH.
 func Folder(t *testing.T) string {
 	t.Helper()
-	_, _ = gpu() // before the simulator can pass for one
-	if realDriver() || runtime.GOOS != "linux" {
+	_, _ = gpu() // This looks for a real GPU first, because a loaded simulator would be taken for one.
+	if hasRealDriver() || runtime.GOOS != "linux" {
 		t.Skip("the simulator needs Linux with no NVIDIA driver")
 	}
 	if _, err := exec.LookPath("g++"); err != nil {
 		t.Skip("there is no g++; make test installs it")
 	}
-	folder, err := built()
+	folder, err := buildSimulator()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return folder
 }
 
-var realDriver = sync.OnceValue(func() bool {
+var hasRealDriver = sync.OnceValue(func() bool {
 	_, err := purego.Dlopen("libcuda.so.1", purego.RTLD_LAZY)
 	return err == nil
 })
 
-// built compiles the simulator, unless the user's cache has it for these sources.
-var built = sync.OnceValues(func() (string, error) {
-	_, here, _, _ := runtime.Caller(0)
-	internal := filepath.Join(filepath.Dir(here), "../..")
-	args := []string{
-		"-std=c++17", "-O1", "-ffp-contract=off", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1",
-		"-I", filepath.Join(internal, "gpu/cuda"), "-I", filepath.Join(internal, "test/cudatest/simulator"), "-x", "c++",
+// buildSimulator compiles the simulator, unless the user's cache has it for the present sources. It returns the folder.
+var buildSimulator = sync.OnceValues(func() (string, error) {
+	_, thisFile, _, _ := runtime.Caller(0)
+	internal := filepath.Join(filepath.Dir(thisFile), "../..")
+	sources, digest, err := simulatorSources(internal)
+	if err != nil {
+		return "", err
 	}
-	digest := sha256.New()
-	for _, pattern := range []string{"*/*/*.cu*", "*/*/*/*.cu*", "test/cudatest/simulator/*"} {
-		paths, _ := filepath.Glob(filepath.Join(internal, pattern))
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				return "", err
-			}
-			if digest.Write(text); filepath.Ext(path) == ".cu" || filepath.Ext(path) == ".cpp" {
-				args = append(args, path)
-			}
-		}
-	}
-	cache, _ := os.UserCacheDir()
-	folder := filepath.Join(cmp.Or(cache, os.TempDir()), "hsbdiag", fmt.Sprintf("simulator-%x", digest.Sum(nil)[:8]))
+	cache, _ := os.UserCacheDir() // This is empty if the user has no cache.
+	folder := filepath.Join(cmp.Or(cache, os.TempDir()), "hsbdiag", fmt.Sprintf("simulator-%x", digest[:8]))
 	library := filepath.Join(folder, "libcuda.so.1")
 	if _, err := os.Stat(library); err == nil {
 		return folder, nil
@@ -175,9 +166,39 @@ var built = sync.OnceValues(func() (string, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
 	}
-	fresh := fmt.Sprint(library, ".", os.Getpid())
-	if output, err := exec.Command("g++", append(args, "-o", fresh, "-ldl")...).CombinedOutput(); err != nil {
+	// Other test processes may be building the same library, so it takes its name only when it is whole.
+	temporary := fmt.Sprint(library, ".", os.Getpid())
+	flags := []string{
+		"-std=c++17", "-O1", "-ffp-contract=off", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1",
+		"-I", filepath.Join(internal, "gpu/cuda"),
+		"-I", filepath.Join(internal, "test/cudatest/simulator"),
+		"-x", "c++",
+	}
+	args := slices.Concat(flags, sources, []string{"-o", temporary, "-ldl"})
+	if output, err := exec.Command("g++", args...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
-	return folder, os.Rename(fresh, library)
+	return folder, os.Rename(temporary, library)
 })
+
+// simulatorSources returns the files to compile, and a digest of those files and their headers.
+func simulatorSources(internal string) (sources []string, digest []byte, err error) {
+	hash := sha256.New()
+	for _, pattern := range []string{"*/*/*.cu*", "*/*/*/*.cu*", "test/cudatest/simulator/*"} {
+		paths, err := filepath.Glob(filepath.Join(internal, pattern))
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				return nil, nil, err
+			}
+			hash.Write(text)
+			if extension := filepath.Ext(path); extension == ".cu" || extension == ".cpp" {
+				sources = append(sources, path)
+			}
+		}
+	}
+	return sources, hash.Sum(nil), nil
+}

@@ -1,4 +1,4 @@
-// Package libtest builds the C library as a user would, and programs against it.
+// Package libtest builds the C library as a user would, and builds programs that use it.
 package libtest
 
 import (
@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +24,8 @@ func Make(t *testing.T, needs []string, targets ...string) string {
 		}
 	}
 	bin := t.TempDir()
-	MustRun(t, "make", append([]string{"-C", filepath.Dir(testfiles.Path(".")), "BIN=" + bin}, targets...)...)
+	root := filepath.Dir(testfiles.Path("."))
+	MustRun(t, "make", append([]string{"-C", root, "BIN=" + bin}, targets...)...)
 	return bin
 }
 
@@ -32,11 +34,11 @@ func Compile(t *testing.T, bin, pkg, compiler string, args ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
 	flags := strings.Fields(MustRun(t, "pkg-config", "--cflags", "--libs", filepath.Join(bin, pkg+".pc")))
-	MustRun(t, compiler, append(append(args, "-o", program), flags...)...)
+	MustRun(t, compiler, slices.Concat(args, []string{"-o", program}, flags)...)
 	return program
 }
 
-// Run returns all that a command prints. One that hangs is an error.
+// Run returns all that a command prints. If the command hangs, Run stops it and returns an error.
 func Run(t *testing.T, name string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
 	defer cancel()

@@ -1,4 +1,4 @@
-// The part of device.cuh that the simulator replaces.
+// This file is the part of device.cuh that the simulator replaces.
 #pragma once
 
 struct Kernel {
@@ -9,9 +9,10 @@ struct Kernel {
 #define DEVICE static inline
 #define METHOD inline
 #define SHARED static
-#define KERNEL(name, Args, ...)                                                                           \
-    static void name##_body(const Args &);                                                                \
-    extern "C" const Kernel kernel_##name = {sizeof(Args), [](const void *a) { name##_body(*(const Args *)a); }}; \
+#define KERNEL(name, Args, ...)                                             \
+    static void name##_body(const Args &);                                  \
+    extern "C" const Kernel kernel_##name = {                               \
+        sizeof(Args), [](const void *a) { name##_body(*(const Args *)a); }}; \
     static void name##_body(const Args &a)
 
 Triple thread_index(), block_size(), block_index(), grid_size();

@@ -1,6 +1,6 @@
-// Runs a kernel a block at a time. The threads are coroutines that take turns,
+// This file runs a kernel one block at a time. The threads are coroutines that take turns,
 // and give way wherever a GPU's would wait for each other.
-#undef _FORTIFY_SOURCE // which forbids a jump to another stack
+#undef _FORTIFY_SOURCE // That setting forbids a jump to another stack.
 #include <setjmp.h>
 #include <ucontext.h>
 
@@ -14,8 +14,8 @@ struct Thread {
     std::unique_ptr<char[]> stack;
     jmp_buf resume;
     bool done;
-    int exchanges;
-    i64 offered[2];
+    int exchanges;  // how often the thread has called across
+    i64 offered[2]; // what it gave in the last two of those calls
 } threads[1024];
 
 jmp_buf scheduler;
@@ -24,6 +24,7 @@ int current, running, waiting, barriers;
 const Kernel *kernel;
 const void *arguments;
 
+// give_way returns to the scheduler, and comes back at the thread's next turn.
 void give_way() {
     if (!_setjmp(threads[current].resume)) _longjmp(scheduler, 1);
 }
@@ -31,11 +32,13 @@ void give_way() {
 void work() {
     for (;;) {
         kernel->run(arguments);
-        threads[current].done = true, running--;
+        threads[current].done = true;
+        running--;
         give_way();
     }
 }
 
+// take_turn runs the current thread until it gives way. A thread gets its stack at its first turn.
 void take_turn() {
     constexpr int stack_bytes = 32 << 10;
     Thread &t = threads[current];
@@ -44,7 +47,8 @@ void take_turn() {
     t.stack.reset(new char[stack_bytes]);
     ucontext_t start;
     getcontext(&start);
-    start.uc_stack.ss_sp = t.stack.get(), start.uc_stack.ss_size = stack_bytes;
+    start.uc_stack.ss_sp = t.stack.get();
+    start.uc_stack.ss_size = stack_bytes;
     makecontext(&start, work, 0);
     setcontext(&start);
 }
@@ -61,24 +65,34 @@ i64 across(i64 x, int bits) {
     const int turn = t.exchanges++;
     t.offered[turn % 2] = x;
     give_way();
-    if (other.exchanges <= turn) __builtin_trap(); // part of the warp has gone another way
+    if (other.exchanges <= turn) __builtin_trap(); // Part of the warp has taken another branch.
     return other.offered[turn % 2];
 }
 
 void sync_block() {
     const int barrier = barriers;
-    if (++waiting == running) waiting = 0, barriers++;
+    waiting++;
+    if (waiting == running) {
+        waiting = 0;
+        barriers++;
+    }
     do give_way();
     while (barriers == barrier);
 }
 
 void run_kernel(const Kernel &k, Triple g, Triple b, const void *a) {
-    kernel = &k, grid = g, block = b, arguments = a;
+    kernel = &k;
+    grid = g;
+    block = b;
+    arguments = a;
     const int size = b.x * b.y * b.z;
     for (place.z = 0; place.z < g.z; place.z++)
         for (place.y = 0; place.y < g.y; place.y++)
             for (place.x = 0; place.x < g.x; place.x++) {
-                for (int n = 0; n < size; n++) threads[n].done = false, threads[n].exchanges = 0;
+                for (int n = 0; n < size; n++) {
+                    threads[n].done = false;
+                    threads[n].exchanges = 0;
+                }
                 for (running = size; running > 0;)
                     for (current = 0; current < size; current++)
                         if (!threads[current].done) take_turn();
