@@ -1,0 +1,104 @@
+package field
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
+
+// A Field is one record of a variable. Reading it gives Factor times each value, plus
+// Shift. The zero Field is one that is absent.
+type Field struct {
+	Var           *Variable
+	Record        int
+	Factor, Shift float64
+}
+
+// Present reports whether there is such a field.
+func (f Field) Present() bool { return f.Var != nil }
+
+// Name returns the variable's name.
+func (f Field) Name() string { return f.Var.Name }
+
+// Path returns the file, or a pattern for the files of the tiles.
+func (f Field) Path() string { return f.Var.Path }
+
+// Unconverted returns the field in its file's own units.
+func (f Field) Unconverted() Field { return f.Var.Field(f.Record) }
+
+func (f Field) converts() bool { return f.Factor != 1 || f.Shift != 0 }
+
+// FitsFloat32 reports whether float32 holds the field's values exactly.
+func (f Field) FitsFloat32() bool {
+	isWider := func(t Tile) bool { return t.scaled() || t.Array.Type != store.Float32 }
+	return !f.converts() && !slices.ContainsFunc(f.Var.Tiles, isWider)
+}
+
+// A Precision says how finely a field's values were stored.
+type Precision struct {
+	Single bool    // whether they were stored as float32
+	Step   float64 // the distance between packed values, or 0
+	Shift  float64 // what reading adds to the stored values
+}
+
+// Rounded reports whether storage has lost more than float64 does.
+func (p Precision) Rounded() bool { return p.Single || p.Step > 0 }
+
+// Precision returns the coarsest precision among the field's files.
+func (f Field) Precision() Precision {
+	p := Precision{Shift: f.Shift}
+	for n := range f.Var.Tiles {
+		switch tile := &f.Var.Tiles[n]; tile.Array.Type {
+		case store.Float64:
+		case store.Float32:
+			p.Single = true
+		default:
+			p.Step = max(p.Step, math.Abs(tile.scale*f.Factor))
+		}
+	}
+	return p
+}
+
+// Locate names a wet cell for a message, with the file, variable and record that hold it.
+func (f Field) Locate(i, j, k int) string {
+	path := f.Var.Path
+	for tile := range f.Var.Within(ColumnAt(i, j)) {
+		path = tile.Array.Path
+	}
+	cell := fmt.Sprintf("i=%d, j=%d", i+1, j+1)
+	if f.Var.HasLevels() {
+		cell += fmt.Sprintf(", k=%d", k+1)
+	}
+	if f.Var.Records > 1 {
+		cell += fmt.Sprintf(" of record %d", f.Record+1)
+	}
+	return fmt.Sprintf("%s: variable %s: the wet cell %s", path, f.Var.Name, cell)
+}
+
+// ColumnAt returns the box of one column.
+func ColumnAt(i, j int) domain.Box { return domain.Box{I0: i, I1: i + 1, J0: j, J1: j + 1} }
+
+// CheckUnchanged makes sure that the files of some fields are as they were when their
+// headers were read. An open file goes on giving whatever a writer puts in its place.
+func CheckUnchanged(box domain.Box, fields []Field) error {
+	checked := map[*store.File]bool{}
+	for _, f := range fields {
+		if !f.Present() {
+			continue
+		}
+		for tile := range f.Var.Within(box) {
+			file := tile.Array.File()
+			if file == nil || checked[file] {
+				continue
+			}
+			checked[file] = true
+			if file.Changed() {
+				return fmt.Errorf("%s: the file changed while it was being read; %s", tile.Array.Path, WaitForTheModel)
+			}
+		}
+	}
+	return nil
+}

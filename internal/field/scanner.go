@@ -1,0 +1,158 @@
+package field
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
+
+// These limit what a file may declare. They are checked before anything of that size is allocated.
+const (
+	MaxColumns = 1 << 29
+	MaxLevels  = 2048
+	maxRecords = 1 << 22 // in one file
+)
+
+func checkLimits(g domain.Grid, records int) error {
+	switch {
+	case g.Nx < 1 || g.Ny < 1 || g.Nz < 1:
+		return fmt.Errorf("its grid of %v is empty", g)
+	case g.Nx > MaxColumns/g.Ny || g.Nz > MaxLevels:
+		return fmt.Errorf("its grid of %v is beyond the limit of %d columns and %d levels", g, MaxColumns, MaxLevels)
+	case records > maxRecords:
+		return fmt.Errorf("its %d records are beyond the limit of %d in a file; split it", records, maxRecords)
+	}
+	return nil
+}
+
+// A Scanner describes the variables of one open dataset. It reads each axis once,
+// however many variables share it.
+type Scanner struct {
+	dataset      *store.Dataset
+	dialects     []Dialect
+	calendarName string
+
+	directions map[string]Axis // by the name of a dimension
+	timeAxes   map[timeSource]*TimeAxis
+	scales     map[*store.Var]*Scale
+}
+
+// NewScanner starts on a dataset. A calendar name that is not "" overrules the dataset's own.
+func NewScanner(dataset *store.Dataset, dialects []Dialect, calendarName string) *Scanner {
+	return &Scanner{
+		dataset: dataset, dialects: dialects, calendarName: calendarName,
+		directions: map[string]Axis{}, timeAxes: map[timeSource]*TimeAxis{}, scales: map[*store.Var]*Scale{},
+	}
+}
+
+func (s *Scanner) direction(dim store.Dim) Axis {
+	axis, known := s.directions[dim.Name]
+	if !known {
+		axis = axisOf(s.dataset, dim)
+		s.directions[dim.Name] = axis
+	}
+	return axis
+}
+
+func (s *Scanner) axes(v *store.Var, hasLevels bool) (a axes, isField bool) {
+	known := make([]Axis, len(v.Dims))
+	for d, dim := range v.Dims {
+		known[d] = s.direction(dim)
+	}
+	return assignAxes(known, v.Dims, hasLevels)
+}
+
+// HasLevels reports whether a variable is a horizontal field with a vertical axis.
+func (s *Scanner) HasLevels(v *store.Var) bool {
+	a, isField := s.axes(v, true)
+	return isField && a.has(Z)
+}
+
+// Variable describes a variable, or returns nil if it is no horizontal field of numbers.
+// If it should have levels, a dimension that says nothing of itself may be taken for them.
+func (s *Scanner) Variable(stored *store.Var, hasLevels bool) (*Variable, error) {
+	a, isField := s.axes(stored, hasLevels)
+	if !isField || !stored.Type.Numeric() {
+		return nil, nil
+	}
+	shape := stored.Shape()
+	v := &Variable{
+		Name: stored.Name, Path: s.dataset.Path, Grid: a.grid(shape), Records: a.length(shape, T),
+		XName: stored.Dims[a.dim[X]].Name,
+	}
+	if err := checkLimits(v.Grid, v.Records); err != nil {
+		return nil, v.Errorf("%w", err)
+	}
+	array, err := stored.Array()
+	if err != nil {
+		return nil, err
+	}
+	attrs, _ := stored.Attrs() // Array has read them.
+	tile := Tile{Array: array, Owned: v.Grid.Box(), axes: a}
+	tile.packing, err = readPacking(attrs, stored.Type)
+	if err != nil {
+		return nil, v.Errorf("%w", err)
+	}
+	if a.has(Z) {
+		v.Coordinates = s.readCoordinates(stored, a, attrs)
+		tile.bottomFirst = v.Coordinates.bottomFirst
+	}
+	v.Tiles = []Tile{tile}
+	v.mostRows = v.Grid.Ny
+
+	var timeName string
+	if a.has(T) {
+		timeName = stored.Dims[a.dim[T]].Name
+	}
+	v.Labels = readLabels(attrs, timeName, s.dialects)
+	v.Time = s.timeAxis(stored, a, attrs, v.Labels)
+	return v, nil
+}
+
+// timeAxis returns nil for a variable that has no time coordinate.
+func (s *Scanner) timeAxis(v *store.Var, a axes, attrs store.Attrs, labels Labels) *TimeAxis {
+	preferred := strings.Fields(attrs.Text("coordinates"))
+	for _, dialect := range s.dialects {
+		if dialect.TimeNames != nil {
+			preferred = append(preferred, dialect.TimeNames(attrs, a.has(T))...)
+		}
+	}
+	time := findTimeVariable(s.dataset, v, a, preferred)
+	if time == nil {
+		return nil
+	}
+	source := timeSource{
+		Var:             time,
+		alwaysGregorian: labels.AlwaysGregorian,
+		ignoreBounds:    labels.Operation == Instant && !labels.InstantHasBounds,
+	}
+	if s.timeAxes[source] == nil {
+		s.timeAxes[source] = readTimeAxis(s.dataset, source, s.calendarName)
+	}
+	return s.timeAxes[source]
+}
+
+// IsList reports whether a variable is a scalar, or a few numbers along one dimension.
+func IsList(v *store.Var) bool {
+	long := slices.DeleteFunc(v.Shape(), func(length int) bool { return length == 1 })
+	return v.Type.Numeric() && (len(long) == 0 || len(long) == 1 && long[0] <= MaxLevels)
+}
+
+// List returns the numbers of a list. Those of a vertical profile come top first.
+func (s *Scanner) List(v *store.Var) ([]float64, error) {
+	values, err := v.Floats()
+	if err != nil {
+		return nil, err
+	}
+	for _, dim := range v.Dims {
+		if dim.Len > 1 && s.direction(dim) == Z {
+			if depths, _ := s.readScale(dim); depths.bottomFirst() {
+				slices.Reverse(values)
+			}
+		}
+	}
+	return values, nil
+}
