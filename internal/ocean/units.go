@@ -41,6 +41,21 @@ func (u Units) Text() string {
 // Key returns the units as they end the key of a number, as in "g_m2_s".
 func (u Units) Key() string { return strings.NewReplacer("/", "_", " ", "_").Replace(u.Text()) }
 
+// OverTime takes the units of a rate. It returns those of what the rate brings in some
+// time, and the unit of that time [s]. So "W m-2" gives "J m-2" and 1.
+func (u Units) OverTime() (brought Units, seconds float64) {
+	if rest, found := strings.CutSuffix(string(u), " "+PerYear); found {
+		return Units(rest), hsb.Year
+	}
+	if rest, found := strings.CutSuffix(string(u), " s-1"); found {
+		return Units(rest), 1
+	}
+	if rest, found := strings.CutPrefix(string(u), "W "); found {
+		return Units("J " + rest), 1
+	}
+	return u + " s", 1
+}
+
 // Constants says which of a run's constants take part in a conversion.
 type Constants int
 

@@ -1,0 +1,71 @@
+package ocean
+
+// Advice is the words with which messages speak of one model, and tell its user what to do.
+// A model's package starts from [PlainAdvice], and replaces what it can say better.
+type Advice struct {
+	// These are names, each of which is put into a sentence.
+
+	Model         string // as the subject of a sentence
+	Parameters    string // the file that holds the model's switches, with no article
+	Log           string // the file that the model prints to
+	LastStep      string // the parameter that says where the run ends
+	LinearSurface string // the model's word for a linear free surface
+	RestThickness string // what a mesh needs for its levels to have depths
+	Positions     string // the variables of a mesh that give longitude and latitude
+	Restart       string // what a restart is, and how it is recognised
+	StateFiles    string // the output files that hold the tracers
+
+	// These are remarks, which may be "".
+
+	HaloHint string // on a field that is two columns wider or narrower than its mesh
+	SignHint string // on a flux whose sign is not clear
+
+	// These are remedies.
+
+	UseNonlinearSurface string
+	WriteSnapshots      string
+	WriteFloat64        string // for the states
+	WriteAllFloat64     string // for the states, the fluxes and the transports
+	AvoidEarlyStates    string
+	WriteTransports     string // for a quantity that has none, where others have
+	MendTransports      string
+
+	// These are whole gaps.
+
+	UnknownProcesses Gap // nothing says which processes the run had
+	NoTransports     Gap // no series has transports
+	BudgetLapsed     Gap // a restart has no budget, though others have; Why is filled in with the file
+}
+
+// PlainAdvice returns advice that suits any model.
+func PlainAdvice() Advice {
+	return Advice{
+		Model:         "the model",
+		Parameters:    "parameter file",
+		Log:           "log",
+		LastStep:      "its last step",
+		LinearSurface: "fixed cells",
+		RestThickness: "cell thicknesses",
+		Positions:     "longitude and latitude",
+		Restart:       "restart",
+		StateFiles:    "output files",
+
+		UseNonlinearSurface: "use a nonlinear one",
+		WriteSnapshots:      "write snapshots of the tracers, the cell thicknesses and the sea level",
+		WriteFloat64:        "write them as float64",
+		WriteAllFloat64:     "write them all as float64",
+		AvoidEarlyStates:    "check restarts or, if the run used RK3, say so (time-scheme: rk3)",
+		WriteTransports:     "write them",
+		MendTransports:      "write the very fluxes that step the tracers",
+
+		UnknownProcesses: Gap{
+			Term: "processes", Why: "nothing says which fluxes the run had",
+			Remedy: "list the processes in the settings (processes: {NAME: false})",
+		},
+		NoTransports: Gap{
+			Term: "transports", Certain: true, Why: "no series of two or more records has lateral transports",
+			Remedy: "write them",
+		},
+		BudgetLapsed: Gap{Term: "budget", Certain: true, Remedy: "keep the model's budget on for the whole run"},
+	}
+}

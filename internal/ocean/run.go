@@ -1,0 +1,117 @@
+package ocean
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
+	"github.com/hsbdiag/hsbdiag/internal/sys/team"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// A Run is all that was found of a model's run, and the resources that reading it takes.
+type Run struct {
+	Quantities Quantities
+	Series     []*Series // the restarts first, and then the others by name
+	Meshes     []*Mesh   // those that the series use or, with no series, the best that was found
+	// NoSeries is nil if there is a series. Otherwise it is the error for work that needs one.
+	NoSeries error
+	// Regions lays the regions of the settings on a mesh, and reads any file of them.
+	Regions func(m *Mesh) ([]Region, error)
+
+	Constants hsb.Constants
+	Scheme    Scheme
+	LastStep  int               // the step that the model was set to run to, or 0
+	JobStarts []int             // the last step before each job, where that is known
+	Processes map[string]string // the active processes, each with the switch that turns it on
+
+	Advice  Advice
+	Faults  []Fault
+	Request Request
+
+	Choices  Choices // that hold for the whole run
+	Skipped  Choices // the files that are no series, and why
+	Warnings Warnings
+	Files    []string // all that were read
+
+	Comm    mpp.Comm // the MPI ranks that share the work
+	Threads int
+	Memory  *memory.Account
+	Pool    *store.Pool // the open files
+}
+
+// Close closes the files that reading the run has left open.
+func (r *Run) Close() { r.Pool.Close() }
+
+// NewReader returns a reader for values that every rank needs. One rank reads them for all.
+func (r *Run) NewReader() *field.Reader { return &field.Reader{Comm: r.Comm} }
+
+// PlaneBytes is the size of one column of a plane of float64.
+const PlaneBytes = 8
+
+// Reserve sets some bytes aside for each column of a mesh. If they do not fit on some rank, all
+// get an error. That offers to do without an option, unless the option is "".
+func (r *Run) Reserve(m *Mesh, bytesPerColumn int, option string) error {
+	err := r.Memory.Reserve(bytesPerColumn * m.Columns())
+	if err != nil {
+		remedy := "give the job more"
+		if option != "" {
+			remedy += ", or do without " + option
+		}
+		err = fmt.Errorf("%s: this work on its grid of %v %w; %s", m.Name, m.Grid, err, remedy)
+	}
+	return team.Agree(r.Comm, err)
+}
+
+// A Scheme is a model's way of stepping in time. It is "" if nothing says which.
+type Scheme string
+
+// The schemes.
+const (
+	RK3      Scheme = "rk3"
+	Leapfrog Scheme = "leapfrog"
+)
+
+// A Choice is a decision about how to read a run, with its grounds.
+type Choice struct {
+	What, How string
+}
+
+// Choices is a list of decisions, in the order in which they were made.
+type Choices []Choice
+
+// Add records a decision. The format and its arguments say how it was made.
+func (c *Choices) Add(what, format string, args ...any) {
+	*c = append(*c, Choice{what, fmt.Sprintf(format, args...)})
+}
+
+// Warnings is a list of texts, each of which is there once.
+type Warnings []string
+
+// Add records a warning, unless the list has it already.
+func (w *Warnings) Add(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(*w, text) {
+		*w = append(*w, text)
+	}
+}
+
+// A Request is the output to ask of a model, so that its budget can be closed.
+type Request struct {
+	Version string // of the model, or "" if it is not known
+	Files   []RequestedFile
+	Notes   []string // what the request alone cannot see to
+}
+
+// A RequestedFile is one file of a request.
+type RequestedFile struct {
+	ID, Suffix, Frequency string
+	Fields                []RequestedField
+}
+
+// A RequestedField is one field of a request.
+type RequestedField struct {
+	ID, Operation string
+}

@@ -1,0 +1,105 @@
+package ocean
+
+import "github.com/hsbdiag/hsbdiag/internal/field/calendar"
+
+// Sampling is how the records of a series stand for the ocean.
+type Sampling string
+
+// The kinds of record.
+const (
+	Restart      Sampling = "restart"
+	Snapshot     Sampling = "snapshot"
+	Mean         Sampling = "mean"
+	WeightedMean Sampling = "weighted-mean" // the tracers' means are weighted by the thickness
+)
+
+// IsMean reports whether a record covers a period rather than an instant.
+func (s Sampling) IsMean() bool { return s == Mean || s == WeightedMean }
+
+// A Series is the states of one set of restarts, or of one stream of output.
+type Series struct {
+	Name       string
+	Quantities Quantities
+	Mesh       *Mesh
+	Sampling   Sampling
+	Calendar   calendar.Calendar
+	Dated      bool // false for a series of one state that has no time
+	Linear     bool // whether the free surface is linear, so that the cells do not follow the sea level
+	// Early says whether the states may be one step earlier than their times say.
+	Early bool
+	// StepSeconds is the model's time step or a bound on it, or 0 if it is not known.
+	StepSeconds float64
+
+	// States are in time order. Two that are stored for one time are both here.
+	States []*State
+	// Terms are the fluxes that enter a column from above or below. A series with no flux
+	// that changes in time has none.
+	Terms []*Term
+	// Gaps says why the inputs of each quantity may not be complete.
+	Gaps Gaps
+	// FindTransports may be nil. See [Series.Transports].
+	FindTransports func() ([]*Term, Gaps, error)
+
+	Files   []string
+	Choices Choices
+}
+
+// NewSeries returns a series that has no states yet.
+func NewSeries(name string, quantities Quantities) *Series {
+	return &Series{Name: name, Quantities: quantities, Gaps: NewGaps(quantities)}
+}
+
+// Date writes a time of the series, or "" if the series has no dates.
+func (s *Series) Date(t calendar.Time) string {
+	if !s.Dated {
+		return ""
+	}
+	return s.Calendar.Date(t).String()
+}
+
+// CalendarName returns the name of the calendar, or "" if the series has no dates.
+func (s *Series) CalendarName() string {
+	if !s.Dated {
+		return ""
+	}
+	return s.Calendar.String()
+}
+
+// Has reports whether the states give a quantity's content.
+func (s *Series) Has(q *Quantity) bool { return s.States[0].Has(q) }
+
+// Transports returns the terms through the sides of the columns, and what is wrong with
+// those that the series lacks. Few commands need them, so a fault in their files shows
+// here and not when the run is opened.
+func (s *Series) Transports() ([]*Term, Gaps, error) {
+	if s.FindTransports == nil {
+		return nil, NewGaps(s.Quantities), nil
+	}
+	return s.FindTransports()
+}
+
+// A Gap is a reason why a budget cannot be closed from the files, or not sharply enough.
+type Gap struct {
+	Term   string // a short name for what is lacking
+	Why    string
+	Remedy string
+	// Certain says that something is known to be left out, and is not merely not known to be there.
+	Certain bool
+	// Open says that no output of the model could close the gap.
+	Open bool
+	// Lateral says that what is left out crosses the sides of the ocean. A region's
+	// budget counts that as transport, so it is no gap there.
+	Lateral bool
+}
+
+// Gaps holds a list of gaps for each quantity.
+type Gaps [][]Gap
+
+// NewGaps returns an empty list for each of some quantities.
+func NewGaps(quantities Quantities) Gaps { return make(Gaps, len(quantities)) }
+
+// Add appends to the list of a quantity.
+func (g Gaps) Add(q *Quantity, gaps ...Gap) { g[q.Index] = append(g[q.Index], gaps...) }
+
+// Of returns the list of a quantity.
+func (g Gaps) Of(q *Quantity) []Gap { return g[q.Index] }
