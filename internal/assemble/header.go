@@ -1,0 +1,199 @@
+package assemble
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/sys/team"
+)
+
+// A Header is what is kept of a file once it has been closed.
+type Header struct {
+	Path  string
+	Attrs store.Attrs // the global attributes that some model asks for
+	Vars  map[string]*field.Variable
+	Lists map[string][]float64
+	Rank  Rank
+
+	// A model's [HeaderRules] may set the rest.
+
+	// Marks holds whatever a model wants to remember of the file, under names of its own.
+	Marks map[string]bool
+	// OnlyByName says that no variable is to be taken for a tracer because of its labels.
+	OnlyByName bool
+	// OriginalNames are the names that the file says it was written under.
+	OriginalNames []string
+	// Archived says that the file was rewritten for an archive. Its name then says all
+	// there is to say, and its sea level has had its mean removed.
+	Archived bool
+
+	stem  string // the file's name, less its extension
+	stamp string // says which version of the file was read
+}
+
+// A Rank places a file among those that were written for each rank of one dataset.
+type Rank struct {
+	Tiled  bool // whether it is such a file at all
+	Number int
+	Total  int // 0 if the files do not say
+}
+
+var rankSuffix = regexp.MustCompile(`_(\d{1,8})$`)
+
+// CutRankSuffix splits a stem such as "restart_0003" into its name and its number.
+func CutRankSuffix(stem string) (name string, number int, found bool) {
+	match := rankSuffix.FindStringSubmatch(stem)
+	if match == nil {
+		return stem, 0, false
+	}
+	number, _ = strconv.Atoi(match[1]) // It has at most eight digits.
+	return strings.TrimSuffix(stem, match[0]), number, true
+}
+
+// Stem returns the file's name, less its extension and, for a tile, the number of its rank.
+func (h *Header) Stem() string {
+	if !h.Rank.Tiled {
+		return h.stem
+	}
+	name, _, _ := CutRankSuffix(h.stem)
+	return name
+}
+
+// labelledKey is the key of a variable that has a role because of its labels, and not its name.
+// No variable can have that name.
+func labelledKey(role Role) string { return "/" + string(role) }
+
+// nameLabelledVariables files each variable that was found by its labels under the best name of its role.
+func (h *Header) nameLabelledVariables(v *Vocabulary) {
+	for _, row := range v.rows {
+		key := labelledKey(row.Role)
+		if labelled := h.Vars[key]; labelled != nil && len(row.Names) > 0 {
+			h.Vars[row.Names[0]] = labelled
+			delete(h.Vars, key)
+		}
+	}
+}
+
+// A headerReader reads headers before the model is known. So it keeps what any model of the catalog may want.
+type headerReader struct {
+	in       *Input
+	catalog  Catalog
+	names    *Vocabulary     // of all the models together
+	wanted   map[string]bool // the fields to keep, and whether each should have levels
+	rules    HeaderRules     // the lists of all the models together
+	dialects []field.Dialect
+
+	files []string    // all that have been read
+	facts []team.Fact // of those files, if there are other ranks to compare with
+}
+
+func newHeaderReader(in *Input, c Catalog) (*headerReader, error) {
+	r := &headerReader{in: in, catalog: c, wanted: map[string]bool{}}
+	all := &Model{}
+	for _, m := range c.Models {
+		all.Names = mergeNames(all.Names, m.Names)
+		r.rules.Lists = append(r.rules.Lists, m.Headers.Lists...)
+		r.rules.Attrs = append(r.rules.Attrs, m.Headers.Attrs...)
+		r.rules.SameInAllTiles = append(r.rules.SameInAllTiles, m.Headers.SameInAllTiles...)
+		r.dialects = append(r.dialects, m.Headers.Dialect)
+		for _, name := range m.Headers.Flat {
+			r.wanted[name] = false
+		}
+		for _, name := range m.Headers.WithLevels {
+			r.wanted[name] = true
+		}
+	}
+	names, err := newVocabulary(all, in.Settings.Variables)
+	if err != nil {
+		return nil, err
+	}
+	r.names = names
+	for _, row := range names.rows {
+		for _, name := range row.Names {
+			r.wanted[name] = row.HasLevels
+		}
+	}
+	return r, nil
+}
+
+// mergeNames returns a table that has the rows and names of two others.
+func mergeNames(table, more []Row) []Row {
+	for _, row := range more {
+		at := slices.IndexFunc(table, func(other Row) bool { return other.Role == row.Role })
+		if at < 0 {
+			row.Names = slices.Concat([]string{labelledKey(row.Role)}, row.Names)
+			table = append(table, row)
+			continue
+		}
+		table[at].Names = append(table[at].Names, row.Names...)
+	}
+	return table
+}
+
+// readAll reads some files, and joins their tiles. A file that cannot be read is left
+// out with a warning if mayLeaveOut says so. Saved results are always left out.
+func (r *headerReader) readAll(files []string, mayLeaveOut func(path string) bool) ([]*Dataset, error) {
+	var headers []*Header
+	for n, path := range files {
+		if err := r.in.Context.Err(); err != nil {
+			return nil, err
+		}
+		r.in.progress("reading headers", float64(n)/float64(len(files)))
+		h, err := r.read(path)
+		switch {
+		case err != nil && !mayLeaveOut(path):
+			return nil, err
+		case err != nil:
+			r.in.Warn("left out, as it cannot be read: %v", err)
+		case !h.isResult():
+			headers = append(headers, h)
+			r.files = append(r.files, path)
+			if r.in.Run.Comm.Size() > 1 {
+				r.facts = append(r.facts, h.fact())
+			}
+		}
+	}
+	return joinTiles(headers, r.rules.SameInAllTiles), nil
+}
+
+func (h *Header) isResult() bool { return strings.HasPrefix(h.Attrs.Text("source"), output.ResultMark) }
+
+// open opens a file, and returns a scanner for it.
+func (r *headerReader) open(path string) (*store.Dataset, *field.Scanner, error) {
+	format, _ := r.catalog.formatOf(path)
+	file, err := format.Open(path, r.in.Run.Pool)
+	if err != nil {
+		return nil, nil, err
+	}
+	return file, field.NewScanner(file, r.dialects, r.in.Settings.Calendar), nil
+}
+
+func (r *headerReader) read(path string) (h *Header, err error) {
+	file, scanner, err := r.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = cmp.Or(err, file.Close()) }()
+
+	h = &Header{
+		Path: path, Attrs: store.Attrs{"source": file.Attrs["source"]},
+		Vars: map[string]*field.Variable{}, Lists: map[string][]float64{}, Marks: map[string]bool{},
+		stem: r.catalog.stem(path), stamp: file.Stamp(),
+	}
+	if h.isResult() {
+		return h, nil
+	}
+	for _, name := range r.rules.Attrs {
+		if attr, found := file.Attrs[name]; found {
+			h.Attrs[name] = attr
+		}
+	}
+	scan := headerScan{headerReader: r, header: h, file: file, scanner: scanner}
+	return h, scan.run()
+}

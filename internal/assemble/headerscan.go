@@ -1,0 +1,118 @@
+package assemble
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
+
+// A headerScan fills in the header of one open file.
+type headerScan struct {
+	*headerReader
+	header  *Header
+	file    *store.Dataset
+	scanner *field.Scanner
+}
+
+func (s headerScan) run() error {
+	if err := s.addByName(); err != nil {
+		return err
+	}
+	for _, m := range s.catalog.Models {
+		if m.Headers.Examine != nil {
+			m.Headers.Examine(s.header, s.file)
+		}
+	}
+	for _, row := range s.names.tracers {
+		if err := s.addByStandardName(row); err != nil {
+			return err
+		}
+	}
+	if err := s.addMeasure("area", Area); err != nil {
+		return err
+	}
+	if err := s.addMeasure("volume", CellVolume); err != nil {
+		return err
+	}
+	for _, m := range s.catalog.Models {
+		if m.Headers.Place == nil {
+			continue
+		}
+		if err := m.Headers.Place(s.header, s.file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add files a variable under a key, if it is a field.
+func (s headerScan) add(key string, stored *store.Var, hasLevels bool) error {
+	v, err := s.scanner.Variable(stored, hasLevels)
+	if v != nil {
+		s.header.Vars[key] = v
+	}
+	return err
+}
+
+func (s headerScan) addByName() error {
+	for _, v := range s.file.Vars {
+		if hasLevels, wanted := s.wanted[v.Name]; wanted {
+			if err := s.add(v.Name, v, hasLevels); err != nil {
+				return err
+			}
+		}
+		if slices.Contains(s.rules.Lists, v.Name) && field.IsList(v) {
+			values, err := s.scanner.List(v)
+			if err != nil {
+				return err
+			}
+			s.header.Lists[v.Name] = values
+		}
+	}
+	return nil
+}
+
+// leftToLabels reports whether the settings say nothing about which variable has a role.
+func (s headerScan) leftToLabels(role Role) bool {
+	return s.names.Mapped(role) == "" && !s.names.Waived(role)
+}
+
+// addByStandardName finds a tracer whose name is not known.
+func (s headerScan) addByStandardName(row *Row) error {
+	if s.header.OnlyByName || !s.leftToLabels(row.Role) || s.names.Find(s.header, row.Role) != nil {
+		return nil
+	}
+	var found []*store.Var
+	for _, v := range s.file.Vars {
+		if len(v.Dims) < 3 {
+			continue
+		}
+		attrs, _ := v.Attrs() // Attributes that cannot be read name nothing.
+		if slices.Contains(row.StandardNames, attrs.Text("standard_name")) && s.scanner.HasLevels(v) {
+			found = append(found, v)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil
+	case 1:
+		return s.add(labelledKey(row.Role), found[0], true)
+	}
+	return fmt.Errorf("%s: both %s and %s could be the %s; choose in the settings (variables: {%s: NAME})",
+		s.header.Path, found[0].Name, found[1].Name, row.Role, row.Role)
+}
+
+// addMeasure finds the area or the volume that the cell_measures of the first tracer name.
+func (s headerScan) addMeasure(kind string, role Role) error {
+	tracer, row := s.names.firstTracer(s.header), s.names.byRole[role]
+	if tracer == nil || row == nil || !s.leftToLabels(role) {
+		return nil
+	}
+	attrs, _ := s.file.Var(tracer.Name).Attrs() // They were read when the tracer was added.
+	if v := s.file.Var(field.Measure(attrs, kind)); v != nil {
+		return s.add(labelledKey(role), v, row.HasLevels)
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package assemble
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/sweep"
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+// An Input is a run while it is being put together. It is what a [Model] works on.
+type Input struct {
+	Context  context.Context
+	Settings namelist.Settings
+	Run      *ocean.Run // as far as it is known
+
+	Dirs      []string   // the directories of the paths, in order of name
+	Sets      []*Dataset // the datasets at the paths
+	Beside    []*Dataset // likely meshes and restarts in the same directories
+	NamedMesh []*Dataset // the datasets that the user named as the mesh
+
+	// These are set once the model is known.
+	Model *Model
+	Names *Vocabulary
+	Setup *Setup
+
+	// All ranks must make the same reads with these.
+	Reader  *field.Reader
+	Sweeper *sweep.Sweeper
+
+	progress Progress
+	meshes   map[*Dataset]*ocean.Mesh
+}
+
+// Progress is told how far a stage of the work has come, from 0 to 1. It may be
+// called from any goroutine.
+type Progress func(stage string, done float64)
+
+// Warn records a warning about the run.
+func (in *Input) Warn(format string, args ...any) { in.Run.Warnings.Add(format, args...) }
+
+// Around returns the datasets at the paths, and then those beside them.
+func (in *Input) Around() []*Dataset { return slices.Concat(in.Sets, in.Beside) }
+
+// HasTracer reports whether a dataset has the tracer of any quantity, with levels.
+func (in *Input) HasTracer(d *Dataset) bool { return in.Names.firstTracer(d.Header) != nil }
+
+// SharedMesh builds the mesh of a dataset when it is first asked for, so that several series can share it.
+func (in *Input) SharedMesh(d *Dataset, build func() (*ocean.Mesh, error)) (*ocean.Mesh, error) {
+	if in.meshes[d] == nil {
+		m, err := build()
+		if err != nil {
+			return nil, err
+		}
+		in.meshes[d] = m
+	}
+	return in.meshes[d], nil
+}

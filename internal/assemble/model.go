@@ -1,0 +1,117 @@
+package assemble
+
+import (
+	"regexp"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
+
+// A Catalog is the formats and the models that a run may be in.
+type Catalog struct {
+	// Formats are tried in order. The first is also used for a named file that none claims.
+	Formats []store.Format
+	// Models are asked in order. The last should claim any files.
+	Models []*Model
+}
+
+// A Model is what is particular to one ocean model. It holds nothing of any one run.
+// Only Detect, Names, Constants, Advice and Mesh are required.
+type Model struct {
+	// Detect reports whether the files are this model's. Only their headers have been read.
+	Detect func(in *Input) bool
+
+	// Files and Headers apply to every file, since they are used before the model is known.
+	Files   FileRules
+	Headers HeaderRules
+
+	Further   []ocean.Quantity // any quantities beyond heat, salt and volume
+	Names     []Row            // terms are added up in this order
+	Habits    map[string]Habit // by the name of a variable
+	Processes []Process
+	Constants hsb.Constants // for a run that does not give its own
+	Advice    ocean.Advice
+	Faults    []ocean.Fault
+	// Longitudes and Latitudes name the positions of the centres of the columns.
+	Longitudes, Latitudes []string
+
+	// Setup adds what the model's own files say to in.Setup.
+	Setup func(in *Input) error
+	// Sort says what a dataset is for. The reason is only needed for one that is [Skipped].
+	Sort func(in *Input, d *Dataset) (use Use, reason string)
+	// Restarts groups the datasets that Sort took for restarts. It sets Read in each stream.
+	Restarts func(in *Input, sets []*Dataset) []*Stream
+
+	// Mesh returns the mesh of a series. With a nil lead it returns the best mesh among
+	// the files, or nil if there is none.
+	Mesh func(in *Input, lead *Lead) (*ocean.Mesh, error)
+	// Copies sets the Topology and Interior of a mesh, and says how it found them.
+	// If it is nil, only the settings can say that some columns are copies.
+	Copies func(d *MeshDraft) (how string, err error)
+
+	// Sampling may overrule the labels of an output series. It returns "" if it does not.
+	Sampling func(o *Output) (sampling ocean.Sampling, how string)
+	// Output checks and adjusts an output series, once it has its tracers and its mesh.
+	Output func(o *Output) error
+	// Request returns the output that would close the budget. It is called last.
+	Request func(in *Input) ocean.Request
+}
+
+// FileRules says what the name of a file shows, before the file is opened. Any of them may be nil.
+type FileRules struct {
+	// Mesh matches the files that may hold a mesh. They are opened even if only their neighbours are named.
+	Mesh *regexp.Regexp
+	// Restart matches restarts. One in each directory is opened, for what it says of the setup.
+	Restart *regexp.Regexp
+	// Dump matches states that the model writes at its start or when it crashes. They are no series.
+	Dump *regexp.Regexp
+	// MeshPart takes the stem of a file's name. If the file may be one part of a mesh, it returns
+	// what all the parts of that mesh have in common.
+	MeshPart func(stem string) (mesh string, isPart bool)
+}
+
+// HeaderRules says what to keep of a file's header, beside the variables in the table of names.
+type HeaderRules struct {
+	WithLevels, Flat []string // further fields, with and without a vertical axis
+	Lists            []string // scalars and short lists, whose values are read with the header
+	Attrs            []string // global attributes
+	SameInAllTiles   []string // lists on which the files of all ranks must agree
+
+	Dialect field.Dialect
+	// Examine may be nil. It is called once the variables with known names are in the header.
+	Examine func(h *Header, file *store.Dataset)
+	// Place may be nil. It is called last, and makes the variables tiles if the file is one rank's.
+	Place func(h *Header, file *store.Dataset) error
+}
+
+// A Process is something in a model that adds to a budget, and can be switched on or off.
+type Process struct {
+	Name string // its key in the settings
+	// Opens names the quantities for which the model writes no term of the process.
+	Opens []string
+	// Lateral says that the process acts through the sides of the ocean.
+	Lateral bool
+}
+
+// A Use is what a dataset is for.
+type Use int
+
+// The uses.
+const (
+	AsOutput Use = iota
+	AsRestart
+	AsMesh // and for nothing else
+	Skipped
+)
+
+// A Lead is what a series shows of itself, for its mesh to be found.
+type Lead struct {
+	Stream      *Stream
+	Set         *Dataset // that holds its first state
+	First, Last *ocean.State
+}
+
+// Variable returns the first tracer of the first state.
+func (l *Lead) Variable() *field.Variable { return l.First.FirstTracer().Var }

@@ -1,0 +1,107 @@
+package assemble
+
+import (
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// A Record is one record of a variable, with the time that its file gives it.
+type Record struct {
+	field.Field
+	Period field.Period
+	Set    *Dataset
+}
+
+func compareRecords(a, b Record) int { return a.Period.Compare(b.Period) }
+
+// A picker chooses a variable of a dataset, or returns nil.
+type picker func(*Dataset) *field.Variable
+
+// recordsIn returns the records of the variables that pick chooses, in time order.
+func recordsIn(sets []*Dataset, pick picker) (records []Record, err error) {
+	for _, d := range sets {
+		v := pick(d)
+		switch {
+		case v == nil:
+			continue
+		case d.Err != nil:
+			return nil, d.Err
+		case v.Records == 0:
+			return nil, v.Errorf("it has no records; %s", field.WaitForTheModel)
+		case v.Time == nil && v.Records > 1:
+			return nil, v.Errorf("its %d records have no time coordinate with units such as "+
+				`"days since 2000-01-01"; add one`, v.Records)
+		case v.Time == nil:
+			records = append(records, Record{Field: v.Field(0), Set: d})
+			continue
+		case v.Time.Err != nil:
+			return nil, v.Time.Err
+		}
+		if len(records) > 0 {
+			if first := records[0].Var; first.Time == nil || first.Time.Calendar != v.Time.Calendar {
+				return nil, v.Errorf("its calendar is not that of %s; "+
+					"name the files of one run, or set one for all (calendar: noleap)", first.Path)
+			}
+		}
+		for n, period := range v.Time.Periods {
+			records = append(records, Record{Field: v.Field(n), Period: period, Set: d})
+		}
+	}
+	slices.SortStableFunc(records, compareRecords)
+	return records, nil
+}
+
+// sampling is what a record's own labels and bounds make it.
+func (r Record) sampling() ocean.Sampling {
+	if r.Var.Operation == field.Average || r.Var.Operation == field.Unlabelled && !r.Period.IsInstant() {
+		return ocean.Mean
+	}
+	return ocean.Snapshot
+}
+
+// A recordIndex finds the record of one variable that belongs with a record of another.
+type recordIndex struct {
+	byMiddle, byEnd map[calendar.Time][]Record
+}
+
+func newRecordIndex(records []Record) recordIndex {
+	index := recordIndex{map[calendar.Time][]Record{}, map[calendar.Time][]Record{}}
+	for _, r := range records {
+		index.byMiddle[r.Period.Middle()] = append(index.byMiddle[r.Period.Middle()], r)
+		index.byEnd[r.Period.End] = append(index.byEnd[r.Period.End], r)
+	}
+	return index
+}
+
+// match returns the record of the same time as the lead, and prefers one from the lead's
+// own dataset. A weighted mean that has no bounds is stamped with the end of its period.
+func (index recordIndex) match(lead Record, sampling ocean.Sampling) (Record, bool) {
+	candidates := index.byMiddle[lead.Period.Middle()]
+	atEnd := index.byEnd[lead.Period.End]
+	if sampling == ocean.WeightedMean && lead.Period.IsInstant() && atEnd != nil {
+		candidates = atEnd
+	}
+	if len(candidates) == 0 {
+		return Record{}, false
+	}
+	own := slices.IndexFunc(candidates, func(r Record) bool { return r.Set == lead.Set })
+	return candidates[max(own, 0)], true
+}
+
+// widened returns a period as it is, unless it is an instant. That becomes a period of
+// some length, which ends at the instant or else is centred on it.
+func widened(p field.Period, seconds float64, stampedAtEnd bool) field.Period {
+	length := calendar.Seconds(seconds)
+	switch {
+	case !p.IsInstant():
+	case stampedAtEnd:
+		p.Start -= length
+	default:
+		p.Start -= length / 2
+		p.End = p.Start + length
+	}
+	return p
+}

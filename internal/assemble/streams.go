@@ -1,0 +1,126 @@
+package assemble
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// A Stream is some datasets that follow one another in time.
+type Stream struct {
+	StreamName
+	Sets []*Dataset
+	// SeriesName is its name in results. It is set once all the streams are known.
+	SeriesName string
+	// Read makes a series of the stream.
+	Read func(s *Stream) (*ocean.Series, error)
+}
+
+// GroupByName makes a stream of the datasets that have each name, in the order in which the names first come.
+func GroupByName(sets []*Dataset, nameOf func(*Dataset) StreamName) (streams []*Stream) {
+	byName := map[StreamName]*Stream{}
+	for _, d := range sets {
+		name := nameOf(d)
+		if byName[name] == nil {
+			byName[name] = &Stream{StreamName: name}
+			streams = append(streams, byName[name])
+		}
+		byName[name].Sets = append(byName[name].Sets, d)
+	}
+	return streams
+}
+
+// Absorb adds the datasets of another stream, and keeps what the two names have in common.
+func (s *Stream) Absorb(other *Stream) {
+	s.Sets = append(s.Sets, other.Sets...)
+	s.Kind = commonStart(s.Kind, other.Kind)
+	s.Experiment = cmp.Or(s.Experiment, other.Experiment)
+}
+
+// First returns the best variable for a role in the first dataset that has one, or nil.
+func (s *Stream) First(names *Vocabulary, role Role) *field.Variable {
+	for _, d := range s.Sets {
+		if v := names.Find(d.Header, role); v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+// sortIntoStreams returns the streams that will be series: the restarts, and then the output by name.
+func sortIntoStreams(in *Input, c Catalog) []*Stream {
+	restartSets, outputSets := sortByUse(in, c)
+	outputs := GroupByName(outputSets, func(d *Dataset) StreamName { return d.streamName(c) })
+	outputs = joinTracers(in.Names, joinPieces(in.Names, outputs))
+
+	hasLevels := func(d *Dataset) bool {
+		tracer := in.Names.firstTracer(d.Header)
+		return tracer != nil && tracer.Grid.Nz > 1
+	}
+	runHasLevels := restartSets != nil || slices.ContainsFunc(in.Sets, hasLevels)
+	// A companion has no tracer of its own, but may hold the fluxes or the thickness of a series.
+	var series, companions []*Stream
+	for _, s := range outputs {
+		switch {
+		case !slices.ContainsFunc(s.Sets, in.HasTracer):
+			companions = append(companions, s)
+		case runHasLevels && !slices.ContainsFunc(s.Sets, hasLevels):
+			in.Run.Skipped.Add(s.Sets[0].Label(), "only one level of %s", in.Names.tracerList())
+			companions = append(companions, s)
+		default:
+			s.Read = func(s *Stream) (*ocean.Series, error) { return readOutput(in, s, companions) }
+			series = append(series, s)
+		}
+	}
+	slices.SortStableFunc(series, func(a, b *Stream) int { return cmp.Compare(a.Kind, b.Kind) })
+	if restartSets != nil {
+		series = append(in.Model.Restarts(in, restartSets), series...)
+	}
+	nameSeries(series)
+	return series
+}
+
+// sortByUse returns the restarts and the output among the datasets, and records why others are no series.
+func sortByUse(in *Input, c Catalog) (restarts, outputs []*Dataset) {
+	for _, d := range in.Sets {
+		use, reason := AsOutput, ""
+		if c.namesDump(d.Name) {
+			use, reason = Skipped, "a dump of one state, not a series"
+		} else if in.Model.Sort != nil {
+			use, reason = in.Model.Sort(in, d)
+		}
+		switch use {
+		case AsRestart:
+			restarts = append(restarts, d)
+		case Skipped:
+			in.Run.Skipped.Add(d.Label(), "%s", reason)
+		case AsOutput:
+			outputs = append(outputs, d)
+			if !in.HasTracer(d) {
+				in.Run.Skipped.Add(d.Label(), "no 3-D %s", in.Names.tracerList())
+			}
+		}
+	}
+	return restarts, outputs
+}
+
+// nameSeries names each stream by its kind, and adds the experiment where names would otherwise clash.
+func nameSeries(streams []*Stream) {
+	uses := map[string]int{}
+	for _, s := range streams {
+		s.SeriesName = cmp.Or(s.Kind, "output")
+		uses[s.SeriesName]++
+	}
+	taken := map[string]bool{}
+	for _, s := range streams {
+		if uses[s.SeriesName] > 1 && s.Experiment != "" {
+			s.SeriesName = s.Experiment + "_" + s.SeriesName
+		}
+		if taken[s.SeriesName] {
+			s.SeriesName = s.Sets[0].Name
+		}
+		taken[s.SeriesName] = true
+	}
+}
