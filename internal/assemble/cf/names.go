@@ -1,0 +1,51 @@
+package cf
+
+import (
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// stateRows are the rows of the variables that make up a state.
+var stateRows = []assemble.Row{
+	{
+		Role: ocean.Temperature, TracerOf: ocean.Heat, HasLevels: true, Convert: temperatureInCelsius,
+		Names: []string{"bigthetao", "thetao", "THETA", "temp", "Temp", "temperature", "water_temp"},
+		StandardNames: []string{
+			"sea_water_conservative_temperature", "sea_water_potential_temperature", "sea_water_temperature",
+		},
+	},
+	{
+		Role: ocean.Salinity, TracerOf: ocean.Salt, HasLevels: true, Convert: salinityInGramsPerKilogram,
+		Names:         []string{"so", "SALT", "salt", "Salt", "salinity"},
+		StandardNames: []string{"sea_water_absolute_salinity", "sea_water_practical_salinity", "sea_water_salinity"},
+	},
+	{
+		Role: assemble.Thickness, HasLevels: true, Units: field.LengthUnits,
+		Names: []string{"thkcello", "dzt", "dht", "h"},
+	},
+	{Role: assemble.CellVolume, HasLevels: true, Units: field.VolumeUnits, Names: []string{"volcello"}},
+	{Role: assemble.SSH, Units: field.LengthUnits, Names: []string{"zos", "SSH"}},
+	{
+		Role: assemble.Area, Units: field.AreaUnits,
+		Names: []string{"areacello", "rA", "RAC", "area_t", "Ah", "cell_area", "area"},
+	},
+	{Role: assemble.Mask, HasLevels: true, Names: []string{"maskC", "hFacC", "HFacC"}},
+}
+
+// Row returns the row of a variable of the state, with a model's own names before the common ones.
+// The role must be temperature, salinity, or one of those that package assemble declares.
+func Row(role assemble.Role, ownNames ...string) assemble.Row {
+	row := stateRows[slices.IndexFunc(stateRows, func(r assemble.Row) bool { return r.Role == role })]
+	isOwn := func(name string) bool { return slices.Contains(ownNames, name) }
+	row.Names = slices.Concat(ownNames, slices.DeleteFunc(slices.Clone(row.Names), isOwn))
+	return row
+}
+
+// The common names of the positions of the columns.
+var (
+	Longitudes = []string{"longitude", "lon", "geolon"}
+	Latitudes  = []string{"latitude", "lat", "geolat"}
+)

@@ -1,0 +1,100 @@
+package cf
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// The units in which fluxes are stored.
+var (
+	HeatFluxUnits = field.NewUnitTable("W m-2", map[float64]string{
+		1:     "w/m2 wm-2 watt/m2 watts/m2 wattmeter-2" + PerAreaAndSecond("j"),
+		0.001: "mw/m2 mwm-2",
+	})
+	SaltFluxUnits = field.NewUnitTable("g m-2 s-1", map[float64]string{
+		1:    PerAreaAndSecond("g psu pss 1e-3 0001 kg1e-3 1e-3kg kgpsu psukg kgpss kg0001"),
+		1000: PerAreaAndSecond("kg"),
+	})
+	WaterFluxUnits = field.NewUnitTable("kg m-2 s-1", map[float64]string{
+		1:           PerAreaAndSecond("kg") + " mm/s",
+		1.0 / 86400: "mm/day mm/d mmday-1 mmd-1 kg/m2/day",
+	})
+	HeatTransportUnits = field.NewUnitTable("W", map[float64]string{1: "w watt watts j/s", 1e12: "tw", 1e15: "pw"})
+	SaltTransportUnits = field.NewUnitTable("g s-1", map[float64]string{
+		1:    "g/s gs-1 1e-3kg/s 0001kg/s psukg/s",
+		1000: "kg/s kgs-1",
+	})
+)
+
+// PerAreaAndSecond takes units with spaces between them. It spells each, divided by a
+// square metre and a second, in the usual ways.
+func PerAreaAndSecond(units string) (spellings string) {
+	for _, u := range strings.Fields(units) {
+		spellings += fmt.Sprintf(" %[1]s/m2/s %[1]s/s/m2 %[1]s/m2s %[1]sm-2s-1 %[1]ss-1m-2", u)
+	}
+	return spellings
+}
+
+// zeroCelsius is 0 degC in kelvin.
+const zeroCelsius = 273.15
+
+// These labels are in their normal spelling.
+var (
+	kelvinLabels       = strings.Fields("k kelvin kelvins degk degreek degreesk degreekelvin degreeskelvin")
+	fahrenheitLabels   = strings.Fields("f degf degreesf")
+	massFractionLabels = strings.Fields("kg/kg kgkg-1 g/g gram/gram 1")
+)
+
+// temperatureInCelsius checks the label against a sample of the values, since kelvin is not reliably labelled.
+func temperatureInCelsius(o *assemble.Output, f field.Field) (field.Field, error) {
+	label := o.In.Names.Units(ocean.Temperature, f.Var)
+	normal := field.NormalUnits(label)
+	if strings.Contains(normal, "fahr") || slices.Contains(fahrenheitLabels, normal) {
+		return f, f.Var.Errorf("it is in %s; convert it to degC or K", label)
+	}
+	isKelvin := slices.Contains(kelvinLabels, normal)
+	if o.In.Names.GivenUnits(ocean.Temperature) == "" {
+		typical, err := o.TypicalValue(f)
+		switch {
+		case err != nil:
+			return f, err
+		case !isKelvin && typical > 200 && typical < 350:
+			isKelvin = true
+			o.In.Warn("%s: variable %s is labelled %q, but its values (such as %.1f) are in kelvin, and are read as "+
+				"kelvin; to overrule that, set its units (variables: {temperature: {units: degC}})",
+				f.Path(), f.Name(), label, typical)
+		case isKelvin && math.Abs(typical) < 100:
+			isKelvin = false
+			o.In.Warn("%s: variable %s is labelled %q, but its values (such as %.1f) are in Celsius, not kelvin, "+
+				"and are read as Celsius", f.Path(), f.Name(), label, typical)
+		}
+	}
+	if isKelvin {
+		o.Series.Choices.Add("units", "%s is in kelvin, so 273.15 is taken off", f.Name())
+		f.Shift = -zeroCelsius
+	}
+	return f, nil
+}
+
+// salinityInGramsPerKilogram looks at the values only if the label could mean a mass fraction.
+// The label "1" is also used for practical salinity, so it needs values like the sea's.
+func salinityInGramsPerKilogram(o *assemble.Output, f field.Field) (field.Field, error) {
+	label := field.NormalUnits(o.In.Names.Units(ocean.Salinity, f.Var))
+	if !slices.Contains(massFractionLabels, label) {
+		return f, nil
+	}
+	typical, err := o.TypicalValue(f)
+	if isFraction := typical < 0.05 && (label != "1" || typical >= 0.02); err != nil || !isFraction {
+		return f, err
+	}
+	o.In.Warn("%s: variable %s is a mass fraction (such as %.4f), and is multiplied by 1000",
+		f.Path(), f.Name(), typical)
+	f.Factor = 1000
+	return f, nil
+}

@@ -1,0 +1,124 @@
+package nemo
+
+import (
+	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/assemble/cf"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// The roles of the terms that need more than their row.
+const (
+	heatFlux       assemble.Role = "heat-flux"
+	geothermalHeat assemble.Role = "geothermal"
+	dilutionHeat   assemble.Role = "dilution-heat"
+)
+
+// names is the table of names. The first name of a term is its id in XIOS. The table also has
+// the names that NEMO's fields get in CMIP, and those that IOIPSL gives them.
+var names = []assemble.Row{
+	withExamples("toce, thetao or votemper", cf.Row(ocean.Temperature,
+		"bigthetao", "toce", "toce_con", "thetao_con", "thetao", "toce_pot", "thetao_pot", "votemper")),
+	withExamples("soce, so or vosaline", cf.Row(ocean.Salinity,
+		"soce", "soce_abs", "so_abs", "so", "soce_pra", "so_pra", "vosaline")),
+	cf.Row(assemble.Thickness, "e3t", "thkcello", "vovvle3t"),
+	cf.Row(assemble.CellVolume),
+	cf.Row(assemble.SSH, "ssh", "zos", "sossheig"),
+	cf.Row(assemble.Area),
+	cf.Row(assemble.Mask, "tmask"),
+
+	heat(assemble.Row{Role: heatFlux, AtSurface: true, SeldomZero: true}, "qt", "sohefldo", "tohfls", "hfds"),
+	heat(assemble.Row{Role: "non-solar", AtSurface: true, PartOf: heatFlux}, "qns", "nshfls"),
+	heat(assemble.Row{Role: "solar", AtSurface: true, PartOf: heatFlux}, "qsr", "soshfldo", "rsntds"),
+	heat(assemble.Row{Role: "runoff-heat", Process: runoff}, "hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
+	heat(assemble.Row{Role: geothermalHeat, Process: geothermal, MayBeSteady: true}, "hfgeou"),
+	heat(assemble.Row{Role: "cavity-heat", Process: cavityMelt}, "qoceisf_cav"),
+	heat(assemble.Row{Role: "cavity-melt-heat", Process: cavityMelt}, "qhcisf_cav"),
+	heat(assemble.Row{Role: "shelf-heat", Process: shelfMelt}, "qoceisf_par"),
+	heat(assemble.Row{Role: "shelf-melt-heat", Process: shelfMelt}, "qhcisf_par"),
+	heat(assemble.Row{Role: "ice-shelf-heat", Process: iceShelf}, "hflx_isf_cea"),
+	{
+		Role: dilutionHeat, TermOf: ocean.Heat, OnlyLinear: true, Names: []string{"emp_x_sst", "sosst_cd"},
+		Units: dilutionUnits, Constants: ocean.Density,
+	},
+
+	salt(assemble.Row{Role: "salt-flux", AtSurface: true}, "saltflx", "sfx", "sosfldow", "sosflxdo", "sfdsi"),
+	salt(assemble.Row{Role: "runoff-salt", Process: runoffSalt}, "sflx_rnf_cea", "sfriver"),
+	salt(assemble.Row{Role: "dilution-salt", OnlyLinear: true}, "emp_x_sss", "sosss_cd"),
+
+	water(assemble.Row{Role: "water-flux", AtSurface: true, SeldomZero: true}, "empmr", "sowaflup", "wfo"),
+	water(assemble.Row{Role: "cavity-melt", Process: cavityMelt}, "fwfisf_cav", "sowflisf_cav"),
+	water(assemble.Row{Role: "shelf-melt", Process: shelfMelt}, "fwfisf_par", "sowflisf_par"),
+	water(assemble.Row{Role: "ice-shelf-melt", Process: iceShelf}, "fwfisf", "iceshelf_cea"),
+
+	heatTransport("east-heat-advection", ocean.East, "uadv_heattr"),
+	heatTransport("east-heat-diffusion", ocean.East, "udiff_heattr"),
+	heatTransport("north-heat-advection", ocean.North, "vadv_heattr"),
+	heatTransport("north-heat-diffusion", ocean.North, "vdiff_heattr"),
+	saltTransport("east-salt-advection", ocean.East, "uadv_salttr"),
+	saltTransport("east-salt-diffusion", ocean.East, "udiff_salttr"),
+	saltTransport("north-salt-advection", ocean.North, "vadv_salttr"),
+	saltTransport("north-salt-diffusion", ocean.North, "vdiff_salttr"),
+}
+
+var habits = map[string]assemble.Habit{
+	"empmr":    {Sign: assemble.Outward},
+	"sowaflup": {Sign: assemble.Outward},
+	"fwfisf":   {Sign: assemble.Outward},
+	"wfo":      {Sign: assemble.EitherWay}, // NEMO writes it outward, and CMIP6 inward.
+	// These are in kilograms of salt, not in grams.
+	"sfdsi":   {Factor: 1000},
+	"sfriver": {Factor: 1000},
+}
+
+// dilutionUnits are those of a water flux times a temperature.
+var dilutionUnits = field.NewUnitTable("kg degC m-2 s-1", map[float64]string{
+	1: cf.PerAreaAndSecond("kgdegc kgc kgk degckg"),
+})
+
+// The names of the positions in NEMO's output.
+var (
+	outputLongitudes = append([]string{"nav_lon", "nav_lon_grid_T"}, cf.Longitudes...)
+	outputLatitudes  = append([]string{"nav_lat", "nav_lat_grid_T"}, cf.Latitudes...)
+)
+
+func withExamples(examples string, row assemble.Row) assemble.Row {
+	row.Examples = examples
+	return row
+}
+
+// heat completes the row of a heat flux [W m-2].
+func heat(row assemble.Row, names ...string) assemble.Row {
+	row.TermOf, row.Names = ocean.Heat, names
+	row.Units, row.Constants = cf.HeatFluxUnits, ocean.DensityAndHeatCapacity
+	return row
+}
+
+// salt completes the row of a salt flux [g m-2 s-1]. Some configurations label these in kilograms.
+func salt(row assemble.Row, names ...string) assemble.Row {
+	row.TermOf, row.Names = ocean.Salt, names
+	row.Units, row.Constants = cf.SaltFluxUnits, ocean.Density
+	row.UnitsDoubt = "NEMO writes it in grams"
+	return row
+}
+
+// water completes the row of a water flux [kg m-2 s-1].
+func water(row assemble.Row, names ...string) assemble.Row {
+	row.TermOf, row.Names = ocean.Volume, names
+	row.Units, row.Constants = cf.WaterFluxUnits, ocean.Density
+	return row
+}
+
+func heatTransport(role assemble.Role, face ocean.Place, name string) assemble.Row {
+	return assemble.Row{
+		Role: role, Names: []string{name}, TermOf: ocean.Heat, Place: face,
+		Units: cf.HeatTransportUnits, Constants: ocean.DensityAndHeatCapacity,
+	}
+}
+
+func saltTransport(role assemble.Role, face ocean.Place, name string) assemble.Row {
+	return assemble.Row{
+		Role: role, Names: []string{name}, TermOf: ocean.Salt, Place: face,
+		Units: cf.SaltTransportUnits, Constants: ocean.Density,
+	}
+}

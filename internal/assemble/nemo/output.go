@@ -1,0 +1,79 @@
+package nemo
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// findWeightedMeans sees through a habit of XIOS: it labels mean(T e3t) / mean(e3t) as
+// a snapshot that is taken once a record. The thickness, or else the sea level, is then a mean.
+func findWeightedMeans(o *assemble.Output) (sampling ocean.Sampling, how string) {
+	lead := o.Leads[0]
+	if lead.Var.Operation != field.Instant || !lead.Var.SampledOncePerRecord {
+		return "", ""
+	}
+	for _, role := range []assemble.Role{assemble.Thickness, assemble.SSH} {
+		records, _ := o.RecordsOf(role) // An error comes up again when the records are needed.
+		if len(records) == 0 {
+			continue
+		}
+		if records[0].Var.Operation != field.Average {
+			break
+		}
+		o.In.Warn("%s: %s is labelled as a snapshot, but is read as a thickness-weighted mean, which XIOS labels so: "+
+			"it is sampled once a record, and %s is a mean. If it is a true snapshot, set that (sampling: snapshot)",
+			o.Series.Name, lead.Name(), records[0].Name())
+		return ocean.WeightedMean, "labelled as snapshots, but " + records[0].Name() + " is a mean"
+	}
+	return "", ""
+}
+
+// adjustOutput is [assemble.Model.Output].
+func adjustOutput(o *assemble.Output) error {
+	in, series := o.In, o.Series
+	if err := checkSameOcean(in, series.Mesh, o.Leads[0].Set); err != nil {
+		return err
+	}
+	if err := readIOIPSLHabits(o); err != nil {
+		return err
+	}
+	// Leapfrog writes its output before it steps the tracers.
+	series.Early = series.Mesh.Native && in.Run.Scheme != ocean.RK3
+	o.StepOrigin = findStepOrigin(in, series.Calendar)
+	if in.Setup.Active[iceShelf] == oldIceShelfSwitch {
+		o.TermGaps.Add(series.Quantities.Named(ocean.Salt), ocean.Gap{
+			Term: "ice-shelf salt", Certain: true, Why: "NEMO 3.6 does not write the salt flux of its ice shelves",
+			Remedy: "use restarts with ln_diahsb",
+		})
+	}
+	return nil
+}
+
+// findStepOrigin returns the start of the earliest job that gives its date, or else the time of a restart, or nil.
+func findStepOrigin(in *assemble.Input, c calendar.Calendar) (origin *assemble.StepOrigin) {
+	for _, dir := range slices.Sorted(maps.Keys(in.Setup.Jobs)) {
+		job := in.Setup.Jobs[dir]
+		start, err := c.Time(job.Start.Value)
+		if job.Start.Known() && err == nil && (origin == nil || job.FirstStep-1 < origin.Step) {
+			origin = &assemble.StepOrigin{Time: start, Step: job.FirstStep - 1}
+		}
+	}
+	if origin != nil {
+		return origin
+	}
+	for _, d := range in.Around() {
+		written, err := timeOf(d)
+		if !isRestart(d) || err != nil {
+			continue
+		}
+		if time, err := written.in(c); err == nil {
+			return &assemble.StepOrigin{Time: time, Step: written.step}
+		}
+	}
+	return nil
+}
