@@ -1,0 +1,152 @@
+package integrate
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// leastWeightedFill is beyond any tracer times a thickness.
+const leastWeightedFill = 1e6
+
+// limitOf returns the magnitude from which a tracer's values need a closer look.
+func limitOf(t *ocean.Tracer, weighted bool) float64 {
+	switch {
+	case weighted:
+		return leastWeightedFill
+	case t.Limit > 0:
+		return min(t.Limit, field.PossibleFill)
+	}
+	return field.PossibleFill
+}
+
+// usualLimit is the lower limit of the pair's two. A pair with no tracer has the thickness in their place.
+func (p *tracerPair) usualLimit(weighted bool) float64 {
+	if len(p.quantities) == 0 {
+		return field.PossibleFill
+	}
+	last := len(p.quantities) - 1
+	return min(limitOf(p.quantities[0].Tracer, weighted), limitOf(p.quantities[last].Tracer, weighted))
+}
+
+// explainPeak finds the cause of a large value in a slab. A fill value in a wet cell is an error,
+// and a tracer beyond its limit is noted. A thick cell is no fault.
+func explainPeak[F domain.Float](job *stateJob, pair *tracerPair, work *workspace, slab kernel.Slab[F]) error {
+	// wetBeyond yields the wet cells whose magnitude is not below a limit.
+	wetBeyond := func(values []F, limit float64) iter.Seq2[[3]int, float64] {
+		return func(yield func([3]int, float64) bool) {
+			for at, value := range values[:slab.Levels*slab.Stride] {
+				if math.Abs(float64(value)) < limit {
+					continue
+				}
+				c, k := at%slab.Stride, slab.First+at/slab.Stride
+				if i, j := work.position(c); work.block.Wet(c, k) && !yield([3]int{i, j, k}, float64(value)) {
+					return
+				}
+			}
+		}
+	}
+	for cell, e := range wetBeyond(slab.Thickness, field.PossibleFill) {
+		if field.IsFill(e) {
+			return job.state.Thickness.FillError(cell[0], cell[1], cell[2], e)
+		}
+	}
+	values := [2][]F{slab.Temperature, slab.Salinity}
+	for lane, q := range pair.quantities {
+		var wild *note
+		for cell, x := range wetBeyond(values[lane], limitOf(q.Tracer, slab.Weighted)) {
+			if field.IsFill(x) {
+				return pair.fields[lane].FillError(cell[0], cell[1], cell[2], x)
+			}
+			if limit := q.Tracer.Limit; wild == nil && !slab.Weighted && limit > 0 && math.Abs(x) >= limit {
+				wild = newNote(wildValue, cell[0], cell[1], cell[2], q, x)
+			}
+		}
+		job.notes.add(wild)
+	}
+	return nil
+}
+
+// checkMask looks for wet cells in which both tracers are 0, as a model leaves them on land, and
+// for dry cells that hold sea water. It needs a pair whose second tracer tells sea water from land.
+// A wrong mesh shows on many levels, so a deep grid is only sampled.
+func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, slab kernel.Slab[F]) {
+	if len(pair.quantities) < 2 || pair.quantities[1].Tracer.SeaWater == (ocean.Range{}) {
+		return
+	}
+	const deepGrid, sampledLevels = 32, 8
+	m, q := job.basin.mesh, pair.quantities[1]
+	least, most := F(q.Tracer.SeaWater.Least), F(q.Tracer.SeaWater.Most)
+	storedZero := F(pair.fields[0].Shift) // what a stored 0 of the first tracer reads as
+	var zero, stranded, blank *note
+	for k := slab.First; k < slab.First+slab.Levels; k++ {
+		if m.Nz > deepGrid && k%sampledLevels != 0 {
+			continue
+		}
+		bit := domain.LevelBit(k)
+		for j := box.J0; j < box.J1; j++ {
+			column, at := m.Index(box.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()
+			wet, interior := job.basin.mask.Packed(k)[column:], m.Interior.Packed(0)[column:]
+			for i, x := range slab.Salinity[at:][:box.Nx()] {
+				switch {
+				case wet[i]&bit != 0:
+					if x == 0 && zero == nil && slab.Temperature[at+i] == storedZero {
+						zero = newNote(zeroInWater, box.I0+i, j, k, q, 0)
+					}
+				case interior[i] == 0:
+				case slab.Weighted || !(x > least && x < most):
+					if blank == nil {
+						blank = newNote(blankLand, box.I0+i, j, k, q, 0)
+					}
+				case stranded == nil:
+					stranded = newNote(seaWaterOnLand, box.I0+i, j, k, q, float64(x))
+				}
+			}
+		}
+	}
+	job.notes.add(zero)
+	job.notes.add(stranded)
+	job.notes.add(blank)
+}
+
+// judgeNotes turns what has been noted of a state into an error or warnings, in the light of its contents.
+func (j *stateJob) judgeNotes(c Contents) error {
+	s, notes, mesh := j.summer, &j.notes.first, j.basin.mesh.Name
+	tracerOf := func(n *note) field.Field { return j.state.Tracers[n.Quantity] }
+	locate := func(n *note) string { return tracerOf(n).Locate(int(n.I), int(n.J), int(n.K)) }
+	mean := func(q *ocean.Quantity) float64 { return c.Of(q).Cells.Hi / c.Volume.Cells.Hi }
+	first := j.pairs[0]
+
+	// In a lake, 0 may be a real value of both.
+	if zero := notes[zeroInWater]; zero != nil {
+		if q := s.run.Quantities[zero.Quantity]; mean(q) > q.Tracer.SeaWater.Least {
+			return fmt.Errorf("%s holds 0, as does the %s, which is how %s writes land; "+
+				"so the mesh %s does not fit it. Give this run's with --mesh",
+				locate(zero), first.quantities[0].Tracer.Name, s.run.Advice.Model, mesh)
+		}
+	}
+	if stranded := notes[seaWaterOnLand]; stranded != nil && notes[blankLand] != nil {
+		s.warn("%s: variable %s has sea water in cells that the mesh %s has as land, and they are left out; "+
+			"check that the mesh is this run's (--mesh)", tracerOf(stranded).Path(), tracerOf(stranded).Name(), mesh)
+	}
+	if len(first.quantities) == 2 && mean(first.quantities[0]) == 0 && mean(first.quantities[1]) == 0 {
+		s.warn("%s: variables %s and %s are 0 all through a record; check that the model finished writing the file",
+			j.state.Path(), first.fields[0].Name(), first.fields[1].Name())
+	}
+	for _, q := range j.tracers() {
+		if t := q.Tracer; t.OtherUnits.Contains(math.Abs(mean(q))) {
+			return j.state.Tracers.Of(q).Var.Errorf("it averages %.1f %s, so it is not in the units that it was read "+
+				"in (%s); give each file the right units attribute", mean(q), t.Units.Text(), t.UnitChoice)
+		}
+	}
+	if wild := notes[wildValue]; wild != nil && !s.warnedOfWildValue {
+		s.warn("%s holds %.6g, which no ocean does; it is summed as it is", locate(wild), wild.Value)
+		s.warnedOfWildValue = true
+	}
+	return nil
+}

@@ -1,0 +1,182 @@
+package integrate
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/sweep"
+)
+
+// Gains is what each column of a mesh gains during some time, for each square metre.
+type Gains struct {
+	Amount   []float64
+	Rounding []float64 // the most that storage can have moved the amount
+}
+
+// Add adds the gains of a further time.
+func (g Gains) Add(more Gains) {
+	for c := range g.Amount {
+		g.Amount[c] += more.Amount[c]
+		g.Rounding[c] += more.Rounding[c]
+	}
+}
+
+// ColumnGains returns what some terms bring to each column during a period, from above, from below
+// and through its four sides. It marks the records of transports that turn out never to have been written.
+func (s *Summer) ColumnGains(ctx context.Context, m *ocean.Mesh, inflows []*Inflow, p field.Period) (Gains, error) {
+	g := gainSum{mesh: m, period: p, Gains: Gains{make([]float64, m.Columns()), make([]float64, m.Columns())}}
+	var fields []field.Field
+	for _, in := range inflows {
+		records := in.During(p)
+		for n, record := range records {
+			g.pending = append(g.pending, pendingRecord{in, &records[n]})
+			if record.Field.Present() {
+				fields = append(fields, record.Field)
+			}
+		}
+	}
+	err := s.withSweeper(func(sweeper *sweep.Sweeper) error { return sweeper.Planes(ctx, m.Grid, fields, g.addPlane) })
+	g.addUniform()
+	return g.Gains, err
+}
+
+// A gainSum adds records to the gains. It keeps their order, whether they are read or
+// are uniform, since that decides the last bit.
+type gainSum struct {
+	Gains
+	mesh    *ocean.Mesh
+	period  field.Period
+	pending []pendingRecord
+}
+
+type pendingRecord struct {
+	inflow *Inflow
+	record *InflowRecord
+}
+
+func (g *gainSum) takeNext() (term *ocean.Term, record *InflowRecord, seconds float64) {
+	next := g.pending[0]
+	g.pending = g.pending[1:]
+	return next.inflow.Term, next.record, next.inflow.secondsIn(next.record, g.period)
+}
+
+// addUniform adds the records that are next, as far as they have no field.
+func (g *gainSum) addUniform() {
+	for len(g.pending) > 0 && !g.pending[0].record.Field.Present() {
+		term, _, seconds := g.takeNext()
+		amount := float64(term.Uniform * seconds)
+		for c := range g.Amount {
+			g.Amount[c] += amount
+		}
+	}
+}
+
+// addPlane takes the values of the next record that has a field.
+func (g *gainSum) addPlane(values []float64) error {
+	g.addUniform()
+	term, record, seconds := g.takeNext()
+	if term.Place != ocean.Vertical {
+		record.Unwritten = g.isAllFill(values)
+	}
+	if record.Unwritten {
+		return nil
+	}
+	toAmount, precision := record.ToAmount*seconds, record.Field.Precision()
+	for c, wet := range g.mesh.Surface.Packed(0) {
+		switch {
+		case wet == 0:
+		case term.Place == ocean.Vertical:
+			g.add(c, values[c], toAmount, precision)
+		default:
+			if err := g.addFaces(c, term.Place, record.Field, values, toAmount, precision); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// isAllFill counts only obvious fill values, since a real transport may be as large as 1e17 W.
+func (g *gainSum) isAllFill(values []float64) bool {
+	for c, wet := range g.mesh.Surface.Packed(0) {
+		if wet != 0 && !field.IsObviousFill(values[c]) {
+			return false
+		}
+	}
+	return true
+}
+
+// add adds a stored value, times a factor, to a column.
+func (g *gainSum) add(c int, x, factor float64, precision field.Precision) {
+	relative := 0x1p-52
+	if precision.Single {
+		relative = 0x1p-24
+	}
+	g.Amount[c] += float64(x * factor)
+	g.Rounding[c] += float64((float64(math.Abs(x)*relative) + float64(precision.Step/2)) * math.Abs(factor))
+}
+
+// addFaces lets a column lose through its own east or north face, and gain through that of the column before it.
+func (g *gainSum) addFaces(
+	c int, face ocean.Place, f field.Field, values []float64, toAmount float64, precision field.Precision,
+) error {
+	m := g.mesh
+	for _, step := range []int{1, -1} {
+		other, beyond := neighbour(m, c, face, step)
+		owner := c // of the face
+		if step < 0 {
+			owner = other
+		}
+		switch {
+		case beyond == land || beyond == unknown && (owner < 0 || field.IsObviousFill(values[owner])):
+		case field.IsObviousFill(values[owner]):
+			return fmt.Errorf("%s has no transport through its face, though there is water on both sides; "+
+				"check that the mesh is this run's", f.Locate(owner%m.Nx, owner/m.Nx, 0))
+		default:
+			g.add(c, values[owner], -float64(step)*toAmount/m.Area.Data[c], precision)
+		}
+	}
+	return nil
+}
+
+// A farSide is what lies beyond a face.
+type farSide int
+
+const (
+	land farSide = iota
+	water
+	unknown // a copy of a column, the far side of a fold, or an edge that may or may not join another
+)
+
+// neighbour returns the column that is one step east or north of column c, or -1 if there is none.
+func neighbour(m *ocean.Mesh, c int, face ocean.Place, step int) (other int, beyond farSide) {
+	t, inner := m.Topology, m.Topology.Inner(m.Grid)
+	i, j := c%m.Nx, c/m.Nx
+	mayNotJoin := false
+	if face == ocean.East {
+		i += step
+		// Files without a halo may not say that they are cyclic. If they are, the transport across the edge is not 0.
+		if t.CyclicX || !t.Rim {
+			wrapped := inner.I0 + (i-inner.I0+inner.Nx())%inner.Nx()
+			mayNotJoin = !t.CyclicX && wrapped != i
+			i = wrapped
+		}
+	} else {
+		j += step
+		if t.CyclicY {
+			j = inner.J0 + (j-inner.J0+inner.Ny())%inner.Ny()
+		}
+	}
+	switch {
+	case !m.Box().Contains(i, j):
+		return -1, unknown
+	case m.Surface.Wet(i, j, 0) && !mayNotJoin:
+		return m.Index(i, j, 0), water
+	case m.Interior.Wet(i, j, 0) && !m.Surface.Wet(i, j, 0):
+		return m.Index(i, j, 0), land
+	}
+	return m.Index(i, j, 0), unknown
+}

@@ -1,0 +1,296 @@
+package integrate
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/sweep"
+	"github.com/hsbdiag/hsbdiag/internal/sys/team"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// States calls use with the totals of each state, in order. An error from use ends the work.
+func (s *Summer) States(
+	ctx context.Context, usual *Basin, states []*ocean.State, want Want, use func(n int, t *Totals) error,
+) error {
+	for done := 0; done < len(states); {
+		basin, err := s.basinOf(ctx, usual, states[done])
+		if err != nil {
+			return err
+		}
+		batch := s.nextBatch(basin, states, done, want)
+		jobs, notes := make([]job, len(batch)), make([]*cellNotes, len(batch))
+		for n, j := range batch {
+			jobs[n], notes[n] = j.job(), &j.notes
+		}
+		tallies, err := s.runJobs(ctx, basin, workOfState(basin.mesh), jobs)
+		if err != nil {
+			return err
+		}
+		if err := shareNotes(s.run.Comm, notes); err != nil {
+			return err
+		}
+		for n, j := range batch {
+			totals, err := j.totals(tallies[n])
+			if err != nil {
+				return err
+			}
+			if err := use(done, totals); err != nil {
+				return err
+			}
+			done++
+		}
+	}
+	return nil
+}
+
+// nextBatch returns the jobs of as many states, from the first on, as can be summed together.
+func (s *Summer) nextBatch(basin *Basin, states []*ocean.State, first int, want Want) (batch []*stateJob) {
+	size, mostSharing := 1, 1
+	sharing := 0 // how many jobs at the end of the batch share chunks
+	for n := first; n < len(states) && len(batch) < size; n++ {
+		state := states[n]
+		if n > first && (states[first].HasOwnCoast() || state.HasOwnCoast()) {
+			break
+		}
+		if n == first || !sweep.ShareChunks(state.Fields(), states[n-1].Fields()) {
+			sharing = 0
+		}
+		sharing++
+		if sharing > mostSharing {
+			break
+		}
+		atAnEnd := state.Period == states[0].Period || state.Period == states[len(states)-1].Period
+		j := s.newStateJob(basin, state, want, atAnEnd)
+		batch = append(batch, j)
+		size, mostSharing = s.batchSize(j.bytes())
+	}
+	return batch
+}
+
+// The exact sums of a pair of tracers. The first three are in the kernel's order.
+const (
+	sumVolume = iota
+	sumFirst
+	sumSecond
+	sumSurfaceVolume
+	sumSurfaceFirst
+	sumSurfaceSecond
+	numContentSums
+
+	// The sums of the sketch come next in a tally, and then those of any parts.
+	firstSketchSum = numContentSums
+	firstPartSum   = firstSketchSum + numSketchSums
+)
+
+// tracerSums are the kernel's sums for the two tracers of a pair.
+var tracerSums = [2]kernel.Sum{kernel.Heat, kernel.Salt}
+
+// A tracerPair is up to two tracers that go through the kernel together. Each pair of a state has a tally.
+type tracerPair struct {
+	quantities []*ocean.Quantity // none, one or two
+	fields     [2]field.Field
+	sketch     *sketchPlan // nil unless the rounding is wanted
+}
+
+// A stateJob sums one state.
+type stateJob struct {
+	summer *Summer
+	basin  *Basin
+	state  *ocean.State
+	want   Want
+	pairs  []tracerPair // at least one, which also gives the volume
+	notes  cellNotes
+
+	// Only a rank that works on the state has these planes before the totals are due.
+	allocated sync.Once
+	columns   *ColumnValues
+	maps      ContentMaps
+}
+
+func (s *Summer) newStateJob(basin *Basin, state *ocean.State, want Want, atAnEnd bool) *stateJob {
+	want.CheckMask = want.CheckMask && atAnEnd
+	if want.MapEndsOnly && !atAnEnd {
+		want.Mapped = nil
+	}
+	j := &stateJob{summer: s, basin: basin, state: state, want: want}
+	for quantities := range slices.Chunk(j.tracers(), 2) {
+		pair := tracerPair{quantities: quantities}
+		for lane, q := range quantities {
+			pair.fields[lane] = state.Tracers.Of(q)
+		}
+		j.pairs = append(j.pairs, pair)
+	}
+	if j.pairs == nil {
+		j.pairs = []tracerPair{{}}
+	}
+	if want.Rounding {
+		for n := range j.pairs {
+			j.pairs[n].sketch = newSketchPlan(basin, state, j.pairs[n].fields, want.Linear)
+		}
+	}
+	return j
+}
+
+// tracers returns the quantities whose tracers the state has.
+func (j *stateJob) tracers() ocean.Quantities {
+	isAbsent := func(q *ocean.Quantity) bool { return !j.state.Has(q) }
+	return slices.DeleteFunc(j.summer.run.Quantities.WithTracers(), isAbsent)
+}
+
+func (j *stateJob) volume() *ocean.Quantity { return j.summer.run.Quantities.Named(ocean.Volume) }
+
+func (j *stateJob) job() job {
+	var sizes []tallySize
+	for _, pair := range j.pairs {
+		size := tallySize{exact: firstPartSum}
+		if j.summer.staged() {
+			size.staged = sumSecond + 1
+		}
+		if pair.sketch != nil {
+			size.integers = pair.sketch.integers()
+		}
+		if j.want.Parts != nil {
+			size.exact += j.want.Parts.numSums()
+		}
+		sizes = append(sizes, size)
+	}
+	begin := beginStateBand[float64]
+	if j.state.FitsFloat32() {
+		begin = beginStateBand[float32]
+	}
+	pass := func(sub *subdomain, tallies []tally) sweep.Pass {
+		return sweep.Pass{
+			Fields: j.state.Fields(),
+			Depth:  func(box domain.Box) int { return sub.mask.Depth(sub.local(box)) },
+			Begin: func(r *field.Reader, box domain.Box) (sweep.Band, error) {
+				j.allocated.Do(j.allocatePlanes)
+				return begin(j, sub, tallies, r, box)
+			},
+		}
+	}
+	return job{sizes: sizes, pass: pass}
+}
+
+// bytes returns the size of the job's tallies, and that of its planes.
+func (j *stateJob) bytes() (tallyBytes, planeBytes int) {
+	for _, size := range j.job().sizes {
+		tallyBytes += len(j.basin.subdomains) * size.bytes()
+	}
+	planes, tracers := 0, len(j.tracers())
+	if j.want.Columns {
+		planes += tracers + 2 // with the volume and the depth
+	}
+	for _, layering := range j.want.Mapped {
+		planes += tracers * len(layering.Layers)
+	}
+	return tallyBytes, planes * ocean.PlaneBytes * j.basin.mesh.Columns()
+}
+
+func (j *stateJob) allocatePlanes() {
+	columns, quantities := j.basin.mesh.Columns(), len(j.summer.run.Quantities)
+	if j.want.Columns {
+		j.columns = &ColumnValues{Amounts: make([][]float64, quantities), Depth: make([]float64, columns)}
+		for _, q := range append(j.tracers(), j.volume()) {
+			j.columns.Amounts[q.Index] = make([]float64, columns)
+		}
+	}
+	if j.want.Mapped == nil {
+		return
+	}
+	j.maps = make(ContentMaps, quantities)
+	for _, q := range j.tracers() {
+		for _, layering := range j.want.Mapped {
+			for range layering.Layers {
+				j.maps[q.Index] = append(j.maps[q.Index], slices.Repeat([]float64{math.NaN()}, columns))
+			}
+		}
+	}
+}
+
+// sharePlanes gives every MPI rank the columns that the others have summed.
+func (j *stateJob) sharePlanes() error {
+	j.allocated.Do(j.allocatePlanes)
+	comm := j.summer.run.Comm
+	if j.columns != nil {
+		for _, plane := range append(slices.Clone(j.columns.Amounts), j.columns.Depth) {
+			if err := team.Merge(comm, plane, 0); err != nil {
+				return err
+			}
+		}
+	}
+	for _, plane := range slices.Concat(j.maps...) {
+		if err := team.Merge(comm, plane, math.NaN()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// totals reads the global tallies, which are one for each pair.
+func (j *stateJob) totals(tallies []tally) (*Totals, error) {
+	if err := j.sharePlanes(); err != nil {
+		return nil, err
+	}
+	t := &Totals{Columns: j.columns, Maps: j.maps}
+	j.columns, j.maps = nil, nil // Otherwise the batch would keep the planes of all its states.
+
+	t.Exact = j.contents(j.basin.Area, func(pair, sum int) mpp.DoubleDouble {
+		return tallies[pair].exact[sum].DoubleDouble()
+	})
+	t.Contents = t.Exact
+	if j.summer.staged() {
+		t.Contents = j.contents(j.basin.Area, func(pair, sum int) mpp.DoubleDouble {
+			if sum < sumSurfaceVolume {
+				return tallies[pair].staged[sum]
+			}
+			return tallies[pair].exact[sum].DoubleDouble()
+		})
+	}
+	if j.want.Rounding {
+		t.Rounding = j.rounding(tallies)
+	}
+	if division := j.want.Parts; division != nil {
+		for part := range division.parts {
+			sumOf := func(pair, sum int) mpp.DoubleDouble { return division.sumOf(part, sum, &tallies[pair]) }
+			t.Parts = append(t.Parts, j.contents(division.areaOf(part, &tallies[0]), sumOf))
+		}
+	}
+	return t, j.judgeNotes(t.Contents)
+}
+
+// contents sorts the content sums of the pairs by quantity.
+func (j *stateJob) contents(area mpp.DoubleDouble, sumOf func(pair, sum int) mpp.DoubleDouble) Contents {
+	c := Contents{
+		Area:    area,
+		Volume:  Amount{Cells: sumOf(0, sumVolume), Surface: sumOf(0, sumSurfaceVolume)},
+		Amounts: make([]Amount, len(j.summer.run.Quantities)),
+	}
+	c.Amounts[j.volume().Index] = c.Volume
+	for n, pair := range j.pairs {
+		for lane, q := range pair.quantities {
+			c.Amounts[q.Index] = Amount{Cells: sumOf(n, sumFirst+lane), Surface: sumOf(n, sumSurfaceFirst+lane)}
+		}
+	}
+	return c
+}
+
+func (j *stateJob) rounding(tallies []tally) []Rounding {
+	byQuantity := make([]Rounding, len(j.summer.run.Quantities))
+	for n, pair := range j.pairs {
+		byLane := pair.sketch.estimate(tallies[n].exact[firstSketchSum:], tallies[n].integers)
+		for lane, q := range pair.quantities {
+			byQuantity[q.Index] = byLane[lane]
+		}
+		if n == 0 {
+			byQuantity[j.volume().Index] = byLane[volumeLane]
+		}
+	}
+	return byQuantity
+}

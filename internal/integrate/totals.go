@@ -1,0 +1,71 @@
+package integrate
+
+import (
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// An Amount is how much of a quantity some water holds, as in degC m3.
+type Amount struct {
+	Cells mpp.DoubleDouble // sum(area thickness tracer)
+	// Surface is in the layer between z = 0 and the sea level. For the volume it is sum(area ssh).
+	// For a tracer it is 0 unless the free surface is linear, as only then do the cells leave that layer out.
+	Surface mpp.DoubleDouble
+}
+
+// Contents is what some water holds.
+type Contents struct {
+	Area    mpp.DoubleDouble // [m2]
+	Volume  Amount           // [m3]
+	Amounts []Amount         // by quantity, the volume included; 0 for a tracer that is absent
+}
+
+// Of returns the amount of a quantity.
+func (c Contents) Of(q *ocean.Quantity) Amount { return c.Amounts[q.Index] }
+
+// Equal reports whether two contents have the same bits.
+func (c Contents) Equal(other Contents) bool {
+	return c.Area == other.Area && slices.Equal(c.Amounts, other.Amounts)
+}
+
+// Totals is what a state sums to. It holds only numbers, and no pointer into a run.
+type Totals struct {
+	Contents
+	// Exact shows whether two states are the same. It differs from Contents only if the
+	// sums are staged, since their last bits then depend on the subdomains.
+	Exact Contents
+
+	// The rest are nil unless they were asked for. See [Want].
+
+	Rounding []Rounding // by quantity
+	Columns  *ColumnValues
+	Parts    []Contents // as the [Division] numbers them
+	Maps     ContentMaps
+}
+
+// ColumnValues is the contents of each column of the global grid, for each square metre.
+type ColumnValues struct {
+	// Amounts is by quantity, and nil for one that is absent. A tracer's includes the surface
+	// layer, and the volume's is the sea level if there is one, as a budget counts them.
+	Amounts [][]float64
+	Depth   []float64 // the sum of the thicknesses [m]
+}
+
+// ContentMaps holds, for each quantity that has a tracer, its amount in the cells of each column.
+// The first plane is of the whole depth, and the others are of each layer. They are NaN where there is no water.
+type ContentMaps [][][]float64
+
+// Want says how to sum some states, and what is wanted of them beyond their contents.
+type Want struct {
+	Linear   bool // whether the free surface is linear
+	Rounding bool // asks for an estimate of what storage has lost
+	Columns  bool // asks for the contents of each column
+	// CheckMask asks for a look, in the first and the last state, for a coast that is not the mesh's.
+	CheckMask bool
+
+	Parts       *Division
+	Mapped      []*Layering // the first few of the division's
+	MapEndsOnly bool        // whether only the first and the last state are mapped
+}
