@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,218 +9,199 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
-	"github.com/hsbdiag/hsbdiag/mpp"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// An inquiry looks for what explains the residuals of one trial.
-type inquiry struct {
-	*trial
-	audit  *Audit
-	others []*trial     // of the same quantity, whose fluxes may itemise a restart's
-	bad    []*Judgement // whose residual is beyond doubt
-	hints  []string     // what is worth a look, but too weak to be called a cause
+// A causeSearch looks for what explains the residuals of one quantity in one series.
+type causeSearch struct {
+	*judgedSeries
+	summer    *integrate.Summer
+	allSeries []*judgedSeries // for the same quantity; their terms may itemise the input of a restart
+	failing   []*Judgement    // whose residuals are beyond doubt
+	hints     []string        // what is worth a look, but too weak to be called a cause
 }
 
-// A cause is an explanation. Those of one kind are given once for a quantity.
+// A cause is an explanation. Those of one kind are given once for each quantity.
 type cause struct {
 	kind, text string
 }
 
-// findCauses returns the explanations that the numbers support.
-func (a *Audit) findCauses(ctx context.Context, trials []*trial, verdict hsb.Verdict) ([]string, error) {
-	texts, seen := []string{}, map[string]bool{}
-	for _, t := range trials {
-		exceeding := func(list []*Judgement) []*Judgement {
-			return slices.DeleteFunc(slices.Clone(list), func(j *Judgement) bool {
-				return !j.exceeds(t.tolerance) || len(j.Inputs) == 0 && t.inflows == nil || verdict == hsb.Fail && j.Verdict != hsb.Fail
-			})
+// findCauses returns the explanations that the numbers support, for one quantity.
+func findCauses(
+	ctx context.Context, summer *integrate.Summer, all []*judgedSeries, verdict hsb.Verdict,
+) ([]string, error) {
+	texts := []string{}
+	if verdict == hsb.Pass {
+		return texts, nil
+	}
+	given := map[string]bool{} // by kind
+	for _, s := range all {
+		search := &causeSearch{
+			judgedSeries: s, summer: summer, allSeries: all, failing: s.beyondDoubt(s.byInterval, verdict),
 		}
-		in := &inquiry{trial: t, audit: a, others: trials, bad: exceeding(t.intervals)}
-		if len(in.bad) == 0 {
-			in.bad = exceeding(t.spans)
+		if len(search.failing) == 0 {
+			search.failing = s.beyondDoubt(s.bySpan, verdict)
 		}
-		if len(in.bad) == 0 || verdict == hsb.Pass {
+		if len(search.failing) == 0 {
 			continue
 		}
-		causes, err := in.explain(ctx)
+		causes, err := search.explain(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if len(causes) == 0 && in.bad[0].Verdict == hsb.Fail {
-			in.hintAtEmptyTerms()
-			for _, hint := range in.hints {
-				a.warn("%s (%s): %s", t.q, t.Name, hint)
+		subject := fmt.Sprintf("%s (%s): ", s.quantity.Name, s.Name)
+		if len(causes) == 0 && search.failing[0].Verdict == hsb.Fail {
+			for _, hint := range append(search.hints, search.emptyTerms()...) {
+				s.warn("%s", subject+hint)
 			}
 		}
 		for _, c := range causes {
-			if !seen[c.kind] {
-				texts, seen[c.kind] = append(texts, fmt.Sprintf("%s (%s): %s", t.q, t.Name, c.text)), true
+			if !given[c.kind] {
+				texts = append(texts, subject+c.text)
 			}
+			given[c.kind] = true
 		}
 	}
 	return texts, nil
 }
 
+// beyondDoubt returns the judgements that call for a cause. If the quantity fails, those are the
+// ones that fail. If it is undecided, they are the ones that would fail if their inputs were complete.
+func (s *judgedSeries) beyondDoubt(judgements []*Judgement, verdict hsb.Verdict) (failing []*Judgement) {
+	for _, j := range judgements {
+		hasInputs := len(j.Inputs) > 0 || s.inflows != nil
+		if hasInputs && s.verdictIfComplete(j) == hsb.Fail && (verdict != hsb.Fail || j.Verdict == hsb.Fail) {
+			failing = append(failing, j)
+		}
+	}
+	return failing
+}
+
 // explain tries the sharpest evidence first, and stops at what fits.
-func (in *inquiry) explain(ctx context.Context) ([]cause, error) {
-	if c := in.missingTerms(); c != nil {
-		return c, nil
+func (s *causeSearch) explain(ctx context.Context) ([]cause, error) {
+	for _, test := range []func() []cause{s.missingTerms, s.falseStart, s.wholeTerms} {
+		if causes := test(); causes != nil {
+			return causes, nil
+		}
 	}
-	if c := in.falseStart(); c != nil {
-		return c, nil
+	if causes, err := s.knownFaults(ctx, true); causes != nil || err != nil {
+		return causes, err
 	}
-	if c := in.wholeTerms(); c != nil {
-		return c, nil
+	for _, test := range []func() []cause{s.scaledTerms, s.jumps} {
+		if causes := test(); causes != nil {
+			return causes, nil
+		}
 	}
-	if c, err := in.pivots(ctx); c != nil || err != nil {
-		return c, err
-	}
-	if c := in.scaledTerms(); c != nil {
-		return c, nil
-	}
-	if c := in.jumps(); c != nil {
-		return c, nil
-	}
-	return append(in.linearSurface(), in.melt()...), nil
+	faults, err := s.knownFaults(ctx, false)
+	return append(s.linearSurface(), faults...), err
 }
 
-// size words the largest residual in question.
-func (in *inquiry) size() string {
-	worst := slices.MaxFunc(in.bad, func(a, b *Judgement) int { return int(math.Copysign(1, math.Abs(a.Residual)-math.Abs(b.Residual))) })
-	return fmt.Sprintf("%.3g %s", worst.Residual, keys.RateUnits[in.q])
+// largestResidual words the largest of the failing residuals. Of equal ones, it takes the last.
+func (s *causeSearch) largestResidual() string {
+	var largest float64
+	for _, j := range s.failing {
+		if math.Abs(j.Residual) >= math.Abs(largest) {
+			largest = j.Residual
+		}
+	}
+	return fmt.Sprintf("%.3g %s", largest, s.quantity.Rate.Units.Text())
 }
 
-func (in *inquiry) missingTerms() (causes []cause) {
-	for _, g := range in.bad[0].Gaps {
-		if g.Certain {
-			causes = append(causes, cause{g.Term, fmt.Sprintf("%s is unaccounted for, and %s", in.size(), g.Why)})
+func (s *causeSearch) missingTerms() (causes []cause) {
+	for _, gap := range s.failing[0].Gaps {
+		if gap.Certain {
+			causes = append(causes, cause{gap.Term, s.largestResidual() + " is unaccounted for, and " + gap.Why})
 		}
 	}
 	return causes
 }
 
-// falseStart looks for a new budget whose initial state is not the restart of
-// that time, by as much as the residual.
-func (in *inquiry) falseStart() []cause {
-	for _, j := range in.bad {
-		from, start := j.in.from, j.in.to.initial
-		if start == nil || from == start || from.time != start.time {
+// falseStart looks for a new budget whose initial state differs from the restart of that time,
+// by as much as the residual.
+func (s *causeSearch) falseStart() []cause {
+	for _, j := range s.failing {
+		restart, initial := j.ends.from, j.ends.to.initial
+		if initial == nil || restart == initial || restart.time != initial.time {
 			continue
 		}
-		jump := in.rate(in.q, mpp.Total(start.amount(in.q), from.amount(in.q).Neg()), j.in.to.Area.Hi, j.in.period().Seconds())
+		jump := s.rateOver(j.ends, s.quantity, interval{restart, initial}.change(s.quantity))
 		if math.Abs(j.Residual-jump) < math.Abs(j.Residual)/10 {
-			return []cause{{"jump", fmt.Sprintf("the content jumps where one job ends and the next begins: the budget in %s starts at %s, but not from the state in %s; "+
-				"check that the next job started from the right restart", filepath.Base(j.in.to.state.Path()), j.Start, filepath.Base(from.state.Path()))}}
+			return []cause{{"jump", fmt.Sprintf("the content jumps where one job ends and the next begins: "+
+				"the budget in %s starts at %s, but not from the state in %s; "+
+				"check that the next job started from the right restart", fileOf(j.ends.to), j.Start, fileOf(restart))}}
 		}
 	}
 	return nil
 }
 
-// jumps looks for residuals that come only where one file or job gives way to
-// the next.
-func (in *inquiry) jumps() []cause {
-	seams := []struct {
-		what    string
-		crosses func(interval) bool
-	}{
-		{"job", func(i interval) bool {
-			return filepath.Dir(i.from.state.Path()) != filepath.Dir(i.to.state.Path()) ||
-				slices.ContainsFunc(in.audit.run.Model.JobStarts, func(step int) bool {
-					return step > 0 && i.from.step != model.NoStep && i.from.step <= step && step < i.to.step
-				})
-		}},
-		{"file", func(i interval) bool { return in.Sampling != model.Restart && i.from.state.Path() != i.to.state.Path() }},
+func fileOf(p *point) string { return filepath.Base(p.state.Path()) }
+
+// jumps looks for residuals that come only where one job, or one file, gives way to the next.
+func (s *causeSearch) jumps() []cause {
+	changesJob := func(in interval) bool {
+		startsWithin := func(step int) bool {
+			return step > 0 && in.from.step != ocean.NoStep && in.from.step <= step && step < in.to.step
+		}
+		return filepath.Dir(in.from.state.Path()) != filepath.Dir(in.to.state.Path()) ||
+			slices.ContainsFunc(s.run.JobStarts, startsWithin)
 	}
-	for _, seam := range seams {
-		var least, mostElsewhere = math.Inf(1), 0.0
-		var at *Judgement
-		elsewhere := 0
-		for _, j := range in.intervals {
-			switch size := math.Abs(j.Residual); {
-			case !seam.crosses(j.in):
-				mostElsewhere, elsewhere = max(mostElsewhere, size), elsewhere+1
-			case slices.Contains(in.bad, j):
-				if least = min(least, size); at == nil {
-					at = j
-				}
-			}
+	changesFile := func(in interval) bool {
+		return s.Sampling != ocean.Restart && in.from.state.Path() != in.to.state.Path()
+	}
+	// A last interval that fails may be the start of a lasting leak in the new job.
+	what, first := "job", s.firstJump(changesJob)
+	if first == nil || first == s.byInterval[len(s.byInterval)-1] {
+		what, first = "file", s.firstJump(changesFile)
+	}
+	if first == nil {
+		return nil
+	}
+	return []cause{{"jump", fmt.Sprintf("the content jumps only where one %s ends and the next begins, "+
+		"first between %s and %s (%s to %s); check that the next job started from the right restart, "+
+		"and that the files are from one run",
+		what, fileOf(first.ends.from), fileOf(first.ends.to), first.Start, first.End)}}
+}
+
+// firstJump returns the first failing interval that crosses a join. It returns nil unless all such
+// have residuals of ten times those of the intervals that cross none.
+func (s *causeSearch) firstJump(crossesJoin func(interval) bool) (first *Judgement) {
+	leastAtJoins, mostElsewhere := math.Inf(1), 0.0
+	hasOthers := false
+	for _, j := range s.byInterval {
+		switch size := math.Abs(j.Residual); {
+		case !crossesJoin(j.ends):
+			mostElsewhere = max(mostElsewhere, size)
+			hasOthers = true
+		case slices.Contains(s.failing, j):
+			leastAtJoins = min(leastAtJoins, size)
+			first = cmp.Or(first, j)
 		}
-		// A last interval that fails may be the start of a lasting leak.
-		if at != nil && elsewhere > 0 && least > 10*mostElsewhere && (seam.what == "file" || at != in.intervals[len(in.intervals)-1]) {
-			return []cause{{"jump", fmt.Sprintf("the content jumps only where one %s ends and the next begins, first between %s and %s (%s to %s); "+
-				"check that the next job started from the right restart, and that the files are from one run",
-				seam.what, filepath.Base(at.in.from.state.Path()), filepath.Base(at.in.to.state.Path()), at.Start, at.End)}}
-		}
+	}
+	if hasOthers && leastAtJoins > 10*mostElsewhere {
+		return first
 	}
 	return nil
 }
 
-// within reports whether the bad residuals, all told, are no more than a bound.
-func (in *inquiry) within(bound func(j *Judgement) float64) bool {
-	var residuals, bounds float64
-	for _, j := range in.bad {
-		residuals, bounds = residuals+math.Abs(j.Residual)-j.Uncertainty, bounds+float64(bound(j))
-	}
-	return residuals <= bounds
-}
-
-// linearSurface holds if the residual is no larger than what passes through
-// z = 0, which such a model does not account for.
-func (in *inquiry) linearSurface() []cause {
-	if !in.Linear || in.q == model.Volume || !in.within(func(j *Judgement) float64 {
-		change := func(of func(*point) []mpp.DoubleDouble) float64 {
-			return math.Abs(in.rate(in.q, mpp.Total(of(j.in.to)[in.q], of(j.in.from)[in.q].Neg()), j.in.to.Area.Hi, j.in.period().Seconds()))
-		}
-		return 3 * (change(func(p *point) []mpp.DoubleDouble { return []mpp.DoubleDouble{p.SurfaceHeat, p.SurfaceSalt} }) +
-			change(func(p *point) []mpp.DoubleDouble {
-				return []mpp.DoubleDouble{p.inputs.AdvectedHeat, p.inputs.AdvectedSalt}
-			}))
-	}) {
+// linearSurface holds if the residuals are no larger than what passes through z = 0,
+// which a model with a linear free surface does not account for.
+func (s *causeSearch) linearSurface() []cause {
+	q := s.quantity
+	if !s.Linear || q.Tracer == nil {
 		return nil
 	}
-	return []cause{{"linssh", fmt.Sprintf("a linear free surface (linssh) does not conserve, and the residual of %s is of the size of the %s "+
-		"that moves with the sea level; use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)", in.size(), in.q)}}
-}
-
-// meltShare bounds the part of the melt flux that NEMO's RK3 loses. Its own
-// diagnostic shows up to 3e-5 of it.
-const meltShare = 2e-4
-
-// melt holds if ice shelves melt and the residual is as small as their known
-// fault: a sliver of their flux with RK3, and a step's worth with leapfrog.
-func (in *inquiry) melt() []cause {
-	const meltSalinity = 35 // [g kg-1]
-	meltFlux := func(j *Judgement) (size float64) {
-		for _, t := range in.others {
-			for _, f := range t.inflows {
-				if rate, known := in.ratesOf(f, []*Judgement{j}); f.IsMelt && known && f.Quantity == in.q {
-					size += math.Abs(rate[0])
-				} else if f.IsMelt && known && f.Quantity == model.Volume && in.q == model.Salt {
-					size += float64(math.Abs(rate[0]) / (1000 * hsb.Year) * in.constants.Rho0 * meltSalinity)
-				}
-			}
-			if size > 0 {
-				return size
-			}
-		}
-		if in.audit.run.Model.Melt { // no stream tells how much
-			return math.Abs(j.Input)
-		}
-		return 0
+	bound := func(n int, _ ocean.Residual) float64 {
+		in := s.failing[n].ends
+		inLayer := s.rateOver(in, q, less(in.to.Of(q).Surface, in.from.Of(q).Surface))
+		advected := s.rateOver(in, q, less(in.to.input(q).Advected, in.from.input(q).Advected))
+		return 3 * (math.Abs(inLayer) + math.Abs(advected))
 	}
-	share := func(*Judgement) float64 { return meltShare }
-	how := "NEMO's RK3 stepping does not quite close with it"
-	if in.audit.run.Scheme != model.RK3 {
-		share = func(j *Judgement) float64 { return meltShare + in.StepSeconds/j.in.period().Seconds() }
-		how = "leapfrog applies it half a step out of time"
-	}
-	// Melt water is fresh, so with leapfrog there is no salt to mistime.
-	if in.q == model.Volume || in.q == model.Salt && in.audit.run.Scheme == model.Leapfrog ||
-		!in.within(func(j *Judgement) float64 { return share(j) * meltFlux(j) }) {
+	if !s.evidence().Within(bound) {
 		return nil
 	}
-	return []cause{{"melt", fmt.Sprintf("ice-shelf melt is on, %s, and the residual of %s is of the size that this gives; "+
-		"to confirm it, run with the melt off", how, in.size())}}
+	advice := s.run.Advice
+	return []cause{{"linear free surface", fmt.Sprintf("a linear free surface (%s) does not conserve, "+
+		"and the residual of %s is of the size of the %s that moves with the sea level; %s",
+		advice.LinearSurface, s.largestResidual(), q.Name, advice.UseNonlinearSurface)}}
 }

@@ -1,23 +1,16 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-// A Side is one of the two things compared: a result, and the run that it came
-// from unless it was loaded.
+// A Side is one of the two things that are compared. Its Audit is the run that the
+// result came from, or nil if the result was loaded.
 type Side struct {
 	Name   string
 	Result *Result
@@ -29,7 +22,7 @@ type Comparison struct {
 	Same    bool   `json:"same"`
 	A       string `json:"a"`
 	B       string `json:"b"`
-	Exact   bool   `json:"exact"` // no tolerance was given
+	Exact   bool   `json:"exact"` // whether no tolerance was given
 	Records int    `json:"records_compared"`
 	// Differing counts the records whose values differ.
 	Differing int `json:"records_differing"`
@@ -49,7 +42,7 @@ type Divergence struct {
 	Time   string            `json:"time,omitempty"`
 	Step   *int              `json:"step,omitempty"`
 	Values []ValueDifference `json:"values"`
-	Fields []FieldDifference `json:"fields"` // only for two runs
+	Fields []FieldDifference `json:"fields"` // only if both sides are runs
 }
 
 // A ValueDifference is a number of a record on which the sides disagree.
@@ -60,53 +53,38 @@ type ValueDifference struct {
 	Difference float64 `json:"difference"` // B - A
 }
 
-// A pair is a record that both sides have.
-type pair struct {
-	a, b      *Record
-	end       calendar.Time
-	sameStart bool    // their series begin with the same record
-	newBudget bool    // their first intervals are known to start at different times
-	elapsed   float64 // since the start of the series [s]
-}
-
-// Compare compares the records that both sides have. By default they must be
-// bit-identical, as must two runs' fields; any tolerance in the settings turns
-// that into a test of the contents and the residuals. With Complete set, a record
-// that only one side has is a difference.
+// Compare compares the records that both sides have, in all the columns that either lists. By default
+// they must have the same bits, and so must the fields of two runs. Any tolerance in the settings turns
+// that into a test of the contents and the residuals. With Complete set, a record that only one side
+// has is a difference.
 func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, error) {
-	c := &Comparison{A: a.Name, B: b.Name, Exact: s.HeatTol == nil && s.SaltTol == nil && s.VolumeTol == nil && s.RTol == nil, Warnings: []string{}}
-	c.Warnings = withNew(c.Warnings, slices.Concat(a.Result.Warnings, b.Result.Warnings)...)
-	pa, pb := a.Result.Provenance, b.Result.Provenance
-	if pa.Rho0 != pb.Rho0 || pa.Cp != pb.Cp || pa.Sum != pb.Sum {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the two were not computed alike: rho0 %v and %v, cp %v and %v, sum %s and %s", pa.Rho0, pb.Rho0, pa.Cp, pb.Cp, pa.Sum, pb.Sum))
+	c := &Comparison{
+		A: a.Name, B: b.Name, Exact: s.HeatTol == nil && s.SaltTol == nil && s.VolumeTol == nil && s.RTol == nil,
+		NotCompared: []string{},
+		Warnings:    appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
 	}
-	pairs := c.match(a, b, s.From)
+	if x, y := a.Result.Provenance, b.Result.Provenance; x.Rho0 != y.Rho0 || x.Cp != y.Cp || x.Sum != y.Sum {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the two were not computed alike: rho0 %v and %v, cp %v and %v, "+
+			"sum %s and %s", x.Rho0, y.Rho0, x.Cp, y.Cp, x.Sum, y.Sum))
+	}
+	pairs := c.matchRecords(a, b, s.From)
 	if len(pairs) == 0 {
-		return nil, errors.New(a.Name + " and " + b.Name + " have no series and time in common: " + strings.Join(c.NotCompared, "; ") +
-			". Compare the same output of the same period")
+		return nil, fmt.Errorf("%s and %s have no series and time in common: %s. "+
+			"Compare the same output of the same period", a.Name, b.Name, strings.Join(c.NotCompared, "; "))
 	}
 	c.Records = len(pairs)
 
-	for _, p := range pairs {
-		values := c.compareValues(p, s)
-		if len(values) > 0 {
+	values := valueComparer{Comparison: c, columns: mergeColumns(a.Result.Columns(), b.Result.Columns()), settings: s}
+	for _, pair := range pairs {
+		differences := values.compare(pair)
+		if len(differences) > 0 {
 			c.Differing++
 		}
-		// The cells of a state are read once, however many regions and layers it has.
-		if c.First != nil || len(values) == 0 && (!c.Exact || p.a.Region != Global || p.a.Layer != AllDepths) {
-			continue
-		}
-		fields := []FieldDifference{}
-		if a.Audit != nil && b.Audit != nil {
-			var err error
-			if fields, err = c.compareFields(ctx, a.Audit, b.Audit, p.a); err != nil {
+		// Cells may differ where no total does. They are read once, however many regions and layers a state has.
+		cellsMayDiffer := c.Exact && pair.a.Region == Global && pair.a.Layer == AllDepths
+		if c.First == nil && (len(differences) > 0 || cellsMayDiffer) {
+			if err := c.findDivergence(ctx, a, b, pair.a, differences); err != nil {
 				return nil, err
-			}
-		}
-		if len(values)+len(fields) > 0 {
-			c.First = &Divergence{Source: p.a.Source, Region: p.a.Region, Layer: p.a.Layer, Time: p.a.Time, Values: values, Fields: fields}
-			if step, known := p.a.Values[KeyStep]; known {
-				c.First.Step = new(int(step))
 			}
 		}
 	}
@@ -114,136 +92,29 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 	return c, nil
 }
 
+// findDivergence sets First if a record's values differ, or the fields behind it do.
+func (c *Comparison) findDivergence(ctx context.Context, a, b Side, r *Record, values []ValueDifference) error {
+	fields := []FieldDifference{}
+	if a.Audit != nil && b.Audit != nil {
+		var err error
+		fields, err = c.compareFields(ctx, a.Audit, b.Audit, r)
+		if err != nil {
+			return err
+		}
+	}
+	if len(values) == 0 && len(fields) == 0 {
+		return nil
+	}
+	c.First = &Divergence{
+		Source: r.Source, Region: r.Region, Layer: r.Layer, Time: r.Time, Values: values, Fields: fields,
+	}
+	if step, known := r.Values[KeyStep]; known {
+		c.First.Step = new(int(step))
+	}
+	return nil
+}
+
+// leaveOut notes something that cannot be compared.
 func (c *Comparison) leaveOut(format string, args ...any) {
-	c.NotCompared = withNew(c.NotCompared, fmt.Sprintf(format, args...))
-}
-
-// timeOf reads a date of a record, and gives 0 if there is none.
-func timeOf(r *Record, dates ...string) calendar.Time {
-	c, _ := calendar.Parse(r.Calendar)
-	date, _ := calendar.ParseDate(cmp.Or(dates...))
-	t, _ := c.Time(date)
-	return t
-}
-
-// match returns the pairs in the order in which the model wrote them.
-func (c *Comparison) match(a, b Side, from string) (pairs []pair) {
-	type identity struct{ source, time, periodStart, region, layer string }
-	identify := func(r *Record) identity { return identity{r.Source, r.Time, r.PeriodStart, r.Region, r.Layer} }
-	var index [2]map[identity]*Record
-	var first [2]map[string]*Record
-	for n, side := range []Side{a, b} {
-		index[n], first[n] = map[identity]*Record{}, map[string]*Record{}
-		for at := range side.Result.Records {
-			r := &side.Result.Records[at]
-			if index[n][identify(r)] = r; first[n][r.Source] == nil {
-				first[n][r.Source] = r
-			}
-		}
-	}
-	c.NotCompared = []string{}
-	for n, side := range []Side{a, b} {
-		alone, order := map[string][]string{}, []string(nil)
-		for at := range side.Result.Records {
-			r := &side.Result.Records[at]
-			switch other := index[1-n][identify(r)]; {
-			case !strings.Contains(r.Source, from):
-			case other == nil:
-				c.Unmatched++
-				name := r.Source
-				if index[1-n][identity{r.Source, r.Time, r.PeriodStart, Global, AllDepths}] != nil {
-					if name += " in the region " + r.Region; r.Layer != AllDepths {
-						name += ", by layer"
-					}
-					c.Warnings = withNew(c.Warnings, "only one side has some regions or layers; give the --region, --regions and --layers that it was saved with")
-				}
-				if alone[name] = append(alone[name], r.Time); len(alone[name]) == 1 {
-					order = append(order, name)
-				}
-			case n == 0:
-				start, end := first[0][r.Source], timeOf(r, r.PeriodEnd, r.Time)
-				elapsed := (end - timeOf(start, start.PeriodStart, start.IntervalStart, start.Time)).Seconds()
-				if elapsed == 0 { // a first record is allowed as much as the second
-					rest := side.Result.Records[at:]
-					if next := slices.IndexFunc(rest, func(o Record) bool { return o.Source == r.Source && o.Time != r.Time }); next >= 0 {
-						elapsed = (timeOf(r, rest[next].Time) - end).Seconds()
-					}
-				}
-				x, y := start.IntervalStart, first[1][r.Source].IntervalStart
-				pairs = append(pairs, pair{r, other, end, identify(start) == identify(first[1][r.Source]), x != y && x != "" && y != "", elapsed})
-			}
-		}
-		for _, source := range order {
-			if times := alone[source]; len(times) == 1 {
-				c.leaveOut("%s at %s is only in %s", source, times[0], side.Name)
-			} else {
-				c.leaveOut("%d records of %s, from %s to %s, are only in %s", len(times), source, times[0], times[len(times)-1], side.Name)
-			}
-		}
-	}
-	// At one time, an instant places a difference better than a mean does.
-	slices.SortStableFunc(pairs, func(p, q pair) int {
-		return cmp.Or(cmp.Compare(p.end, q.end), cmp.Compare(len(p.a.PeriodEnd), len(q.a.PeriodEnd)))
-	})
-	return pairs
-}
-
-var intervalKeys = slices.Concat(keys.Input[:], keys.Residual[:], keys.Transport[:], keys.ImpliedTransport[:])
-
-func (c *Comparison) compareValues(p pair, s namelist.Settings) []ValueDifference {
-	differences := []ValueDifference{}
-	for _, column := range keys.Columns {
-		key := column.Key
-		x, inA := p.a.Values[key]
-		y, inB := p.b.Values[key]
-		ofInterval := slices.Contains(intervalKeys, key)
-		drift, restart := strings.HasPrefix(key, "bg"), strings.HasSuffix(p.a.Source, string(model.Restart))
-		sinceFirst := slices.Contains(keys.Change[:], key) || drift && !restart
-		switch {
-		case !inA && !inB:
-		case slices.Contains(keys.Uncertainty[:], key), strings.Contains(key, "_trend_"): // these draw on the whole series
-		case key == KeyFreshWater: // it follows from the salt and the volume, and a setting
-		case ofInterval && p.a.IntervalStart != p.b.IntervalStart:
-			c.leaveOut("the residuals of %s, where their intervals start at different times", p.a.Source)
-		case sinceFirst && !p.sameStart:
-			c.leaveOut("the changes in %s since its first record, which is not the same", p.a.Source)
-		case restart && p.newBudget && (drift || ofInterval && c.Exact): // frc_* round differently from another start
-			c.leaveOut("the budgets of %s, which began at different times", p.a.Source)
-		case inA != inB:
-			c.leaveOut("%s of %s, where only %s has it", key, p.a.Source, map[bool]string{true: c.A, false: c.B}[inA])
-		case x != y && (c.Exact || math.Abs(y-x) > p.allowance(key, s)):
-			differences = append(differences, ValueDifference{key, x, y, y - x})
-		}
-	}
-	return differences
-}
-
-// allowance returns how far a value may differ. A content may differ by a share
-// of itself, plus what the tolerance would bring since the start of the series;
-// a rate by the tolerance and, if that is the default, what that share of the content makes of it.
-// Other values follow from these, and are not tested.
-func (p pair) allowance(key string, s namelist.Settings) float64 {
-	var share float64
-	if s.RTol != nil {
-		share = *s.RTol
-	}
-	area := p.a.Values[KeyArea]
-	if key == KeyArea {
-		return share * area
-	}
-	// What a rate of 1 brings in a second, in J, kg and m3.
-	perSecond := amounts{area, area / 1000, area / (1000 * hsb.Year)}
-	for q := range model.NumQuantities {
-		part, tolerance := float64(share*math.Abs(p.a.Values[keys.Content[q]])), tolerances(s)[q]
-		switch key {
-		case keys.Content[q]:
-			return part + float64(tolerance*perSecond[q]*p.elapsed)
-		case keys.Input[q], keys.Residual[q]:
-			if [...]*float64{s.HeatTol, s.SaltTol, s.VolumeTol}[q] != nil {
-				return tolerance
-			}
-			return tolerance + 2*part/perSecond[q]/(timeOf(p.a, p.a.Time)-timeOf(p.a, p.a.IntervalStart)).Seconds()
-		}
-	}
-	return math.Inf(1)
+	c.NotCompared = appendNew(c.NotCompared, fmt.Sprintf(format, args...))
 }

@@ -1,10 +1,10 @@
-// Package audit takes a run's files to results: the contents and budget of each
-// series, a verdict on conservation with its likely causes, the columns that
-// leak, and where two runs part.
+// Package audit takes a run's files to results. It gives the contents and the budget of
+// each series, a verdict on conservation with its likely causes, the columns that leak,
+// and the place where two runs part.
 //
-// Every number in a result has the same bits for any ranks, threads, processor,
-// back end, tiling, chunking or order of files, unless the staged sum is asked for.
+// Every number in a result has the same bits for any ranks, threads, processor, back end,
+// tiling, chunking or order of files, unless the staged sum is asked for.
 //
-// Quantities come in the order heat, salt, volume. A gain is positive. Fields may be
-// added to any struct, so name them in literals.
+// The quantities come in the order heat, salt, volume, and then any others that the model
+// has. A gain is positive. Fields may be added to any struct, so name them in literals.
 package audit

@@ -4,10 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// An Inspection says what was found and how it will be read.
+// An Inspection says what was found, and how it will be read.
 type Inspection struct {
 	Mesh        MeshSummary     `json:"mesh"`
 	OtherMeshes []MeshSummary   `json:"other_meshes"`
@@ -24,10 +25,10 @@ type Choice struct {
 	How  string `json:"how"`
 }
 
-func choicesOf(made []model.Choice) []Choice {
+func choicesOf(made ocean.Choices) []Choice {
 	choices := make([]Choice, len(made))
 	for n, c := range made {
-		choices[n] = Choice{c.What, c.How}
+		choices[n] = Choice{What: c.What, How: c.How}
 	}
 	return choices
 }
@@ -59,21 +60,26 @@ type SeriesSummary struct {
 	Missing []Gap `json:"missing"`
 }
 
-// Inspect describes the run. Of the series it reads one record of each flux.
+// Inspect describes the run. Of each series it reads only one record of each term.
 func (a *Audit) Inspect(ctx context.Context) (*Inspection, error) {
 	r := &Inspection{
-		Series: []SeriesSummary{}, Choices: choicesOf(a.run.Choices), Skipped: choicesOf(a.run.Skipped), Provenance: a.Provenance(),
+		Series: []SeriesSummary{}, Choices: choicesOf(a.run.Choices), Skipped: choicesOf(a.run.Skipped),
+		Provenance: a.Provenance(),
 	}
+	var meshes []MeshSummary
 	for _, m := range a.run.Meshes {
-		summary, err := a.inspectMesh(ctx, m)
+		if m.RestErr != nil && len(a.run.Series) == 0 { // A series would bring its own thickness.
+			return nil, m.RestErr
+		}
+		summary, err := summariseMesh(ctx, a.summer, m)
 		if err != nil {
 			return nil, err
 		}
-		r.OtherMeshes = append(r.OtherMeshes, summary)
+		meshes = append(meshes, summary)
 	}
-	r.Mesh, r.OtherMeshes = r.OtherMeshes[0], r.OtherMeshes[1:]
-	for _, s := range a.run.Series {
-		summary, err := a.inspectSeries(ctx, s)
+	r.Mesh, r.OtherMeshes = meshes[0], meshes[1:]
+	for _, series := range a.run.Series {
+		summary, err := summariseSeries(ctx, a.summer, a.run, series)
 		if err != nil {
 			return nil, err
 		}
@@ -83,53 +89,53 @@ func (a *Audit) Inspect(ctx context.Context) (*Inspection, error) {
 	return r, nil
 }
 
-func (a *Audit) inspectMesh(ctx context.Context, m *model.Mesh) (MeshSummary, error) {
-	o, err := a.newOcean(m, m.Mask, m.Surface, m.Area)
+func summariseMesh(ctx context.Context, summer *integrate.Summer, m *ocean.Mesh) (MeshSummary, error) {
+	basin, err := summer.WholeBasin(m)
 	if err != nil {
 		return MeshSummary{}, err
 	}
-	s := MeshSummary{m.Name, m.Nx, m.Ny, m.Nz, o.columns, m.Mask.Count(), o.area.Hi, 0, choicesOf(m.Choices)}
-	rest, err := m.Rest()
-	if err != nil {
-		if len(a.run.Series) > 0 {
-			err = nil // they bring their own thickness
-		}
-		return s, err
+	summary := MeshSummary{
+		Name: m.Name, Nx: m.Nx, Ny: m.Ny, Nz: m.Nz,
+		WetColumns: basin.Columns, WetCells: m.Mask.Count(), Area: basin.Area.Hi, Choices: choicesOf(m.Choices),
 	}
-	s.Choices = append(s.Choices, Choice{What: "thickness at rest", How: m.RestName()})
-	err = a.sumStates(ctx, o, []*model.State{rest}, false, wants{}, func(_ int, t *totals) error {
-		s.Volume = t.Volume.Hi
-		return nil
-	})
-	return s, err
+	if m.RestErr == nil {
+		summary.Choices = append(summary.Choices, Choice{What: "thickness at rest", How: m.RestName})
+		rest := []*ocean.State{{Thickness: m.Rest}}
+		err = summer.States(ctx, basin, rest, integrate.Want{}, func(_ int, totals *integrate.Totals) error {
+			summary.Volume = totals.Volume.Cells.Hi
+			return nil
+		})
+	}
+	return summary, err
 }
 
-func (a *Audit) inspectSeries(ctx context.Context, s *model.Series) (SeriesSummary, error) {
-	times := slices.CompactFunc(slices.Clone(s.States), func(a, b *model.State) bool { return a.Period == b.Period })
-	summary := SeriesSummary{
-		Name: s.Name, Sampling: string(s.Sampling), Records: len(times), Files: len(s.Files), Choices: choicesOf(s.Choices), Missing: []Gap{},
-		First: s.Date(times[0].Period.Middle()), Last: s.Date(times[len(times)-1].Period.Middle()),
+func summariseSeries(
+	ctx context.Context, summer *integrate.Summer, run *ocean.Run, s *ocean.Series,
+) (SeriesSummary, error) {
+	states := slices.CompactFunc(slices.Clone(s.States), func(a, b *ocean.State) bool { return a.Period == b.Period })
+	if len(states) < len(s.States) {
+		run.Warnings.Add("%s has an overlap: some times are stored twice", s.Name)
 	}
-	if s.Dated {
-		summary.Calendar = s.Calendar.String()
+	basin, err := summer.WholeBasin(s.Mesh)
+	if err != nil {
+		return SeriesSummary{}, err
 	}
-	if len(times) < len(s.States) {
-		a.warn("%s has an overlap: some times are stored twice", s.Name)
-	}
-	gaps := gapsOf(slices.Concat(s.Gaps[:]...)...)
-	b, err := a.openBook(s)
-	for _, f := range s.Fluxes {
-		var in *inflow
-		if err == nil {
-			in, err = a.sumFlux(ctx, b.ocean, f, 1)
+	missing := appendNew([]Gap{}, gapsOf(slices.Concat(s.Gaps...))...)
+	for _, term := range s.Terms {
+		inflow, err := summer.Term(ctx, basin, term, 1)
+		if err != nil {
+			return SeriesSummary{}, err
 		}
-		if err == nil && in.records[0].unwritten && !f.Off {
-			gaps = append(gaps, gapOf(f.Unwritten()))
+		if inflow.Records[0].Unwritten && !term.Off {
+			missing = appendNew(missing, gapOf(term.Unwritten))
 		}
 	}
-	if s.Fluxes != nil {
-		gaps = append(gaps, coarseness(s, b.early)...)
+	if s.Terms != nil {
+		missing = appendNew(missing, limitsOf(s, run.Advice, true)...)
 	}
-	summary.Missing = withNew(summary.Missing, gaps...)
-	return summary, err
+	return SeriesSummary{
+		Name: s.Name, Sampling: string(s.Sampling), Records: len(states),
+		First: s.Date(states[0].Period.Middle()), Last: s.Date(states[len(states)-1].Period.Middle()),
+		Calendar: s.CalendarName(), Files: len(s.Files), Choices: choicesOf(s.Choices), Missing: missing,
+	}, nil
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // A Map is some numbers for every column, at one time or over one interval. Its
@@ -14,14 +15,20 @@ import (
 type Map struct {
 	Source, Calendar string
 	Time             string
-	Start, End       string // of the interval, or of a mean's period; or ""
-	Alone            bool   // no other series is mapped with it
+	Start, End       string // of the interval or of a mean's period, or else ""
+	Alone            bool   // whether this is the only series that is mapped
 
 	Grid     domain.Grid // of one level
 	Area     []float64   // of each column; on land it may be a fill value [m2]
-	Lon, Lat []float64   // nil if unknown
+	Lon, Lat []float64   // nil if they are not known
 	Layers   []Layer     // of the layered fields
 	Fields   []MapField
+}
+
+// A Layer is a range of depths, or one level.
+type Layer struct {
+	Name  string
+	Depth float64 // of its top or, for a level, of its middle; NaN for a level with no water [m]
 }
 
 // A MapField is one of the numbers of a map. It is NaN where there is none.
@@ -29,19 +36,13 @@ type MapField struct {
 	Key         string
 	Units       string // as CF spells them
 	Description string
-	Layered     bool      // it has a plane for each layer, the top one first
+	Layered     bool      // whether it has a plane for each layer, the top one first
 	Values      []float64 // in array order
 
 	// Quantity names the quantity that the field is about, and Kind says what it is
 	// to that quantity. A content or a change is for each square metre of the column.
 	Quantity string
 	Kind     ColumnKind
-}
-
-// mapField is a number of a record, for each column.
-func mapField(quantity string, kind ColumnKind, values []float64) MapField {
-	c := standardColumns.Of(quantity, kind)
-	return MapField{Key: c.Key, Units: c.Units, Description: c.Description, Values: values, Quantity: quantity, Kind: kind}
 }
 
 // Field returns the values with a key, or nil.
@@ -52,58 +53,84 @@ func (m *Map) Field(key string) []float64 {
 	return nil
 }
 
-// contentMaps are a state's heat and salt in each column [degC m, psu m]: over
-// the whole depth, and then in each layer.
-type contentMaps struct {
-	planes [2][][]float64
-	parts  int // those of the division that are mapped
+// newMap returns a map of a series at some time, which has no fields yet.
+func (s *summedSeries) newMap(positions ocean.Positions, time calendar.Time) *Map {
+	return &Map{
+		Source: s.Name, Calendar: s.CalendarName(), Time: s.Date(time),
+		Grid: s.Mesh.Grid.Surface(), Area: s.Mesh.Area.Data, Lon: positions.Lon.Data, Lat: positions.Lat.Data,
+	}
 }
 
-func newContentMaps(columns int, mapped []*layering) *contentMaps {
-	m := &contentMaps{}
-	for _, l := range mapped {
-		m.parts = l.part(len(l.layers), 0)
-		for range l.layers {
-			for q := range m.planes {
-				m.planes[q] = append(m.planes[q], slices.Repeat([]float64{math.NaN()}, columns))
+// A contentMapper hands over the maps of the contents of one series.
+type contentMapper struct {
+	series    *summedSeries
+	positions ocean.Positions
+	layers    []Layer // nil if only the whole depth is mapped
+	use       func(*Map) error
+	first     integrate.ContentMaps // of the first point, from which changes count
+}
+
+func newContentMapper(s *summedSeries, mapped []*integrate.Layering, use func(*Map) error) (*contentMapper, error) {
+	positions, err := s.Mesh.Positions(s.run.NewReader())
+	m := &contentMapper{series: s, positions: positions, use: use}
+	for _, layering := range mapped[1:] {
+		for _, layer := range layering.Layers {
+			m.layers = append(m.layers, Layer{Name: layer.Name, Depth: layer.Depth})
+		}
+	}
+	return m, err
+}
+
+// handOver makes the map of the next point, and passes it on.
+func (c *contentMapper) handOver(p *point) error {
+	if c.first == nil {
+		c.first = p.Maps
+	}
+	s := c.series
+	m := s.newMap(c.positions, p.time)
+	m.Layers = c.layers
+	m.Alone = len(s.run.Series) == 1
+	if period := p.state.Period; !period.IsInstant() {
+		m.Start, m.End = s.Date(period.Start), s.Date(period.End)
+	}
+	for _, q := range s.Quantities.WithTracers() {
+		m.Fields = append(m.Fields, c.fields(p, q, false)...)
+		if c.layers != nil {
+			m.Fields = append(m.Fields, c.fields(p, q, true)...)
+		}
+	}
+	return c.use(m)
+}
+
+// fields returns a quantity's content and its change, over the whole depth or else in each layer.
+func (c *contentMapper) fields(p *point, q *ocean.Quantity, layered bool) []MapField {
+	stem, firstPlane, planes := q.Name, 0, 1
+	if layered {
+		stem, firstPlane, planes = "layer_"+q.Name, 1, len(c.layers)
+	}
+	columns := c.series.Mesh.Columns()
+	contents := slices.Repeat([]float64{math.NaN()}, planes*columns)
+	changes := slices.Clone(contents)
+	if p.state.Has(q) {
+		factor := q.Content.Factor(c.series.run.Constants)
+		for n := range planes {
+			before := c.first[q.Index][firstPlane+n]
+			for column, amount := range p.Maps[q.Index][firstPlane+n] {
+				contents[n*columns+column] = amount * factor
+				changes[n*columns+column] = (amount - before[column]) * factor
 			}
 		}
 	}
-	return m
-}
-
-// contentMap turns a point's columns into J/m2 and kg/m2, with their change.
-func (b *book) contentMap(p, first *point, layers []Layer) *Map {
-	m := &Map{
-		Source: b.Name, Time: b.Date(p.time), Layers: layers,
-		Grid: b.Mesh.Grid.Surface(), Area: b.Mesh.Area.Data, Lon: b.where.lon.Data, Lat: b.where.lat.Data,
+	units := q.Content.Units.Per("m-2")
+	return []MapField{
+		{
+			Key: stem + "_" + units.Key(), Units: string(units), Description: q.Name + " content of the column",
+			Layered: layered, Values: contents, Quantity: q.Name, Kind: KindContent,
+		},
+		{
+			Key: stem + "_change_" + units.Key(), Units: string(units),
+			Description: "change in " + q.Name + " content since the first record",
+			Layered:     layered, Values: changes, Quantity: q.Name, Kind: KindChange,
+		},
 	}
-	if b.Dated {
-		m.Calendar = b.Calendar.String()
-	}
-	if period := p.state.Period; period.Start != period.End {
-		m.Start, m.End = b.Date(period.Start), b.Date(period.End)
-	}
-	factors := [...]float64{b.constants.Rho0 * b.constants.Cp, b.constants.Rho0 / 1000}
-	for q, units := range []string{"J m-2", "kg m-2"} {
-		name := model.Quantity(q).String()
-		add := func(prefix string, from, to int) {
-			var content, change []float64
-			for n := from; n < to; n++ {
-				for c, x := range p.maps.planes[q][n] {
-					if !p.has(model.Quantity(q)) {
-						x = math.NaN()
-					}
-					content, change = append(content, x*factors[q]), append(change, (x-first.maps.planes[q][n][c])*factors[q])
-				}
-			}
-			m.Fields = append(m.Fields,
-				MapField{prefix + keys.MapContent[q], units, name + " content of the column", from > 0, content, name, KindContent},
-				MapField{prefix + keys.MapChange[q], units, "change in " + name + " content since the first record", from > 0, change, name, KindChange})
-		}
-		if add("", 0, 1); layers != nil {
-			add("layer_", 1, 1+len(layers))
-		}
-	}
-	return m
 }

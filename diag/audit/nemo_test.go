@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -74,7 +73,7 @@ func TestCorpusRestartsGiveNEMOsOwnBudget(t *testing.T) { matchEveryRestart(t, t
 
 func heatResiduals(r *audit.Result) (residuals []float64) {
 	for _, record := range r.Records {
-		if x, given := record.Values[keys.Residual[0]]; given {
+		if x, given := record.Values["heat_residual_W_m2"]; given {
 			residuals = append(residuals, x)
 		}
 	}
@@ -122,7 +121,7 @@ func TestCorpusRunsInTilesGiveTheBitsOfTheirTwins(t *testing.T) {
 				}
 				// Changes and intervals depend on which other restarts were kept.
 				for key, got := range r.Values {
-					own := strings.HasPrefix(key, "bg") || slices.Contains(keys.Content[:], key)
+					own := strings.HasPrefix(key, "bg") || slices.Contains([]string{audit.KeyHeat, audit.KeySalt, audit.KeyVolume}, key)
 					if want := twins[at].Values[key]; got != want && (own || r.Source != "restart") {
 						t.Errorf("%s at %s: %s is %v, want %v", r.Source, r.Time, key, got, want)
 					}

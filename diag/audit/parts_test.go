@@ -10,7 +10,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -172,7 +171,7 @@ func TestLayersAddUpOnRealRuns(t *testing.T) {
 	for _, run := range []string{leaky, clean} {
 		r := audittest.Run(t, "layers: [0, 70, 700]", testfiles.Path(run))
 		for n, total := range part(r, audit.Global, audit.AllDepths) {
-			for _, key := range keys.Content {
+			for _, key := range []string{audit.KeyHeat, audit.KeySalt, audit.KeyVolume} {
 				var sum float64
 				for _, layer := range []string{"0-70", "70-700", "700-bottom"} {
 					sum += part(r, audit.Global, layer)[n].Values[key]
@@ -206,7 +205,7 @@ func TestFreshWaterChangeAndTrend(t *testing.T) {
 	for key, want := range map[string]float64{
 		audit.KeyMeanTemperature: 7, audit.KeyMeanSalinity: 30, audit.KeyFreshWater: volume / 4, "heat_change_J": 3 * perKelvin,
 		"heat_trend_J_yr": 1.1 * 365.25 * perKelvin, "heat_trend_stderr_J_yr": stderr * 365.25 * perKelvin,
-		keys.HeatTrendFlux: 1.1 * perKelvin / 86400 / area, keys.HeatTrendFluxError: stderr * perKelvin / 86400 / area,
+		"heat_trend_W_m2": 1.1 * perKelvin / 86400 / area, "heat_trend_stderr_W_m2": stderr * perKelvin / 86400 / area,
 		"salt_trend_kg_yr": 0,
 	} {
 		if got, known := part(r, "dateline", "3-60")[3].Values[key]; !known || !testfiles.Near(got, want, 1e-13) {

@@ -1,7 +1,9 @@
 package audit
 
-// The keys of a record's contents. The manual lists the rest, which are the same
-// in a [Record] as in every saved format.
+import "github.com/hsbdiag/hsbdiag/internal/ocean"
+
+// The keys of a record's contents. [Result.Columns] lists them all. They are the same in
+// a [Record] as in every saved format.
 const (
 	KeyStep            = "step"
 	KeyDepth           = "depth_m" // of a level
@@ -14,23 +16,23 @@ const (
 	KeyFreshWater      = "freshwater_m3"
 )
 
-// The region and layer of the whole ocean.
+// The region and the layer of the whole ocean.
 const (
-	Global    = "global"
-	AllDepths = "all"
+	Global    = ocean.Global
+	AllDepths = ocean.AllDepths
 )
 
-// A Record is the results for one stored state. Times are dates in the model's
+// A Record is the results for one stored state. Its times are dates in the model's
 // calendar, as in 0001-01-07T00:00:00, and are "" where there is none.
 type Record struct {
 	Source, Region, Layer string
 
 	Calendar               string
-	Time                   string // the middle of the period, for a mean
+	Time                   string // of the state; for a mean, the middle of its period
 	PeriodStart, PeriodEnd string // of a mean
 	IntervalStart          string // where the interval of the residuals starts
 
-	Values map[string]float64 // by key; an unknown value is left out
+	Values map[string]float64 // by key; a value that is not known is left out
 }
 
 // Provenance says how a result was made.

@@ -4,82 +4,51 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
-	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-// driftKeys says which of NEMO's outputs need which quantity's inputs.
-var driftKeys = [model.NumQuantities][]string{
-	{"bgfrctem", "bgfrchfx", "bgtemper", "bgheatco", "bgheatfx"},
-	{"bgfrcsal", "bgsaline", "bgsaltco"},
-	{"bgfrcvol", "bgvolssh", "bgvole3t"},
+// A recorder makes the records of one series.
+type recorder struct {
+	*summedSeries
+	referenceSalinity float64                 // of the fresh-water content [psu]
+	keys              []map[ColumnKind]string // by quantity
 }
 
-func (b *book) records() []Record {
-	records := make([]Record, len(b.points))
-	for n, p := range b.points {
-		r := Record{Source: b.Name, Region: Global, Layer: AllDepths, Time: b.Date(p.time), Values: b.contents(p, b.points[0])}
-		if b.Dated {
-			r.Calendar = b.Calendar.String()
-		}
-		if period := p.state.Period; period.Start != period.End {
-			r.PeriodStart, r.PeriodEnd = b.Date(period.Start), b.Date(period.End)
-		}
-		if p.initial != nil {
-			ledger := b.ledger(p, p.initial, p.inputs)
-			ledger.Elapsed = float64(p.step) * p.state.Budget.StepSeconds // as NEMO has it
-			for name, value := range ledger.Drift().All() {
-				r.Values[name] = value
+func newRecorder(s *summedSeries, referenceSalinity float64) *recorder {
+	r := &recorder{summedSeries: s, referenceSalinity: referenceSalinity}
+	for _, q := range s.Quantities {
+		keys := map[ColumnKind]string{}
+		for _, c := range slices.Concat(columnsOf(q, s.run.Constants), heatTrendFluxColumns) {
+			if c.Quantity == q.Name {
+				keys[c.Kind] = c.Key
 			}
 		}
-		records[n] = r
+		r.keys = append(r.keys, keys)
 	}
-
-	// A stream's drift runs from its first record for as long as its inputs do.
-	var since [model.NumQuantities]mpp.DoubleDouble
-	unbroken := [...]bool{b.inflows != nil, b.inflows != nil, b.inflows != nil}
-	n := 0
-	for _, in := range b.intervals() {
-		for b.points[n] != in.to {
-			n++
-		}
-		r := &records[n]
-		for q := range model.NumQuantities {
-			bal := b.balance(in, q)
-			if bal.Known() && in.timed() {
-				r.IntervalStart = b.Date(in.from.time)
-				r.Values[keys.Input[q]], r.Values[keys.Residual[q]], r.Values[keys.Uncertainty[q]] = bal.Input, bal.Residual, bal.Uncertainty
-			}
-			lacking := slices.ContainsFunc(bal.Gaps, func(g Gap) bool { return g.Certain && !g.open })
-			if unbroken[q] = unbroken[q] && !lacking; unbroken[q] {
-				if since[q] = mpp.Total(since[q], bal.input); n == 1 {
-					b.addDrift(&records[0], b.points[0], q, mpp.DoubleDouble{})
-				}
-				b.addDrift(r, in.to, q, since[q])
-			}
-		}
-	}
-	b.addTrends(records, b.points[0].Area.Hi)
-	return records
+	return r
 }
 
-// allRecords returns, for each time, the global record and then those of each
-// region and layer.
-func (b *book) allRecords(s namelist.Settings) (all []Record) {
-	byPart := [][]Record{b.records()}
-	for region := 0; b.division != nil && region < len(b.division.regions); region++ {
-		for _, l := range b.division.asked(s) {
-			for layer := range l.layers {
-				if l.part(layer, region) > 0 {
-					byPart = append(byPart, b.partRecords(byPart[0], l, layer, region))
+// key returns that of one of a quantity's numbers, or "" if it has no such number.
+func (r *recorder) key(q *ocean.Quantity, kind ColumnKind) string { return r.keys[q.Index][kind] }
+
+// allRecords returns, for each time, the record of the whole ocean and then those of each region and layer.
+func (r *recorder) allRecords() (all []Record) {
+	global := r.globalRecords()
+	byPart := [][]Record{global}
+	if r.division != nil {
+		for region := range r.division.Regions {
+			for _, layering := range r.division.Asked {
+				for layer := range layering.Layers {
+					if layering.Part(layer, region) > 0 {
+						byPart = append(byPart, r.partRecords(global, layering, layer, region))
+					}
 				}
 			}
 		}
 	}
-	for n := range b.points {
+	for n := range r.points {
 		for _, records := range byPart {
 			all = append(all, records[n])
 		}
@@ -87,70 +56,110 @@ func (b *book) allRecords(s namelist.Settings) (all []Record) {
 	return all
 }
 
-func (b *book) partRecords(global []Record, l *layering, layer, region int) []Record {
-	records, part := slices.Clone(global), l.part(layer, region)
-	for n, p := range b.points {
-		r := &records[n]
-		r.Region, r.Layer, r.IntervalStart = b.division.regions[region], l.layers[layer].Name, ""
-		if r.Values = b.contents(p.part(part), b.points[0].part(part)); l.byLevel && !math.IsNaN(l.layers[layer].Depth) {
-			r.Values[KeyDepth] = l.layers[layer].Depth
+func (r *recorder) globalRecords() []Record {
+	records := make([]Record, len(r.points))
+	recordOf := map[*point]*Record{}
+	for n, p := range r.points {
+		record := &records[n]
+		*record = Record{
+			Source: r.Name, Region: Global, Layer: AllDepths, Calendar: r.CalendarName(), Time: r.Date(p.time),
+			Values: r.contents(p, r.points[0]),
+		}
+		if period := p.state.Period; !period.IsInstant() {
+			record.PeriodStart, record.PeriodEnd = r.Date(period.Start), r.Date(period.End)
+		}
+		if p.initial != nil {
+			r.addRestartDrift(record, p)
+		}
+		recordOf[p] = record
+	}
+	for _, q := range r.Quantities {
+		if r.Has(q) {
+			r.addBudgets(recordOf, q)
 		}
 	}
-	area := b.ocean.area.Hi
-	if region > 0 {
-		area = b.points[0].parts[region].Area.Hi
+	r.addTrends(records, r.points[0].Area.Hi)
+	return records
+}
+
+// addBudgets gives each record the budget of the interval that ends at it. In a series with terms,
+// it also adds the drift since the first record, for as long as the inputs are known.
+func (r *recorder) addBudgets(recordOf map[*point]*Record, q *ocean.Quantity) {
+	var inputSinceStart mpp.DoubleDouble
+	inputsAreUnbroken := r.inflows != nil
+	for n, in := range r.intervals() {
+		record, b := recordOf[in.to], r.balance(in, q)
+		if b.Known() && in.hasKnownStart() {
+			record.IntervalStart = r.Date(in.from.time)
+			record.Values[r.key(q, KindInput)] = b.Input
+			record.Values[r.key(q, KindResidual)] = b.Residual
+			record.Values[r.key(q, KindUncertainty)] = b.Uncertainty
+		}
+		// The model's own drift leaves out what it has no term for, so an open budget does not break it.
+		if slices.ContainsFunc(b.Gaps, func(g Gap) bool { return g.Certain && !g.open }) {
+			inputsAreUnbroken = false
+		}
+		if !inputsAreUnbroken {
+			continue
+		}
+		if n == 0 {
+			r.addStreamDrift(recordOf[in.from], in.from, q, inputSinceStart)
+		}
+		inputSinceStart = mpp.Total(inputSinceStart, b.inputAmount)
+		r.addStreamDrift(record, in.to, q, inputSinceStart)
 	}
-	b.addTrends(records, area)
-	// Only streams have fluxes by column, and each of their points but the first ends an interval.
-	for q := range model.NumQuantities {
-		for n := 1; n < len(b.points) && l.first == 0 && b.inflows != nil; n++ {
-			b.addRegionBudget(&records[n], interval{b.points[n-1], b.points[n]}, q, region)
+}
+
+// partRecords returns the records of one layer of one region. They have the times of the global records.
+func (r *recorder) partRecords(global []Record, layering *integrate.Layering, layer, region int) []Record {
+	records, part := slices.Clone(global), layering.Part(layer, region)
+	for n, p := range r.points {
+		record := &records[n]
+		record.Region = r.division.Regions[region]
+		record.Layer = layering.Layers[layer].Name
+		record.IntervalStart = ""
+		record.Values = r.contents(p.part(part), r.points[0].part(part))
+		if depth := layering.Layers[layer].Depth; layering.ByLevel && !math.IsNaN(depth) {
+			record.Values[KeyDepth] = depth
+		}
+	}
+	area := r.basin.Area.Hi
+	if region > 0 {
+		area = r.points[0].Parts[region].Area.Hi
+	}
+	r.addTrends(records, area)
+
+	// Only a series with terms has fluxes by column. Each of its points but the first ends an interval.
+	if layering.IsWholeDepth() && r.inflows != nil {
+		for n := 1; n < len(r.points); n++ {
+			for _, q := range r.Quantities {
+				r.addRegionBudget(&records[n], interval{r.points[n-1], r.points[n]}, q, region)
+			}
 		}
 	}
 	return records
 }
 
-func (b *book) contents(p, first *point) map[string]float64 {
-	values := map[string]float64{KeyArea: p.Area.Hi, KeyVolume: p.Volume.Hi}
-	if p.step != model.NoStep {
+// contents returns what a point's cells hold, and how that has changed since a first point.
+func (r *recorder) contents(p, first *point) map[string]float64 {
+	values := map[string]float64{KeyArea: p.Area.Hi}
+	if p.step != ocean.NoStep {
 		values[KeyStep] = float64(p.step)
 	}
-	change := p.Sub(first.Contents)
-	values[keys.Change[model.Volume]] = change.Volume.Hi
-	mean := func(key string, content mpp.DoubleDouble) {
-		if p.Volume.Hi > 0 {
-			values[key] = content.Div(p.Volume.Hi).Hi
+	volume := p.Volume.Cells
+	for _, q := range r.Quantities {
+		if !p.state.Has(q) {
+			continue
 		}
-	}
-	if p.has(model.Heat) {
-		mean(KeyMeanTemperature, p.Heat)
-		values[KeyHeat], values[keys.Change[model.Heat]] = b.constants.Joules(p.Heat), b.constants.Joules(change.Heat)
-	}
-	if p.has(model.Salt) {
-		mean(KeyMeanSalinity, p.Salt)
-		values[KeyFreshWater] = mpp.Total(p.Volume, p.Salt.Div(b.reference).Neg()).Hi
-		values[KeySalt], values[keys.Change[model.Salt]] = b.constants.Kilograms(p.Salt), b.constants.Kilograms(change.Salt)
+		amount := p.Of(q).Cells
+		values[r.key(q, KindContent)] = q.Content.Apply(r.run.Constants, amount)
+		values[r.key(q, KindChange)] = q.Content.Apply(r.run.Constants, less(amount, first.Of(q).Cells))
+		if q.Tracer != nil && volume.Hi > 0 {
+			values[r.key(q, KindMean)] = amount.Div(volume.Hi).Hi
+		}
+		if q.Name == ocean.Salt {
+			values[KeyFreshWater] = less(volume, amount.Div(r.referenceSalinity)).Hi
+		}
 	}
 	return values
-}
-
-func (b *book) ledger(p, start *point, inputs hsb.Inputs) hsb.Ledger {
-	return hsb.Ledger{
-		Constants: b.constants, LinearSurface: b.Linear,
-		Now: p.Contents, Change: p.Sub(start.Contents), Inputs: inputs, Elapsed: (p.time - start.time).Seconds(),
-	}
-}
-
-// addDrift gives a stream's record NEMO's outputs for one quantity.
-func (b *book) addDrift(r *Record, p *point, q model.Quantity, input mpp.DoubleDouble) {
-	ledger := b.ledger(p, b.points[0], hsb.Inputs{Heat: input, Salt: input, Volume: input})
-	unknown := map[string]bool{
-		"bgvolssh": !p.state.SSH.Present(), "bgvole3t": !p.state.Thickness.Varies(),
-		"bgheatfx": ledger.Elapsed == 0, "bgfrchfx": ledger.Elapsed == 0,
-	}
-	for name, value := range ledger.Drift().All() {
-		if slices.Contains(driftKeys[q], name) && !unknown[name] {
-			r.Values[name] = value
-		}
-	}
 }

@@ -5,121 +5,144 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// A regionFlow is what enters each region during an interval [degC m3, psu m3, m3].
+// A regionFlow holds the amount of one quantity that enters each region during an interval.
 type regionFlow struct {
-	surface  []mpp.DoubleDouble
-	lateral  []mpp.DoubleDouble // nil unless every transport is known
-	rounding []mpp.DoubleDouble
+	vertical []mpp.DoubleDouble
+	// These two are nil unless every transport is known.
+	lateral  []mpp.DoubleDouble
+	rounding []mpp.DoubleDouble // of both amounts together
 }
 
-// sumRegionFlows finds, for the interval that ends at each point, what the
-// fluxes and any transports bring into each region.
-func (a *Audit) sumRegionFlows(ctx context.Context, b *book) error {
-	if b.division == nil || len(b.division.regions) == 1 || b.inflows == nil {
+// sumRegionFlows finds what the terms and any transports bring into each region, over the
+// interval that ends at each point.
+func sumRegionFlows(ctx context.Context, summer *integrate.Summer, s *summedSeries) error {
+	if s.division == nil || len(s.division.Regions) == 1 || s.inflows == nil {
 		return nil
 	}
-	transports, lacking, err := b.Transports()
+	transports, transportGaps, err := s.Transports()
 	if err != nil {
 		return err
 	}
-	var sides []*inflow
-	for _, f := range transports {
-		sides = append(sides, unsummed(f))
-	}
-	for q := range model.NumQuantities {
-		surface, lateral := a.newColumnFluxes(b.Mesh, q, b.inflows), a.newColumnFluxes(b.Mesh, q, sides)
-		for _, in := range b.intervals() {
-			// What is carried across an open boundary is no gap in a region's budget.
-			if slices.ContainsFunc(b.balance(in, q).Gaps, func(g Gap) bool { return g.Certain && g.Term != model.OpenBoundaries }) {
+	lateral := unsummed(transports)
+	for _, q := range s.Quantities {
+		flows := regionFlowSummer{
+			summedSeries: s, summer: summer,
+			vertical: inflowsOf(q, s.inflows), lateral: inflowsOf(q, lateral), lateralGaps: transportGaps.Of(q),
+		}
+		for _, in := range s.intervals() {
+			if slices.ContainsFunc(s.balance(in, q).Gaps, func(g Gap) bool { return g.Certain && !g.lateral }) {
 				continue
 			}
-			gain, rounding, err := surface.over(ctx, in.period())
+			in.to.flows[q.Index], err = flows.over(ctx, in)
 			if err != nil {
 				return err
 			}
-			flow := &regionFlow{surface: b.division.byRegion(b.Mesh, gain)}
-			in.to.flows[q] = flow
-			if len(lateral.terms) == 0 {
-				continue
-			}
-			if gain, err = a.lateralGain(ctx, b, in, lateral, gapsOf(lacking[q]...), rounding); err != nil {
-				return err
-			}
-			if gain != nil {
-				flow.lateral, flow.rounding = b.division.byRegion(b.Mesh, gain), b.division.byRegion(b.Mesh, rounding)
-			}
 		}
-		b.swings[q] = b.measureSwings(q)
+		s.regionFluxChanges = append(s.regionFluxChanges, s.measureRegionFluxChanges(q))
 	}
 	return nil
 }
 
-// lateralGain returns nil, with a warning, unless all the transports are there.
-// It adds their rounding to the surface's.
-func (a *Audit) lateralGain(ctx context.Context, b *book, in interval, lateral *columnFluxes, gaps []Gap, rounding []float64) ([]float64, error) {
-	gain, more, err := lateral.over(ctx, in.period())
+func unsummed(transports []*ocean.Term) (inflows []*integrate.Inflow) {
+	for _, term := range transports {
+		inflows = append(inflows, integrate.Unsummed(term))
+	}
+	return inflows
+}
+
+// A regionFlowSummer sums the terms of one quantity by region.
+type regionFlowSummer struct {
+	*summedSeries
+	summer            *integrate.Summer
+	vertical, lateral []*integrate.Inflow
+	lateralGaps       []ocean.Gap // of the transports that the series lacks
+}
+
+func (f regionFlowSummer) over(ctx context.Context, in interval) (*regionFlow, error) {
+	vertical, err := f.summer.ColumnGains(ctx, f.Mesh, f.vertical, in.period())
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range lateral.terms {
-		if _, _, gap := f.over(in.period(), !b.Sampling.IsMean()); gap != nil {
-			gaps = append(slices.Clone(gaps), *gap)
-		}
+	flow := &regionFlow{vertical: f.division.SumByRegion(vertical.Amount)}
+	if len(f.lateral) == 0 {
+		return flow, nil
 	}
-	if len(gaps) > 0 {
-		a.warn("%s: its regions have an implied transport and no residual, as %s", b.Name, gaps[0].Why)
-		return nil, nil
+	lateral, err := f.summer.ColumnGains(ctx, f.Mesh, f.lateral, in.period())
+	if err != nil {
+		return nil, err
 	}
-	for c := range rounding {
-		rounding[c] += more[c]
+	if gap := f.firstLateralGap(in); gap != nil {
+		f.warn("%s: its regions have an implied transport and no residual, as %s", f.Name, gap.Why)
+		return flow, nil
 	}
-	return gain, nil
+	for c, rounding := range lateral.Rounding {
+		vertical.Rounding[c] += rounding
+	}
+	flow.lateral = f.division.SumByRegion(lateral.Amount)
+	flow.rounding = f.division.SumByRegion(vertical.Rounding)
+	return flow, nil
 }
 
-// measureSwings returns, for each region, the largest net inflow or change in it, which
-// stands for its dF as a column's does.
-func (b *book) measureSwings(q model.Quantity) []float64 {
-	swings, before := make([]float64, len(b.division.regions)), make([]float64, len(b.division.regions))
-	for _, in := range b.intervals() {
-		for r := 0; in.to.flows[q] != nil && r < len(in.to.flows[q].lateral); r++ {
-			net := (in.to.flows[q].surface[r].Hi + in.to.flows[q].lateral[r].Hi) / in.period().Seconds()
-			swings[r], before[r] = max(swings[r], math.Abs(net), math.Abs(net-before[r])), net
+// firstLateralGap returns nil if all the transports are there for an interval.
+func (f regionFlowSummer) firstLateralGap(in interval) *ocean.Gap {
+	if len(f.lateralGaps) > 0 {
+		return &f.lateralGaps[0]
+	}
+	for _, inflow := range f.lateral {
+		if _, _, gap := inflow.Over(in.period(), !f.Sampling.IsMean()); gap != nil {
+			return gap
 		}
 	}
-	return swings
+	return nil
 }
 
-// addRegionBudget gives a full-depth region's record its input, and either the
-// transport that the rest implies or the transport and the residual.
-func (b *book) addRegionBudget(record *Record, in interval, q model.Quantity, region int) {
-	flow, area := in.to.flows[q], in.to.parts[region].Area.Hi
+// measureRegionFluxChanges returns, for each region, its largest net inflow or change in that.
+// This stands for the region's dF, since waves fill and drain a region within one record.
+func (s *summedSeries) measureRegionFluxChanges(q *ocean.Quantity) []float64 {
+	largest := make([]float64, len(s.division.Regions))
+	before := make([]float64, len(s.division.Regions))
+	for _, in := range s.intervals() {
+		flow := in.to.flows[q.Index]
+		if flow == nil {
+			continue
+		}
+		for region := range flow.lateral {
+			net := (flow.vertical[region].Hi + flow.lateral[region].Hi) / in.seconds()
+			largest[region] = max(largest[region], math.Abs(net), math.Abs(net-before[region]))
+			before[region] = net
+		}
+	}
+	return largest
+}
+
+// addRegionBudget gives the record of a region's whole depth its input. If the transports are
+// known, it adds their sum and the residual. If not, it adds the transport that the rest implies.
+func (r *recorder) addRegionBudget(record *Record, in interval, q *ocean.Quantity, region int) {
+	flow, area := in.to.flows[q.Index], in.to.Parts[region].Area.Hi
 	if flow == nil || area == 0 {
 		return
 	}
-	rate := func(amount mpp.DoubleDouble) float64 { return b.rate(q, amount, area, in.period().Seconds()) }
+	set := func(kind ColumnKind, amount mpp.DoubleDouble) {
+		record.Values[r.key(q, kind)] = q.RateOf(r.run.Constants, amount, area, in.seconds())
+	}
 	from, to := in.from.part(region), in.to.part(region)
-	remainder := mpp.Total(to.amount(q), from.amount(q).Neg(), flow.surface[region].Neg())
-	record.IntervalStart, record.Values[keys.Input[q]] = b.Date(in.from.time), rate(flow.surface[region])
+	remainder := mpp.Total(to.amount(q), from.amount(q).Neg(), flow.vertical[region].Neg())
+	record.IntervalStart = r.Date(in.from.time)
+	set(KindInput, flow.vertical[region])
 	if flow.lateral == nil {
-		record.Values[keys.ImpliedTransport[q]] = rate(remainder)
+		set(KindImpliedTransport, remainder)
 		return
 	}
-	doubt := flow.rounding[region].Hi + float64(b.swings[q][region]*b.misplacedSeconds(in))
+	uncertainty := flow.rounding[region].Hi + float64(r.regionFluxChanges[q.Index][region]*r.misplacedSeconds(in))
 	for _, p := range []*point{from, to} {
-		doubt += p.worstRounding(q, p.amount(q).Hi, p.Volume.Hi)
+		uncertainty += p.worstRounding(q)(p.amount(q).Hi, p.Volume.Cells.Hi)
 	}
-	record.Values[keys.Transport[q]] = rate(flow.lateral[region])
-	record.Values[keys.Residual[q]], record.Values[keys.Uncertainty[q]] = rate(mpp.Total(remainder, flow.lateral[region].Neg())), rate(mpp.DoubleDouble{Hi: doubt})
-}
-
-// part returns the point as one of its parts sees it.
-func (p *point) part(n int) *point {
-	part := &point{state: p.state, time: p.time, step: p.step}
-	part.Contents, part.rounding = p.parts[n], p.rounding
-	return part
+	set(KindTransport, flow.lateral[region])
+	set(KindResidual, less(remainder, flow.lateral[region]))
+	set(KindUncertainty, mpp.DoubleDouble{Hi: uncertainty})
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hsbdiag/hsbdiag/internal/keys"
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
@@ -82,7 +82,7 @@ func TestOtherFormsOfARunGiveNEMOsOwnBudget(t *testing.T) {
 			// Without the budget, the mesh alone must tell which columns count.
 			testfiles.Edit(t, dir, "*restart*", dropBudget)
 			for n, bare := range audittest.Run(t, "from: restart", dir).Records {
-				for _, key := range keys.Content {
+				for _, key := range []string{audit.KeyHeat, audit.KeySalt, audit.KeyVolume} {
 					if bare.Values[key] != r.Records[n].Values[key] {
 						t.Errorf("with no budget, %s is %v, want %v", key, bare.Values[key], r.Records[n].Values[key])
 					}
@@ -102,7 +102,7 @@ func TestRestartsWithoutABudgetGiveContentsAndTheirChange(t *testing.T) {
 	r, rows := audittest.Run(t, "", dir), testfiles.Table(t, testfiles.Path("nemo-5.0/gyre_leak/expected.csv"))
 	want := (rows["72"]["zbg15"] - rows["36"]["zbg15"]) * audittest.Rho0 * audittest.Cp
 	last := r.Records[1]
-	if _, drifts := last.Values["bgheatco"]; drifts || last.Time != "0001-01-13T00:00:00" || !testfiles.Near(last.Values[keys.Change[0]], want, 1e-11) {
+	if _, drifts := last.Values["bgheatco"]; drifts || last.Time != "0001-01-13T00:00:00" || !testfiles.Near(last.Values["heat_change_J"], want, 1e-11) {
 		t.Errorf("got %v, want a change of %v J after 12 days and no drift", last, want)
 	}
 	checkResiduals(t, r)

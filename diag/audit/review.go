@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 // A Review is all that a report shows of a run. [Audit.Review] makes one.
@@ -34,6 +33,63 @@ type Review struct {
 	ResidualMap *Map
 }
 
+// Review does the work of Run, Check, Locate and Inspect. It reads the states once, or
+// twice if there are transports.
+func (a *Audit) Review(ctx context.Context) (*Review, error) {
+	if a.run.NoSeries != nil {
+		return nil, a.run.NoSeries
+	}
+	release, err := a.summer.ReserveMaps(2, false) // The second is for drawing them.
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
+	r := &Review{Paths: slices.Clone(a.paths)}
+	if err := a.reviewSeries(ctx, r); err != nil {
+		return nil, err
+	}
+	chooser := residualMapChooser{quantities: a.run.Quantities, settings: a.settings}
+	r.Location, err = a.locate(ctx, chooser.offer)
+	if err != nil {
+		return nil, err
+	}
+	r.ResidualMap = chooser.chosen
+	r.Inspection, err = a.Inspect(ctx)
+	r.Warnings = a.Warnings()
+	return r, err
+}
+
+// reviewSeries fills in all that comes from the totals of the series.
+func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
+	longest := slices.MaxFunc(a.run.Series, func(x, y *ocean.Series) int { return len(x.States) - len(y.States) })
+	keepMap := func(m *Map) error {
+		r.ChangeMap = m.forFigure(KindContent, KindChange)
+		return nil
+	}
+	all, err := a.sumAll(ctx, func(s *ocean.Series) extras {
+		if s == longest {
+			return extras{parts: true, eachMap: keepMap, forReport: true}
+		}
+		return extras{parts: asksForParts(a.settings)}
+	})
+	if err != nil {
+		return err
+	}
+	r.Result = a.result(all)
+	r.Section = all[slices.Index(a.run.Series, longest)].section()
+	r.Check, err = a.check(ctx, all)
+	if err != nil {
+		return err
+	}
+	for _, q := range a.run.Quantities {
+		if r.Check.Quantities[q.Index].Span != nil {
+			r.Drifts = append(r.Drifts, driftCurve(all, q, r.Check))
+		}
+	}
+	return nil
+}
+
 // forFigure returns a map that has only the fields of some kinds, over the whole
 // depth. It leaves out every other plane, so that their memory can be freed.
 func (m *Map) forFigure(kinds ...ColumnKind) *Map {
@@ -46,126 +102,30 @@ func (m *Map) forFigure(kinds ...ColumnKind) *Map {
 	return drawn
 }
 
-// Review runs everything, reading the states once; twice if there are transports.
-func (a *Audit) Review(ctx context.Context) (r *Review, err error) {
-	if len(a.run.Series) == 0 {
-		return nil, a.run.NoSeries(a.paths)
-	}
-	r = &Review{Paths: slices.Clone(a.paths)}
-	shown := slices.MaxFunc(a.run.Series, func(x, y *model.Series) int { return len(x.States) - len(y.States) })
-	books, err := a.keepBooks(ctx, extras{parts: true, shown: shown, eachMap: func(m *Map) error {
-		r.ChangeMap = m.forFigure(KindContent, KindChange)
-		return nil
-	}})
-	if err != nil {
-		return nil, err
-	}
-	r.Result, r.Section = a.result(books), books[slices.Index(a.run.Series, shown)].section()
-	if r.Check, err = a.check(ctx, books); err != nil {
-		return nil, err
-	}
-	for q := range model.NumQuantities {
-		if d := a.drift(books, q, r.Check); d != nil {
-			r.Drifts = append(r.Drifts, *d)
-		}
-	}
-	limits, failed := tolerances(a.settings), false
-	if r.Location, err = a.Locate(ctx, func(m *Map) error {
-		closed := func(f MapField) bool {
-			return slices.ContainsFunc(f.Values, func(x float64) bool { return !math.IsNaN(x) })
-		}
-		if failed || !slices.ContainsFunc(m.Fields, closed) {
-			return nil
-		}
-		r.ResidualMap = m.forFigure(KindResidual)
-		for q := range model.Volume {
-			for c, x := range m.Field(keys.Residual[q]) {
-				failed = failed || hsb.Judge(x, m.Field(keys.Uncertainty[q])[c], limits[q]) == hsb.Fail
-			}
-		}
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	r.Inspection, err = a.Inspect(ctx)
-	r.Warnings = a.Warnings()
-	return r, err
+// A residualMapChooser picks [Review.ResidualMap] from the maps of all intervals.
+type residualMapChooser struct {
+	quantities ocean.Quantities
+	settings   namelist.Settings
+	chosen     *Map
+	hasFailed  bool
 }
 
-func (b *book) section() *Section {
-	s, l := &Section{Source: b.Name, Calendar: b.Calendar.String()}, b.division.profile
-	var allMeans [2][][]float64
-	for n, p := range b.points {
-		var means [2][]float64
-		for k, layer := range l.layers {
-			if c := p.parts[l.part(k, 0)]; !math.IsNaN(layer.Depth) {
-				means[0], means[1] = append(means[0], c.Heat.Div(c.Volume.Hi).Hi), append(means[1], c.Salt.Div(c.Volume.Hi).Hi)
-				if n == 0 {
-					s.Depths = append(s.Depths, layer.Depth)
-				}
-			}
-		}
-		s.Times = append(s.Times, b.Date(p.time))
-		for q := range model.Volume {
-			if p.has(q) {
-				allMeans[q] = append(allMeans[q], means[q])
-			}
-		}
+func (c *residualMapChooser) offer(m *Map) error {
+	hasValue := func(f MapField) bool {
+		return slices.ContainsFunc(f.Values, func(x float64) bool { return !math.IsNaN(x) })
 	}
-	for _, q := range ocean.NewQuantities().WithTracers() {
-		tracer := SectionTracer{Name: q.Tracer.Name, Quantity: q.Name, Units: string(q.Tracer.Units)}
-		if len(allMeans[q.Index]) == len(s.Times) {
-			tracer.Means = allMeans[q.Index]
-		}
-		s.Tracers = append(s.Tracers, tracer)
-	}
-	return s
-}
-
-// mostPoints is how many times a drift is given at, besides its start and the
-// ends of its first failure.
-const mostPoints = 600
-
-// drift follows the span behind the verdict, or one as good with more records.
-func (a *Audit) drift(books []*book, q model.Quantity, c *Check) *Drift {
-	verdict := c.Quantities[q]
-	span := verdict.Span
-	if span == nil {
+	if c.hasFailed || !slices.ContainsFunc(m.Fields, hasValue) {
 		return nil
 	}
-	pointsIn := func(b *book, j *Judgement) []*point {
-		return slices.DeleteFunc(slices.Clone(b.points), func(p *point) bool { return p.time <= j.in.from.time || p.time > j.in.to.time })
-	}
-	b := books[slices.IndexFunc(books, func(b *book) bool { return b.Name == span.Source })]
-	for n, s := range c.Series {
-		for _, j := range s.Spans {
-			asGood := j.Quantity == span.Quantity && j.Verdict == span.Verdict && j.Known() == span.Known() && j.Uncertainty <= max(span.Uncertainty, verdict.Tolerance)
-			if asGood && len(pointsIn(books[n], j)) > len(pointsIn(b, span)) {
-				b, span = books[n], j
+	c.chosen = m.forFigure(KindResidual)
+	for pair := range slices.Chunk(m.Fields, 2) {
+		residuals, uncertainties := pair[0], pair[1]
+		tolerance := c.quantities.Named(residuals.Quantity).ToleranceIn(c.settings)
+		for column, residual := range residuals.Values {
+			if hsb.Judge(residual, uncertainties.Values[column], tolerance) == hsb.Fail {
+				c.hasFailed = true
 			}
 		}
 	}
-
-	d := &Drift{Quantity: span.Quantity, Source: b.Name, Calendar: b.Calendar.String(), Units: [...]string{"J m-2", "g m-2", "mm"}[q], InputsUnknown: !span.Known()}
-	add := func(p *point, bal Balance) {
-		over := (p.time - span.in.from.time).Seconds()
-		if q == model.Volume {
-			over /= hsb.Year
-		}
-		if d.Times = append(d.Times, b.Date(p.time)); d.InputsUnknown {
-			d.Values = append(d.Values, bal.Change*over)
-			return
-		}
-		d.Values, d.Uncertainty, d.Tolerance = append(d.Values, bal.Residual*over), append(d.Uncertainty, bal.Uncertainty*over), append(d.Tolerance, verdict.Tolerance*over)
-	}
-	add(span.in.from, Balance{})
-	points := pointsIn(b, span)
-	for n, p := range points {
-		failure := verdict.FirstFailure
-		marksFailure := failure != nil && (p == failure.in.from || p == failure.in.to)
-		if marksFailure || (len(points)-1-n)%((len(points)+mostPoints-1)/mostPoints) == 0 {
-			add(p, b.balance(interval{span.in.from, p}, q))
-		}
-	}
-	return d
+	return nil
 }

@@ -7,263 +7,228 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// A search follows one quantity's budget in every column.
-type search struct {
-	*book
-	q         model.Quantity
+// A leakSearch follows the budget of one quantity in every column.
+type leakSearch struct {
+	*summedSeries
+	summer    *integrate.Summer
+	positions ocean.Positions
+	quantity  *ocean.Quantity
 	tolerance float64
-	fluxes    *columnFluxes
-	where     positions
-	swing     float64 // stands for every column's dF, where timing is in doubt
+	terms     []*integrate.Inflow // from above and below, and then through the sides
 
-	// The chain of intervals so far whose inputs are known, and its inputs.
-	span           interval
-	gain, rounding []float64
+	// fluxChange stands for the dF of every column, where the timing of the states is in doubt.
+	fluxChange float64
 
-	verdicts []hsb.Verdict // the worst so far, by column
-	leaking  map[int]*LeakingColumn
+	// span is the last unbroken run of intervals whose inputs are known, and spanGains is its inputs.
+	span      interval
+	spanGains integrate.Gains
+
+	verdicts []hsb.Verdict          // the worst so far, by column
+	leaking  map[int]*LeakingColumn // by column
 	leaks    []*Leak
 	gaps     []Gap
-	// blind is set once the transports are known to be at fault, or some to be
-	// missing, and skipped once an interval has been left out for want of records.
-	blind, skipped bool
+	// cannotBlame says that the transports are at fault, or that something is missing for all time.
+	cannotBlame bool
+	// hasSkipped says that an interval has been left out, since some term had no records for it.
+	hasSkipped bool
 }
 
-func (a *Audit) newSearch(b *book, q model.Quantity, tolerance float64, terms []*inflow, where positions) *search {
-	se := &search{
-		book: b, q: q, tolerance: tolerance, fluxes: a.newColumnFluxes(b.Mesh, q, terms), where: where,
-		verdicts: slices.Repeat([]hsb.Verdict{hsb.Pass}, b.Mesh.Columns()), leaking: map[int]*LeakingColumn{},
-	}
-	se.lack(gapsOf(b.Gaps[q]...)...)
-	if b.Sampling.IsMean() { // waves within a record put any column in doubt
-		se.lack(gapMeans)
-	}
-	return se
+// columnResiduals is the residual of each column over one interval. It is NaN on land.
+type columnResiduals struct {
+	rates, uncertainties []float64
 }
 
-// lack notes what is missing for all time, so that no column can be blamed.
-func (se *search) lack(gaps ...Gap) {
-	se.blind = se.blind || len(gaps) > 0
-	se.note(gaps...)
-}
-
-func (se *search) note(gaps ...Gap) { se.gaps = withNew(se.gaps, gaps...) }
-
-// measureSwing finds the largest net inflow of any column, or change in it from
-// one record to the next. A column's own dF is no bound: waves fill and drain it
-// within a record, and only cancel in the sum over the ocean.
-func (se *search) measureSwing(ctx context.Context) error {
-	if !se.early && !se.Sampling.IsMean() {
-		return nil
+// start takes the gaps among the quantity's transports.
+func (s *leakSearch) start(ctx context.Context, transportGaps []Gap) error {
+	s.verdicts = slices.Repeat([]hsb.Verdict{hsb.Pass}, s.Mesh.Columns())
+	s.leaking = map[int]*LeakingColumn{}
+	s.stopBlaming(gapsOf(s.Gaps.Of(s.quantity))...)
+	if s.Sampling.IsMean() { // A column's content changes too much within one record for a leak to stand out.
+		s.stopBlaming(meansGap(s.run.Advice))
 	}
-	before := make([]float64, se.Mesh.Columns())
-	for _, r := range se.fluxes.terms[len(se.fluxes.terms)-1].records {
-		gain, _, err := se.fluxes.over(ctx, r.Period)
-		if err != nil {
-			return err
-		}
-		for c := range gain {
-			gain[c] /= r.Period.Seconds()
-			se.swing = max(se.swing, math.Abs(gain[c]), math.Abs(gain[c]-before[c]))
-		}
-		before = gain
+	s.stopBlaming(transportGaps...)
+	if s.Early || s.Sampling.IsMean() {
+		return s.measureFluxChange(ctx)
 	}
 	return nil
 }
 
-// means returns the mean over the ocean's area of the residuals that are no larger
-// than a limit, and of their magnitudes.
-func (se *search) means(residual []float64, limit float64) (signed, magnitude float64) {
-	var total, magnitudes mpp.Exact
-	for c, r := range residual {
-		if math.Abs(r) <= limit { // which land's NaN is not
-			total.Add(se.Mesh.Area.Data[c] * r)
-			magnitudes.Add(se.Mesh.Area.Data[c] * math.Abs(r))
-		}
-	}
-	return total.Float64() / se.ocean.area.Hi, magnitudes.Float64() / se.ocean.area.Hi
+// stopBlaming records gaps that hold for all time. If there are any, no column can be blamed.
+func (s *leakSearch) stopBlaming(gaps ...Gap) {
+	s.cannotBlame = s.cannotBlame || len(gaps) > 0
+	s.gaps = appendNew(s.gaps, gaps...)
 }
 
-// step judges the next interval, and returns its map.
-func (se *search) step(ctx context.Context, in interval) (residual, uncertainty []float64, err error) {
-	gain, rounding, err := se.fluxes.over(ctx, in.period())
+// measureFluxChange finds the largest net inflow of any column, or change in that from one record
+// to the next. A column's own dF is no bound. Waves fill and drain it within a record, and cancel
+// only in the sum over the ocean.
+func (s *leakSearch) measureFluxChange(ctx context.Context) error {
+	before := make([]float64, s.Mesh.Columns())
+	for _, record := range s.terms[len(s.terms)-1].Records {
+		gains, err := s.summer.ColumnGains(ctx, s.Mesh, s.terms, record.Period)
+		if err != nil {
+			return err
+		}
+		for c, amount := range gains.Amount {
+			rate := amount / record.Period.Seconds()
+			s.fluxChange = max(s.fluxChange, math.Abs(rate), math.Abs(rate-before[c]))
+			before[c] = rate
+		}
+	}
+	return nil
+}
+
+// advance judges the next interval, and adds it to the span. A span that it does not continue is judged too.
+func (s *leakSearch) advance(ctx context.Context, in interval) (columnResiduals, error) {
+	gains, err := s.summer.ColumnGains(ctx, s.Mesh, s.terms, in.period())
 	if err != nil {
-		return nil, nil, err
+		return columnResiduals{}, err
 	}
-	if !se.covers(in) {
-		se.skipped = true
-		unknown := slices.Repeat([]float64{math.NaN()}, len(gain))
-		return unknown, unknown, nil
+	if !s.termsCover(in) {
+		s.hasSkipped = true
+		unknown := slices.Repeat([]float64{math.NaN()}, s.Mesh.Columns())
+		return columnResiduals{unknown, unknown}, nil
 	}
-	residual, uncertainty = se.judge(in, gain, rounding)
-
-	if se.span.to != in.from {
-		if se.span.from != nil {
-			se.judge(se.span, se.gain, se.rounding)
-		}
-		se.span, se.gain, se.rounding = in, gain, rounding
-		return residual, uncertainty, nil
+	residuals := s.judge(in, gains)
+	if s.span.to == in.from {
+		s.span.to = in.to
+		s.spanGains.Add(gains)
+		return residuals, nil
 	}
-	se.span.to = in.to
-	for c := range gain {
-		se.gain[c], se.rounding[c] = se.gain[c]+gain[c], se.rounding[c]+rounding[c]
+	if s.span.from != nil {
+		s.judge(s.span, s.spanGains)
 	}
-	return residual, uncertainty, nil
+	s.span, s.spanGains = in, gains
+	return residuals, nil
 }
 
-// covers reports whether the records of every term cover an interval. A transport
-// that was never written counts as 0, to show how far the rest are from closing.
-func (se *search) covers(in interval) bool {
+// termsCover reports whether the records of every term cover an interval. A transport that
+// was never written counts as 0, to show how far the others are from closing.
+func (s *leakSearch) termsCover(in interval) bool {
 	covered := true
-	for _, f := range se.fluxes.terms {
-		switch _, _, gap := f.over(in.period(), !se.Sampling.IsMean()); {
+	for _, inflow := range s.terms {
+		switch _, _, gap := inflow.Over(in.period(), !s.Sampling.IsMean()); {
 		case gap == nil:
-		case f.Face != 0 && *gap == gapOf(f.Unwritten()):
-			gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, say so (variables: {%s: none})", f.Term)
-			se.lack(*gap)
+		case inflow.Term.Place != ocean.Vertical && *gap == inflow.Term.Unwritten:
+			gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, "+
+				"say so (variables: {%s: none})", inflow.Term.Role)
+			s.stopBlaming(gapOf(*gap))
 		default:
-			se.note(*gap)
+			s.gaps = appendNew(s.gaps, gapOf(*gap))
 			covered = false
 		}
 	}
 	return covered
 }
 
-// close returns each column's residual and uncertainty, as rates.
-func (se *search) close(in interval, gain, rounding []float64) (residual, uncertainty []float64) {
-	from, to := in.from.columns, in.to.columns
-	toRate := se.rate(se.q, mpp.DoubleDouble{Hi: 1}, 1, in.period().Seconds())
-	timing := se.misplacedSeconds(in)
-	residual, uncertainty = make([]float64, len(gain)), make([]float64, len(gain))
-	for c, wet := range se.Mesh.Surface.Packed(0) {
+// residuals closes the budget of each column.
+func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResiduals {
+	q, from, to := s.quantity, in.from.Columns, in.to.Columns
+	before, after := from.Amounts[q.Index], to.Amounts[q.Index]
+	roundingBefore, roundingAfter := in.from.worstRounding(q), in.to.worstRounding(q)
+	toRate := q.RateOf(s.run.Constants, mpp.DoubleDouble{Hi: 1}, 1, in.seconds())
+	ofTiming := float64(s.fluxChange * s.misplacedSeconds(in))
+
+	r := columnResiduals{make([]float64, len(before)), make([]float64, len(before))}
+	for c, wet := range s.Mesh.Surface.Packed(0) {
 		if wet == 0 {
-			residual[c], uncertainty[c] = math.NaN(), math.NaN()
+			r.rates[c], r.uncertainties[c] = math.NaN(), math.NaN()
 			continue
 		}
-		doubt := rounding[c] + se.columnRounding(in.from, c) + se.columnRounding(in.to, c) + float64(se.swing*timing)
-		residual[c], uncertainty[c] = (to.content[se.q][c]-from.content[se.q][c]-gain[c])*toRate, doubt*toRate
+		rounding := gains.Rounding[c] + roundingBefore(before[c], from.Depth[c]) + roundingAfter(after[c], to.Depth[c])
+		r.rates[c] = (after[c] - before[c] - gains.Amount[c]) * toRate
+		r.uncertainties[c] = (rounding + ofTiming) * toRate
 	}
-	return residual, uncertainty
+	return r
 }
 
-func (se *search) columnRounding(p *point, c int) float64 {
-	return p.worstRounding(se.q, p.columns.content[se.q][c], p.columns.depth[c])
-}
-
-// testTransports applies the test for bad transports: they move a quantity
-// about, so their errors show in most columns and cancel in the total.
-func (se *search) testTransports(in interval, residual, uncertainty []float64) {
-	term, count := se.q.String()+" transports", map[hsb.Verdict]int{}
-	for c, r := range residual {
-		if !math.IsNaN(r) {
-			count[hsb.Judge(r, uncertainty[c], se.tolerance)]++
-		}
-	}
-	// Rounding hides the error in all but the worst columns, and lets none pass.
-	failing := count[hsb.Fail]
-	if failing <= count[hsb.Pass] || 10*failing <= se.ocean.columns ||
-		slices.ContainsFunc(se.gaps, func(g Gap) bool { return g.Term == term }) ||
-		slices.ContainsFunc(se.Gaps[se.q], func(g model.Gap) bool { return g.Certain }) {
-		return
-	}
-	if se.Linear {
-		se.lack(Gap{Term: "linssh", Certain: true, Why: "with a linear free surface (linssh) the columns do not conserve", Remedy: "use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)"})
-		return
-	}
-	total, typical := se.means(residual, math.Inf(1))
-	aside := ""
-	if math.Abs(total) > typical/5 {
-		// A true leak in a few columns may outweigh the errors in all the others.
-		sorted, all := sortedMagnitudes(residual), total
-		total, typical = se.means(residual, sorted[len(sorted)*9/10])
-		if aside = " (but for the largest tenth)"; 2*failing <= se.ocean.columns || math.Abs(total) > typical/5 || typical > math.Abs(all)/5 {
-			return
-		}
-	}
-	se.lack(Gap{
-		Term: term, Certain: true,
-		Why: fmt.Sprintf("the %s transports are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average%s, while their total is only %.3g",
-			se.q, se.Date(in.to.time), failing, se.ocean.columns, typical, keys.RateUnits[se.q], aside, total),
-		Remedy: "write the very fluxes that step the tracers (NEMO 5.0 writes no diffusive transports, and with RK3 and FCT the wrong advective ones)",
-	})
-}
-
-func sortedMagnitudes(residual []float64) (magnitudes []float64) {
-	for _, r := range residual {
-		if !math.IsNaN(r) {
-			magnitudes = append(magnitudes, math.Abs(r))
-		}
-	}
-	slices.Sort(magnitudes)
-	return magnitudes
-}
-
-// judge enters every column's verdict on an interval, and returns its map.
-func (se *search) judge(in interval, gain, rounding []float64) (residual, uncertainty []float64) {
-	residual, uncertainty = se.close(in, gain, rounding)
-	se.testTransports(in, residual, uncertainty)
-	leak := &Leak{Quantity: se.q.String(), Units: keys.RateUnits[se.q], Interval: se.describe(in)}
-	for c, r := range residual {
-		if math.IsNaN(r) {
+// judge enters every column's verdict on an interval, and returns its residuals.
+func (s *leakSearch) judge(in interval, gains integrate.Gains) columnResiduals {
+	residuals := s.residuals(in, gains)
+	s.checkTransports(in, residuals)
+	leak := &Leak{Quantity: s.quantity.Name, Units: s.quantity.Rate.Units.Text(), Interval: s.describe(in)}
+	for c, rate := range residuals.rates {
+		if math.IsNaN(rate) {
 			continue
 		}
-		verdict := hsb.Judge(r, uncertainty[c], se.tolerance)
-		se.verdicts[c] = se.verdicts[c].Worse(verdict)
-		if known := se.leaking[c]; known != nil && math.Abs(r) > math.Abs(known.Largest) {
-			known.Largest = r
-		} else if known == nil && verdict == hsb.Fail && !se.blind {
-			se.leaking[c] = &LeakingColumn{se.where.place(c%se.Mesh.Nx, c/se.Mesh.Nx), r, uncertainty[c], r}
-			leak.Columns = append(leak.Columns, se.leaking[c])
+		verdict := hsb.Judge(rate, residuals.uncertainties[c], s.tolerance)
+		s.verdicts[c] = s.verdicts[c].Worse(verdict)
+		switch known := s.leaking[c]; {
+		case known != nil && math.Abs(rate) > math.Abs(known.Largest):
+			known.Largest = rate
+		case known == nil && verdict == hsb.Fail && !s.cannotBlame:
+			s.leaking[c] = &LeakingColumn{
+				Place:    placeOf(s.positions, c%s.Mesh.Nx, c/s.Mesh.Nx),
+				Residual: rate, Uncertainty: residuals.uncertainties[c], Largest: rate,
+			}
+			leak.Columns = append(leak.Columns, s.leaking[c])
 		}
 	}
 	if leak.Columns != nil {
-		se.leaks = append(se.leaks, leak)
+		s.leaks = append(s.leaks, leak)
 	}
-	return residual, uncertainty
+	return residuals
 }
 
-func (se *search) conclude() ColumnCheck {
-	check := ColumnCheck{Quantity: se.q.String(), Verdict: hsb.Pass, Units: keys.RateUnits[se.q], Tolerance: se.tolerance}
-	if se.span.from == nil {
-		check.Verdict, check.Undecided = hsb.Undecided, se.ocean.columns
-		if !se.skipped { // every record is of one time
-			se.note(gapOneRecord)
+// conclude judges the last span, and counts the verdicts of the columns.
+func (s *leakSearch) conclude() ColumnCheck {
+	q := s.quantity
+	check := ColumnCheck{Quantity: q.Name, Verdict: hsb.Undecided, Units: q.Rate.Units.Text(), Tolerance: s.tolerance}
+	if s.span.from == nil {
+		check.Undecided = s.basin.Columns
+		if !s.hasSkipped { // Every record is of the same time.
+			s.gaps = appendNew(s.gaps, oneRecordGap)
 		}
 		return check
 	}
-	residual, _ := se.judge(se.span, se.gain, se.rounding)
-	for c, r := range residual {
-		if math.IsNaN(r) {
-			continue
-		}
-		switch verdict := se.verdicts[c]; {
-		case verdict == hsb.Fail && !se.blind:
-			check.Failed, check.Verdict = check.Failed+1, hsb.Fail
-		case verdict == hsb.Pass && !se.blind && !se.skipped:
-			check.Passed++
-		default:
-			check.Undecided, check.Verdict = check.Undecided+1, check.Verdict.Worse(hsb.Undecided)
-		}
-	}
-	magnitudes := sortedMagnitudes(residual)
-	check.Interval, check.Median, check.Largest = se.describe(se.span), magnitudes[len(magnitudes)/2], slices.Max(magnitudes)
-	check.Mean, _ = se.means(residual, math.Inf(1))
-	if se.blind {
-		se.leaks = nil
-	} else if check.Undecided > 0 && !se.skipped {
-		gaps := coarseness(se.Series, se.early)
-		if gaps == nil {
-			gaps = []Gap{{
-				Term: "float64", Why: "the rounding of the states, fluxes or transports leaves some columns in doubt at this tolerance",
-				Remedy: fmt.Sprintf(`write them all as float64, with prec="8", or choose another --%s-tol`, se.q),
-			}}
-		}
-		se.note(gaps...)
+
+	rates := s.judge(s.span, s.spanGains).rates
+	s.countVerdicts(&check, rates)
+	magnitudes := sortedMagnitudes(rates)
+	check.Interval = s.describe(s.span)
+	check.Mean, _ = s.meansByArea(rates, math.Inf(1))
+	check.Median = magnitudes[len(magnitudes)/2]
+	check.Largest = slices.Max(magnitudes)
+	if s.cannotBlame {
+		s.leaks = nil
+	} else if check.Undecided > 0 && !s.hasSkipped {
+		s.gaps = appendNew(s.gaps, s.whyUndecided()...)
 	}
 	return check
+}
+
+func (s *leakSearch) countVerdicts(check *ColumnCheck, rates []float64) {
+	for c, rate := range rates {
+		switch verdict := s.verdicts[c]; {
+		case math.IsNaN(rate):
+		case verdict == hsb.Fail && !s.cannotBlame:
+			check.Failed++
+		case verdict == hsb.Pass && !s.cannotBlame && !s.hasSkipped:
+			check.Passed++
+		default:
+			check.Undecided++
+		}
+	}
+	if check.Failed > 0 {
+		check.Verdict = hsb.Fail
+	} else if check.Undecided == 0 {
+		check.Verdict = hsb.Pass
+	}
+}
+
+// whyUndecided explains columns that are in doubt although nothing is missing.
+func (s *leakSearch) whyUndecided() []Gap {
+	if gaps := limitsOf(s.Series, s.run.Advice, true); gaps != nil {
+		return gaps
+	}
+	return []Gap{{
+		Term:   "float64",
+		Why:    "the rounding of the states, fluxes or transports leaves some columns in doubt at this tolerance",
+		Remedy: s.run.Advice.WriteAllFloat64 + ", or choose another --" + s.quantity.Name + "-tol",
+	}}
 }

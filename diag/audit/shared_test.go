@@ -42,7 +42,7 @@ func onRanks(t *testing.T, ranks int, settings string, work func(rank int, open 
 		if said[comm.Rank()], err = work(comm.Rank(), func(path string) (*audit.Audit, error) {
 			a, err := audit.Open(t.Context(), []string{path}, audit.Options{Settings: mine, Comm: comm})
 			if err == nil {
-				pools[comm.Rank()] = append(pools[comm.Rank()], audittest.Pool(a))
+				pools[comm.Rank()] = append(pools[comm.Rank()], audittest.RunOf(a).Pool)
 			}
 			return a, err
 		}); err != nil {
@@ -178,7 +178,7 @@ func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
 				if err != nil {
 					return "", err
 				}
-				pools[rank] = audittest.Pool(a)
+				pools[rank] = audittest.RunOf(a).Pool
 				r, err := a.Run(t.Context())
 				if err == nil {
 					audittest.Holds(t, r.Records, integrals, 0)
@@ -374,7 +374,7 @@ func TestTheRankThatCannotOpenAFileIsNamed(t *testing.T) {
 	said := onRanks(t, 2, "", func(_ int, open opener) (string, error) {
 		a, err := open(dir)
 		if err == nil {
-			audittest.Pool(a).Close() // An open descriptor would outlive the file's name.
+			audittest.RunOf(a).Pool.Close() // An open descriptor would outlive the file's name.
 		}
 		opened.Done()
 		if removed.Wait(); err == nil {

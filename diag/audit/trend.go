@@ -4,12 +4,9 @@ import (
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
-	"github.com/hsbdiag/hsbdiag/internal/model"
 )
 
-// dot is sum(x y). It adds in order and fuses nothing, unlike gonum's, whose bits
-// depend on the processor.
+// dot returns sum(x y). It adds in order and fuses nothing. The bits of gonum's depend on the processor.
 func dot(x, y []float64) (sum float64) {
 	for n := range x {
 		sum += float64(x[n] * y[n])
@@ -17,7 +14,7 @@ func dot(x, y []float64) (sum float64) {
 	return sum
 }
 
-// centred returns values less their mean.
+// centred returns some values less their mean.
 func centred(values []float64) []float64 {
 	var sum float64
 	for _, x := range values {
@@ -30,47 +27,52 @@ func centred(values []float64) []float64 {
 	return deviations
 }
 
-// slope fits a straight line by least squares, and returns its slope and the
-// standard error of that, which is NaN for two points. About the means,
+// fitLine fits a straight line by least squares. It returns the slope b and its standard
+// error, which is NaN for two points. With x and y taken about their means,
 //
 //	b = sum(x y) / sum(x x)     stderr^2 = sum((y - b x)^2) / (n - 2) / sum(x x)
-func slope(x, y []float64) (b, stderr float64) {
+func fitLine(x, y []float64) (slope, stderr float64) {
 	x, y = centred(x), centred(y)
-	b = dot(x, y) / dot(x, x)
+	slope = dot(x, y) / dot(x, x)
 	if len(x) < 3 {
-		return b, math.NaN()
+		return slope, math.NaN()
 	}
 	for n := range y {
-		y[n] -= float64(b * x[n])
+		y[n] -= float64(slope * x[n])
 	}
-	return b, math.Sqrt(dot(y, y) / float64(len(x)-2) / dot(x, x))
+	return slope, math.Sqrt(dot(y, y) / float64(len(x)-2) / dot(x, x))
 }
 
-// addTrends gives the last of a part's records the trends through them all. A
-// flux is per unit area of the part's region, so that layers add up.
-func (b *book) addTrends(records []Record, area float64) {
+// addTrends gives the last of a part's records the trends through them all. A trend as a flux
+// is spread over the area of the part's region [m2], so that the layers add up.
+func (r *recorder) addTrends(records []Record, area float64) {
 	if len(records) < 2 || area == 0 {
 		return
 	}
-	years, changes := make([]float64, len(records)), make([]float64, len(records))
+	years := make([]float64, len(records))
+	for n, p := range r.points {
+		years[n] = (p.time - r.points[0].time).Seconds() / hsb.Year
+	}
 	last := records[len(records)-1].Values
-	for q := range model.NumQuantities {
-		if _, known := last[keys.Change[q]]; !known {
+	for _, q := range r.Quantities {
+		if !r.Has(q) {
 			continue
 		}
-		for n, r := range records {
-			years[n], changes[n] = (b.points[n].time-b.points[0].time).Seconds()/hsb.Year, r.Values[keys.Change[q]]
+		changes := make([]float64, len(records))
+		for n, record := range records {
+			changes[n] = record.Values[r.key(q, KindChange)]
 		}
-		trend, stderr := slope(years, changes)
-		for key, x := range map[string]float64{keys.Trend[q]: trend, keys.TrendError[q]: stderr} {
-			if !math.IsNaN(x) {
-				last[key] = x
+		set := func(kind, asFlux ColumnKind, perYear float64) {
+			if math.IsNaN(perYear) {
+				return
+			}
+			last[r.key(q, kind)] = perYear
+			if key := r.key(q, asFlux); key != "" {
+				last[key] = perYear / hsb.Year / area
 			}
 		}
-	}
-	for key, from := range map[string]string{keys.HeatTrendFlux: keys.Trend[model.Heat], keys.HeatTrendFluxError: keys.TrendError[model.Heat]} {
-		if x, known := last[from]; known {
-			last[key] = x / hsb.Year / area
-		}
+		trend, stderr := fitLine(years, changes)
+		set(KindTrend, KindTrendFlux, trend)
+		set(KindTrendError, KindTrendFluxError, stderr)
 	}
 }

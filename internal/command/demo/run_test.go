@@ -14,7 +14,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/keys"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 )
 
@@ -107,7 +106,7 @@ func TestTheFilesGiveTheEmbeddedBudget(t *testing.T) {
 			t.Errorf("%s is %v in the restart, but %v in the model", name, got, s.Drift[name])
 		}
 	}
-	for _, key := range append(keys.Content[:], audit.KeyStep) {
+	for _, key := range []string{audit.KeyHeat, audit.KeySalt, audit.KeyVolume, audit.KeyStep} {
 		if restart.Values[key] != last.Values[key] || restart.Time != last.Time {
 			t.Errorf("%s is %v at %s in the restart, but %v at %s in the stream",
 				key, restart.Values[key], restart.Time, last.Values[key], last.Time)

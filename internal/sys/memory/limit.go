@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -13,9 +12,9 @@ import (
 
 // A limit is the tightest of those that Linux sets. Other systems set none.
 type limit struct {
-	bytes   int // for Go's own use
-	source  string
-	threads int
+	bytes   int    // what Go itself may use
+	source  string // names what sets that limit
+	threads int    // how many there is room for
 }
 
 func (l *limit) lower(bytes int, source string) {
@@ -31,7 +30,7 @@ const (
 	arena = 64 * MiB
 )
 
-// measure reads the limits from a root file system. Some ranks share those of the host.
+// measure reads the limits from a root file system. The given number of ranks share those of the host.
 func measure(root fs.FS, ranks int) limit {
 	l := limit{bytes: math.MaxInt, threads: math.MaxInt}
 	if free, found := number(root, "proc/meminfo", "MemAvailable:"); found {
@@ -41,7 +40,7 @@ func measure(root fs.FS, ranks int) limit {
 		l.lower(free/ranks-outsideGo, "the job's limit (its cgroup)")
 	}
 
-	// These count what is mapped, be it used or not: whole stacks, and gaps in the heap.
+	// These limits count all that is mapped, used or not, such as whole stacks and gaps in the heap.
 	stack, _ := number(root, "proc/self/limits", "Max stack size")
 	for _, r := range []struct {
 		source, limit, used string
@@ -66,7 +65,7 @@ func measure(root fs.FS, ranks int) limit {
 // left. A batch system sets its limit on the job, some levels above the task.
 func cgroupRoom(root fs.FS) int {
 	room := math.MaxInt
-	text, _ := fs.ReadFile(root, "proc/self/cgroup") // a missing file sets no limit
+	text, _ := fs.ReadFile(root, "proc/self/cgroup") // A missing file sets no limit.
 	for line := range strings.Lines(string(text)) {
 		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
 		controllers, group, _ := strings.Cut(rest, ":")
@@ -90,14 +89,12 @@ func cgroupRoom(root fs.FS) int {
 // number reads what follows a label at the start of a line. A word, such as
 // "unlimited", is no number.
 func number(root fs.FS, file, label string) (int, bool) {
-	text, _ := fs.ReadFile(root, file) // a missing file sets no limit
+	text, _ := fs.ReadFile(root, file) // A missing file sets no limit.
 	_, rest, _ := strings.Cut("\n"+string(text), "\n"+label)
-	n, err := strconv.Atoi(append(strings.Fields(rest), "")[0])
+	words := strings.Fields(rest)
+	if len(words) == 0 {
+		return 0, false
+	}
+	n, err := strconv.Atoi(words[0])
 	return n, err == nil
-}
-
-// ranksOnHost asks Open MPI's launcher, or MPICH's.
-func ranksOnHost() int {
-	n, _ := strconv.Atoi(cmp.Or(os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE"), os.Getenv("MPI_LOCALNRANKS")))
-	return max(n, 1)
 }

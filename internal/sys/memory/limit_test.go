@@ -24,10 +24,12 @@ func TestTheTightestLimitCounts(t *testing.T) {
 			"sys/fs/cgroup/job/memory.stat": "inactive_anon 7\nanon 12582912\nfile 500000000\n",
 		}, 1, limit{500*MiB - outsideGo, cgroup, math.MaxInt}},
 		"a container of version 1, which sees only its own group": {map[string]string{
-			"proc/self/cgroup": "5:cpu:/a\n4:memory:/docker/b\n", "sys/fs/cgroup/memory/memory.limit_in_bytes": "536870912\n",
+			"proc/self/cgroup":                           "5:cpu:/a\n4:memory:/docker/b\n",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes": "536870912\n",
 		}, 1, limit{512*MiB - outsideGo, cgroup, math.MaxInt}},
 		"stacks of 8 MiB as data": {map[string]string{
-			"proc/self/limits": "Max data size  603979776  unlimited  bytes\nMax stack size  8388608  unlimited  bytes\n",
+			"proc/self/limits": "Max data size  603979776  unlimited  bytes\n" +
+				"Max stack size  8388608  unlimited  bytes\n",
 			"proc/self/status": "VmData:\t   65536 kB\n",
 		}, 4, limit{368 * MiB, "ulimit -d", 4}},
 	} {

@@ -1,0 +1,43 @@
+package audit
+
+import "slices"
+
+// A Request is the output to ask of XIOS, so that a run's budget can be closed.
+type Request struct {
+	Version string        `json:"nemo_version,omitempty"`
+	Files   []RequestFile `json:"files"`
+	// Notes are what the request alone cannot see to.
+	Notes      []string   `json:"notes"`
+	Warnings   []string   `json:"warnings"`
+	Provenance Provenance `json:"provenance"`
+}
+
+// A RequestFile is one file of a request.
+type RequestFile struct {
+	ID        string         `json:"id"`
+	Suffix    string         `json:"suffix"`
+	Frequency string         `json:"frequency"`
+	Fields    []RequestField `json:"fields"`
+}
+
+// A RequestField is one field of a request. It is to be written as float64.
+type RequestField struct {
+	ID        string `json:"id"`
+	Operation string `json:"operation"`
+}
+
+// Request returns the output to ask for, which depends on the run's version and switches.
+func (a *Audit) Request() *Request {
+	asked := a.run.Request
+	r := &Request{
+		Version: asked.Version, Notes: slices.Clone(asked.Notes), Warnings: a.Warnings(), Provenance: a.Provenance(),
+	}
+	for _, f := range asked.Files {
+		file := RequestFile{ID: f.ID, Suffix: f.Suffix, Frequency: f.Frequency}
+		for _, requested := range f.Fields {
+			file.Fields = append(file.Fields, RequestField{ID: requested.ID, Operation: requested.Operation})
+		}
+		r.Files = append(r.Files, file)
+	}
+	return r
+}

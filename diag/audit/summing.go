@@ -1,0 +1,175 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// extras is what is wanted of a series beyond the budget of the whole ocean.
+type extras struct {
+	parts   bool             // the regions and layers of the settings
+	eachMap func(*Map) error // may be nil
+	// forReport asks for a profile of the whole ocean. Only the first and the last record are
+	// then mapped, and without layers.
+	forReport bool
+}
+
+// A seriesSummer makes a summedSeries.
+type seriesSummer struct {
+	*summedSeries
+	summer *integrate.Summer
+	mapper *contentMapper // nil unless maps are wanted
+
+	hasWarnedOfOverlap bool
+}
+
+// newSummedSeries returns a series that has its basin, but no totals yet.
+func newSummedSeries(summer *integrate.Summer, run *ocean.Run, series *ocean.Series) (*summedSeries, error) {
+	basin, err := summer.WholeBasin(series.Mesh)
+	return &summedSeries{Series: series, run: run, basin: basin}, err
+}
+
+func sumSeries(
+	ctx context.Context, summer *integrate.Summer, run *ocean.Run, series *ocean.Series, wanted extras,
+) (*summedSeries, error) {
+	s, err := newSummedSeries(summer, run, series)
+	if err != nil {
+		return nil, err
+	}
+	w := &seriesSummer{summedSeries: s, summer: summer}
+	if err := w.sumStates(ctx, wanted); err != nil {
+		return nil, err
+	}
+	s.inflows, err = summer.Terms(ctx, s.basin, s.Terms)
+	if err != nil {
+		return nil, err
+	}
+	s.measureFluxChanges()
+	for n, p := range s.points {
+		if p.state.Budget == nil {
+			continue
+		}
+		if err := w.sumInitialState(ctx, n); err != nil {
+			return nil, err
+		}
+	}
+	s.warnOfVolumes()
+	s.warnOfGaps()
+	return s, sumRegionFlows(ctx, summer, s)
+}
+
+func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
+	hasInputs := w.Terms != nil || slices.ContainsFunc(w.States, func(s *ocean.State) bool { return s.Budget != nil })
+	want := integrate.Want{
+		Linear: w.Linear, CheckMask: true, Rounding: hasInputs,
+		// The columns bound the covariance of tracer and thickness, which plain means miss.
+		Columns: hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,
+	}
+	if wanted.parts || wanted.eachMap != nil {
+		division, err := w.summer.Divide(ctx, w.Series, wanted.forReport)
+		if err != nil {
+			return err
+		}
+		w.division, want.Parts = division, division
+	}
+	if wanted.eachMap != nil {
+		want.Mapped, want.MapEndsOnly = w.division.Asked, wanted.forReport
+		if wanted.forReport {
+			want.Mapped = want.Mapped[:1]
+		}
+		mapper, err := newContentMapper(w.summedSeries, want.Mapped, wanted.eachMap)
+		if err != nil {
+			return err
+		}
+		w.mapper = mapper
+	}
+	err := w.summer.States(ctx, w.basin, w.States, want, func(n int, totals *integrate.Totals) error {
+		return w.add(newPoint(w.States[n], totals))
+	})
+	if err == nil {
+		w.points[len(w.points)-1].Columns = nil
+	}
+	return err
+}
+
+// add appends a point, unless the last one is the same state again. A point keeps its planes
+// only for as long as they are needed.
+func (w *seriesSummer) add(p *point) error {
+	if n := len(w.points); n > 0 {
+		last := w.points[n-1]
+		if last.time == p.time {
+			return w.checkOverlap(last, p)
+		}
+		if p.Columns != nil {
+			w.boundCovariance(last, p)
+		}
+		last.Columns = nil
+	}
+	w.points = append(w.points, p)
+	if p.Maps == nil {
+		return nil
+	}
+	err := w.mapper.handOver(p)
+	p.Maps = nil
+	return err
+}
+
+// checkOverlap makes sure that two states of one time are the same. It warns of the first such pair.
+func (w *seriesSummer) checkOverlap(a, b *point) error {
+	if !a.Exact.Equal(b.Exact) || a.state.Period != b.state.Period {
+		return fmt.Errorf("%s and %s overlap: both hold %s of the series %s, with different values; "+
+			"move the stale file away, or name the files of one run",
+			a.state.Path(), b.state.Path(), w.Date(b.time), w.Name)
+	}
+	if !w.hasWarnedOfOverlap {
+		w.warn("%s: %s and %s overlap, with the same values; each time is counted once",
+			w.Name, a.state.Path(), b.state.Path())
+	}
+	w.hasWarnedOfOverlap = true
+	return nil
+}
+
+// sumInitialState sums the initial state of restart n, and settles when it was.
+func (w *seriesSummer) sumInitialState(ctx context.Context, n int) error {
+	p := w.points[n]
+	budget := p.state.Budget
+	want := integrate.Want{Linear: w.Linear, Rounding: true}
+	err := w.summer.States(ctx, w.basin, []*ocean.State{budget.Initial}, want, func(_ int, t *integrate.Totals) error {
+		p.initial = newPoint(budget.Initial, t)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	p.inputs = budget.Inputs
+	timeOf := func(step int) calendar.Time {
+		return p.time - calendar.Seconds(float64(float64(p.step-step)*budget.StepSeconds))
+	}
+	initial := p.initial
+	initial.step = budget.Earliest
+	initial.time, initial.latest = timeOf(budget.Earliest), timeOf(budget.Latest)
+
+	if n > 0 {
+		switch previous := w.points[n-1]; {
+		case previous.initial != nil && previous.initial.Exact.Equal(initial.Exact): // The budget goes on.
+			p.initial = previous.initial
+			return nil
+		case previous.resembles(initial): // It began anew, from the restart before.
+			initial.step = previous.step
+			initial.time, initial.latest = previous.time, previous.time
+			return nil
+		case budget.Assumed || initial.latest < previous.time && previous.initial != nil:
+			initial.latest = timeOf(p.step - 1) // It began anew, at some step that the files do not show.
+		}
+	}
+	if initial.time != initial.latest {
+		initial.step = ocean.NoStep
+	}
+	w.warnOfBudgetStart(p)
+	return nil
+}

@@ -1,0 +1,131 @@
+package audit
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
+
+// This file bounds the errors that come of not having the state at the very times
+// between which the fluxes are known, and those of storage in a part of the ocean.
+
+// totalInflow returns the summed rate of a quantity's terms, from the last record of each in a period.
+func (s *summedSeries) totalInflow(q *ocean.Quantity, p field.Period) (total float64) {
+	for _, inflow := range s.inflows {
+		if inflow.Term.Quantity != q {
+			continue
+		}
+		if records := inflow.During(p); len(records) > 0 {
+			total += records[len(records)-1].Rate.Hi
+		}
+	}
+	return total
+}
+
+// measureFluxChanges finds dF, the largest change between neighbouring records of the total
+// flux. Two records alone may lie on either side of a turning point. So if they differ at
+// all, dF is at least a quarter of the flux.
+func (s *summedSeries) measureFluxChanges() {
+	s.fluxChanges = make([]float64, len(s.Quantities))
+	for _, inflow := range s.inflows {
+		q, records := inflow.Term.Quantity, inflow.Records
+		largest := &s.fluxChanges[q.Index]
+		if len(records) == 2 && records[0].Rate != records[1].Rate {
+			*largest = max(*largest, math.Abs(records[1].Rate.Hi)/4)
+		}
+		for n := 1; n < len(records); n++ {
+			if before, after := records[n-1].Period, records[n].Period; after.Start-before.End <= integrate.Slack {
+				*largest = max(*largest, math.Abs(s.totalInflow(q, after)-s.totalInflow(q, before)))
+			}
+		}
+	}
+}
+
+// meansError bounds, as an amount, what comes of taking means for the states at the middles
+// of their periods P. The errors of the records in between cancel, so only the two ends count:
+//
+//	dF/2 (P_from + P_to)/2
+func (s *summedSeries) meansError(in interval, q *ocean.Quantity) float64 {
+	if !s.Sampling.IsMean() {
+		return 0
+	}
+	// Fluxes that are written more often than the states change less from one record to the next.
+	recordsPerState := 1
+	for _, inflow := range inflowsOf(q, s.inflows) {
+		recordsPerState = max(recordsPerState, len(inflow.During(in.to.state.Period)))
+	}
+	change := float64(s.fluxChanges[q.Index] * float64(recordsPerState))
+	return change / 2 * (in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 2
+}
+
+// earlyError bounds what the flux brings in the step dt by which each end is early. That is
+// 2 dF dt. Over a longer span, the flux's change from end to end counts too.
+func (s *summedSeries) earlyError(in interval, q *ocean.Quantity) float64 {
+	if !s.Early {
+		return 0
+	}
+	fluxBefore := func(p *point) float64 { return s.totalInflow(q, field.Period{Start: p.time - 1, End: p.time}) }
+	change := s.fluxChanges[q.Index]
+	furtherChange := max(0, math.Abs(fluxBefore(in.to)-fluxBefore(in.from))-change)
+	dt := s.StepSeconds
+	if dt == 0 { // A step is at most the time between two records.
+		dt = (s.points[1].time - s.points[0].time).Seconds()
+	}
+	return (float64(2*change) + furtherChange) * dt
+}
+
+// boundCovariance bounds, for two neighbouring plain means, what the product of the mean
+// thickness and the mean tracer misses of the mean content. It takes a column's depth and
+// mean tracer to vary within a record by no more than they do from one record to the next:
+//
+//	sum(A |change in depth| |change in the column's mean tracer|)
+func (s *summedSeries) boundCovariance(p, next *point) {
+	from, to := p.Columns, next.Columns
+	for _, q := range s.Quantities.WithTracers() {
+		if !s.Has(q) {
+			continue
+		}
+		before, after := from.Amounts[q.Index], to.Amounts[q.Index]
+		var total mpp.Exact
+		for c, wet := range s.Mesh.Surface.Packed(0) {
+			if wet != 0 {
+				tracerChange := after[c]/to.Depth[c] - before[c]/from.Depth[c]
+				total.Add(s.Mesh.Area.Data[c] * math.Abs(tracerChange*(to.Depth[c]-from.Depth[c])))
+			}
+		}
+		next.covariance[q.Index] = total.Float64()
+		p.covariance[q.Index] = max(p.covariance[q.Index], next.covariance[q.Index])
+	}
+}
+
+// misplacedSeconds returns for how long the inflow of a column or of a region may be put
+// on the wrong side of an interval's ends.
+func (s *summedSeries) misplacedSeconds(in interval) (seconds float64) {
+	if s.Sampling.IsMean() {
+		seconds += float64((in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 4)
+	}
+	if s.Early {
+		seconds += float64(2 * cmp.Or(s.StepSeconds, in.seconds()))
+	}
+	return seconds
+}
+
+// worstRounding returns a function that bounds what storage can have done to the amount of a tracer
+// in some volume of a point's water. That is half a unit in the last place of both factors, in every cell.
+func (p *point) worstRounding(q *ocean.Quantity) func(amount, volume float64) float64 {
+	precision := p.state.Tracers.Of(q).Precision()
+	relative := 0x1p-52
+	if p.rounding(q).Worst > 0 || precision.Single {
+		relative = 0x1p-23
+	}
+	// Negative values, and a shift, make the sum of the stored magnitudes larger than the amount.
+	excess := float64(2*q.Tracer.BelowZero) + math.Abs(precision.Shift)
+	return func(amount, volume float64) float64 {
+		magnitude := math.Abs(amount) + float64(volume*excess)
+		return float64(relative*magnitude) + float64(volume*precision.Step/2)
+	}
+}

@@ -1,0 +1,221 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// A judgedSeries is the judgements on one quantity in one series.
+type judgedSeries struct {
+	*summedSeries
+	quantity           *ocean.Quantity
+	tolerance          float64
+	byInterval, bySpan []*Judgement
+}
+
+// judgeSeries judges each interval, and each span. See [SeriesCheck].
+func judgeSeries(s *summedSeries, q *ocean.Quantity, tolerance float64) *judgedSeries {
+	j := &judgedSeries{summedSeries: s, quantity: q, tolerance: tolerance}
+	if !s.Has(q) {
+		return j
+	}
+	for _, in := range s.intervals() {
+		j.byInterval = append(j.byInterval, j.judge(in))
+	}
+	for rest := j.byInterval; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].continues(rest[n-1]) {
+			n++
+		}
+		j.bySpan = append(j.bySpan, j.judge(interval{rest[0].ends.from, rest[n-1].ends.to}))
+		rest = rest[n:]
+	}
+	return j
+}
+
+// continues reports whether an interval belongs to the same span as the one before it.
+func (j *Judgement) continues(before *Judgement) bool {
+	return j.ends.from == before.ends.to && slices.Equal(j.Gaps, before.Gaps) && before.ends.hasKnownStart()
+}
+
+// judge leaves an interval undecided if its inputs may not be complete.
+func (s *judgedSeries) judge(in interval) *Judgement {
+	j := &Judgement{
+		Quantity: s.quantity.Name, Interval: s.describe(in), Balance: s.balance(in, s.quantity),
+		Verdict: hsb.Undecided, ends: in,
+	}
+	if len(j.Gaps) == 0 {
+		j.Verdict = s.verdictIfComplete(j)
+	}
+	return j
+}
+
+// verdictIfComplete is the verdict that a judgement would have, if its inputs were known to be complete.
+func (s *judgedSeries) verdictIfComplete(j *Judgement) hsb.Verdict {
+	return hsb.Judge(j.Residual, j.Uncertainty, s.tolerance)
+}
+
+func (s *judgedSeries) judgements() []*Judgement { return slices.Concat(s.byInterval, s.bySpan) }
+
+// verdictOn fails if any interval or span fails. It passes if those that pass reach from the
+// first record to the last. Otherwise it also returns the first stretch of time that none covers.
+func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Period) {
+	first, last := calendar.Time(math.MaxInt64), calendar.Time(math.MinInt64)
+	var passed []field.Period
+	for _, s := range all {
+		for _, j := range s.judgements() {
+			switch j.Verdict {
+			case hsb.Fail:
+				return hsb.Fail, field.Period{}
+			case hsb.Pass:
+				passed = append(passed, j.ends.period())
+			}
+			if s.Sampling == ocean.Restart { // Its budget may start before its first record.
+				first = min(first, j.ends.from.time)
+			}
+		}
+		if s.Dated { // A first mean counts as reached anywhere in its period.
+			first = min(first, s.points[0].state.Period.End)
+			last = max(last, s.points[len(s.points)-1].time)
+		}
+	}
+	slices.SortFunc(passed, func(a, b field.Period) int { return cmp.Compare(a.Start, b.Start) })
+	reached := first
+	for _, p := range passed {
+		if p.Start > reached+integrate.Slack {
+			return hsb.Undecided, field.Period{Start: reached, End: p.Start}
+		}
+		reached = max(reached, p.End)
+	}
+	if passed == nil || reached < last-integrate.Slack {
+		return hsb.Undecided, field.Period{Start: reached, End: last}
+	}
+	return hsb.Pass, field.Period{}
+}
+
+// conclude gives the verdict on one quantity from all series, but without its causes.
+func conclude(all []*judgedSeries) QuantityCheck {
+	q, tolerance := all[0].quantity, all[0].tolerance
+	verdict, uncovered := verdictOn(all...)
+	c := QuantityCheck{
+		Quantity: q.Name, Verdict: verdict, Units: q.Rate.Units.Text(), Tolerance: tolerance, Missing: []Gap{},
+	}
+	var failures, spans []*Judgement
+	for _, s := range all {
+		spans = append(spans, s.bySpan...)
+		for _, j := range s.judgements() {
+			if j.Verdict == hsb.Fail {
+				failures = append(failures, j)
+			}
+		}
+	}
+	if len(failures) > 0 {
+		c.FirstFailure = slices.MinFunc(failures, compareFailures)
+	}
+	if len(spans) > 0 {
+		c.Span = slices.MinFunc(spans, c.compareSpans)
+	}
+	if verdict == hsb.Undecided {
+		c.Missing = whatWouldDecide(all, uncovered)
+	}
+	return c
+}
+
+// compareFailures puts first the one that ends first, then the shorter, and then the one with more terms.
+func compareFailures(a, b *Judgement) int {
+	return cmp.Or(
+		cmp.Compare(a.ends.to.time, b.ends.to.time),
+		cmp.Compare(b.ends.from.time, a.ends.from.time),
+		cmp.Compare(len(b.Inputs), len(a.Inputs)),
+	)
+}
+
+// compareSpans puts first the span that says more about the verdict. Of two that are sharp
+// enough that is the longer, and of two that are not it is the sharper.
+func (c *QuantityCheck) compareSpans(a, b *Judgement) int {
+	weaknesses := func(j *Judgement) []bool { // The gravest comes first.
+		return []bool{j.Verdict != c.Verdict, len(j.Inputs) == 0, len(j.Gaps) > 0, j.Uncertainty > c.Tolerance}
+	}
+	ofB := weaknesses(b)
+	for n, aIsWeak := range weaknesses(a) {
+		switch {
+		case aIsWeak && !ofB[n]:
+			return 1
+		case !aIsWeak && ofB[n]:
+			return -1
+		}
+	}
+	if a.Uncertainty > c.Tolerance {
+		return cmp.Compare(a.Uncertainty, b.Uncertainty)
+	}
+	return cmp.Compare(b.ends.seconds(), a.ends.seconds())
+}
+
+// whatWouldDecide lists what each series lacks, for a verdict that is undecided.
+func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
+	for _, s := range all {
+		if verdict, _ := verdictOn(s); verdict == hsb.Pass {
+			gaps = appendNew(gaps, Gap{
+				Term: "time",
+				Why: fmt.Sprintf("%s passes, but nothing that passes covers %s to %s",
+					s.Name, s.Date(uncovered.Start), s.Date(uncovered.End)),
+				Remedy: "add files for that time, or judge that series alone with --from " + s.Name,
+			})
+			continue
+		}
+		gaps = appendNew(gaps, gapsOf(s.Gaps.Of(s.quantity))...)
+		if len(s.byInterval) == 0 && s.Sampling != ocean.Restart {
+			gaps = appendNew(gaps, limitsOf(s.Series, s.run.Advice, false)...)
+		}
+		for _, j := range s.byInterval {
+			gaps = appendNew(gaps, j.Gaps...)
+			if len(j.Inputs) > 0 && s.verdictIfComplete(j) == hsb.Undecided {
+				gaps = appendNew(gaps, s.uncertaintySources(j)...)
+			}
+		}
+	}
+	if gaps == nil {
+		gaps = []Gap{{
+			Term: "time", Why: "the intervals that pass do not reach from the first record to the last",
+			Remedy: "add the missing files",
+		}}
+	}
+	return gaps
+}
+
+// uncertaintySources names the parts of an uncertainty that are large enough to keep a verdict undecided.
+func (s *judgedSeries) uncertaintySources(j *Judgement) (gaps []Gap) {
+	parts, advice := j.Parts, s.run.Advice
+	large := min(s.tolerance, j.Uncertainty) / 4
+	if parts.Means+parts.Covariance > large {
+		gaps = append(gaps, meansGap(advice))
+	}
+	if parts.Early > large {
+		gaps = append(gaps, earlyGap(advice))
+	}
+	if parts.Start > large {
+		gaps = append(gaps, Gap{
+			Term: "budget-start", Why: "nothing says when the restarts' budget began",
+			Remedy: "set the step (budget-start: N)",
+		})
+	}
+	if parts.Rounding <= large {
+		return gaps
+	}
+	isRounded := func(inflow *integrate.Inflow) bool { return inflow.Records[0].Rounding > 0 }
+	if j.ends.to.rounding(s.quantity).Worst > 0 || slices.ContainsFunc(s.inflows, isRounded) {
+		return append(gaps, roundingGap(advice))
+	}
+	return append(gaps, Gap{
+		Term: "tolerance", Why: "the residual is within float64's round-off of the tolerance",
+		Remedy: "choose another --" + s.quantity.Name + "-tol",
+	})
+}
