@@ -1,0 +1,4 @@
+package audit
+
+// OpenWithCatalog is Open for formats and models that only a test knows.
+var OpenWithCatalog = open
