@@ -16,12 +16,12 @@ import (
 func eachGoFile(t *testing.T, visit func(path string, file *ast.File, positions *token.FileSet)) {
 	t.Helper()
 	count := 0
-	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		relative := strings.TrimPrefix(filepath.ToSlash(path), root)
 		switch {
 		case err != nil:
 			return err
-		case slices.Contains([]string{".git", "bin", "build", "dist"}, relative):
+		case entry.IsDir() && slices.Contains([]string{".git", "bin", "build", "dist"}, relative):
 			return fs.SkipDir
 		case !strings.HasSuffix(path, ".go"):
 			return nil
@@ -52,7 +52,10 @@ var releasedModelNames = map[string]*regexp.Regexp{
 	"diag/hsb/":             regexp.MustCompile(`^NEMO$`),
 	"internal/command/":     regexp.MustCompile(`^NEMO$`),
 	"diag/audit/request.go": regexp.MustCompile(`nemo_version`),
+	"diag/hsb/origin.go":    regexp.MustCompile(`^"hsb: .*NEMO's`), // the errors of resuming from its restart
 	"cmd/hsbdiag/":          regexp.MustCompile(`(?i)xios`),
+	"cmd/hsbdiag/flags.go":  regexp.MustCompile(`help:`),
+	"cmd/hsbdiag/help.go":   regexp.MustCompile(`NEMO(-like| run)`),
 }
 
 func TestOnlyTheirOwnPackagesNameModels(t *testing.T) {
