@@ -132,6 +132,7 @@ func mergeNames(table, more []Row) []Row {
 			continue
 		}
 		table[at].Names = append(table[at].Names, row.Names...)
+		table[at].StandardNames = slices.Concat(table[at].StandardNames, row.StandardNames)
 	}
 	return table
 }

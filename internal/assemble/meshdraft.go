@@ -104,6 +104,10 @@ func (d *MeshDraft) Finish() (*ocean.Mesh, error) {
 	if err := d.checkAreas(); err != nil {
 		return nil, err
 	}
+	if d.RestErr == nil && !d.Rest.Cells.Present() && d.Rest.Profile == nil {
+		d.RestErr = fmt.Errorf("%s: the mesh has no cell thickness; add the file that has one, or, %s",
+			d.Name, Thickness.Remedy())
+	}
 	d.In.Run.Meshes = append(d.In.Run.Meshes, d.Mesh)
 	return d.Mesh, nil
 }

@@ -42,6 +42,7 @@ type Model struct {
 	// Sort says what a dataset is for. The reason is only needed for one that is [Skipped].
 	Sort func(in *Input, d *Dataset) (use Use, reason string)
 	// Restarts groups the datasets that Sort took for restarts. It sets Read in each stream.
+	// It is required if Sort may return [AsRestart].
 	Restarts func(in *Input, sets []*Dataset) []*Stream
 
 	// Mesh returns the mesh of a series. With a nil lead it returns the best mesh among

@@ -32,6 +32,9 @@ func Open(ctx context.Context, paths []string, o Options) (*ocean.Run, error) {
 	if err := o.Settings.Validate(); err != nil {
 		return nil, err
 	}
+	if err := o.Catalog.check(); err != nil {
+		return nil, err
+	}
 	threads, err := team.Threads(o.Comm)
 	if err != nil {
 		return nil, err

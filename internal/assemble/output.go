@@ -83,6 +83,9 @@ func (o *Output) findMesh() error {
 	if err != nil {
 		return err
 	}
+	if m == nil {
+		return fmt.Errorf("%s: there is no mesh for it; give one with --mesh", lead.Set.Label())
+	}
 	o.Series.Mesh = m
 	o.Fitter = NewFitter(o.In, m)
 	for _, state := range states {

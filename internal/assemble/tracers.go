@@ -142,7 +142,7 @@ func (t tracerFinder) attach(q *ocean.Quantity, records []Record) error {
 	if records == nil {
 		return nil
 	}
-	if isLead := records[0].Var == t.Leads[0].Var; isLead {
+	if isLead := slices.Equal(records, t.Leads); isLead {
 		for n, state := range t.Series.States {
 			state.Tracers.Set(q, t.use(records[n]))
 		}

@@ -55,7 +55,8 @@ func lastRecords(in *Input, s *ocean.Series) (neverZero, seldomZero []lastTwo) {
 		seldomZero = append(seldomZero, lastTwo{before.SSH, last.SSH})
 	}
 	for _, term := range s.Terms {
-		if n := len(term.Records); n > 1 && in.Names.byRole[Role(term.Role)].SeldomZero {
+		row := in.Names.byRole[Role(term.Role)] // A term that the model has added itself may have none.
+		if n := len(term.Records); n > 1 && row != nil && row.SeldomZero {
 			seldomZero = append(seldomZero, lastTwo{term.Records[n-2].Field, term.Records[n-1].Field})
 		}
 	}

@@ -24,7 +24,7 @@ func (v *Vocabulary) InUsualUnits(role Role, f field.Field) (field.Field, error)
 func (v *Vocabulary) unitFactor(role Role, variable *field.Variable) (float64, error) {
 	row, label := v.byRole[role], v.Units(role, variable)
 	habit := v.model.Habits[variable.Name]
-	if label == "" || row.Units == nil {
+	if label == "" || row == nil || row.Units == nil {
 		return cmp.Or(habit.Factor, 1), nil
 	}
 	factor, known := row.Units.Factor(label)

@@ -84,11 +84,15 @@ const (
 	radiansPerDegree = math.Pi / 180
 )
 
+// sine returns the sine of a latitude [degrees]. A latitude beyond a pole counts as that pole.
+func sine(latitude float64) float64 {
+	return steady.Sin(max(-90, min(latitude, 90)) * radiansPerDegree)
+}
+
 // areaOnSphere returns the area of each cell of a regular grid [m2]:
 //
 //	R^2 (lon1 - lon0) (sin lat1 - sin lat0)
 func areaOnSphere(lon, lat *field.Scale) domain.Field[float64] {
-	sine := func(latitude float64) float64 { return steady.Sin(max(-90, min(latitude, 90)) * radiansPerDegree) }
 	area := domain.NewField(domain.Grid{Nx: len(lon.Centres), Ny: len(lat.Centres), Nz: 1}, 0.0)
 	for j := range area.Ny {
 		south, north := lat.Edges(j)
