@@ -2,6 +2,7 @@ package ocean
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -23,7 +24,8 @@ func (u Units) Text() string {
 	}
 	var text strings.Builder
 	for n, factor := range strings.Fields(strings.ReplaceAll(string(u), "Julian_year", "yr")) {
-		symbol, power, divides := strings.Cut(factor, "-")
+		symbol, power, hasMinus := strings.Cut(factor, "-")
+		divides := hasMinus && !unicode.IsDigit(rune(factor[0])) // The minus in a number such as 1e-6 is no division.
 		switch {
 		case divides && power == "1":
 			text.WriteString("/" + symbol)
