@@ -2,13 +2,15 @@ package memory
 
 import (
 	"fmt"
+	"sync"
 	"sync/atomic"
 )
 
 // An Account keeps count of the memory that one run has set aside for arrays that
 // stay. The zero value has nothing reserved. It is safe for concurrent use.
 type Account struct {
-	reserved atomic.Int64 // [bytes]
+	reserved  atomic.Int64 // [bytes]
+	reserving sync.Mutex   // keeps two goroutines from taking the same room
 }
 
 // Room returns what the run may use beside that which it has reserved [bytes].
@@ -26,6 +28,8 @@ func (a *Account) Check(bytes float64) error {
 
 // Reserve takes some bytes out of the room. If they do not fit, it returns the error of [Account.Check].
 func (a *Account) Reserve(bytes int) error {
+	a.reserving.Lock()
+	defer a.reserving.Unlock()
 	if err := a.Check(float64(bytes)); err != nil {
 		return err
 	}
