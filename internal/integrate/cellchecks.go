@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -120,21 +121,24 @@ func (j *stateJob) judgeNotes(c Contents) error {
 	tracerOf := func(n *note) field.Field { return j.state.Tracers[n.Quantity] }
 	locate := func(n *note) string { return tracerOf(n).Locate(int(n.I), int(n.J), int(n.K)) }
 	mean := func(q *ocean.Quantity) float64 { return c.Of(q).Cells.Hi / c.Volume.Cells.Hi }
+	isZero := func(q *ocean.Quantity) bool { return c.Of(q).Cells.Hi == 0 }
 	first := j.pairs[0]
 
 	// In a lake, 0 may be a real value of both.
 	if zero := notes[zeroInWater]; zero != nil {
 		if q := s.run.Quantities[zero.Quantity]; mean(q) > q.Tracer.SeaWater.Least {
+			tracers := j.tracers()
+			partner := tracers[slices.Index(tracers, q)-1] // Only the second tracer of a pair is noted.
 			return fmt.Errorf("%s holds 0, as does the %s, which is how %s writes land; "+
 				"so the mesh %s does not fit it. Give this run's with --mesh",
-				locate(zero), first.quantities[0].Tracer.Name, s.run.Advice.Model, mesh)
+				locate(zero), partner.Tracer.Name, s.run.Advice.Model, mesh)
 		}
 	}
 	if stranded := notes[seaWaterOnLand]; stranded != nil && notes[blankLand] != nil {
 		s.warn("%s: variable %s has sea water in cells that the mesh %s has as land, and they are left out; "+
 			"check that the mesh is this run's (--mesh)", tracerOf(stranded).Path(), tracerOf(stranded).Name(), mesh)
 	}
-	if len(first.quantities) == 2 && mean(first.quantities[0]) == 0 && mean(first.quantities[1]) == 0 {
+	if len(first.quantities) == 2 && isZero(first.quantities[0]) && isZero(first.quantities[1]) {
 		s.warn("%s: variables %s and %s are 0 all through a record; check that the model finished writing the file",
 			j.state.Path(), first.fields[0].Name(), first.fields[1].Name())
 	}

@@ -29,7 +29,7 @@ type pairBand[F domain.Float] struct {
 	sums    [numContentSums]mpp.Exact
 
 	// Each of these is nil unless it is needed.
-	top     [2][]F // the tracers in the first wet cell of each column
+	top     [2][]F // each tracer in the first wet cell of each column
 	sampler *sampler
 	staged  *kernel.StagedSums
 	parts   *partBand
@@ -64,18 +64,15 @@ func beginStateBand[F domain.Float](
 
 func (b *stateBand[F]) beginPair(r *field.Reader, p *pairBand[F], sub *subdomain) error {
 	j, columns := b.job, b.work.box.Columns()
-	storesSurfaceLayer := false
 	for lane, q := range p.quantities {
 		if f := j.state.SurfaceTracers.Of(q); f.Present() {
-			storesSurfaceLayer = true
 			values := field.Buffer[float64](r, field.Scratch, columns)
 			if err := b.sumPlane(r, p, f, values, sumSurfaceFirst+lane); err != nil {
 				return err
 			}
+		} else if j.want.Linear && b.ssh != nil {
+			p.top[lane] = make([]F, columns)
 		}
-	}
-	if j.want.Linear && b.ssh != nil && !storesSurfaceLayer {
-		p.top = [2][]F{make([]F, columns), make([]F, columns)}
 	}
 	if p.sketch != nil {
 		p.sampler = p.sketch.newSampler(b.work, p.tally)
@@ -134,9 +131,10 @@ func (b *stateBand[F]) addToPair(r *field.Reader, p *pairBand[F], slab kernel.Sl
 	if b.job.want.CheckMask {
 		checkMask(b.job, p.tracerPair, b.work.box, slab)
 	}
-	if p.top[0] != nil {
-		kernel.GatherTop(&b.work.block, p.top[0], slab.Temperature, slab.Stride, slab.First, slab.Levels)
-		kernel.GatherTop(&b.work.block, p.top[1], slab.Salinity, slab.Stride, slab.First, slab.Levels)
+	for lane, values := range [2][]F{slab.Temperature, slab.Salinity} {
+		if p.top[lane] != nil {
+			kernel.GatherTop(&b.work.block, p.top[lane], values, slab.Stride, slab.First, slab.Levels)
+		}
 	}
 	if p.sampler != nil {
 		sample(p.sampler, slab)
@@ -203,7 +201,7 @@ func (b *stateBand[F]) endCells(p *pairBand[F]) {
 // of each region under any.
 func (b *stateBand[F]) addSurfaceLayer(r *field.Reader, p *pairBand[F]) {
 	byRegion := b.ssh != nil && p.parts != nil && len(p.parts.division.Regions) > 1
-	if p.top[0] == nil && !byRegion {
+	if p.top[0] == nil && p.top[1] == nil && !byRegion {
 		return
 	}
 	var tracers [2][]float64
