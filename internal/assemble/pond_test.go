@@ -133,7 +133,8 @@ func pondFile(variables string, days ...float64) *testfiles.File {
 		dims, method := time, "time: mean"
 		switch name {
 		case "warmth", "old_warmth", "brine", "height", "bulk", "dye":
-			dims, method = append(time, store.Dim{Name: "z", Len: pondGrid.Nz}), "time: point"
+			dims = append(dims, store.Dim{Name: "z", Len: pondGrid.Nz})
+			method = "time: point"
 		case "surface":
 			method = "time: point"
 		}

@@ -28,7 +28,7 @@ func (h *Header) fact() team.Fact {
 
 // checkRanksSeeOneRun makes sure that all ranks have found the same run, since each
 // trusts the others' sums to be of the records that it knows.
-func checkRanksSeeOneRun(in *Input, files []team.Fact) error {
+func checkRanksSeeOneRun(in *Input, facts []team.Fact) error {
 	if in.Run.Comm.Size() == 1 {
 		return nil
 	}
@@ -38,7 +38,7 @@ func checkRanksSeeOneRun(in *Input, files []team.Fact) error {
 	if err != nil {
 		return err
 	}
-	facts := append(files,
+	facts = append(facts,
 		team.Fact{Name: "the settings", Value: string(text)},
 		team.Fact{Name: "the " + in.Model.Advice.Parameters + "s", Value: fmt.Sprint(*in.Setup)},
 	)

@@ -91,7 +91,7 @@ func secondsIn(attrs store.Attrs, name string) float64 {
 }
 
 // timeNames chooses among the three time coordinates of an XIOS file. Its time_counter may
-// belong to other variables or hold nothing, and its time_centered is not that of snapshots.
+// belong to other variables or hold nothing, and its centred time is not that of snapshots.
 func timeNames(attrs store.Attrs, hasTimeDimension bool) []string {
 	switch {
 	case attrs.Text("online_operation") == "instant":
