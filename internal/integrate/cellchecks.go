@@ -94,13 +94,13 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 			column, at := m.Index(box.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()
 			wet, interior := job.basin.mask.Packed(k)[column:], m.Interior.Packed(0)[column:]
 			for i, x := range slab.Salinity[at:][:box.Nx()] {
-				switch {
+				switch isSeaWater := x > least && x < most; {
 				case wet[i]&bit != 0:
 					if x == 0 && zero == nil && slab.Temperature[at+i] == storedZero {
 						zero = newNote(zeroInWater, box.I0+i, j, k, q, 0)
 					}
 				case interior[i] == 0:
-				case slab.Weighted || !(x > least && x < most):
+				case slab.Weighted || !isSeaWater:
 					if blank == nil {
 						blank = newNote(blankLand, box.I0+i, j, k, q, 0)
 					}

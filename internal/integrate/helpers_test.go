@@ -60,7 +60,12 @@ func newSea(t *testing.T, g domain.Grid) *sea {
 		}
 	}
 	s.Surface, s.Interior = s.Mask.Columns(), s.Topology.Interior(g)
-	s.Rest.Cells = s.newField(store.Float64, g, func(_, _, _ int) float64 { return 10 + 10*s.random.Float64() })
+	s.Rest.Cells = s.newField(store.Float64, g, func(i, _, _ int) float64 {
+		if i == 1 { // A shallow column can have as many levels as a deep one.
+			return 1 + s.random.Float64()
+		}
+		return 10 + 10*s.random.Float64()
+	})
 	return s
 }
 

@@ -78,6 +78,17 @@ func TestRoundingOfAUniformTracerIsThatOfOneValue(t *testing.T) {
 	}
 }
 
+func TestASampleOfALargeGridStandsForAllItsColumns(t *testing.T) {
+	s := newSea(t, wideGrid)
+	state := s.newState(store.Float64, nil)
+	state.Tracers.Set(s.tracers[0], s.randomField(store.Float32, s.Mask, 3, 3))
+	got := s.sum(layout{}, integrate.Want{Rounding: true}, state)
+	step, r := 0x1p-22*got.Volume.Cells.Hi, got.Rounding[0]
+	if !(math.Abs(r.Worst/(step/2)-1) < 0.1 && math.Abs(r.Variance/(step*step/12)-1) < 0.2) {
+		t.Errorf("got %+v for a step of %g", r, step)
+	}
+}
+
 func TestFloat64HasRoundingOnlyIfItWasFloat32Once(t *testing.T) {
 	s, want := newSea(t, smallGrid), integrate.Want{Rounding: true}
 	exact := s.newState(store.Float64, s.tracers)

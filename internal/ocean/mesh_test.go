@@ -47,7 +47,7 @@ func isWet(i, j, k int) bool         { return k < bottomAt(i, j) && (j != 2 || k
 func areaAt(i, j, _ int) float64     { return float64(30 + 7*i + j) }
 func storedAt(i, j, k int) float64   { return 1 + float64(i+5*j+20*k)/7 }
 func lastCellAt(i, j, _ int) float64 { return float64(1+i+j) / 11 }
-func seaLevelAt(i, j, _ int) float64 { return float64(i-j) / 3 }
+func seaLevelAt(i, j, _ int) float64 { return float64(1+7*i+3*j) / 0.3 }
 
 func restDepthAt(i, j int) (depth float64) {
 	for k := range grid.Nz {

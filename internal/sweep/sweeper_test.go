@@ -157,6 +157,27 @@ func TestEachChunkIsDecodedOnce(t *testing.T) {
 	}
 }
 
+func TestWithLittleRoomAChunkIsDecodedForEachStrip(t *testing.T) {
+	g := domain.Grid{Nx: 100, Ny: 200, Nz: 9}
+	s := newSource(t, g, 1, []int{1, 3, g.Ny, g.Nx})
+	m := machine{ranks: 1, threads: 2, room: 3 * memory.MiB}
+	checkSweep(t, m, g.Box(), domain.MaskWhere(g, func(_, _, _ int) bool { return true }), s)
+	if s.decoded[0] != 3 {
+		t.Errorf("there is room for the sums of a third of the grid, but the chunks are decoded %v times", s.decoded)
+	}
+}
+
+func TestAStepTakesWholeChunks(t *testing.T) {
+	g := domain.Grid{Nx: 4, Ny: 4, Nz: 100}
+	for levels := 1; levels < 10; levels++ {
+		pass := Pass{Fields: newSource(t, g, 1, []int{1, levels, 1, 1}).fields()}
+		plan := newSchedule(g.Box(), []Pass{pass}, chunkingOf(pass.Fields), 1, ampleRoom, false)
+		if plan.levels%levels != 0 {
+			t.Errorf("with %d levels in a chunk, a step takes %d", levels, plan.levels)
+		}
+	}
+}
+
 func TestLandAndRockAreNotDecoded(t *testing.T) {
 	g := domain.Grid{Nx: 64, Ny: 64, Nz: 6}
 	s := newSource(t, g, 1, []int{1, 1, 32, 64})
