@@ -37,7 +37,8 @@ func read(t *testing.T, name string) string {
 
 // tableRows returns the row of each package in the table of docs/architecture.md.
 func tableRows(t *testing.T) map[string]int {
-	table, _, _ := strings.Cut(read(t, "docs/architecture.md"), "\n## ")
+	_, section, _ := strings.Cut(read(t, "docs/architecture.md"), "\n## Packages\n")
+	table, _, _ := strings.Cut(section, "\n## ")
 	rows := map[string]int{}
 	for row, cell := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(table, -1) {
 		for _, name := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(cell, -1) {
