@@ -60,16 +60,18 @@ func (a *Audit) Review(ctx context.Context) (*Review, error) {
 	return r, err
 }
 
+// keepChangeMap keeps the figure of the last map that it is given.
+func (r *Review) keepChangeMap(m *Map) error {
+	r.ChangeMap = m.forFigure(KindContent, KindChange)
+	return nil
+}
+
 // reviewSeries fills in all that comes from the totals of the series.
 func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
 	longest := slices.MaxFunc(a.run.Series, func(x, y *ocean.Series) int { return len(x.States) - len(y.States) })
-	keepMap := func(m *Map) error {
-		r.ChangeMap = m.forFigure(KindContent, KindChange)
-		return nil
-	}
 	all, err := a.sumAll(ctx, func(s *ocean.Series) extras {
 		if s == longest {
-			return extras{parts: true, eachMap: keepMap, forReport: true}
+			return extras{parts: true, eachMap: r.keepChangeMap, forReport: true}
 		}
 		return extras{parts: asksForParts(a.settings)}
 	})
