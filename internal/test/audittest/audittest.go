@@ -12,20 +12,20 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-// NEMO's reference density [kg m-3] and heat capacity [J kg-1 K-1].
+// An audit uses these constants, which are NEMO's, unless it is given others.
 const (
-	Rho0 = 1026
-	Cp   = 3991.86795711963
+	Rho0 = 1026             // the reference density [kg m-3]
+	Cp   = 3991.86795711963 // the heat capacity [J kg-1 K-1]
 )
 
-// Open opens the run at the paths, with settings in YAML.
+// Open opens the run at the paths, with settings in YAML. The audit is closed when the test ends.
 func Open(t testing.TB, settings string, paths ...string) (*audit.Audit, error) {
 	t.Helper()
-	s, err := namelist.ParseSettings([]byte(settings))
+	parsed, err := namelist.ParseSettings([]byte(settings))
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := audit.Open(t.Context(), paths, audit.Options{Settings: s})
+	a, err := audit.Open(t.Context(), paths, audit.Options{Settings: parsed})
 	if err == nil {
 		t.Cleanup(a.Close)
 	}
@@ -46,11 +46,11 @@ func Try(t testing.TB, settings string, paths ...string) (*audit.Result, error) 
 // Run returns the results of a run that must have some.
 func Run(t testing.TB, settings string, paths ...string) *audit.Result {
 	t.Helper()
-	r, err := Try(t, settings, paths...)
+	result, err := Try(t, settings, paths...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return result
 }
 
 // Inspect describes a run that must be readable.
@@ -60,39 +60,42 @@ func Inspect(t testing.TB, settings string, paths ...string) *audit.Inspection {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := a.Inspect(t.Context())
+	inspection, err := a.Inspect(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return inspection
 }
 
 // Refused checks that a run fails, with a message that matches a pattern.
 func Refused(t testing.TB, pattern, settings string, paths ...string) {
 	t.Helper()
-	if r, err := Try(t, settings, paths...); err == nil {
-		t.Errorf("got %d records and the warnings %q, want an error like %q", len(r.Records), r.Warnings, pattern)
+	result, err := Try(t, settings, paths...)
+	if err == nil {
+		t.Errorf("got %d records and the warnings %q, want an error like %q",
+			len(result.Records), result.Warnings, pattern)
 	} else if !regexp.MustCompile(pattern).MatchString(err.Error()) {
 		t.Errorf("got the error %q, want one like %q", err, pattern)
 	}
 }
 
-// Warned checks that each pattern matches a warning, and each warning a pattern.
+// Warned checks that each pattern matches a warning, and that each warning matches a pattern.
 func Warned(t testing.TB, warnings []string, patterns ...string) {
 	t.Helper()
-	rest := slices.Clone(warnings)
+	unmatched := slices.Clone(warnings)
 	for _, pattern := range patterns {
 		matches := regexp.MustCompile(pattern).MatchString
-		if rest = slices.DeleteFunc(rest, matches); !slices.ContainsFunc(warnings, matches) {
+		unmatched = slices.DeleteFunc(unmatched, matches)
+		if !slices.ContainsFunc(warnings, matches) {
 			t.Errorf("no warning is like %q", pattern)
 		}
 	}
-	for _, w := range rest {
-		t.Errorf("needless warning: %s", w)
+	for _, warning := range unmatched {
+		t.Errorf("needless warning: %s", warning)
 	}
 }
 
-// Same checks that two lists of records are equal to the bit.
+// Same checks that two lists of records are equal to the bit, and are not empty.
 func Same(t testing.TB, got, want []audit.Record) {
 	t.Helper()
 	if len(got) != len(want) || len(got) == 0 {
@@ -105,17 +108,21 @@ func Same(t testing.TB, got, want []audit.Record) {
 	}
 }
 
-// Holds checks the contents of records, to a share of each. Three units in the
-// last place cover the sum, its rounding and the constants.
-func Holds(t testing.TB, records []audit.Record, want []testfiles.Integrals, share float64) {
+// Holds checks the volume, heat and salt of each record, to within a relative tolerance. It allows three
+// more units in the last place, for the sum, its rounding and the constants.
+func Holds(t testing.TB, records []audit.Record, want []testfiles.Integrals, tolerance float64) {
 	t.Helper()
 	if len(records) != len(want) {
 		t.Fatalf("got %d records, want %d", len(records), len(want))
 	}
-	for n, w := range want {
-		for key, x := range map[string]float64{audit.KeyVolume: w.Volume, audit.KeyHeat: w.Heat * (Rho0 * Cp), audit.KeySalt: w.Salt * (Rho0 * 1e-3)} {
-			if got := records[n].Values[key]; !testfiles.Near(got, x, share+3*0x1p-52) {
-				t.Errorf("record %d: %s is %.17g, want %.17g", n+1, key, got, x)
+	for n, integrals := range want {
+		for key, content := range map[string]float64{
+			audit.KeyVolume: integrals.Volume,
+			audit.KeyHeat:   integrals.Heat * (Rho0 * Cp),
+			audit.KeySalt:   integrals.Salt * (Rho0 * 1e-3),
+		} {
+			if got := records[n].Values[key]; !testfiles.Near(got, content, tolerance+3*0x1p-52) {
+				t.Errorf("record %d: %s is %.17g, want %.17g", n+1, key, got, content)
 			}
 		}
 	}

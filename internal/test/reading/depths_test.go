@@ -12,71 +12,93 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-// product is a regular grid with levels between 0, 100, 300, 700 and 1200 m, whose
-// columns are all alike. A cell with no thickness is dry.
-func product(timed bool, thickness ...float64) *testfiles.File {
-	f, axes := testfiles.New(), dims{{Name: "time", Len: 1}, {Name: "lev", Len: 4}, {Name: "lat", Len: 3}, {Name: "lon", Len: 4}}
+// regularGrid returns one record on a regular grid whose columns are all alike. Its levels lie between
+// 0, 100, 300, 700 and 1200 m, and have the given thicknesses [m]. A cell whose thickness is 0 or NaN is dry.
+func regularGrid(thicknesses ...float64) *file {
+	const columns = 3 * 4
+	f := testfiles.New()
+	axes := dims{{Name: "time", Len: 1}, {Name: "lev", Len: 4}, {Name: "lat", Len: 3}, {Name: "lon", Len: 4}}
 	f.Add("time", axes[:1], 15).Set("units", "days since 2000-01-01")
 	f.Add("lev", axes[1:2], 50, 200, 500, 950).Set("units", "m").Set("bounds", "lev_bnds")
 	f.Add("lev_bnds", dims{axes[1], {Name: "two", Len: 2}}, 0, 100, 100, 300, 300, 700, 700, 1200)
 	f.Add("lat", axes[2:3], 60.1, 60.2, 60.3).Retype(store.Float32)
 	f.Add("lon", axes[3:], 45, 135, 225, 315)
-	var e, tracer []float64
-	for _, x := range thickness {
-		e, tracer = append(e, slices.Repeat([]float64{x}, 12)...), append(tracer, slices.Repeat([]float64{4 + 0*(1/x)}, 12)...)
+	var cellThicknesses, temperatures []float64
+	for _, thickness := range thicknesses {
+		temperature := math.NaN()
+		if thickness > 0 {
+			temperature = 4
+		}
+		cellThicknesses = append(cellThicknesses, slices.Repeat([]float64{thickness}, columns)...)
+		temperatures = append(temperatures, slices.Repeat([]float64{temperature}, columns)...)
 	}
-	f.Add("thetao", axes, tracer...)
-	if !timed {
-		axes = axes[1:]
-	}
-	f.Add("thkcello", axes, e...).Set("units", "m")
+	f.Add("thetao", axes, temperatures...)
+	f.Add("thkcello", axes, cellThicknesses...).Set("units", "m")
 	return f
 }
 
+// fixedRegularGrid is regularGrid with a thickness that has no dimension of time.
+func fixedRegularGrid(thicknesses ...float64) *file {
+	f := regularGrid(thicknesses...)
+	thickness := f.Var("thkcello")
+	thickness.Dims = thickness.Dims[1:]
+	return f
+}
+
+// fullLevels are the thicknesses of a regularGrid that has no partial or dry cell [m].
+var fullLevels = []float64{100, 200, 400, 500}
+
 func TestLayersOfOtherModelsCountFromSeaLevel(t *testing.T) {
-	nan, whole := math.NaN(), []float64{100, 200, 400, 500}
+	nan := math.NaN()
 	for name, c := range map[string]struct {
-		file *testfiles.File
-		want [3]float64 // metres of water above 250, down to 1000, and below
+		file *file
+		want [3]float64 // the water above 250 m, from there to 1000 m, and below [m]
 	}{
-		"partial cell":          {product(true, 100, 200, 400, 200), [3]float64{250, 650, 0}},
-		"fixed partial cell":    {product(false, 100, 200, 400, 200), [3]float64{250, 650, 0}},
-		"ice with no thickness": {product(false, 0, 120, 400, 500), [3]float64{70, 750, 200}},
-		"ice as fill":           {product(true, nan, nan, 400, 500), [3]float64{0, 700, 200}},
-		"deep levels only":      {product(true, whole...).Slice("lev", 2, 4), [3]float64{0, 700, 200}},
-		"a level left out":      {product(true, whole...).Take("lev", 0, 1, 3).Drop("thkcello"), [3]float64{250, 350, 200}},
+		"partial cell":          {regularGrid(100, 200, 400, 200), [3]float64{250, 650, 0}},
+		"fixed partial cell":    {fixedRegularGrid(100, 200, 400, 200), [3]float64{250, 650, 0}},
+		"ice with no thickness": {fixedRegularGrid(0, 120, 400, 500), [3]float64{70, 750, 200}},
+		"ice as fill":           {regularGrid(nan, nan, 400, 500), [3]float64{0, 700, 200}},
+		"deep levels only":      {regularGrid(fullLevels...).Slice("lev", 2, 4), [3]float64{0, 700, 200}},
+		"a level left out": {
+			regularGrid(fullLevels...).Take("lev", 0, 1, 3).Drop("thkcello"), [3]float64{250, 350, 200},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			records := audittest.Run(t, "layers: [0, 250, 1000]", (&scene{files: map[string]*file{"product.nc": c.file}}).write(t)).Records
+			records := audittest.Run(t, "layers: [0, 250, 1000]", writeAlone(t, c.file)).Records
+			area := records[0].Values[audit.KeyArea]
 			for n, want := range c.want {
-				if got := records[n+1].Values[audit.KeyVolume] / records[0].Values[audit.KeyArea]; !testfiles.Near(got, want, 1e-14) {
-					t.Errorf("%s has %g m of water, want %g", records[n+1].Layer, got, want)
+				layer := records[n+1]
+				if got := layer.Values[audit.KeyVolume] / area; !testfiles.Near(got, want, 1e-14) {
+					t.Errorf("%s has %g m of water, want %g", layer.Layer, got, want)
 				}
 			}
 		})
 	}
-	for pattern, f := range map[string]*file{
-		"first level lies at 500 m and has no bounds": product(true, whole...).Slice("lev", 2, 4),
-		"or one above it, has no thickness":           product(true, 0, 200, 400, 500),
+	for refusal, f := range map[string]*file{
+		"first level lies at 500 m and has no bounds": regularGrid(fullLevels...).Slice("lev", 2, 4),
+		"or one above it, has no thickness":           regularGrid(0, 200, 400, 500),
 	} {
-		dir := (&scene{files: map[string]*file{"product.nc": f.Drop("lev_bnds")}}).write(t)
-		audittest.Refused(t, pattern, "layers: 250", dir)
-		if profile := audittest.Run(t, "layers: levels", dir).Records; profile[len(profile)-1].Values[audit.KeyDepth] != 950 {
-			t.Errorf("the last level is %v", profile[len(profile)-1])
+		dir := writeAlone(t, f.Drop("lev_bnds"))
+		audittest.Refused(t, refusal, "layers: 250", dir)
+		profile := audittest.Run(t, "layers: levels", dir).Records
+		if deepest := profile[len(profile)-1]; deepest.Values[audit.KeyDepth] != 950 {
+			t.Errorf("the last level is %v", deepest)
 		}
 	}
 }
 
 func TestRegionsOnARegularGrid(t *testing.T) {
-	f := product(true, 100, 200, 400, 500)
-	dir := (&scene{files: map[string]*file{"product.nc": f}}).write(t)
-	// As float32, 60.1 is a little less and 60.2 a little more.
+	f := regularGrid(fullLevels...)
+	dir := writeAlone(t, f)
+	// As float32, 60.1 is a little less and 60.2 is a little more.
 	records := audittest.Run(t, "region: {row: [0, 360, 60.1, 60.15]}", dir).Records
-	if share := records[1].Values[audit.KeyArea] / records[0].Values[audit.KeyArea]; !testfiles.Near(share, 1.0/3, 0.01) {
+	share := records[1].Values[audit.KeyArea] / records[0].Values[audit.KeyArea]
+	if !testfiles.Near(share, 1.0/3, 0.01) {
 		t.Errorf("the first row has %g of the area", share)
 	}
 
-	masks, path := f.Copy().Drop("thetao", "thkcello"), filepath.Join(t.TempDir(), "masks.nc")
+	path := filepath.Join(t.TempDir(), "masks.nc")
+	masks := f.Copy().Drop("thetao", "thkcello")
 	masks.Add("sea", f.Var("thetao").Dims[2:], 1)
 	masks.Save(t, path)
 	audittest.Run(t, "regions: "+path, dir)

@@ -1,242 +1,218 @@
 package reading_test
 
 import (
-	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-// asDomainCfg swaps the mask for top_level and bottom_level.
-func (s *scene) asDomainCfg() {
-	top, bottom := s.Mesh.Add("top_level", s.flat(), 0).Retype(store.Int32), s.Mesh.Add("bottom_level", s.flat(), 0).Retype(store.Int32)
-	for n, wet := range s.Mesh.Var("tmask").Values {
-		if c, k := n%s.Columns(), float64(n/s.Columns()+1); wet != 0 {
-			if bottom.Values[c] = k; top.Values[c] == 0 {
-				top.Values[c] = k
-			}
+// asDomainCfg replaces the mesh's mask with top_level and bottom_level, which count from 1.
+func asDomainCfg(fx *fixture) {
+	top := fx.Mesh.Add("top_level", fx.planeDims(), 0).Retype(store.Int32).Values
+	bottom := fx.Mesh.Add("bottom_level", fx.planeDims(), 0).Retype(store.Int32).Values
+	for n, wet := range fx.Mesh.Var("tmask").Values {
+		if wet == 0 {
+			continue
+		}
+		column, level := n%fx.Columns(), float64(n/fx.Columns()+1)
+		bottom[column] = level
+		if top[column] == 0 {
+			top[column] = level
 		}
 	}
-	s.replace(meshName, map[string]*file{"domain_cfg.nc": s.Mesh.Drop("tmask")})
+	fx.replace(meshName, map[string]*file{"domain_cfg.nc": fx.Mesh.Drop("tmask")})
 }
 
-// useProfile makes the thickness at rest depend on the level alone.
-func (s *scene) useProfile() (profile []float64) {
-	for k := range s.Nz {
+// asThreeMeshFiles puts the areas, the thicknesses and the mask each in a file of its own.
+func asThreeMeshFiles(fx *fixture) {
+	fx.replace(meshName, map[string]*file{
+		"mesh_hgr.nc": fx.Mesh.Copy().Drop("tmask", "e3t_0"),
+		"mesh_zgr.nc": fx.Mesh.Copy().Drop("tmask", "e1t", "e2t"),
+		"mask.nc":     fx.Mesh.Copy().Drop("e1t", "e2t", "e3t_0"),
+	})
+}
+
+// useProfile makes the thickness at rest depend on the level alone. It returns that of each level [m].
+func (fx *fixture) useProfile() (profile []float64) {
+	for k := range fx.Nz {
 		profile = append(profile, float64(3+k*k))
 	}
-	for n := range s.Cells() {
-		s.Mesh.Var("e3t_0").Values[n] = profile[n/s.Columns()]
+	for n := range fx.Cells() {
+		fx.Mesh.Var("e3t_0").Values[n] = profile[n/fx.Columns()]
 	}
 	return profile
 }
 
-func TestEveryFormOfMeshGivesTheSameOcean(t *testing.T) {
-	trio := func(s *scene) {
-		s.replace(meshName, map[string]*file{
-			"mesh_hgr.nc": s.Mesh.Copy().Drop("tmask", "e3t_0"), "mesh_zgr.nc": s.Mesh.Copy().Drop("tmask", "e1t", "e2t"),
-			"mask.nc": s.Mesh.Copy().Drop("e1t", "e2t", "e3t_0"),
-		})
+// onlyProfile leaves a 1-D variable in the mesh as the only thickness.
+func onlyProfile(name string) change {
+	return func(fx *fixture) {
+		profile := fx.useProfile()
+		fx.dropThickness()
+		fx.Mesh.Drop("e3t_0").Add(name, dims{fx.Z}, profile...)
 	}
-	profiled := func(name string) func(*scene) {
-		return func(s *scene) {
-			profile := s.useProfile()
-			s.fixThickness()
-			s.Mesh.Drop("e3t_0").Add(name, dims{s.Z}, profile...)
+}
+
+// profileAndPartialCells leaves the thickness of each level and that of each bottom cell as the only thicknesses.
+func profileAndPartialCells(fx *fixture) {
+	profile := fx.useProfile()
+	partial := fx.Mesh.Add("e3t_ps", fx.planeDims(), 0).Values
+	mask := fx.Mesh.Var("tmask").Values
+	for n := range fx.Cells() - fx.Columns() {
+		if isBottom := mask[n] > mask[n+fx.Columns()]; isBottom {
+			thickness := 1 + float64(n%7)/8
+			partial[n%fx.Columns()] = thickness
+			fx.Mesh.Var("e3t_0").Values[n] = thickness
 		}
 	}
-	spring(t, []trap{
-		{name: "domain_cfg", set: (*scene).asDomainCfg},
-		{name: "domain_cfg at rest", set: func(s *scene) { s.fixThickness(); s.asDomainCfg() }, warns: warns(fixedThickness)},
-		{name: "domain_cfg with water on a closed edge", warns: warns("wet columns on closed edges"), set: func(s *scene) {
-			*s.Mesh.Var("tmask").At(0, wetJ, 0) = 1
-			s.asDomainCfg()
-		}},
-		{name: "trio", set: func(s *scene) { s.fixThickness(); trio(s) }, warns: warns(fixedThickness)},
-		{name: "trio less its mask", set: func(s *scene) { trio(s); delete(s.files, "mask.nc") }, refusal: "variable tmask is missing; .*--mesh"},
-		{name: "basins beside the mesh", set: func(s *scene) {
-			s.files["mask.nc"] = testfiles.New()
-			s.files["mask.nc"].Add("tmask", s.Mesh.Var("tmask").Dims, 0)
-		}},
-		{name: "e3t_1d", set: profiled("e3t_1d"), warns: warns(fixedThickness)},
-		{name: "e3t_0 as a profile", set: profiled("e3t_0"), warns: warns(fixedThickness)},
-		{name: "a profile for partial cells", set: func(s *scene) { profiled("e3t_1d")(s); s.Mesh.Set("VertCoord", "zps") }, refusal: "variable e3t_0 is missing"},
-		{name: "e3t_ps", warns: warns(fixedThickness), set: func(s *scene) {
-			profile, partial, mask := s.useProfile(), s.Mesh.Add("e3t_ps", s.flat(), 0).Values, s.Mesh.Var("tmask").Values
-			for n := range s.Cells() - s.Columns() {
-				if mask[n] > mask[n+s.Columns()] {
-					partial[n%s.Columns()] = 1 + float64(n%7)/8
-					s.Mesh.Var("e3t_0").Values[n] = partial[n%s.Columns()]
-				}
-			}
-			s.fixThickness()
-			s.Mesh.Drop("e3t_0").Add("e3t_1d", dims{s.Z}, profile...)
-		}},
-		{name: "mesh and output both upside down", warns: warns(fixedThickness), set: func(s *scene) {
-			profiled("e3t_1d")(s)
-			s.Mesh.Add("z", dims{s.Z}, 1, 2, 3, 4, 5, 6)
-			s.files[meshName], s.files[outputName] = s.Mesh.Take("z", 5, 4, 3, 2, 1, 0), s.Output.Take("z", 5, 4, 3, 2, 1, 0)
-		}},
+	fx.dropThickness()
+	fx.Mesh.Drop("e3t_0").Add("e3t_1d", dims{fx.Z}, profile...)
+}
+
+// makeWet makes a cell wet in the mesh, and leaves the output and the right answer as they are.
+func makeWet(i, j, k int) change {
+	return func(fx *fixture) { *fx.Mesh.Var("tmask").At(k, j, i) = 1 }
+}
+
+func TestEveryFormOfMeshGivesTheSameOcean(t *testing.T) {
+	atRest := []string{fixedThickness}
+	runCases(t, []readingCase{
+		{name: "domain_cfg", change: asDomainCfg},
+		{name: "domain_cfg at rest", change: inOrder(dropThickness, asDomainCfg), warnings: atRest},
+		{
+			name:     "domain_cfg with water on a closed edge",
+			change:   inOrder(makeWet(0, wetJ, 0), asDomainCfg),
+			warnings: []string{"wet columns on closed edges"},
+		},
+		{name: "three files", change: inOrder(dropThickness, asThreeMeshFiles), warnings: atRest},
+		{
+			name:    "three files less the mask",
+			change:  inOrder(asThreeMeshFiles, dropFile("mask.nc")),
+			refusal: "variable tmask is missing; .*--mesh",
+		},
+		{
+			name: "basins beside the mesh",
+			change: func(fx *fixture) {
+				fx.files["mask.nc"] = testfiles.New()
+				fx.files["mask.nc"].Add("tmask", fx.Mesh.Var("tmask").Dims, 0)
+			},
+		},
+		{name: "e3t_1d", change: onlyProfile("e3t_1d"), warnings: atRest},
+		{name: "e3t_0 as a profile", change: onlyProfile("e3t_0"), warnings: atRest},
+		{
+			name:    "a profile for partial cells",
+			change:  inOrder(onlyProfile("e3t_1d"), func(fx *fixture) { fx.Mesh.Set("VertCoord", "zps") }),
+			refusal: "variable e3t_0 is missing",
+		},
+		{name: "e3t_ps", change: profileAndPartialCells, warnings: atRest},
+		{
+			name: "mesh and output both upside down",
+			change: inOrder(onlyProfile("e3t_1d"), func(fx *fixture) {
+				fx.Mesh.Add("z", dims{fx.Z}, 1, 2, 3, 4, 5, 6)
+				fx.files[meshName] = upsideDown(fx.Mesh, "z")
+				fx.files[outputName] = upsideDown(fx.Output, "z")
+			}),
+			warnings: atRest,
+		},
 	})
+}
+
+// raiseSeaLevel replaces the output's thickness with a sea level of a quarter of the depth. The right
+// answer is that of cells whose thickness at rest is multiplied by a factor.
+func raiseSeaLevel(stretch float64) change {
+	return func(fx *fixture) {
+		ssh := fx.Output.Add("zos", fx.fluxDims(), 0).Values
+		mask := fx.Mesh.Var("tmask").Values
+		for record := range fx.T.Len {
+			for cell, atRest := range fx.Mesh.Var("e3t_0").Values {
+				ssh[record*fx.Columns()+cell%fx.Columns()] += atRest * mask[cell] / 4
+				fx.Output.Var("e3t").Values[record*fx.Cells()+cell] = atRest * stretch
+			}
+		}
+		fx.recomputeWant()
+		fx.Output.Drop("e3t")
+	}
 }
 
 func TestThicknessFollowsTheSeaLevelUnlessItIsLinear(t *testing.T) {
-	// A sea level of a quarter of the depth stretches every cell by that much.
-	raised := func(by float64) func(*scene) {
-		return func(s *scene) {
-			ssh := s.Output.Add("zos", dims{s.T, s.Y, s.X}, 0)
-			for n := range s.T.Len * s.Cells() {
-				cell := n % s.Cells()
-				e3t := s.Mesh.Var("e3t_0").Values[cell]
-				ssh.Values[n/s.Cells()*s.Columns()+n%s.Columns()] += e3t * s.Mesh.Var("tmask").Values[cell] / 4
-				s.Output.Var("e3t").Values[n] = e3t * by
-			}
-			s.settle()
-			s.Output.Drop("e3t")
-		}
-	}
-	namelist := func(s *scene) { s.texts["namelist_cfg"] = "&namdom ln_linssh = .true. /" }
-	spring(t, []trap{
-		{name: "nothing tells", set: raised(1.25), warns: warns("nothing says whether the free surface is linear")},
-		{name: "namelist", set: func(s *scene) { raised(1)(s); namelist(s) }},
-		{name: "settings beat the namelist", set: func(s *scene) { raised(1.25)(s); namelist(s) }, settings: "free-surface: nonlinear"},
-		{name: "log", set: func(s *scene) {
-			raised(1)(s)
-			s.texts["ocean.output"] = " linear free surface: the vertical mesh does not change in time\n"
-		}},
+	stretched, unstretched := raiseSeaLevel(1.25), raiseSeaLevel(1)
+	linearInNamelist := addText("namelist_cfg", "&namdom ln_linssh = .true. /")
+	linearInLog := addText("ocean.output", " linear free surface: the vertical mesh does not change in time\n")
+	runCases(t, []readingCase{
+		{
+			name:     "nothing tells",
+			change:   stretched,
+			warnings: []string{"nothing says whether the free surface is linear"},
+		},
+		{name: "namelist", change: inOrder(unstretched, linearInNamelist)},
+		{
+			name:     "settings beat the namelist",
+			change:   inOrder(stretched, linearInNamelist),
+			settings: "free-surface: nonlinear",
+		},
+		{name: "log", change: inOrder(unstretched, linearInLog)},
 	})
+}
+
+// addLatitudes adds a variable to a file, which grows by one degree from each row to the next.
+func (fx *fixture) addLatitudes(f *file, name string, southmost float64) {
+	latitudes := f.Add(name, fx.planeDims(), 0).Values
+	for column := range latitudes {
+		latitudes[column] = southmost + float64(column/fx.Nx)
+	}
 }
 
 func TestAMeshThatDoesNotFitIsNotUsedInSilence(t *testing.T) {
-	withLatitudes := func(f *file, s *scene, name string, first float64) {
-		for n, v := 0, f.Add(name, s.flat(), 0); n < s.Columns(); n++ {
-			v.Values[n] = first + float64(n/s.Nx)
-		}
-	}
-	spring(t, []trap{
-		{name: "none", set: func(s *scene) { delete(s.files, meshName) }, refusal: outputName + ".*no mesh.*--mesh"},
-		{name: "no e2t", set: func(s *scene) { s.Mesh.Drop("e2t") }, refusal: meshName + ": variable e2t is missing; .*--mesh"},
-		{name: "narrower", set: func(s *scene) { s.files[meshName] = s.Mesh.Slice("x", 1, 13) }, refusal: outputName + ": variable thetao: .*14x10x6.*12x10x6.*halo"},
-		{name: "shallower", set: func(s *scene) { s.files[meshName] = s.Mesh.Slice("z", 0, 5) }, refusal: "variable thetao: .*14x10x6.*14x10x5"},
-		{name: "no area", set: func(s *scene) { *s.Mesh.Var("e1t").At(wetJ, wetI) = 0 }, refusal: meshName + ": the area .*i=9, j=7 is 0"},
-		{name: "all land", set: func(s *scene) { clear(s.Mesh.Var("tmask").Values) }, refusal: "no wet cell"},
-		{name: "more water", set: func(s *scene) { *s.Mesh.Var("tmask").At(0, 2, 2) = 1 }, refusal: "i=3, j=3, k=1 .*the mesh .* does not fit"},
-		{name: "more water than the last record", refusal: "i=9, j=7, k=2 of record 4 .*the mesh .* does not fit", set: func(s *scene) {
-			*s.Output.Var("thetao").At(3, wetK, wetJ, wetI), *s.Output.Var("so").At(3, wetK, wetJ, wetI) = 0, 0
-		}},
-		{name: "less water", warns: warns("variable so has sea water in cells that the mesh .* has as land"), set: func(s *scene) {
-			for k := range s.Nz {
-				*s.Mesh.Var("tmask").At(k, wetJ, wetI) = 0
-			}
-			s.settle()
-		}},
-		{name: "flooded land is no sign", set: func(s *scene) { s.SetLand(35, "thetao", "so") }},
-		{name: "another sea", refusal: "variable nav_lat: it disagrees with the mesh", set: func(s *scene) {
-			withLatitudes(s.Mesh, s, "gphit", 10)
-			withLatitudes(s.Output, s, "nav_lat", 40)
-		}},
-		{name: "two", refusal: "could each be the mesh; choose with --mesh", set: func(s *scene) {
-			s.replace(meshName, map[string]*file{"A_mesh_mask.nc": s.Mesh, "B_mesh_mask.nc": s.Mesh})
-		}},
-	})
-}
-
-// join floods the edges of the basin, and makes some of them copies by the rules
-// of NEMO's lateral boundary conditions. A copy is not part of the right answer.
-func (s *scene) join(jperio int, halo bool) {
-	source := func(i, j int) (int, int) { // counted from 1
-		n, m := s.Nx, s.Ny
-		switch {
-		case jperio == 4 && halo && j == m:
-			i, j = n+2-i, m-2
-		case jperio == 4 && halo && j == m-1 && i > n/2+1, jperio == 4 && !halo && j == m && i > n/2+1:
-			i = n + 2 - i
-		case jperio == 6 && halo && j == m:
-			i, j = n+1-i, m-1
-		case jperio == 7 && halo:
-			j = (j+m-4)%(m-2) + 2
-		}
-		if halo {
-			i = (i+n-4)%(n-2) + 2
-		}
-		return i, j
-	}
-	fill := func(from func(i, j int) (int, int)) {
-		for _, v := range slices.Concat(s.Mesh.Vars, s.Output.Vars) {
-			for n := 0; len(v.Dims) > 1 && n < len(v.Values); n++ {
-				c := n % s.Columns()
-				i, j := from(c%s.Nx+1, c/s.Nx+1)
-				v.Values[n] = v.Values[n-c+(j-1)*s.Nx+i-1]
-			}
-		}
-	}
-	// The edges take their water from far inside, so that they repeat nothing near.
-	fill(func(i, j int) (int, int) {
-		switch {
-		case j == s.Ny && jperio != 1:
-			return 8 + i%5, 4 + i/5
-		case j == 1 && jperio == 7:
-			return 8 + i%5, 5 + i/5
-		case j > 1 && j < s.Ny && (i == 1 || i == s.Nx):
-			return 8 + i%3, j
-		}
-		return i, j
-	})
-	mask := s.Mesh.Var("tmask")
-	for n := range mask.Values {
-		i, j := n%s.Nx+1, n%s.Columns()/s.Nx+1
-		fromI, fromJ := source(i, j)
-		west, last := 1, s.Ny
-		if halo {
-			west, last = 2, s.Ny-1
-		}
-		if pivot := jperio == 4 && j == last && (i == west || i == s.Nx/2+1); pivot || fromI != i || fromJ != j {
-			mask.Values[n] = 0
-		}
-	}
-	s.SetLand(0, "thetao", "so")
-	s.settle()
-	fill(source)
-	fill(source) // the corners are copies of copies
-	s.Mesh.Attrs = store.Attrs{}
-}
-
-func TestEachPointOfAJoinedGridCountsOnce(t *testing.T) {
-	for _, jperio := range []int{1, 4, 6, 7} {
-		declare := func(s *scene) { s.Mesh.Add("jperio", nil, float64(jperio)) }
-		attributes := func(s *scene) {
-			fold := map[int]string{4: "T", 6: "F"}[jperio]
-			s.Mesh.Set("Iperio", 1).Set("Jperio", jperio/7).Set("NFold", len(fold)).Set("NFtype", fold)
-		}
-		var repeats []string
-		if jperio == 4 {
-			repeats = warns("some repeat others exactly")
-		}
-		traps := []trap{
-			{name: "4.0 mesh_mask", set: func(s *scene) { s.join(jperio, true); declare(s) }},
-			{name: "4.0 domain_cfg", set: func(s *scene) { s.join(jperio, true); declare(s); s.asDomainCfg() }},
-			{name: "4.0 domain_cfg with a slip in its halo", set: func(s *scene) {
-				s.join(jperio, true)
-				declare(s)
-				s.asDomainCfg()
-				*s.Mesh.Var("bottom_level").At(wetJ, 0)++
-			}},
-			{name: "4.0 domain_cfg cut for 4.2", set: func(s *scene) { s.join(jperio, false); declare(s); s.asDomainCfg() }, warns: warns("its edges are no copies")},
-			{name: "4.2 domain_cfg", set: func(s *scene) { s.join(jperio, false); attributes(s); s.asDomainCfg() }},
-			{name: "3.6 namelist", set: func(s *scene) {
-				s.join(jperio, true)
-				s.texts["namelist_cfg"] = fmt.Sprintf("&namcfg jperio = %d /", jperio)
-			}},
-			{name: "halo by repeats", set: func(s *scene) { s.join(jperio, true) }, warns: warns("some repeat others exactly")},
-			{name: "halo by repeats with no mesh", set: func(s *scene) { s.join(jperio, true); s.withoutMesh() }, warns: warns(noMask, "some repeat others exactly")},
-			{name: "no halo and no word", set: func(s *scene) { s.join(jperio, false) }, warns: repeats},
-		}
-		t.Run(fmt.Sprint("jperio ", jperio), func(t *testing.T) { spring(t, traps) })
-	}
-	spring(t, []trap{
-		{name: "settings beat the mesh", set: func(s *scene) { s.join(6, true); s.Mesh.Set("Iperio", 0) }, settings: "topology: {cyclic: x, fold: F, halo: true}"},
-		{name: "a fold of no kind", set: func(s *scene) { s.Mesh.Set("NFold", 1) }, refusal: "NFtype .*topology:"},
+	runCases(t, []readingCase{
+		{name: "none", change: dropFile(meshName), refusal: outputName + ".*no mesh.*--mesh"},
+		{
+			name:    "no e2t",
+			change:  func(fx *fixture) { fx.Mesh.Drop("e2t") },
+			refusal: meshName + ": variable e2t is missing; .*--mesh",
+		},
+		{
+			name:    "narrower",
+			change:  func(fx *fixture) { fx.files[meshName] = fx.Mesh.Slice("x", 1, 13) },
+			refusal: outputName + ": variable thetao: .*14x10x6.*12x10x6.*halo",
+		},
+		{name: "shallower", change: cutFile(meshName, "z", 5), refusal: "variable thetao: .*14x10x6.*14x10x5"},
+		{
+			name:    "no area",
+			change:  func(fx *fixture) { *fx.Mesh.Var("e1t").At(wetJ, wetI) = 0 },
+			refusal: meshName + ": the area .*i=9, j=7 is 0",
+		},
+		{name: "all land", change: func(fx *fixture) { clear(fx.Mesh.Var("tmask").Values) }, refusal: "no wet cell"},
+		{name: "more water", change: makeWet(2, 2, 0), refusal: "i=3, j=3, k=1 .*the mesh .* does not fit"},
+		{
+			name:    "more water than the last record",
+			change:  inOrder(setWetCell("thetao", 3, 0), setWetCell("so", 3, 0)),
+			refusal: "i=9, j=7, k=2 of record 4 .*the mesh .* does not fit",
+		},
+		{
+			name: "less water",
+			change: func(fx *fixture) {
+				for k := range fx.Nz {
+					*fx.Mesh.Var("tmask").At(k, wetJ, wetI) = 0
+				}
+				fx.recomputeWant()
+			},
+			warnings: []string{"variable so has sea water in cells that the mesh .* has as land"},
+		},
+		{name: "flooded land is no sign", change: func(fx *fixture) { fx.SetLand(35, "thetao", "so") }},
+		{
+			name: "another sea",
+			change: func(fx *fixture) {
+				fx.addLatitudes(fx.Mesh, "gphit", 10)
+				fx.addLatitudes(fx.Output, "nav_lat", 40)
+			},
+			refusal: "variable nav_lat: it disagrees with the mesh",
+		},
+		{
+			name: "two",
+			change: func(fx *fixture) {
+				fx.replace(meshName, map[string]*file{"A_mesh_mask.nc": fx.Mesh, "B_mesh_mask.nc": fx.Mesh})
+			},
+			refusal: "could each be the mesh; choose with --mesh",
+		},
 	})
 }

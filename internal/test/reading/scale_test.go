@@ -5,7 +5,6 @@ import (
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -17,38 +16,49 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-// HSBDIAG_FILES_ACROSS=100 makes it 10,000 files.
+// limitOpenFiles lowers the number of files that the process may have open, until the test ends.
+func limitOpenFiles(t *testing.T, files uint64) {
+	var limit syscall.Rlimit
+	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
+	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: files, Max: limit.Max}))
+	t.Cleanup(func() { must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)) })
+}
+
+// With HSBDIAG_FILES_ACROSS=100, each of the two runs has 10,000 files.
 func TestThereMayBeMoreFilesThanDescriptors(t *testing.T) {
 	across, err := strconv.Atoi(os.Getenv("HSBDIAG_FILES_ACROSS"))
 	if err != nil {
 		across = 18
 	}
-	var limit syscall.Rlimit
-	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
-	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 256, Max: limit.Max}))
-	defer func() { must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)) }()
+	limitOpenFiles(t, 256)
 
-	tiles := newScene(domain.Grid{Nx: across, Ny: across, Nz: 3}, 1)
-	tiles.replace(outputName, tiles.Output.Tiles(strings.TrimSuffix(outputName, ".nc"), tiles.Grid, 0, tiles.boxes(across, across, 0)))
-	records := newScene(domain.Grid{Nx: 4, Ny: 4, Nz: 3}, across*across)
+	manyTiles := newFixture(domain.Grid{Nx: across, Ny: across, Nz: 3}, 1)
+	tiling{ni: across, nj: across}.splitOutput(manyTiles)
+
+	manyDays := newFixture(domain.Grid{Nx: 4, Ny: 4, Nz: 3}, across*across)
 	days := map[string][]int{}
 	for n := range across * across {
 		days[fmt.Sprintf("SEA_1d_%d_%[1]d_grid_T.nc", n)] = []int{n}
 	}
-	records.deal(days)
-	records.storage = testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{}, Deflate: 1}
-	for _, s := range []*scene{tiles, records} {
-		audittest.Holds(t, audittest.Run(t, "threads: 64", s.write(t)).Records, s.want, 0)
+	manyDays.splitRecords(days)
+	manyDays.storage = testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{}, Deflate: 1}
+
+	for _, fx := range []*fixture{manyTiles, manyDays} {
+		audittest.Holds(t, audittest.Run(t, "threads: 64", fx.write(t)).Records, fx.want, 0)
 	}
 }
 
 func TestWorkIsSizedToTheMemoryOrRefused(t *testing.T) {
-	s := newScene(domain.Grid{Nx: 256, Ny: 160, Nz: 6}, 1)
-	s.storage = testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{"z": 1}, Deflate: 1}
-	dir := s.write(t)
+	fx := newFixture(domain.Grid{Nx: 256, Ny: 160, Nz: 6}, 1)
+	fx.storage = testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{"z": 1}, Deflate: 1}
+	dir := fx.write(t)
 	const settings = "threads: 64\nlayers: [0, 40]\nregion: {a: {i: [100, 200], j: [50, 150]}}"
-	// runWithin leaves an open run only some bytes. A reservation does that without starving Go's collector.
-	runWithin := func(room int, settings string, eachMap func(*audit.Map) error) ([]audit.Record, int64, error) {
+
+	// runWithin leaves the open run only some bytes of room. It reserves the rest, since a true
+	// limit would starve Go's collector.
+	runWithin := func(
+		room int, settings string, eachMap func(*audit.Map) error,
+	) (records []audit.Record, chunksDecoded int64, err error) {
 		a, err := audittest.Open(t, settings, dir)
 		must(t, err)
 		run := audittest.RunOf(a)
@@ -59,15 +69,16 @@ func TestWorkIsSizedToTheMemoryOrRefused(t *testing.T) {
 		}
 		return result.Records, run.Pool.ChunksDecoded(), nil
 	}
-	want, once, err := runWithin(512*memory.MiB, settings, nil)
+	want, leastChunks, err := runWithin(512*memory.MiB, settings, nil)
 	must(t, err)
-	audittest.Holds(t, want[:1], s.want, 0)
+	audittest.Holds(t, want[:1], fx.want, 0)
 
 	got, chunks, err := runWithin(5*memory.MiB, settings, nil)
 	must(t, err)
 	audittest.Same(t, got, want)
-	if chunks <= once {
-		t.Errorf("%d chunks were inflated, and %d with room for all: the grid was not cut into strips", chunks, once)
+	if chunks <= leastChunks {
+		t.Errorf("%d chunks were inflated, and %d with room for all: the grid was not cut into strips",
+			chunks, leastChunks)
 	}
 	got, _, err = runWithin(5*memory.MiB, settings+"\nranks: 2x2", nil)
 	must(t, err)
