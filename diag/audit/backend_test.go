@@ -11,34 +11,40 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-func sameOnGPU(t *testing.T, settings, dir string) {
+func expectSameOnGPU(t *testing.T, settings, dir string) {
 	t.Helper()
-	audittest.Same(t, audittest.Run(t, settings+"\nbackend: cuda", dir).Records, audittest.Run(t, settings+"\nbackend: go", dir).Records)
+	onGPU := audittest.Run(t, settings+"\nbackend: cuda", dir)
+	inPlainGo := audittest.Run(t, settings+"\nbackend: go", dir)
+	audittest.Same(t, onGPU.Records, inPlainGo.Records)
 }
 
 func TestGPUGivesThePlainGoBits(t *testing.T) {
+	const withParts = "from: grid_T\nlayers: [0, 300]\nregion: {west: [0, 90, -90, 90]}"
 	cudatest.Run(t, func(t *testing.T) {
-		sameOnGPU(t, "ranks: 2x1", testfiles.Path("nemo-5.0/full_T_linssh_mlf"))
-		sameOnGPU(t, "from: grid_T\nlayers: [0, 300]\nregion: {west: [0, 90, -90, 90]}", testfiles.Path("nemo-5.0/full_T_nomelt"))
+		expectSameOnGPU(t, "ranks: 2x1", testfiles.Path("nemo-5.0/full_T_linssh_mlf"))
+		expectSameOnGPU(t, withParts, testfiles.Path(cleanRun))
 	})
 }
 
 func TestGPUGivesThePlainGoBitsOnTheCorpus(t *testing.T) {
 	cudatest.Need(t)
-	for _, dir := range testfiles.Glob(t, testfiles.Corpus(t), "nemo-5.0/*/expected.csv") {
-		if dir = filepath.Dir(dir); filepath.Base(dir) != "full_F_mskland" { // whose stream cannot be read
-			t.Run(filepath.Base(dir), func(t *testing.T) {
-				sameOnGPU(t, "threads: 4", dir)
-				sameOnGPU(t, "layers: levels", dir)
-			})
+	for _, table := range testfiles.Glob(t, testfiles.Corpus(t), "nemo-5.0/*/expected.csv") {
+		dir := filepath.Dir(table)
+		if filepath.Base(dir) == "full_F_mskland" { // Its output cannot be read.
+			continue
 		}
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			expectSameOnGPU(t, "threads: 4", dir)
+			expectSameOnGPU(t, "layers: levels", dir)
+		})
 	}
 }
 
 func TestStagedFormOnGPUGivesNEMOsOwnBudget(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
-		dir := testfiles.Path("nemo-5.0/full_T_nomelt")
-		matchNEMO(t, audittest.Run(t, "from: restart\nsum: ddpdd\nbackend: cuda", dir).Records, filepath.Join(dir, "expected.csv"))
+		dir := testfiles.Path(cleanRun)
+		result := audittest.Run(t, "from: restart\nsum: ddpdd\nbackend: cuda", dir)
+		expectNEMOsBudget(t, result.Records, filepath.Join(dir, "expected.csv"))
 	})
 }
 
@@ -52,7 +58,8 @@ func TestGPUNamesABadCell(t *testing.T) {
 
 func TestAGPUThatFailsGivesNoNumber(t *testing.T) {
 	cudatest.Simulate(t).Limit(t, 30_000)
-	if r, err := audittest.Try(t, "backend: cuda", testfiles.Path("nemo-5.0/gyre_leak")); r != nil || !errors.Is(err, cuda.ErrOutOfMemory) {
-		t.Errorf("got %v and %v", r, err)
+	result, err := audittest.Try(t, "backend: cuda", testfiles.Path(leakyRun))
+	if result != nil || !errors.Is(err, cuda.ErrOutOfMemory) {
+		t.Errorf("got %v and %v", result, err)
 	}
 }

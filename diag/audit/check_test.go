@@ -1,12 +1,12 @@
 package audit_test
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,93 +18,19 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-const (
-	leaky, clean = "nemo-5.0/gyre_leak", "nemo-5.0/full_T_nomelt"
-	snapshots    = "*budget_T.nc"
-)
-
-// rk3 stands in for the restarts and the log, where a test leaves them out.
-var rk3 = namelist.Settings{TimeScheme: "rk3"}
-
-func opened(t *testing.T, path string, s namelist.Settings) *audit.Audit {
-	t.Helper()
-	a, err := audit.Open(t.Context(), []string{path}, audit.Options{Settings: s})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(a.Close)
-	return a
-}
-
-func checked(t *testing.T, path string, s namelist.Settings) *audit.Check {
-	t.Helper()
-	c, err := opened(t, path, s).Check(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
-
-// edited returns a run's snapshots and transports, with the snapshots changed.
-func edited(t *testing.T, run string, change func(*testfiles.File)) string {
-	t.Helper()
-	dir := testfiles.CopyRun(t, run, "*budget_*", "mesh_mask.nc", "namelist_cfg")
-	testfiles.Edit(t, dir, snapshots, change)
-	return dir
-}
-
-func toFloat32(f *testfiles.File) {
-	for _, v := range f.Vars {
-		if v.Attrs.Text("online_operation") != "" {
-			v.Retype(store.Float32)
-		}
-	}
-}
-
-// initials gives the verdicts on heat, salt and volume, as in "fpp".
-func initials(c *audit.Check) (s string) {
-	for _, q := range c.Quantities {
-		s += string(q.Verdict[0])
-	}
-	return s
-}
-
-func explanations(c *audit.Check) string {
-	text := strings.Join(c.Causes, "\n")
-	for _, q := range c.Quantities {
-		text += fmt.Sprint(q.Missing)
-	}
-	return text
-}
-
-func expectVerdict(t *testing.T, c *audit.Check, want, mention string) {
-	t.Helper()
-	overall := hsb.Pass
-	if strings.Contains(want, "f") {
-		overall = hsb.Fail
-	} else if strings.Contains(want, "u") {
-		overall = hsb.Undecided
-	}
-	if matched, _ := filepath.Match(want, initials(c)); !matched || c.Verdict != overall {
-		t.Errorf("the verdict is %s (%s), want %s (%s)", c.Verdict, initials(c), overall, want)
-	}
-	if mention == "" && len(c.Causes) > 0 || !strings.Contains(explanations(c), mention) {
-		t.Errorf("want %q among the explanations, got %s", mention, explanations(c))
-	}
-}
-
-var verdicts = []struct{ run, from, want, mention string }{
+// knownVerdicts lists real runs, each with what expectVerdicts must find in some or all of its series.
+var knownVerdicts = []struct{ run, from, want, mention string }{
 	{"nemo-5.0/gyre_qco", "", "ppp", ""},
 	{"nemo-5.0/gyre_qco_4rank", "", "ppp", ""},
 	{"nemo-5.0/gyre_qco_delay", "", "ppp", ""},
 	{"nemo-5.0/gyre_mlf", "", "ppp", ""},
 	{"nemo-5.0/bench_F", "", "ppp", ""},
-	{clean, "", "ppp", ""},
-	{clean, "budget_T", "ppp", ""},
+	{cleanRun, "", "ppp", ""},
+	{cleanRun, "budget_T", "ppp", ""},
 	{"nemo-4/gyre_vvl_4ranks", "", "ppp", ""},
 	{"nemo-4/gyre_land_rnf_8of9ranks", "", "ppp", ""},
 	{"nemo-4/v42_bench_ffold_1rank", "", "ppp", ""},
-	{leaky, "", "fpp", ""},
+	{leakyRun, "", "fpp", ""},
 	{"nemo-5.0/gyre_leak_leg2", "", "fpp", ""},
 	{"nemo-5.0/bench_T", "", "fff", "removes 100% of the residual"},
 	{"nemo-4/bench_tfold_6ranks", "", "fff", "pivots"},
@@ -114,109 +40,120 @@ var verdicts = []struct{ run, from, want, mention string }{
 	{"nemo-5.0/full_T_linssh_mlf", "", "ffp", "linear free surface"},
 	{"nemo-5.0/gyre_linssh", "restart", "uup", "leaves the non-solar heat flux"},
 	{"nemo-5.0/gyre_qco", "grid_T", "uu?", "write snapshots"},
-	{clean, "grid_T", "uuu", "write snapshots"},
+	{cleanRun, "grid_T", "uuu", "write snapshots"},
 	{"nemo-5.0/gyre_mlf", "budget_T", "u??", "one step early"},
 	{"public/xnemogcm/3.6_4proc", "", "uuu", "add qt"},
 	{"public/xnemogcm/5.0_1proc", "", "uuu", "add qt"},
 }
 
-// eachRun calls test with those runs that are in testdata, and again with those
-// in the corpus.
-func eachRun(t *testing.T, test func(t *testing.T, root string)) {
+// inTestdataAndCorpus runs a test with the folder testdata as its root, and again with the corpus.
+func inTestdataAndCorpus(t *testing.T, test func(t *testing.T, root string)) {
 	t.Run("testdata", func(t *testing.T) { test(t, testfiles.Path("")) })
 	t.Run("corpus", func(t *testing.T) { test(t, testfiles.Corpus(t)) })
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func TestRealRunsGetTheirVerdictAndCause(t *testing.T) {
-	eachRun(t, func(t *testing.T, root string) {
-		for _, v := range verdicts {
-			if dir := filepath.Join(root, v.run); exists(dir) {
-				t.Run(v.run+" "+v.from, func(t *testing.T) {
-					expectVerdict(t, checked(t, dir, namelist.Settings{From: v.from}), v.want, v.mention)
-				})
-			}
-		}
-	})
-}
-
-func TestCleanRunsStayWithinTheirUncertaintyAlsoInFloat32(t *testing.T) {
-	eachRun(t, func(t *testing.T, root string) {
-		for _, run := range []string{
-			clean, "nemo-5.0/gyre_qco", "nemo-5.0/gyre_qco_4rank", "nemo-5.0/gyre_mlf", "nemo-5.0/bench_F", "nemo-5.0/bench_F_6rank",
-			"nemo-4/gyre_vvl_1rank", "nemo-4/gyre_vvl_1rank_everystep", "nemo-4/bench_ffold_1rank", "nemo-4/v42_bench_ffold_1rank", "nemo-4/isomip_1rank",
-		} {
-			dir, rounded := filepath.Join(root, run), t.TempDir()
+	inTestdataAndCorpus(t, func(t *testing.T, root string) {
+		for _, c := range knownVerdicts {
+			dir := filepath.Join(root, c.run)
 			if !exists(dir) {
 				continue
 			}
-			if err := os.CopyFS(rounded, os.DirFS(dir)); err != nil {
-				t.Fatal(err)
-			}
-			testfiles.Edit(t, rounded, "[A-Z]*.nc", func(f *testfiles.File) {
-				toFloat32(f)
-				for _, name := range []string{"tn", "sn", "sshn", "e3t_n"} {
-					if f.Has(name) {
-						f.Var(name).Retype(store.Float32)
-					}
-				}
+			t.Run(c.run+" "+c.from, func(t *testing.T) {
+				expectVerdicts(t, checkRun(t, dir, namelist.Settings{From: c.from}), c.want, c.mention)
 			})
-			for _, path := range []string{dir, rounded} {
-				c, judged := checked(t, path, namelist.Settings{}), 0
-				for _, s := range c.Series {
-					for _, j := range append(s.Intervals, s.Spans...) {
-						tolerance := map[string]float64{"heat": 1e-6, "salt": 1e-9, "volume": 1e-3}[j.Quantity]
-						if len(j.Gaps) > 0 {
-							continue
-						}
-						if judged++; math.Abs(j.Residual) > j.Uncertainty+tolerance {
-							t.Errorf("%s (%s): %s in %s to %s is %g +/- %g", run, path, j.Quantity, s.Name, j.End, j.Residual, j.Uncertainty)
-						}
-					}
-				}
-				if judged == 0 || path == rounded && c.Verdict != hsb.Undecided {
-					t.Errorf("%s (%s): %d judgements, and the verdict is %s", run, path, judged, c.Verdict)
-				}
+		}
+	})
+}
+
+// copyAsFloat32 returns a copy of a run whose output and restarts hold float32.
+func copyAsFloat32(t *testing.T, dir string) string {
+	rounded := t.TempDir()
+	must(t, os.CopyFS(rounded, os.DirFS(dir)))
+	testfiles.Edit(t, rounded, "[A-Z]*.nc", func(f *testfiles.File) {
+		toFloat32(f)
+		for _, name := range []string{"tn", "sn", "sshn", "e3t_n"} {
+			if f.Has(name) {
+				f.Var(name).Retype(store.Float32)
+			}
+		}
+	})
+	return rounded
+}
+
+// expectResidualsWithinUncertainty tests each judgement that has all its inputs. There must be at least one.
+func expectResidualsWithinUncertainty(t *testing.T, name string, check *audit.Check) {
+	t.Helper()
+	tolerances := map[string]float64{"heat": 1e-6, "salt": 1e-9, "volume": 1e-3}
+	tested := 0
+	for _, series := range check.Series {
+		for _, j := range slices.Concat(series.Intervals, series.Spans) {
+			if len(j.Gaps) > 0 {
+				continue
+			}
+			tested++
+			if math.Abs(j.Residual) > j.Uncertainty+tolerances[j.Quantity] {
+				t.Errorf("%s: %s in %s to %s is %g +/- %g",
+					name, j.Quantity, series.Name, j.End, j.Residual, j.Uncertainty)
+			}
+		}
+	}
+	if tested == 0 {
+		t.Errorf("%s: no judgement has all its inputs", name)
+	}
+}
+
+func TestCleanRunsStayWithinTheirUncertaintyAlsoInFloat32(t *testing.T) {
+	conservingRuns := []string{
+		cleanRun, "nemo-5.0/gyre_qco", "nemo-5.0/gyre_qco_4rank", "nemo-5.0/gyre_mlf",
+		"nemo-5.0/bench_F", "nemo-5.0/bench_F_6rank",
+		"nemo-4/gyre_vvl_1rank", "nemo-4/gyre_vvl_1rank_everystep",
+		"nemo-4/bench_ffold_1rank", "nemo-4/v42_bench_ffold_1rank", "nemo-4/isomip_1rank",
+	}
+	inTestdataAndCorpus(t, func(t *testing.T, root string) {
+		for _, run := range conservingRuns {
+			dir := filepath.Join(root, run)
+			if !exists(dir) {
+				continue
+			}
+			expectResidualsWithinUncertainty(t, run, checkRun(t, dir, namelist.Settings{}))
+			rounded := checkRun(t, copyAsFloat32(t, dir), namelist.Settings{})
+			expectResidualsWithinUncertainty(t, run+" in float32", rounded)
+			if rounded.Verdict != hsb.Undecided {
+				t.Errorf("%s in float32: the verdict is %s", run, rounded.Verdict)
 			}
 		}
 	})
 }
 
-// The leak starts at step 25, on the fifth day.
+// The leak starts at step 25, on the fifth day. So it lasts for 12 of the 18 steps of the first interval.
 func TestTheLeakFailsFromTheIntervalOfStep25(t *testing.T) {
-	for name, c := range map[string]*audit.Check{
-		"as written": checked(t, testfiles.Path(leaky), namelist.Settings{}),
-		"float32":    checked(t, edited(t, leaky, toFloat32), rk3),
+	for name, check := range map[string]*audit.Check{
+		"as written": checkRun(t, testfiles.Path(leakyRun), namelist.Settings{}),
+		"float32":    checkRun(t, editSnapshots(t, leakyRun, toFloat32), rk3),
 	} {
-		f := c.Quantities[0].FirstFailure
-		if strings.Count(initials(c), "f") != 1 || f == nil || f.Start != "0001-01-04T00:00:00" || f.End != "0001-01-07T00:00:00" || len(c.Causes) > 0 {
-			t.Fatalf("%s: verdicts %s, first failure %+v, causes %q", name, initials(c), f, c.Causes)
+		verdicts, failure := verdictLetters(check), check.Quantities[heatIndex].FirstFailure
+		failsInTime := failure != nil && failure.Start == "0001-01-04T00:00:00" && failure.End == "0001-01-07T00:00:00"
+		if strings.Count(verdicts, "f") != 1 || !failsInTime || len(check.Causes) > 0 {
+			t.Fatalf("%s: verdicts %s, first failure %+v, causes %q", name, verdicts, failure, check.Causes)
 		}
-		if want := 0.01 * 12 / 18; math.Abs(f.Residual-want) > f.Uncertainty+1e-7 {
-			t.Errorf("%s: the residual is %g +/- %g, want %g", name, f.Residual, f.Uncertainty, want)
+		if want := 0.01 * 12 / 18; math.Abs(failure.Residual-want) > failure.Uncertainty+1e-7 {
+			t.Errorf("%s: the residual is %g +/- %g, want %g", name, failure.Residual, failure.Uncertainty, want)
 		}
 	}
 }
 
 func TestOneFieldThatWasFloat32OnceRaisesNoAlarm(t *testing.T) {
 	for name, want := range map[string]string{"toce": "up?", "soce": "pu?", "e3t": "uu?"} {
-		dir := edited(t, clean, func(f *testfiles.File) { f.Var(name).Retype(store.Float32).Retype(store.Float64) })
-		expectVerdict(t, checked(t, dir, rk3), want, "float64")
+		dir := editSnapshots(t, cleanRun, roundToFloat32(name))
+		expectVerdicts(t, checkRun(t, dir, rk3), want, "float64")
 	}
 }
 
 func TestLostPrecisionIsUndecidedHoweverItIsStored(t *testing.T) {
-	for name, change := range map[string]func(*testfiles.File){
-		"float32": toFloat32,
-		"float32 kept as float64": func(f *testfiles.File) {
-			for _, name := range []string{"toce", "soce", "e3t"} {
-				f.Var(name).Retype(store.Float32).Retype(store.Float64)
-			}
-		},
+	for name, change := range map[string]fileChange{
+		"float32":                 toFloat32,
+		"float32 kept as float64": roundToFloat32("toce", "soce", "e3t"),
 		"packed": func(f *testfiles.File) {
 			v := f.Var("toce").Map(func(x float64) float64 { return math.Round(x * 1000) }).Set("scale_factor", 0.001)
 			delete(v.Attrs, "_FillValue")
@@ -224,18 +161,9 @@ func TestLostPrecisionIsUndecidedHoweverItIsStored(t *testing.T) {
 			v.Retype(store.Int32)
 		},
 	} {
-		t.Run(name, func(t *testing.T) { expectVerdict(t, checked(t, edited(t, clean, change), rk3), "u??", "float64") })
-	}
-}
-
-// addTo adds to one wet cell or column of full_T, from one record on or in that one only.
-func addTo(v *testfiles.Var, amount float64, records ...int) {
-	for _, r := range records {
-		if len(v.Dims) == 4 {
-			*v.At(r, 1, 11, 4) += amount
-		} else {
-			*v.At(r, 11, 4) += amount
-		}
+		t.Run(name, func(t *testing.T) {
+			expectVerdicts(t, checkRun(t, editSnapshots(t, cleanRun, change), rk3), "u??", "float64")
+		})
 	}
 }
 
@@ -243,10 +171,11 @@ func TestOtherLeaksFailTheirOwnQuantityWithNoMadeUpCause(t *testing.T) {
 	for variable, want := range map[string]string{"toce": "fpp", "soce": "pfp", "ssh": "ppf"} {
 		for name, records := range map[string][]int{"lasting": {2, 3}, "brief": {2}} {
 			t.Run(name+" in "+variable, func(t *testing.T) {
-				c := checked(t, edited(t, clean, func(f *testfiles.File) { addTo(f.Var(variable), 1e-4, records...) }), rk3)
-				expectVerdict(t, c, want, "")
-				if f := c.Quantities[strings.Index(want, "f")].FirstFailure; f.End != "0001-01-01T18:00:00" {
-					t.Errorf("the first failure ends at %s", f.End)
+				check := checkRun(t, editSnapshots(t, cleanRun, addToCell(variable, 1e-4, records...)), rk3)
+				expectVerdicts(t, check, want, "")
+				failing := check.Quantities[strings.Index(want, "f")]
+				if end := failing.FirstFailure.End; end != "0001-01-01T18:00:00" {
+					t.Errorf("the first failure ends at %s", end)
 				}
 			})
 		}
@@ -254,139 +183,127 @@ func TestOtherLeaksFailTheirOwnQuantityWithNoMadeUpCause(t *testing.T) {
 }
 
 func TestADriftTooSlowForAnyIntervalFailsTheSpan(t *testing.T) {
-	noise := checked(t, edited(t, clean, toFloat32), rk3).Series[0].Intervals[0].Uncertainty
-	c := checked(t, edited(t, clean, func(f *testfiles.File) {
-		f.Var("qt").Map(func(x float64) float64 { return x - 0.7*noise })
-		toFloat32(f)
-	}), rk3)
-	for _, j := range c.Series[0].Intervals {
+	rounded := checkRun(t, editSnapshots(t, cleanRun, toFloat32), rk3)
+	uncertainty := rounded.Series[0].Intervals[0].Uncertainty // of heat [W m-2]
+
+	check := checkRun(t, editSnapshots(t, cleanRun, addEverywhere("qt", -0.7*uncertainty), toFloat32), rk3)
+	for _, j := range check.Series[0].Intervals {
 		if j.Verdict == hsb.Fail {
 			t.Errorf("%s fails in the interval to %s already", j.Quantity, j.End)
 		}
 	}
-	if f := c.Quantities[0].FirstFailure; f == nil || f.Start != "0001-01-01T06:00:00" || f.End != "0001-01-02T00:00:00" {
-		t.Errorf("the first failure is %+v, want the whole span", f)
+	failure := check.Quantities[heatIndex].FirstFailure
+	if failure == nil || failure.Start != "0001-01-01T06:00:00" || failure.End != "0001-01-02T00:00:00" {
+		t.Errorf("the first failure is %+v, want the whole span", failure)
 	}
 }
 
-// inTwoFiles splits the snapshots after the second record, leaving out some.
-func inTwoFiles(t *testing.T, dir string, resume int) {
-	path := testfiles.Glob(t, dir, snapshots)[0]
+// splitSnapshots keeps the clean run's first two snapshots in their file. It moves those from
+// another record on to a second file, and leaves out any between. Records count from 0.
+func splitSnapshots(t *testing.T, dir string, firstOfSecondFile int) {
+	path := testfiles.Glob(t, dir, snapshotFiles)[0]
 	f := testfiles.Load(t, path)
 	f.Slice("time_counter", 0, 2).Save(t, path)
-	f.Slice("time_counter", resume, 4).Save(t, filepath.Join(dir, "FULL_6h_00010102_00010102_budget_T.nc"))
+	f.Slice("time_counter", firstOfSecondFile, 4).Save(t, filepath.Join(dir, "FULL_6h_00010102_00010102_budget_T.nc"))
 }
 
 func TestAJumpBetweenFilesIsNamed(t *testing.T) {
-	dir := edited(t, clean, func(f *testfiles.File) { addTo(f.Var("toce"), 1e-3, 2, 3) })
-	inTwoFiles(t, dir, 2)
-	expectVerdict(t, checked(t, dir, rk3), "fpp", "where one file ends")
+	dir := editSnapshots(t, cleanRun, addToCell("toce", 1e-3, 2, 3))
+	splitSnapshots(t, dir, 2)
+	expectVerdicts(t, checkRun(t, dir, rk3), "fpp", "where one file ends")
 }
 
 func TestWhatIsNotCoveredOrNotKnownCannotPass(t *testing.T) {
-	gap := edited(t, clean, func(*testfiles.File) {})
-	inTwoFiles(t, gap, 3)
-	expectVerdict(t, checked(t, gap, rk3), "uuu", "do not cover")
+	withGap := copySnapshots(t, cleanRun)
+	splitSnapshots(t, withGap, 3)
+	expectVerdicts(t, checkRun(t, withGap, rk3), "uuu", "do not cover")
 
-	short := testfiles.CopyRun(t, clean, "*24_restart.nc", "*grid_T.nc", "mesh_mask.nc", "namelist_cfg")
-	expectVerdict(t, checked(t, short, namelist.Settings{}), "uuu", "nothing that passes covers")
+	earlyRestartOnly := testfiles.CopyRun(t, cleanRun, "*24_restart.nc", "*grid_T.nc", "mesh_mask.nc", "namelist_cfg")
+	expectVerdicts(t, checkRun(t, earlyRestartOnly, namelist.Settings{}), "uuu", "nothing that passes covers")
 
-	unlisted := testfiles.CopyRun(t, leaky, snapshots, "mesh_mask.nc")
-	expectVerdict(t, checked(t, unlisted, rk3), "uuu", "no namelist")
-	expectVerdict(t, checked(t, unlisted, namelist.Settings{TimeScheme: "rk3", Processes: map[string]bool{}}), "fpp", "")
+	noNamelist := testfiles.CopyRun(t, leakyRun, snapshotFiles, "mesh_mask.nc")
+	expectVerdicts(t, checkRun(t, noNamelist, rk3), "uuu", "no namelist")
+	noProcesses := namelist.Settings{TimeScheme: "rk3", Processes: map[string]bool{}}
+	expectVerdicts(t, checkRun(t, noNamelist, noProcesses), "fpp", "")
 
-	open := namelist.Settings{Processes: map[string]bool{"damping": true}}
-	expectVerdict(t, checked(t, testfiles.Path(leaky), open), "uup", "damping")
-	expectVerdict(t, checked(t, testfiles.CopyRun(t, clean, snapshots, "mesh_mask.nc", "namelist_cfg"), namelist.Settings{}), "uuu", "time-scheme: rk3")
+	withDamping := namelist.Settings{Processes: map[string]bool{"damping": true}}
+	expectVerdicts(t, checkRun(t, testfiles.Path(leakyRun), withDamping), "uup", "damping")
+
+	noTimeScheme := testfiles.CopyRun(t, cleanRun, snapshotFiles, "mesh_mask.nc", "namelist_cfg")
+	expectVerdicts(t, checkRun(t, noTimeScheme, namelist.Settings{}), "uuu", "time-scheme: rk3")
 }
 
 func TestABudgetOfUnknownStartIsJudgedOnlyWhereEveryStartAgrees(t *testing.T) {
-	// The drift is 0.00667 W/m2 if it took 72 steps, and twice that if 36.
-	dir := testfiles.CopyRun(t, leaky, "*72_restart.nc", "mesh_mask.nc")
-	testfiles.Write(t, filepath.Join(dir, "namelist_cfg"), "&namrun nn_it000 = 37, ln_rstart = .true., nn_leapy = 30 /\n")
+	// The drift is 0.00667 W m-2 if it took 72 steps, and twice that if it took 36.
+	dir := testfiles.CopyRun(t, leakyRun, "*72_restart.nc", "mesh_mask.nc")
+	const namrun = "&namrun nn_it000 = 37, ln_rstart = .true., nn_leapy = 30 /\n"
+	testfiles.Write(t, filepath.Join(dir, "namelist_cfg"), namrun)
 	for tolerance, want := range map[float64]string{0.006: "fpp", 0.007: "upp", 0.013: "upp", 0.014: "ppp"} {
-		if got := initials(checked(t, dir, namelist.Settings{HeatTol: &tolerance})); got != want {
+		if got := verdictLetters(checkRun(t, dir, namelist.Settings{HeatTol: &tolerance})); got != want {
 			t.Errorf("at a tolerance of %g the verdicts are %s, want %s", tolerance, got, want)
 		}
 	}
 }
 
-// roundingOf returns the heat uncertainty, in degC m3, of two float32 states of a
-// box of water 1 m2 by 1 m a cell.
-func roundingOf(t *testing.T, g domain.Grid, temperature func() float64, s namelist.Settings) float64 {
-	o := testfiles.NewOcean(g, 2)
-	o.Mesh.Set("Iperio", 1).Set("Jperio", 1)
+// float32Spacing is the step between float32 numbers from 8 to 16.
+const float32Spacing = 0x1p-20
+
+// heatUncertainty returns the uncertainty of the change in heat between two float32 states [degC m3].
+// Every cell is a wet cube of 1 m3, whose temperature is drawn from so many distinct values above 8 degC.
+func heatUncertainty(t *testing.T, g domain.Grid, distinctValues int, s namelist.Settings) float64 {
+	const day = 86400 // [s]
+	ocean := testfiles.NewOcean(g, 2)
+	ocean.Mesh.Set("Iperio", 1).Set("Jperio", 1)
 	for _, name := range []string{"tmask", "e1t", "e2t", "e3t_0"} {
-		o.Mesh.Var(name).Map(func(float64) float64 { return 1 })
+		setEverywhere(name, 1)(ocean.Mesh)
 	}
-	o.Output.Drop("e3t", "so").Var("thetao").Map(func(float64) float64 { return temperature() }).Retype(store.Float32)
-	o.Output.Add("qt", []store.Dim{o.T, o.Y, o.X}, 0).Set("online_operation", "instant").Set("interval_write", "1 d")
+	random := rand.New(rand.NewPCG(3, 4))
+	temperature := ocean.Output.Drop("e3t", "so").Var("thetao")
+	temperature.Map(func(float64) float64 { return 8 + float32Spacing*float64(random.IntN(distinctValues)) })
+	temperature.Retype(store.Float32)
+	flux := ocean.Output.Add("qt", []store.Dim{ocean.T, ocean.Y, ocean.X}, 0)
+	flux.Set("online_operation", "instant").Set("interval_write", "1 d")
 	dir := t.TempDir()
-	o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
-	o.Output.Save(t, filepath.Join(dir, "grid_T.nc"))
-	s.TimeScheme, s.TimeStep, s.Rho0, s.Cp = "rk3", 86400, 1, 1
-	return checked(t, dir, s).Series[0].Intervals[0].Uncertainty * 86400 * float64(g.Columns())
+	ocean.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
+	ocean.Output.Save(t, filepath.Join(dir, "grid_T.nc"))
+
+	s.TimeScheme, s.TimeStep = "rk3", day
+	s.Rho0, s.Cp = 1, 1
+	return checkRun(t, dir, s).Series[0].Intervals[0].Uncertainty * day * float64(g.Columns())
 }
 
 func TestRoundingAllowsForEqualValuesAndIgnoresTheLayout(t *testing.T) {
-	const spacing = 0x1p-20 // of float32 from 8 to 16
+	sixRanks := namelist.Settings{Ranks: "3x2", Backend: "go", Threads: 3}
 	for _, g := range []domain.Grid{{Nx: 20, Ny: 20, Nz: 10}, {Nx: 150, Ny: 120, Nz: 10}} {
-		n := float64(g.Cells())
-		among := func(values int) func() float64 {
-			rng := rand.New(rand.NewPCG(3, 4))
-			return func() float64 { return 8 + spacing*float64(rng.IntN(values)) }
+		cells := float64(g.Cells())
+		// Cells of equal value share one error. This is five standard deviations of the sum, over both states.
+		fiveSigma := func(values float64) float64 {
+			return 5 * float32Spacing * math.Sqrt(2*(cells*cells/values+cells)/12)
 		}
 		for values, want := range map[int]float64{
-			1:       n * spacing,                               // the worst case, at both ends
-			100:     5 * spacing * math.Sqrt(2*(n*n/100+n)/12), // five sigma of a hundred shared errors
-			1 << 23: 5 * spacing * math.Sqrt(2*(n*n/8e6+n)/12), // and of all but independent ones
+			1:       cells * float32Spacing, // This is the worst case, in both states.
+			100:     fiveSigma(100),
+			1 << 23: fiveSigma(8e6), // These errors are almost independent.
 		} {
-			got := roundingOf(t, g, among(values), namelist.Settings{})
+			got := heatUncertainty(t, g, values, namelist.Settings{})
 			if got < 0.9*want || got > 1.3*want {
 				t.Errorf("%v with %d distinct values: the uncertainty is %g, want about %g", g, values, got, want)
 			}
-			if split := roundingOf(t, g, among(values), namelist.Settings{Ranks: "3x2", Backend: "go", Threads: 3}); split != got {
-				t.Errorf("%v with %d distinct values: %v on six ranks, %v on one", g, values, split, got)
+			if onSix := heatUncertainty(t, g, values, sixRanks); onSix != got {
+				t.Errorf("%v with %d distinct values: %v on six ranks, %v on one", g, values, onSix, got)
 			}
 		}
 	}
 }
 
 func TestVerdictsIgnoreTheLayout(t *testing.T) {
-	one, six := checked(t, testfiles.Path(clean), namelist.Settings{}), checked(t, testfiles.Path(clean), namelist.Settings{Ranks: "3x2", Backend: "go"})
-	for n, s := range one.Series {
-		for m, j := range s.Intervals {
-			if other := six.Series[n].Intervals[m]; !reflect.DeepEqual(j.Balance, other.Balance) {
-				t.Errorf("%s: %+v on one rank, %+v on six", s.Name, j.Balance, other.Balance)
+	one := checkRun(t, testfiles.Path(cleanRun), namelist.Settings{})
+	six := checkRun(t, testfiles.Path(cleanRun), namelist.Settings{Ranks: "3x2", Backend: "go"})
+	for n, series := range one.Series {
+		for m, onOne := range series.Intervals {
+			if onSix := six.Series[n].Intervals[m]; !reflect.DeepEqual(onOne.Balance, onSix.Balance) {
+				t.Errorf("%s: %+v on one rank, %+v on six", series.Name, onOne.Balance, onSix.Balance)
 			}
-		}
-	}
-}
-
-func TestTheRequestHasTheRunsOwnFluxes(t *testing.T) {
-	const states = "toce soce e3t ssh qt "
-	for _, c := range []struct {
-		run        string
-		settings   namelist.Settings
-		want, note string
-	}{
-		{leaky, namelist.Settings{}, states + "saltflx empmr bgtemper", "ln_mskland"},
-		{clean, namelist.Settings{}, states + "hflx_rnf_cea hfgeou saltflx sflx_rnf_cea empmr bgtemper", "bgtemper"},
-		{"nemo-5.0/full_T_linssh_mlf", namelist.Settings{}, states + "hflx_rnf_cea hfgeou qoceisf_cav qhcisf_cav qoceisf_par qhcisf_par emp_x_sst " +
-			"saltflx sflx_rnf_cea emp_x_sss empmr fwfisf_cav fwfisf_par bgtemper", "leapfrog"},
-		{"nemo-4/gyre_land_rnf_8of9ranks", namelist.Settings{Transports: true, Processes: map[string]bool{"runoff": true, "runoff-salt": true, "ice-shelf": true}},
-			states + "hflx_rnf_cea hflx_isf_cea saltflx empmr fwfisf uadv_heattr udiff_heattr uadv_salttr udiff_salttr " +
-				"vadv_heattr vdiff_heattr vadv_salttr vdiff_salttr", "NEMO 4.0 cannot write sflx_rnf_cea"},
-	} {
-		r := opened(t, testfiles.Path(c.run), c.settings).Request()
-		var ids []string
-		for _, file := range r.Files {
-			for _, f := range file.Fields {
-				ids = append(ids, f.ID)
-			}
-		}
-		if got := strings.Join(ids, " "); got != c.want || !strings.Contains(strings.Join(r.Notes, " "), c.note) {
-			t.Errorf("%s: the request is\n%s, want\n%s, and %q among %q", c.run, got, c.want, c.note, r.Notes)
 		}
 	}
 }

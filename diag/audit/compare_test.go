@@ -14,83 +14,94 @@ import (
 
 func sideOf(t *testing.T, path string) audit.Side {
 	t.Helper()
-	a := opened(t, path, namelist.Settings{})
-	r, err := a.Run(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return audit.Side{Name: path, Result: r, Audit: a}
+	a := openRun(t, path, namelist.Settings{})
+	result, err := a.Run(t.Context())
+	must(t, err)
+	return audit.Side{Name: path, Result: result, Audit: a}
 }
 
-func compared(t *testing.T, a, b string, s namelist.Settings) *audit.Comparison {
+func compareRuns(t *testing.T, a, b string, s namelist.Settings) *audit.Comparison {
 	t.Helper()
-	c, err := audit.Compare(t.Context(), sideOf(t, a), sideOf(t, b), s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
+	comparison, err := audit.Compare(t.Context(), sideOf(t, a), sideOf(t, b), s)
+	must(t, err)
+	return comparison
 }
 
-func TestCorpusRunsPartInsideTheLeak(t *testing.T) {
+func TestCorpusRunsFirstDifferInsideTheLeak(t *testing.T) {
 	run := func(name string) string { return filepath.Join(testfiles.Corpus(t), "nemo-5.0", name) }
-	if c := compared(t, run("gyre_qco"), run("gyre_qco_4rank"), namelist.Settings{}); !c.Same || c.Records != 10 {
-		t.Errorf("one rank and four: %+v", c)
+	twins := compareRuns(t, run("gyre_qco"), run("gyre_qco_4rank"), namelist.Settings{})
+	if !twins.Same || twins.Records != 10 {
+		t.Errorf("one rank and four: %+v", twins)
 	}
-	first := compared(t, run("gyre_qco"), run("gyre_leak"), namelist.Settings{}).First
-	f, cell := first.Fields[0], first.Fields[0].Largest[0]
-	if *first.Step != 36 || f.Quantity != "temperature" || cell.I < 20 || cell.I > 22 || cell.J < 8 || cell.J > 10 || cell.K < 8 || cell.K > 10 {
-		t.Errorf("the runs part at %+v", first)
+	first := compareRuns(t, run("gyre_qco"), run("gyre_leak"), namelist.Settings{}).First
+	field := first.Fields[0]
+	cell := field.Largest[0]
+	isInLeak := 20 <= cell.I && cell.I <= 22 && 8 <= cell.J && cell.J <= 10 && 8 <= cell.K && cell.K <= 10
+	if *first.Step != 36 || field.Quantity != "temperature" || !isInLeak {
+		t.Errorf("the runs first differ at %+v", first)
 	}
 }
 
 func TestComparisonFindsTheTimeAndCellOfADifference(t *testing.T) {
-	reference := edited(t, clean, func(*testfiles.File) {})
-	c := compared(t, reference, edited(t, clean, func(f *testfiles.File) {
-		addTo(f.Var("toce"), 0.5, 2, 3)
-		*f.Var("toce").At(2, 0, 11, 5) += 0.25
-	}), namelist.Settings{})
-	if c.Same || c.Differing != 2 || c.First.Time != "0001-01-01T18:00:00" || len(c.First.Fields) != 1 || c.First.Fields[0].Cells != 2 {
-		t.Fatalf("got %+v, first %+v", c, c.First)
+	warmSecondCell := func(f *testfiles.File) { *f.Var("toce").At(2, 0, 11, 5) += 0.25 }
+	warmer := editSnapshots(t, cleanRun, addToCell("toce", 0.5, 2, 3), warmSecondCell)
+	got := compareRuns(t, copySnapshots(t, cleanRun), warmer, namelist.Settings{})
+	if got.Same || got.Differing != 2 {
+		t.Fatalf("got %+v, first %+v", got, got.First)
 	}
-	if cell := c.First.Fields[0].Largest[0]; cell.I != 5 || cell.J != 12 || cell.K != 2 || math.Abs(cell.Difference-0.5) > 1e-12 {
+	first := got.First
+	if first.Time != "0001-01-01T18:00:00" || len(first.Fields) != 1 || first.Fields[0].Cells != 2 {
+		t.Fatalf("the first difference is %+v", first)
+	}
+	cell := first.Fields[0].Largest[0]
+	if cell.I != 5 || cell.J != 12 || cell.K != 2 || math.Abs(cell.Difference-0.5) > 1e-12 {
 		t.Errorf("the largest difference is %+v", cell)
 	}
 }
 
 func TestComparisonSeesOneBitButNotLandOrOtherVariables(t *testing.T) {
-	reference := edited(t, clean, func(*testfiles.File) {})
+	addOneBit := func(x *float64) { *x = math.Nextafter(*x, math.Inf(1)) }
+	reference := copySnapshots(t, cleanRun)
 	for name, c := range map[string]struct {
-		change func(*testfiles.File)
+		change fileChange
 		same   bool
 	}{
-		"one bit of a tracer": {func(f *testfiles.File) { x := f.Var("soce").At(1, 1, 11, 4); *x = math.Nextafter(*x, 99) }, false},
-		"one bit of a flux":   {func(f *testfiles.File) { x := f.Var("qt").At(0, 11, 4); *x = math.Nextafter(*x, 1e9) }, false},
+		"one bit of a tracer": {func(f *testfiles.File) { addOneBit(f.Var("soce").At(1, 1, 11, 4)) }, false},
+		"one bit of a flux":   {func(f *testfiles.File) { addOneBit(f.Var("qt").At(0, 11, 4)) }, false},
 		"land":                {func(f *testfiles.File) { *f.Var("toce").At(1, 6, 11, 4) = math.NaN() }, true},
 		"a copy on the fold":  {func(f *testfiles.File) { *f.Var("toce").At(1, 0, 15, 19)++ }, true},
-		"another variable":    {func(f *testfiles.File) { addTo(f.Var("runoffs"), 1, 1) }, true},
+		"another variable":    {addToCell("runoffs", 1, 1), true},
 	} {
-		if got := compared(t, reference, edited(t, clean, c.change), namelist.Settings{}); got.Same != c.same {
+		got := compareRuns(t, reference, editSnapshots(t, cleanRun, c.change), namelist.Settings{})
+		if got.Same != c.same {
 			t.Errorf("%s: same is %v", name, got.Same)
 		}
 	}
 }
 
 func TestComparisonTakesWhatBothHaveAndListsTheRest(t *testing.T) {
-	later := edited(t, clean, func(f *testfiles.File) { *f = *f.Take("time_counter", 1, 3) })
-	c := compared(t, testfiles.Path(clean), later, namelist.Settings{})
-	rest := fmt.Sprint(c.NotCompared)
-	if !c.Same || c.Records != 2 || !strings.Contains(rest, "2 records of restart") || !strings.Contains(rest, "2 records of 6h_budget_T") {
-		t.Errorf("got %+v", c)
+	twoSnapshots := editSnapshots(t, cleanRun, func(f *testfiles.File) { *f = *f.Take("time_counter", 1, 3) })
+	got := compareRuns(t, testfiles.Path(cleanRun), twoSnapshots, namelist.Settings{})
+	if !got.Same || got.Records != 2 {
+		t.Errorf("got %+v", got)
 	}
-	if _, err := audit.Compare(t.Context(), sideOf(t, later), sideOf(t, testfiles.Path(leaky)), namelist.Settings{}); err == nil || !strings.Contains(err.Error(), "in common") {
+	for _, want := range []string{"2 records of restart", "2 records of 6h_budget_T"} {
+		if !strings.Contains(fmt.Sprint(got.NotCompared), want) {
+			t.Errorf("%q is not among %q", want, got.NotCompared)
+		}
+	}
+
+	otherRun := sideOf(t, testfiles.Path(leakyRun))
+	_, err := audit.Compare(t.Context(), sideOf(t, twoSnapshots), otherRun, namelist.Settings{})
+	if err == nil || !strings.Contains(err.Error(), "in common") {
 		t.Errorf("with nothing in common: %v", err)
 	}
 }
 
 func TestComparisonHonoursTolerances(t *testing.T) {
-	reference := edited(t, clean, func(*testfiles.File) {})
-	warmer := edited(t, clean, func(f *testfiles.File) { f.Var("toce").Map(func(x float64) float64 { return x * (1 + 1e-9) }) })
-	moreFlux := edited(t, clean, func(f *testfiles.File) { f.Var("qt").Map(func(x float64) float64 { return x + 0.01 }) })
+	reference := copySnapshots(t, cleanRun)
+	warmer := editSnapshots(t, cleanRun, multiplyBy("toce", 1+1e-9))
+	moreFlux := editSnapshots(t, cleanRun, addEverywhere("qt", 0.01))
 	for _, c := range []struct {
 		other    string
 		settings namelist.Settings
@@ -102,15 +113,15 @@ func TestComparisonHonoursTolerances(t *testing.T) {
 		{moreFlux, namelist.Settings{HeatTol: new(0.009)}, false},
 		{moreFlux, namelist.Settings{SaltTol: new(1.0)}, false},
 	} {
-		if got := compared(t, reference, c.other, c.settings); got.Same != c.same {
+		if got := compareRuns(t, reference, c.other, c.settings); got.Same != c.same {
 			t.Errorf("with %+v: same is %v", c.settings, got.Same)
 		}
 	}
 }
 
 func TestComparisonLeavesOutDriftsSinceDifferentTimes(t *testing.T) {
-	c := compared(t, testfiles.Path(leaky), secondJob(t), namelist.Settings{})
-	if !c.Same || c.Records != 1 || !strings.Contains(fmt.Sprint(c.NotCompared), "began at different times") {
-		t.Errorf("got %+v, first %+v", c, c.First)
+	got := compareRuns(t, testfiles.Path(leakyRun), secondJob(t), namelist.Settings{})
+	if !got.Same || got.Records != 1 || !strings.Contains(fmt.Sprint(got.NotCompared), "began at different times") {
+		t.Errorf("got %+v, first %+v", got, got.First)
 	}
 }

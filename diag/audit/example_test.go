@@ -8,20 +8,22 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-// Sum one stream of a run, judge it, and find its leak.
+// This example sums one series of a run, judges it, and finds its leak.
 func Example() {
 	ctx := context.Background()
-	a, err := audit.Open(ctx, []string{"../../testdata/nemo-5.0/gyre_leak"}, audit.Options{Settings: namelist.Settings{From: "budget_T"}})
+	paths := []string{"../../testdata/nemo-5.0/gyre_leak"}
+	a, err := audit.Open(ctx, paths, audit.Options{Settings: namelist.Settings{From: "budget_T"}})
 	if err != nil {
 		panic(err)
 	}
 	defer a.Close()
 
-	r, err := a.Run(ctx)
+	result, err := a.Run(ctx)
 	if err != nil {
 		panic(err)
 	}
-	fmt.Printf("%s: %.4e J\n", r.Records[0].Time, r.Records[0].Values[audit.KeyHeat])
+	first := result.Records[0]
+	fmt.Printf("%s: %.4e J\n", first.Time, first.Values[audit.KeyHeat])
 
 	check, err := a.Check(ctx)
 	if err != nil {
@@ -31,11 +33,11 @@ func Example() {
 		fmt.Println(q.Quantity, q.Verdict)
 	}
 
-	where, err := a.Locate(ctx, nil)
+	location, err := a.Locate(ctx, nil)
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(len(where.Leaks[0].Columns), "columns leak")
+	fmt.Println(len(location.Leaks[0].Columns), "columns leak")
 	// Output:
 	// 0001-01-04T00:00:00: 2.4369e+23 J
 	// heat fail

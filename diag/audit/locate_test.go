@@ -5,6 +5,7 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,145 +17,170 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-func located(t *testing.T, path string, s namelist.Settings) *audit.Location {
+func locateLeaks(t *testing.T, path string, s namelist.Settings) *audit.Location {
 	t.Helper()
-	l, err := opened(t, path, s).Locate(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return l
+	location, err := openRun(t, path, s).Locate(t.Context(), nil)
+	must(t, err)
+	return location
 }
 
-func expectLeaks(t *testing.T, l *audit.Location, verdict hsb.Verdict, want, mention string) {
-	t.Helper()
-	var got []string
-	for _, leak := range l.Leaks {
-		got = append(got, fmt.Sprint(leak.Quantity, " by ", leak.End[8:13], ":"))
-		for _, c := range leak.Columns {
-			got = append(got, fmt.Sprint(c.I, ",", c.J))
+// describeLeaks gives each leak's quantity, the day and hour at which its interval ends, and its columns as i,j.
+func describeLeaks(location *audit.Location) string {
+	var words []string
+	for _, leak := range location.Leaks {
+		dayAndHour := leak.End[8:13]
+		words = append(words, fmt.Sprint(leak.Quantity, " by ", dayAndHour, ":"))
+		for _, column := range leak.Columns {
+			words = append(words, fmt.Sprint(column.I, ",", column.J))
 		}
 	}
-	if l.Verdict != verdict || strings.Join(got, " ") != want || !strings.Contains(fmt.Sprint(l.Missing), mention) {
-		t.Errorf("got %s with %q and %v, want %s with %q and %q", l.Verdict, got, l.Missing, verdict, want, mention)
+	return strings.Join(words, " ")
+}
+
+// nineColumns is what describeLeaks gives for the leaky run.
+const nineColumns = "heat by 07T00: 20,8 21,8 22,8 20,9 21,9 22,9 20,10 21,10 22,10"
+
+// expectLeaks checks the verdict and the leaks, and that the list of what is missing holds the mention.
+func expectLeaks(t *testing.T, location *audit.Location, verdict hsb.Verdict, leaks, mention string) {
+	t.Helper()
+	got := describeLeaks(location)
+	if location.Verdict != verdict || got != leaks || !strings.Contains(fmt.Sprint(location.Missing), mention) {
+		t.Errorf("got %s with %q and %v, want %s with %q and %q",
+			location.Verdict, got, location.Missing, verdict, leaks, mention)
 	}
 }
 
-const nineColumns = "heat by 07T00: 20,8 21,8 22,8 20,9 21,9 22,9 20,10 21,10 22,10"
-
 func TestTheLeakIsPlacedInItsNineColumns(t *testing.T) {
-	l := located(t, testfiles.Path(leaky), namelist.Settings{})
-	expectLeaks(t, l, hsb.Fail, nineColumns, "")
-	// 0.01 W/m2 over 600 columns goes into nine, for 12 of the interval's 18 steps.
-	c, full := l.Leaks[0].Columns[4], 0.01*600/9
-	if math.Abs(c.Residual-full*12/18) > 1e-6 || math.Abs(c.Largest-full) > 1e-6 || math.Abs(*c.Lon+63.4) > 0.1 || math.Abs(*c.Lat-33.7) > 0.1 {
-		t.Errorf("the middle column is %+v at %g, %g", c, *c.Lon, *c.Lat)
+	location := locateLeaks(t, testfiles.Path(leakyRun), namelist.Settings{})
+	expectLeaks(t, location, hsb.Fail, nineColumns, "")
+
+	// The 0.01 W m-2 of 600 columns goes into nine, for 12 of the interval's 18 steps.
+	const rate = 0.01 * 600 / 9
+	middle := location.Leaks[0].Columns[4]
+	if math.Abs(middle.Residual-rate*12/18) > 1e-6 || math.Abs(middle.Largest-rate) > 1e-6 {
+		t.Errorf("the middle column is %+v", middle)
 	}
-	expectLeaks(t, located(t, edited(t, leaky, toFloat32), rk3), hsb.Fail, nineColumns, "float64")
+	if math.Abs(*middle.Lon+63.4) > 0.1 || math.Abs(*middle.Lat-33.7) > 0.1 {
+		t.Errorf("the middle column is at %g, %g", *middle.Lon, *middle.Lat)
+	}
+
+	rounded := editSnapshots(t, leakyRun, toFloat32)
+	expectLeaks(t, locateLeaks(t, rounded, rk3), hsb.Fail, nineColumns, "float64")
 }
 
 func TestCorpusLeaksArePlacedOrNot(t *testing.T) {
-	in := func(run string) *audit.Location {
-		return located(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0", run), namelist.Settings{})
+	locateIn := func(run string) *audit.Location {
+		return locateLeaks(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0", run), namelist.Settings{})
 	}
-	expectLeaks(t, in("gyre_leak_transports"), hsb.Fail, nineColumns, "")
-	expectLeaks(t, in("full_T_nomelt_transports"), hsb.Pass, "", "")
-	expectLeaks(t, in("gyre_leak_stock_transports"), hsb.Undecided, "", "transports are at fault")
+	expectLeaks(t, locateIn("gyre_leak_transports"), hsb.Fail, nineColumns, "")
+	expectLeaks(t, locateIn("full_T_nomelt_transports"), hsb.Pass, "", "")
+	expectLeaks(t, locateIn("gyre_leak_stock_transports"), hsb.Undecided, "", "transports are at fault")
 }
 
 func TestLeaksArePlacedAcrossCyclicEdgesFoldsAndTiles(t *testing.T) {
-	expectLeaks(t, located(t, testfiles.Path(clean), namelist.Settings{}), hsb.Pass, "", "")
+	expectLeaks(t, locateLeaks(t, testfiles.Path(cleanRun), namelist.Settings{}), hsb.Pass, "", "")
 
-	dir := edited(t, clean, func(f *testfiles.File) {
-		*f.Var("toce").At(3, 0, 15, 5) += 1e-4 // on the fold
+	// Heat leaks on the fold, and salt leaks on both sides of the cyclic edge.
+	dir := editSnapshots(t, cleanRun, func(f *testfiles.File) {
+		*f.Var("toce").At(3, 0, 15, 5) += 1e-4
 		for _, record := range []int{2, 3} {
-			*f.Var("soce").At(record, 0, 11, 0) -= 1e-4 // and either side of the cyclic edge
+			*f.Var("soce").At(record, 0, 11, 0) -= 1e-4
 			*f.Var("soce").At(record, 0, 11, 23) += 1e-4
 		}
 	})
-	whole := located(t, dir, rk3)
+	whole := locateLeaks(t, dir, rk3)
 	expectLeaks(t, whole, hsb.Fail, "heat by 02T00: 6,16 salt by 01T18: 1,12 24,12", "")
 
 	grid := domain.Grid{Nx: 24, Ny: 16}
+	boxes := []domain.Box{{I1: 7, J1: 16}, {I0: 7, I1: 24, J1: 12}, {I0: 7, I1: 24, J0: 12, J1: 16}}
 	for _, path := range testfiles.Glob(t, dir, "*budget_[UV].nc") {
-		boxes := []domain.Box{{I1: 7, J1: 16}, {I0: 7, I1: 24, J1: 12}, {I0: 7, I1: 24, J0: 12, J1: 16}}
-		for name, tile := range testfiles.Load(t, path).Tiles(strings.TrimSuffix(filepath.Base(path), ".nc"), grid, 1, boxes) {
+		stem := strings.TrimSuffix(filepath.Base(path), ".nc")
+		for name, tile := range testfiles.Load(t, path).Tiles(stem, grid, 1, boxes) {
 			tile.Save(t, filepath.Join(dir, name))
 		}
 		testfiles.Remove(t, dir, filepath.Base(path))
 	}
-	tiled := located(t, dir, namelist.Settings{TimeScheme: "rk3", Ranks: "2x3"})
+	tiled := locateLeaks(t, dir, namelist.Settings{TimeScheme: "rk3", Ranks: "2x3"})
 	if !reflect.DeepEqual(tiled.Leaks, whole.Leaks) || !reflect.DeepEqual(tiled.Quantities, whole.Quantities) {
 		t.Errorf("from tiles: %+v; from whole files: %+v", tiled.Quantities, whole.Quantities)
 	}
 }
 
+// editEastTransports returns a copy of the leaky run, with a change to the transports through the east faces.
+func editEastTransports(t *testing.T, change fileChange) (dir string) {
+	dir = testfiles.CopyRun(t, leakyRun)
+	testfiles.Edit(t, dir, "*budget_U.nc", change)
+	return dir
+}
+
 func TestBadTransportsPlaceNothing(t *testing.T) {
-	for mention, change := range map[string]func(*testfiles.File){
-		"heat transports are at fault": func(f *testfiles.File) { f.Var("uadv_heattr").Map(func(x float64) float64 { return 1.01 * x }) },
-		"udiff_heattr is fill":         func(f *testfiles.File) { f.Var("udiff_heattr").Map(func(float64) float64 { return 1e20 }) },
-		"udiff_heattr is missing":      func(f *testfiles.File) { f.Drop("udiff_heattr") },
+	for mention, change := range map[string]fileChange{
+		"heat transports are at fault": multiplyBy("uadv_heattr", 1.01),
+		"udiff_heattr is fill":         setEverywhere("udiff_heattr", 1e20),
+		"udiff_heattr is missing":      drop("udiff_heattr"),
 	} {
-		dir := testfiles.CopyRun(t, leaky)
-		testfiles.Edit(t, dir, "*budget_U.nc", change)
-		expectLeaks(t, located(t, dir, namelist.Settings{}), hsb.Undecided, "", mention)
+		expectLeaks(t, locateLeaks(t, editEastTransports(t, change), namelist.Settings{}), hsb.Undecided, "", mention)
 	}
-	expectLeaks(t, located(t, testfiles.Path("nemo-5.0/bench_T"), namelist.Settings{}), hsb.Undecided, "", "xios --transports")
+	noTransports := testfiles.Path("nemo-5.0/bench_T")
+	expectLeaks(t, locateLeaks(t, noTransports, namelist.Settings{}), hsb.Undecided, "", "xios --transports")
 }
 
 func TestALeakInEveryColumnIsNotBlamedOnTheTransports(t *testing.T) {
-	l := located(t, edited(t, clean, func(f *testfiles.File) { f.Var("hfgeou").Map(func(x float64) float64 { return x + 0.5 }) }), rk3)
-	if heat := l.Quantities[0]; l.Verdict != hsb.Fail || heat.Failed != 225 || math.Abs(heat.Mean+0.5) > 1e-6 {
-		t.Errorf("got %s with %+v", l.Verdict, heat)
+	location := locateLeaks(t, editSnapshots(t, cleanRun, addEverywhere("hfgeou", 0.5)), rk3)
+	heat := location.Quantities[heatIndex]
+	if location.Verdict != hsb.Fail || heat.Failed != 225 || math.Abs(heat.Mean+0.5) > 1e-6 {
+		t.Errorf("got %s with %+v", location.Verdict, heat)
 	}
 }
 
 func TestMeansGiveNoFalseLeak(t *testing.T) {
-	l := located(t, testfiles.Path(clean), namelist.Settings{From: "grid_T"})
-	expectLeaks(t, l, hsb.Undecided, "", "write snapshots")
+	location := locateLeaks(t, testfiles.Path(cleanRun), namelist.Settings{From: "grid_T"})
+	expectLeaks(t, location, hsb.Undecided, "", "write snapshots")
 }
 
-func TestFaintlyBadTransportsPlaceNothing(t *testing.T) {
+func TestSlightlyBadTransportsPlaceNothing(t *testing.T) {
 	// The leak outweighs these errors in the total.
-	dir := testfiles.CopyRun(t, leaky)
-	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { f.Var("uadv_heattr").Map(func(x float64) float64 { return 1.000001 * x }) })
-	expectLeaks(t, located(t, dir, namelist.Settings{}), hsb.Undecided, "", "heat transports are at fault")
+	dir := editEastTransports(t, multiplyBy("uadv_heattr", 1.000001))
+	expectLeaks(t, locateLeaks(t, dir, namelist.Settings{}), hsb.Undecided, "", "heat transports are at fault")
 
-	// Rounding hides these in most columns.
-	dir = edited(t, clean, toFloat32)
-	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { f.Var("udiff_salttr").Map(func(float64) float64 { return 0 }) })
-	expectLeaks(t, located(t, dir, rk3), hsb.Undecided, "", "salt transports are at fault")
+	// Rounding hides these errors in most columns.
+	dir = editSnapshots(t, cleanRun, toFloat32)
+	testfiles.Edit(t, dir, "*budget_U.nc", setEverywhere("udiff_salttr", 0))
+	expectLeaks(t, locateLeaks(t, dir, rk3), hsb.Undecided, "", "salt transports are at fault")
 }
 
 func TestAnIntervalThatLacksRecordsIsLeftOut(t *testing.T) {
-	dir := testfiles.CopyRun(t, leaky)
-	testfiles.Edit(t, dir, "*budget_U.nc", func(f *testfiles.File) { *f = *f.Slice("time_counter", 0, 3) })
-	var known []bool
-	l, err := opened(t, dir, namelist.Settings{}).Locate(t.Context(), func(m *audit.Map) error {
-		known = append(known, !math.IsNaN(m.Field("heat_residual_W_m2")[m.Grid.Index(10, 10, 0)]))
+	dir := editEastTransports(t, func(f *testfiles.File) { *f = *f.Slice("time_counter", 0, 3) })
+	var hasValue []bool // by interval
+	location, err := openRun(t, dir, namelist.Settings{}).Locate(t.Context(), func(m *audit.Map) error {
+		residual := m.Field("heat_residual_W_m2")[m.Grid.Index(10, 10, 0)]
+		hasValue = append(hasValue, !math.IsNaN(residual))
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
+	must(t, err)
+	expectLeaks(t, location, hsb.Fail, nineColumns, "do not cover")
+	if want := []bool{true, true, false}; !slices.Equal(hasValue, want) {
+		t.Errorf("the maps that have values are %v, want %v", hasValue, want)
 	}
-	expectLeaks(t, l, hsb.Fail, nineColumns, "do not cover")
-	// Of steps 19 to 54, 30 have the leak of 0.01 W/m2.
-	if heat := l.Quantities[0]; fmt.Sprint(known) != "[true true false]" || math.Abs(heat.Mean-0.01*30/36) > 1e-7 {
-		t.Errorf("the maps that have values are %v, and the summary is %+v", known, heat)
+	// Of the 36 steps from 19 to 54, 30 have the leak of 0.01 W m-2.
+	if heat := location.Quantities[heatIndex]; math.Abs(heat.Mean-0.01*30/36) > 1e-7 {
+		t.Errorf("the summary is %+v", heat)
 	}
 }
 
 func TestUndecidedColumnsComeWithARemedy(t *testing.T) {
-	dir := edited(t, clean, func(f *testfiles.File) { f.Var("e3t").Retype(store.Float32) })
-	expectLeaks(t, located(t, dir, rk3), hsb.Undecided, "", "float64")
+	dir := editSnapshots(t, cleanRun, func(f *testfiles.File) { f.Var("e3t").Retype(store.Float32) })
+	expectLeaks(t, locateLeaks(t, dir, rk3), hsb.Undecided, "", "float64")
 }
 
 func TestALinearFreeSurfaceIsNotBlamedOnTheTransports(t *testing.T) {
-	dir := testfiles.CopyRun(t, "nemo-5.0/full_T_linssh_mlf", snapshots, "mesh_mask.nc", "namelist_cfg")
-	for _, path := range testfiles.Glob(t, testfiles.Path(clean), "*budget_[UV].nc") {
+	dir := testfiles.CopyRun(t, "nemo-5.0/full_T_linssh_mlf", snapshotFiles, "mesh_mask.nc", "namelist_cfg")
+	for _, path := range testfiles.Glob(t, testfiles.Path(cleanRun), "*budget_[UV].nc") {
 		testfiles.Load(t, path).Save(t, filepath.Join(dir, filepath.Base(path)))
 	}
-	l := located(t, dir, rk3)
-	if expectLeaks(t, l, hsb.Undecided, "", "linear free surface"); strings.Contains(fmt.Sprint(l.Missing), "at fault") {
-		t.Errorf("got %v", l.Missing)
+	location := locateLeaks(t, dir, rk3)
+	expectLeaks(t, location, hsb.Undecided, "", "linear free surface")
+	if strings.Contains(fmt.Sprint(location.Missing), "at fault") {
+		t.Errorf("got %v", location.Missing)
 	}
 }

@@ -13,62 +13,77 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-func aboutRegions(warnings []string) []string {
-	return slices.DeleteFunc(warnings, func(w string) bool { return !strings.Contains(w, "region") })
+// basinCode returns a number from 0 to 3, which is the same over blocks of 4x3 columns.
+func basinCode(i, j int) float64 { return float64((i/4 + j/3) % 4) }
+
+// saveBasins saves a file that has the variables nav_lat and basin, after a change to it. It returns
+// the settings that take the regions from that file.
+func (p pacific) saveBasins(t *testing.T, change fileChange) (settings string) {
+	f := testfiles.New()
+	f.Add("nav_lat", p.planeDims(), p.plane(p.lat)...)
+	f.Add("basin", p.planeDims(), p.plane(basinCode)...).Retype(store.Int32)
+	change(f)
+	path := filepath.Join(t.TempDir(), "basins.nc")
+	f.Save(t, path)
+	return "regions: " + path
+}
+
+// nameBasins gives the basins their names, and an attribute that says which codes the names stand for.
+func nameBasins(names, attr string, codes ...any) fileChange {
+	return func(f *testfiles.File) { f.Var("basin").Set(attr, codes...).Set("flag_meanings", names) }
 }
 
 func TestRegionsFromAFile(t *testing.T) {
 	p := newPacific(0)
 	dir := p.save(t)
-	code := func(i, j int) float64 { return float64((i/4 + j/3) % 4) }
-	settings := func(build func(f *testfiles.File, codes *testfiles.Var)) string {
-		f, path := testfiles.New(), filepath.Join(t.TempDir(), "basins.nc")
-		copy(f.Add("nav_lat", p.flat(), 0).Values, p.plane(p.lat))
-		build(f, f.Add("basin", p.flat(), p.plane(code)...).Retype(store.Int32))
-		f.Save(t, path)
-		return "regions: " + path
+	asMaskWithFill := func(f *testfiles.File) {
+		valueOfCode := []float64{0, math.NaN(), 1, 1e20}
+		f.Var("basin").Retype(store.Float64).Map(func(code float64) float64 { return valueOfCode[int(code)] })
+		f.Rename("basin", "north")
 	}
 	for name, c := range map[string]struct {
-		build func(f *testfiles.File, codes *testfiles.Var)
-		want  []float64 // the codes of the region "north"
+		change     fileChange
+		northCodes []float64 // the codes that make up the region "north"
 	}{
-		"codes": {func(_ *testfiles.File, v *testfiles.Var) {
-			v.Set("flag_values", 1, 3).Set("flag_meanings", "south north")
-		}, []float64{3}},
-		"text": {func(_ *testfiles.File, v *testfiles.Var) {
-			v.Set("flag_values", "2 1").Set("flag_meanings", "south north")
-		}, []float64{1}},
-		"bits": {func(_ *testfiles.File, v *testfiles.Var) {
-			v.Set("flag_masks", 1, 2).Set("flag_meanings", "south north")
-		}, []float64{2, 3}},
-		"mask with fill": {func(f *testfiles.File, v *testfiles.Var) {
-			v.Retype(store.Float64).Map(func(x float64) float64 { return []float64{0, math.NaN(), 1, 1e20}[int(x)] })
-			f.Rename("basin", "north")
-		}, []float64{2}},
+		"codes":          {nameBasins("south north", "flag_values", 1, 3), []float64{3}},
+		"text":           {nameBasins("south north", "flag_values", "2 1"), []float64{1}},
+		"bits":           {nameBasins("south north", "flag_masks", 1, 2), []float64{2, 3}},
+		"mask with fill": {asMaskWithFill, []float64{2}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inside := func(i, j int) bool { return slices.Contains(c.want, code(i, j)) }
-			audittest.Holds(t, part(audittest.Run(t, settings(c.build), dir), "north", audit.AllDepths), p.oracle(inside, strata[audit.AllDepths]), 0)
+			result := audittest.Run(t, p.saveBasins(t, c.change), dir)
+			inNorth := func(i, j int) bool { return slices.Contains(c.northCodes, basinCode(i, j)) }
+			want := p.integrals(inNorth, layerShares[audit.AllDepths])
+			audittest.Holds(t, recordsOf(result, "north", audit.AllDepths), want, 0)
 		})
 	}
 
-	audittest.Refused(t, `basins.nc has no region \(basin holds more than 0 and 1`, settings(func(*testfiles.File, *testfiles.Var) {}), dir)
-	audittest.Refused(t, `2 flag_meanings but 1 flag_values`, settings(func(_ *testfiles.File, v *testfiles.Var) {
-		v.Set("flag_values", 1).Set("flag_meanings", "a b")
-	}), dir)
-	audittest.Refused(t, `basin.*does not fit the 23x17 columns`, settings(func(f *testfiles.File, _ *testfiles.Var) { *f = *f.Slice("x", 0, 9) }), dir)
-	audittest.Refused(t, `variable nav_lat disagrees with the mesh`, settings(func(f *testfiles.File, _ *testfiles.Var) { slices.Reverse(f.Var("nav_lat").Values) }), dir)
+	for refusal, change := range map[string]fileChange{
+		`basins.nc has no region \(basin holds more than 0 and 1`: func(*testfiles.File) {},
+
+		`2 flag_meanings but 1 flag_values`:        nameBasins("a b", "flag_values", 1),
+		`basin.*does not fit the 23x17 columns`:    func(f *testfiles.File) { *f = *f.Slice("x", 0, 9) },
+		`variable nav_lat disagrees with the mesh`: func(f *testfiles.File) { slices.Reverse(f.Var("nav_lat").Values) },
+	} {
+		audittest.Refused(t, refusal, p.saveBasins(t, change), dir)
+	}
 }
 
 func TestRegionsThatOverlapMissOrCannotBe(t *testing.T) {
 	p := newPacific(-180)
-	p.Mesh.Var("e1t").Map(func(float64) float64 { return 1e4 })
-	p.Mesh.Var("e2t").Map(func(float64) float64 { return 1e4 })
+	setEverywhere("e1t", 1e4)(p.Mesh)
+	setEverywhere("e2t", 1e4)(p.Mesh)
 	dir := p.save(t)
-	// There are 21 x 15 columns inside the rim, less 10 x 7 in the south-west and an island: 244.
-	r := audittest.Run(t, "region: {a: {i: [1, 23], j: [9, 17]}, b: {i: [1, 23], j: [16, 17]}, sahara: [0, 30, 15, 30]}", dir)
-	audittest.Warned(t, aboutRegions(r.Warnings), `overlap on 8.61% .*\(a and b\)`, `leave 31.1% .* uncovered`, `sahara is empty`)
-	audittest.Warned(t, aboutRegions(audittest.Run(t, "region: ['west=0,180,-90,90', 'east=-180,0,-90,90']", dir).Warnings))
+	warningsOfRegions := func(settings string) []string {
+		warnings := audittest.Run(t, settings, dir).Warnings
+		return slices.DeleteFunc(warnings, func(warning string) bool { return !strings.Contains(warning, "region") })
+	}
+
+	// There are 244 wet columns: 21 x 15 inside the rim, less 10 x 7 in the south-west and an island.
+	const overlapping = "region: {a: {i: [1, 23], j: [9, 17]}, b: {i: [1, 23], j: [16, 17]}, sahara: [0, 30, 15, 30]}"
+	audittest.Warned(t, warningsOfRegions(overlapping),
+		`overlap on 8.61% .*\(a and b\)`, `leave 31.1% .* uncovered`, `sahara is empty`)
+	audittest.Warned(t, warningsOfRegions("region: ['west=0,180,-90,90', 'east=-180,0,-90,90']"))
 
 	audittest.Refused(t, `called "global" already`, "region: global=0,10,0,10", dir)
 	audittest.Refused(t, `reaches i=24.* 23x17`, "region: {a: {i: [1, 24], j: [1, 2]}}", dir)
@@ -77,17 +92,20 @@ func TestRegionsThatOverlapMissOrCannotBe(t *testing.T) {
 }
 
 func TestARegionsBudget(t *testing.T) {
-	// The run gains 0.01 W/m2 over 600 columns of one size, all of it within these 36.
+	// The run gains 0.01 W m-2 over 600 columns of one size. All of that is within the 36 of the region "leak".
 	const settings = "from: budget_T\nregion: {leak: {i: [18, 23], j: [7, 12]}, tight: {i: [1, 15], j: [1, 22]}}"
-	full := audittest.Run(t, settings, testfiles.Path(leaky))
-	bare := audittest.Run(t, settings, testfiles.CopyRun(t, leaky, snapshots, "*restart.nc", "mesh_mask.nc", "namelist_cfg"))
-	for region, want := range map[string]float64{"leak": 0.01 * 600 / 36, "tight": 0} {
-		with, without := part(full, region, audit.AllDepths)[3].Values, part(bare, region, audit.AllDepths)[3].Values
-		if got, known := with["heat_residual_W_m2"]; !known || math.Abs(got-want) > 1e-6 {
-			t.Errorf("%s: the residual is %g, want %g", region, got, want)
+	noTransports := testfiles.CopyRun(t, leakyRun, snapshotFiles, "*restart.nc", "mesh_mask.nc", "namelist_cfg")
+	withTransports := audittest.Run(t, settings, testfiles.Path(leakyRun))
+	withoutTransports := audittest.Run(t, settings, noTransports)
+	for region, leak := range map[string]float64{"leak": 0.01 * 600 / 36, "tight": 0} {
+		with := recordsOf(withTransports, region, audit.AllDepths)[3].Values
+		without := recordsOf(withoutTransports, region, audit.AllDepths)[3].Values
+		if got, known := with["heat_residual_W_m2"]; !known || math.Abs(got-leak) > 1e-6 {
+			t.Errorf("%s: the residual is %g, want %g", region, got, leak)
 		}
-		if got := without["heat_implied_transport_W_m2"]; math.Abs(got-want-with["heat_transport_W_m2"]) > 1e-6 || math.Abs(got) < 1 {
-			t.Errorf("%s: the implied transport is %g, and the true one %g", region, got, with["heat_transport_W_m2"])
+		implied, transport := without["heat_implied_transport_W_m2"], with["heat_transport_W_m2"]
+		if math.Abs(implied-leak-transport) > 1e-6 || math.Abs(implied) < 1 {
+			t.Errorf("%s: the implied transport is %g, and the true one %g", region, implied, transport)
 		}
 		if _, known := without["heat_residual_W_m2"]; known {
 			t.Errorf("%s has a residual without transports", region)
@@ -96,11 +114,14 @@ func TestARegionsBudget(t *testing.T) {
 }
 
 func TestTransportsCloseARegionalModel(t *testing.T) {
-	r := audittest.Run(t, "from: budget_T\nprocesses: {open-boundaries: true}\nregion: {inner: {i: [4, 15], j: [4, 18]}}", testfiles.Path(leaky))
-	if _, known := part(r, audit.Global, audit.AllDepths)[3].Values["heat_residual_W_m2"]; known {
+	const settings = "from: budget_T\nprocesses: {open-boundaries: true}\nregion: {inner: {i: [4, 15], j: [4, 18]}}"
+	result := audittest.Run(t, settings, testfiles.Path(leakyRun))
+	whole := recordsOf(result, audit.Global, audit.AllDepths)[3].Values
+	if _, known := whole["heat_residual_W_m2"]; known {
 		t.Error("the whole of an open domain has a residual")
 	}
-	if got, known := part(r, "inner", audit.AllDepths)[3].Values["heat_residual_W_m2"]; !known || math.Abs(got) > 1e-6 {
+	inner := recordsOf(result, "inner", audit.AllDepths)[3].Values
+	if got, known := inner["heat_residual_W_m2"]; !known || math.Abs(got) > 1e-6 {
 		t.Errorf("the inner region's residual is %g (known: %v)", got, known)
 	}
 }

@@ -23,87 +23,101 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
+// This file tests audits whose work is shared among ranks. The ranks are goroutines.
+
 // An opener opens a run on one of the ranks that share it.
 type opener func(path string) (*audit.Audit, error)
 
-// onRanks returns what each rank says of some work, or else its error. The ranks
-// differ in their threads.
-func onRanks(t *testing.T, ranks int, settings string, work func(rank int, open opener) (string, error)) []string {
+// A rankWork is what each rank does. It returns its findings as text, so that those of the ranks can be compared.
+type rankWork func(rank int, open opener) (string, error)
+
+// onRanks returns each rank's answer. That is its findings, or else "error: " and its error.
+// The ranks differ in their number of threads.
+func onRanks(t *testing.T, ranks int, settings string, work rankWork) (answers []string) {
 	t.Helper()
-	s, err := namelist.ParseSettings([]byte(settings))
-	if err != nil {
-		t.Fatal(err)
-	}
-	said := make([]string, ranks)
+	parsed, err := namelist.ParseSettings([]byte(settings))
+	must(t, err)
+	answers = make([]string, ranks)
 	pools := make([][]*store.Pool, ranks)
-	_ = mpp.Run(ranks, func(comm mpp.Comm) (err error) { // each rank's error is kept
-		mine := s
-		mine.Threads = 1 + comm.Rank()%3
-		if said[comm.Rank()], err = work(comm.Rank(), func(path string) (*audit.Audit, error) {
-			a, err := audit.Open(t.Context(), []string{path}, audit.Options{Settings: mine, Comm: comm})
+	_ = mpp.Run(ranks, func(comm mpp.Comm) error { // Each rank's error is in its answer.
+		rank := comm.Rank()
+		options := audit.Options{Settings: parsed, Comm: comm}
+		options.Settings.Threads = 1 + rank%3
+		open := func(path string) (*audit.Audit, error) {
+			a, err := audit.Open(t.Context(), []string{path}, options)
 			if err == nil {
-				pools[comm.Rank()] = append(pools[comm.Rank()], audittest.RunOf(a).Pool)
+				pools[rank] = append(pools[rank], audittest.RunOf(a).Pool)
 			}
 			return a, err
-		}); err != nil {
-			said[comm.Rank()] = "error: " + err.Error()
 		}
+		answer, err := work(rank, open)
+		if err != nil {
+			answer = "error: " + err.Error()
+		}
+		answers[rank] = answer
 		return err
 	})
 	for _, pool := range slices.Concat(pools...) {
 		pool.Close()
 	}
-	return said
+	return answers
 }
 
-// sameOnAnyRanks checks that every rank of several says what one alone does, and returns that.
-func sameOnAnyRanks(t *testing.T, settings string, work func(int, opener) (string, error)) string {
+// sameOnAnyRanks checks that each of several ranks gives the answer that one rank alone does, and returns that.
+func sameOnAnyRanks(t *testing.T, settings string, work rankWork) (answer string) {
 	t.Helper()
 	want := onRanks(t, 1, settings, work)[0]
 	for _, ranks := range []int{2, 3, 7} {
 		for rank, got := range onRanks(t, ranks, settings, work) {
 			if got != want {
-				at := 0
-				for at < min(len(got), len(want)) && got[at] == want[at] {
-					at++
-				}
-				at = max(0, at-100)
-				t.Fatalf("rank %d of %d says\n%.300s\nwant\n%.300s", rank, ranks, got[at:], want[at:])
+				from := max(0, commonPrefixLength(got, want)-100)
+				t.Fatalf("rank %d of %d says\n%.300s\nwant\n%.300s", rank, ranks, got[from:], want[from:])
 			}
 		}
 	}
 	return want
 }
 
-// everything returns all that can be said of a run, maps included.
-func everything(t *testing.T, path string) func(int, opener) (string, error) {
+func commonPrefixLength(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+// allResults is the work that finds all the results of a run, with a hash of its maps.
+func allResults(t *testing.T, path string) rankWork {
 	return func(_ int, open opener) (string, error) {
 		a, err := open(path)
 		if err != nil {
 			return "", err
 		}
-		maps := sha256.New()
-		add := func(m *audit.Map) error {
-			_, err := fmt.Fprint(maps, *m)
+		hash := sha256.New()
+		hashMap := func(m *audit.Map) error {
+			_, err := fmt.Fprint(hash, *m)
 			return err
 		}
-		if _, err := a.RunWithMaps(t.Context(), add); err != nil {
+		if _, err := a.RunWithMaps(t.Context(), hashMap); err != nil {
 			return "", err
 		}
-		if _, err := a.Locate(t.Context(), add); err != nil {
+		if _, err := a.Locate(t.Context(), hashMap); err != nil {
 			return "", err
 		}
-		r, err := a.Review(t.Context())
+		review, err := a.Review(t.Context())
 		if err != nil {
 			return "", err
 		}
-		r.Check.Provenance, r.Location.Provenance, r.Inspection.Provenance = audit.Provenance{}, audit.Provenance{}, audit.Provenance{}
+		// The provenance gives the ranks and threads, so it differs.
+		review.Check.Provenance = audit.Provenance{}
+		review.Location.Provenance = audit.Provenance{}
+		review.Inspection.Provenance = audit.Provenance{}
 		verdicts, err := json.Marshal(struct {
 			Check      *audit.Check
 			Location   *audit.Location
 			Inspection *audit.Inspection
-		}{r.Check, r.Location, r.Inspection})
-		return fmt.Sprint(r.Warnings, r.Result.Records, r.Drifts, r.Section, string(verdicts), hex.EncodeToString(maps.Sum(nil))), err
+		}{review.Check, review.Location, review.Inspection})
+		text := fmt.Sprint(review.Warnings, review.Result.Records, review.Drifts, review.Section)
+		return text + string(verdicts) + hex.EncodeToString(hash.Sum(nil)), err
 	}
 }
 
@@ -112,23 +126,24 @@ const someParts = "{layers: [0, 25, 700], region: ['west=-180,-70,-90,90', 'nort
 func TestSharingChangesNoBit(t *testing.T) {
 	for _, dir := range testfiles.Glob(t, testfiles.Path("."), "nemo-*/*") {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			if said := sameOnAnyRanks(t, someParts, everything(t, dir)); strings.HasPrefix(said, "error") {
-				t.Error(said)
+			if answer := sameOnAnyRanks(t, someParts, allResults(t, dir)); strings.HasPrefix(answer, "error") {
+				t.Error(answer)
 			}
 		})
 	}
 }
 
+// Some folders of the corpus are refused. Every rank must then give the same error.
 func TestSharingChangesNoBitInTheCorpus(t *testing.T) {
 	for _, dir := range testfiles.Glob(t, testfiles.Corpus(t), "*/*") {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		if !isDir(dir) {
 			continue
 		}
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			if strings.HasSuffix(filepath.ToSlash(dir), "/awkward/damaged_heap") {
 				t.Skip("the HDF5 library loops for ever on this folder's damaged file")
 			}
-			t.Logf("%.80s", sameOnAnyRanks(t, someParts, everything(t, dir)))
+			t.Logf("%.80s", sameOnAnyRanks(t, someParts, allResults(t, dir)))
 		})
 	}
 }
@@ -139,262 +154,326 @@ func deflated(chunk map[string]int) testfiles.Storage {
 
 var sharedGrid = domain.Grid{Nx: 40, Ny: 30, Nz: 6}
 
-// save writes an ocean in small chunks, so that any rank may hold any cell.
-func save(t *testing.T, o *testfiles.Ocean) string {
-	dir, storage := t.TempDir(), deflated(map[string]int{"time": 1, "y": 7, "x": 9})
-	o.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), storage)
-	o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), storage)
+// saveInSmallChunks saves an ocean so that any rank may hold any cell.
+func saveInSmallChunks(t *testing.T, ocean *testfiles.Ocean) (dir string) {
+	dir = t.TempDir()
+	storage := deflated(map[string]int{"time": 1, "y": 7, "x": 9})
+	ocean.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), storage)
+	ocean.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), storage)
 	return dir
 }
 
-func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
-	// On a small grid, one read takes in the gap between the levels of a band.
-	small, large := testfiles.NewOcean(sharedGrid, 6), testfiles.NewOcean(domain.Grid{Nx: 256, Ny: 256, Nz: 3}, 2)
-	var o *testfiles.Ocean
-	whole := func(s testfiles.Storage) func(string) {
-		return func(dir string) { o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), s) }
+// countReading sums a run on some ranks, and checks its contents. It returns the chunks that
+// the ranks decoded and the bytes that they read, all together.
+func countReading(t *testing.T, dir string, ranks int, want []testfiles.Integrals) (chunks, bytes int64) {
+	pools := make([]*store.Pool, ranks)
+	answers := onRanks(t, ranks, "", func(rank int, open opener) (string, error) {
+		a, err := open(dir)
+		if err != nil {
+			return "", err
+		}
+		pools[rank] = audittest.RunOf(a).Pool
+		result, err := a.Run(t.Context())
+		if err == nil {
+			audittest.Holds(t, result.Records, want, 0)
+		}
+		return "", err
+	})
+	for _, answer := range answers {
+		if answer != "" {
+			t.Fatal(answer)
+		}
 	}
-	for name, write := range map[string]func(dir string){
-		"a level to a chunk":  whole(deflated(map[string]int{"time": 1, "z": 1})),
-		"blocks":              whole(deflated(map[string]int{"time": 1, "z": 4, "y": 7, "x": 9})),
-		"records to a chunk":  whole(deflated(map[string]int{"time": 3, "y": 8})),
-		"through the library": whole(testfiles.Storage{Format: netcdf.NetCDF4, Chunk: map[string]int{"time": 1, "x": 11}, Checksum: true}),
-		"not compressed":      whole(testfiles.Storage{Format: netcdf.CDF5}),
-		"unlike chunks": func(dir string) {
-			o.Output.Copy().Drop("so").SaveAs(t, filepath.Join(dir, "run_thetao.nc"), deflated(map[string]int{"time": 1, "y": 4, "x": 10}))
-			o.Output.Copy().Drop("thetao", "e3t").SaveAs(t, filepath.Join(dir, "run_so.nc"), deflated(map[string]int{"time": 1, "y": 6, "x": 4}))
-		},
-		"tiles": func(dir string) {
-			boxes := []domain.Box{{I1: 23, J1: 13}, {I0: 23, I1: 40, J1: 13}, {I1: 11, J0: 13, J1: 30}, {I0: 11, I1: 40, J0: 13, J1: 30}}
-			for name, f := range o.Output.Tiles("grid_T", o.Grid, 1, boxes) {
-				f.SaveAs(t, filepath.Join(dir, name), deflated(map[string]int{"time": 1, "y": 10}))
-			}
-		},
+	for _, pool := range pools {
+		chunks += pool.ChunksDecoded()
+		bytes += pool.BytesRead()
+	}
+	return chunks, bytes
+}
+
+func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
+	type saver func(t *testing.T, ocean *testfiles.Ocean, dir string)
+	inOneFile := func(storage testfiles.Storage) saver {
+		return func(t *testing.T, ocean *testfiles.Ocean, dir string) {
+			ocean.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), storage)
+		}
+	}
+	inUnlikeChunks := func(t *testing.T, ocean *testfiles.Ocean, dir string) {
+		temperature, salinity := ocean.Output.Copy().Drop("so"), ocean.Output.Copy().Drop("thetao", "e3t")
+		temperature.SaveAs(t, filepath.Join(dir, "run_thetao.nc"), deflated(map[string]int{"time": 1, "y": 4, "x": 10}))
+		salinity.SaveAs(t, filepath.Join(dir, "run_so.nc"), deflated(map[string]int{"time": 1, "y": 6, "x": 4}))
+	}
+	inTiles := func(t *testing.T, ocean *testfiles.Ocean, dir string) {
+		boxes := []domain.Box{
+			{I1: 23, J1: 13}, {I0: 23, I1: 40, J1: 13},
+			{I1: 11, J0: 13, J1: 30}, {I0: 11, I1: 40, J0: 13, J1: 30},
+		}
+		for name, tile := range ocean.Output.Tiles("grid_T", ocean.Grid, 1, boxes) {
+			tile.SaveAs(t, filepath.Join(dir, name), deflated(map[string]int{"time": 1, "y": 10}))
+		}
+	}
+	withChecksums := testfiles.Storage{
+		Format: netcdf.NetCDF4, Chunk: map[string]int{"time": 1, "x": 11}, Checksum: true,
+	}
+	small := testfiles.NewOcean(sharedGrid, 6)
+	// Values that are not compressed need a large grid. On a small one, a single read also takes
+	// in the gap between the levels of a band.
+	large := testfiles.NewOcean(domain.Grid{Nx: 256, Ny: 256, Nz: 3}, 2)
+
+	for name, c := range map[string]struct {
+		ocean      *testfiles.Ocean
+		saveOutput saver
+	}{
+		"a level to a chunk":  {small, inOneFile(deflated(map[string]int{"time": 1, "z": 1}))},
+		"blocks":              {small, inOneFile(deflated(map[string]int{"time": 1, "z": 4, "y": 7, "x": 9}))},
+		"records to a chunk":  {small, inOneFile(deflated(map[string]int{"time": 3, "y": 8}))},
+		"through the library": {small, inOneFile(withChecksums)},
+		"not compressed":      {large, inOneFile(testfiles.Storage{Format: netcdf.CDF5})},
+		"unlike chunks":       {small, inUnlikeChunks},
+		"tiles":               {small, inTiles},
 	} {
-		if o = small; name == "not compressed" {
-			o = large
-		}
-		dir, integrals := t.TempDir(), o.Integrals()
-		o.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), deflated(map[string]int{"y": 10}))
-		write(dir)
-		read := func(ranks int) (chunks, bytes int64) {
-			pools := make([]*store.Pool, ranks)
-			for _, said := range onRanks(t, ranks, "", func(rank int, open opener) (string, error) {
-				a, err := open(dir)
-				if err != nil {
-					return "", err
-				}
-				pools[rank] = audittest.RunOf(a).Pool
-				r, err := a.Run(t.Context())
-				if err == nil {
-					audittest.Holds(t, r.Records, integrals, 0)
-				}
-				return "", err
-			}) {
-				if said != "" {
-					t.Fatalf("%s: %s", name, said)
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			c.ocean.Mesh.SaveAs(t, filepath.Join(dir, "mesh_mask.nc"), deflated(map[string]int{"y": 10}))
+			c.saveOutput(t, c.ocean, dir)
+			integrals := c.ocean.Integrals()
+			chunksOfOne, bytesOfOne := countReading(t, dir, 1, integrals)
+			for _, ranks := range []int{2, 5, 13} {
+				// Several ranks may read less than one, as their smaller boxes leave out more land.
+				chunks, bytes := countReading(t, dir, ranks, integrals)
+				if chunks == 0 || chunks > chunksOfOne || bytes > bytesOfOne || bytes < bytesOfOne/2 {
+					t.Errorf("%d ranks decode %d chunks and read %d bytes, and one rank %d and %d",
+						ranks, chunks, bytes, chunksOfOne, bytesOfOne)
 				}
 			}
-			for _, pool := range pools {
-				chunks += pool.ChunksDecoded()
-				bytes += pool.BytesRead()
-			}
-			return chunks, bytes
-		}
-		wantChunks, wantBytes := read(1)
-		for _, ranks := range []int{2, 5, 13} {
-			// Smaller boxes leave out more land.
-			if chunks, bytes := read(ranks); chunks > wantChunks || bytes > wantBytes || bytes < wantBytes/2 || chunks == 0 {
-				t.Errorf("%s: %d ranks decode %d chunks and read %d bytes, and one %d and %d", name, ranks, chunks, bytes, wantChunks, wantBytes)
-			}
-		}
+		})
 	}
 }
 
-// A rank holds planes for every record that it has begun and not handed over.
+// A rank holds planes for every record that it has begun and not yet handed over.
 func TestRecordsThatShareChunksAreNotAllHeldAtOnce(t *testing.T) {
-	const records, mostEach = 200, 64
-	o, dir := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 8, Nz: 3}, records), t.TempDir()
-	o.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
-	o.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), deflated(map[string]int{"time": records, "y": 2}))
-	if err := mpp.Run(4, func(comm mpp.Comm) error {
-		var summed float64
-		a, err := audit.Open(t.Context(), []string{dir}, audit.Options{Settings: namelist.Settings{Threads: 1}, Comm: comm, Progress: func(stage string, done float64) {
+	const records, mostHeld = 200, 64
+	ocean := testfiles.NewOcean(domain.Grid{Nx: 8, Ny: 8, Nz: 3}, records)
+	dir := t.TempDir()
+	ocean.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
+	ocean.Output.SaveAs(t, filepath.Join(dir, "grid_T.nc"), deflated(map[string]int{"time": records, "y": 2}))
+	err := mpp.Run(4, func(comm mpp.Comm) error {
+		var summed, handedOver int
+		countSummed := func(stage string, done float64) {
 			if stage == "summing" {
-				summed = done * records
+				summed = int(math.Round(done * records))
 			}
-		}})
+		}
+		options := audit.Options{Settings: namelist.Settings{Threads: 1}, Comm: comm, Progress: countSummed}
+		a, err := audit.Open(t.Context(), []string{dir}, options)
 		if err != nil {
 			return err
 		}
 		defer a.Close()
-		handed := 0
 		_, err = a.RunWithMaps(t.Context(), func(*audit.Map) error {
-			if held := math.Round(summed) - float64(handed); held > mostEach || handed == 0 && held < 2 {
-				return fmt.Errorf("rank %d holds %v records", comm.Rank(), held)
+			// At first a rank must hold more than one, or it would decode a chunk again for each record.
+			if held := summed - handedOver; held > mostHeld || handedOver == 0 && held < 2 {
+				return fmt.Errorf("rank %d holds %d records", comm.Rank(), held)
 			}
-			handed++
+			handedOver++
 			return nil
 		})
 		return err
-	}); err != nil {
-		t.Error(err)
-	}
+	})
+	must(t, err)
 }
 
-// wetCell returns a cell of the second record of the output, far from the first.
-func wetCell(o *testfiles.Ocean, name string, i int) *float64 {
-	*o.Mesh.Var("tmask").At(1, 25, i) = 1
-	return o.Output.Var(name).At(1, 1, 25, i)
+// setFarCell makes a cell wet, and sets its value in the second record. The cell is in the second
+// level of row 26, which is far from the first chunk. The index i counts from 0.
+func setFarCell(ocean *testfiles.Ocean, name string, i int, value float64) {
+	*ocean.Mesh.Var("tmask").At(1, 25, i) = 1
+	*ocean.Output.Var(name).At(1, 1, 25, i) = value
 }
+
+func makeOneThicknessNegative(ocean *testfiles.Ocean) { *ocean.Mesh.Var("e3t_0").At(1, 25, 30) = -1 }
 
 func TestEveryRankSaysWhatOneHasSeen(t *testing.T) {
-	for want, spoil := range map[string]func(*testfiles.Ocean){
-		"i=31, j=26, k=2 of record 2 holds NaN": func(o *testfiles.Ocean) { *wetCell(o, "so", 30) = math.NaN() },
-		"i=31, j=26, k=2 of record 2 holds -99": func(o *testfiles.Ocean) { *wetCell(o, "so", 30), *wetCell(o, "thetao", 38) = -99, 95 },
-		"holds 0, as does the temperature":      func(o *testfiles.Ocean) { *wetCell(o, "so", 30), *wetCell(o, "thetao", 30) = 0, 0 },
-		"has sea water in cells that the mesh":  func(o *testfiles.Ocean) { *o.Output.Var("so").At(1, 0, 25, 0) = 35 },
-		"or one above it, has no thickness":     func(o *testfiles.Ocean) { *o.Mesh.Var("e3t_0").At(1, 25, 30) = -1 },
+	for want, change := range map[string]func(*testfiles.Ocean){
+		"i=31, j=26, k=2 of record 2 holds NaN": func(ocean *testfiles.Ocean) {
+			setFarCell(ocean, "so", 30, math.NaN())
+		},
+		"i=31, j=26, k=2 of record 2 holds -99": func(ocean *testfiles.Ocean) {
+			setFarCell(ocean, "so", 30, -99)
+			setFarCell(ocean, "thetao", 38, 95)
+		},
+		"holds 0, as does the temperature": func(ocean *testfiles.Ocean) {
+			setFarCell(ocean, "so", 30, 0)
+			setFarCell(ocean, "thetao", 30, 0)
+		},
+		"has sea water in cells that the mesh": func(ocean *testfiles.Ocean) {
+			*ocean.Output.Var("so").At(1, 0, 25, 0) = 35
+		},
+		"or one above it, has no thickness": makeOneThicknessNegative,
 	} {
-		o := testfiles.NewOcean(sharedGrid, 2)
-		spoil(o)
-		if said := sameOnAnyRanks(t, "layers: [0, 25]", everything(t, save(t, o))); !strings.Contains(said, want) {
-			t.Errorf("%.300s\ndoes not say %q", said, want)
+		ocean := testfiles.NewOcean(sharedGrid, 2)
+		change(ocean)
+		answer := sameOnAnyRanks(t, "layers: [0, 25]", allResults(t, saveInSmallChunks(t, ocean)))
+		if !strings.Contains(answer, want) {
+			t.Errorf("%.300s\ndoes not say %q", answer, want)
 		}
 	}
 }
 
 func TestEveryRankDoesWithoutDepthsThatOneLacks(t *testing.T) {
-	o := testfiles.NewOcean(sharedGrid, 2)
-	*o.Mesh.Var("e3t_0").At(1, 25, 30) = -1
-	if said := sameOnAnyRanks(t, "", everything(t, save(t, o))); strings.HasPrefix(said, "error") {
-		t.Error(said)
+	ocean := testfiles.NewOcean(sharedGrid, 2)
+	makeOneThicknessNegative(ocean)
+	answer := sameOnAnyRanks(t, "", allResults(t, saveInSmallChunks(t, ocean)))
+	if strings.HasPrefix(answer, "error") {
+		t.Error(answer)
 	}
 }
 
 func TestRanksShareAMaskThatComesFromValues(t *testing.T) {
-	o := testfiles.NewOcean(sharedGrid, 2)
-	*o.Output.Var("thetao").At(0, 0, 29, 39) = 1e20 // after which 0 is water
-	*o.Output.Var("thetao").At(1, 0, 29, 39) = 1e20
-	o.Output.Drop("so").Add("areacello", []store.Dim{o.Y, o.X}, 1e8).Set("units", "m2")
-	dir := save(t, o)
+	ocean := testfiles.NewOcean(sharedGrid, 2)
+	// One cell holds a fill value. So 0 does not mark land, and every other cell is wet.
+	for record := range 2 {
+		*ocean.Output.Var("thetao").At(record, 0, 29, 39) = 1e20
+	}
+	ocean.Output.Drop("so").Add("areacello", []store.Dim{ocean.Y, ocean.X}, 1e8).Set("units", "m2")
+	dir := saveInSmallChunks(t, ocean)
 	testfiles.Remove(t, dir, "mesh_mask.nc")
-	if said := sameOnAnyRanks(t, "", everything(t, dir)); !strings.Contains(said, fmt.Sprintf(`"wet_cells":%d`, o.Cells()-1)) {
-		t.Errorf("%.300s", said)
+	answer := sameOnAnyRanks(t, "", allResults(t, dir))
+	if !strings.Contains(answer, fmt.Sprintf(`"wet_cells":%d`, ocean.Cells()-1)) {
+		t.Errorf("%.300s", answer)
 	}
 }
 
 func TestRanksFindTheCellsThatDiffer(t *testing.T) {
-	o := testfiles.NewOcean(sharedGrid, 2)
-	before := save(t, o)
-	o.Output.Var("so").Map(func(x float64) float64 { return x * 1.001 })
-	after := save(t, o)
-	said := sameOnAnyRanks(t, "", func(_ int, open opener) (_ string, err error) {
-		sides := []audit.Side{{Name: before}, {Name: after}}
-		for n := range sides {
-			if sides[n].Audit, err = open(sides[n].Name); err == nil {
-				sides[n].Result, err = sides[n].Audit.Run(t.Context())
-			}
+	ocean := testfiles.NewOcean(sharedGrid, 2)
+	before := saveInSmallChunks(t, ocean)
+	multiplyBy("so", 1.001)(ocean.Output)
+	after := saveInSmallChunks(t, ocean)
+	answer := sameOnAnyRanks(t, "", func(_ int, open opener) (string, error) {
+		var sides []audit.Side
+		for _, dir := range []string{before, after} {
+			a, err := open(dir)
 			if err != nil {
 				return "", err
 			}
+			result, err := a.Run(t.Context())
+			if err != nil {
+				return "", err
+			}
+			sides = append(sides, audit.Side{Name: dir, Result: result, Audit: a})
 		}
-		c, err := audit.Compare(t.Context(), sides[0], sides[1], namelist.Settings{})
+		comparison, err := audit.Compare(t.Context(), sides[0], sides[1], namelist.Settings{})
 		if err != nil {
 			return "", err
 		}
-		text, err := json.Marshal(c.First)
+		text, err := json.Marshal(comparison.First)
 		return string(text), err
 	})
-	if !strings.Contains(said, "cells_differing") {
-		t.Error(said)
+	if !strings.Contains(answer, "cells_differing") {
+		t.Error(answer)
 	}
 }
 
-// scatter gives values so many sizes that a double-double cannot hold their sum.
-func scatter(v *testfiles.Var) {
-	n := 0
-	v.Map(func(x float64) float64 { n++; return x / math.Pow(3, float64(n%61)) })
+// spreadMagnitudes gives the values so many magnitudes that a double-double cannot hold their sum.
+func spreadMagnitudes(v *testfiles.Var) {
+	for n := range v.Values {
+		v.Values[n] /= math.Pow(3, float64((n+1)%61))
+	}
 }
 
 func TestStagedSumsKnowACopyHoweverItIsCut(t *testing.T) {
-	o := testfiles.NewOcean(sharedGrid, 3)
-	scatter(o.Output.Var("thetao"))
-	dir := save(t, o)
-	o.Output.Save(t, filepath.Join(dir, "grid_T_0001_0003.nc"))
+	ocean := testfiles.NewOcean(sharedGrid, 3)
+	spreadMagnitudes(ocean.Output.Var("thetao"))
+	dir := saveInSmallChunks(t, ocean)
+	ocean.Output.Save(t, filepath.Join(dir, "grid_T_0001_0003.nc"))
 	for _, ranks := range []int{3, 5} {
-		if said := onRanks(t, ranks, "sum: ddpdd", everything(t, dir))[0]; !strings.Contains(said, "overlap, with the same values") {
-			t.Errorf("%d ranks: %.300s", ranks, said)
+		answer := onRanks(t, ranks, "sum: ddpdd", allResults(t, dir))[0]
+		if !strings.Contains(answer, "overlap, with the same values") {
+			t.Errorf("%d ranks: %.300s", ranks, answer)
 		}
 	}
 }
 
 func TestStagedSumsKnowAnInitialStateHoweverItIsCut(t *testing.T) {
-	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "mesh_mask.nc", "namelist_*", "*restart.nc")
-	testfiles.Edit(t, dir, "*restart.nc", func(f *testfiles.File) { scatter(f.Var("hc_loc_ini")) })
+	dir := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", "namelist_*", "*restart.nc")
+	testfiles.Edit(t, dir, "*restart.nc", func(f *testfiles.File) { spreadMagnitudes(f.Var("hc_loc_ini")) })
 	last := filepath.Join(dir, "GYRE_00000072_restart.nc")
 	testfiles.Load(t, last).SaveAs(t, last, deflated(map[string]int{"y": 3, "x": 5}))
-	sameOnAnyRanks(t, "sum: ddpdd", func(_ int, open opener) (starts string, err error) {
+	sameOnAnyRanks(t, "sum: ddpdd", func(_ int, open opener) (intervals string, err error) {
 		a, err := open(dir)
 		if err != nil {
 			t.Error(err)
 			return "", err
 		}
-		c, err := a.Check(t.Context())
+		check, err := a.Check(t.Context())
 		if err != nil {
 			return "", err
 		}
-		for _, j := range c.Series[0].Intervals {
-			starts += fmt.Sprintln(j.Start, j.End)
+		for _, j := range check.Series[0].Intervals {
+			intervals += fmt.Sprintln(j.Start, j.End)
 		}
-		return starts, nil
+		return intervals, nil
 	})
 }
 
 func TestRanksThatSeeOtherFilesStop(t *testing.T) {
-	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak")
+	dir := testfiles.CopyRun(t, leakyRun)
 	host, _ := os.Hostname()
-	for want, paths := range map[string][]string{
-		"ranks 0 and 1 do not see " + dir + "/GYRE_00000072_restart.nc alike": {dir + "/*restart.nc", dir + "/*36_restart.nc", dir + "/*restart.nc"},
-		"error: rank 2 on " + host + ": " + dir + "/absent: no such file":     {dir, dir, dir + "/absent"},
-		"error: " + dir + "/absent: no such file":                             {dir + "/absent", dir + "/absent"},
+	bothRestarts, firstRestart, absent := dir+"/*restart.nc", dir+"/*36_restart.nc", dir+"/absent"
+	for _, c := range []struct {
+		paths []string // by rank
+		want  string
+	}{
+		{
+			paths: []string{bothRestarts, firstRestart, bothRestarts},
+			want:  "ranks 0 and 1 do not see " + dir + "/GYRE_00000072_restart.nc alike",
+		},
+		{paths: []string{dir, dir, absent}, want: "error: rank 2 on " + host + ": " + absent + ": no such file"},
+		{paths: []string{absent, absent}, want: "error: " + absent + ": no such file"},
 	} {
-		said := onRanks(t, len(paths), "", func(rank int, open opener) (string, error) { return everything(t, paths[rank])(rank, open) })
-		if len(slices.Compact(said)) != 1 || !strings.Contains(said[0], want) {
-			t.Errorf("got %.300q, want %q", said, want)
+		answers := onRanks(t, len(c.paths), "", func(rank int, open opener) (string, error) {
+			return allResults(t, c.paths[rank])(rank, open)
+		})
+		if distinct := slices.Compact(answers); len(distinct) != 1 || !strings.Contains(distinct[0], c.want) {
+			t.Errorf("got %.300q, want %q", distinct, c.want)
 		}
 	}
 }
 
+// Each of two ranks gets one record. The second record's file is removed after both ranks have opened the run.
 func TestTheRankThatCannotOpenAFileIsNamed(t *testing.T) {
-	o := testfiles.NewOcean(sharedGrid, 2)
-	dir := save(t, o)
-	o.Output.Copy().Slice("time", 0, 1).SaveAs(t, filepath.Join(dir, "grid_T.nc"), deflated(map[string]int{"z": 1}))
-	o.Output.Slice("time", 1, 2).SaveAs(t, filepath.Join(dir, "grid_T_0002_0002.nc"), deflated(map[string]int{"z": 1}))
+	ocean := testfiles.NewOcean(sharedGrid, 2)
+	dir := saveInSmallChunks(t, ocean)
+	storage := deflated(map[string]int{"z": 1})
+	secondFile := filepath.Join(dir, "grid_T_0002_0002.nc")
+	ocean.Output.Copy().Slice("time", 0, 1).SaveAs(t, filepath.Join(dir, "grid_T.nc"), storage)
+	ocean.Output.Slice("time", 1, 2).SaveAs(t, secondFile, storage)
+
 	var opened, removed sync.WaitGroup
 	opened.Add(2)
 	removed.Go(func() {
 		opened.Wait()
-		_ = os.Remove(filepath.Join(dir, "grid_T_0002_0002.nc")) // or the run succeeds
+		_ = os.Remove(secondFile) // If this fails, the run succeeds, and so the test fails.
 	})
-	said := onRanks(t, 2, "", func(_ int, open opener) (string, error) {
+	answers := onRanks(t, 2, "", func(_ int, open opener) (string, error) {
 		a, err := open(dir)
 		if err == nil {
 			audittest.RunOf(a).Pool.Close() // An open descriptor would outlive the file's name.
 		}
 		opened.Done()
-		if removed.Wait(); err == nil {
+		removed.Wait()
+		if err == nil {
 			_, err = a.Run(t.Context())
 		}
 		return "", err
 	})
-	if !strings.HasPrefix(said[0], "error: rank 1 on ") {
-		t.Errorf("%.300q", said)
+	if !strings.HasPrefix(answers[0], "error: rank 1 on ") {
+		t.Errorf("%.300q", answers)
 	}
 }
 
 func TestSimulatedRanksAreRefusedAmongRealOnes(t *testing.T) {
-	if said := onRanks(t, 2, "ranks: 2x2", everything(t, testfiles.Path("nemo-5.0/gyre_leak"))); !strings.Contains(said[0], "--ranks 2x2 simulates") {
-		t.Errorf("%.300s", said[0])
+	answer := onRanks(t, 2, "ranks: 2x2", allResults(t, testfiles.Path(leakyRun)))[0]
+	if !strings.Contains(answer, "--ranks 2x2 simulates") {
+		t.Errorf("%.300s", answer)
 	}
 }
