@@ -214,7 +214,7 @@ func TestAJumpBetweenFilesIsNamed(t *testing.T) {
 }
 
 func TestWhatIsNotCoveredOrNotKnownCannotPass(t *testing.T) {
-	withGap := copySnapshots(t, cleanRun)
+	withGap := copyCleanSnapshots(t)
 	splitSnapshots(t, withGap, 3)
 	expectVerdicts(t, checkRun(t, withGap, rk3), "uuu", "do not cover")
 

@@ -45,7 +45,7 @@ func TestCorpusRunsFirstDifferInsideTheLeak(t *testing.T) {
 func TestComparisonFindsTheTimeAndCellOfADifference(t *testing.T) {
 	warmSecondCell := func(f *testfiles.File) { *f.Var("toce").At(2, 0, 11, 5) += 0.25 }
 	warmer := editSnapshots(t, cleanRun, addToCell("toce", 0.5, 2, 3), warmSecondCell)
-	got := compareRuns(t, copySnapshots(t, cleanRun), warmer, namelist.Settings{})
+	got := compareRuns(t, copyCleanSnapshots(t), warmer, namelist.Settings{})
 	if got.Same || got.Differing != 2 {
 		t.Fatalf("got %+v, first %+v", got, got.First)
 	}
@@ -61,7 +61,7 @@ func TestComparisonFindsTheTimeAndCellOfADifference(t *testing.T) {
 
 func TestComparisonSeesOneBitButNotLandOrOtherVariables(t *testing.T) {
 	addOneBit := func(x *float64) { *x = math.Nextafter(*x, math.Inf(1)) }
-	reference := copySnapshots(t, cleanRun)
+	reference := copyCleanSnapshots(t)
 	for name, c := range map[string]struct {
 		change fileChange
 		same   bool
@@ -99,7 +99,7 @@ func TestComparisonTakesWhatBothHaveAndListsTheRest(t *testing.T) {
 }
 
 func TestComparisonHonoursTolerances(t *testing.T) {
-	reference := copySnapshots(t, cleanRun)
+	reference := copyCleanSnapshots(t)
 	warmer := editSnapshots(t, cleanRun, multiplyBy("toce", 1+1e-9))
 	moreFlux := editSnapshots(t, cleanRun, addEverywhere("qt", 0.01))
 	for _, c := range []struct {

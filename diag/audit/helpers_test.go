@@ -76,13 +76,14 @@ func recordsOf(result *audit.Result, region, layer string) []audit.Record {
 // A fileChange edits a NetCDF file that has been loaded.
 type fileChange = func(f *testfiles.File)
 
-// copySnapshots copies a run's snapshots, transports, mesh and namelist to a new directory, and returns that.
-func copySnapshots(t *testing.T, run string) (dir string) {
+// copyCleanSnapshots is editSnapshots for the clean run, with no change.
+func copyCleanSnapshots(t *testing.T) (dir string) {
 	t.Helper()
-	return editSnapshots(t, run, func(*testfiles.File) {})
+	return editSnapshots(t, cleanRun)
 }
 
-// editSnapshots is copySnapshots that also makes some changes, in order, to the file of snapshots.
+// editSnapshots copies a run's snapshots, transports, mesh and namelist to a new directory. It then
+// makes some changes, in order, to the file of snapshots.
 func editSnapshots(t *testing.T, run string, changes ...fileChange) (dir string) {
 	t.Helper()
 	dir = testfiles.CopyRun(t, run, "*budget_*", "mesh_mask.nc", "namelist_cfg")
