@@ -146,7 +146,9 @@ func madeUpRun(t *testing.T, leak float64) (dir string) {
 			[]float64{1, 2, 3, 4}, time),
 		variable("days", nil, []float64{0, 1, 1, 2, 2, 3, 3, 4}, time, store.Dim{Name: "ends", Len: 2}),
 		variable("height", labelled("m", "point"), planes(madeUpHeight, 2*madeUpRecords), time, z, y, x),
-		tracer("warmth", "degC", 10.1, func(day float64) float64 { return day * madeUpSunshine / madeUpRho0 / madeUpCp }),
+		tracer("warmth", "degC", 10.1, func(day float64) float64 {
+			return day * madeUpSunshine / madeUpRho0 / madeUpCp
+		}),
 		tracer("brine", "psu", 35.1, func(float64) float64 { return 0 }),
 		tracer("ink", "mol m-3", 0.1, func(day float64) float64 { return day*madeUpSpill/1000 + max(day-1, 0)*leak }),
 		variable("sunshine", labelled("W m-2", "mean"), planes(madeUpSunshine, madeUpRecords), time, y, x),
