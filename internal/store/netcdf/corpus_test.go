@@ -18,6 +18,10 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 	}
 	count := map[storage]int{}
 	check(t, filepath.WalkDir(corpus, func(path string, entry fs.DirEntry, err error) error {
+		if reason, found := unreadableFolders[filepath.Base(path)]; found {
+			t.Logf("%s is left out, as %s", path, reason)
+			return fs.SkipDir
+		}
 		if err != nil || entry.IsDir() || !strings.HasPrefix(filepath.Ext(path), ".nc") {
 			return err
 		}
@@ -42,4 +46,10 @@ func TestRealFilesReadAsLibnetcdfReadsThem(t *testing.T) {
 		t.Errorf("%s holds no variables", corpus)
 	}
 	t.Logf("variables by storage: %v", count)
+}
+
+// unreadableFolders are those of the corpus for which libnetcdf gives no values to compare with.
+var unreadableFolders = map[string]string{
+	"damaged_heap": "the HDF5 library loops for ever on its file",
+	"zstd_filter":  "its filter needs a plug-in for HDF5",
 }
