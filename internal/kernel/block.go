@@ -75,11 +75,6 @@ func (b *Block) Len() int { return b.columns }
 // Area returns the area of each column, which is 0 on land [m2].
 func (b *Block) Area() []float64 { return b.area[:b.columns] }
 
-// Position returns the place of column c in the mask that was loaded.
-func (b *Block) Position(c int) (i, j int) {
-	return b.Box.I0 + c%b.Box.Nx(), b.Box.J0 + c/b.Box.Nx()
-}
-
 // Wet reports whether level k of column c is wet.
 func (b *Block) Wet(c, k int) bool {
 	return k < b.Depth && b.wet[b.planeStart(k)+c]&domain.LevelBit(k) != 0

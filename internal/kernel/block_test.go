@@ -42,10 +42,8 @@ func checkColumn(t *testing.T, b *Block, c int, s *sample[float32], i, j int) (d
 			depth = max(depth, k+1)
 		}
 	}
-	gotI, gotJ := b.Position(c)
-	if gotI != i || gotJ != j || b.Top(c) != top || b.WetColumn(c) != (top >= 0) || b.Area()[c] != area {
-		t.Fatalf("column %d is at (%d, %d) with top %d and area %g, want (%d, %d), %d and %g",
-			c, gotI, gotJ, b.Top(c), b.Area()[c], i, j, top, area)
+	if b.Top(c) != top || b.WetColumn(c) != (top >= 0) || b.Area()[c] != area {
+		t.Fatalf("column (%d, %d) has top %d and area %g, want %d and %g", i, j, b.Top(c), b.Area()[c], top, area)
 	}
 	return depth
 }
