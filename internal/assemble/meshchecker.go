@@ -9,68 +9,68 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// A Fitter checks that variables lie on a mesh. It checks each variable once.
-type Fitter struct {
+// A MeshChecker checks that variables lie on a mesh. It checks each variable once.
+type MeshChecker struct {
 	mesh     *ocean.Mesh
 	haloHint string
 	checked  map[*field.Variable]bool
 	covering []domain.Box // the last tiles that were found to cover the ocean
 }
 
-// NewFitter returns a fitter for a mesh.
-func NewFitter(in *Input, m *ocean.Mesh) *Fitter {
-	return &Fitter{mesh: m, haloHint: in.Model.Advice.HaloHint, checked: map[*field.Variable]bool{}}
+// NewMeshChecker returns a checker for a mesh.
+func NewMeshChecker(in *Input, m *ocean.Mesh) *MeshChecker {
+	return &MeshChecker{mesh: m, haloHint: in.Model.Advice.HaloHint, checked: map[*field.Variable]bool{}}
 }
 
 // Check returns an error if any of the fields that are present has another size than the mesh,
 // or leaves out some of its water.
-func (f *Fitter) Check(fields ...field.Field) error {
+func (c *MeshChecker) Check(fields ...field.Field) error {
 	for _, candidate := range fields {
 		v := candidate.Var
-		if v == nil || f.checked[v] {
+		if v == nil || c.checked[v] {
 			continue
 		}
-		f.checked[v] = true
-		if !v.FitTo(f.mesh.Grid) {
-			return f.misfitError(v)
+		c.checked[v] = true
+		if !v.FitTo(c.mesh.Grid) {
+			return c.misfitError(v)
 		}
-		if err := f.checkCover(v); err != nil {
+		if err := c.checkCover(v); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *Fitter) misfitError(v *field.Variable) error {
+func (c *MeshChecker) misfitError(v *field.Variable) error {
 	size := v.Grid.String()
 	if !v.HasLevels() {
 		size = fmt.Sprintf("%dx%d", v.Grid.Nx, v.Grid.Ny)
 	}
 	return v.Errorf("its size, %s, does not fit the %v of the mesh %s%s; "+
 		"give this run's mesh with --mesh, or leave the series out with --from",
-		size, f.mesh.Grid, f.mesh.Name, f.hintFor(v))
+		size, c.mesh.Grid, c.mesh.Name, c.hintFor(v))
 }
 
 // hintFor returns a remark on a variable that differs from the mesh by a halo, or "".
-func (f *Fitter) hintFor(v *field.Variable) string {
-	if difference := f.mesh.Nx - v.Grid.Nx; difference == 2 || difference == -2 {
-		return inBrackets(f.haloHint)
+func (c *MeshChecker) hintFor(v *field.Variable) string {
+	if difference := c.mesh.Nx - v.Grid.Nx; difference == 2 || difference == -2 {
+		return inBrackets(c.haloHint)
 	}
 	return ""
 }
 
 // checkCover makes sure that the files of the ranks leave out nothing but land.
-func (f *Fitter) checkCover(v *field.Variable) error {
+func (c *MeshChecker) checkCover(v *field.Variable) error {
 	owns := func(tile field.Tile, box domain.Box) bool { return tile.Owned == box }
-	if !v.Tiled || slices.EqualFunc(v.Tiles, f.covering, owns) {
+	if !v.Tiled || slices.EqualFunc(v.Tiles, c.covering, owns) {
 		return nil
 	}
-	m := f.mesh
+	m := c.mesh
 	uncovered := slices.Clone(m.Surface.Packed(0))
-	f.covering = nil
+	c.covering = nil
 	for _, tile := range v.Tiles {
 		box := tile.Owned
-		f.covering = append(f.covering, box)
+		c.covering = append(c.covering, box)
 		for j := box.J0; j < box.J1; j++ {
 			clear(uncovered[m.Index(box.I0, j, 0):][:box.Nx()])
 		}

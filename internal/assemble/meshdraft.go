@@ -14,22 +14,22 @@ import (
 // SetGrid, and sets its area, its thickness at rest and Wet. Finish does the rest.
 type MeshDraft struct {
 	*ocean.Mesh
-	In   *Input
-	Sets []*Dataset // that it is read from
-	Lead *Lead      // of the series that it is for, or nil
+	In     *Input
+	Sets   []*Dataset    // that it is read from
+	Sample *SeriesSample // of the series that it is for, or nil
 
 	Wet *domain.Mask // the wet cells, copies included
 }
 
 // NewMeshDraft starts on a mesh that is read from some datasets.
-func NewMeshDraft(in *Input, sets []*Dataset, lead *Lead) (*MeshDraft, error) {
+func NewMeshDraft(in *Input, sets []*Dataset, sample *SeriesSample) (*MeshDraft, error) {
 	for _, d := range sets {
 		if d.Err != nil {
 			return nil, d.Err
 		}
 	}
 	in.progress("reading the mesh", 0)
-	return &MeshDraft{Mesh: &ocean.Mesh{}, In: in, Sets: sets, Lead: lead}, nil
+	return &MeshDraft{Mesh: &ocean.Mesh{}, In: in, Sets: sets, Sample: sample}, nil
 }
 
 // SetGrid gives the mesh its size, and reserves the memory that a mesh of that size keeps.

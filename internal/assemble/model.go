@@ -18,26 +18,28 @@ type Catalog struct {
 }
 
 // A Model is what is particular to one ocean model. It holds nothing of any one run.
-// Only Detect, Names, Constants, Advice and Mesh are required.
+// Detect, Names, Constants, Advice and Mesh are enough for contents. A verdict also needs Setup.
 type Model struct {
-	// Detect reports whether the files are this model's. Only their headers have been read.
+	// Detect reports whether the files are this model's. Only their headers have been read,
+	// with the global attributes that Headers lists.
 	Detect func(in *Input) bool
 
 	// Files and Headers apply to every file, since they are used before the model is known.
 	Files   FileRules
 	Headers HeaderRules
 
-	Further   []ocean.Quantity // any quantities beyond heat, salt and volume
-	Names     []Row            // terms are added up in this order
-	Habits    map[string]Habit // by the name of a variable
-	Processes []Process
-	Constants hsb.Constants // for a run that does not give its own
-	Advice    ocean.Advice
-	Faults    []ocean.Fault
+	Further     []ocean.Quantity      // any quantities beyond heat, salt and volume
+	Names       []Row                 // terms are added up in this order
+	Conventions map[string]Convention // by the name of a variable
+	Processes   []Process
+	Constants   hsb.Constants // for a run that does not give its own
+	Advice      ocean.Advice
+	Faults      []ocean.Fault
 	// Longitudes and Latitudes name the positions of the centres of the columns.
 	Longitudes, Latitudes []string
 
-	// Setup adds what the model's own files say to in.Setup.
+	// Setup adds what the model's own files say to in.Setup. Unless it or the settings say
+	// which processes the run had (ProcessesKnown), every verdict is undecided.
 	Setup func(in *Input) error
 	// Sort says what a dataset is for. The reason is only needed for one that is [Skipped].
 	Sort func(in *Input, d *Dataset) (use Use, reason string)
@@ -45,9 +47,9 @@ type Model struct {
 	// It is required if Sort may return [AsRestart].
 	Restarts func(in *Input, sets []*Dataset) []*Stream
 
-	// Mesh returns the mesh of a series. With a nil lead it returns the best mesh among
+	// Mesh returns the mesh of a series. With a nil sample it returns the best mesh among
 	// the files, or nil if there is none.
-	Mesh func(in *Input, lead *Lead) (*ocean.Mesh, error)
+	Mesh func(in *Input, sample *SeriesSample) (*ocean.Mesh, error)
 	// Copies sets the Topology and Interior of a mesh, and says how it found them.
 	// If it is nil, only the settings can say that some columns are copies.
 	Copies func(d *MeshDraft) (how string, err error)
@@ -107,12 +109,12 @@ const (
 	Skipped
 )
 
-// A Lead is what a series shows of itself, for its mesh to be found.
-type Lead struct {
+// A SeriesSample is what a series shows of itself, for its mesh to be found.
+type SeriesSample struct {
 	Stream      *Stream
 	Set         *Dataset // that holds its first state
 	First, Last *ocean.State
 }
 
 // Variable returns the first tracer of the first state.
-func (l *Lead) Variable() *field.Variable { return l.First.FirstTracer().Var }
+func (s *SeriesSample) Variable() *field.Variable { return s.First.FirstTracer().Var }

@@ -63,6 +63,8 @@ func checkRow(row Row, earlier []Row, quantities ocean.Quantities) error {
 		return fmt.Errorf("is a term of %q, which is no quantity", row.TermOf)
 	case row.TermOf == "" && (row.Place != ocean.Vertical || row.PartOf != ""):
 		return errors.New("has a Place or a PartOf, but is no term of any quantity")
+	case row.TermOf != "" && row.Units == nil:
+		return errors.New("is a term with no Units, so the labels of its variables would be ignored")
 	case row.TracerOf == "":
 		return nil
 	case quantities.WithTracers().Named(row.TracerOf) == nil:

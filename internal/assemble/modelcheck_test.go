@@ -35,6 +35,7 @@ func TestAMinimalModelIsEnough(t *testing.T) {
 
 func TestAFaultyModelIsRefusedWithItsFault(t *testing.T) {
 	adding := func(row Row) func(*Model) { return func(m *Model) { m.Names = append(m.Names, row) } }
+	partOfNothing := Row{Role: "bit", TermOf: ocean.Heat, PartOf: "all", Units: &field.UnitTable{}}
 	dir := oneFile("").save(t)
 	for phrase, spoil := range map[string]func(*Model){
 		`"leak" is a term of "haet", which is no quantity`: adding(Row{Role: "leak", TermOf: "haet"}),
@@ -43,7 +44,8 @@ func TestAFaultyModelIsRefusedWithItsFault(t *testing.T) {
 		`"dye" is a second tracer of "heat"`:               adding(Row{Role: "dye", TracerOf: ocean.Heat}),
 		`"ssh" is in the table twice`:                      adding(Row{Role: SSH}),
 		`"flow" has a Place`:                               adding(Row{Role: "flow", Place: ocean.East}),
-		`"bit" is part of "all"`:                           adding(Row{Role: "bit", TermOf: ocean.Heat, PartOf: "all"}),
+		`"bit" is part of "all"`:                           adding(partOfNothing),
+		`"glow" is a term with no Units`:                   adding(Row{Role: "glow", TermOf: ocean.Heat}),
 		`has no role`:                                      adding(Row{}),
 
 		`no row is the tracer of any quantity`: func(m *Model) { m.Names = m.Names[2:] },
@@ -65,10 +67,10 @@ func TestAFaultyModelIsRefusedWithItsFault(t *testing.T) {
 
 func TestAMeshThatIsLackingIsAnError(t *testing.T) {
 	m, dir := pond(), oneFile("").save(t)
-	m.Mesh = func(*Input, *Lead) (*ocean.Mesh, error) { return nil, nil }
+	m.Mesh = func(*Input, *SeriesSample) (*ocean.Mesh, error) { return nil, nil }
 	wantRefusal(t, m, "", dir, "there is no mesh for it")
 
-	m.Mesh = func(in *Input, lead *Lead) (*ocean.Mesh, error) { return pondMesh(in, lead, 0) }
+	m.Mesh = func(in *Input, sample *SeriesSample) (*ocean.Mesh, error) { return pondMesh(in, sample, 0) }
 	wantRefusal(t, m, "", dir, "the mesh has no cell thickness")
 	open(t, m, "", oneFile("height").save(t))
 }
@@ -89,7 +91,7 @@ func TestAFurtherQuantityGetsItsTracerAndItsTerms(t *testing.T) {
 	m.Further = []ocean.Quantity{dye}
 	m.Names = append(m.Names,
 		Row{Role: "dye", TracerOf: dye.Name, HasLevels: true, Names: []string{"dye"}},
-		Row{Role: "dye-flux", TermOf: dye.Name, Names: []string{"dyeing"}})
+		Row{Role: "dye-flux", TermOf: dye.Name, Names: []string{"dyeing"}, Units: &field.UnitTable{}})
 	s := open(t, m, "", oneFile("dye dyeing").save(t)).Series[0]
 	wantEqual(t, "tracer", tracerOf(s, 1, dye.Name).Name(), "dye")
 	wantEqual(t, "input", choice(s.Choices, "colour input"), "dyeing")

@@ -74,9 +74,9 @@ func (r *Row) examples() string {
 	return r.Examples
 }
 
-// A Habit is how a variable departs from the rule that a term is positive into the
+// A Convention is how a variable departs from the rule that a term is positive into the
 // ocean, and is in the usual units unless it is labelled.
-type Habit struct {
+type Convention struct {
 	Sign Sign
 	// Factor, if it is not 0, converts the variable to the usual units when it has no label.
 	Factor float64

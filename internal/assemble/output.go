@@ -11,11 +11,11 @@ import (
 
 // An Output is a stream of output while it is being made a series.
 type Output struct {
-	In     *Input
-	Stream *Stream
-	Series *ocean.Series
-	Leads  []Record // the records of the first tracer, one for each state
-	Fitter *Fitter  // for the series' mesh, once it has one
+	In            *Input
+	Stream        *Stream
+	Series        *ocean.Series
+	TracerRecords []Record     // the records of the first tracer, one for each state
+	MeshChecker   *MeshChecker // for the series' mesh, once it has one
 
 	// [Model.Output] may set the next three.
 
@@ -78,18 +78,20 @@ func likelyCompanions(s *Stream, all []*Stream) []*Stream {
 
 func (o *Output) findMesh() error {
 	states := o.Series.States
-	lead := &Lead{Stream: o.Stream, Set: o.Leads[0].Set, First: states[0], Last: states[len(states)-1]}
-	m, err := o.In.Model.Mesh(o.In, lead)
+	sample := &SeriesSample{
+		Stream: o.Stream, Set: o.TracerRecords[0].Set, First: states[0], Last: states[len(states)-1],
+	}
+	m, err := o.In.Model.Mesh(o.In, sample)
 	if err != nil {
 		return err
 	}
 	if m == nil {
-		return fmt.Errorf("%s: there is no mesh for it; give one with --mesh", lead.Set.Label())
+		return fmt.Errorf("%s: there is no mesh for it; give one with --mesh", sample.Set.Label())
 	}
 	o.Series.Mesh = m
-	o.Fitter = NewFitter(o.In, m)
+	o.MeshChecker = NewMeshChecker(o.In, m)
 	for _, state := range states {
-		if err := o.Fitter.Check(state.Tracers...); err != nil {
+		if err := o.MeshChecker.Check(state.Tracers...); err != nil {
 			return err
 		}
 	}
@@ -132,9 +134,9 @@ func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 // RecordsOf returns the records of a role that goes with the tracers, such as the thickness. They
 // are the stream's own, or else those of the first companion that has it at the first state's time.
 func (o *Output) RecordsOf(role Role, preferences ...Preference) ([]Record, error) {
-	lead, pickAny := o.Leads[0], o.pickerFor(role, preferences...)
+	tracer, pickAny := o.TracerRecords[0], o.pickerFor(role, preferences...)
 	pick := func(d *Dataset) *field.Variable {
-		if v := pickAny(d); v != nil && (!v.Static() || lead.Var.Static()) {
+		if v := pickAny(d); v != nil && (!v.Static() || tracer.Var.Static()) {
 			return v
 		}
 		return nil
@@ -148,19 +150,19 @@ func (o *Output) RecordsOf(role Role, preferences ...Preference) ([]Record, erro
 		if err != nil && companion.Frequency != "" && companion.Frequency == o.Stream.Frequency {
 			return nil, err
 		}
-		if records == nil && hasTimeOf(more, lead) || continues(companion, more, records) {
+		if records == nil && hasTimeOf(more, tracer) || continues(companion, more, records) {
 			records = append(records, more...)
 		}
 	}
 	return records, nil
 }
 
-// hasTimeOf reports whether one of some records is of the lead's time. A mean over
+// hasTimeOf reports whether one of some records is of the tracer's time. A mean over
 // a period of another length is not, even if it has the same middle.
-func hasTimeOf(records []Record, lead Record) bool {
-	match, found := newRecordIndex(records).match(lead, ocean.WeightedMean)
-	bothAreMeans := !match.Period.IsInstant() && !lead.Period.IsInstant()
-	return found && (!bothAreMeans || match.Period.Seconds() == lead.Period.Seconds())
+func hasTimeOf(records []Record, tracer Record) bool {
+	match, found := newRecordIndex(records).match(tracer, ocean.WeightedMean)
+	bothAreMeans := !match.Period.IsInstant() && !tracer.Period.IsInstant()
+	return found && (!bothAreMeans || match.Period.Seconds() == tracer.Period.Seconds())
 }
 
 // continues reports whether a companion's records are further pieces of a variable that has been found.

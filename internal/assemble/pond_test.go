@@ -34,7 +34,7 @@ func minimalPond() *Model {
 		Names:     []Row{{Role: ocean.Temperature, TracerOf: ocean.Heat, HasLevels: true, Names: []string{"warmth"}}},
 		Constants: hsb.Constants{Rho0: pondRho0, Cp: pondCp},
 		Advice:    ocean.PlainAdvice(),
-		Mesh:      func(in *Input, lead *Lead) (*ocean.Mesh, error) { return pondMesh(in, lead, 10) },
+		Mesh:      func(in *Input, sample *SeriesSample) (*ocean.Mesh, error) { return pondMesh(in, sample, 10) },
 	}
 }
 
@@ -66,9 +66,10 @@ func pond() *Model {
 		{
 			Role: "water-flux", TermOf: ocean.Volume, AtSurface: true, Constants: ocean.Density,
 			Names: []string{"rain", "drying", "exchange"},
+			Units: field.NewUnitTable("kg m-2 s-1", map[float64]string{1: "kg/m2/s"}),
 		},
 	}
-	m.Habits = map[string]Habit{"drying": {Sign: Outward}, "exchange": {Sign: EitherWay}}
+	m.Conventions = map[string]Convention{"drying": {Sign: Outward}, "exchange": {Sign: EitherWay}}
 	m.Processes = []Process{{Name: "spring"}, {Name: "stream", Opens: []string{ocean.Salt}, Lateral: true}}
 	m.Files = FileRules{Mesh: regexp.MustCompile(`^basin`), Dump: regexp.MustCompile(`^crash`)}
 	m.Headers = HeaderRules{Lists: []string{"step"}, SameInAllTiles: []string{"step"}, Place: placePondTile}
@@ -76,11 +77,11 @@ func pond() *Model {
 }
 
 // pondMesh gives every level the same thickness [m]. With 0, the mesh has no thickness.
-func pondMesh(in *Input, lead *Lead, thickness float64) (*ocean.Mesh, error) {
-	if lead == nil {
+func pondMesh(in *Input, sample *SeriesSample, thickness float64) (*ocean.Mesh, error) {
+	if sample == nil {
 		return nil, nil
 	}
-	d, err := NewMeshDraft(in, []*Dataset{lead.Set}, lead)
+	d, err := NewMeshDraft(in, []*Dataset{sample.Set}, sample)
 	if err != nil {
 		return nil, err
 	}

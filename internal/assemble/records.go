@@ -76,18 +76,18 @@ func newRecordIndex(records []Record) recordIndex {
 	return index
 }
 
-// match returns the record of the same time as the lead, and prefers one from the lead's
+// match returns the record of the same time as the tracer's, and prefers one from the tracer's
 // own dataset. A weighted mean that has no bounds is stamped with the end of its period.
-func (index recordIndex) match(lead Record, sampling ocean.Sampling) (Record, bool) {
-	candidates := index.byMiddle[lead.Period.Middle()]
-	atEnd := index.byEnd[lead.Period.End]
-	if sampling == ocean.WeightedMean && lead.Period.IsInstant() && atEnd != nil {
+func (index recordIndex) match(tracer Record, sampling ocean.Sampling) (Record, bool) {
+	candidates := index.byMiddle[tracer.Period.Middle()]
+	atEnd := index.byEnd[tracer.Period.End]
+	if sampling == ocean.WeightedMean && tracer.Period.IsInstant() && atEnd != nil {
 		candidates = atEnd
 	}
 	if len(candidates) == 0 {
 		return Record{}, false
 	}
-	own := slices.IndexFunc(candidates, func(r Record) bool { return r.Set == lead.Set })
+	own := slices.IndexFunc(candidates, func(r Record) bool { return r.Set == tracer.Set })
 	return candidates[max(own, 0)], true
 }
 

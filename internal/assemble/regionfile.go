@@ -83,7 +83,7 @@ func (f regionFile) read(stored *store.Var) (regions []ocean.Region, whyNone str
 		return nil, "is not 2-D", nil
 	case !v.FitTo(m.Grid.Surface()):
 		return nil, fmt.Sprintf("is %dx%d, which does not fit the %dx%d columns of the mesh%s",
-			v.Grid.Nx, v.Grid.Ny, m.Nx, m.Ny, NewFitter(f.in, m).hintFor(v)), nil
+			v.Grid.Nx, v.Grid.Ny, m.Nx, m.Ny, NewMeshChecker(f.in, m).hintFor(v)), nil
 	}
 	values, err := field.ReadPlane(f.reader, v.Field(0), m.Grid)
 	if err != nil {

@@ -187,7 +187,7 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 
 // toAmount checks a record of a term, and returns its [ocean.TermRecord.ToAmount].
 func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
-	if err := t.Fitter.Check(r.Field); err != nil {
+	if err := t.MeshChecker.Check(r.Field); err != nil {
 		return 0, err
 	}
 	toUsualUnits, err := t.In.Names.unitFactor(row.Role, r.Var)

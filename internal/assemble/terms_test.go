@@ -33,22 +33,22 @@ func TestAMappingReplacesTheNamesAndLeavesTheModelAlone(t *testing.T) {
 	wantRefusal(t, m, "variables: {heat-flx: q}", oneFile("").save(t), "heat-flux")
 }
 
-func TestUnitsComeFromTheSettingsThenTheLabelThenTheHabit(t *testing.T) {
+func TestUnitsComeFromTheSettingsThenTheLabelThenTheConvention(t *testing.T) {
 	const refused = 0
 	m := pond()
-	m.Habits["large"] = Habit{Factor: 8}
+	m.Conventions["large"] = Convention{Factor: 8}
 	for name, c := range map[string]struct {
 		variable, label, given, doubt string
 		want                          float64
 	}{
-		"no label":         {variable: "heating", want: 1},
-		"label":            {variable: "heating", label: "Eighths", want: 0.125},
-		"settings":         {variable: "heating", label: "eighths", given: "W/m^2", want: 1},
-		"unknown label":    {variable: "heating", label: "furlongs", want: refused},
-		"habit":            {variable: "large", want: 8},
-		"label over habit": {variable: "large", label: "W/m2", want: 1},
-		"doubted label":    {variable: "heating", label: "eighths", doubt: "it never is", want: refused},
-		"settled doubt":    {variable: "heating", given: "eighths", doubt: "it never is", want: 0.125},
+		"no label":              {variable: "heating", want: 1},
+		"label":                 {variable: "heating", label: "Eighths", want: 0.125},
+		"settings":              {variable: "heating", label: "eighths", given: "W/m^2", want: 1},
+		"unknown label":         {variable: "heating", label: "furlongs", want: refused},
+		"convention":            {variable: "large", want: 8},
+		"label over convention": {variable: "large", label: "W/m2", want: 1},
+		"doubted label":         {variable: "heating", label: "eighths", doubt: "it never is", want: refused},
+		"settled doubt":         {variable: "heating", given: "eighths", doubt: "it never is", want: 0.125},
 	} {
 		v := vocabularyWith(t, m, "heat-flux", namelist.Mapping{Units: c.given})
 		v.byRole["heat-flux"].UnitsDoubt = c.doubt

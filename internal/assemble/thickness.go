@@ -20,9 +20,9 @@ func (t thicknessFinder) find() error {
 		return err
 	}
 	if series := t.Series; series.Sampling.IsMean() { // A mean with no bounds gets the period that its labels imply.
-		lead := t.Leads[0].Var
+		tracer := t.TracerRecords[0].Var
 		for _, state := range series.States {
-			state.Period = widened(state.Period, lead.RecordSeconds, lead.Operation == field.Instant)
+			state.Period = widened(state.Period, tracer.RecordSeconds, tracer.Operation == field.Instant)
 		}
 	}
 	if err := t.chooseFreeSurface(); err != nil {
@@ -39,7 +39,7 @@ func (t thicknessFinder) find() error {
 }
 
 func (t thicknessFinder) attachSeaLevel() error {
-	if t.Leads[0].Set.Archived {
+	if t.TracerRecords[0].Set.Archived {
 		return nil // Its sea level says nothing of the volume.
 	}
 	fields, err := t.fieldsOf(SSH)
@@ -64,7 +64,7 @@ func (t thicknessFinder) attachThickness() error {
 
 // fieldsOf returns a field of a role for each state, in its usual units, or nil if the series has none.
 func (t thicknessFinder) fieldsOf(role Role) (fields []field.Field, err error) {
-	series, lead := t.Series, t.Leads[0]
+	series, tracer := t.Series, t.TracerRecords[0]
 	isSampledAlike := func(_ *Dataset, v *field.Variable) bool {
 		return (v.Operation == field.Average) == series.Sampling.IsMean()
 	}
@@ -76,23 +76,23 @@ func (t thicknessFinder) fieldsOf(role Role) (fields []field.Field, err error) {
 		return nil, t.checkMapping(role)
 	}
 	first := records[0]
-	bothLabelled := first.Var.Operation != field.Unlabelled && lead.Var.Operation != field.Unlabelled
+	bothLabelled := first.Var.Operation != field.Unlabelled && tracer.Var.Operation != field.Unlabelled
 	if bothLabelled && first.sampling().IsMean() != series.Sampling.IsMean() {
 		t.In.Warn("%s: %s is a %s but %s is not, so %s is not used",
-			series.Name, first.Name(), first.sampling(), lead.Name(), first.Name())
+			series.Name, first.Name(), first.sampling(), tracer.Name(), first.Name())
 		return nil, nil
 	}
 
 	index := newRecordIndex(records)
 	for n, state := range series.States {
-		record, found := index.match(t.Leads[n], series.Sampling)
+		record, found := index.match(t.TracerRecords[n], series.Sampling)
 		if !found {
-			return nil, t.missingAt(t.Leads[n], first.Name())
+			return nil, t.missingAt(t.TracerRecords[n], first.Name())
 		}
 		if series.Sampling == ocean.WeightedMean && state.Period.IsInstant() {
 			state.Period = record.Period
 		}
-		if err := t.Fitter.Check(record.Field); err != nil {
+		if err := t.MeshChecker.Check(record.Field); err != nil {
 			return nil, err
 		}
 		f, err := t.In.Names.InUsualUnits(role, t.use(record))
@@ -111,7 +111,7 @@ func (t thicknessFinder) checkMapping(role Role) error {
 	case name == "" || m.Rest.Cells.Present() && m.Rest.Cells.Name() == name:
 	case m.RestName == "":
 		return fmt.Errorf("%s: variable %s, which the settings give as the %s, is missing; correct the name",
-			t.Leads[0].Path(), name, role)
+			t.TracerRecords[0].Path(), name, role)
 	default:
 		t.warnOfMissingMapping(role)
 	}

@@ -12,7 +12,7 @@ import (
 // numberSteps gives each snapshot its step, counted from a time whose step is known.
 func numberSteps(o *Output) {
 	series, timeStep := o.Series, o.In.Setup.TimeStep.Value
-	series.StepSeconds = cmp.Or(timeStep, o.Leads[0].Var.StepSeconds)
+	series.StepSeconds = cmp.Or(timeStep, o.TracerRecords[0].Var.StepSeconds)
 	if series.Sampling != ocean.Snapshot || !series.Dated || timeStep == 0 || o.StepOrigin == nil {
 		return
 	}
@@ -28,7 +28,7 @@ func numberSteps(o *Output) {
 // warnOfSkippedTime warns of time that the records skip, or cover twice.
 func warnOfSkippedTime(o *Output) {
 	series := o.Series
-	usual, known := usualSpacing(series.States, o.Leads[0].Var.RecordSeconds)
+	usual, known := usualSpacing(series.States, o.TracerRecords[0].Var.RecordSeconds)
 	if !known {
 		return
 	}

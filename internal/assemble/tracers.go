@@ -21,8 +21,8 @@ func (t tracerFinder) find() error {
 			return err
 		}
 		byTracer[n] = records
-		if t.Leads == nil {
-			t.Leads = records
+		if t.TracerRecords == nil {
+			t.TracerRecords = records
 		}
 	}
 	if err := t.findCalendar(); err != nil {
@@ -30,13 +30,13 @@ func (t tracerFinder) find() error {
 	}
 	t.findSampling()
 
-	first := t.Leads[0]
-	for _, lead := range t.Leads {
-		if lead.sampling() != first.sampling() && t.In.Settings.Sampling == "" {
-			return lead.Var.Errorf("it is a %s, but %s holds a %s; name the files of one stream",
-				lead.sampling(), first.Path(), first.sampling())
+	first := t.TracerRecords[0]
+	for _, tracer := range t.TracerRecords {
+		if tracer.sampling() != first.sampling() && t.In.Settings.Sampling == "" {
+			return tracer.Var.Errorf("it is a %s, but %s holds a %s; name the files of one stream",
+				tracer.sampling(), first.Path(), first.sampling())
 		}
-		t.Series.States = append(t.Series.States, &ocean.State{Period: lead.Period, Step: ocean.NoStep})
+		t.Series.States = append(t.Series.States, &ocean.State{Period: tracer.Period, Step: ocean.NoStep})
 	}
 	for n, row := range t.In.Names.tracers {
 		if err := t.attach(t.Series.Quantities.Named(row.TracerOf), byTracer[n]); err != nil {
@@ -105,28 +105,28 @@ func (t tracerFinder) doWithout(row *Row) error {
 }
 
 func (t tracerFinder) findCalendar() error {
-	lead := t.Leads[0].Var
-	if lead.Time == nil && len(t.Leads) > 1 {
-		return lead.Errorf("it has no time coordinate, so it cannot be put in order with %s; add one, or name one file",
-			t.Leads[1].Path())
+	tracer := t.TracerRecords[0].Var
+	if tracer.Time == nil && len(t.TracerRecords) > 1 {
+		return tracer.Errorf("it has no time coordinate, so it cannot be put in order with %s; "+
+			"add one, or name one file", t.TracerRecords[1].Path())
 	}
-	if lead.Time == nil {
+	if tracer.Time == nil {
 		return nil
 	}
 	t.Series.Dated = true
-	t.Series.Calendar = lead.Time.Calendar
-	if lead.Time.NoOrigin {
-		t.In.Warn("%s: its time axis names no date, so times are counted from 0001-01-01", lead.Path)
+	t.Series.Calendar = tracer.Time.Calendar
+	if tracer.Time.NoOrigin {
+		t.In.Warn("%s: its time axis names no date, so times are counted from 0001-01-01", tracer.Path)
 	}
 	return nil
 }
 
 func (t tracerFinder) findSampling() {
-	sampling, how := t.Leads[0].sampling(), "as labelled"
+	sampling, how := t.TracerRecords[0].sampling(), "as labelled"
 	switch {
 	case t.In.Settings.Sampling != "":
 		sampling, how = ocean.Sampling(t.In.Settings.Sampling), FromSettings
-	case t.Leads[0].Var.Operation == field.Unlabelled:
+	case t.TracerRecords[0].Var.Operation == field.Unlabelled:
 		how = "from its time bounds, or the lack of them"
 	case t.In.Model.Sampling != nil:
 		if corrected, why := t.In.Model.Sampling(t.Output); corrected != "" {
@@ -137,12 +137,12 @@ func (t tracerFinder) findSampling() {
 	t.Series.Choices.Add("records", "%s (%s)", sampling, how)
 }
 
-// attach gives each state its record of a tracer. The tracer must have the same times as the lead.
+// attach gives each state its record of a tracer, which must have the same times as the first tracer.
 func (t tracerFinder) attach(q *ocean.Quantity, records []Record) error {
 	if records == nil {
 		return nil
 	}
-	if isLead := slices.Equal(records, t.Leads); isLead {
+	if isFirst := slices.Equal(records, t.TracerRecords); isFirst {
 		for n, state := range t.Series.States {
 			state.Tracers.Set(q, t.use(records[n]))
 		}
@@ -150,16 +150,16 @@ func (t tracerFinder) attach(q *ocean.Quantity, records []Record) error {
 	}
 	index, matched := newRecordIndex(records), periodSet{}
 	for n, state := range t.Series.States {
-		record, found := index.match(t.Leads[n], t.Series.Sampling)
+		record, found := index.match(t.TracerRecords[n], t.Series.Sampling)
 		if !found {
-			return t.missingAt(t.Leads[n], records[0].Name())
+			return t.missingAt(t.TracerRecords[n], records[0].Name())
 		}
 		state.Tracers.Set(q, t.use(record))
 		matched[record.Period] = true
 	}
 	for _, record := range records {
 		if !matched[record.Period] {
-			return t.missingAt(record, t.Leads[0].Name())
+			return t.missingAt(record, t.TracerRecords[0].Name())
 		}
 	}
 	return nil

@@ -23,9 +23,9 @@ func (v *Vocabulary) InUsualUnits(role Role, f field.Field) (field.Field, error)
 
 func (v *Vocabulary) unitFactor(role Role, variable *field.Variable) (float64, error) {
 	row, label := v.byRole[role], v.Units(role, variable)
-	habit := v.model.Habits[variable.Name]
+	convention := v.model.Conventions[variable.Name]
 	if label == "" || row == nil || row.Units == nil {
-		return cmp.Or(habit.Factor, 1), nil
+		return cmp.Or(convention.Factor, 1), nil
 	}
 	factor, known := row.Units.Factor(label)
 	if !known {
@@ -33,7 +33,7 @@ func (v *Vocabulary) unitFactor(role Role, variable *field.Variable) (float64, e
 			"state them in the settings (variables: {%s: {units: %s}})", label, role, role, row.Units.Usual)
 	}
 	userHasSpoken := v.GivenUnits(role) != "" || v.Mapped(role) != ""
-	if row.UnitsDoubt != "" && factor != 1 && habit.Factor == 0 && !userHasSpoken {
+	if row.UnitsDoubt != "" && factor != 1 && convention.Factor == 0 && !userHasSpoken {
 		return 0, variable.Errorf("it is labelled %q, but %s; "+
 			"say which holds in the settings (variables: {%s: {units: %s}}, or %s)",
 			label, row.UnitsDoubt, role, row.Units.Usual, label)
@@ -55,7 +55,7 @@ func (v *Vocabulary) inwardSign(row *Row, variable *field.Variable) (float64, er
 	}
 	// The table says nothing of a name that only the settings give. Such a term is
 	// taken as inward if it has no label, unless it is of water, which models write either way.
-	sign := v.model.Habits[variable.Name].Sign
+	sign := v.model.Conventions[variable.Name].Sign
 	isForeign := !slices.Contains(v.modelNames(row.Role), variable.Name)
 	switch {
 	case sign == EitherWay || isForeign && (inward || outward || row.TermOf == ocean.Volume):

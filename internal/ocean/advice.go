@@ -14,6 +14,9 @@ type Advice struct {
 	Positions     string // the variables of a mesh that give longitude and latitude
 	Restart       string // what a restart is, and how it is recognised
 	StateFiles    string // the output files that hold the tracers
+	MeshFiles     string // the files that hold a mesh
+	Areas         string // the variables that give the area of a cell
+	Thicknesses   string // the variables that give its thickness
 
 	// These are remarks, which may be "".
 
@@ -22,6 +25,7 @@ type Advice struct {
 
 	// These are remedies.
 
+	WriteMesh           string
 	UseNonlinearSurface string
 	WriteSnapshots      string
 	WriteFloat64        string // for the states
@@ -49,7 +53,11 @@ func PlainAdvice() Advice {
 		Positions:     "longitude and latitude",
 		Restart:       "restart",
 		StateFiles:    "output files",
+		MeshFiles:     "a file of fixed fields",
+		Areas:         "areacello",
+		Thicknesses:   "thkcello or volcello",
 
+		WriteMesh:           "have the model write it",
 		UseNonlinearSurface: "use a nonlinear one",
 		WriteSnapshots:      "write snapshots of the tracers, the cell thicknesses and the sea level",
 		WriteFloat64:        "write them as float64",

@@ -61,16 +61,17 @@ func multiplyWidths(d *assemble.MeshDraft, widthX, widthY *field.Variable) error
 
 // findArea takes the area that is stored, or else derives that of a regular grid.
 func findArea(d *assemble.MeshDraft) error {
+	advice := d.In.Model.Advice
 	switch found, err := ReadStoredArea(d); {
 	case found || err != nil:
 		return err
 	case d.In.NamedMesh != nil:
-		return fmt.Errorf("%s is not a mesh: it has no variable e1t, e2t or areacello; "+
-			"give mesh_mask.nc or domain_cfg.nc with --mesh", d.In.Settings.Mesh)
+		return fmt.Errorf("%s is not a mesh: it has no variable %s; give %s with --mesh",
+			d.In.Settings.Mesh, advice.Areas, advice.MeshFiles)
 	case d.Regular == nil:
-		return fmt.Errorf("%s: variable %s: there is no mesh beside the file (mesh_mask.nc, domain_cfg.nc, or "+
-			"areacello), so no cell areas; give one with --mesh, or have NEMO write it (ln_meshmask = .true.)",
-			d.Name, d.Lead.Variable().Name)
+		return fmt.Errorf("%s: variable %s: there is no mesh beside the file (%s, or areacello), "+
+			"so no cell areas; give one with --mesh, or %s",
+			d.Name, d.Sample.Variable().Name, advice.MeshFiles, advice.WriteMesh)
 	}
 	d.Area = areaOnSphere(d.Regular.Lon, d.Regular.Lat)
 	d.Choices.Add(assemble.AreaChoice, "derived from longitude and latitude")

@@ -25,11 +25,11 @@ func findMask(d *assemble.MeshDraft) (*domain.Mask, error) {
 		return nil, fmt.Errorf("%s: the 3-D variable %s, which the settings give as the mask, is missing; "+
 			"correct the name, or give its file with --mesh", d.Name, name)
 	}
-	wet, err := maskFromValues(d, d.Lead.First)
+	wet, err := maskFromValues(d, d.Sample.First)
 	if err != nil {
 		return nil, err
 	}
-	tracer := d.Lead.Variable().Name
+	tracer := d.Sample.Variable().Name
 	d.Choices.Add("mask", "the cells where %s has a value", tracer)
 	d.In.Warn("%s has no land mask, so a cell counts as wet where %s has a value; "+
 		"give a mesh with --mesh to check that", d.Name, tracer)
@@ -95,9 +95,9 @@ func scanTracers(
 // above and below it, or the same cell is wet in the last state.
 func checkNoHoles(d *assemble.MeshDraft, wet *domain.Mask) error {
 	later := wet
-	if d.Lead.Last != d.Lead.First {
+	if d.Sample.Last != d.Sample.First {
 		var err error
-		later, err = maskFromValues(d, d.Lead.Last)
+		later, err = maskFromValues(d, d.Sample.Last)
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func checkNoHoles(d *assemble.MeshDraft, wet *domain.Mask) error {
 			for k := top; k < bottom; k++ {
 				if !wet.Wet(i, j, k) {
 					return fmt.Errorf("%s holds a fill value, though there is water above and below it or at a "+
-						"later time; give the land mask with --mesh", d.Lead.First.FirstTracer().Locate(i, j, k))
+						"later time; give the land mask with --mesh", d.Sample.First.FirstTracer().Locate(i, j, k))
 				}
 			}
 		}

@@ -13,16 +13,16 @@ import (
 
 // ReadMesh puts a mesh together for a series that has no model's mesh file. It takes
 // the area, the mask and the thickness from whichever files have them, or else derives
-// them from the series' own axes and values. With a nil lead it returns nil.
-func ReadMesh(in *assemble.Input, lead *assemble.Lead) (*ocean.Mesh, error) {
-	if lead == nil {
+// them from the series' own axes and values. With a nil sample it returns nil.
+func ReadMesh(in *assemble.Input, sample *assemble.SeriesSample) (*ocean.Mesh, error) {
+	if sample == nil {
 		return nil, nil
 	}
-	d, err := assemble.NewMeshDraft(in, likelySources(in, lead), lead)
+	d, err := assemble.NewMeshDraft(in, likelySources(in, sample), sample)
 	if err != nil {
 		return nil, err
 	}
-	tracer := lead.Variable()
+	tracer := sample.Variable()
 	d.Name = tracer.Path
 	d.CellsMayVanish = true // Some models have layers that empty.
 	if err := d.SetGrid(tracer.Grid); err != nil {
@@ -49,17 +49,17 @@ func ReadMesh(in *assemble.Input, lead *assemble.Lead) (*ocean.Mesh, error) {
 }
 
 // likelySources lists the datasets that may hold a part of the mesh, the likeliest first.
-func likelySources(in *assemble.Input, lead *assemble.Lead) []*assemble.Dataset {
+func likelySources(in *assemble.Input, sample *assemble.SeriesSample) []*assemble.Dataset {
 	withoutTracers := slices.DeleteFunc(in.Around(), in.HasTracer)
-	found := slices.Concat([]*assemble.Dataset{lead.Set}, lead.Stream.Sets, withoutTracers)
+	found := slices.Concat([]*assemble.Dataset{sample.Set}, sample.Stream.Sets, withoutTracers)
 	isBroken := func(d *assemble.Dataset) bool { return d.Err != nil }
 	return slices.Concat(in.NamedMesh, slices.DeleteFunc(found, isBroken))
 }
 
 // explainMissingArea prefers to report a file that holds no ocean at all, which is the greater fault.
 func explainMissingArea(d *assemble.MeshDraft, areaErr error) error {
-	if d.Lead.Variable().Records > 0 && d.In.NamedMesh == nil {
-		if _, err := maskFromValues(d, d.Lead.First); err != nil {
+	if d.Sample.Variable().Records > 0 && d.In.NamedMesh == nil {
+		if _, err := maskFromValues(d, d.Sample.First); err != nil {
 			return err
 		}
 	}
@@ -95,7 +95,7 @@ func findRestThickness(d *assemble.MeshDraft) error {
 		return d.CheckSizes(fraction)
 	}
 	// A model's own grid has partial cells, which the centres of its levels do not show.
-	tracer := d.Lead.Variable()
+	tracer := d.Sample.Variable()
 	if c := tracer.Coordinates; c != nil && c.Depth != nil && (d.Regular != nil || c.Depth.Bounds != nil) {
 		d.Rest = ocean.Thickness{
 			Profile: thicknessesOf(c.Depth), ProfileSource: d.Name + ": the depth axis", FromDepthAxis: true,
@@ -103,8 +103,9 @@ func findRestThickness(d *assemble.MeshDraft) error {
 		d.RestName = "derived from the depth axis"
 		return nil
 	}
-	return tracer.Errorf("there is no cell thickness for it (e3t, thkcello or volcello) and no mesh; "+
-		"add the file that has one, give a mesh with --mesh, or, %s", assemble.Thickness.Remedy())
+	return tracer.Errorf("there is no cell thickness for it (%s) and no mesh; "+
+		"add the file that has one, give a mesh with --mesh, or, %s",
+		d.In.Model.Advice.Thicknesses, assemble.Thickness.Remedy())
 }
 
 func nameAndFile(v *field.Variable) string { return v.Name + " in " + filepath.Base(v.Path) }

@@ -34,7 +34,7 @@ func Model(assumed *assemble.Model) *assemble.Model {
 		},
 		Mesh: ReadMesh,
 
-		Further: assumed.Further, Names: assumed.Names, Habits: assumed.Habits,
+		Further: assumed.Further, Names: assumed.Names, Conventions: assumed.Conventions,
 		Longitudes: assumed.Longitudes, Latitudes: assumed.Latitudes,
 		Processes: assumed.Processes, Constants: assumed.Constants, Copies: assumed.Copies,
 		Advice: assumed.Advice, Faults: assumed.Faults, Request: assumed.Request,

@@ -14,10 +14,14 @@ func advice() ocean.Advice {
 	a.Positions = "glamt and gphit"
 	a.Restart = "restart (variable tn)"
 	a.StateFiles = "grid_T files"
+	a.MeshFiles = "mesh_mask.nc or domain_cfg.nc"
+	a.Areas = "e1t, e2t or areacello"
+	a.Thicknesses = "e3t, thkcello or volcello"
 
 	a.HaloHint = "NEMO's files have a halo up to 4.0, and none from 4.2"
 	a.SignHint = "NEMO writes water fluxes outward, CMIP6 inward"
 
+	a.WriteMesh = "have NEMO write it (ln_meshmask = .true.)"
 	a.UseNonlinearSurface = "use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)"
 	a.WriteSnapshots = "write snapshots of toce, soce, e3t and ssh" + seeRequest
 	a.WriteFloat64 = `write them as float64, with prec="8"` + seeRequest

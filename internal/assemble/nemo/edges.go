@@ -85,7 +85,7 @@ func (e *edgeTester) test(pattern copyPattern) finding {
 		return noCopies
 	case summed == 0:
 		return copies
-	case e.summed != nil && e.mesh.Lead == nil:
+	case e.summed != nil && e.mesh.Sample == nil:
 		return noCopies
 	case e.differ(pattern, 1, true):
 		return copies
@@ -124,8 +124,8 @@ func (e *edgeTester) differ(pattern copyPattern, offset int, byValue bool) bool 
 
 // readValues reads the highest level that has water, unless it has been read or there is no tracer.
 func (e *edgeTester) readValues() {
-	g, lead := e.mesh.Grid, e.mesh.Lead
-	if e.values != nil || lead == nil || !lead.Variable().FitTo(g) {
+	g, sample := e.mesh.Grid, e.mesh.Sample
+	if e.values != nil || sample == nil || !sample.Variable().FitTo(g) {
 		return
 	}
 	level := g.Nz - 1
@@ -135,5 +135,5 @@ func (e *edgeTester) readValues() {
 		}
 	}
 	e.values = make([]float64, g.Columns())
-	e.err = field.Read(e.mesh.In.Reader, lead.First.FirstTracer().Unconverted(), g.Box(), level, level+1, e.values)
+	e.err = field.Read(e.mesh.In.Reader, sample.First.FirstTracer().Unconverted(), g.Box(), level, level+1, e.values)
 }

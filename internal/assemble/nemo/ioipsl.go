@@ -8,9 +8,9 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// readIOIPSLHabits applies what IOIPSL does without saying so. With a nonlinear free surface it
+// applyIOIPSLConventions allows for what IOIPSL does without saying so. With a nonlinear free surface it
 // writes T e3t and S e3t as T and S. With a linear one it writes the heat of dilution.
-func readIOIPSLHabits(o *assemble.Output) error {
+func applyIOIPSLConventions(o *assemble.Output) error {
 	series := o.Series
 	weighted, err := isWeightedByIOIPSL(o)
 	if err != nil {
@@ -47,7 +47,7 @@ func isWeightedByIOIPSL(o *assemble.Output) (bool, error) {
 	if tracer.Var.Writer != ioipsl {
 		return false, nil
 	}
-	thickness := o.Leads[0].Set.Vars["vovvle3t"].Field(0)
+	thickness := o.TracerRecords[0].Set.Vars["vovvle3t"].Field(0)
 	isNonlinear := in.Setup.Linear.Known() && !in.Setup.Linear.Value
 	if !salinity.Present() && !thickness.Present() && isNonlinear && in.Names.GivenUnits(ocean.Temperature) == "" {
 		return false, tracer.Var.Errorf("IOIPSL may have multiplied it by the thickness, and without vosaline or " +
@@ -64,7 +64,7 @@ func isWeightedByIOIPSL(o *assemble.Output) (bool, error) {
 	if err != nil || !thickness.Present() {
 		return typical > plainSalinity.Most, err
 	}
-	if fits := o.Fitter.Check(thickness) == nil; !fits {
+	if fits := o.MeshChecker.Check(thickness) == nil; !fits {
 		return true, nil
 	}
 	typicalThickness, err := o.TypicalValue(thickness)

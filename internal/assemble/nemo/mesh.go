@@ -14,19 +14,19 @@ import (
 )
 
 // readMesh reads NEMO's own mesh for a series. If there is none, it takes what the other files have.
-func readMesh(in *assemble.Input, lead *assemble.Lead) (*ocean.Mesh, error) {
-	sets, err := chooseMesh(in, lead)
+func readMesh(in *assemble.Input, sample *assemble.SeriesSample) (*ocean.Mesh, error) {
+	sets, err := chooseMesh(in, sample)
 	if err != nil {
 		return nil, err
 	}
 	if sets == nil {
-		return cf.ReadMesh(in, lead)
+		return cf.ReadMesh(in, sample)
 	}
-	return in.SharedMesh(sets[0], func() (*ocean.Mesh, error) { return readOwnMesh(in, sets, lead) })
+	return in.SharedMesh(sets[0], func() (*ocean.Mesh, error) { return readOwnMesh(in, sets, sample) })
 }
 
-func readOwnMesh(in *assemble.Input, sets []*assemble.Dataset, lead *assemble.Lead) (*ocean.Mesh, error) {
-	d, err := assemble.NewMeshDraft(in, sets, lead)
+func readOwnMesh(in *assemble.Input, sets []*assemble.Dataset, sample *assemble.SeriesSample) (*ocean.Mesh, error) {
+	d, err := assemble.NewMeshDraft(in, sets, sample)
 	if err != nil {
 		return nil, err
 	}

@@ -98,8 +98,8 @@ func (c *meshChoice) prefer(passes func(m meshFiles) bool) {
 }
 
 // chooseMesh returns the datasets of the mesh for a series, or nil if there is no mesh of NEMO's.
-// With a nil lead, it returns the mesh for the run as a whole.
-func chooseMesh(in *assemble.Input, lead *assemble.Lead) ([]*assemble.Dataset, error) {
+// With a nil sample, it returns the mesh for the run as a whole.
+func chooseMesh(in *assemble.Input, sample *assemble.SeriesSample) ([]*assemble.Dataset, error) {
 	choice := meshesAmong(in.NamedMesh)
 	if in.NamedMesh == nil {
 		choice = meshesAmong(in.Around())
@@ -107,13 +107,13 @@ func chooseMesh(in *assemble.Input, lead *assemble.Lead) ([]*assemble.Dataset, e
 	if len(choice) == 0 {
 		return nil, nil
 	}
-	if lead == nil {
+	if sample == nil {
 		choice.prefer(func(m meshFiles) bool { return slices.Contains(in.Sets, m.first()) })
 		choice.prefer(func(m meshFiles) bool { return nestOf(m.first()) == "" })
 	} else {
-		choice.prefer(func(m meshFiles) bool { return m.first() == lead.Set })
-		choice.prefer(func(m meshFiles) bool { return nestOf(m.first()) == nestOf(lead.Set) })
-		choice.prefer(func(m meshFiles) bool { return filepath.Dir(m.first().Path) == filepath.Dir(lead.Set.Path) })
+		choice.prefer(func(m meshFiles) bool { return m.first() == sample.Set })
+		choice.prefer(func(m meshFiles) bool { return nestOf(m.first()) == nestOf(sample.Set) })
+		choice.prefer(func(m meshFiles) bool { return filepath.Dir(m.first().Path) == filepath.Dir(sample.Set.Path) })
 	}
 	// A lone mask.nc is more likely a set of basins than a third of a mesh.
 	choice.prefer(func(m meshFiles) bool { return m.kind != meshInParts || len(m.sets) > 1 })
@@ -121,7 +121,7 @@ func chooseMesh(in *assemble.Input, lead *assemble.Lead) ([]*assemble.Dataset, e
 	choice.prefer(func(m meshFiles) bool { return m.kind == best })
 	choice.prefer(func(m meshFiles) bool {
 		width := assemble.LookUp(m.sets, cf.WidthX)
-		return lead != nil && width != nil && width.Grid.Surface() == lead.Variable().Grid.Surface()
+		return sample != nil && width != nil && width.Grid.Surface() == sample.Variable().Grid.Surface()
 	})
 	choice.prefer(func(m meshFiles) bool { return m.first().Name == "mesh_mask" || m.first().Name == "domain_cfg" })
 

@@ -19,7 +19,7 @@ func Model() *assemble.Model {
 		},
 		Headers: headerRules,
 
-		Names: names, Habits: habits,
+		Names: names, Conventions: conventions,
 		Longitudes: append(slices.Clone(outputLongitudes), "glamt"),
 		Latitudes:  append(slices.Clone(outputLatitudes), "gphit"),
 		Processes:  processes,

@@ -61,7 +61,7 @@ var names = []assemble.Row{
 	saltTransport("north-salt-diffusion", ocean.North, "vdiff_salttr"),
 }
 
-var habits = map[string]assemble.Habit{
+var conventions = map[string]assemble.Convention{
 	"empmr":    {Sign: assemble.Outward},
 	"sowaflup": {Sign: assemble.Outward},
 	"fwfisf":   {Sign: assemble.Outward},

@@ -10,11 +10,11 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// findWeightedMeans sees through a habit of XIOS: it labels mean(T e3t) / mean(e3t) as
+// findWeightedMeans corrects a label of XIOS, which marks mean(T e3t) / mean(e3t) as
 // a snapshot that is taken once a record. The thickness, or else the sea level, is then a mean.
 func findWeightedMeans(o *assemble.Output) (sampling ocean.Sampling, how string) {
-	lead := o.Leads[0]
-	if lead.Var.Operation != field.Instant || !lead.Var.SampledOncePerRecord {
+	tracer := o.TracerRecords[0]
+	if tracer.Var.Operation != field.Instant || !tracer.Var.SampledOncePerRecord {
 		return "", ""
 	}
 	for _, role := range []assemble.Role{assemble.Thickness, assemble.SSH} {
@@ -27,7 +27,7 @@ func findWeightedMeans(o *assemble.Output) (sampling ocean.Sampling, how string)
 		}
 		o.In.Warn("%s: %s is labelled as a snapshot, but is read as a thickness-weighted mean, which XIOS labels so: "+
 			"it is sampled once a record, and %s is a mean. If it is a true snapshot, set that (sampling: snapshot)",
-			o.Series.Name, lead.Name(), records[0].Name())
+			o.Series.Name, tracer.Name(), records[0].Name())
 		return ocean.WeightedMean, "labelled as snapshots, but " + records[0].Name() + " is a mean"
 	}
 	return "", ""
@@ -36,10 +36,10 @@ func findWeightedMeans(o *assemble.Output) (sampling ocean.Sampling, how string)
 // adjustOutput is [assemble.Model.Output].
 func adjustOutput(o *assemble.Output) error {
 	in, series := o.In, o.Series
-	if err := checkSameOcean(in, series.Mesh, o.Leads[0].Set); err != nil {
+	if err := checkSameOcean(in, series.Mesh, o.TracerRecords[0].Set); err != nil {
 		return err
 	}
-	if err := readIOIPSLHabits(o); err != nil {
+	if err := applyIOIPSLConventions(o); err != nil {
 		return err
 	}
 	// Leapfrog writes its output before it steps the tracers.

@@ -39,7 +39,7 @@ var delayedParts = map[string][]int{
 }
 
 // addBudget gives a state its budget, unless its restart was written with the budget off.
-func (r *restartReader) addBudget(state *ocean.State, fitter *assemble.Fitter) error {
+func (r *restartReader) addBudget(state *ocean.State, checker *assemble.MeshChecker) error {
 	d, scalars, fields := r.setOf[state], budgetScalars, budgetFields
 	if r.series.Linear {
 		scalars, fields = slices.Concat(scalars, linearBudgetScalars), slices.Concat(fields, linearBudgetFields)
@@ -75,7 +75,7 @@ func (r *restartReader) addBudget(state *ocean.State, fitter *assemble.Fitter) e
 		return err
 	}
 	state.Budget = budget
-	return fitter.Check(append(budget.Initial.Fields(), budget.Initial.Mask, budget.Initial.Area)...)
+	return checker.Check(append(budget.Initial.Fields(), budget.Initial.Mask, budget.Initial.Area)...)
 }
 
 func (r *restartReader) initialState(d *assemble.Dataset) *ocean.State {

@@ -65,7 +65,7 @@ func readRestarts(in *assemble.Input, stream *assemble.Stream) (*ocean.Series, e
 		return nil, err
 	}
 	first := series.States[0]
-	m, err := readMesh(in, &assemble.Lead{Stream: stream, Set: r.setOf[first], First: first, Last: first})
+	m, err := readMesh(in, &assemble.SeriesSample{Stream: stream, Set: r.setOf[first], First: first, Last: first})
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (r *restartReader) chooseFreeSurface() {
 // the variables of a restart one by one, so a valid file may be half written.
 func (r *restartReader) completeStates() error {
 	series := r.series
-	fitter := assemble.NewFitter(r.in, series.Mesh)
+	checker := assemble.NewMeshChecker(r.in, series.Mesh)
 	var storedName string // of the thickness in earlier restarts
 	for _, state := range series.States {
 		d := r.setOf[state]
@@ -203,13 +203,13 @@ func (r *restartReader) completeStates() error {
 		if needsSSH := series.Linear || !isStored || d.Lists["frc_t"] != nil; needsSSH && !state.SSH.Present() {
 			return missingFromRestart(d, "sshn")
 		}
-		if err := fitter.Check(append(state.Fields(), state.Mask)...); err != nil {
+		if err := checker.Check(append(state.Fields(), state.Mask)...); err != nil {
 			return err
 		}
 		if err := assemble.CompleteThickness(r.in, series, state); err != nil {
 			return err
 		}
-		if err := r.addBudget(state, fitter); err != nil {
+		if err := r.addBudget(state, checker); err != nil {
 			return err
 		}
 	}

@@ -43,12 +43,14 @@ var modelName = regexp.MustCompile(`(?i)nemo|xios|ioipsl|agrif|mom6|mitgcm|cmip`
 
 // mayNameModels lists the folders whose code may name any model.
 var mayNameModels = []string{
-	"internal/assemble/nemo/", "internal/assemble/cf/", "internal/assemble/catalog/", "io/nemo/",
+	"internal/assemble/nemo/", "internal/assemble/catalog/", "io/nemo/",
 	"internal/command/demo/", "internal/test/", "examples/",
 }
 
-// releasedModelNames says, for other folders, which names and strings of the released interface name a model.
-var releasedModelNames = map[string]*regexp.Regexp{
+// allowedModelNames says, for other folders, which names and strings may name a model.
+// All but those of package cf belong to the released interface.
+var allowedModelNames = map[string]*regexp.Regexp{
+	"internal/assemble/cf/": regexp.MustCompile(`CMIP|MOM6|MITgcm`),
 	"diag/hsb/":             regexp.MustCompile(`^NEMO$`),
 	"internal/command/":     regexp.MustCompile(`^NEMO$`),
 	"diag/audit/request.go": regexp.MustCompile(`nemo_version`),
@@ -72,7 +74,7 @@ func TestOnlyTheirOwnPackagesNameModels(t *testing.T) {
 			case *ast.BasicLit:
 				text = n.Value
 			}
-			for folder, released := range releasedModelNames {
+			for folder, released := range allowedModelNames {
 				if isIn(folder) && released.MatchString(text) {
 					return true
 				}
