@@ -30,8 +30,8 @@ const (
 	tagAttrs = 12
 )
 
-// libnetcdf writes no longer name and no more dimensions than these. But it would copy whatever it finds into buffers
-// of these sizes.
+// These are the longest name and the most dimensions that libnetcdf writes. When it reads, it copies whatever
+// it finds into buffers of these sizes, so a header must be checked against them first.
 const (
 	maxName = 256  // NC_MAX_NAME
 	maxDims = 1024 // NC_MAX_VAR_DIMS
