@@ -45,7 +45,7 @@ var keysOfCommands = map[string]keysByParent{
 	},
 	"inspect $RUN/mesh_mask.nc": {"": "series[]", "mesh": "volume_m3"},
 	"check $RUN": {
-		"":                 "verdict causes[]",
+		"":                 "verdict causes[] not_checked[]",
 		"quantities":       "first_failure span missing[]",
 		"series.intervals": "inputs[] change residual uncertainty verdict",
 	},

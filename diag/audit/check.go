@@ -13,8 +13,10 @@ type Check struct {
 	Causes     []string        `json:"causes"`
 	Quantities []QuantityCheck `json:"quantities"`
 	Series     []SeriesCheck   `json:"series"`
-	Warnings   []string        `json:"warnings"`
-	Provenance Provenance      `json:"provenance"`
+	// NotChecked names what lies among the files but is outside the verdict, such as a nest.
+	NotChecked []string   `json:"not_checked"`
+	Warnings   []string   `json:"warnings"`
+	Provenance Provenance `json:"provenance"`
 }
 
 // A QuantityCheck is the verdict on one quantity, such as heat.
@@ -112,6 +114,7 @@ func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) 
 		c.Causes = append(c.Causes, causes...)
 		c.Verdict = c.Verdict.Worse(result.Verdict)
 	}
+	c.NotChecked = appendNew([]string{}, a.run.NotChecked...)
 	c.Warnings = a.Warnings()
 	return c, nil
 }

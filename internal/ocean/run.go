@@ -36,6 +36,9 @@ type Run struct {
 	Skipped  Choices // the files that are no series, and why
 	Warnings Warnings
 	Files    []string // all that were read
+	// NotChecked names what lies among the files but is outside the verdict, such as a nest or a
+	// second experiment. Each text says what it is, and how to check it.
+	NotChecked []string
 
 	Comm    mpp.Comm // the MPI ranks that share the work
 	Threads int

@@ -19,6 +19,7 @@ func Check(w io.Writer, c *audit.Check) error {
 	}
 	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
 	p.list("likely causes:", c.Causes)
+	p.list("not checked:", c.NotChecked)
 	for _, q := range c.Quantities {
 		p.blankLine()
 		p.quantityCheck(q)

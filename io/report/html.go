@@ -140,6 +140,7 @@ type pageView struct {
 	Run, Headline   string
 	Tiles           []verdictTile
 	Causes, Missing block
+	NotChecked      block
 	Sections        []*section
 }
 
@@ -147,13 +148,14 @@ type pageView struct {
 func (d *Document) WriteHTML(w io.Writer) error {
 	check := d.review.Check
 	view := pageView{
-		Review:   d.review,
-		Style:    template.CSS(pageStyle),
-		Run:      describePaths(d.review.Paths),
-		Headline: headline(check),
-		Causes:   causesList(check, d.review.Location),
-		Missing:  block{Heading: "What would decide it", Items: describeGaps(allGaps(check))},
-		Sections: d.sections,
+		Review:     d.review,
+		Style:      template.CSS(pageStyle),
+		Run:        describePaths(d.review.Paths),
+		Headline:   headline(check),
+		Causes:     causesList(check, d.review.Location),
+		Missing:    block{Heading: "What would decide it", Items: describeGaps(allGaps(check))},
+		NotChecked: block{Heading: "Not checked", Items: check.NotChecked},
+		Sections:   d.sections,
 	}
 	for _, q := range check.Quantities {
 		view.Tiles = append(view.Tiles, newVerdictTile(q))

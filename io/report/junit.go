@@ -23,6 +23,7 @@ type junitSuite struct {
 	Errors   int         `xml:"errors,attr"`
 	Skipped  int         `xml:"skipped,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Output   string      `xml:"system-out,omitempty"`
 	Warnings string      `xml:"system-err,omitempty"`
 }
 
@@ -39,9 +40,13 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each quantity. One that is undecided is skipped.
+// JUnit writes a test case for each quantity. One that is undecided is skipped. What was
+// not checked is the output of the suite.
 func JUnit(w io.Writer, c *audit.Check) error {
 	suite := junitSuite{Name: "hsbdiag check", Tests: len(c.Quantities), Warnings: strings.Join(c.Warnings, "\n")}
+	var notChecked textPage
+	notChecked.list("not checked:", c.NotChecked)
+	suite.Output = notChecked.String()
 	for _, q := range c.Quantities {
 		test := newJUnitCase(q)
 		if test.Failure != nil {
