@@ -17,6 +17,11 @@ type assignment struct {
 	section
 	values []value // the values that are not null
 	length int64   // the length of the list, counting repeats and null values
+	// mayBeBare says that a program may have written it, so that text may lack its quotes.
+	mayBeBare bool
+
+	err   error  // why its values cannot be used, if they cannot
+	fault *fault // the syntax error that ends it, if one does
 }
 
 // A value fills places [offset, offset+count) of a list.
@@ -97,6 +102,22 @@ func (a *assignment) element(index int64) (value, bool) {
 		}
 	}
 	return value{}, false
+}
+
+// doubtAbout returns the syntax error that may hide the value of a variable's element, or nil.
+func (a *assignment) doubtAbout(base string, index int64) error {
+	switch {
+	case a.fault != nil && a.fault.mentions(base):
+		return a.fault.err
+	case a.base != base:
+		return nil
+	case a.err != nil || a.fault == nil:
+		return a.err
+	}
+	if _, isSet := a.element(index); !isSet {
+		return a.fault.err
+	}
+	return nil
 }
 
 func (a *assignment) hasText() bool {

@@ -16,9 +16,6 @@ func TestRealNamelistsHaveNoSyntaxError(t *testing.T) {
 	}
 	files := 0
 	err := fs.WalkDir(os.DirFS(root), ".", func(path string, d fs.DirEntry, err error) error {
-		if path == "awkward/namelist_dyn_unquoted_path" {
-			return fs.SkipDir // Its path has no quotes, which is a syntax error.
-		}
 		if err != nil || d.IsDir() || !isNEMONamelist(d.Name()) {
 			return err
 		}
@@ -30,9 +27,11 @@ func TestRealNamelistsHaveNoSyntaxError(t *testing.T) {
 		if len(n.groups) == 0 {
 			t.Errorf("%s: no groups", path)
 		}
-		for name := range n.groups {
-			if _, _, err := n.Text(name, "absent"); err != nil {
-				t.Error(err)
+		for _, group := range n.Groups() {
+			for _, a := range n.assignmentsIn(group) {
+				if a.fault != nil {
+					t.Error(a.fault.err)
+				}
 			}
 		}
 		return nil

@@ -6,10 +6,14 @@
 // repeated, the last one counts. A null value keeps the earlier value. A line end
 // counts as a blank, as in the standard, even where a comma follows it.
 //
-// NEMO reads only the groups that it needs, so a file that works may hold
-// mistakes in the others. A syntax error therefore affects only its own group, and
-// is reported when a key of that group is asked for. A group that lacks only its
-// closing slash is read.
+// A file may hold mistakes in keys that its reader has no use for. A syntax error is
+// therefore reported only when a key that it may hide is asked for. That is the key that
+// it follows, or one that is named in the text from there to the next line that starts
+// with a key. In a fraction such as 1/3 the slash ends the group for Fortran, so the
+// keys after it are in doubt too. A group that lacks only its closing slash is read.
+//
+// Some compilers write text without quotes. Such a word is read as text if its key is
+// in capitals, as they write it.
 //
 // A namelist does not declare its variables, so a key is known by its spelling:
 //

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// Bool returns a logical. It fails if the group has a syntax error, if the value is of
-// another type, or if the key has several values and no index is given. With an
-// error, found is false.
+// Bool returns a logical. It fails if a syntax error may hide the key's value, if the
+// value is of another type, or if the key has several values and no index is given. With
+// an error, found is false.
 func (n *Namelist) Bool(group, key string) (value, found bool, err error) {
 	return lookUp(n, group, key, logicalType)
 }
@@ -34,16 +34,16 @@ type scalar interface{ bool | int | float64 | string }
 
 // A fortranType says how to read values as T.
 type fortranType[T scalar] struct {
-	convert   func(value) (T, bool)
-	want      string // how to write such a value, for messages
-	allowList bool   // whether a list may stand for its first element
+	convert func(value) (T, bool)
+	want    string // how to write such a value, for messages
+	isText  bool   // whether it is text, of which a list may stand for its first element
 }
 
 var (
 	logicalType   = fortranType[bool]{convert: value.asBool, want: ".true. or .false."}
 	integerType   = fortranType[int]{convert: value.asInt, want: "a whole number such as 12"}
 	realType      = fortranType[float64]{convert: value.asFloat, want: "a number such as 1800. or 1.5e-3"}
-	characterType = fortranType[string]{convert: value.asText, want: "text in quotes", allowList: true}
+	characterType = fortranType[string]{convert: value.asText, want: "text in quotes", isText: true}
 )
 
 // lookUp converts the last value that a key was given.
@@ -53,14 +53,16 @@ func lookUp[T scalar](n *Namelist, group, key string, t fortranType[T]) (T, bool
 	if !ok || wanted.form == arraySlice {
 		return zero, false, fmt.Errorf("cannot look up %q: give a name, or one element as in name(2)", key)
 	}
-	history, err := n.assignments(group, base)
-	if err != nil {
-		return zero, false, err
-	}
-	for _, a := range slices.Backward(history) {
+	for _, a := range slices.Backward(n.assignmentsIn(group)) {
+		if err := a.doubtAbout(base, wanted.first); err != nil {
+			return zero, false, fmt.Errorf("%w (in &%s)", err, group)
+		}
+		if a.base != base {
+			continue
+		}
 		v, setsElement := a.element(wanted.first)
 		if wanted.form == wholeArray {
-			if !t.allowList && a.isList() && (setsElement || a.form == wholeArray) {
+			if !t.isText && a.isList() && (setsElement || a.form == wholeArray) {
 				const problem = "has several values: give one, and write decimals with a point, not a comma"
 				return zero, false, a.fail(problem)
 			}
@@ -71,6 +73,7 @@ func lookUp[T scalar](n *Namelist, group, key string, t fortranType[T]) (T, bool
 		if !setsElement {
 			continue
 		}
+		v.quoted = v.quoted || t.isText && a.mayBeBare
 		if result, ok := t.convert(v); ok {
 			return result, true, nil
 		}
@@ -83,21 +86,15 @@ func lookUp[T scalar](n *Namelist, group, key string, t fortranType[T]) (T, bool
 	return zero, false, nil
 }
 
-// assignments returns the assignments to a variable, in the order that they take effect.
-func (n *Namelist) assignments(group, base string) ([]*assignment, error) {
+// assignmentsIn returns the assignments of a group, in the order that they take effect.
+func (n *Namelist) assignmentsIn(group string) (all []*assignment) {
 	if n == nil {
-		return nil, nil
+		return nil
 	}
-	var history []*assignment
 	for _, g := range n.groups[strings.ToLower(group)] {
-		if g.err != nil {
-			return nil, fmt.Errorf("%w (in &%s)", g.err, group)
-		}
 		for i := range g.assignments {
-			if g.assignments[i].base == base {
-				history = append(history, &g.assignments[i])
-			}
+			all = append(all, &g.assignments[i])
 		}
 	}
-	return history, nil
+	return all
 }

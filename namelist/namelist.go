@@ -3,7 +3,9 @@ package namelist
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -24,10 +26,7 @@ type Namelist struct {
 }
 
 // A group is what one file says between &name and its slash.
-type group struct {
-	assignments []assignment
-	err         error // the syntax error in the group, if it has one
-}
+type group struct{ assignments []assignment }
 
 // Parse reads the text of one file, which messages call name. It fails only if
 // the text as a whole is unusable; other errors wait until a key is asked for.
@@ -100,4 +99,24 @@ func tooLarge(name string) error {
 // HasGroup reports whether a file has the group, even one that is empty or has a syntax error.
 func (n *Namelist) HasGroup(group string) bool {
 	return n != nil && n.groups[strings.ToLower(group)] != nil
+}
+
+// Keys returns the keys that a group assigns to, in lower case and in order of name. They
+// are without their last subscript.
+func (n *Namelist) Keys(group string) (keys []string) {
+	for _, a := range n.assignmentsIn(group) {
+		if a.base != "" {
+			keys = append(keys, a.base)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Groups returns the names of the groups, in lower case and in order of name.
+func (n *Namelist) Groups() []string {
+	if n == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(n.groups))
 }

@@ -22,8 +22,8 @@ func saveNamelist(t *testing.T, name, text string) string {
 
 func TestLaterFileOverridesByKeyAndElement(t *testing.T) {
 	n, err := Load(
-		saveNamelist(t, "ref", "&g nn_a=1 nn_b=2 nn_c=1,2,3,4 sn_a='old',1 /\n&h nn_a=3 /\n&bad ? /"),
-		saveNamelist(t, "cfg", "&g nn_b=20 nn_c=10,,30 sn_a=,2 /\n&i nn_a=4 /\n&bad nn_a=1 /"))
+		saveNamelist(t, "ref", "&g nn_a=1 nn_b=2 nn_c=1,2,3,4 sn_a='old',1 /\n&h nn_a=3 /\n&bad nn_a ? /"),
+		saveNamelist(t, "cfg", "&g nn_b=20 nn_c=10,,30 sn_a=,2 /\n&i nn_a=4 /\n&bad nn_b=1 /"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,8 +9,7 @@ import (
 // A parser turns a file's text into groups.
 type parser struct{ scanner }
 
-// groups reads the whole file. After an error, it looks for the next group from
-// the position of the error.
+// groups reads the whole file.
 func (p *parser) groups() map[string][]*group {
 	groups := map[string][]*group{}
 	for {
@@ -34,6 +33,7 @@ func (p *parser) groups() map[string][]*group {
 // group reads what follows a group's name.
 func (p *parser) group() *group {
 	g := &group{}
+	var earlyEnd error // of a fault at which Fortran would take the group to end
 	for {
 		p.skipSpace()
 		if p.atGroupEnd() {
@@ -42,11 +42,27 @@ func (p *parser) group() *group {
 		if p.accept(",") {
 			continue
 		}
+		start := p.pos
 		a, err := p.assignment()
-		if err != nil {
-			return &group{err: err}
+		a.err = earlyEnd
+		if err == nil {
+			g.assignments = append(g.assignments, a)
+			continue
 		}
+		// A fault on a later line than a key leaves the values that the key has by then.
+		if a.values == nil || p.lineAt(p.pos) == a.line {
+			a.err = err
+		}
+		if p.atSlashInValue(&a) && !a.mayBeBare {
+			earlyEnd = err
+		}
+		lineStart := start + strings.LastIndexByte(p.src[start:p.pos], '\n') + 1
+		a.fault = &fault{err: err}
+		goesOn := p.skipFault(a.fault, lineStart)
 		g.assignments = append(g.assignments, a)
+		if !goesOn {
+			return g
+		}
 	}
 }
 
@@ -74,11 +90,31 @@ func (p *parser) assignment() (assignment, error) {
 	var ok bool
 	a.base, a.section, ok = splitKey(a.key)
 	if !ok {
+		a.section = allElements
 		remedy := fmt.Sprintf("write (index) or (first:last:step), with whole numbers up to %d", maxRepeat)
 		return a, p.errorAt(start, remedy)
 	}
+	// Fortran writes the names of keys in capitals, and some compilers then write text without quotes.
+	written := p.src[start:p.pos]
+	a.mayBeBare = written == strings.ToUpper(written)
+	if p.acceptPath(&a) {
+		return a, nil
+	}
 	err := p.values(&a)
 	return a, err
+}
+
+// acceptPath takes a value such as ./data or /home, if that is next.
+func (p *parser) acceptPath(a *assignment) bool {
+	ahead := *p
+	text := ahead.bareText()
+	first, _, hasSlash := strings.Cut(text, "/")
+	if !hasSlash || text == "/" || isConstant(first) || strings.ContainsAny(text, `='"&$*`) {
+		return false
+	}
+	*p = ahead
+	a.values, a.length = []value{{text: text, count: 1}}, 1
+	return true
 }
 
 // values adds to a the values up to the next key or the end of the group.
@@ -99,7 +135,9 @@ func (p *parser) values(a *assignment) error {
 			afterValue = false
 			continue
 		}
+		start := p.pos
 		if err := p.value(a); err != nil {
+			p.pos = start
 			return err
 		}
 		afterValue = true

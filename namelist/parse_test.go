@@ -2,6 +2,7 @@ package namelist
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -175,8 +176,6 @@ var brokenLines = []struct{ line, remedy string }{
 	{"rn_x = −1", "plain signs"},
 	{"rn_x = 1/3", "one number"},
 	{"rn_x = 3600 / 2", "one number"},
-	{"cn_x = ./", "path in quotes"},
-	{"cn_x = /data", "path in quotes"},
 	{"z = (1.0, 2.0", "complex"},
 	{"nn_x = 0*1", "1 to 1048576"},
 	{"nn_x = 1048577*1", "1 to 1048576"},
@@ -186,28 +185,32 @@ var brokenLines = []struct{ line, remedy string }{
 	{"nn_x() = 1", "first:last:step"},
 }
 
-func TestSyntaxErrorAffectsOnlyItsGroup(t *testing.T) {
+func TestSyntaxErrorAffectsOnlyTheKeysThatItMayHide(t *testing.T) {
 	for _, c := range brokenLines {
 		t.Run(c.line, func(t *testing.T) {
 			for _, rest := range []string{"\n cn_dir = '/'\n/", ""} {
 				n := mustParse(t, "&f nn_a = 1 /\r\n&g\n ln_a = T\n "+c.line+rest+"\n&h cn_b = '/b' /\n")
-				_, _, err := n.Bool("g", "ln_a")
+				_, err := lookUpAsText(n, "g", faultyKey.FindString(c.line))
 				expectMention(t, err, "cfg:4:", fmt.Sprintf("%q", c.line), c.remedy, "&g")
+				expectValue(t, n, "g", "ln_a", "true")
+				expectValue(t, n, "g", "ln_b", absent)
 				expectValue(t, n, "f", "nn_a", "1")
 				expectValue(t, n, "h", "cn_b", "/b")
-				if !n.HasGroup("g") {
-					t.Error("the group with the error is missing")
+				if rest != "" && !strings.Contains(c.remedy, "one number") {
+					expectValue(t, n, "g", "cn_dir", "/")
 				}
 			}
 		})
 	}
 }
 
+var faultyKey = regexp.MustCompile(`\w+`)
+
 // A quadratic parser would need minutes for these inputs. A linear one needs a moment.
 func TestRepetitiveInputTakesLinearTime(t *testing.T) {
 	for _, unit := range []string{
 		"&g x='", "&g x=''' ", "&g x=\"\n", "&g ? ", "&a",
-		"t ", "t%", "t(", "(1) ", "t\n!\n", ",", " ", "1048576*1 ", "'\na",
+		"t ", "t%", "t(", "(1) ", "t\n!\n", ",", " ", "1048576*1 ", "'\na", "x=./a ", "?\n", "x='\n", "x=1,",
 	} {
 		start := time.Now()
 		n := mustParse(t, "&g x="+strings.Repeat(unit, maxSize/4/len(unit))+"\n&h nn_a=1 /")
