@@ -23,6 +23,9 @@ type Mesh struct {
 	Mask     *domain.Mask          // the wet cells of those columns
 	Surface  *domain.Mask          // 2-D: the columns of Mask that have water
 
+	// AreaFactors are the stored fields whose product is Area. An area that was derived has none.
+	AreaFactors []field.Field
+
 	// Rest is the thickness of the ocean at rest, and RestName says what it is made of.
 	// If the mesh has none, RestErr says why.
 	Rest     Thickness

@@ -43,6 +43,7 @@ func ReadStoredArea(d *assemble.MeshDraft) (found bool, err error) {
 		return false, err
 	}
 	d.Choices.Add(assemble.AreaChoice, "%s", nameAndFile(area))
+	d.AreaFactors = []field.Field{f}
 	d.Area, err = field.ReadPlane(in.Reader, f, d.Grid)
 	return true, err
 }
@@ -55,7 +56,8 @@ func multiplyWidths(d *assemble.MeshDraft, widthX, widthY *field.Variable) error
 			d.Area.Set(box.I0+c%box.Nx(), box.J0+c/box.Nx(), 0, x*widths[1][c])
 		}
 	}
-	pass := sweep.Surface([]field.Field{widthX.Field(0), widthY.Field(0)}, multiply)
+	d.AreaFactors = []field.Field{widthX.Field(0), widthY.Field(0)}
+	pass := sweep.Surface(d.AreaFactors, multiply)
 	return d.In.Sweeper.FillPlane(d.In.Context, d.Area, pass)
 }
 
