@@ -68,7 +68,7 @@ func TestASteadyLeakIsNotBlamedOnASteadyTerm(t *testing.T) {
 		check := checkRun(t, dir, namelist.Settings{TimeScheme: "rk3", HeatTol: &c.tolerance})
 		expectVerdicts(t, check, "fpp", "")
 		if c.leak > 1e-3 {
-			audittest.Warned(t, check.Warnings, "would close if hfgeou were .* any steady source")
+			audittest.Warned(t, check.Warnings, "would close if hfgeou were .* any steady source", "qt is not qns")
 		}
 	}
 }

@@ -161,7 +161,7 @@ func TestAnIntervalStartsWhereTheBudgetDid(t *testing.T) {
 			warning: "nothing says when",
 		},
 		{
-			name: "by custom", namelist: "&namrun /",
+			name: "by custom", namelist: "&namrun nn_no = 0 /",
 			residuals: []float64{0.01 * 48 / 72}, warning: "taken to be step 0",
 		},
 	} {

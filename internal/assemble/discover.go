@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -17,9 +19,10 @@ import (
 func discover(in *Input, paths []string, headers *headerReader) error {
 	c := headers.catalog
 	list := newFileList(in, c)
+	in.named = list.named
 	named, err := list.expandAll(paths)
 	if err != nil {
-		return err
+		return cmp.Or(reportSaved(in, list.saved), err)
 	}
 	in.Dirs = slices.Sorted(slices.Values(list.dirs))
 
@@ -32,6 +35,9 @@ func discover(in *Input, paths []string, headers *headerReader) error {
 	mayLeaveOut := func(path string) bool { return isUnwanted(in.Settings, c, path) }
 	in.Sets, err = headers.readAll(list.unseen(named), mayLeaveOut)
 	if err != nil {
+		return err
+	}
+	if err := reportSaved(in, slices.Concat(list.saved, headers.saved)); err != nil {
 		return err
 	}
 	isNotNeeded := func(path string) bool { return in.Settings.Mesh != "" || !c.namesMesh(filepath.Base(path)) }
@@ -50,6 +56,35 @@ func isUnwanted(settings namelist.Settings, c Catalog, path string) bool {
 	}
 	stem := c.stem(path)
 	return !strings.Contains(stem, settings.From) && !strings.Contains(parseName(stem, nil).Kind, settings.From)
+}
+
+// An unreadFile is a file whose header could not be read.
+type unreadFile struct {
+	path string
+	err  error
+}
+
+// putAside keeps the error of a file that may prove to be one of the model's inputs, and reports whether it did.
+func (r *headerReader) putAside(path string, err error) bool {
+	name := filepath.Base(path)
+	if r.in.Context.Err() != nil || r.catalog.namesMesh(name) || r.catalog.namesRestart(name) {
+		return false
+	}
+	r.unread = append(r.unread, unreadFile{path, err})
+	return true
+}
+
+// checkUnread returns the error of the first file that was put aside and is no input of the model.
+func checkUnread(in *Input, r *headerReader) error {
+	canTell := len(in.Sets) > 0 && in.Setup != nil && in.Model.IsInput != nil
+	for _, f := range r.unread {
+		isInput := func(grid *Input) bool { return in.Model.IsInput(grid, r.catalog.stem(f.path)) }
+		if !canTell || !isInput(in) && !slices.ContainsFunc(in.nests, isInput) {
+			return f.err
+		}
+		in.Run.Skipped.Add(f.path, "an input of the model, which cannot be read")
+	}
+	return nil
 }
 
 // readNamedMesh reads the mesh that the settings name. One rank's file, or one part of
@@ -76,7 +111,8 @@ func readNamedMesh(in *Input, headers *headerReader) ([]*Dataset, error) {
 			}
 		}
 	}
-	return headers.readAll(list.unseen(files), func(string) bool { return false })
+	sets, err := headers.readAll(list.unseen(files), func(string) bool { return false })
+	return sets, cmp.Or(checkUnread(in, headers), err)
 }
 
 // A fileList turns paths into files. It gives each file once, however it is reached.
@@ -85,10 +121,12 @@ type fileList struct {
 	catalog  Catalog
 	seen     map[string]bool // by the absolute path, with links followed
 	dirs     []string
+	named    map[string]bool // the files that a path names, other than through their directory
+	saved    []string        // the results that were saved as JSON or CSV
 }
 
 func newFileList(in *Input, c Catalog) *fileList {
-	return &fileList{warnings: &in.Run.Warnings, catalog: c, seen: map[string]bool{}}
+	return &fileList{warnings: &in.Run.Warnings, catalog: c, seen: map[string]bool{}, named: map[string]bool{}}
 }
 
 func (l *fileList) expandAll(paths []string) (files []string, err error) {
@@ -131,6 +169,13 @@ func (l *fileList) expand(path string) (files []string, err error) {
 			if err != nil {
 				return nil, err
 			}
+			l.noteSavedText(dir)
+		} else {
+			l.named[match] = true
+		}
+		if output.IsSavedText(match) {
+			l.saved = append(l.saved, match)
+			continue
 		}
 		if !slices.Contains(l.dirs, dir) {
 			l.dirs = append(l.dirs, dir)

@@ -25,6 +25,8 @@ type Header struct {
 
 	// Marks holds whatever a model wants to remember of the file, under names of its own.
 	Marks map[string]bool
+	// Nest is the prefix of the files of the finer grid that the file is of, or "" for the outermost grid.
+	Nest string
 	// OnlyByName says that no variable is to be taken for a tracer because of its labels.
 	OnlyByName bool
 	// OriginalNames are the names that the file says it was written under.
@@ -89,8 +91,10 @@ type headerReader struct {
 	rules    HeaderRules     // the lists of all the models together
 	dialects []field.Dialect
 
-	files []string    // all that have been read
-	facts []team.Fact // of those files, if there are other ranks to compare with
+	saved  []string     // the files that were left out as results
+	unread []unreadFile // the files that could not be read, and may matter
+	files  []string     // all that have been read
+	facts  []team.Fact  // of those files, if there are other ranks to compare with
 }
 
 func newHeaderReader(in *Input, c Catalog) (*headerReader, error) {
@@ -137,8 +141,9 @@ func mergeNames(table, more []Row) []Row {
 	return table
 }
 
-// readAll reads some files, and joins their tiles. A file that cannot be read is left
-// out with a warning if mayLeaveOut says so. Saved results are always left out.
+// readAll reads some files, and joins their tiles. A file that cannot be read is left out with a warning
+// if mayLeaveOut says so. One that may be an input is put aside until the setup is known.
+// Saved results are always left out.
 func (r *headerReader) readAll(files []string, mayLeaveOut func(path string) bool) ([]*Dataset, error) {
 	var headers []*Header
 	for n, path := range files {
@@ -149,10 +154,14 @@ func (r *headerReader) readAll(files []string, mayLeaveOut func(path string) boo
 		h, err := r.read(path)
 		switch {
 		case err != nil && !mayLeaveOut(path):
-			return nil, err
+			if !r.putAside(path, err) {
+				return nil, err
+			}
 		case err != nil:
 			r.in.Warn("left out, as it cannot be read: %v", err)
-		case !h.isResult():
+		case h.isResult():
+			r.saved = append(r.saved, path)
+		default:
 			headers = append(headers, h)
 			r.files = append(r.files, path)
 			if r.in.Run.Comm.Size() > 1 {

@@ -25,11 +25,16 @@ type Input struct {
 	Model *Model
 	Names *Vocabulary
 	Setup *Setup
+	Nest  string // the grid that the datasets and the setup are of; see [Header.Nest]
+	// IsFurther says that the grid is not the first of those that have series.
+	IsFurther bool
 
 	// All ranks must make the same reads with these.
 	Reader  *field.Reader
 	Sweeper *sweep.Sweeper
 
+	named    map[string]bool // the files that the paths name, other than through their directory
+	nests    []*Input        // the other grids that have series
 	progress Progress
 	meshes   map[*Dataset]*ocean.Mesh
 }
@@ -43,6 +48,9 @@ func (in *Input) Warn(format string, args ...any) { in.Run.Warnings.Add(format, 
 
 // Around returns the datasets at the paths, and then those beside them.
 func (in *Input) Around() []*Dataset { return slices.Concat(in.Sets, in.Beside) }
+
+// IsNamed reports whether the paths name a dataset's file, and not only its directory.
+func (in *Input) IsNamed(d *Dataset) bool { return in.named[d.Path] }
 
 // HasTracer reports whether a dataset has the tracer of any quantity, with levels.
 func (in *Input) HasTracer(d *Dataset) bool { return in.Names.firstTracer(d.Header) != nil }

@@ -41,6 +41,11 @@ type Model struct {
 	// Setup adds what the model's own files say to in.Setup. Unless it or the settings say
 	// which processes the run had (ProcessesKnown), every verdict is undecided.
 	Setup func(in *Input) error
+	// MarkNests may be nil. It sets the Nest of each dataset. Setup is then called once for each grid.
+	MarkNests func(in *Input)
+	// IsInput may be nil. It reports whether the setup or a file's name shows that the model read
+	// the file, and did not write it. Such a file does no harm if it cannot be read.
+	IsInput func(in *Input, stem string) bool
 	// Sort says what a dataset is for. The reason is only needed for one that is [Skipped].
 	Sort func(in *Input, d *Dataset) (use Use, reason string)
 	// Restarts groups the datasets that Sort took for restarts. It sets Read in each stream.
@@ -96,6 +101,10 @@ type Process struct {
 	Opens []string
 	// Lateral says that the process acts through the sides of the ocean.
 	Lateral bool
+	// OnlyOutput says that the model's own budget does count the process, so that it leaves restarts closed.
+	OnlyOutput bool
+	// Effect may say what the process does to the budget, as the rest of a sentence about it.
+	Effect string
 }
 
 // A Use is what a dataset is for.

@@ -36,6 +36,12 @@ func (m *Model) check() error {
 			return fmt.Errorf("the row %q %w", row.Role, err)
 		}
 		isTotal := func(other Row) bool { return other.Role == row.PartOf && other.TermOf == row.TermOf }
+		for _, role := range row.Repeats {
+			isPart := func(other Row) bool { return other.Role == role && other.TermOf == row.TermOf }
+			if !slices.ContainsFunc(m.Names, isPart) {
+				return fmt.Errorf("the row %q repeats %q, which is no term of the same quantity", row.Role, role)
+			}
+		}
 		if row.PartOf != "" && !slices.ContainsFunc(m.Names, isTotal) {
 			return fmt.Errorf("the row %q is part of %q, which is no term of the same quantity", row.Role, row.PartOf)
 		}

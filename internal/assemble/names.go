@@ -55,6 +55,8 @@ type Row struct {
 	// PartOf is the role of a total that already holds the term. Its parts are only
 	// used if the total is missing and they are all there.
 	PartOf Role
+	// Repeats lists the roles whose terms this one holds again. It is never added beside them.
+	Repeats []Role
 	// OnlyLinear says that only a run with a linear free surface has the term.
 	OnlyLinear bool
 	// AtSurface says that the term crosses the sea surface, so that "down" means "in".
@@ -90,6 +92,7 @@ const (
 	Inward Sign = iota
 	Outward
 	EitherWay // writers differ, so only the labels can tell
+	BySetup   // versions of the model differ, so only [Setup.Signs] can tell
 )
 
 // A Vocabulary is a model's table of names, with the changes that the settings make.

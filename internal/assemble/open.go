@@ -65,7 +65,8 @@ func assembleRun(in *Input, paths []string, c Catalog) error {
 		return err
 	}
 	// Up to here each rank works alone, so it may be the only one to fail.
-	err = team.Sign(in.Run.Comm, identify(in, paths, headers))
+	err = identify(in, paths, headers)
+	err = team.Sign(in.Run.Comm, cmp.Or(checkUnread(in, headers), err))
 	if err := team.Agree(in.Run.Comm, err, store.ErrCorrupt); err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func assembleRun(in *Input, paths []string, c Catalog) error {
 		return err
 	}
 	completeSetup(in)
-	if err := readAllSeries(in, sortIntoStreams(in, headers.catalog), paths); err != nil {
+	if err := readAllSeries(in, streamsOfAllGrids(in, headers.catalog), paths); err != nil {
 		return err
 	}
 
@@ -111,7 +112,7 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 	for _, d := range slices.Concat(in.NamedMesh, in.Around()) {
 		d.nameLabelledVariables(names)
 	}
-	err = readSetup(in)
+	err = readSetups(in, headers.catalog)
 	in.Run.Files = append(in.Run.Files, headers.files...)
 	return err
 }

@@ -57,11 +57,22 @@ type Setup struct {
 	// Uniform holds the terms that are the same everywhere and always, in their usual units.
 	Uniform map[Role]Fact[float64]
 
+	// Signs holds the sign of each variable whose convention is [BySetup], if it is known.
+	Signs map[string]Sign
+
 	LastStep   int            // the highest step that any job was to run to
 	Jobs       map[string]Job // by directory
 	InputFiles []string       // the stems of files that the model read, and did not write
 	// Switches holds any further values that the model's own steps need, under names of its own.
 	Switches map[string]Fact[int]
+}
+
+// NewSetup returns a setup of which nothing is known.
+func NewSetup() *Setup {
+	return &Setup{
+		Active: map[string]string{}, Uniform: map[Role]Fact[float64]{},
+		Signs: map[string]Sign{}, Jobs: map[string]Job{}, Switches: map[string]Fact[int]{},
+	}
 }
 
 // A Job is one leg of a run.
@@ -75,10 +86,7 @@ type Job struct {
 // readSetup asks the settings, and then the model.
 func readSetup(in *Input) error {
 	settings := in.Settings
-	s := &Setup{
-		Active: map[string]string{}, Uniform: map[Role]Fact[float64]{},
-		Jobs: map[string]Job{}, Switches: map[string]Fact[int]{},
-	}
+	s := NewSetup()
 	in.Setup = s
 	s.Rho0.learnSetting(settings.Rho0)
 	s.Cp.learnSetting(settings.Cp)
@@ -150,30 +158,46 @@ func completeSetup(in *Input) {
 	if s.TimeStep.Known() {
 		run.Choices.Add("time step", "%g s (%s)", s.TimeStep.Value, s.TimeStep.Source)
 	}
-	if s.ProcessesKnown {
-		var active []string
-		for _, name := range slices.Sorted(maps.Keys(s.Active)) {
-			active = append(active, fmt.Sprintf("%s (%s)", name, s.Active[name]))
-		}
-		run.Choices.Add("processes", "%s", cmp.Or(strings.Join(active, ", "), "surface fluxes only"))
+	if s.ProcessesKnown || len(s.Active) > 0 {
+		run.Choices.Add("processes", "%s", s.describeProcesses())
 	}
 }
 
-// OpenGaps lists, for each quantity, the active processes for which the model writes no term.
-func OpenGaps(in *Input) ocean.Gaps {
+func (s *Setup) describeProcesses() string {
+	var active []string
+	for _, name := range slices.Sorted(maps.Keys(s.Active)) {
+		active = append(active, fmt.Sprintf("%s (%s)", name, s.Active[name]))
+	}
+	if !s.ProcessesKnown {
+		active = append(active, "and perhaps others")
+	}
+	return cmp.Or(strings.Join(active, ", "), "surface fluxes only")
+}
+
+// OpenGaps lists, for each quantity, the active processes that neither the model's output nor its own budget counts.
+func OpenGaps(in *Input) ocean.Gaps { return processGaps(in, false) }
+
+// OutputGaps lists, for each quantity, the active processes that only the model's own budget counts.
+func OutputGaps(in *Input) ocean.Gaps { return processGaps(in, true) }
+
+func processGaps(in *Input, onlyOutput bool) ocean.Gaps {
 	gaps := ocean.NewGaps(in.Run.Quantities)
 	for _, p := range in.Model.Processes {
 		source := in.Setup.Active[p.Name]
-		if source == "" {
+		if source == "" || p.OnlyOutput != onlyOutput {
 			continue
 		}
+		effect := cmp.Or(p.Effect, "for which "+in.Model.Advice.Model+" writes no budget term")
+		gap := ocean.Gap{
+			Term: p.Name, Certain: true, Open: !onlyOutput, Lateral: p.Lateral,
+			Why:    fmt.Sprintf("the run has %s (%s), %s", p.Name, source, effect),
+			Remedy: "test conservation in a run without it",
+		}
+		if onlyOutput {
+			gap.Remedy = "check restarts that were written with the model's own budget on"
+		}
 		for _, quantity := range p.Opens {
-			gaps.Add(in.Run.Quantities.Named(quantity), ocean.Gap{
-				Term: p.Name, Certain: true, Open: true, Lateral: p.Lateral,
-				Why: fmt.Sprintf("the run has %s (%s), for which %s writes no budget term",
-					p.Name, source, in.Model.Advice.Model),
-				Remedy: "test conservation in a run without it",
-			})
+			gaps.Add(in.Run.Quantities.Named(quantity), gap)
 		}
 	}
 	return gaps

@@ -18,20 +18,30 @@ func (t termFinder) find() error {
 	for _, q := range series.Quantities {
 		series.Gaps.Add(q, open.Of(q)...)
 	}
+	leftOut, standIns, err := t.settleRepeats()
+	if err != nil {
+		return err
+	}
 	for _, row := range t.In.Names.rows {
-		if row.TermOf == "" || row.Place != ocean.Vertical || row.PartOf != "" || row.OnlyLinear && !series.Linear {
+		isInput := row.TermOf != "" && row.Place == ocean.Vertical && row.PartOf == ""
+		if !isInput || row.OnlyLinear && !series.Linear || slices.Contains(leftOut, row.Role) {
 			continue
 		}
 		if err := t.add(row); err != nil {
 			return err
+		}
+		if slices.Contains(standIns, row.Role) {
+			t.markStandIn(row)
 		}
 	}
 	if !slices.ContainsFunc(series.Terms, func(term *ocean.Term) bool { return !term.Steady }) {
 		series.Terms = nil
 		return nil
 	}
+	unwritten := OutputGaps(t.In)
 	for _, q := range series.Quantities {
 		t.describeInput(q)
+		series.Gaps.Add(q, unwritten.Of(q)...)
 		if !t.In.Setup.ProcessesKnown {
 			series.Gaps.Add(q, t.In.Model.Advice.UnknownProcesses)
 		}
@@ -67,10 +77,11 @@ func (t termFinder) add(row *Row) error {
 	if err != nil {
 		return err
 	}
-	needed := row.Process == "" || setup.Active[row.Process] != ""
+	needed := t.isNeeded(row)
 	if term != nil {
 		term.Off = setup.ProcessesKnown && !needed
 		series.Terms = append(series.Terms, term)
+		t.warnIfPartsDiffer(row, term)
 		return nil
 	}
 	if uniform := setup.Uniform[row.Role]; needed && uniform.Known() {
@@ -150,6 +161,12 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 	}
 
 	first := records[0].Var
+	if t.In.signOf(first.Name) == BySetup && t.In.Names.mappings[string(row.Role)].Positive == "" {
+		gap.Why = "the sign of " + first.Name + " depends on the version of the model, which nothing gives"
+		gap.Remedy = fmt.Sprintf("add the %s, or say which it is (variables: {%s: {positive: in}}, or out)",
+			t.In.Model.Advice.Log, row.Role)
+		return nil, gap, nil
+	}
 	term := t.newTerm(row, first.Name)
 	for _, r := range records {
 		toAmount, err := t.toAmount(row, r)
@@ -194,7 +211,7 @@ func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	sign, err := t.In.Names.inwardSign(row, r.Var)
+	sign, err := t.In.Names.inwardSign(row, r.Var, t.In.signOf(r.Name()))
 	perUsualUnit := 1.0
 	if row.Constants >= ocean.Density {
 		perUsualUnit /= t.In.Run.Constants.Rho0

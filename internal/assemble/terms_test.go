@@ -82,7 +82,8 @@ func TestASignIsTakenOnlyIfNothingContradictsIt(t *testing.T) {
 		{role: "spring-heat", variable: "spring", labels: up, want: 1}, // Up from the floor is into the ocean.
 	} {
 		v := vocabularyWith(t, pond(), c.role, namelist.Mapping{Positive: c.given})
-		got, err := v.inwardSign(v.byRole[c.role], &field.Variable{Name: c.variable, Labels: c.labels})
+		variable := &field.Variable{Name: c.variable, Labels: c.labels}
+		got, err := v.inwardSign(v.byRole[c.role], variable, v.model.Conventions[c.variable].Sign)
 		if got != c.want || (err != nil) != (c.want == refused) {
 			t.Errorf("case %d: the sign is %g, with the error %v; want %g", n, got, err, c.want)
 		}

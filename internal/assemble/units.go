@@ -41,8 +41,17 @@ func (v *Vocabulary) unitFactor(role Role, variable *field.Variable) (float64, e
 	return factor, nil
 }
 
+// signOf returns the sign that the setup, or else the model's table, gives a variable.
+func (in *Input) signOf(name string) Sign {
+	if sign, known := in.Setup.Signs[name]; known {
+		return sign
+	}
+	return in.Model.Conventions[name].Sign
+}
+
 // inwardSign returns 1 for a term that is positive into the ocean, and -1 for one that is positive out of it.
-func (v *Vocabulary) inwardSign(row *Row, variable *field.Variable) (float64, error) {
+// It takes the sign that the model gives the variable.
+func (v *Vocabulary) inwardSign(row *Row, variable *field.Variable, sign Sign) (float64, error) {
 	switch v.mappings[string(row.Role)].Positive {
 	case "in":
 		return 1, nil
@@ -55,7 +64,6 @@ func (v *Vocabulary) inwardSign(row *Row, variable *field.Variable) (float64, er
 	}
 	// The table says nothing of a name that only the settings give. Such a term is
 	// taken as inward if it has no label, unless it is of water, which models write either way.
-	sign := v.model.Conventions[variable.Name].Sign
 	isForeign := !slices.Contains(v.modelNames(row.Role), variable.Name)
 	switch {
 	case sign == EitherWay || isForeign && (inward || outward || row.TermOf == ocean.Volume):

@@ -33,6 +33,7 @@ var headerRules = assemble.HeaderRules{
 const (
 	hasEarlierTimeLevel = "nemo: earlier time level" // Only a restart of leapfrog has one.
 	hasXYCoordinates    = "nemo: x and y"            // Only NEMO 4.2 calls its 2-D coordinates so.
+	hasOldCoriolis      = "nemo: ff"                 // Only the meshes of NEMO 3.6 call that parameter so.
 )
 
 // earlierTimeLevel lists variables that only the restarts of leapfrog have.
@@ -44,6 +45,9 @@ func examine(h *assemble.Header, file *store.Dataset) {
 	}
 	if x := file.Var("x"); x != nil && len(x.Dims) == 2 {
 		h.Marks[hasXYCoordinates] = true
+	}
+	if file.Var("ff") != nil {
+		h.Marks[hasOldCoriolis] = true
 	}
 	if h.Lists["kt"] != nil { // The file is a restart, perhaps of the ice or of other tracers.
 		h.OnlyByName = true

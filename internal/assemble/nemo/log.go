@@ -3,7 +3,6 @@ package nemo
 import (
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -17,29 +16,30 @@ const (
 	logBytes = 4 << 20
 )
 
-// logIn returns the path of a directory's log, or "" if it has none.
-func logIn(dir string) string {
-	path := filepath.Join(dir, logName)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
+// readLog returns the log of the input's grid in a directory, or "" if there is none.
+func readLog(in *assemble.Input, dir string) logText {
+	path := firstFile(dir, in.Nest, logName)
+	text, err := readStart(path, logBytes)
+	if err != nil {
+		in.Warn("%v", err)
+	} else if text != "" {
+		in.Run.Files = append(in.Run.Files, path)
 	}
-	return path
+	return logText(text)
 }
 
-func readLog(in *assemble.Input, dir string) {
-	path := logIn(dir)
-	if path == "" {
-		return
+// readStart returns up to some bytes of a file. It returns "" unless the path is that of a regular file.
+func readStart(path string, bytes int64) (string, error) {
+	if info, _ := os.Stat(path); info == nil || !info.Mode().IsRegular() {
+		return "", nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		in.Warn("%v", err)
-		return
+		return "", err
 	}
-	defer func() { _ = file.Close() }()                   // It is only read from.
-	text, _ := io.ReadAll(io.LimitReader(file, logBytes)) // Whatever could be read is still of use.
-	in.Run.Files = append(in.Run.Files, path)
-	logText(text).teach(in.Setup, dir)
+	defer func() { _ = file.Close() }()                // It is only read from.
+	text, _ := io.ReadAll(io.LimitReader(file, bytes)) // Whatever could be read is still of use.
+	return string(text), nil
 }
 
 // A logText is the start of an ocean.output.
@@ -56,6 +56,39 @@ func (log logText) valueAfter(phrase string) string {
 		return words[0]
 	}
 	return ""
+}
+
+// switchValue returns the value of a logical or an integer that the log prints.
+func (log logText) switchValue(k namelistKey) (value int, found bool) {
+	switch k {
+	case namelistKey{"nambdy", "ln_bdy"}: // No version prints it as a value if it is on.
+		if log.says("Number of open boundary sets") {
+			return 1, true
+		}
+	case namelistKey{"namsbc", "ln_isf"}: // From NEMO 4.2, that name is the key of another group.
+		if !log.versions().within(upTo40) {
+			return 0, false
+		}
+	}
+	switch word := log.valueAfter(" " + k.key + " "); word {
+	case "T":
+		return 1, true
+	case "F":
+		return 0, true
+	default:
+		value, err := strconv.Atoi(word)
+		return value, err == nil
+	}
+}
+
+// timeStep returns the one that the model used [s], or 0.
+func (log logText) timeStep() float64 {
+	for _, key := range timeStepKeys {
+		if dt, err := strconv.ParseFloat(log.valueAfter(" "+key+" "), 64); err == nil && isTimeStep(dt) {
+			return dt
+		}
+	}
+	return 0
 }
 
 // teach adds what the log of a directory says to a setup.
@@ -75,8 +108,13 @@ func (log logText) teach(s *assemble.Setup, dir string) {
 	} else if log.says("Leap-Frog") || log.says("Asselin") {
 		s.Scheme.Learn(ocean.Leapfrog, logName)
 	}
-	if linear := log.says("linear free surface: the vertical mesh"); linear || log.says("Variable volume activated") {
-		s.Linear.Learn(linear, logName)
+	switch {
+	case log.says("linear free surface: the vertical mesh"): // In NEMO 4.2, key_linssh overrules the namelist.
+		if !s.Linear.Value {
+			s.Linear = assemble.Fact[bool]{Value: true, Source: logName}
+		}
+	case log.says("Variable volume activated"):
+		s.Linear.Learn(false, logName)
 	}
 	if first, err := strconv.Atoi(log.valueAfter(" nn_it000 ")); err == nil && log.says("hsb at initial state") {
 		job := s.Jobs[dir]

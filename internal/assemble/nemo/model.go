@@ -27,6 +27,9 @@ func Model() *assemble.Model {
 		Advice:     advice(),
 		Faults:     faults,
 
+		MarkNests: markNests,
+		IsInput:   isInputName,
+
 		Setup:    readSetup,
 		Sort:     sortDataset,
 		Restarts: groupRestarts,
@@ -40,14 +43,16 @@ func Model() *assemble.Model {
 
 // detect looks for a namelist, a log, a restart, a mesh, or a variable that XIOS or IOIPSL has labelled.
 func detect(in *assemble.Input) bool {
-	hasOwnText := func(dir string) bool { return namelistsIn(dir) != nil || logIn(dir) != "" }
+	hasOwnText := func(dir string) bool {
+		return slices.ContainsFunc(ownTexts, func(name string) bool { return firstFile(dir, "", name) != "" })
+	}
 	isOwn := func(d *assemble.Dataset) bool {
 		for _, v := range d.Vars {
 			if v.Writer != "" || v.SampledOncePerRecord {
 				return true
 			}
 		}
-		return isRestart(d) || meshKindOf(d) != notMesh
+		return isRestart(d) || isMesh(d)
 	}
 	return slices.ContainsFunc(in.Dirs, hasOwnText) ||
 		slices.ContainsFunc(slices.Concat(in.NamedMesh, in.Around()), isOwn)
@@ -56,19 +61,19 @@ func detect(in *assemble.Input) bool {
 // dumpFileName matches the states that NEMO writes at its start, or when it crashes.
 var dumpFileName = regexp.MustCompile(`(^|_)output\.(init|abort)`)
 
+func isMesh(d *assemble.Dataset) bool { return meshKindOf(d) != notMesh }
+
 func sortDataset(in *assemble.Input, d *assemble.Dataset) (use assemble.Use, reason string) {
 	switch {
+	case in.IsFurther && in.NamedMesh == nil && !slices.ContainsFunc(in.Around(), isMesh):
+		return assemble.Skipped, "its nest has no mesh (" + in.Nest + "mesh_mask.nc)"
 	case isRestart(d):
 		return assemble.AsRestart, ""
-	case len(in.Sets) > 1 && isInputFile(in.Setup, d):
-		return assemble.Skipped, "the namelist has it as an input"
-	case !in.HasTracer(d) && meshKindOf(d) != notMesh:
+	case !in.HasTracer(d) && isMesh(d):
 		return assemble.AsMesh, ""
+	}
+	if reason := whyInput(d); reason != "" {
+		return assemble.Skipped, reason
 	}
 	return assemble.AsOutput, ""
 }
-
-var nestPrefix = regexp.MustCompile(`^\d{1,2}_`)
-
-// nestOf returns the prefix of the files of an AGRIF zoom, such as "1_", or "".
-func nestOf(d *assemble.Dataset) string { return nestPrefix.FindString(d.Name) }

@@ -14,6 +14,10 @@ const (
 	dilutionHeat   assemble.Role = "dilution-heat"
 )
 
+// meltOfEitherSign is a name for fwfisf, which is positive outward, up to NEMO 4.0. From 4.2 it is
+// a name for fwfisf_cav or fwfisf_par, which are positive inward.
+const meltOfEitherSign = "sowflisf"
+
 // names is the table of names. The first name of a term is its id in XIOS. The table also has
 // the names that NEMO's fields get in CMIP, and those that IOIPSL gives them.
 var names = []assemble.Row{
@@ -36,20 +40,26 @@ var names = []assemble.Row{
 	heat(assemble.Row{Role: "cavity-melt-heat", Process: cavityMelt}, "qhcisf_cav"),
 	heat(assemble.Row{Role: "shelf-heat", Process: shelfMelt}, "qoceisf_par"),
 	heat(assemble.Row{Role: "shelf-melt-heat", Process: shelfMelt}, "qhcisf_par"),
-	heat(assemble.Row{Role: "ice-shelf-heat", Process: iceShelf}, "hflx_isf_cea"),
+	heat(assemble.Row{
+		Role: "ice-shelf-heat", Process: iceShelf,
+		Repeats: []assemble.Role{"cavity-heat", "cavity-melt-heat", "shelf-heat", "shelf-melt-heat"},
+	}, "hflx_isf_cea"),
 	{
 		Role: dilutionHeat, TermOf: ocean.Heat, OnlyLinear: true, Names: []string{"emp_x_sst", "sosst_cd"},
 		Units: dilutionUnits, Constants: ocean.Density,
 	},
 
-	salt(assemble.Row{Role: "salt-flux", AtSurface: true}, "saltflx", "sfx", "sosfldow", "sosflxdo", "sfdsi"),
+	salt(assemble.Row{Role: "salt-flux", AtSurface: true},
+		"saltflx", "sfx", "sosfldow", "sosflxdo", "sfdsi", "sosafldo"),
 	salt(assemble.Row{Role: "runoff-salt", Process: runoffSalt}, "sflx_rnf_cea", "sfriver"),
 	salt(assemble.Row{Role: "dilution-salt", OnlyLinear: true}, "emp_x_sss", "sosss_cd"),
 
 	water(assemble.Row{Role: "water-flux", AtSurface: true, SeldomZero: true}, "empmr", "sowaflup", "wfo"),
 	water(assemble.Row{Role: "cavity-melt", Process: cavityMelt}, "fwfisf_cav", "sowflisf_cav"),
 	water(assemble.Row{Role: "shelf-melt", Process: shelfMelt}, "fwfisf_par", "sowflisf_par"),
-	water(assemble.Row{Role: "ice-shelf-melt", Process: iceShelf}, "fwfisf", "iceshelf_cea"),
+	water(assemble.Row{
+		Role: "ice-shelf-melt", Process: iceShelf, Repeats: []assemble.Role{"cavity-melt", "shelf-melt"},
+	}, "fwfisf", "iceshelf_cea", meltOfEitherSign),
 
 	heatTransport("east-heat-advection", ocean.East, "uadv_heattr"),
 	heatTransport("east-heat-diffusion", ocean.East, "udiff_heattr"),
@@ -66,6 +76,9 @@ var conventions = map[string]assemble.Convention{
 	"sowaflup": {Sign: assemble.Outward},
 	"fwfisf":   {Sign: assemble.Outward},
 	"wfo":      {Sign: assemble.EitherWay}, // NEMO writes it outward, and CMIP6 inward.
+
+	meltOfEitherSign: {Sign: assemble.BySetup},
+
 	// These are in kilograms of salt, not in grams.
 	"sfdsi":   {Factor: 1000},
 	"sfriver": {Factor: 1000},

@@ -50,12 +50,20 @@ func adjustOutput(o *assemble.Output) error {
 			Term: "ice-shelf salt", Certain: true, Why: "NEMO 3.6 does not write the salt flux of its ice shelves",
 			Remedy: "use restarts with ln_diahsb",
 		})
+		o.TermGaps.Add(series.Quantities.Named(ocean.Volume), ocean.Gap{
+			Term: "ice-shelf melt", Certain: true, Remedy: "use restarts with ln_diahsb",
+			Why: "NEMO 3.6 scales the melt that it writes (nn_isf) by the salinity under the ice",
+		})
 	}
 	return nil
 }
 
-// findStepOrigin returns the start of the earliest job that gives its date, or else the time of a restart, or nil.
+// findStepOrigin returns the start of the earliest job that gives its date, or else the time of a restart.
+// It returns nil if there is none, or if the jobs differ in their time step.
 func findStepOrigin(in *assemble.Input, c calendar.Calendar) (origin *assemble.StepOrigin) {
+	if in.Setup.Switches[timeStepVaries].Known() {
+		return nil
+	}
 	for _, dir := range slices.Sorted(maps.Keys(in.Setup.Jobs)) {
 		job := in.Setup.Jobs[dir]
 		start, err := c.Time(job.Start.Value)

@@ -9,17 +9,33 @@ import (
 
 // The names of NEMO's processes, which are also their keys in the settings.
 const (
-	runoff         = "runoff"
-	runoffSalt     = "runoff-salt"
-	geothermal     = "geothermal"
-	cavityMelt     = "cavity-melt"
-	shelfMelt      = "shelf-melt"
-	iceShelf       = "ice-shelf" // both kinds of melt, up to NEMO 4.0
-	openBoundaries = "open-boundaries"
-	damping        = "damping"
-	assimilation   = "assimilation"
+	runoff           = "runoff"
+	runoffSalt       = "runoff-salt"
+	geothermal       = "geothermal"
+	cavityMelt       = "cavity-melt"
+	shelfMelt        = "shelf-melt"
+	iceShelf         = "ice-shelf" // both kinds of melt, up to NEMO 4.0
+	openBoundaries   = "open-boundaries"
+	damping          = "damping"
+	assimilation     = "assimilation"
+	iceSheetCoupling = "ice-sheet-coupling"
+	observedIce      = "observed-ice"
+	acceleration     = "acceleration"
+	diurnalOnly      = "diurnal-only"
+	nestEdges        = "nest-edges"
+	nestFeedback     = "nest-feedback"
+	icebergs         = "icebergs"
+	wetAndDry        = "wetting-and-drying"
 )
 
+var (
+	tracers       = []string{ocean.Heat, ocean.Salt}
+	allQuantities = []string{ocean.Heat, ocean.Salt, ocean.Volume}
+)
+
+// processes leaves out what acts only through qns, qsr, emp and sfx before they are written: sea ice, surface
+// restoring, the control of fresh water and closed seas. It also leaves out what only moves water or changes
+// its density: tides, air pressure, waves, the damping of currents and the stochastic equation of state.
 var processes = []assemble.Process{
 	{Name: runoff},
 	{Name: runoffSalt},
@@ -27,10 +43,21 @@ var processes = []assemble.Process{
 	{Name: cavityMelt},
 	{Name: shelfMelt},
 	{Name: iceShelf},
-	{Name: openBoundaries, Opens: []string{ocean.Heat, ocean.Salt, ocean.Volume}, Lateral: true},
-	{Name: damping, Opens: []string{ocean.Heat, ocean.Salt}},
-	{Name: assimilation, Opens: []string{ocean.Heat, ocean.Salt, ocean.Volume}},
+	{Name: openBoundaries, Opens: allQuantities, Lateral: true},
+	{Name: damping, Opens: tracers},
+	{Name: assimilation, Opens: allQuantities},
+	{Name: iceSheetCoupling, Opens: allQuantities, Effect: "which opens and closes cells between jobs"},
+	{Name: observedIce, Opens: []string{ocean.Heat}, Effect: "which warms the top cells to the freezing point"},
+	{Name: acceleration, Opens: tracers, Effect: "which gives the tracers time steps of their own"},
+	{Name: diurnalOnly, Opens: allQuantities, Effect: "in which the fluxes do not reach the ocean"},
+	{Name: nestEdges, Opens: allQuantities, Lateral: true, Effect: "through which its parent grid sets the ocean"},
+	{Name: nestFeedback, Opens: allQuantities, Effect: "by which a nest overwrites the cells that it covers"},
+	// These two change the surface fluxes at every step, but NEMO writes those only once in nn_fsbc steps.
+	{Name: icebergs, Opens: []string{ocean.Heat, ocean.Volume}, OnlyOutput: true, Effect: changesUnwrittenFluxes},
+	{Name: wetAndDry, Opens: allQuantities, OnlyOutput: true, Effect: changesUnwrittenFluxes},
 }
+
+const changesUnwrittenFluxes = "so the surface fluxes change between the steps at which NEMO writes them"
 
 // meltProcesses are those of ice shelves.
 var meltProcesses = []string{cavityMelt, shelfMelt, iceShelf}
@@ -38,44 +65,107 @@ var meltProcesses = []string{cavityMelt, shelfMelt, iceShelf}
 // oldIceShelfSwitch turns ice shelves on in NEMO 3.6.
 const oldIceShelfSwitch = "nn_isf"
 
-type namelistKey struct{ group, key string }
-
-// processSwitches lists the switches that, if they are all on, turn a process on.
-var processSwitches = []struct {
-	process string
-	all     []namelistKey
-}{
-	{runoff, []namelistKey{{"namsbc", "ln_rnf"}}},
-	{runoffSalt, []namelistKey{{"namsbc", "ln_rnf"}, {"namsbc_rnf", "ln_rnf_sal"}}},
-	{geothermal, []namelistKey{{"nambbc", "ln_trabbc"}}},
-	{cavityMelt, []namelistKey{{"namisf", "ln_isf"}, {"namisf", "ln_isfcav_mlt"}}},
-	{shelfMelt, []namelistKey{{"namisf", "ln_isf"}, {"namisf", "ln_isfpar_mlt"}}},
-	{iceShelf, []namelistKey{{"namsbc", "ln_isf"}}},
-	{iceShelf, []namelistKey{{"namsbc", oldIceShelfSwitch}}},
-	{openBoundaries, []namelistKey{{"nambdy", "ln_bdy"}}},
-	{damping, []namelistKey{{"namtra_dmp", "ln_tradmp"}}},
-	{assimilation, []namelistKey{{"nam_asminc", "ln_asmiau"}}},
+// A condition is a test of one switch. A logical counts as 1 if it is true, and as 0 if it is false or absent.
+type condition struct {
+	namelistKey
+	holds func(value int, found bool) bool
 }
 
-// learnProcesses takes a process as active if any job has it on.
-func (n *namelistReader) learnProcesses(s *assemble.Setup) {
-	s.ProcessesKnown = true
-	isOff := func(k namelistKey) bool { return !n.isOn(k.group, k.key) }
-	for _, switches := range processSwitches {
-		if !slices.ContainsFunc(switches.all, isOff) {
-			s.Active[switches.process] = switches.all[len(switches.all)-1].key
+func equal(group, key string, wanted int) condition {
+	return condition{namelistKey{group, key}, func(value int, _ bool) bool { return value == wanted }}
+}
+
+func on(group, key string) condition {
+	return condition{namelistKey{group, key}, func(value int, _ bool) bool { return value != 0 }}
+}
+
+func absent(group, key string) condition {
+	return condition{namelistKey{group, key}, func(_ int, found bool) bool { return !found }}
+}
+
+// unequal also holds if the key is absent. It is for keys that have another value in NEMO's reference namelist.
+func unequal(group, key string, unwanted int) condition {
+	return condition{namelistKey{group, key}, func(value int, found bool) bool { return !found || value != unwanted }}
+}
+
+// coupledRunoff counts as 1 if the coupler sends the runoff. NEMO then turns ln_rnf on by itself.
+var coupledRunoff = namelistKey{"namsbc_cpl", "sn_rcv_rnf"}
+
+var (
+	receivesRunoff = unequal(coupledRunoff.group, coupledRunoff.key, 0)
+	saltyRivers    = on("namsbc_rnf", "ln_rnf_sal")
+	skipsFluxSteps = unequal("namsbc", "nn_fsbc", 1)
+	hasIceShelves  = on("namisf", "ln_isf")
+)
+
+// A switchRow says that a process is on if all of some conditions hold. They are tested in order.
+type switchRow struct {
+	process string
+	source  string // how a message names the switches
+	all     []condition
+	// versions is needed only if other versions have the same keys with another effect.
+	versions versionSet
+}
+
+func when(process, source string, all ...condition) switchRow {
+	return switchRow{process: process, source: source, all: all, versions: allVersions}
+}
+
+func (r switchRow) in(versions versionSet) switchRow {
+	r.versions = versions
+	return r
+}
+
+var processSwitches = []switchRow{
+	when(runoff, "ln_rnf", on("namsbc", "ln_rnf")),
+	when(runoff, "sn_rcv_rnf", on("namsbc", "ln_cpl"), receivesRunoff),
+	when(runoff, "sn_rcv_rnf", on("namsbc", "ln_mixcpl"), receivesRunoff),
+	when(runoff, "sn_rcv_rnf", equal("namsbc", "nn_components", 1), receivesRunoff),
+	when(geothermal, "ln_trabbc", on("nambbc", "ln_trabbc"), unequal("nambbc", "nn_geoflx", 0)),
+	when(cavityMelt, "ln_isfcav_mlt", hasIceShelves, on("namisf", "ln_isfcav_mlt")),
+	when(shelfMelt, "ln_isfpar_mlt", hasIceShelves, on("namisf", "ln_isfpar_mlt")),
+	when(iceShelf, "ln_isf", on("namsbc", "ln_isf")),
+	when(iceShelf, oldIceShelfSwitch, on("namsbc", oldIceShelfSwitch)),
+
+	when(openBoundaries, "ln_bdy", on("nambdy", "ln_bdy")),
+	when(openBoundaries, "nb_bdy", absent("nambdy", "ln_bdy"), on("nambdy", "nb_bdy")),
+	when(damping, "ln_tradmp", on("namtra_dmp", "ln_tradmp")),
+	when(assimilation, "ln_asmiau", on("nam_asminc", "ln_asmiau")),
+	when(assimilation, "ln_asmdin", on("nam_asminc", "ln_asmdin")),
+	when(iceSheetCoupling, "ln_iscpl", on("namrun", "ln_iscpl")),
+	when(iceSheetCoupling, "ln_isfcpl", hasIceShelves, on("namisf", "ln_isfcpl")),
+	when(observedIce, "nn_ice = 1", equal("namsbc", "nn_ice", 1)),
+	when(acceleration, "nn_acc", on("namdom", "nn_acc")),
+	when(diurnalOnly, "ln_diurnal_only", on("namdiu", "ln_diurnal_only")),
+
+	when(icebergs, "ln_icebergs with nn_fsbc > 1",
+		on("namberg", "ln_icebergs"), equal("namberg", "ln_passive_mode", 0), skipsFluxSteps).in(upTo42),
+	when(wetAndDry, "ln_wd_il with nn_fsbc > 1", on("namwad", "ln_wd_il"), skipsFluxSteps),
+	when(wetAndDry, "ln_wd_dl with nn_fsbc > 1", on("namwad", "ln_wd_dl"), skipsFluxSteps),
+}
+
+// onIn36 lists the switches that the reference namelist of NEMO 3.6 has on. Later ones have them off.
+var onIn36 = []namelistKey{{"namsbc", "ln_rnf"}, {"nambbc", "ln_trabbc"}, {"namtra_dmp", "ln_tradmp"}}
+
+// learnProcesses adds the processes that one job has on.
+func (n *namelistReader) learnProcesses(s *assemble.Setup, versions versionSet) {
+	fails := func(c condition) bool { return !c.holds(n.switchValue(c.namelistKey)) }
+	for _, row := range processSwitches {
+		if s.Active[row.process] == "" && row.versions&versions != 0 && !slices.ContainsFunc(row.all, fails) {
+			s.Active[row.process] = row.source
 		}
 	}
-	if !n.isOn("nambbc", "ln_trabbc") {
+	if s.Active[runoff] != "" && !fails(saltyRivers) {
+		s.Active[runoffSalt] = saltyRivers.key
+	}
+	if s.Active[geothermal] == "" {
 		return
 	}
-	const none, constant = 0, 1 // values of nn_geoflx
-	switch kind, found := n.integer("nambbc", "nn_geoflx"); {
-	case found && kind == none:
-		delete(s.Active, geothermal)
-	case kind == constant:
-		if flux, found := n.real("nambbc", "rn_geoflx_cst"); found && !s.Uniform[geothermalHeat].Known() {
-			s.Uniform[geothermalHeat] = assemble.Fact[float64]{Value: flux, Source: "rn_geoflx_cst"}
-		}
+	const constant = 1 // a value of nn_geoflx
+	if kind, _ := n.integer("nambbc", "nn_geoflx"); kind != constant {
+		return
+	}
+	if flux, found := n.real("nambbc", "rn_geoflx_cst"); found {
+		s.Uniform[geothermalHeat] = assemble.Fact[float64]{Value: flux, Source: "rn_geoflx_cst"}
 	}
 }

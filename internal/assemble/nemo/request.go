@@ -1,6 +1,7 @@
 package nemo
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,32 +13,39 @@ import (
 
 // request returns the output to ask of XIOS, for the run's version and switches.
 func request(in *assemble.Input) ocean.Request {
-	r := &requestWriter{in: in, Request: ocean.Request{Version: versionOf(in)}}
+	r := &requestWriter{in: in, versions: versionsOf(in.Setup)}
+	if names := r.versions.names(); len(names) == 1 {
+		r.Version = names[0]
+	} else {
+		r.note("Nothing tells whether the run is from NEMO %s, so only the fields that all of them have are "+
+			"here. Its ocean.output or its namelists would tell.", strings.Join(names, " or "))
+	}
 	isLinear := func(s *ocean.Series) bool { return s.Linear }
 	r.linear = in.Setup.Linear.Value || slices.ContainsFunc(in.Run.Series, isLinear)
 
-	fluxes, unavailable := r.fluxes()
-	r.addFile("_budget_T", append(fieldsWith("instant", "toce", "soce", "e3t", "ssh"), fluxes...))
+	r.addFile("_budget_T", append(fieldsWith("instant", "toce", "soce", "e3t", "ssh"), r.fluxes()...))
 	r.note("Keep ln_mskland = .false.: it blanks the columns under ice shelves.")
 	if in.Settings.Transports {
 		r.addTransports()
 	}
-	if r.Version == "5.0" || r.Version == "" {
+	if r.versions&v50 != 0 {
 		r.addFile("_budget_scalar", fieldsWith("instant", "bgtemper"))
 		r.note("From NEMO 5.0, asking for bgtemper turns on the model's own budget, " +
 			"so that restarts can be checked too.")
-	} else {
-		r.note("Set ln_diahsb = .true. in namhsb, so that restarts can be checked too.")
 	}
-	r.noteLimits(unavailable)
+	if r.versions&upTo42 != 0 {
+		r.note("Up to NEMO 4.2, set ln_diahsb = .true. in namhsb, so that restarts can be checked too.")
+	}
+	r.noteLimits()
 	return r.Request
 }
 
 // A requestWriter puts a request together.
 type requestWriter struct {
 	ocean.Request
-	in     *assemble.Input
-	linear bool // whether the free surface is linear
+	in       *assemble.Input
+	versions versionSet // that the run may be from
+	linear   bool       // whether the free surface is linear
 }
 
 func (r *requestWriter) note(format string, args ...any) {
@@ -58,28 +66,59 @@ func fieldsWith(operation string, ids ...string) (fields []ocean.RequestedField)
 	return fields
 }
 
-// writtenFrom42 lists the fields that NEMO writes only from 4.2 on.
-var writtenFrom42 = []string{"hfgeou", "sflx_rnf_cea"}
+// writtenIn lists the fields that only some versions both define and write. NEMO 3.6 defines hflx_rnf_cea, and
+// versions from 4.2 define hflx_isf_cea, but they never write them.
+var writtenIn = map[string]versionSet{
+	"hflx_rnf_cea": from40, "sflx_rnf_cea": from42, "hfgeou": from42,
+	"fwfisf": upTo40, "hflx_isf_cea": v40,
+	"fwfisf_cav": from42, "qoceisf_cav": from42, "qhcisf_cav": from42,
+	"fwfisf_par": from42, "qoceisf_par": from42, "qhcisf_par": from42,
+	"uadv_heattr": from40, "vadv_heattr": from40, "uadv_salttr": from40, "vadv_salttr": from40,
+	"udiff_salttr": from40, "vdiff_salttr": from40,
+}
 
-// fluxes returns the fluxes that the run's budget has, and the ids of those that its version cannot write.
-func (r *requestWriter) fluxes() (fields []ocean.RequestedField, unavailable []string) {
-	isOld := r.Version == "3.6" || r.Version == "4.0"
+// available returns those of some fields that every possible version has. It notes the others, with
+// what follows from doing without them.
+func (r *requestWriter) available(ids []string, consequence string) (found []string) {
+	var never []string
+	for _, id := range ids {
+		switch versions := cmp.Or(writtenIn[id], allVersions); {
+		case r.versions.within(versions):
+			found = append(found, id)
+		case r.versions&versions == 0:
+			never = append(never, id)
+		default:
+			r.note("With NEMO %s, add %s.", strings.Join((r.versions&versions).names(), " or "), id)
+		}
+	}
+	if never != nil {
+		r.note("NEMO %s cannot write %s, so %s.",
+			strings.Join(r.versions.names(), " or "), strings.Join(never, " or "), consequence)
+	}
+	return found
+}
+
+// fluxes returns the fluxes that the run's budget has, and its version can write.
+func (r *requestWriter) fluxes() (fields []ocean.RequestedField) {
+	var ids []string
+	operations := map[string]string{}
 	for _, row := range names {
 		if row.TermOf == "" || row.Place != ocean.Vertical || row.PartOf != "" || !r.runHas(row) {
 			continue
 		}
-		switch id := row.Names[0]; {
-		case isOld && slices.Contains(writtenFrom42, id):
-			if !r.in.Setup.Uniform[row.Role].Known() {
-				unavailable = append(unavailable, id)
-			}
-		case row.MayBeSteady:
-			fields = append(fields, fieldsWith("once", id)...)
-		default:
-			fields = append(fields, fieldsWith("average", id)...)
+		id := row.Names[0]
+		if r.in.Setup.Uniform[row.Role].Known() && !r.versions.within(writtenIn[id]) {
+			continue // The namelist gives its value.
+		}
+		ids = append(ids, id)
+		if row.MayBeSteady {
+			operations[id] = "once"
 		}
 	}
-	return fields, unavailable
+	for _, id := range r.available(ids, "only the restarts can close") {
+		fields = append(fields, fieldsWith(cmp.Or(operations[id], "average"), id)...)
+	}
+	return fields
 }
 
 // runHas reports whether the run has a term. If nothing gives its processes, it has those that it writes.
@@ -101,16 +140,17 @@ func (r *requestWriter) addTransports() {
 	for _, row := range names {
 		ids[row.Place] = append(ids[row.Place], row.Names[0])
 	}
-	r.addFile("_budget_U", fieldsWith("average", ids[ocean.East]...))
-	r.addFile("_budget_V", fieldsWith("average", ids[ocean.North]...))
-	if r.Version == "5.0" {
+	const consequence = "hsbdiag locate cannot place a leak"
+	r.addFile("_budget_U", fieldsWith("average", r.available(ids[ocean.East], consequence)...))
+	r.addFile("_budget_V", fieldsWith("average", r.available(ids[ocean.North], consequence)...))
+	if r.versions&v50 != 0 {
 		r.note("NEMO 5.0 never writes the diffusive transports, and with RK3 and FCT its advective ones are from " +
 			"an early stage. Both must be mended in the model before hsbdiag locate can use them.")
 	}
 }
 
 // noteLimits says what would keep the budget from closing, even with the request.
-func (r *requestWriter) noteLimits(unavailable []string) {
+func (r *requestWriter) noteLimits() {
 	in := r.in
 	if in.Run.Scheme != ocean.RK3 {
 		r.note("With leapfrog, snapshots are one step early, so only the restarts close to round-off.")
@@ -122,8 +162,8 @@ func (r *requestWriter) noteLimits(unavailable []string) {
 		r.note("No namelist was found, so the fluxes of rivers, ice shelves and geothermal heating are here only " +
 			"if the run writes them already.")
 	}
-	if unavailable != nil {
-		r.note("NEMO %s cannot write %s, so only the restarts can close.", r.Version, strings.Join(unavailable, " or "))
+	for _, gap := range assemble.OutputGaps(in).Of(in.Run.Quantities.Named(ocean.Heat)) {
+		r.note("Only the restarts can close: %s.", gap.Why)
 	}
 	for _, gap := range assemble.OpenGaps(in).Of(in.Run.Quantities.Named(ocean.Heat)) {
 		r.note("The budget stays open: %s.", gap.Why)
@@ -146,21 +186,4 @@ func frequencyOf(run *ocean.Run) string {
 		return count + unit
 	}
 	return "1d"
-}
-
-// versionOf goes by the mesh, since the banner of ocean.output is not kept up to date.
-// It returns "" if there is no one mesh.
-func versionOf(in *assemble.Input) string {
-	sets, _ := chooseMesh(in, nil)
-	switch {
-	case sets == nil:
-		return ""
-	case sets[0].Marks[hasXYCoordinates]:
-		return "4.2"
-	case sets[0].Attrs["Iperio"].Numbers != nil:
-		return "5.0"
-	case assemble.LookUpList(sets, "jperio") != nil:
-		return "4.0"
-	}
-	return "3.6"
 }

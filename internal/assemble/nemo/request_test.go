@@ -43,8 +43,10 @@ func TestTheRequestFollowsTheVersionThatTheMeshShows(t *testing.T) {
 	wantEqual(t, "once", requested(r, "once"), "hfgeou")
 
 	s.mesh().Attrs = store.Attrs{}
+	wantEqual(t, "version", s.open(t, "").Request.Version, "")
+	s.mesh().Add("ff", surfaceDims, 0)
 	wantEqual(t, "version", s.open(t, "").Request.Version, "3.6")
-	s.mesh().Add("jperio", nil, 0)
+	s.mesh().Drop("ff").Add("jperio", nil, 0)
 	r = s.open(t, heated).Request
 	wantEqual(t, "once", requested(r, "once"), "")
 	wantPhrase(t, "notes", strings.Join(r.Notes, "\n"), "NEMO 4.0 cannot write hfgeou")

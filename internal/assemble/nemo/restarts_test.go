@@ -91,6 +91,7 @@ func TestRestartsAreGroupedByExperimentAndNest(t *testing.T) {
 		"A_00000002_restart.nc": 1, "restart.nc": 1, "B_00000002_restart.nc": 2, "1_restart.nc": 2,
 	} {
 		s := restartScene(restart(1, 20010101, 1))
+		s.files["1_"+meshName] = s.mesh()
 		s.files[other] = restart(2, 20010102, 2)
 		wantEqual(t, other, len(s.open(t, "").Series), want)
 	}

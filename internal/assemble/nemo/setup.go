@@ -2,9 +2,6 @@ package nemo
 
 import (
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -14,13 +11,12 @@ import (
 
 // readSetup asks the namelists and the log of each directory, and then the restarts and the output.
 func readSetup(in *assemble.Input) error {
-	for _, dir := range in.Dirs {
-		if err := readNamelists(in, dir); err != nil {
-			return err
-		}
-		readLog(in, dir)
+	if err := readLegs(in); err != nil {
+		return err
 	}
 	s := in.Setup
+	markInputs(in)
+	learnNests(in)
 	for _, d := range in.Around() {
 		if isRestart(d) {
 			learnFromRestart(s, d)
@@ -28,9 +24,15 @@ func readSetup(in *assemble.Input) error {
 	}
 	for _, d := range in.Sets {
 		v := in.Names.Find(d.Header, ocean.Temperature)
-		if v != nil && v.Time.Sound() && v.Operation != field.Unlabelled && !isInputFile(s, d) {
+		if v != nil && v.Time.Sound() && v.Operation != field.Unlabelled && whyInput(d) == "" {
 			s.Calendar.Learn(v.Time.Calendar, filepath.Base(d.Path))
 		}
+	}
+	switch versions := versionsOf(s); {
+	case versions.within(upTo40):
+		s.Signs[meltOfEitherSign] = assemble.Outward
+	case versions.within(from42):
+		s.Signs[meltOfEitherSign] = assemble.Inward
 	}
 	return nil
 }
@@ -61,13 +63,4 @@ func learnCalendar(s *assemble.Setup, leapy int) {
 // dateOf decodes a date that is written as yyyymmdd.
 func dateOf(yyyymmdd int) calendar.Date {
 	return calendar.Date{Year: yyyymmdd / 10000, Month: yyyymmdd / 100 % 100, Day: yyyymmdd % 100}
-}
-
-// inputDate matches the date that NEMO appends to the name of an input file.
-var inputDate = regexp.MustCompile(`_(y\d{4})?(m\d\d)?(d\d\d)?$`)
-
-// isInputFile reports whether the namelist has a dataset as initial conditions, or for damping.
-func isInputFile(s *assemble.Setup, d *assemble.Dataset) bool {
-	name := strings.TrimPrefix(d.Name, nestOf(d))
-	return slices.Contains(s.InputFiles, name) || slices.Contains(s.InputFiles, inputDate.ReplaceAllString(name, ""))
 }

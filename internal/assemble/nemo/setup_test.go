@@ -81,7 +81,6 @@ func TestAProcessIsOnOnlyIfAllItsSwitchesAre(t *testing.T) {
 		"&namisf ln_isf = T, ln_isfcav_mlt = T /":            "cavity-melt (ln_isfcav_mlt)",
 		"&namisf ln_isf = T, ln_isfpar_mlt = T /":            "shelf-melt (ln_isfpar_mlt)",
 		"&namisf ln_isf = F, ln_isfcav_mlt = T /":            "surface fluxes only",
-		"&namsbc nn_isf = 2 /":                               "ice-shelf (nn_isf)",
 		"&nambbc ln_trabbc = T, nn_geoflx = 2 /":             "geothermal (ln_trabbc)",
 		"&nambbc ln_trabbc = T, nn_geoflx = 0 /":             "surface fluxes only",
 		"&namrun /\n&nambdy ln_bdy = T /":                    "open-boundaries (ln_bdy)",

@@ -34,7 +34,7 @@ func (fx *fixture) addFluxes() {
 	for _, name := range []string{"qt", "empmr", "saltflx"} {
 		fx.addMeanFlux(name, anyValues...)
 	}
-	fx.texts["namelist_cfg"] = "&namrun /"
+	fx.texts["namelist_cfg"] = "&namrun nn_no = 0 /"
 }
 
 func TestFluxesHaveTheirSignsAndUnits(t *testing.T) {

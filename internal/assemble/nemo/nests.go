@@ -1,0 +1,128 @@
+package nemo
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/assemble"
+)
+
+// AGRIF numbers its nests from 1, and puts the number before the name of each file that a nest reads or writes.
+var nestPrefix = regexp.MustCompile(`^[1-9]\d?_`)
+
+// nestListName is the file that gives AGRIF its nests. It starts with the number of those in the outermost grid.
+const nestListName = "AGRIF_FixedGrids.in"
+
+// nestOf returns the prefix of the files of the nest that a dataset is of, such as "1_", or "".
+func nestOf(d *assemble.Dataset) string { return d.Nest }
+
+// markNests is [assemble.Model.MarkNests].
+func markNests(in *assemble.Input) {
+	byDir := map[string]nestNames{}
+	var nests []string // of all the directories, since a nest's output may lie apart from its namelists
+	for _, dir := range in.Dirs {
+		byDir[dir] = nestNamesIn(dir)
+		nests = append(nests, byDir[dir].nests()...)
+	}
+	for _, d := range in.Around() {
+		if prefix := byDir[filepath.Dir(d.Path)].prefixOf(d.Name); slices.Contains(nests, prefix) {
+			d.Nest = prefix
+		}
+	}
+}
+
+// nestNames reads the names of the files of one directory.
+type nestNames struct {
+	dir        string
+	experiment string // as the outermost grid's namelist has it, or ""
+}
+
+func nestNamesIn(dir string) nestNames {
+	cfg, _ := loadNamelist(firstFile(dir, "", configurationName, writtenName)) // A fault comes up with the setup.
+	experiment, _, _ := cfg.list.Text("namrun", "cn_exp")
+	return nestNames{dir, experiment}
+}
+
+// prefixOf returns what a name starts with, if that could be the prefix of a nest and is not part of the experiment.
+func (n nestNames) prefixOf(name string) string {
+	if n.experiment != "" && strings.HasPrefix(name, n.experiment+"_") {
+		return ""
+	}
+	return nestPrefix.FindString(name)
+}
+
+// nests returns the prefixes of the nests that the directory shows. People number files too, so a prefix counts only
+// with the list of nests, on a text, a mesh or a restart, or on a name that is also there without it.
+func (n nestNames) nests() (prefixes []string) {
+	entries, _ := os.ReadDir(n.dir) // A directory that cannot be listed shows none.
+	isThere := map[string]bool{}
+	for _, entry := range entries {
+		isThere[entry.Name()] = true
+	}
+	listed := n.listsNests()
+	if listed {
+		prefixes = []string{"1_"}
+	}
+	for _, entry := range entries {
+		prefix := n.prefixOf(entry.Name())
+		rest := strings.TrimPrefix(entry.Name(), prefix)
+		isOwn := slices.Contains(ownTexts, rest) || meshFileName.MatchString(rest) || restartFileName.MatchString(rest)
+		if prefix != "" && (listed || isOwn || isThere[rest]) {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	slices.Sort(prefixes)
+	return slices.Compact(prefixes)
+}
+
+func (n nestNames) listsNests() bool {
+	const enough = 256 // [bytes]
+	text, _ := readStart(firstFile(n.dir, "", nestListName), enough)
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return false
+	}
+	count, _ := strconv.Atoi(words[0])
+	return count > 0
+}
+
+// learnNests opens the budget of a nest, and that of a parent which a nest writes back to.
+func learnNests(in *assemble.Input) {
+	s := in.Setup
+	if in.Nest != "" {
+		s.Active[nestEdges] = "the AGRIF nest " + in.Nest + "*"
+	}
+	for _, dir := range in.Dirs {
+		names := nestNamesIn(dir)
+		for _, nest := range names.nests() {
+			if nest != in.Nest {
+				in.Run.NotChecked = append(in.Run.NotChecked, "the AGRIF nest "+nest+"*, whose edges are open")
+			}
+			if in.Nest == "" && updatesParent(in, dir, nest) {
+				s.Active[nestFeedback] = "the two-way AGRIF nest " + nest + "*"
+			}
+		}
+		for _, d := range in.Sets {
+			if in.Nest == "" && filepath.Dir(d.Path) == dir && wasWrittenByNest(d, names) && whyInput(d) == "" {
+				s.Active[nestEdges] = "an AGRIF nest wrote " + filepath.Base(d.Path)
+			}
+		}
+	}
+}
+
+// wasWrittenByNest goes by the name that NEMO gave a file, which may have been renamed or moved since.
+func wasWrittenByNest(d *assemble.Dataset, names nestNames) bool {
+	hasPrefix := func(path string) bool { return names.prefixOf(filepath.Base(path)) != "" }
+	return slices.ContainsFunc(d.OriginalNames, hasPrefix)
+}
+
+// updatesParent reports whether a nest may write back to its parent. Up to NEMO 4.0 it always does.
+func updatesParent(in *assemble.Input, dir, nest string) bool {
+	n, _ := openNamelists(in, dir, nest) // A fault leaves the switch as NEMO's reference has it.
+	twoWay, found := n.logical("namagrif", "ln_agrif_2way")
+	return twoWay || !found
+}

@@ -1,0 +1,84 @@
+package assemble
+
+import (
+	"slices"
+	"strings"
+)
+
+// A model may run finer grids inside its outermost one, and write the files of all into one directory. Each
+// such nest has a setup and a mesh of its own. It gets an [Input] of its own, which holds only its datasets.
+
+// readSetups reads the setup of each grid that has states among the files. The input itself becomes that of the
+// first grid, and the inputs of the others are put in its nests.
+func readSetups(in *Input, c Catalog) error {
+	if in.Model.MarkNests != nil {
+		in.Model.MarkNests(in)
+	}
+	whole, grids := *in, gridsOf(in, c)
+	for _, d := range whole.Sets {
+		if !slices.Contains(grids, d.Nest) {
+			in.Run.Skipped.Add(d.Label(), "of another grid, which has no series among the files")
+		}
+	}
+	*in = *whole.within(grids[0])
+	if err := readSetup(in); err != nil {
+		return err
+	}
+	for _, name := range grids[1:] {
+		nest := whole.within(name)
+		nest.IsFurther = true
+		// A mesh that the user names is that of the first grid, unless its name or a choice of series says otherwise.
+		if len(nest.NamedMesh) > 0 && !strings.HasPrefix(nest.NamedMesh[0].Name, name) && in.Settings.From == "" {
+			nest.NamedMesh = nil
+		}
+		if err := readSetup(nest); err != nil {
+			return err
+		}
+		in.nests = append(in.nests, nest)
+	}
+	return nil
+}
+
+// gridsOf returns the names of the grids that have states or, if none has, of the first that has any file.
+func gridsOf(in *Input, c Catalog) (grids []string) {
+	for _, d := range in.Sets {
+		if in.HasTracer(d) || slices.ContainsFunc(d.Paths, c.namesRestart) {
+			grids = append(grids, d.Nest)
+		}
+	}
+	slices.Sort(grids)
+	switch {
+	case grids != nil:
+		return slices.Compact(grids)
+	case len(in.Sets) == 0:
+		return []string{""}
+	}
+	return []string{slices.MinFunc(in.Sets, func(a, b *Dataset) int { return strings.Compare(a.Nest, b.Nest) }).Nest}
+}
+
+// within returns a copy of the input that has only the datasets of one grid.
+func (in *Input) within(nest string) *Input {
+	isOfAnother := func(d *Dataset) bool { return d.Nest != nest }
+	part := *in
+	part.Nest = nest
+	part.Sets = slices.DeleteFunc(slices.Clone(in.Sets), isOfAnother)
+	part.Beside = slices.DeleteFunc(slices.Clone(in.Beside), isOfAnother)
+	return &part
+}
+
+// streamsOfAllGrids returns the streams that will be series, with those of the first grid first.
+func streamsOfAllGrids(in *Input, c Catalog) []*Stream {
+	streams := sortIntoStreams(in, c)
+	for _, nest := range in.nests {
+		if nest.Setup.TimeStep.Known() {
+			in.Run.Choices.Add("time step of "+nest.Nest+"*", "%g s (%s)",
+				nest.Setup.TimeStep.Value, nest.Setup.TimeStep.Source)
+		}
+		in.Run.Choices.Add("processes of "+nest.Nest+"*", "%s", nest.Setup.describeProcesses())
+		streams = append(streams, sortIntoStreams(nest, c)...)
+	}
+	if in.nests != nil {
+		nameSeries(streams)
+	}
+	return streams
+}
