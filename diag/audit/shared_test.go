@@ -140,9 +140,6 @@ func TestSharingChangesNoBitInTheCorpus(t *testing.T) {
 			continue
 		}
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			if strings.HasSuffix(filepath.ToSlash(dir), "/awkward/damaged_heap") {
-				t.Skip("the HDF5 library loops for ever on this folder's damaged file")
-			}
 			t.Logf("%.80s", sameOnAnyRanks(t, someParts, allResults(t, dir)))
 		})
 	}

@@ -12,12 +12,16 @@ const MaxValues = 1 << 26
 // A Dataset is a set of variables that is open for reading. It is not safe for concurrent use.
 type Dataset struct {
 	Path  string
-	Vars  []*Var
+	Vars  []*Var // those of the root, if the file has groups
 	Attrs Attrs
+	// Groups lists the groups below the root, with each before those in it. [Dataset.Flatten] brings their variables
+	// into reach.
+	Groups []*Group
 
-	file   *File // nil if the dataset is in memory
-	driver Driver
-	byName map[string]*Var
+	file     *File // nil if the dataset is in memory
+	driver   Driver
+	byName   map[string]*Var
+	varCount int // in all groups
 }
 
 // A Dim is a dimension.
@@ -25,6 +29,7 @@ type Dim struct {
 	Name      string
 	Len       int
 	Unlimited bool
+	Group     string // the path of the group that defines it, or "" for the root
 }
 
 // A Var is a variable of an open dataset.
@@ -41,7 +46,7 @@ type Var struct {
 // NewDataset is called by formats. The variables need only their exported fields, and then belong to the dataset.
 // The file is nil for a dataset in memory.
 func NewDataset(path string, file *File, attrs Attrs, vars []*Var, driver Driver) *Dataset {
-	d := &Dataset{Path: path, Vars: vars, Attrs: attrs, file: file, driver: driver}
+	d := &Dataset{Path: path, Vars: vars, Attrs: attrs, file: file, driver: driver, varCount: len(vars)}
 	d.byName = make(map[string]*Var, len(vars))
 	for index, v := range vars {
 		v.dataset = d
@@ -49,6 +54,23 @@ func NewDataset(path string, file *File, attrs Attrs, vars []*Var, driver Driver
 		d.byName[v.Name] = v
 	}
 	return d
+}
+
+// A Group is a folder of variables in a dataset.
+type Group struct {
+	Path  string // from the root, as in "run1/ocean"
+	Vars  []*Var
+	Attrs Attrs
+}
+
+// AddGroup is called by formats. The indexes of the group's variables follow those of all that came before.
+func (d *Dataset) AddGroup(g *Group) {
+	for _, v := range g.Vars {
+		v.dataset = d
+		v.index = d.varCount
+		d.varCount++
+	}
+	d.Groups = append(d.Groups, g)
 }
 
 // Var returns the variable of that name, or nil.

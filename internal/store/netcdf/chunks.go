@@ -7,52 +7,38 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/store/hdf5"
 	"github.com/hsbdiag/hsbdiag/internal/store/inflate"
 )
 
-// maxDeflateRatio is the most that deflate can compress.
-const maxDeflateRatio = 1032
-
-// indexedChunks reads the chunks of a NetCDF-4 variable without libnetcdf. It is the [store.ChunkLocator] of a
-// variable that has no filters, and the [store.ChunkDecoder] of one that is shuffled, deflated or both.
+// indexedChunks reads the chunks of a NetCDF-4 variable without HDF5. It is the [store.ChunkLocator] of a variable
+// that has no filters, and the [store.ChunkDecoder] of one whose filters can be undone here.
 type indexedChunks struct {
 	file       *store.File
-	root       int64 // the address of the index
+	stored     *hdf5.Dataset
 	chunkShape []int
-	filters    []int                      // in the order in which they were applied
-	index      func() (chunkIndex, error) // reads the index on the first call
+	index      func() (hdf5.ChunkIndex, error) // reads the index on the first call
 }
 
-// canUndo reports whether indexedChunks can decode chunks that went through these filters.
-func canUndo(filters []int) bool {
-	known := [][]int{nil, {filterDeflate}, {filterShuffle}, {filterShuffle, filterDeflate}}
-	return slices.ContainsFunc(known, func(list []int) bool { return slices.Equal(list, filters) })
-}
-
-func newIndexedChunks(file *store.File, root int64, shape, chunkShape, filters []int) *indexedChunks {
-	readIndex := func() (index chunkIndex, err error) {
+func newIndexedChunks(file *store.File, stored *hdf5.Dataset, shape, chunkShape []int) *indexedChunks {
+	readIndex := func() (index hdf5.ChunkIndex, err error) {
 		err = file.Use(func(f *os.File) (err error) {
-			index, err = readChunkIndex(f, file.Size(), root, shape, chunkShape)
+			index, err = stored.ReadIndex(f, shape)
 			return err
 		})
 		return index, err
 	}
-	return &indexedChunks{
-		file:       file,
-		root:       root,
-		chunkShape: chunkShape,
-		filters:    filters,
-		index:      sync.OnceValues(readIndex),
-	}
+	return &indexedChunks{file: file, stored: stored, chunkShape: chunkShape, index: sync.OnceValues(readIndex)}
 }
 
 // Locate implements [store.ChunkLocator].
 func (x *indexedChunks) Locate(c store.Chunk) (address int64, written bool, err error) {
 	place, written, err := x.lookUp(c)
-	return place.address, written, err
+	return place.Address, written, err
 }
 
-// Decode implements [store.ChunkDecoder]. It inflates the chunk, but leaves it shuffled.
+// Decode implements [store.ChunkDecoder]. It undoes the filters, from the last to the first. If the first is the
+// shuffle, it leaves the chunk shuffled.
 func (x *indexedChunks) Decode(c store.Chunk, block *store.Block, scratch *[]byte) error {
 	place, written, err := x.lookUp(c)
 	if err != nil {
@@ -63,47 +49,75 @@ func (x *indexedChunks) Decode(c store.Chunk, block *store.Block, scratch *[]byt
 		return nil
 	}
 	copy(block.Shape[:], x.chunkShape)
-	block.Data = resized(block.Data, c.Bytes())
-	block.Shuffled = x.applied(filterShuffle, place)
-	if !x.applied(filterDeflate, place) {
-		return x.file.ReadData(block.Data, place.address)
+	filters := x.applied(place)
+	if len(filters) > 0 && filters[0].ID == filterShuffle {
+		block.Shuffled = true
+		filters = filters[1:]
 	}
 
-	if needed := int(place.bytes) + inflate.Slack; needed > cap(*scratch) {
+	// Each filter but the checksum moves the data to the other buffer. The last move is to the block.
+	from, to := &block.Data, scratch
+	for _, f := range filters {
+		if f.ID != filterChecksum {
+			from, to = to, from
+		}
+	}
+	if needed := int(place.Bytes) + inflate.Slack; from == scratch && needed > cap(*scratch) {
 		*scratch = make([]byte, needed+needed/8) // The next chunk may be a little larger.
 	}
-	deflated := (*scratch)[:place.bytes]
-	if err := x.file.ReadData(deflated, place.address); err != nil {
+	*from = resized(*from, int(place.Bytes))
+	if err := x.file.ReadData(*from, place.Address); err != nil {
 		return err
 	}
-	err = inflate.Zlib(block.Data, deflated)
-	if errors.Is(err, inflate.ErrCorrupt) {
-		return store.Corruptf("the chunk at byte %d does not inflate", place.address)
+	for n, f := range slices.Backward(filters) {
+		if f.ID == filterChecksum {
+			*from, err = removeChecksum(*from)
+		} else {
+			size, exact := sizeAfter(filters[:n], c.Bytes())
+			*to, err = undo(f, *to, *from, size, exact)
+			from, to = to, from
+		}
+		if errors.Is(err, errUndecodable) {
+			return store.Corruptf("the chunk at byte %d fails in %s", place.Address, describeFilter(f))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	if len(block.Data) != c.Bytes() {
+		return wrongSizeError(place)
+	}
+	return nil
 }
 
 // lookUp finds a chunk in the index, and checks that its stored size is possible.
-func (x *indexedChunks) lookUp(c store.Chunk) (place chunkLocation, written bool, err error) {
+func (x *indexedChunks) lookUp(c store.Chunk) (place hdf5.ChunkPlace, written bool, err error) {
 	index, err := x.index()
 	if err != nil {
 		return place, false, err
 	}
-	place, written = index.find(c.Number())
-	possible := int(place.bytes) == c.Bytes()
-	if x.applied(filterDeflate, place) {
-		possible = int(place.bytes) >= c.Bytes()/maxDeflateRatio
-	}
-	if written && !possible {
-		return place, false, store.Corruptf("the chunk at byte %d has the wrong size", place.address)
+	place, written = index.Find(c.Number())
+	if written && !isPossibleSize(int(place.Bytes), x.applied(place), c.Bytes()) {
+		return place, false, wrongSizeError(place)
 	}
 	return place, written, nil
 }
 
-// applied reports whether a chunk went through a filter. HDF5 may skip a filter for single chunks.
-func (x *indexedChunks) applied(filter int, place chunkLocation) bool {
-	n := slices.Index(x.filters, filter)
-	return n >= 0 && place.skipped>>n&1 == 0
+func wrongSizeError(place hdf5.ChunkPlace) error {
+	return store.Corruptf("the chunk at byte %d has the wrong size", place.Address)
+}
+
+// applied returns the filters that a chunk went through. HDF5 may skip a filter for single chunks.
+func (x *indexedChunks) applied(place hdf5.ChunkPlace) (filters []hdf5.Filter) {
+	if place.Skipped == 0 {
+		return x.stored.Filters
+	}
+	for n, f := range x.stored.Filters {
+		if place.Skipped>>n&1 == 0 {
+			filters = append(filters, f)
+		}
+	}
+	return filters
 }
 
 // resized returns a buffer of the given size, with the room after it that inflating needs. It reuses the old buffer

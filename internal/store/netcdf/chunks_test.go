@@ -15,6 +15,7 @@ import (
 
 // The readers mix every storage in one cache, and the pool is closed while they read.
 func TestReadersWorkConcurrently(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	shape, chunk := []int{5, 9, 40}, []int{2, 4, 33}
 	d := dims(shape...)
 	path, values := sample(t, NetCDF4,
@@ -72,14 +73,14 @@ func TestFlippedByteInADeflatedChunkIsAnError(t *testing.T) {
 	place, _, err := a.Layout().Decoder.(*indexedChunks).lookUp(onlyChunk)
 	check(t, err)
 	sound := contents(t, path)
-	if !bytes.HasPrefix(sound[place.address:], []byte{0x78, 0x01}) {
+	if !bytes.HasPrefix(sound[place.Address:], []byte{0x78, 0x01}) {
 		t.Fatal("no zlib stream starts at the chunk's address")
 	}
 
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)
 	check(t, err)
 	defer func() { check(t, f.Close()) }()
-	for at := place.address; at < place.address+int64(place.bytes); at++ {
+	for at := place.Address; at < place.Address+int64(place.Bytes); at++ {
 		_, err := f.WriteAt([]byte{^sound[at]}, at)
 		check(t, err)
 		err = readWhole(a)

@@ -15,7 +15,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
-// directAndLibrary has one variable that is read directly, and one that libnetcdf has to read.
+// directAndLibrary has one variable that is read directly, and one that can be left to HDF5.
 var directAndLibrary = []VarSpec{
 	{Name: "direct", Type: store.Float32, Dims: dims(4), Chunk: []int{2}, Deflate: 1},
 	{Name: "library", Type: store.Float32, Dims: dims(4), Chunk: []int{2}, Checksum: true},
@@ -42,6 +42,7 @@ func descriptorsFor(t *testing.T, path string) (count int) {
 }
 
 func TestTwoRunsReadMoreFilesThanThereAreDescriptors(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	path, values := sample(t, NetCDF4, directAndLibrary...)
 	defer lowerLimit(t, syscall.RLIMIT_NOFILE, 256)()
 
@@ -60,6 +61,7 @@ func TestTwoRunsReadMoreFilesThanThereAreDescriptors(t *testing.T) {
 }
 
 func TestClosingOneRunLeavesTheFilesOfAnother(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	pools := []*store.Pool{newPool(t), newPool(t)}
 	var paths []string
 	for _, pool := range pools {
@@ -70,13 +72,14 @@ func TestClosingOneRunLeavesTheFilesOfAnother(t *testing.T) {
 		}
 	}
 	pools[0].Close()
-	// The pool has one descriptor, and libnetcdf has another.
+	// The pool has one descriptor, and HDF5 has another.
 	if closed, open := descriptorsFor(t, paths[0]), descriptorsFor(t, paths[1]); closed != 0 || open != 2 {
 		t.Errorf("the closed run has %d descriptors and the open one has %d, want 0 and 2", closed, open)
 	}
 }
 
 func TestSingleFileLeavesNoDescriptorOpen(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // The collector would close a forgotten file.
 	path, values := sample(t, NetCDF4, directAndLibrary...)
 	expectNone := func(when string) {
@@ -118,8 +121,10 @@ func TestLackOfDescriptorsIsNotBlamedOnTheFile(t *testing.T) {
 		next, err := syscall.Dup(0)
 		check(t, err)
 		check(t, syscall.Close(next))
-		// This leaves one descriptor for the pool, and none for libnetcdf.
-		restore := lowerLimit(t, syscall.RLIMIT_NOFILE, uint64(next)+1)
+		if kind != NetCDF4 {
+			next++ // This leaves one descriptor for the pool, and none for libnetcdf.
+		}
+		restore := lowerLimit(t, syscall.RLIMIT_NOFILE, uint64(next))
 		_, err = Open(path)
 		restore()
 		if !errors.Is(err, syscall.EMFILE) || errors.Is(err, store.ErrCorrupt) {
@@ -143,6 +148,7 @@ func TestFileThatAWriterHasLockedSaysSo(t *testing.T) {
 }
 
 func TestFileThatChangesIsNotReadByItsOldHeader(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	for name, change := range map[string]func(path string){
 		"replaced": func(path string) {
 			check(t, os.WriteFile(path+".new", contents(t, path), 0o600))

@@ -1,10 +1,14 @@
 package netcdf
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // ramp returns the 4 x 6 values that testdata/make.py writes. The values beyond the given numbers of rows and
@@ -32,30 +36,36 @@ func TestStorageOfOtherWritersIsRead(t *testing.T) {
 		{"earliest", "packed", filtered, full},
 		{"earliest", "skipped", filtered, full},
 		{"earliest", "scaled", viaLibrary, full},
-		{"earliest", "compact", viaLibrary, full},
+		{"earliest", "compact", flat, full},
 		{"earliest", "own_fill", filtered, ramp(2, 6, -5)},
 		{"earliest", "zero_fill", filtered, ramp(2, 6, 0)},
-		{"latest", "packed", viaLibrary, full},
+		{"latest", "packed", filtered, full},
 		{"latest", "contiguous", flat, full},
-		{"userblock", "packed", viaLibrary, full},
-		{"userblock", "contiguous", viaLibrary, full},
+		{"userblock", "packed", filtered, full},
+		{"userblock", "contiguous", flat, full},
 		{"nofill", "deflated", filtered, ramp(2, 6, floatFill)},
-		{"nofill", "checksum", viaLibrary, ramp(2, 6, floatFill)},
-		{"nofill", "untouched", viaLibrary, ramp(0, 0, floatFill)},
+		{"nofill", "checksum", filtered, ramp(2, 6, floatFill)},
+		{"nofill", "untouched", rawChunks, ramp(0, 0, floatFill)},
 		{"nofill", "lagging", rawChunks, ramp(4, 3, floatFill)},
-		{"shifted", "lagging", viaLibrary, ramp(4, 3, floatFill)},
+		{"shifted", "lagging", rawChunks, ramp(4, 3, floatFill)},
 		{"unusual", "biased", viaLibrary, full},
 		{"unusual", "half", viaLibrary, full},
 		{"unusual", "external", viaLibrary, full},
-		{"unusual", "linked", viaLibrary, full},
+		{"unusual", "linked", flat, full},
 		{"unusual", "virtual", viaLibrary, full},
 		{"unusual", "early", rawChunks, ramp(2, 6, -5)},
 		{"unusual", "shrunk", filtered, full},
+		{"hdf5_2_latest", "packed", filtered, full},
+		{"longname", strings.Repeat("v", 700), flat, full},
+		{"links", "relative", flat, full},
+		{"links", "elsewhere", viaLibrary, full},
+		{"small_addresses", "packed", filtered, full},
+		{"shared_messages", "second", filtered, full},
 		{"hdf5_2", "contiguous", flat, full},
 		{"hdf5_2", "packed", filtered, full},
 		{"hdf5_2", "records", rawChunks, full},
 	} {
-		t.Run(c.file+"/"+c.name, func(t *testing.T) {
+		t.Run(fmt.Sprintf("%s/%.20s", c.file, c.name), func(t *testing.T) {
 			a := arraysOf(t, filepath.Join("testdata", c.file+".nc"))[c.name]
 			expectValues(t, a, c.want, 20)
 			expectStorage(t, a, c.storage)
@@ -86,23 +96,33 @@ func TestStringAttributesReadAsText(t *testing.T) {
 	check(t, dataset.Close())
 }
 
-func TestMissingFilterIsAnErrorWithItsRemedy(t *testing.T) {
-	err := readWhole(arraysOf(t, "testdata/unusual.nc")["unknown_filter"])
-	expectError(t, err, "unusual.nc", "unknown_filter", "HDF5_PLUGIN_PATH")
-}
-
-func TestNewestFormatIsReadOrBlamedOnTheLibrary(t *testing.T) {
-	arrays, err := tryArrays("testdata/hdf5_2_latest.nc", newPool(t))
-	if strings.Contains(Libraries(), "HDF5 1.") {
-		expectError(t, err, "hdf5_2_latest.nc", "newer than HDF5 1.")
-		return
+// The files hold every kind of index of chunks. Each variable counts up from 0, with the fill value -1 in a gap.
+func TestEveryIndexOfChunksIsRead(t *testing.T) {
+	for _, file := range []string{"indexes", "indexes_hdf5_2"} {
+		arrays := arraysOf(t, filepath.Join("testdata", file+".nc"))
+		if len(arrays) < 10 {
+			t.Errorf("%s has only %d variables", file, len(arrays))
+		}
+		for name, a := range arrays {
+			want := make([]float64, store.Product(a.Shape...))
+			for n := range want {
+				want[n] = float64(n % 100)
+				if strings.HasPrefix(name, "sparse") && n >= 6 && n < len(want)-6 {
+					want[n] = -1
+				}
+			}
+			expectValues(t, a, want, 2)
+			if storageOf(a) == viaLibrary {
+				t.Errorf("%s: %s is left to HDF5", file, name)
+			}
+		}
 	}
-	check(t, err)
-	expectValues(t, arrays["packed"], ramp(4, 6, 0), 5)
 }
 
-// HDF5 allows longer names than libnetcdf does.
-func TestOverlongNameIsAnError(t *testing.T) {
-	_, err := tryArrays("testdata/longname.nc", newPool(t))
-	expectError(t, err, "longname.nc", "NC_MAX_NAME")
+func TestLinkToNothingIsAnErrorThatNamesIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "links.nc")
+	check(t, os.WriteFile(path, contents(t, "testdata/links.nc"), 0o600))
+	t.Chdir(filepath.Dir(path))
+	_, err := Open(path)
+	expectError(t, err, path, "elsewhere", "earliest.nc")
 }

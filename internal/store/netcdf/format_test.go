@@ -58,10 +58,14 @@ func TestEveryStoragePassesTheSuiteOfFormats(t *testing.T) {
 		"deflated":              {Make: inChunks(VarSpec{Deflate: 1}).make, Decodes: true},
 		"shuffled":              {Make: inChunks(VarSpec{Shuffle: true, BigEndian: true}).make, Decodes: true},
 		"deflated and shuffled": {Make: inChunks(VarSpec{Deflate: 1, Shuffle: true}).make, Decodes: true},
-		"through libnetcdf":     {Make: inChunks(VarSpec{Checksum: true}).make, Decodes: true},
+		"with checksums":        {Make: inChunks(VarSpec{Checksum: true}).make, Decodes: true},
 	} {
 		t.Run(name, func(t *testing.T) { storetest.Run(t, subject) })
 	}
+	t.Run("through HDF5", func(t *testing.T) {
+		leaveChecksumsToLibrary(t)
+		storetest.Run(t, storetest.Subject{Make: inChunks(VarSpec{Checksum: true}).make, Decodes: true})
+	})
 }
 
 func TestFormatKnowsItsNames(t *testing.T) {

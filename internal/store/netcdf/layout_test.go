@@ -55,9 +55,14 @@ func TestNetCDF4GivesWhatWasWrittenByTheExpectedPath(t *testing.T) {
 		"both":       {VarSpec{Dims: records, Chunk: ragged, Deflate: 1, Shuffle: true}, filtered},
 		"oversize":   {VarSpec{Dims: recordDims(3, 7), Chunk: []int{8, 7}, Deflate: 1, Shuffle: true}, filtered},
 		"rank 6":     {VarSpec{Dims: dims(2, 3, 2, 3, 2, 3), Chunk: []int{1, 2, 2, 2, 1, 2}, Deflate: 1}, filtered},
-		"checksum":   {VarSpec{Dims: fixed, Chunk: ragged, Deflate: 1, Shuffle: true, Checksum: true}, viaLibrary},
+		"checksum":   {VarSpec{Dims: fixed, Chunk: ragged, Deflate: 1, Shuffle: true, Checksum: true}, filtered},
+		"only sum":   {VarSpec{Dims: fixed, Chunk: ragged, Checksum: true}, filtered},
+		"library":    {VarSpec{Dims: fixed, Chunk: ragged, Deflate: 1, Shuffle: true, Checksum: true}, viaLibrary},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if c.want == viaLibrary {
+				leaveChecksumsToLibrary(t)
+			}
 			var vars []VarSpec
 			for _, valueType := range allTypes {
 				for _, bigEndian := range []bool{false, true} {
@@ -85,6 +90,7 @@ func TestBoxesOfALargeArrayAreReadInPieces(t *testing.T) {
 
 // In the variable v, record 1 is a hole. That variable also ends within a chunk, short of its dimension.
 func TestWhatWasNeverWrittenIsFill(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	oneRecord, twoRecords := []int{1, 3}, []int{2, 3}
 	for _, c := range []struct {
 		spec     VarSpec
@@ -131,6 +137,7 @@ func TestWhatWasNeverWrittenIsFill(t *testing.T) {
 }
 
 func TestVariableNamedLikeADimensionIsNotTakenForIt(t *testing.T) {
+	leaveChecksumsToLibrary(t)
 	other := VarSpec{Name: "other", Type: store.Float32, Dims: dims(3, 5)} // Its dimensions are a3 and b5.
 	for want, v := range map[storage]VarSpec{flat: {}, filtered: {Deflate: 1}, viaLibrary: {Checksum: true}} {
 		v.Name = "b5"
@@ -140,7 +147,6 @@ func TestVariableNamedLikeADimensionIsNotTakenForIt(t *testing.T) {
 	}
 }
 
-// libnetcdf opens a variable again if a chunk is larger than its usual cache.
 func TestLargeChunkOfAVariableNamedLikeADimensionIsRead(t *testing.T) {
 	path, values := sample(t, NetCDF4,
 		VarSpec{Name: "other", Type: store.Float32, Dims: dims(5)},

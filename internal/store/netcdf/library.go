@@ -7,9 +7,11 @@ package netcdf
 
 // set_up turns off two habits of HDF5. Its exit handler would crash on a file that it could not write, if a program
 // leaves through C's exit. And it would print its errors, which libnetcdf returns anyway.
+// It also starts libnetcdf, whose later versions tell HDF5 where their plugins are.
 static void set_up(void) {
 	H5dont_atexit();
 	H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+	nc_initialize();
 }
 */
 import "C"
@@ -67,9 +69,8 @@ func cBool(b bool) C.int {
 	return 0
 }
 
-// nameBuffer receives a name, and only the library's thread uses it. libnetcdf promises at most NC_MAX_NAME bytes.
-// But it cuts a longer HDF5 name short without ending it, and then copies whatever follows, up to the next zero.
-var nameBuffer [1 << 20]C.char
+// nameBuffer receives a name, and only the library's thread uses it.
+var nameBuffer [C.NC_MAX_NAME + 1]C.char
 
 // cSizes converts sizes for libnetcdf. The result is never nil, even for a scalar.
 func cSizes(sizes []int) *C.size_t {

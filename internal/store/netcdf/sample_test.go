@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/store"
@@ -104,11 +105,19 @@ func readWhole(a *store.Array) error {
 type storage string
 
 const (
-	flat       storage = "flat"              // one run of bytes, or one for each record
-	rawChunks  storage = "raw chunks"        // chunks with no filter
-	filtered   storage = "filtered chunks"   // chunks that are shuffled, deflated or both
-	viaLibrary storage = "through libnetcdf" // chunks that libnetcdf decodes
+	flat       storage = "flat"            // one run of bytes, or one for each record
+	rawChunks  storage = "raw chunks"      // chunks with no filter
+	filtered   storage = "filtered chunks" // chunks that are decoded without HDF5
+	viaLibrary storage = "through HDF5"    // chunks that the HDF5 library decodes
 )
+
+// leaveChecksumsToLibrary makes the test's variables that have checksums go through HDF5. Create can write no
+// storage that always does.
+func leaveChecksumsToLibrary(t *testing.T) {
+	usual := ownFilters
+	ownFilters = slices.DeleteFunc(slices.Clone(usual), func(id int) bool { return id == filterChecksum })
+	t.Cleanup(func() { ownFilters = usual })
+}
 
 func storageOf(a *store.Array) storage {
 	switch a.Layout().Decoder.(type) {

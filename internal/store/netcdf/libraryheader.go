@@ -5,53 +5,30 @@ import "C"
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
-// A driver is the root group of a NetCDF file that is open for reading. It is the [store.Driver] of its dataset.
-// The index of a variable is also its id in libnetcdf.
-type driver struct {
-	path     string // as the user gave it
-	file     *store.File
-	pool     *store.Pool
-	ownsPool bool
-
+// A libraryDriver is the [store.Driver] of a classic file, whose names and attributes libnetcdf reads. The index of a
+// variable is also its id in libnetcdf.
+type libraryDriver struct {
+	source
 	id      C.int
-	classic *classicHeader // nil for NetCDF-4
-	hdf5    hdf5File
+	classic *classicHeader
 }
 
-// open reads the header of a file, and checks that the file is as long as its header says.
-func open(path string, pool *store.Pool, ownsPool bool) (*store.Dataset, error) {
-	d := &driver{path: path, pool: pool, ownsPool: ownsPool}
-	dataset, err := d.open()
-	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return dataset, nil
-}
-
-func (d *driver) open() (dataset *store.Dataset, err error) {
-	d.file, err = store.NewFile(d.path, d.pool)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.file.Use(d.readClassicHeader); err != nil {
-		return nil, err
-	}
+// openWithLibrary reads a file's header with libnetcdf. Tests pass no classic header, to see how the library reads a
+// NetCDF-4 file.
+func openWithLibrary(s source, classic *classicHeader) (dataset *store.Dataset, err error) {
+	d := &libraryDriver{source: s, classic: classic}
 	err = callOn(d.path, func() (err error) {
-		d.id, err = openToRead(d.file.Path())
-		if err != nil {
-			return err
+		code, errno := C.nc_open(cText(d.file.Path()), C.NC_NOWRITE, &d.id)
+		if err := statusOfIO(code, errno); err != nil {
+			return explainFailedOpen(code, err)
 		}
 		dataset, err = d.readHeader()
 		if err != nil {
@@ -63,20 +40,21 @@ func (d *driver) open() (dataset *store.Dataset, err error) {
 	return dataset, err
 }
 
-// readClassicHeader sets d.classic if the file has one of the classic formats.
-func (d *driver) readClassicHeader(f *os.File) (err error) {
-	var signature [len(classicSignature)]byte
-	if _, err := f.ReadAt(signature[:], 0); err != nil {
-		return store.Corruptf("it is all but empty")
+// explainFailedOpen turns an error of nc_open into one that gives the likely cause and the remedy.
+func explainFailedOpen(code C.int, err error) error {
+	switch {
+	case lacksResource(err):
+		return err
+	case code == C.NC_ENOTBUILT:
+		return errors.New("this libnetcdf was built without its format; " +
+			"convert it with nccopy -k nc4 where it was written")
+	default:
+		return store.Corruptf("%v", err)
 	}
-	if string(signature[:]) == classicSignature {
-		d.classic, err = readClassicHeader(f, d.file.Size())
-	}
-	return err
 }
 
 // readHeader asks libnetcdf for the variables and the global attributes. It runs on the library's thread.
-func (d *driver) readHeader() (*store.Dataset, error) {
+func (d *libraryDriver) readHeader() (*store.Dataset, error) {
 	vars, err := d.readVars()
 	if err != nil {
 		return nil, err
@@ -88,7 +66,7 @@ func (d *driver) readHeader() (*store.Dataset, error) {
 	return store.NewDataset(d.path, d.file, attrs, vars, d), nil
 }
 
-func (d *driver) readVars() ([]*store.Var, error) {
+func (d *libraryDriver) readVars() ([]*store.Var, error) {
 	var count C.int
 	if err := status(C.nc_inq_nvars(d.id, &count)); err != nil {
 		return nil, err
@@ -158,7 +136,7 @@ func (t *dimTable) lookUp(id C.int) (store.Dim, error) {
 }
 
 // Attrs implements [store.Driver].
-func (d *driver) Attrs(v *store.Var) (attrs store.Attrs, err error) {
+func (d *libraryDriver) Attrs(v *store.Var) (attrs store.Attrs, err error) {
 	err = callOn(d.path, func() (err error) {
 		attrs, err = readAttrs(d.id, C.int(v.Index()))
 		return err
@@ -166,9 +144,19 @@ func (d *driver) Attrs(v *store.Var) (attrs store.Attrs, err error) {
 	return attrs, err
 }
 
+// Layout implements [store.Driver]. A variable of a classic file is always flat and big-endian.
+func (d *libraryDriver) Layout(v *store.Var) (store.Layout, error) {
+	place := d.classic.vars[v.Index()]
+	layout := store.Layout{Address: place.begin, Swapped: !cpu.IsBigEndian}
+	if place.record {
+		layout.RecordBytes = d.classic.recordBytes
+	}
+	return layout, nil
+}
+
 // CanReadWhole implements [store.WholeReader]. libnetcdf misplaces the numbers of a variable that lags behind an
 // inner unlimited dimension.
-func (d *driver) CanReadWhole(v *store.Var) bool {
+func (d *libraryDriver) CanReadWhole(v *store.Var) bool {
 	if !v.Type.Numeric() || len(v.Dims) < 2 {
 		return true
 	}
@@ -176,7 +164,7 @@ func (d *driver) CanReadWhole(v *store.Var) bool {
 }
 
 // ReadWhole implements [store.WholeReader].
-func (d *driver) ReadWhole(v *store.Var, dst []byte) error {
+func (d *libraryDriver) ReadWhole(v *store.Var, dst []byte) error {
 	if v.Type.Numeric() {
 		attrs, err := v.Attrs()
 		if err != nil {
@@ -191,12 +179,7 @@ func (d *driver) ReadWhole(v *store.Var, dst []byte) error {
 }
 
 // Close implements [store.Driver].
-func (d *driver) Close() error {
-	if d.ownsPool {
-		defer d.pool.Close()
-	}
-	return callOn(d.path, func() error {
-		d.hdf5.close()
-		return closeOnce(&d.id)
-	})
+func (d *libraryDriver) Close() error {
+	defer d.release()
+	return callOn(d.path, func() error { return closeOnce(&d.id) })
 }
