@@ -57,6 +57,7 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 	}
 	o.Series.FindTransports = terms.findTransports
 	numberSteps(o)
+	noteTimeDoubts(o)
 	warnOfSkippedTime(o)
 	return o.Series, nil
 }

@@ -65,11 +65,14 @@ func (r Record) sampling() ocean.Sampling {
 // A recordIndex finds the record of one variable that belongs with a record of another.
 type recordIndex struct {
 	byMiddle, byEnd map[calendar.Time][]Record
+	all             []Record
+	coarseness      calendar.Time // the greatest among the records
 }
 
 func newRecordIndex(records []Record) recordIndex {
-	index := recordIndex{map[calendar.Time][]Record{}, map[calendar.Time][]Record{}}
+	index := recordIndex{byMiddle: map[calendar.Time][]Record{}, byEnd: map[calendar.Time][]Record{}, all: records}
 	for _, r := range records {
+		index.coarseness = max(index.coarseness, r.coarseness())
 		index.byMiddle[r.Period.Middle()] = append(index.byMiddle[r.Period.Middle()], r)
 		index.byEnd[r.Period.End] = append(index.byEnd[r.Period.End], r)
 	}
@@ -81,8 +84,21 @@ func newRecordIndex(records []Record) recordIndex {
 func (index recordIndex) match(tracer Record, sampling ocean.Sampling) (Record, bool) {
 	candidates := index.byMiddle[tracer.Period.Middle()]
 	atEnd := index.byEnd[tracer.Period.End]
-	if sampling == ocean.WeightedMean && tracer.Period.IsInstant() && atEnd != nil {
+	mayBeAtEnd := tracer.Period.IsInstant() &&
+		(sampling == ocean.WeightedMean || sampling == ocean.Mean && tracer.Var.Operation == field.Instant)
+	if mayBeAtEnd && atEnd != nil {
 		candidates = atEnd
+	}
+	if slack := (index.coarseness + tracer.coarseness()) / 2; candidates == nil && slack > 0 {
+		for _, r := range index.all {
+			apart := r.Period.Middle() - tracer.Period.Middle()
+			if mayBeAtEnd {
+				apart = r.Period.End - tracer.Period.End
+			}
+			if max(apart, -apart) <= slack+1 {
+				candidates = append(candidates, r)
+			}
+		}
 	}
 	if len(candidates) == 0 {
 		return Record{}, false
@@ -91,17 +107,22 @@ func (index recordIndex) match(tracer Record, sampling ocean.Sampling) (Record, 
 	return candidates[max(own, 0)], true
 }
 
-// widened returns a period as it is, unless it is an instant. That becomes a period of
-// some length, which ends at the instant or else is centred on it.
-func widened(p field.Period, seconds float64, stampedAtEnd bool) field.Period {
-	length := calendar.Seconds(seconds)
+// widened returns the period of one of a variable's records as it is, unless it is an instant that is in
+// no doubt. That becomes a period of the variable's cadence, which a snapshot ends and a mean is centred on.
+func widened(p field.Period, v *field.Variable) field.Period {
 	switch {
-	case !p.IsInstant():
-	case stampedAtEnd:
-		p.Start -= length
-	default:
-		p.Start -= length / 2
-		p.End = p.Start + length
+	case !p.IsInstant() || !v.Time.Sound() || v.Time.Doubts != nil:
+		return p
+	case v.Operation == field.Instant:
+		return v.Cadence.Ending(v.Time.Calendar, p.End)
 	}
-	return p
+	return v.Cadence.Around(v.Time.Calendar, p.End)
+}
+
+// coarseness returns the step to which the record's time was rounded, or 0 if it is exact.
+func (r Record) coarseness() calendar.Time {
+	if r.Var.Time == nil {
+		return 0
+	}
+	return r.Var.Time.Coarseness
 }

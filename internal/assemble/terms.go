@@ -183,7 +183,7 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 
 	// A snapshot of every step is the mean over that step.
 	isSnapshot := first.Operation == field.Instant
-	isEveryStep := first.RecordSeconds > 0 && first.RecordSeconds == t.In.Setup.TimeStep.Value
+	isEveryStep := first.Cadence.Seconds > 0 && first.Cadence.Seconds == t.In.Setup.TimeStep.Value
 	if isSnapshot && !isEveryStep {
 		gap.Why = first.Name + " is a snapshot, not a time mean"
 		return nil, gap, nil
@@ -191,7 +191,7 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 	for n := range term.Records {
 		period := &term.Records[n].Period
 		if isSnapshot || t.Series.Sampling.IsMean() {
-			*period = widened(*period, first.RecordSeconds, isSnapshot)
+			*period = widened(*period, first)
 		}
 		if period.IsInstant() {
 			gap.Why = first.Name + " has no time bounds to say what it is a mean over"

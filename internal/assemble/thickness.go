@@ -22,7 +22,7 @@ func (t thicknessFinder) find() error {
 	if series := t.Series; series.Sampling.IsMean() { // A mean with no bounds gets the period that its labels imply.
 		tracer := t.TracerRecords[0].Var
 		for _, state := range series.States {
-			state.Period = widened(state.Period, tracer.RecordSeconds, tracer.Operation == field.Instant)
+			state.Period = widened(state.Period, tracer)
 		}
 	}
 	if err := t.chooseFreeSurface(); err != nil {

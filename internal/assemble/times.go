@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
@@ -25,10 +26,59 @@ func numberSteps(o *Output) {
 	}
 }
 
+// noteTimeDoubts warns of what was assumed to date a series, and of what is wrong with the times of
+// its states and terms. Those doubts are gaps too, since a flux counts for the length of its record.
+func noteTimeDoubts(o *Output) {
+	series := o.Series
+	var fields []field.Field
+	for _, state := range series.States {
+		fields = append(fields, state.Fields()...)
+	}
+	for _, term := range series.Terms {
+		for _, record := range term.Records {
+			fields = append(fields, record.Field)
+		}
+	}
+	var doubts []field.Doubt
+	if tracer := o.TracerRecords[0].Var; tracer.Time.Sound() && tracer.Time.EitherKind && o.In.Settings.Sampling == "" {
+		doubts = append(doubts, field.Doubt{
+			Why:    "nothing says whether " + tracer.Name + " is a snapshot or a mean, and its file has times for both",
+			Remedy: `give it the attribute cell_methods, as "time: point" or "time: mean"`,
+		})
+	}
+	seen := map[*field.TimeAxis]bool{}
+	for _, f := range fields {
+		if !f.Present() || f.Var.Time == nil || seen[f.Var.Time] {
+			continue
+		}
+		seen[f.Var.Time] = true
+		for _, assumption := range f.Var.Time.Assumptions {
+			o.In.Warn("%s: %s", series.Name, assumption)
+		}
+		for _, doubt := range f.Var.Time.Doubts {
+			if !slices.Contains(doubts, doubt) {
+				doubts = append(doubts, doubt)
+			}
+		}
+	}
+	for _, doubt := range doubts[:min(len(doubts), mostDoubts)] {
+		if series.Terms == nil { // Otherwise the gap is reported with the residuals.
+			o.In.Warn("%s: %s; %s", series.Name, doubt.Why, doubt.Remedy)
+			continue
+		}
+		for _, q := range series.Quantities {
+			series.Gaps.Add(q, ocean.Gap{Term: "time-axis", Certain: true, Why: doubt.Why, Remedy: doubt.Remedy})
+		}
+	}
+}
+
+// mostDoubts limits what is said of a series, each of whose files may have a doubt of its own.
+const mostDoubts = 3
+
 // warnOfSkippedTime warns of time that the records skip, or cover twice.
 func warnOfSkippedTime(o *Output) {
 	series := o.Series
-	usual, known := usualSpacing(series.States, o.TracerRecords[0].Var.RecordSeconds)
+	usual, known := usualSpacing(series.States, o.TracerRecords[0].Var.Cadence.Seconds)
 	if !known {
 		return
 	}
@@ -40,13 +90,14 @@ func warnOfSkippedTime(o *Output) {
 		}
 		end, start := before.Period.End, after.Period.Start
 		span := fmt.Sprintf("from %s to %s", series.Date(min(end, start)), series.Date(max(end, start)))
-		allowed := 1.0 // [s]
+		slack := 1 + max(o.TracerRecords[n-1].coarseness(), o.TracerRecords[n].coarseness()).Seconds() // [s]
+		allowed := slack
 		if before.Period.IsInstant() {
-			allowed = 1.5 * usual
+			allowed = max(slack, 1.5*usual)
 		}
 		if apart := (start - end).Seconds(); apart > allowed {
 			gaps = append(gaps, span)
-		} else if apart < -1 {
+		} else if apart < -slack {
 			overlaps = append(overlaps, fmt.Sprintf("%s (%s and %s)", span, before.Path(), after.Path()))
 		}
 	}

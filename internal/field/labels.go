@@ -20,11 +20,17 @@ type Labels struct {
 
 	Writer               string  // the program that wrote the variable
 	StepSeconds          float64 // the time between the values that went into a record, or 0
-	RecordSeconds        float64 // the time between records, or 0
+	Cadence              Cadence // the time between the records that the model wrote
 	SampledOncePerRecord bool    // whether those two times are the same
 	AlwaysGregorian      bool    // whether its "gregorian" calendar holds before 1582 too
-	InstantHasBounds     bool    // whether the time bounds of a snapshot are to be kept
-	MaskingHint          string  // names an option of the writer that blanks wet cells
+	// SharesRecords says that the writer puts means, and snapshots of the ends of their periods,
+	// in the same records. A time coordinate may then be that of either kind.
+	SharesRecords bool
+	MaskingHint   string // names an option of the writer that blanks wet cells
+
+	// beforeLastMean is what the operation was before a last "mean" over the time dimension. NCO adds
+	// those words when it only joins files, too. It is Unlabelled if the methods do not end so.
+	beforeLastMean Operation
 }
 
 // An Operation is what was done over time to make a record.
@@ -58,8 +64,9 @@ func (o Operation) Then(method string) Operation {
 type Dialect struct {
 	// Label adds to a variable's labels. CF's cell_methods are applied after it.
 	Label func(attrs store.Attrs, labels *Labels)
-	// TimeNames returns the names that a variable's time coordinate may have, best first.
-	TimeNames func(attrs store.Attrs, hasTimeDimension bool) []string
+	// SnapshotTime and MeanTime name the time coordinates of the two kinds of record, in a file that
+	// has one for each. They may be "".
+	SnapshotTime, MeanTime string
 	// NominalAxes reports whether a variable lies on a curved grid, although its
 	// horizontal axes, of which x is one, are labelled in degrees.
 	NominalAxes func(attrs store.Attrs, x store.Dim) bool
@@ -90,6 +97,10 @@ func readLabels(attrs store.Attrs, timeName string, dialects []Dialect) Labels {
 		names := strings.Fields(strings.ReplaceAll(match[1], ":", " "))
 		method, where, over := match[2], match[3], match[4]
 		if slices.ContainsFunc(names, isTime) {
+			labels.beforeLastMean = Unlabelled
+			if method == "mean" && len(names) == 1 {
+				labels.beforeLastMean = labels.Operation
+			}
 			labels.Operation = labels.Operation.Then(method)
 		}
 		if strings.Contains(where, "ice") && over == "" {
@@ -97,6 +108,15 @@ func readLabels(attrs store.Attrs, timeName string, dialects []Dialect) Labels {
 		}
 	}
 	return labels
+}
+
+// namesInMethods returns the dimensions and scalar coordinates that cell_methods speaks of.
+func namesInMethods(attrs store.Attrs) (names []string) {
+	methods := remark.ReplaceAllString(attrs.Text("cell_methods"), " ")
+	for _, match := range cellMethod.FindAllStringSubmatch(methods, -1) {
+		names = append(names, strings.Fields(strings.ReplaceAll(match[1], ":", " "))...)
+	}
+	return names
 }
 
 // Measure returns the variable that cell_measures names for a kind, which is "area"

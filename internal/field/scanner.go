@@ -3,7 +3,6 @@ package field
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/store"
@@ -109,30 +108,10 @@ func (s *Scanner) Variable(stored *store.Var, hasLevels bool) (*Variable, error)
 	}
 	v.Labels = readLabels(attrs, timeName, s.dialects)
 	v.Time = s.timeAxis(stored, a, attrs, v.Labels)
+	if v.Time.Sound() {
+		v.Operation = v.Time.operation
+	}
 	return v, nil
-}
-
-// timeAxis returns nil for a variable that has no time coordinate.
-func (s *Scanner) timeAxis(v *store.Var, a axes, attrs store.Attrs, labels Labels) *TimeAxis {
-	preferred := strings.Fields(attrs.Text("coordinates"))
-	for _, dialect := range s.dialects {
-		if dialect.TimeNames != nil {
-			preferred = append(preferred, dialect.TimeNames(attrs, a.has(T))...)
-		}
-	}
-	time := findTimeVariable(s.dataset, v, a, preferred)
-	if time == nil {
-		return nil
-	}
-	source := timeSource{
-		Var:             time,
-		alwaysGregorian: labels.AlwaysGregorian,
-		ignoreBounds:    labels.Operation == Instant && !labels.InstantHasBounds,
-	}
-	if s.timeAxes[source] == nil {
-		s.timeAxes[source] = readTimeAxis(s.dataset, source, s.calendarName)
-	}
-	return s.timeAxes[source]
 }
 
 // IsList reports whether a variable is a scalar, or a few numbers along one dimension.

@@ -2,7 +2,6 @@ package field
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,161 +18,120 @@ type TimeAxis struct {
 	Calendar calendar.Calendar
 	Periods  []Period // the bounds of each record, or else its instant
 	NoOrigin bool     // whether its units name no date
+	// Coarseness is the step to which the times were rounded, or 0 if they are exact.
+	Coarseness calendar.Time
+	// Doubts are the reasons why no budget can be closed on these times.
+	Doubts []Doubt
+	// Assumptions say what was assumed to date the records. They do not bear on a budget.
+	Assumptions []string
+	// EitherKind says that the file has times for snapshots and for means, and nothing tells which are the variable's.
+	EitherKind bool
 	// Err says why the axis could not be decoded. Only a series that needs it fails.
 	Err error
+
+	operation Operation // of the variable, as its labels and its times together show it
 }
+
+// A Doubt is something about a time axis that could make a run seem to leak.
+type Doubt struct{ Why, Remedy string }
 
 // Sound reports whether there is an axis, and it could be decoded.
 func (a *TimeAxis) Sound() bool { return a != nil && a.Err == nil }
 
-// findTimeVariable chooses the time coordinate of a variable, or returns nil. A file
-// may have several, so the one that the variable names comes first, and then those
-// that a dialect prefers.
-func findTimeVariable(dataset *store.Dataset, v *store.Var, a axes, preferred []string) *store.Var {
-	candidates := preferred
+// timeLabels are those of a variable's labels that bear on its times.
+type timeLabels struct {
+	operation, beforeLastMean Operation
+	cadence                   Cadence
+
+	alwaysGregorian, sharesRecords, sampledOncePerRecord bool
+}
+
+// A timeSource is all that decides a variable's times. Variables with equal sources share a time axis.
+type timeSource struct {
+	timeLabels
+	// snapshots and means are the coordinates that a dialect has for the two kinds of record. They may be nil.
+	snapshots, means *store.Var
+	dimension        *store.Var // the coordinate of the time dimension, or nil
+	named            *store.Var // the first that the variable names, or nil
+	other            *store.Var // any further one, or nil
+	namesBoth        bool       // whether the variable names both snapshots and means
+}
+
+// timeAxis returns nil for a variable that has no time coordinate.
+func (s *Scanner) timeAxis(v *store.Var, a axes, attrs store.Attrs, labels Labels) *TimeAxis {
+	source := s.findTimeSource(v, a, attrs, labels)
+	if source.coordinateFor(labels.Operation) == nil {
+		return nil
+	}
+	if s.timeAxes[source] == nil {
+		reader := timeReader{Scanner: s, timeSource: source, axis: &TimeAxis{}}
+		if err := reader.read(); err != nil {
+			reader.axis.Err = fmt.Errorf("%s: %w", s.dataset.Path, err)
+		}
+		s.timeAxes[source] = reader.axis
+	}
+	return s.timeAxes[source]
+}
+
+func (s *Scanner) findTimeSource(v *store.Var, a axes, attrs store.Attrs, labels Labels) timeSource {
 	var timeDims []store.Dim // A variable with no time dimension may have a scalar time.
 	if a.has(T) {
 		timeDims = v.Dims[a.dim[T]:][:1]
-		candidates = append(candidates, timeDims[0].Name)
-		for _, other := range dataset.Vars {
-			candidates = append(candidates, other.Name)
+	}
+	firstTime := func(names ...string) *store.Var {
+		for _, name := range names {
+			time := s.dataset.Var(name)
+			if time == nil || !time.Type.Numeric() || !slices.Equal(time.Dims, timeDims) {
+				continue
+			}
+			if attrs, _ := time.Attrs(); calendar.HasOrigin(attrs.Text("units")) {
+				return time
+			}
+		}
+		return nil
+	}
+
+	names := strings.Fields(attrs.Text("coordinates"))
+	source := timeSource{named: firstTime(names...), timeLabels: timeLabels{
+		operation: labels.Operation, beforeLastMean: labels.beforeLastMean, cadence: labels.Cadence,
+		alwaysGregorian: labels.AlwaysGregorian, sharesRecords: labels.SharesRecords,
+		sampledOncePerRecord: labels.SampledOncePerRecord,
+	}}
+	for _, dialect := range s.dialects {
+		if a.has(T) || source.named != nil || labels.SharesRecords && labels.Operation != Unlabelled {
+			source.snapshots = cmp.Or(source.snapshots, firstTime(dialect.SnapshotTime))
+			source.means = cmp.Or(source.means, firstTime(dialect.MeanTime))
+		}
+		source.namesBoth = source.namesBoth ||
+			slices.Contains(names, dialect.SnapshotTime) && slices.Contains(names, dialect.MeanTime)
+	}
+	if !a.has(T) { // ncwa leaves a scalar time that only cell_methods names.
+		source.dimension = firstTime(namesInMethods(attrs)...)
+		return source
+	}
+	source.dimension = firstTime(timeDims[0].Name)
+	for _, other := range s.dataset.Vars {
+		if source.dimension == nil && source.other == nil && other != source.snapshots && other != source.means {
+			source.other = firstTime(other.Name)
 		}
 	}
-	for _, name := range candidates {
-		time := dataset.Var(name)
-		if time == nil || !time.Type.Numeric() || !slices.Equal(time.Dims, timeDims) {
-			continue
-		}
-		if attrs, _ := time.Attrs(); calendar.HasOrigin(attrs.Text("units")) {
-			return time
-		}
+	if time, attrs := coordinateOf(s.dataset, timeDims[0]); source.coordinateFor(labels.Operation) == nil &&
+		attrs.Text("units") != "" {
+		source.other = time
 	}
-	if a.has(T) {
-		if time, attrs := coordinateOf(dataset, timeDims[0]); attrs.Text("units") != "" {
-			return time
-		}
-	}
-	return nil
+	return source
 }
 
-// A timeSource is a time variable, and what a field's labels say about how to read it.
-type timeSource struct {
-	*store.Var
-	alwaysGregorian bool // whether "gregorian" holds before 1582 too
-	ignoreBounds    bool // whether the field holds at the times themselves
-}
-
-// readTimeAxis decodes a time variable. A calendar name that is not "" overrules its own.
-func readTimeAxis(dataset *store.Dataset, source timeSource, calendarName string) *TimeAxis {
-	axis := &TimeAxis{}
-	if err := axis.decode(dataset, source, calendarName); err != nil {
-		axis.Err = fmt.Errorf("%s: variable %s: %w", dataset.Path, source.Name, err)
+// coordinateFor chooses the time coordinate for a kind of record, or returns nil. Tools let a variable
+// name both of a dialect's coordinates, so its labels choose between those. Any other that it names comes first.
+func (s timeSource) coordinateFor(operation Operation) *store.Var {
+	own, opposite := s.means, s.snapshots
+	if operation == Instant {
+		own, opposite = s.snapshots, s.means
 	}
-	return axis
-}
-
-func (a *TimeAxis) decode(dataset *store.Dataset, source timeSource, calendarName string) error {
-	attrs, err := source.Attrs()
-	if err != nil {
-		return err
+	named := s.named
+	if named == opposite && (operation != Unlabelled || s.namesBoth) {
+		named = nil
 	}
-	a.Calendar, err = chooseCalendar(attrs, calendarName, source.alwaysGregorian)
-	if err != nil {
-		return err
-	}
-	units, err := calendar.ParseUnits(attrs.Text("units"), a.Calendar)
-	if err != nil {
-		return err
-	}
-	a.NoOrigin = !units.HasOrigin()
-
-	times, err := Values(source.Var)
-	if err != nil {
-		return err
-	}
-	if endsUnwritten(times, units.Count(365*calendar.Day)) {
-		return fmt.Errorf("record %d: the time is 0, after %.17g; %s", len(times), times[len(times)-2], WaitForTheModel)
-	}
-	starts, ends, err := readTimeBounds(dataset, source, attrs, times)
-	if err != nil {
-		return err
-	}
-	a.Periods = make([]Period, len(times))
-	for record, time := range times {
-		a.Periods[record], err = decodePeriod(units, time, starts[record], ends[record])
-		if err != nil {
-			return fmt.Errorf("record %d: %w", record+1, err)
-		}
-	}
-	return nil
-}
-
-func chooseCalendar(attrs store.Attrs, givenName string, alwaysGregorian bool) (calendar.Calendar, error) {
-	const remedy = "name one in the settings (calendar: noleap)"
-	name := cmp.Or(givenName, attrs.Text("calendar"), attrs.Text("calendar_type"), "standard")
-	c, err := calendar.Parse(name)
-	switch {
-	case givenName == "" && attrs["month_lengths"].Numbers != nil:
-		return c, errors.New("its calendar is defined by month_lengths, which is not read; " + remedy)
-	case err != nil:
-		return c, fmt.Errorf("%w; %s", err, remedy)
-	case alwaysGregorian && strings.EqualFold(name, "gregorian"):
-		return calendar.Proleptic, nil
-	}
-	return c, nil
-}
-
-// readTimeBounds returns the start and the end of each record. Without usable
-// bounds, both are the times themselves.
-func readTimeBounds(
-	dataset *store.Dataset, source timeSource, attrs store.Attrs, times []float64,
-) (starts, ends []float64, err error) {
-	v := dataset.Var(cmp.Or(attrs.Text("bounds"), source.Name+"_bounds"))
-	if v == nil || source.ignoreBounds || len(v.Dims) != len(source.Dims)+1 {
-		return times, times, nil
-	}
-	bounds, err := Values(v)
-	if err != nil || len(bounds) != 2*len(times) {
-		return times, times, err
-	}
-	if transposed := len(source.Dims) == 1 && v.Dims[0] != source.Dims[0]; transposed {
-		return bounds[:len(times)], bounds[len(times):], nil
-	}
-	for pair := range slices.Chunk(bounds, 2) {
-		starts = append(starts, pair[0])
-		ends = append(ends, pair[1])
-	}
-	return starts, ends, nil
-}
-
-func decodePeriod(units calendar.Axis, timeValue, startValue, endValue float64) (Period, error) {
-	time, timeErr := units.Time(timeValue)
-	start, startErr := units.Time(startValue)
-	end, endErr := units.Time(endValue)
-	if err := cmp.Or(timeErr, startErr, endErr); err != nil {
-		return Period{}, fmt.Errorf("%w; %s", err, WaitForTheModel)
-	}
-	if start == end {
-		return Period{time, time}, nil
-	}
-	// Tools that shift a time axis often leave its bounds behind.
-	if slack := (end - start) / 2; start > end || time < start-slack || time > end+slack {
-		return Period{}, fmt.Errorf("the time %.17g is not within its bounds, %.17g to %.17g; "+
-			"correct or remove the bounds", timeValue, startValue, endValue)
-	}
-	return Period{start, end}, nil
-}
-
-// endsUnwritten reports whether the last time is a 0 that does not follow from the
-// others. A file that was made without fill holds that until the record is written.
-func endsUnwritten(times []float64, year float64) bool {
-	n := len(times)
-	if n < 2 || times[n-1] != 0 {
-		return false
-	}
-	step := year
-	if n > 2 {
-		step = times[n-2] - times[n-3]
-	}
-	return times[n-2] >= 0 || -times[n-2] > 100*step
+	return cmp.Or(named, own, s.dimension, s.named, s.other, opposite)
 }

@@ -36,7 +36,7 @@ func TestARecordCoversItsBoundsUnlessItIsASnapshot(t *testing.T) {
 	time, two := dim("time", 3), dim("two", 2)
 	periods, instants := []float64{0, 2, 2, 4, 4, 6}, []float64{1, 1, 3, 3, 5, 5}
 	bounds := array("time_bounds", periods, time, two)
-	keepsBounds := []field.Dialect{{Label: func(_ store.Attrs, l *field.Labels) { l.InstantHasBounds = true }}}
+	sharesRecords := []field.Dialect{{Label: func(_ store.Attrs, l *field.Labels) { l.SharesRecords = true }}}
 	for name, test := range map[string]struct {
 		method   string
 		dialects []field.Dialect
@@ -48,7 +48,7 @@ func TestARecordCoversItsBoundsUnlessItIsASnapshot(t *testing.T) {
 		"bounds of no length":  {"mean", nil, array("time_bounds", make([]float64, 6), time, two), instants},
 		"bounds of no use":     {"mean", nil, array("time_bounds", []float64{0, 2, 4}, time), instants},
 		"a snapshot":           {"point", nil, bounds, instants},
-		"a dialect's snapshot": {"point", keepsBounds, bounds, periods},
+		"a dialect's snapshot": {"point", sharesRecords, bounds, []float64{2, 2, 4, 4, 6, 6}},
 	} {
 		v := scanWith(t, "a.nc", test.dialects, threeRecords(texts("cell_methods", "time: "+test.method)),
 			coordinate("time", texts("units", daysSince2000), 1, 3, 5), test.bounds)
@@ -62,7 +62,7 @@ func TestTheTimeThatAVariableNamesComesFirst(t *testing.T) {
 		v.Attrs = texts("units", daysSince2000)
 		return v
 	}
-	dialects := []field.Dialect{{TimeNames: func(store.Attrs, bool) []string { return []string{"preferred"} }}}
+	dialects := []field.Dialect{{MeanTime: "preferred"}}
 	times := []inmemory.Variable{
 		timeFrom("other", 40), timeFrom("time", 30), timeFrom("preferred", 20), timeFrom("named", 10),
 	}

@@ -24,7 +24,8 @@ var headerRules = assemble.HeaderRules{
 	Attrs:          []string{"Iperio", "Jperio", "NFold", "NFtype", "VertCoord"},
 	SameInAllTiles: []string{"kt", "frc_v", "frc_t", "frc_s"},
 
-	Dialect: field.Dialect{Label: label, TimeNames: timeNames},
+	// An XIOS file has three time coordinates. Its time_counter may be either of these, or hold nothing.
+	Dialect: field.Dialect{Label: label, SnapshotTime: "time_instant", MeanTime: "time_centered"},
 	Examine: examine,
 	Place:   placeTile,
 }
@@ -74,14 +75,15 @@ func label(attrs store.Attrs, labels *field.Labels) {
 			labels.Writer = ioipsl
 		}
 		labels.AlwaysGregorian = true
-		labels.InstantHasBounds = true
+		labels.SharesRecords = labels.Writer == xios
 		labels.MaskingHint = "ln_mskland blanks cavities"
 	}
 	labels.StepSeconds = secondsIn(attrs, "interval_operation")
-	labels.RecordSeconds = secondsIn(attrs, "interval_write")
-	// An interval in months or years has no length in seconds, so the texts are compared too.
 	written := attrs.Text("interval_write")
-	labels.SampledOncePerRecord = labels.StepSeconds > 0 && labels.StepSeconds == labels.RecordSeconds ||
+	labels.Cadence.Seconds = secondsIn(attrs, "interval_write")
+	labels.Cadence.Months, _ = calendar.ParseMonths(written) // It is 0 for any other text.
+	// An interval in months or years has no length in seconds, so the texts are compared too.
+	labels.SampledOncePerRecord = labels.StepSeconds > 0 && labels.StepSeconds == labels.Cadence.Seconds ||
 		written != "" && written == attrs.Text("interval_operation")
 }
 
@@ -92,16 +94,4 @@ func secondsIn(attrs store.Attrs, name string) float64 {
 	}
 	seconds, _ := calendar.ParseDuration(attrs.Text(name)) // It is 0 if the text gives no length.
 	return seconds
-}
-
-// timeNames chooses among the three time coordinates of an XIOS file. Its time_counter may
-// belong to other variables or hold nothing, and its centred time is not that of snapshots.
-func timeNames(attrs store.Attrs, hasTimeDimension bool) []string {
-	switch {
-	case attrs.Text("online_operation") == "instant":
-		return []string{"time_instant"}
-	case hasTimeDimension:
-		return []string{"time_centered"}
-	}
-	return nil
 }

@@ -96,11 +96,9 @@ func TestUnusableUnitsAreRefusedWithARemedy(t *testing.T) {
 		calendar      Calendar
 		units, remedy string
 	}{
-		{NoLeap, "months since 1900-01-01", "convert the axis"},
-		{Julian, "years since 1900-01-01", "convert the axis"},
 		{Standard, "", "seconds since"},
 		{Standard, "m since 1900-01-01", "seconds since"},
-		{Standard, "day as %Y%m%d.%f", "seconds since"},
+		{Standard, "day as %j", "seconds since"},
 		{Standard, "days since", "seconds since"},
 		{Standard, "days since 0000-00-00", "write it as"},
 		{Standard, "days since 1900-01-01 00:00:00 CET", "write it as"},

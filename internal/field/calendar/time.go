@@ -85,6 +85,24 @@ func (c Calendar) Date(t Time) Date {
 	}
 }
 
+// AddMonths returns the same day and hour some months later, or earlier. A day that the month
+// lacks becomes its last.
+func (c Calendar) AddMonths(t Time, months int) Time {
+	d := c.Date(t)
+	year, month := divide(int64(d.Year)*12+int64(d.Month-1+months), 12)
+	later := Date{Year: int(year), Month: int(month) + 1, Day: d.Day}
+	for later.Day > 28 && c.Date(Time(c.dayNumber(later))*Day) != later {
+		later.Day--
+	}
+	return t + Time(c.dayNumber(later)-c.dayNumber(d))*Day
+}
+
+// Round returns the nearest time that is a whole number of steps after 0000-01-01T00:00:00.
+func (t Time) Round(step Time) Time {
+	steps, _ := divide(int64(t+step/2), int64(step))
+	return Time(steps) * step
+}
+
 // dayNumber counts the days from 0000-01-01 to d.
 func (c Calendar) dayNumber(d Date) int64 {
 	if c != Standard {
