@@ -123,14 +123,14 @@ func (s *Scanner) findTimeSource(v *store.Var, a axes, attrs store.Attrs, labels
 }
 
 // coordinateFor chooses the time coordinate for a kind of record, or returns nil. Tools let a variable
-// name both of a dialect's coordinates, so its labels choose between those. Any other that it names comes first.
+// name both of a dialect's coordinates, so its labels choose between those. Otherwise one that it names comes first.
 func (s timeSource) coordinateFor(operation Operation) *store.Var {
 	own, opposite := s.means, s.snapshots
 	if operation == Instant {
 		own, opposite = s.snapshots, s.means
 	}
 	named := s.named
-	if named == opposite && (operation != Unlabelled || s.namesBoth) {
+	if named == opposite && (operation != Unlabelled || s.namesBoth) || s.sharesRecords && own != nil {
 		named = nil
 	}
 	return cmp.Or(named, own, s.dimension, s.named, s.other, opposite)

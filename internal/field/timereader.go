@@ -238,9 +238,7 @@ func (r *timeReader) checkLengths(c *timeCoordinate) {
 
 // inferPeriods finds the records' periods from the cadence, for a coordinate that has lost its bounds.
 func (r *timeReader) inferPeriods(c *timeCoordinate) {
-	isOwn := func(v *store.Var) bool { return v != nil && v.Name == c.name }
-	atEnds := r.sharesRecords && (c.bounds != nil || isOwn(r.snapshots))
-	isSettled := !r.sharesRecords || atEnds || isOwn(r.means)
+	atEnds, isSettled := r.placeOf(c)
 	if atEnds && r.operation == Instant || r.history.averagedWithBounds != "" && r.beforeLastMean == Instant {
 		return
 	}
@@ -270,6 +268,25 @@ func (r *timeReader) inferPeriods(c *timeCoordinate) {
 		}
 		r.axis.Periods[n] = p
 	}
+}
+
+// placeOf says whether a coordinate that gives no periods holds the ends of the records, or their middles.
+func (r *timeReader) placeOf(c *timeCoordinate) (atEnds, isKnown bool) {
+	isSame := func(v *store.Var) bool {
+		other, err := r.coordinate(v)
+		return err == nil && len(c.times) > 0 && distance(other.times[0], c.times[0]) <= calendar.Second+c.coarseness
+	}
+	switch {
+	case !r.sharesRecords:
+		return false, true
+	case c.bounds != nil: // Only the times of snapshots have bounds of no length.
+		return true, true
+	case r.snapshots != nil:
+		return isSame(r.snapshots), true
+	case r.means != nil:
+		return !isSame(r.means), true
+	}
+	return false, false
 }
 
 // looksLikeEnds guesses whether bare times are the ends of records or their middles. Records usually end at
