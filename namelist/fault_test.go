@@ -51,7 +51,8 @@ func TestTextNeedsNoQuotesOnlyAsFortranWritesIt(t *testing.T) {
 
 func TestGroupsAndKeysAreListedOnceInOrder(t *testing.T) {
 	n := mustParse(t, "&H nn_b(2) = 1, NN_A = 2, nn_b = 3 /\n&g /")
-	if got := slices.Concat(n.Groups(), n.Keys("h"), n.Keys("g")); !slices.Equal(got, []string{"g", "h", "nn_a", "nn_b"}) {
+	got := slices.Concat(n.Groups(), n.Keys("h"), n.Keys("g"))
+	if !slices.Equal(got, []string{"g", "h", "nn_a", "nn_b"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -98,7 +98,9 @@ func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) 
 		var judged []*judgedSeries
 		for n, s := range all {
 			j := judgeSeries(s, q, q.ToleranceIn(a.settings))
-			judged = append(judged, j)
+			if s.Nest == all[0].Nest {
+				judged = append(judged, j)
+			}
 			series := &c.Series[n]
 			series.Intervals = append(series.Intervals, j.byInterval...)
 			series.Spans = append(series.Spans, j.bySpan...)

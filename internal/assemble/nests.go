@@ -3,6 +3,8 @@ package assemble
 import (
 	"slices"
 	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // A model may run finer grids inside its outermost one, and write the files of all into one directory. Each
@@ -75,10 +77,25 @@ func streamsOfAllGrids(in *Input, c Catalog) []*Stream {
 				nest.Setup.TimeStep.Value, nest.Setup.TimeStep.Source)
 		}
 		in.Run.Choices.Add("processes of "+nest.Nest+"*", "%s", nest.Setup.describeProcesses())
-		streams = append(streams, sortIntoStreams(nest, c)...)
+		for _, stream := range sortIntoStreams(nest, c) {
+			markAsNested(stream, nest.Nest)
+			streams = append(streams, stream)
+		}
 	}
 	if in.nests != nil {
 		nameSeries(streams)
 	}
 	return streams
+}
+
+// markAsNested makes a stream's series say which nest it is of.
+func markAsNested(stream *Stream, nest string) {
+	read := stream.Read
+	stream.Read = func(s *Stream) (*ocean.Series, error) {
+		series, err := read(s)
+		if err == nil {
+			series.Nest = nest
+		}
+		return series, err
+	}
 }

@@ -21,10 +21,13 @@ type Series struct {
 	Name       string
 	Quantities Quantities
 	Mesh       *Mesh
-	Sampling   Sampling
-	Calendar   calendar.Calendar
-	Dated      bool // false for a series of one state that has no time
-	Linear     bool // whether the free surface is linear, so that the cells do not follow the sea level
+	// Nest is "" unless the series is of a further grid, which lies inside that of the run's first series.
+	// It then has no part in the verdict on that grid.
+	Nest     string
+	Sampling Sampling
+	Calendar calendar.Calendar
+	Dated    bool // false for a series of one state that has no time
+	Linear   bool // whether the free surface is linear, so that the cells do not follow the sea level
 	// Early says whether the states may be one step earlier than their times say.
 	Early bool
 	// StepSeconds is the model's time step or a bound on it, or 0 if it is not known.

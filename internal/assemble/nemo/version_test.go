@@ -42,7 +42,8 @@ func TestTheVersionIsTheRunsAndNotThatOfItsDomain(t *testing.T) {
 func TestTheRequestHasOnlyFieldsThatTheVersionWrites(t *testing.T) {
 	const everything = "transports: true\n" +
 		"processes: {runoff: true, runoff-salt: true, ice-shelf: true, cavity-melt: true}"
-	const transports = " uadv_heattr udiff_heattr uadv_salttr udiff_salttr vadv_heattr vdiff_heattr vadv_salttr vdiff_salttr"
+	const transports = " uadv_heattr udiff_heattr uadv_salttr udiff_salttr" +
+		" vadv_heattr vdiff_heattr vadv_salttr vdiff_salttr"
 	for log, c := range map[string]struct{ fields, note string }{
 		"version 3.6": {"qt saltflx empmr fwfisf udiff_heattr vdiff_heattr", "NEMO 3.6 cannot write hflx_rnf_cea"},
 		"NEMO version 4.0\n  rn_rdt = 60": {

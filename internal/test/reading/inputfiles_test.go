@@ -23,7 +23,8 @@ func wantSkipped(t *testing.T, found *audit.Inspection, name, reason string) {
 // climatology has twelve months of salinity with no time axis, on a grid that is not the run's.
 func climatology() *file {
 	f := testfiles.New()
-	f.Add("vosaline", dims{{Name: "time_counter", Len: 12}, {Name: "z", Len: 3}, {Name: "y", Len: 4}, {Name: "x", Len: 5}}, 35)
+	shape := dims{{Name: "time_counter", Len: 12}, {Name: "z", Len: 3}, {Name: "y", Len: 4}, {Name: "x", Len: 5}}
+	f.Add("vosaline", shape, 35)
 	return f
 }
 
@@ -52,7 +53,8 @@ func TestAnInputThatTheUserNamesAloneIsRead(t *testing.T) {
 	const name = "sali_ref_clim_monthly.nc"
 	fx.files[name] = fx.Output
 	dir := fx.write(t)
-	for _, paths := range [][]string{{filepath.Join(dir, name)}, {filepath.Join(dir, name), filepath.Join(dir, meshName)}} {
+	path := filepath.Join(dir, name)
+	for _, paths := range [][]string{{path}, {path, filepath.Join(dir, meshName)}} {
 		audittest.Holds(t, audittest.Run(t, "", paths...).Records, fx.want, 0)
 	}
 }
