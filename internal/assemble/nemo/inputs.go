@@ -26,10 +26,10 @@ var (
 
 // The reasons why a dataset is an input. They are also its marks.
 const (
-	inNamelist = "the namelist has it as an input"
+	inNamelist      = "the namelist has it as an input"
 	hasStandardName = "NEMO reads a file of that name as an input"
-	hasNameOfInput = "its name is that of an input; to read it, name it alone"
-	lacksLabels = "nothing shows that NEMO wrote it, so it is taken for an input; to read it, name it alone"
+	hasNameOfInput  = "its name is that of an input; to read it, name it alone"
+	lacksLabels     = "nothing shows that NEMO wrote it, so it is taken for an input; to read it, name it alone"
 )
 
 // learnInputFiles collects the files of the keys sn_* and bn_*. They are only a hint, so a fault is no reason to stop.

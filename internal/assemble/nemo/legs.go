@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
@@ -54,7 +55,24 @@ func readLegs(in *assemble.Input) error {
 			return err
 		}
 	}
+	warnOfSilentLegs(in, legs)
 	return mergeLegs(in, legs)
+}
+
+// warnOfSilentLegs warns of output that has no namelist beside it, where other output has.
+func warnOfSilentLegs(in *assemble.Input, legs []leg) {
+	hasOutput := map[string]bool{}
+	for _, d := range in.Sets {
+		if in.HasTracer(d) {
+			hasOutput[filepath.Dir(d.Path)] = true
+		}
+	}
+	telling := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && l.setup.ProcessesKnown })
+	silent := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && !l.setup.ProcessesKnown })
+	if telling >= 0 && silent >= 0 {
+		in.Warn("no namelist tells the processes of the job in %s, so they are taken to be as in %s",
+			legs[silent].dir, legs[telling].dir)
+	}
 }
 
 func (l *leg) read(in *assemble.Input, versions versionSet) error {

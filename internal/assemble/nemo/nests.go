@@ -69,9 +69,12 @@ func (n nestNames) nests() (prefixes []string) {
 	}
 	for _, entry := range entries {
 		prefix := n.prefixOf(entry.Name())
+		if prefix == "" {
+			continue
+		}
 		rest := strings.TrimPrefix(entry.Name(), prefix)
 		isOwn := slices.Contains(ownTexts, rest) || meshFileName.MatchString(rest) || restartFileName.MatchString(rest)
-		if prefix != "" && (listed || isOwn || isThere[rest]) {
+		if listed || isOwn || isThere[rest] {
 			prefixes = append(prefixes, prefix)
 		}
 	}

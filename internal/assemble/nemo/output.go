@@ -45,6 +45,7 @@ func adjustOutput(o *assemble.Output) error {
 	// Leapfrog writes its output before it steps the tracers.
 	series.Early = series.Mesh.Native && in.Run.Scheme != ocean.RK3
 	o.StepOrigin = findStepOrigin(in, series.Calendar)
+	checkThicknessIsStored(o)
 	if in.Setup.Active[iceShelf] == oldIceShelfSwitch {
 		o.TermGaps.Add(series.Quantities.Named(ocean.Salt), ocean.Gap{
 			Term: "ice-shelf salt", Certain: true, Why: "NEMO 3.6 does not write the salt flux of its ice shelves",
@@ -56,6 +57,27 @@ func adjustOutput(o *assemble.Output) error {
 		})
 	}
 	return nil
+}
+
+// checkThicknessIsStored adds a gap if the sea level cannot give the thickness, and the output does not.
+func checkThicknessIsStored(o *assemble.Output) {
+	source := o.In.Setup.Active[movingLevels]
+	if source == "" {
+		return
+	}
+	for _, role := range []assemble.Role{assemble.Thickness, assemble.CellVolume} {
+		if records, err := o.RecordsOf(role); records != nil || err != nil {
+			return // An error comes up again when the records are needed.
+		}
+	}
+	gap := ocean.Gap{
+		Term: "e3t", Certain: true, Remedy: "add e3t to the output",
+		Why: "e3t is missing, and the sea level does not give it (" + source + ")",
+	}
+	o.In.Warn("%s: %s, so its heat and salt are only approximate", o.Series.Name, gap.Why)
+	for _, name := range tracers {
+		o.TermGaps.Add(o.Series.Quantities.Named(name), gap)
+	}
 }
 
 // findStepOrigin returns the start of the earliest job that gives its date, or else the time of a restart.

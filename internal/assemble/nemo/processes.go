@@ -26,6 +26,7 @@ const (
 	nestFeedback     = "nest-feedback"
 	icebergs         = "icebergs"
 	wetAndDry        = "wetting-and-drying"
+	movingLevels     = "moving-levels" // that do not simply stretch with the sea level
 )
 
 var (
@@ -43,6 +44,7 @@ var processes = []assemble.Process{
 	{Name: cavityMelt},
 	{Name: shelfMelt},
 	{Name: iceShelf},
+	{Name: movingLevels},
 	{Name: openBoundaries, Opens: allQuantities, Lateral: true},
 	{Name: damping, Opens: tracers},
 	{Name: assimilation, Opens: allQuantities},
@@ -126,6 +128,8 @@ var processSwitches = []switchRow{
 	when(shelfMelt, "ln_isfpar_mlt", hasIceShelves, on("namisf", "ln_isfpar_mlt")),
 	when(iceShelf, "ln_isf", on("namsbc", "ln_isf")),
 	when(iceShelf, oldIceShelfSwitch, on("namsbc", oldIceShelfSwitch)),
+	when(movingLevels, "ln_vvl_ztilde", on("nam_vvl", "ln_vvl_ztilde"), equal("nam_vvl", "ln_vvl_ztilde_as_zstar", 0)),
+	when(movingLevels, "ln_vvl_layer", on("nam_vvl", "ln_vvl_layer")),
 
 	when(openBoundaries, "ln_bdy", on("nambdy", "ln_bdy")),
 	when(openBoundaries, "nb_bdy", absent("nambdy", "ln_bdy"), on("nambdy", "nb_bdy")),

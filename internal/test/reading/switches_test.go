@@ -219,3 +219,32 @@ func TestANestsFileIsKnownWithoutItsPrefix(t *testing.T) {
 	testfiles.Edit(t, dir, "*budget_T.nc", func(f *file) { f.Set("name", "1_GYRE_3d_00010101_00010112_budget_T") })
 	wantVerdicts(t, "uuu", "an AGRIF nest wrote", "", dir)
 }
+
+func TestLevelsThatMoveNeedAStoredThickness(t *testing.T) {
+	dir := copyStreamOf(t, gyreWithLeak)
+	putFirst(t, dir, "&nam_vvl ln_vvl_ztilde = T /")
+	wantVerdicts(t, "fpp", "", "", dir)
+	testfiles.Edit(t, dir, "*budget_T.nc", func(f *file) { f.Drop("e3t") })
+	wantVerdicts(t, "uup", "ln_vvl_ztilde", "", dir)
+}
+
+func TestLegsThatDifferInTheirStepAreNotNumbered(t *testing.T) {
+	first, second := copyStreamOf(t, gyreWithLeak), testfiles.CopyRun(t, gyreWithLeak, "namelist_cfg")
+	putFirst(t, first, "&namrun nn_it000 = 1, nn_date0 = 10101 /")
+	if step := audittest.Run(t, "", first, second).Records[0].Values[audit.KeyStep]; step != 18 {
+		t.Errorf("the first step is %v, want 18", step)
+	}
+	putFirst(t, second, "&namdom rn_Dt = 7200 /")
+	if step, given := audittest.Run(t, "", first, second).Records[0].Values[audit.KeyStep]; given {
+		t.Errorf("the first step is given as %v", step)
+	}
+}
+
+func TestALegWithNoNamelistDrawsAWarning(t *testing.T) {
+	fx := usualFixture()
+	fx.splitRecords(map[string][]int{"a/" + outputName: {0, 1}, "b/" + outputName: {2, 3}})
+	fx.texts["a/namelist_cfg"] = "&namsbc ln_rnf = F /"
+	dir := fx.write(t)
+	result := audittest.Run(t, "", dir, filepath.Join(dir, "a"), filepath.Join(dir, "b"))
+	audittest.Warned(t, result.Warnings, "no namelist tells the processes of the job in .*b")
+}
