@@ -142,6 +142,7 @@ func (a *Audit) sumAll(ctx context.Context, extrasOf func(*ocean.Series) extras)
 		}
 		all = append(all, summed)
 	}
+	compareSharedTimes(all, a.settings)
 	return all, nil
 }
 

@@ -55,7 +55,8 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	}
 
 	ofFloat64 := float64(0x1p-53 * (math.Abs(in.from.amount(q).Hi) + math.Abs(in.to.amount(q).Hi)))
-	rounding := in.from.rounding(q).Between(in.to.rounding(q)) + ofFloat64
+	rounding := s.roundingOver(in, q, nil)
+	rounding.certain += ofFloat64
 	if s.Sampling == ocean.Restart {
 		if input := in.to.input(q); in.isWithinOneBudget() && input.Name != "" {
 			addInput(input.Name, less(input.Amount, in.from.input(q).Amount))
@@ -72,7 +73,7 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 		} else if !inflow.Term.Off || amount.Hi != 0 {
 			addInput(inflow.Term.Name, amount)
 		}
-		rounding += lost
+		rounding.certain += lost
 	}
 
 	change := in.change(q)
@@ -80,7 +81,7 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	b.Input = rate(b.inputAmount)
 	b.Residual = rate(less(change, b.inputAmount))
 	b.Parts = Uncertainty{
-		Rounding:   bound(rounding),
+		Rounding:   bound(rounding.given(less(change, b.inputAmount).Hi)),
 		Means:      bound(s.meansError(in, q)),
 		Covariance: bound(in.from.covariance[q.Index] + in.to.covariance[q.Index]),
 		Early:      bound(s.earlyError(in, q)),

@@ -2,7 +2,9 @@ package audit
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
@@ -49,8 +51,17 @@ func meansGap(advice ocean.Advice) Gap {
 	}
 }
 
-func roundingGap(advice ocean.Advice) Gap {
-	return Gap{Term: "float64", Why: "the states were rounded to float32 or packed", Remedy: advice.WriteFloat64}
+// roundingGap takes the name of a variable, and what is known of its precision.
+func roundingGap(advice ocean.Advice, name string, e field.Evidence) Gap {
+	p := e.Precision()
+	gap := Gap{Term: "float64", Why: name + " was rounded to " + e.Describe(), Remedy: advice.WriteFloat64}
+	if p != e.Declared {
+		gap.Why += ", to judge by its values"
+	}
+	if p.Quantised() || !e.Declared.Single {
+		gap.Remedy = "use the files as they were before they were rounded or packed, or " + gap.Remedy
+	}
+	return gap
 }
 
 func earlyGap(advice ocean.Advice) Gap {
@@ -68,10 +79,19 @@ func limitsOf(s *ocean.Series, advice ocean.Advice, countEarly bool) (gaps []Gap
 	if s.Sampling.IsMean() {
 		gaps = append(gaps, meansGap(advice))
 	}
+	var rounded []string
+	var coarsest field.Precision
 	for _, tracer := range s.States[0].Tracers.Present() {
-		if tracer.Precision().Rounded() {
-			gaps = append(gaps, roundingGap(advice))
+		if p := tracer.Precision(); p.Rounded() {
+			rounded, coarsest = append(rounded, tracer.Name()), coarsest.Coarser(p)
 		}
+	}
+	if rounded != nil {
+		gap := roundingGap(advice, strings.Join(rounded, " and "), field.Evidence{Declared: coarsest, Largest: 1})
+		if len(rounded) > 1 {
+			gap.Why = strings.Replace(gap.Why, " was ", " were ", 1)
+		}
+		gaps = append(gaps, gap)
 	}
 	if s.Early && countEarly {
 		gaps = append(gaps, earlyGap(advice))

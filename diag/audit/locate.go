@@ -161,12 +161,15 @@ func (l *locator) search(
 	if err != nil {
 		return err
 	}
+	if err := l.series.examineAreas(ctx, summer); err != nil {
+		return err
+	}
 	if err := l.startSearches(ctx, summer, s); err != nil {
 		return err
 	}
 
 	overlaps := &seriesSummer{summedSeries: l.series}
-	want := integrate.Want{Linear: s.Linear, Columns: true, Rounding: true, CheckMask: true}
+	want := integrate.Want{Linear: s.Linear, Columns: true, Sample: true, CheckMask: true}
 	err = summer.States(ctx, l.series.basin, s.States, want, func(n int, totals *integrate.Totals) error {
 		p := newPoint(s.States[n], totals)
 		if l.previous != nil && l.previous.time == p.time {
@@ -219,6 +222,7 @@ func (l *locator) advanceTo(ctx context.Context, p *point) error {
 	m.Start, m.End = s.Date(in.from.time), s.Date(p.time)
 	m.Alone = true
 	for _, search := range l.searches {
+		s.suggestFluxPrecision(search.terms, in)
 		residuals, err := search.advance(ctx, in)
 		if err != nil {
 			return err

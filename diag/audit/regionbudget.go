@@ -16,6 +16,7 @@ type regionFlow struct {
 	// These two are nil unless every transport is known.
 	lateral  []mpp.DoubleDouble
 	rounding []mpp.DoubleDouble // of both amounts together
+	doubt    []mpp.DoubleDouble // the same for the precision that nothing declares
 }
 
 // sumRegionFlows finds what the terms and any transports bring into each region, over the
@@ -38,6 +39,7 @@ func sumRegionFlows(ctx context.Context, summer *integrate.Summer, s *summedSeri
 			if slices.ContainsFunc(s.balance(in, q).Gaps, func(g Gap) bool { return g.Certain && !g.lateral }) {
 				continue
 			}
+			s.suggestFluxPrecision(flows.lateral, in)
 			in.to.flows[q.Index], err = flows.over(ctx, in)
 			if err != nil {
 				return err
@@ -82,9 +84,11 @@ func (f regionFlowSummer) over(ctx context.Context, in interval) (*regionFlow, e
 	}
 	for c, rounding := range lateral.Rounding {
 		vertical.Rounding[c] += rounding
+		vertical.Doubt[c] += lateral.Doubt[c]
 	}
 	flow.lateral = f.division.SumByRegion(lateral.Amount)
 	flow.rounding = f.division.SumByRegion(vertical.Rounding)
+	flow.doubt = f.division.SumByRegion(vertical.Doubt)
 	return flow, nil
 }
 
@@ -138,11 +142,11 @@ func (r *recorder) addRegionBudget(record *Record, in interval, q *ocean.Quantit
 		set(KindImpliedTransport, remainder)
 		return
 	}
-	uncertainty := flow.rounding[region].Hi + float64(r.regionFluxChanges[q.Index][region]*r.misplacedSeconds(in))
-	for _, p := range []*point{from, to} {
-		uncertainty += p.worstRounding(q)(p.amount(q).Hi, p.Volume.Cells.Hi)
-	}
+	residual := less(remainder, flow.lateral[region])
+	rounding := allowance{flow.rounding[region].Hi, flow.doubt[region].Hi}.
+		plus(r.worstRounding(in.from, in.to, q).at(from, q)).plus(r.worstRounding(in.to, in.from, q).at(to, q))
+	uncertainty := rounding.given(residual.Hi) + float64(r.regionFluxChanges[q.Index][region]*r.misplacedSeconds(in))
 	set(KindTransport, flow.lateral[region])
-	set(KindResidual, less(remainder, flow.lateral[region]))
+	set(KindResidual, residual)
 	set(KindUncertainty, mpp.DoubleDouble{Hi: uncertainty})
 }

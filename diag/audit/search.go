@@ -130,7 +130,7 @@ func (s *leakSearch) termsCover(in interval) bool {
 func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResiduals {
 	q, from, to := s.quantity, in.from.Columns, in.to.Columns
 	before, after := from.Amounts[q.Index], to.Amounts[q.Index]
-	roundingBefore, roundingAfter := in.from.worstRounding(q), in.to.worstRounding(q)
+	roundingBefore, roundingAfter := s.worstRounding(in.from, in.to, q), s.worstRounding(in.to, in.from, q)
 	toRate := q.RateOf(s.run.Constants, mpp.DoubleDouble{Hi: 1}, 1, in.seconds())
 	ofTiming := float64(s.fluxChange * s.misplacedSeconds(in))
 
@@ -140,9 +140,11 @@ func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResidua
 			r.rates[c], r.uncertainties[c] = math.NaN(), math.NaN()
 			continue
 		}
-		rounding := gains.Rounding[c] + roundingBefore(before[c], from.Depth[c]) + roundingAfter(after[c], to.Depth[c])
-		r.rates[c] = (after[c] - before[c] - gains.Amount[c]) * toRate
-		r.uncertainties[c] = (rounding + ofTiming) * toRate
+		rounding := allowance{gains.Rounding[c], gains.Doubt[c]}.
+			plus(roundingBefore.of(before[c], from.Depth[c], 1)).plus(roundingAfter.of(after[c], to.Depth[c], 1))
+		residual := after[c] - before[c] - gains.Amount[c]
+		r.rates[c] = residual * toRate
+		r.uncertainties[c] = (rounding.given(residual) + ofTiming) * toRate
 	}
 	return r
 }
@@ -223,7 +225,10 @@ func (s *leakSearch) countVerdicts(check *ColumnCheck, rates []float64) {
 
 // whyUndecided explains columns that are in doubt although nothing is missing.
 func (s *leakSearch) whyUndecided() []Gap {
-	if gaps := limitsOf(s.Series, s.run.Advice, true); gaps != nil {
+	isOfRounding := func(g Gap) bool { return g.Term == "float64" }
+	gaps := slices.DeleteFunc(limitsOf(s.Series, s.run.Advice, true), isOfRounding)
+	gaps = append(gaps, s.roundedFields(s.span, s.quantity, s.terms)...)
+	if len(gaps) > 0 {
 		return gaps
 	}
 	return []Gap{{

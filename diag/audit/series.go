@@ -18,9 +18,13 @@ type summedSeries struct {
 	run      *ocean.Run
 	basin    *integrate.Basin
 	division *integrate.Division // nil unless regions, layers or maps are wanted
+	areas    []field.Evidence    // of each of the mesh's AreaFactors
 
 	points  []*point // one for each time
 	inflows []*integrate.Inflow
+
+	// disagreements holds, by quantity, the first way in which the series differs from another at one time.
+	disagreements map[*ocean.Quantity]Gap
 
 	// fluxChanges holds, by quantity, the largest change in the total inflow from one
 	// record to the next. It is dF in the manual.
@@ -38,6 +42,8 @@ type point struct {
 
 	// covariance bounds, by quantity, what a plain mean misses of the mean content.
 	covariance []float64
+	// moved holds, by quantity, the magnitudes of all changes in the cells since the series began.
+	moved []float64
 	// flows holds, by quantity, what enters the regions over the interval that ends here.
 	flows []*regionFlow
 
@@ -53,6 +59,7 @@ func newPoint(state *ocean.State, totals *integrate.Totals) *point {
 	return &point{
 		Totals: *totals, state: state, time: state.Period.Middle(), step: state.Step,
 		covariance: make([]float64, quantities), flows: make([]*regionFlow, quantities),
+		moved: make([]float64, quantities),
 	}
 }
 
@@ -77,18 +84,10 @@ func (p *point) input(q *ocean.Quantity) ocean.BudgetInput {
 	return p.inputs[q.Index]
 }
 
-// rounding is 0 for a series that has no inputs, since nothing then needs it.
-func (p *point) rounding(q *ocean.Quantity) integrate.Rounding {
-	if p.Rounding == nil {
-		return integrate.Rounding{}
-	}
-	return p.Rounding[q.Index]
-}
-
 // part returns the point with the contents of one of its parts.
 func (p *point) part(n int) *point {
 	part := &point{state: p.state, time: p.time, step: p.step}
-	part.Contents, part.Rounding = p.Parts[n], p.Rounding
+	part.Contents, part.Storage = p.Parts[n], p.Storage
 	return part
 }
 

@@ -25,6 +25,8 @@ type seriesSummer struct {
 	summer *integrate.Summer
 	mapper *contentMapper // nil unless maps are wanted
 
+	sampled map[calendar.Time]bool // the times whose samples are kept, to be compared with other series
+
 	hasWarnedOfOverlap bool
 }
 
@@ -50,14 +52,7 @@ func sumSeries(
 		return nil, err
 	}
 	s.measureFluxChanges()
-	for n, p := range s.points {
-		if p.state.Budget == nil {
-			continue
-		}
-		if err := w.sumInitialState(ctx, n); err != nil {
-			return nil, err
-		}
-	}
+	s.suggestFluxPrecision(s.inflows, s.intervals()...)
 	s.warnOfVolumes()
 	s.warnOfGaps()
 	return s, sumRegionFlows(ctx, summer, s)
@@ -65,8 +60,9 @@ func sumSeries(
 
 func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 	hasInputs := w.Terms != nil || slices.ContainsFunc(w.States, func(s *ocean.State) bool { return s.Budget != nil })
+	w.sampled = timesToCompare(w.run, w.Series)
 	want := integrate.Want{
-		Linear: w.Linear, CheckMask: true, Rounding: hasInputs,
+		Linear: w.Linear, CheckMask: true, Rounding: hasInputs, Sample: len(w.sampled) > 0 || repeatsATime(w.Series),
 		// The columns bound the covariance of tracer and thickness, which plain means miss.
 		Columns: hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,
 	}
@@ -88,11 +84,20 @@ func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 		}
 		w.mapper = mapper
 	}
+	if want.Rounding || want.Sample {
+		if err := w.examineAreas(ctx, w.summer); err != nil {
+			return err
+		}
+	}
 	err := w.summer.States(ctx, w.basin, w.States, want, func(n int, totals *integrate.Totals) error {
-		return w.add(newPoint(w.States[n], totals))
+		p := newPoint(w.States[n], totals)
+		if err := w.add(p); err != nil || p.state.Budget == nil || p != w.points[len(w.points)-1] {
+			return err
+		}
+		return w.sumInitialState(ctx, len(w.points)-1)
 	})
 	if err == nil {
-		w.points[len(w.points)-1].Columns = nil
+		w.release(w.points[len(w.points)-1])
 	}
 	return err
 }
@@ -108,7 +113,8 @@ func (w *seriesSummer) add(p *point) error {
 		if p.Columns != nil {
 			w.boundCovariance(last, p)
 		}
-		last.Columns = nil
+		p.follow(last)
+		w.release(last)
 	}
 	w.points = append(w.points, p)
 	if p.Maps == nil {
@@ -119,9 +125,19 @@ func (w *seriesSummer) add(p *point) error {
 	return err
 }
 
+// release frees what a point needs only until the next one has come.
+func (w *seriesSummer) release(p *point) {
+	p.Columns = nil
+	if p.Sample != nil && w.sampled[p.time] {
+		p.Sample = p.Sample.Detached()
+	} else {
+		p.Sample = nil
+	}
+}
+
 // checkOverlap makes sure that two states of one time are the same. It warns of the first such pair.
 func (w *seriesSummer) checkOverlap(a, b *point) error {
-	if !a.Exact.Equal(b.Exact) || a.state.Period != b.state.Period {
+	if !w.areCopies(a, b) || a.state.Period != b.state.Period {
 		return fmt.Errorf("%s and %s overlap: both hold %s of the series %s, with different values; "+
 			"move the stale file away, or name the files of one run",
 			a.state.Path(), b.state.Path(), w.Date(b.time), w.Name)
@@ -138,9 +154,11 @@ func (w *seriesSummer) checkOverlap(a, b *point) error {
 func (w *seriesSummer) sumInitialState(ctx context.Context, n int) error {
 	p := w.points[n]
 	budget := p.state.Budget
-	want := integrate.Want{Linear: w.Linear, Rounding: true}
+	want := integrate.Want{Linear: w.Linear, Rounding: true, Beside: p.Sample}
 	err := w.summer.States(ctx, w.basin, []*ocean.State{budget.Initial}, want, func(_ int, t *integrate.Totals) error {
 		p.initial = newPoint(budget.Initial, t)
+		p.initial.Sample = nil
+		p.initial.precede(p)
 		return nil
 	})
 	if err != nil {

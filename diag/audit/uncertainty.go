@@ -11,7 +11,7 @@ import (
 )
 
 // This file bounds the errors that come of not having the state at the very times
-// between which the fluxes are known, and those of storage in a part of the ocean.
+// between which the fluxes are known.
 
 // totalInflow returns the summed rate of a quantity's terms, from the last record of each in a period.
 func (s *summedSeries) totalInflow(q *ocean.Quantity, p field.Period) (total float64) {
@@ -112,20 +112,4 @@ func (s *summedSeries) misplacedSeconds(in interval) (seconds float64) {
 		seconds += float64(2 * cmp.Or(s.StepSeconds, in.seconds()))
 	}
 	return seconds
-}
-
-// worstRounding returns a function that bounds what storage can have done to the amount of a tracer
-// in some volume of a point's water. That is half a unit in the last place of both factors, in every cell.
-func (p *point) worstRounding(q *ocean.Quantity) func(amount, volume float64) float64 {
-	precision := p.state.Tracers.Of(q).Precision()
-	relative := 0x1p-52
-	if p.rounding(q).Worst > 0 || precision.Single {
-		relative = 0x1p-23
-	}
-	// Negative values, and a shift, make the sum of the stored magnitudes larger than the amount.
-	excess := float64(2*q.Tracer.BelowZero) + math.Abs(precision.Shift)
-	return func(amount, volume float64) float64 {
-		magnitude := math.Abs(amount) + float64(volume*excess)
-		return float64(relative*magnitude) + float64(volume*precision.Step/2)
-	}
 }

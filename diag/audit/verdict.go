@@ -19,6 +19,7 @@ type judgedSeries struct {
 	quantity           *ocean.Quantity
 	tolerance          float64
 	byInterval, bySpan []*Judgement
+	blamed             map[string]bool // the variables whose rounding has been named
 }
 
 // judgeSeries judges each interval, and each span. See [SeriesCheck].
@@ -105,6 +106,11 @@ func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Perio
 func conclude(all []*judgedSeries) QuantityCheck {
 	q, tolerance := all[0].quantity, all[0].tolerance
 	verdict, uncovered := verdictOn(all...)
+	disagreements := disagreementsOn(all)
+	ifChained := verdict
+	if verdict == hsb.Pass && disagreements != nil {
+		verdict = hsb.Undecided
+	}
 	c := QuantityCheck{
 		Quantity: q.Name, Verdict: verdict, Units: q.Rate.Units.Text(), Tolerance: tolerance, Missing: []Gap{},
 	}
@@ -124,7 +130,10 @@ func conclude(all []*judgedSeries) QuantityCheck {
 		c.Span = slices.MinFunc(spans, c.compareSpans)
 	}
 	if verdict == hsb.Undecided {
-		c.Missing = whatWouldDecide(all, uncovered)
+		c.Missing = append(c.Missing, disagreements...)
+	}
+	if ifChained == hsb.Undecided {
+		c.Missing = append(c.Missing, whatWouldDecide(all, uncovered)...)
 	}
 	return c
 }
@@ -210,9 +219,8 @@ func (s *judgedSeries) uncertaintySources(j *Judgement) (gaps []Gap) {
 	if parts.Rounding <= large {
 		return gaps
 	}
-	isRounded := func(inflow *integrate.Inflow) bool { return inflow.Records[0].Rounding > 0 }
-	if j.ends.to.rounding(s.quantity).Worst > 0 || slices.ContainsFunc(s.inflows, isRounded) {
-		return append(gaps, roundingGap(advice))
+	if sources, found := s.roundingSources(j.ends, large); found {
+		return append(gaps, sources...)
 	}
 	return append(gaps, Gap{
 		Term: "tolerance", Why: "the residual is within float64's round-off of the tolerance",

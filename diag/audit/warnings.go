@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
@@ -30,14 +29,10 @@ func (s *summedSeries) warnOfVolumes() {
 		if s.Linear || !thickness.Present() || !p.state.SSH.Present() {
 			return
 		}
-		precision, volume := thickness.Precision(), p.Volume.Cells.Hi
-		allowed := float64(1e-12*volume) + float64(precision.Step*p.Area.Hi*float64(s.Mesh.Nz)) // [m3]
-		// The rounding of the first tracer shows a file that was float32 once.
-		first := s.Quantities[slices.IndexFunc(s.Quantities, s.Has)]
-		if precision.Single || p.rounding(first).Worst > 0 {
-			allowed += float64(0x1p-23 * volume)
-		}
 		from := cmp.Or(p.initial, s.points[0])
+		// An initial state may be round, but it was written at the precision of its restart.
+		ofStorage := max(p.worstVolumeError(s.Mesh.Nz), s.points[0].worstVolumeError(s.Mesh.Nz))
+		allowed := float64(1e-12*p.Volume.Cells.Hi) + float64(2*ofStorage) // [m3]
 		excess := less(p.Volume.Cells, from.Volume.Cells).Hi - less(p.Volume.Surface, from.Volume.Surface).Hi
 		if ssh := p.state.SSH.Name(); math.Abs(excess) > allowed {
 			s.warn("%s: by %s the volume from %s has changed by %.3g m3 more than that from %s; "+

@@ -2,7 +2,6 @@ package field
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -35,31 +34,6 @@ func (f Field) converts() bool { return f.Factor != 1 || f.Shift != 0 }
 func (f Field) FitsFloat32() bool {
 	isWider := func(t Tile) bool { return t.scaled() || t.Array.Type != store.Float32 }
 	return !f.converts() && !slices.ContainsFunc(f.Var.Tiles, isWider)
-}
-
-// A Precision says how finely a field's values were stored.
-type Precision struct {
-	Single bool    // whether they were stored as float32
-	Step   float64 // the distance between packed values, or 0
-	Shift  float64 // what reading adds to the stored values
-}
-
-// Rounded reports whether storage has lost more than float64 does.
-func (p Precision) Rounded() bool { return p.Single || p.Step > 0 }
-
-// Precision returns the coarsest precision among the field's files.
-func (f Field) Precision() Precision {
-	p := Precision{Shift: f.Shift}
-	for n := range f.Var.Tiles {
-		switch tile := &f.Var.Tiles[n]; tile.Array.Type {
-		case store.Float64:
-		case store.Float32:
-			p.Single = true
-		default:
-			p.Step = max(p.Step, math.Abs(tile.scale*f.Factor))
-		}
-	}
-	return p
 }
 
 // Locate names a wet cell for a message, with the file, variable and record that hold it.

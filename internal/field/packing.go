@@ -19,6 +19,7 @@ type packing struct {
 	wrap          float64   // is added to a negative number that is meant as unsigned
 	fills         []float64 // the fill values that are too small to be obvious
 	least, most   float64   // the valid range, of numbers that have been wrapped but not scaled
+	quantised     Precision // what the attributes say was done to the stored numbers
 }
 
 func (p *packing) scaled() bool { return p.scale != 1 || p.offset != 0 || p.wrap != 0 }
@@ -48,7 +49,7 @@ func roundedTo(t store.Type, x float64) float64 {
 func readPacking(attrs store.Attrs, t store.Type) (packing, error) {
 	scale, scaleErr := numberOr(attrs, "scale_factor", 1)
 	offset, offsetErr := numberOr(attrs, "add_offset", 0)
-	p := packing{scale: scale, offset: offset}
+	p := packing{scale: scale, offset: offset, quantised: readQuantisation(attrs)}
 	if err := cmp.Or(scaleErr, offsetErr); err != nil {
 		return p, err
 	}

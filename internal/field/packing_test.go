@@ -59,7 +59,7 @@ func TestAConversionComesAfterUnpacking(t *testing.T) {
 	f.Factor, f.Shift = -10, 100
 	wantValues(t, "converted", readAll(t, f), []float64{70})
 	wantValues(t, "unconverted", readAll(t, f.Unconverted()), []float64{3})
-	if got := f.Precision(); got != (field.Precision{Step: 2.5, Shift: 100}) || !got.Rounded() {
+	if got := f.Precision(); got != (field.Precision{Step: 2.5, Shift: 90, Offset: 90}) || !got.Rounded() {
 		t.Errorf("the precision is %+v", got)
 	}
 }

@@ -13,7 +13,8 @@ import (
 // Gains is what each column of a mesh gains during some time, for each square metre.
 type Gains struct {
 	Amount   []float64
-	Rounding []float64 // the most that storage can have moved the amount
+	Rounding []float64 // the most that the declared precision can have moved the amount
+	Doubt    []float64 // what that is more, if the values are as coarse as they look
 }
 
 // Add adds the gains of a further time.
@@ -21,13 +22,15 @@ func (g Gains) Add(more Gains) {
 	for c := range g.Amount {
 		g.Amount[c] += more.Amount[c]
 		g.Rounding[c] += more.Rounding[c]
+		g.Doubt[c] += more.Doubt[c]
 	}
 }
 
 // ColumnGains returns what some terms bring to each column during a period, from above, from below
 // and through its four sides. It marks the records of transports that turn out never to have been written.
 func (s *Summer) ColumnGains(ctx context.Context, m *ocean.Mesh, inflows []*Inflow, p field.Period) (Gains, error) {
-	g := gainSum{mesh: m, period: p, Gains: Gains{make([]float64, m.Columns()), make([]float64, m.Columns())}}
+	plane := func() []float64 { return make([]float64, m.Columns()) }
+	g := gainSum{mesh: m, period: p, Gains: Gains{plane(), plane(), plane()}}
 	var fields []field.Field
 	for _, in := range inflows {
 		records := in.During(p)
@@ -60,7 +63,7 @@ type pendingRecord struct {
 func (g *gainSum) takeNext() (term *ocean.Term, record *InflowRecord, seconds float64) {
 	next := g.pending[0]
 	g.pending = g.pending[1:]
-	return next.inflow.Term, next.record, next.inflow.secondsIn(next.record, g.period)
+	return next.inflow.Term, next.record, next.inflow.SecondsIn(next.record, g.period)
 }
 
 // addUniform adds the records that are next, as far as they have no field.
@@ -84,14 +87,21 @@ func (g *gainSum) addPlane(values []float64) error {
 	if record.Unwritten {
 		return nil
 	}
-	toAmount, precision := record.ToAmount*seconds, record.Field.Precision()
+	if term.Place != ocean.Vertical {
+		sample := newPlaneSample(g.mesh, record.Field)
+		sample.take(g.mesh.Box(), values)
+		record.Evidence = sample.examine()
+	}
+	toAmount := record.ToAmount * seconds
+	bounds := &recordErrors{declared: errorAt(record.Field.Precision()), doubted: errorAt(record.Doubted())}
+	bounds.declared.relative = max(bounds.declared.relative, 0x1p-52)
 	for c, wet := range g.mesh.Surface.Packed(0) {
 		switch {
 		case wet == 0:
 		case term.Place == ocean.Vertical:
-			g.add(c, values[c], toAmount, precision)
+			g.add(c, values[c], toAmount, bounds)
 		default:
-			if err := g.addFaces(c, term.Place, record.Field, values, toAmount, precision); err != nil {
+			if err := g.addFaces(c, term.Place, record.Field, values, toAmount, bounds); err != nil {
 				return err
 			}
 		}
@@ -109,19 +119,28 @@ func (g *gainSum) isAllFill(values []float64) bool {
 	return true
 }
 
+// A valueError bounds the error of a stored value x by fixed + relative |x|.
+type valueError struct{ fixed, relative float64 }
+
+func errorAt(p field.Precision) valueError { return valueError{p.Worst(1, 0), p.Worst(0, 1)} }
+
+func (e valueError) of(x, factor float64) float64 {
+	return float64((float64(math.Abs(x)*e.relative) + e.fixed) * math.Abs(factor))
+}
+
+// recordErrors are those of one record: by its declared precision, and by the one that is in doubt.
+type recordErrors struct{ declared, doubted valueError }
+
 // add adds a stored value, times a factor, to a column.
-func (g *gainSum) add(c int, x, factor float64, precision field.Precision) {
-	relative := 0x1p-52
-	if precision.Single {
-		relative = 0x1p-24
-	}
+func (g *gainSum) add(c int, x, factor float64, bounds *recordErrors) {
 	g.Amount[c] += float64(x * factor)
-	g.Rounding[c] += float64((float64(math.Abs(x)*relative) + float64(precision.Step/2)) * math.Abs(factor))
+	g.Rounding[c] += bounds.declared.of(x, factor)
+	g.Doubt[c] += bounds.doubted.of(x, factor)
 }
 
 // addFaces lets a column lose through its own east or north face, and gain through that of the column before it.
 func (g *gainSum) addFaces(
-	c int, face ocean.Place, f field.Field, values []float64, toAmount float64, precision field.Precision,
+	c int, face ocean.Place, f field.Field, values []float64, toAmount float64, bounds *recordErrors,
 ) error {
 	m := g.mesh
 	for _, step := range []int{1, -1} {
@@ -136,7 +155,7 @@ func (g *gainSum) addFaces(
 			return fmt.Errorf("%s has no transport through its face, though there is water on both sides; "+
 				"check that the mesh is this run's", f.Locate(owner%m.Nx, owner/m.Nx, 0))
 		default:
-			g.add(c, values[owner], -float64(step)*toAmount/m.Area.Data[c], precision)
+			g.add(c, values[owner], -float64(step)*toAmount/m.Area.Data[c], bounds)
 		}
 	}
 	return nil

@@ -225,10 +225,11 @@ func (o outcome[T]) wantError(t *testing.T, words string) {
 	}
 }
 
-// summed is the totals of a state, with its column values in place of the pointer to them.
+// summed is the totals of a state, with its column values and its storage in place of the pointers to them.
 type summed struct {
 	integrate.Totals
 	columns integrate.ColumnValues
+	storage integrate.Storage
 }
 
 func sumStates(
@@ -241,6 +242,9 @@ func sumStates(
 		one := summed{Totals: *totals}
 		if totals.Columns != nil {
 			one.columns, one.Columns = *totals.Columns, nil
+		}
+		if totals.Storage != nil {
+			one.storage, one.Storage, one.Sample = *totals.Storage, nil, nil
 		}
 		all = append(all, one)
 		return nil

@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"math"
 	"sort"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -22,8 +23,37 @@ type Inflow struct {
 type InflowRecord struct {
 	ocean.TermRecord
 	Rate      mpp.DoubleDouble // the amount that the ocean gains in a second
-	Rounding  float64          // the most that storage can have moved the rate
+	Rounding  float64          // the most that the declared precision can have moved the rate
 	Unwritten bool             // whether the record is fill everywhere
+	Evidence  field.Evidence
+	// Likely is the precision that other fields suggest, for values that do not show their own.
+	Likely field.Precision
+
+	area      float64 // [m2]
+	magnitude float64 // at least the sum of the areas times the magnitudes of the values
+}
+
+// Doubted returns a precision that the record may have, although nothing declares it.
+func (r *InflowRecord) Doubted() field.Precision {
+	// A flux is often prescribed, with a few short numbers.
+	const manyValues, manyRungs = 32, 1e5
+	switch e := r.Evidence; {
+	case e.Finding == field.Full:
+		return field.Precision{}
+	case e.Distinct >= manyValues || e.Largest >= manyRungs*e.Found.Spacing(e.Largest):
+		return r.Likely.Coarser(e.Found)
+	}
+	return r.Likely
+}
+
+// RoundingAt returns the most that storage at some precision can have moved the rate.
+func (r *InflowRecord) RoundingAt(p field.Precision) float64 {
+	return float64(math.Abs(r.ToAmount) * p.Worst(r.area, r.magnitude))
+}
+
+// Gross returns a bound on what the rate would be if no column lost anything, but gained as much.
+func (r *InflowRecord) Gross() float64 {
+	return max(float64(math.Abs(r.ToAmount)*r.magnitude), math.Abs(r.Rate.Hi))
 }
 
 // Unsummed returns the inflow of a term through the sides of the columns. It has periods,
@@ -48,8 +78,8 @@ func (in *Inflow) During(p field.Period) []InflowRecord {
 	return in.Records[first:max(first, end)]
 }
 
-// secondsIn returns how much of a period a record stands for.
-func (in *Inflow) secondsIn(r *InflowRecord, p field.Period) float64 {
+// SecondsIn returns how much of a period a record stands for.
+func (in *Inflow) SecondsIn(r *InflowRecord, p field.Period) float64 {
 	if in.Term.Steady {
 		return p.Seconds()
 	}
@@ -71,7 +101,7 @@ func (in *Inflow) Over(p field.Period, exactEnds bool) (amount mpp.DoubleDouble,
 		joined = joined && apart <= Slack && (apart >= -Slack || mayStartEarly)
 		reached = r.Period.End
 
-		seconds := in.secondsIn(&r, p)
+		seconds := in.SecondsIn(&r, p)
 		part := r.Rate.Mul(seconds)
 		total.Add(part.Hi)
 		total.Add(part.Lo)

@@ -3,141 +3,191 @@ package integrate
 import (
 	"math"
 	"math/bits"
-	"slices"
+	"sync"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
-	"github.com/hsbdiag/hsbdiag/internal/ocean"
-	"github.com/hsbdiag/hsbdiag/mpp"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
 )
 
-// This file estimates how far storage as float32, or packed, has moved a state's contents.
+// This file estimates, from a sample, how far rounding has moved an amount.
 //
-// A value that is stored with spacing q is off by up to q/2, with variance q^2/12, and moves
-// a content by its weight w. Equal stored values may well have been equal before, as in a
-// uniform deep ocean, so they share one error:
+// A value that is stored with spacing q is off by up to q/2, with variance q^2/12, and moves an amount by its
+// weight w. The errors of two cells are independent, with three exceptions.
+//
+// Equal stored values may well have been equal before, as in a uniform deep ocean, so they share one error:
 //
 //	variance = sum over distinct values of (sum of w q)^2 / 12
 //
-// Finding the distinct values would cost more than the budget does. Instead a hash of a
-// value's bits picks a bucket and a sign for its w q. Equal values pile up, the signs make
-// other collisions cancel on average, and the squares of the buckets estimate the sum above.
-// That is a count sketch. The buckets are integers, so the estimate does not depend on the layout.
+// A run often starts from values that storage holds exactly. Cells that have changed alike since then share one
+// error too. Those that have changed by less than half a spacing have all lost their change, so cells that are
+// the same in two neighbouring states count at their worst. Of the other changes, only a peak in their histogram
+// does harm, since a smooth spread over several spacings leaves errors that cancel. With h(m) the sum of w q over
+// the cells that have changed by m spacings:
 //
-// A large grid is sampled at one column in f, chosen by its position. The squares of single
-// terms then count f times, and the products of pairs f^2 times.
+//	variance = sum over m of (h(m) - h(m-1))^2 / 24
+//
+// Digits may have been cut off and not rounded. That moves both states of an interval nearly alike, and the
+// difference counts.
+//
+// A large grid is sampled at one cell in f. The squares of single terms then count f times, and the products
+// of pairs f^2 times.
 
-// Rounding is the error of one quantity's amount that storage may have caused.
+// Rounding is the error of an amount that storage may have caused.
 type Rounding struct {
 	Variance float64
-	Worst    float64 // the most that it can be
+	Bias     float64 // the most that the errors which do not average out can be
+	Worst    float64 // the most that all errors can be, if values were rounded to the nearest
+	Lean     float64 // the mean error, if digits were cut off
 }
 
-// Between returns the error of the difference of two states. That is five standard
+// Plus returns the error of an amount that has the errors of two independent fields.
+func (r Rounding) Plus(other Rounding) Rounding {
+	return Rounding{r.Variance + other.Variance, r.Bias + other.Bias, r.Worst + other.Worst, r.Lean + other.Lean}
+}
+
+// With raises an error to what the comparison with a neighbouring state has shown.
+func (r Rounding) With(shared Rounding) Rounding {
+	r.Variance = max(r.Variance, min(shared.Variance, r.Worst*r.Worst))
+	r.Bias = max(r.Bias, min(shared.Bias, r.Worst))
+	return r
+}
+
+// Between returns the error of the difference of two states. That is the bias and five standard
 // deviations, or the worst case if that is less.
 func (r Rounding) Between(other Rounding) float64 {
-	return min(5*math.Sqrt(r.Variance+other.Variance), r.Worst+other.Worst)
+	likely := r.Bias + other.Bias + float64(5*math.Sqrt(r.Variance+other.Variance))
+	return min(likely, r.Worst+other.Worst) + math.Abs(r.Lean-other.Lean)
 }
 
-// A sketch has three lanes. The first two are the tracers of a pair.
-const (
-	volumeLane = 2 // of the volume, and of the thickness that makes it
-	numLanes   = 3
-
-	// Each lane has two exact sums: of the squares of its terms, and of their magnitudes.
-	numSketchSums = 2 * numLanes
-)
-
-// The counters follow the buckets in a tally. The first three are one for each lane. They
-// show whether a field that is stored as float64 was float32 once.
-const (
-	countValues   = iota * numLanes // how many values were looked at
-	countOdd                        // how many of them use the last bit of float32
-	countWide                       // how many bands saw a value that float32 cannot hold
-	countOverflow                   // how many terms were too large for a bucket
-	numCounters   = countOverflow + 1
-)
-
-const (
-	sampledColumns = 1024 // at least, if the grid has so many
-	maxThinning    = 64
-	maxBuckets     = 1 << 14
-)
-
-// A sketchPlan says how a pair of tracers is sampled.
-type sketchPlan struct {
-	tracers        [2]field.Precision
-	thickness, ssh field.Precision
-	// sshMovesTracers says that the sea level carries tracers that no stored thickness does.
-	sshMovesTracers bool
-	volumeFromSSH   bool
-	// allFloat64 says that nothing is stored more coarsely. The fields are then sampled as if
-	// they were float32, and their values show whether they were.
-	allFloat64 bool
-
-	thinning int     // one column in this many is sampled
-	buckets  int     // in each lane
-	unit     float64 // what 1 in a bucket stands for
+// terms are the sampled values of one field, as they enter one amount.
+type terms struct {
+	sites     *sites
+	precision field.Precision
+	values    []float64
+	weight    func(n int) float64 // of a value, for all the cells that its site stands for
+	divisors  []float64           // the thicknesses, if the values have been multiplied by them
 }
 
-func newSketchPlan(b *Basin, state *ocean.State, tracers [2]field.Field, linear bool) *sketchPlan {
-	thickness := state.Thickness.Stored()
-	if linear { // The cells are the same in every state, and so are their errors.
-		thickness = field.Field{}
+// rounding returns the error of a state by itself.
+func (t terms) rounding(groups *groupTable) (r Rounding) {
+	groups.reset(len(t.values))
+	for n, x := range t.values {
+		term := float64(t.weight(n) * t.precision.Spacing(x))
+		groups.add(math.Float64bits(x), term)
+		r.Worst += math.Abs(term) / 2
+		r.Lean += float64(term * t.precision.Lean(x))
 	}
-	fields := []field.Field{tracers[0], tracers[1], thickness, state.SSH}
-	isRounded := func(f field.Field) bool { return f.Present() && f.Precision().Rounded() }
-	p := &sketchPlan{
-		volumeFromSSH:   state.SSH.Present(),
-		sshMovesTracers: linear || state.Thickness.Varies && !thickness.Present(),
-		allFloat64:      !slices.ContainsFunc(fields, isRounded),
-		unit:            0x1p-38,
-	}
-	for n, precision := range []*field.Precision{&p.tracers[0], &p.tracers[1], &p.thickness, &p.ssh} {
-		if !fields[n].Present() {
-			continue
-		}
-		*precision = fields[n].Precision()
-		precision.Single = precision.Single || p.allFloat64
-		if precision.Step > 0 { // Packed values are much further apart.
-			p.unit = 0x1p-24
-		}
-	}
-	p.unit *= b.Area.Hi / float64(max(b.Columns, 1))
-	p.thinning = min(1<<bits.Len(uint(b.Columns/sampledColumns/2)), maxThinning)
-	p.buckets = min(1<<bits.Len(uint(4*b.Columns/p.thinning*b.mesh.Nz)), maxBuckets)
-	return p
+	r.Variance = groups.sumOfSquares(t.sites.each) / 12
+	return r
 }
 
-func (p *sketchPlan) integers() int { return numLanes*p.buckets + numCounters }
+// plain returns a value and its spacing, without any thickness that it has been multiplied by.
+func (t terms) plain(n int) (x, spacing float64) {
+	x, spacing = t.values[n], t.precision.Spacing(t.values[n])
+	if t.divisors != nil && t.divisors[n] > 0 {
+		return x / t.divisors[n], spacing / t.divisors[n]
+	}
+	return x, spacing
+}
 
-// estimate reads the global sketch.
-func (p *sketchPlan) estimate(sums []mpp.Exact, integers []int64) (byLane [numLanes]Rounding) {
-	counters := integers[numLanes*p.buckets:]
-	// Round numbers fit float32 too, but seldom need its last bit.
-	wasFloat32 := func(lane int) bool {
-		odd := counters[countOdd+lane]
-		return counters[countWide+lane] == 0 && odd > 0 && odd >= counters[countValues+lane]/16
+// sharedWith returns the errors that cells share because they have changed alike between two states.
+func (t terms) sharedWith(before terms, groups *groupTable) (r Rounding) {
+	type change struct {
+		spacings int64
+		term     float64
+		level    uint64
 	}
-	tracerWasFloat32 := [numLanes]bool{wasFloat32(0), wasFloat32(1), wasFloat32(0) || wasFloat32(1)}
-	f := float64(p.thinning)
-	for lane := range numLanes {
-		if p.allFloat64 && !wasFloat32(volumeLane) && !tracerWasFloat32[lane] {
-			continue
+	changes := make([]change, 0, len(t.values))
+	for n := range t.values {
+		x, spacing := t.plain(n)
+		then, spacingThen := before.plain(n)
+		spacing = max(spacing, spacingThen)
+		term := float64(t.weight(n) * spacing)
+		if t.divisors != nil {
+			term *= t.divisors[n]
 		}
-		var squaredBuckets mpp.Exact
-		for _, count := range integers[lane*p.buckets:][:p.buckets] {
-			if x := float64(count) * p.unit; count != 0 {
-				squaredBuckets.Add(x * x)
-			}
-		}
-		singles := sums[2*lane].Float64()
-		pairs := max(0, squaredBuckets.Float64()-singles)
-		r := &byLane[lane]
-		r.Variance = (float64(f*singles) + float64(f*f*pairs)) / 12
-		r.Worst = f * sums[2*lane+1].Float64() / 2
-		if counters[countOverflow] > 0 {
-			r.Variance = r.Worst * r.Worst
+		switch spacings := (x - then) / spacing; {
+		case math.Abs(spacings) <= 0.5:
+			r.Bias += math.Abs(term) / 2
+		case math.Abs(spacings) < 0x1p40:
+			changes = append(changes, change{int64(math.RoundToEven(spacings)), term, uint64(t.sites.list[n].k)})
 		}
 	}
-	return byLane
+	// The peaks of single levels can hide in the histogram of all levels together.
+	for _, levelFactor := range []uint64{0, 1 << 44} {
+		groups.reset(2 * len(changes))
+		for _, c := range changes {
+			key := uint64(c.spacings) + c.level*levelFactor
+			groups.add(key, c.term)
+			groups.add(key+1, -c.term)
+		}
+		r.Variance = max(r.Variance, groups.sumOfSquares(t.sites.each)/24)
+	}
+	return r
+}
+
+// A groupTable sums terms by key. It is a hash table that keeps its groups in the order in which they began,
+// so that sums over them have the same bits every time.
+type groupTable struct {
+	slots  []int32 // the number of a group plus 1, or 0
+	groups []group
+}
+
+type group struct {
+	key                 uint64
+	sum, squares, pairs float64 // pairs is the sum of the squares of the products of two terms
+}
+
+var groupTables = sync.Pool{New: func() any { return new(groupTable) }}
+
+func takeGroupTable() *groupTable { return groupTables.Get().(*groupTable) }
+
+func (t *groupTable) release() { groupTables.Put(t) }
+
+// reset empties the table, and makes room for some number of keys.
+func (t *groupTable) reset(keys int) {
+	size := 2 << bits.Len(uint(keys))
+	if size > cap(t.slots) {
+		t.slots = make([]int32, size)
+	}
+	t.slots, t.groups = t.slots[:size], t.groups[:0]
+	clear(t.slots)
+}
+
+func (t *groupTable) add(key uint64, term float64) {
+	last := uint64(len(t.slots) - 1)
+	at := steady.Mix(key) & last
+	for t.slots[at] != 0 && t.groups[t.slots[at]-1].key != key {
+		at = (at + 1) & last
+	}
+	square := float64(term * term)
+	if t.slots[at] == 0 {
+		t.groups = append(t.groups, group{key: key, sum: term, squares: square})
+		t.slots[at] = int32(len(t.groups))
+		return
+	}
+	g := &t.groups[t.slots[at]-1]
+	g.sum += term
+	g.pairs += float64(g.squares * square)
+	g.squares += square
+}
+
+// sumOfSquares estimates the sum of the squares of the groups' sums over a whole grid, from terms that each stand
+// for some number of cells. A sample sees few pairs, so one standard deviation of their sum is added. That is at
+// least one pair, which stands for those that the sample has missed.
+func (t *groupTable) sumOfSquares(each float64) float64 {
+	var all, singles, pairs float64
+	for _, g := range t.groups {
+		all += float64(g.sum * g.sum)
+		singles += g.squares
+		pairs += g.pairs
+	}
+	if singles == 0 {
+		return 0
+	}
+	deviation := 2 * math.Sqrt(pairs)
+	if pairs == 0 {
+		deviation = 2 * singles / float64(len(t.groups))
+	}
+	return singles/each + max(0, all-singles+float64(deviation*(1-1/each)))
 }

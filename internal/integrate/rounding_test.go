@@ -34,6 +34,14 @@ func budgetAmount(totals summed, state *ocean.State, q *ocean.Quantity) float64 
 	return totals.Of(q).Cells.Hi
 }
 
+// roundingOf returns the error that all the fields of a state give to a quantity.
+func roundingOf(totals summed, q *ocean.Quantity) (all integrate.Rounding) {
+	for _, part := range totals.storage.Amounts[q.Index].Rounding {
+		all = all.Plus(part)
+	}
+	return all
+}
+
 func TestRoundingIsAnHonestBoundOnWhatFloat32Loses(t *testing.T) {
 	want := integrate.Want{Rounding: true}
 	for g, trials := range map[domain.Grid]int{smallGrid: 30, wideGrid: 4} { // The wide grid is only sampled.
@@ -50,8 +58,8 @@ func TestRoundingIsAnHonestBoundOnWhatFloat32Loses(t *testing.T) {
 			before, after := s.sum(layout{}, want, exact), s.sum(layout{}, want, s.storedAs(store.Float32, exact))
 			for _, q := range s.quantities {
 				lost := math.Abs(budgetAmount(after, exact, q) - budgetAmount(before, exact, q))
-				rounding := after.Rounding[q.Index]
-				if bound := rounding.Between(before.Rounding[q.Index]); !(lost <= bound) {
+				rounding := roundingOf(after, q)
+				if bound := rounding.Between(roundingOf(before, q)); !(lost <= bound) {
 					t.Errorf("on %v, %s has lost %g, but the bound is %g", g, q.Name, lost, bound)
 				}
 				squares += lost * lost / rounding.Variance
@@ -71,7 +79,7 @@ func TestRoundingOfAUniformTracerIsThatOfOneValue(t *testing.T) {
 		state.Tracers.Set(q, s.randomField(store.Float32, s.Mask, 3, 3))
 		got := s.sum(layout{}, integrate.Want{Rounding: true}, state)
 		step := 0x1p-22 * got.Volume.Cells.Hi // The spacing of float32 at 3 is 2^-22.
-		r := got.Rounding[q.Index]
+		r := roundingOf(got, q)
 		if !(math.Abs(r.Worst/(step/2)-1) < 1e-9 && math.Abs(r.Variance/(step*step/12)-1) < 1e-6) {
 			t.Errorf("%s: got %+v for a step of %g", q.Name, r, step)
 		}
@@ -83,7 +91,7 @@ func TestASampleOfALargeGridStandsForAllItsColumns(t *testing.T) {
 	state := s.newState(store.Float64, nil)
 	state.Tracers.Set(s.tracers[0], s.randomField(store.Float32, s.Mask, 3, 3))
 	got := s.sum(layout{}, integrate.Want{Rounding: true}, state)
-	step, r := 0x1p-22*got.Volume.Cells.Hi, got.Rounding[0]
+	step, r := 0x1p-22*got.Volume.Cells.Hi, roundingOf(got, s.tracers[0])
 	if !(math.Abs(r.Worst/(step/2)-1) < 0.1 && math.Abs(r.Variance/(step*step/12)-1) < 0.2) {
 		t.Errorf("got %+v for a step of %g", r, step)
 	}
@@ -93,11 +101,11 @@ func TestFloat64HasRoundingOnlyIfItWasFloat32Once(t *testing.T) {
 	s, want := newSea(t, smallGrid), integrate.Want{Rounding: true}
 	exact := s.newState(store.Float64, s.tracers)
 	single := s.storedAs(store.Float32, exact)
-	ofExact, ofSingle := s.sum(layout{}, want, exact).Rounding, s.sum(layout{}, want, single).Rounding
-	ofWidened := s.sum(layout{}, want, s.storedAs(store.Float64, single)).Rounding
-	for n, q := range s.quantities {
-		if ofExact[n] != (integrate.Rounding{}) || ofWidened[n] != ofSingle[n] || ofSingle[n].Worst == 0 {
-			t.Errorf("%s: float64 has %v, float32 %v, and widened %v", q.Name, ofExact[n], ofSingle[n], ofWidened[n])
+	all := s.trySum(layout{}, want, exact, single, s.storedAs(store.Float64, single)).must(t)
+	for _, q := range s.quantities {
+		ofExact, ofSingle, ofWidened := roundingOf(all[0], q), roundingOf(all[1], q), roundingOf(all[2], q)
+		if ofExact != (integrate.Rounding{}) || ofWidened != ofSingle || ofSingle.Worst == 0 {
+			t.Errorf("%s: float64 has %v, float32 %v, and widened %v", q.Name, ofExact, ofSingle, ofWidened)
 		}
 	}
 }

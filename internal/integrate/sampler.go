@@ -2,154 +2,183 @@ package integrate
 
 import (
 	"math"
-	"slices"
-	"sync/atomic"
+	"math/bits"
+	"sort"
 
 	"github.com/hsbdiag/hsbdiag/domain"
-	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
-	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// A sampler feeds one band into the sketch of a tally. See rounding.go for the method.
-type sampler struct {
-	*sketchPlan
-	block    *kernel.Block
-	tally    *tally
-	counters [numCounters]int64
-	columns  []sampledColumn
+// This file copies the values of some cells and columns out of a state, while it is being summed.
+// They are chosen by their position alone, so the sample does not depend on the layout.
+
+// A site is a cell or a column of the global grid.
+type site struct{ i, j, k int32 }
+
+// sites are some of the wet cells of a mask, in the order of their columns.
+type sites struct {
+	list []site
+	each float64 // how many wet cells one stands for
 }
 
-type sampledColumn struct {
-	index               int // in the band
-	squares, magnitudes [numLanes]float64
+// sampleSites are the cells and the columns of a basin that are sampled.
+type sampleSites struct{ cells, columns sites }
+
+// A grid gives at least so many sites, if it has them, and about twice as many at most.
+const sampledCells, sampledColumns = 8192, 1024
+
+// sitesFor returns nil unless a sample is wanted.
+func (s *Summer) sitesFor(b *Basin, want Want) *sampleSites {
+	if !want.Rounding && !want.Sample {
+		return nil
+	}
+	if s.sites[b.mask] == nil {
+		s.sites[b.mask] = &sampleSites{drawSites(b.mask, sampledCells), drawSites(b.mask.Columns(), sampledColumns)}
+	}
+	return s.sites[b.mask]
 }
 
-// The same number in different fields must not fall into one bucket, so each adds its own to the hash.
+// drawSites takes every so many cells of each column, from a level that a hash of its position picks.
+func drawSites(mask *domain.Mask, least int) sites {
+	g := mask.Grid()
+	thinning := max(1, mask.Count()/least)
+	drawn := sites{each: float64(thinning)}
+	for j := range g.Ny {
+		for i := range g.Nx {
+			first, _ := bits.Mul64(steady.Mix(uint64(j)<<32|uint64(i)), uint64(thinning))
+			for k := int(first); k < g.Nz; k += thinning {
+				if mask.Wet(i, j, k) {
+					drawn.list = append(drawn.list, site{int32(i), int32(j), int32(k)})
+				}
+			}
+		}
+	}
+	return drawn
+}
+
+// The lanes of a sample. The first two are the tracers of a pair. For a column, those are what
+// the sea level carries, and the third lane is the sea level.
 const (
-	ofTracer = iota + 1
-	ofThickness
-	ofSSH
+	thicknessLane = 2
+	sshLane       = 2
+	// storedLane is the number that a cell's thickness was made from.
+	storedLane   = 3
+	numCellLanes = 4
+	numSeaLanes  = 3
 )
 
-func (p *sketchPlan) newSampler(work *workspace, t *tally) *sampler {
-	s := &sampler{sketchPlan: p, block: &work.block, tally: t}
-	box := work.box
-	for j := range box.Ny() {
-		for i := range box.Nx() {
-			c, position := j*box.Nx()+i, uint64(box.J0+j)<<32|uint64(box.I0+i)
-			if s.block.WetColumn(c) && steady.Mix(position)&uint64(p.thinning-1) == 0 {
-				s.columns = append(s.columns, sampledColumn{index: c})
-			}
+// integers returns how many a tally needs, to hold the bits of a sample. Only one rank sets each of them,
+// so their sum over the ranks is the whole sample.
+func (s *sampleSites) integers() int {
+	return numCellLanes*len(s.cells.list) + numSeaLanes*len(s.columns.list)
+}
+
+// A bandSite is a site within a band.
+type bandSite struct {
+	number int32 // in the list of all sites
+	column int32 // of the band
+	k      int32
+}
+
+// within returns the sites in a box, level by level.
+func (s *sites) within(box domain.Box, levels int) (found []bandSite) {
+	first := sort.Search(len(s.list), func(n int) bool { return int(s.list[n].j) >= box.J0 })
+	end := sort.Search(len(s.list), func(n int) bool { return int(s.list[n].j) >= box.J1 })
+	starts := make([]int, levels+1)
+	for _, at := range s.list[first:end] {
+		if box.Contains(int(at.i), int(at.j)) {
+			starts[at.k+1]++
 		}
 	}
-	return s
-}
-
-// spacing returns the distance between the stored values around x.
-func spacing(p field.Precision, x float64) float64 {
-	if !p.Single {
-		return p.Step
+	for k := range levels {
+		starts[k+1] += starts[k]
 	}
-	const exponentBits = 0x7ff << 52
-	powerOfTwo := math.Float64frombits(math.Float64bits(x-p.Shift) & exponentBits)
-	return max(p.Step, powerOfTwo*0x1p-23)
-}
-
-// add enters a term, which is the weight of a value times its spacing.
-func (s *sampler) add(c *sampledColumn, lane int, ofField uint64, value, term float64) {
-	if term == 0 {
-		return
-	}
-	c.squares[lane] += float64(term * term)
-	c.magnitudes[lane] += math.Abs(term)
-	units := term / s.unit
-	if !(math.Abs(units) < 0x1p40) {
-		s.counters[countOverflow]++
-		return
-	}
-	hash := steady.Mix(math.Float64bits(value) + ofField)
-	sign, bucket := int64(hash)>>63|1, int(hash)&(s.buckets-1)
-	atomic.AddInt64(&s.tally.integers[lane*s.buckets+bucket], sign*int64(math.RoundToEven(units)))
-}
-
-// sample enters the sampled columns of a slab.
-func sample[F domain.Float](s *sampler, slab kernel.Slab[F]) {
-	areas := s.block.Area()
-	for n := range s.columns {
-		c := &s.columns[n]
-		for level := range slab.Levels {
-			if s.allFloat64 && !slices.Contains(s.counters[countWide:countOverflow], 0) {
-				return // Every field has shown that it never was float32.
-			}
-			if s.block.Wet(c.index, slab.First+level) {
-				at := level*slab.Stride + c.index
-				tracers := [2]float64{float64(slab.Temperature[at]), float64(slab.Salinity[at])}
-				s.addCell(c, areas[c.index], float64(slab.Thickness[at]), tracers, slab.Weighted)
-			}
+	found = make([]bandSite, starts[levels])
+	for n, at := range s.list[first:end] {
+		if i, j := int(at.i), int(at.j); box.Contains(i, j) {
+			found[starts[at.k]] = bandSite{int32(first + n), int32((j-box.J0)*box.Nx() + i - box.I0), at.k}
+			starts[at.k]++
 		}
 	}
+	return found
 }
 
-func (s *sampler) addCell(c *sampledColumn, area, thickness float64, tracers [2]float64, weighted bool) {
-	thicknessTerm := area * spacing(s.thickness, thickness)
-	if !s.volumeFromSSH {
-		s.add(c, volumeLane, ofThickness, thickness, thicknessTerm)
-	}
-	// The thickness of an initial state may well be exact, and yet come from a float32 file.
-	s.count(volumeLane, thickness, s.thickness.Single && !weighted)
-	for lane, x := range tracers {
-		term := area * spacing(s.tracers[lane], x)
-		if !weighted {
-			term *= thickness
-			s.add(c, lane, ofThickness, thickness, thicknessTerm*x)
-		}
-		s.add(c, lane, ofTracer, x, term)
-		s.count(lane, x-s.tracers[lane].Shift, s.tracers[lane].Single)
-	}
+// A sampler copies the sites of one band into a tally.
+type sampler struct {
+	job     *stateJob
+	work    *workspace
+	tally   *tally
+	ssh     []float64  // of the band, or nil
+	pending []bandSite // the cells that are still to come
 }
 
-// count notes whether a value could have been a float32.
-func (s *sampler) count(lane int, x float64, mayBeFloat32 bool) {
-	if !mayBeFloat32 || float64(float32(x)) != x {
-		s.counters[countWide+lane] = 1
-	}
-	s.counters[countValues+lane]++
-	s.counters[countOdd+lane] += int64(math.Float32bits(float32(x)) & 1)
+func newSampler(j *stateJob, work *workspace, t *tally, ssh []float64) *sampler {
+	return &sampler{job: j, work: work, tally: t, ssh: ssh, pending: j.sites.cells.within(work.box, j.basin.mesh.Nz)}
 }
 
-// finish enters the sea level, which may be nil, and adds the band's sums to the tally.
-// It takes the running sums of the columns before they are reduced.
-func (s *sampler) finish(running *kernel.Columns, ssh []float64) {
-	if ssh != nil {
-		s.addSeaLevel(running, ssh)
-	}
-	for n, count := range s.counters {
-		atomic.AddInt64(&s.tally.integers[numLanes*s.buckets+n], count)
-	}
-	var sums [numSketchSums]mpp.Exact
-	for _, c := range s.columns {
-		for lane := range numLanes {
-			sums[2*lane].Add(c.squares[lane])
-			sums[2*lane+1].Add(c.magnitudes[lane])
-		}
-	}
-	s.tally.merge(firstSketchSum, sums[:])
-}
-
-func (s *sampler) addSeaLevel(running *kernel.Columns, ssh []float64) {
-	depths, _ := running.Values(kernel.Volume)
-	for n := range s.columns {
-		c := &s.columns[n]
-		term := s.block.Area()[c.index] * spacing(s.ssh, ssh[c.index])
-		s.add(c, volumeLane, ofSSH, ssh[c.index], term)
-		if !s.sshMovesTracers {
+// sampleCells copies the sites of a slab. Slabs must come from top to bottom. A site that is dry in this state stays 0.
+func sampleCells[F domain.Float](s *sampler, slab kernel.Slab[F]) {
+	count, isAsRead := len(s.job.sites.cells.list), s.job.state.Thickness.AsRead()
+	for ; len(s.pending) > 0 && int(s.pending[0].k) < slab.First+slab.Levels; s.pending = s.pending[1:] {
+		c, k := int(s.pending[0].column), int(s.pending[0].k)
+		if !s.work.block.Wet(c, k) {
 			continue
 		}
+		at, into := (k-slab.First)*slab.Stride+c, s.tally.integers[s.pending[0].number:]
+		thickness := float64(slab.Thickness[at])
+		into[0] = int64(math.Float64bits(float64(slab.Temperature[at])))
+		into[count] = int64(math.Float64bits(float64(slab.Salinity[at])))
+		into[thicknessLane*count] = int64(math.Float64bits(thickness))
+		if !isAsRead {
+			thickness = s.storedThickness(thickness, c, k)
+		}
+		into[storedLane*count] = int64(math.Float64bits(thickness))
+	}
+}
+
+// storedThickness undoes what reading has done to the number that gives a cell's thickness, but for the last bit.
+func (s *sampler) storedThickness(thickness float64, c, k int) float64 {
+	t := &s.job.state.Thickness
+	if t.Stretch {
+		i, j := s.work.position(c)
+		if depth := s.job.basin.mesh.RestDepth.At(i, j, 0); depth > 0 {
+			thickness /= 1 + float64(s.ssh[c]*(1/depth))
+		}
+	}
+	switch {
+	case t.Profile != nil && t.Cells.Present():
+		return thickness / t.Profile[k]
+	case t.PerArea:
+		return thickness * s.work.block.Area()[c]
+	}
+	return thickness
+}
+
+// sampleColumns copies the sea level, and the tracers that it carries. Those are the top cell's, if they are
+// given, and otherwise the means of the column. It takes the running sums before they are reduced.
+func sampleColumns[F domain.Float](s *sampler, running *kernel.Columns, top [2][]F) {
+	if s.ssh == nil {
+		return
+	}
+	all := s.job.sites
+	count := len(all.columns.list)
+	for _, at := range all.columns.within(s.work.box, 1) {
+		c, into := int(at.column), s.tally.integers[numCellLanes*len(all.cells.list)+int(at.number):]
+		if !s.work.block.WetColumn(c) {
+			continue
+		}
+		into[sshLane*count] = int64(math.Float64bits(s.ssh[c]))
 		for lane, sum := range tracerSums {
-			amounts, _ := running.Values(sum)
-			s.add(c, lane, ofSSH, ssh[c.index], term*(amounts[c.index]/depths[c.index]))
+			var carried float64
+			if top[lane] != nil {
+				carried = float64(top[lane][c])
+			} else if s.job.state.Thickness.Stretch {
+				amounts, _ := running.Values(sum)
+				depths, _ := running.Values(kernel.Volume)
+				carried = amounts[c] / depths[c]
+			}
+			into[lane*count] = int64(math.Float64bits(carried))
 		}
 	}
 }

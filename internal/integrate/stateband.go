@@ -74,8 +74,8 @@ func (b *stateBand[F]) beginPair(r *field.Reader, p *pairBand[F], sub *subdomain
 			p.top[lane] = make([]F, columns)
 		}
 	}
-	if p.sketch != nil {
-		p.sampler = p.sketch.newSampler(b.work, p.tally)
+	if j.sites != nil {
+		p.sampler = newSampler(j, b.work, p.tally, b.ssh)
 	}
 	if j.summer.staged() {
 		p.staged = kernel.NewStagedSums(p.running)
@@ -137,7 +137,7 @@ func (b *stateBand[F]) addToPair(r *field.Reader, p *pairBand[F], slab kernel.Sl
 		}
 	}
 	if p.sampler != nil {
-		sample(p.sampler, slab)
+		sampleCells(p.sampler, slab)
 	}
 	if p.staged != nil {
 		kernel.AddStaged(p.staged, slab)
@@ -182,7 +182,7 @@ func (b *stateBand[F]) checkDepths() error {
 // endCells hands the running sums to all that want them. Reducing them comes last, since it uses them up.
 func (b *stateBand[F]) endCells(p *pairBand[F]) {
 	if p.sampler != nil {
-		p.sampler.finish(p.running, b.ssh)
+		sampleColumns(p.sampler, p.running, p.top)
 	}
 	b.keepTracerColumns(p)
 	if p.isFirst {

@@ -19,12 +19,13 @@ import (
 func (s *Summer) States(
 	ctx context.Context, usual *Basin, states []*ocean.State, want Want, use func(n int, t *Totals) error,
 ) error {
+	previous := want.Beside
 	for done := 0; done < len(states); {
 		basin, err := s.basinOf(ctx, usual, states[done])
 		if err != nil {
 			return err
 		}
-		batch := s.nextBatch(basin, states, done, want)
+		batch := s.nextBatch(basin, s.sitesFor(usual, want), states, done, want)
 		jobs, notes := make([]job, len(batch)), make([]*cellNotes, len(batch))
 		for n, j := range batch {
 			jobs[n], notes[n] = j.job(), &j.notes
@@ -36,11 +37,16 @@ func (s *Summer) States(
 		if err := shareNotes(s.run.Comm, notes); err != nil {
 			return err
 		}
+		storages, err := s.measureStorage(ctx, batch, tallies, previous)
+		if err != nil {
+			return err
+		}
 		for n, j := range batch {
 			totals, err := j.totals(tallies[n])
 			if err != nil {
 				return err
 			}
+			totals.Storage, totals.Sample, previous = storages[n], j.sample, j.sample
 			if err := use(done, totals); err != nil {
 				return err
 			}
@@ -51,7 +57,9 @@ func (s *Summer) States(
 }
 
 // nextBatch returns the jobs of as many states, from the first on, as can be summed together.
-func (s *Summer) nextBatch(basin *Basin, states []*ocean.State, first int, want Want) (batch []*stateJob) {
+func (s *Summer) nextBatch(
+	basin *Basin, sites *sampleSites, states []*ocean.State, first int, want Want,
+) (batch []*stateJob) {
 	size, mostSharing := 1, 1
 	sharing := 0 // how many jobs at the end of the batch share chunks
 	for n := first; n < len(states) && len(batch) < size; n++ {
@@ -68,6 +76,7 @@ func (s *Summer) nextBatch(basin *Basin, states []*ocean.State, first int, want 
 		}
 		atAnEnd := state.Period == states[0].Period || state.Period == states[len(states)-1].Period
 		j := s.newStateJob(basin, state, want, atAnEnd)
+		j.sites = sites
 		batch = append(batch, j)
 		size, mostSharing = s.batchSize(j.bytes())
 	}
@@ -84,9 +93,8 @@ const (
 	sumSurfaceSecond
 	numContentSums
 
-	// The sums of the sketch come next in a tally, and then those of any parts.
-	firstSketchSum = numContentSums
-	firstPartSum   = firstSketchSum + numSketchSums
+	// The sums of any parts come next in a tally.
+	firstPartSum = numContentSums
 )
 
 // tracerSums are the kernel's sums for the two tracers of a pair.
@@ -96,7 +104,6 @@ var tracerSums = [2]kernel.Sum{kernel.Heat, kernel.Salt}
 type tracerPair struct {
 	quantities []*ocean.Quantity // none, one or two
 	fields     [2]field.Field
-	sketch     *sketchPlan // nil unless the rounding is wanted
 }
 
 // A stateJob sums one state.
@@ -107,6 +114,8 @@ type stateJob struct {
 	want   Want
 	pairs  []tracerPair // at least one, which also gives the volume
 	notes  cellNotes
+	sites  *sampleSites // nil unless a sample is wanted
+	sample *Sample      // what the state holds at those sites, once it has been summed
 
 	// Only a rank that works on the state has these planes before the totals are due.
 	allocated sync.Once
@@ -130,11 +139,6 @@ func (s *Summer) newStateJob(basin *Basin, state *ocean.State, want Want, atAnEn
 	if j.pairs == nil {
 		j.pairs = []tracerPair{{}}
 	}
-	if want.Rounding {
-		for n := range j.pairs {
-			j.pairs[n].sketch = newSketchPlan(basin, state, j.pairs[n].fields, want.Linear)
-		}
-	}
 	return j
 }
 
@@ -148,13 +152,13 @@ func (j *stateJob) volume() *ocean.Quantity { return j.summer.run.Quantities.Nam
 
 func (j *stateJob) job() job {
 	var sizes []tallySize
-	for _, pair := range j.pairs {
+	for range j.pairs {
 		size := tallySize{exact: firstPartSum}
 		if j.summer.staged() {
 			size.staged = sumSecond + 1
 		}
-		if pair.sketch != nil {
-			size.integers = pair.sketch.integers()
+		if j.sites != nil {
+			size.integers = j.sites.integers()
 		}
 		if j.want.Parts != nil {
 			size.exact += j.want.Parts.numSums()
@@ -253,9 +257,6 @@ func (j *stateJob) totals(tallies []tally) (*Totals, error) {
 			return tallies[pair].exact[sum].DoubleDouble()
 		})
 	}
-	if j.want.Rounding {
-		t.Rounding = j.rounding(tallies)
-	}
 	if division := j.want.Parts; division != nil {
 		for part := range division.parts {
 			sumOf := func(pair, sum int) mpp.DoubleDouble { return division.sumOf(part, sum, &tallies[pair]) }
@@ -279,18 +280,4 @@ func (j *stateJob) contents(area mpp.DoubleDouble, sumOf func(pair, sum int) mpp
 		}
 	}
 	return c
-}
-
-func (j *stateJob) rounding(tallies []tally) []Rounding {
-	byQuantity := make([]Rounding, len(j.summer.run.Quantities))
-	for n, pair := range j.pairs {
-		byLane := pair.sketch.estimate(tallies[n].exact[firstSketchSum:], tallies[n].integers)
-		for lane, q := range pair.quantities {
-			byQuantity[q.Index] = byLane[lane]
-		}
-		if n == 0 {
-			byQuantity[j.volume().Index] = byLane[volumeLane]
-		}
-	}
-	return byQuantity
 }

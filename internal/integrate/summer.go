@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/gpu/gpukernel"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -20,6 +22,9 @@ type Summer struct {
 	workspaces workspacePool
 	sweepers   chan *sweep.Sweeper // one for each subdomain that may be at work at a time
 	meter      meter
+
+	sites map[*domain.Mask]*sampleSites
+	areas map[*ocean.Mesh][]field.Evidence
 
 	warnedOfWildValue bool
 }
@@ -44,6 +49,7 @@ func New(
 	run *ocean.Run, device kernel.Device, settings namelist.Settings, progress func(stage string, done float64),
 ) (*Summer, error) {
 	s := &Summer{run: run, settings: settings, device: device}
+	s.sites, s.areas = map[*domain.Mask]*sampleSites{}, map[*ocean.Mesh][]field.Evidence{}
 	s.workspaces.device = device
 	s.meter.report = progress
 	if err := s.reserveForSettings(); err != nil {

@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,6 +19,7 @@ import (
 const (
 	sumValues = iota
 	sumMagnitudes
+	sumSquares
 	sumFillColumns
 	numTermSums
 )
@@ -44,9 +46,10 @@ func (s *Summer) Term(ctx context.Context, b *Basin, term *ocean.Term, mostRecor
 	size, _ := s.batchSize(len(b.subdomains)*tallySize{exact: numTermSums}.bytes(), 0)
 	for batch := range slices.Chunk(term.Records[:min(mostRecords, len(term.Records))], size) {
 		jobs, notes := make([]job, len(batch)), make([]*cellNotes, len(batch))
+		samples := make([]*planeSample, len(batch))
 		for n, record := range batch {
-			notes[n] = &cellNotes{}
-			jobs[n] = s.termJob(term.Quantity, record.Field, notes[n])
+			notes[n], samples[n] = &cellNotes{}, newPlaneSample(b.mesh, record.Field)
+			jobs[n] = s.termJob(term.Quantity, record.Field, notes[n], samples[n])
 		}
 		tallies, err := s.runJobs(ctx, b, workOfTerm(b.mesh), jobs)
 		if err != nil {
@@ -55,8 +58,12 @@ func (s *Summer) Term(ctx context.Context, b *Basin, term *ocean.Term, mostRecor
 		if err := shareNotes(s.run.Comm, notes); err != nil {
 			return nil, err
 		}
+		evidence, err := s.examinePlanes(ctx, samples)
+		if err != nil {
+			return nil, err
+		}
 		for n, record := range batch {
-			summed, err := newInflowRecord(b, record, tallies[n][0].exact, notes[n])
+			summed, err := newInflowRecord(b, record, tallies[n][0].exact, notes[n], evidence[n])
 			if err != nil {
 				return nil, err
 			}
@@ -70,14 +77,17 @@ func (s *Summer) Term(ctx context.Context, b *Basin, term *ocean.Term, mostRecor
 
 // newInflowRecord reads the sums of a record. Fill in all wet columns shows that the
 // model never wrote the term. Fill in only some is an error.
-func newInflowRecord(b *Basin, record ocean.TermRecord, sums []mpp.Exact, notes *cellNotes) (InflowRecord, error) {
+func newInflowRecord(
+	b *Basin, record ocean.TermRecord, sums []mpp.Exact, notes *cellNotes, evidence field.Evidence,
+) (InflowRecord, error) {
 	summed := InflowRecord{TermRecord: record}
 	switch fillColumns := int(sums[sumFillColumns].Float64()); fillColumns {
 	case 0:
-		ofFloat32 := float64(sums[sumMagnitudes].Float64() * 0x1p-24)
-		ofPacking := float64(record.Field.Precision().Step / 2 * b.Area.Hi)
+		summed.Evidence, summed.area = evidence, b.Area.Hi
+		// Without a sum of its own, the magnitude has the bound of Cauchy and Schwarz.
+		summed.magnitude = cmp.Or(sums[sumMagnitudes].Float64(), math.Sqrt(b.Area.Hi*sums[sumSquares].Float64()))
 		summed.Rate = sums[sumValues].DoubleDouble().Mul(record.ToAmount)
-		summed.Rounding = math.Abs(record.ToAmount) * (ofFloat32 + ofPacking)
+		summed.Rounding = summed.RoundingAt(evidence.Declared)
 	case b.Columns:
 		summed.Unwritten = true
 	default:
@@ -87,22 +97,29 @@ func newInflowRecord(b *Basin, record ocean.TermRecord, sums []mpp.Exact, notes 
 	return summed, nil
 }
 
-// add appends a record, unless the last one is the same again.
+// add appends a record, unless the last one is the same again. Of two that differ only in
+// precision, it keeps the finer.
 func (in *Inflow) add(r InflowRecord) error {
 	n := len(in.Records)
 	if n == 0 || in.Records[n-1].Period != r.Period {
 		in.Records = append(in.Records, r)
 		return nil
 	}
-	if last := in.Records[n-1]; last.Rate != r.Rate || last.Unwritten != r.Unwritten {
+	last := in.Records[n-1]
+	a, b := last.Evidence.Precision(), r.Evidence.Precision()
+	agree := last.Rate == r.Rate || a != b && math.Abs(last.Rate.Hi-r.Rate.Hi) <= last.RoundingAt(a)+r.RoundingAt(b)
+	if !agree || last.Unwritten != r.Unwritten {
 		return fmt.Errorf("%s and %s overlap: both hold %s for one period, with different values; "+
 			"move the stale file away", last.Field.Path(), r.Field.Path(), r.Field.Name())
+	}
+	if r.RoundingAt(b) < last.RoundingAt(a) {
+		in.Records[n-1] = r
 	}
 	return nil
 }
 
-func (s *Summer) termJob(q *ocean.Quantity, f field.Field, notes *cellNotes) job {
-	isFloat32 := f.Precision().Single
+func (s *Summer) termJob(q *ocean.Quantity, f field.Field, notes *cellNotes, sample *planeSample) job {
+	needsMagnitudes := f.Precision().Relative() > 0
 	pass := func(sub *subdomain, tallies []tally) sweep.Pass {
 		depth := func(box domain.Box) int { return sub.surface.Depth(sub.local(box)) }
 		return sweep.EachSlab([]field.Field{f}, depth, func(r *field.Reader, box domain.Box, _, _ int) error {
@@ -116,14 +133,19 @@ func (s *Summer) termJob(q *ocean.Quantity, f field.Field, notes *cellNotes) job
 			defer work.releaseSums(running)
 
 			var sums [numTermSums]mpp.Exact
-			if peak := kernel.Integrate(running, values, &sums[sumValues]); !(peak < field.PossibleFill) {
+			peak := kernel.Integrate(running, values, &sums[sumValues])
+			if peak != 0 {
+				running.Reduce(kernel.Heat, &sums[sumSquares]) // The kernel has had the values as a tracer too.
+				sample.take(box, values)
+			}
+			if !(peak < field.PossibleFill) {
 				if count, c := work.countFill(values); count > 0 {
 					i, j := work.position(c)
 					sums[sumFillColumns].Add(float64(count))
 					notes.add(newNote(fillValue, i, j, 0, q, values[c]))
 				}
 			}
-			if isFloat32 { // The magnitudes bound its rounding.
+			if needsMagnitudes { // They bound its rounding.
 				for c, x := range values {
 					values[c] = math.Abs(x)
 				}

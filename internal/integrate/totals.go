@@ -39,10 +39,11 @@ type Totals struct {
 
 	// The rest are nil unless they were asked for. See [Want].
 
-	Rounding []Rounding // by quantity
-	Columns  *ColumnValues
-	Parts    []Contents // as the [Division] numbers them
-	Maps     ContentMaps
+	Storage *Storage
+	Sample  *Sample // It is large, so keep it only for as long as it is needed.
+	Columns *ColumnValues
+	Parts   []Contents // as the [Division] numbers them
+	Maps    ContentMaps
 }
 
 // ColumnValues is the contents of each column of the global grid, for each square metre.
@@ -61,7 +62,10 @@ type ContentMaps [][][]float64
 type Want struct {
 	Linear   bool // whether the free surface is linear
 	Rounding bool // asks for an estimate of what storage has lost
-	Columns  bool // asks for the contents of each column
+	Sample   bool // asks only for the sample, and the precision that it shows
+	// Beside may be nil. The first state is compared with it, as each other state is with the one before.
+	Beside  *Sample
+	Columns bool // asks for the contents of each column
 	// CheckMask asks for a look, in the first and the last state, for a coast that is not the mesh's.
 	CheckMask bool
 

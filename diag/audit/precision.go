@@ -1,0 +1,319 @@
+package audit
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/integrate"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// This file decides which precision each field is taken to have. A type or an attribute settles that. Round
+// values do not, since a model's own numbers may be round: it may have started from a float32 file, or have
+// cells of 10 m. So they only put a field in doubt.
+
+// An allowance is how far storage can have moved an amount.
+type allowance struct {
+	certain  float64
+	doubtful float64 // what comes on top, if the fields that are in doubt were indeed rounded
+}
+
+func (a allowance) plus(b allowance) allowance {
+	return allowance{a.certain + b.certain, a.doubtful + b.doubtful}
+}
+
+func (a allowance) times(factor float64) allowance {
+	return allowance{float64(a.certain * factor), float64(a.doubtful * factor)}
+}
+
+func (a allowance) whole() float64 { return a.certain + a.doubtful }
+
+// given returns the allowance for a budget that has some residual. Rounding would have left a residual, so one
+// that is near 0 shows that the round values were the model's own. The doubt therefore counts only up to
+// a few times the residual. It prevents a failure, but not the pass of a budget that closes.
+func (a allowance) given(residual float64) float64 {
+	return a.certain + min(a.doubtful, float64(4*math.Abs(residual)))
+}
+
+// allowanceFor takes a bound that holds at the precision which some evidence gives.
+func allowanceFor(e field.Evidence, bound float64) allowance {
+	if e.Declared.Rounded() {
+		return allowance{certain: bound}
+	}
+	return allowance{doubtful: bound}
+}
+
+func (s *summedSeries) examineAreas(ctx context.Context, summer *integrate.Summer) (err error) {
+	s.areas, err = summer.AreaEvidence(ctx, s.Mesh)
+	return err
+}
+
+// areaError returns the relative error that one of the mesh's AreaFactors gives to an area.
+func (s *summedSeries) areaError(n int) allowance {
+	e := s.areas[n]
+	if e.Largest == 0 {
+		return allowance{}
+	}
+	typical := e.Largest / 4
+	return allowanceFor(e, e.Precision().Worst(1, typical)/typical)
+}
+
+// fieldOf returns the field that is one factor of a quantity's amount. It is absent if there is none,
+// or if it is the same in every state.
+func (s *summedSeries) fieldOf(p *point, q *ocean.Quantity, f integrate.Factor) field.Field {
+	switch state := p.state; {
+	case f == integrate.OfTracer:
+		return state.Tracers.Of(q)
+	case f == integrate.OfSSH && (q.Tracer == nil || s.Linear || state.Thickness.Stretch):
+		return state.SSH
+	case f == integrate.OfSSH, s.Linear, q.Tracer == nil && state.SSH.Present(), q.Tracer != nil && state.Weighted:
+		return field.Field{}
+	default:
+		return state.Thickness.Stored()
+	}
+}
+
+// hasChanged reports whether the total that one factor governs differs between two points.
+func hasChanged(a, b *point, q *ocean.Quantity, f integrate.Factor) bool {
+	switch f {
+	case integrate.OfTracer:
+		return a.Of(q).Cells != b.Of(q).Cells
+	case integrate.OfThickness:
+		return a.Volume.Cells != b.Volume.Cells
+	}
+	return a.Volume.Surface != b.Volume.Surface
+}
+
+// hasExactField reports whether some field of a state has all the digits of float64.
+func (p *point) hasExactField() bool {
+	return p.Storage.SSH.Exact() || slices.ContainsFunc(p.Storage.Tracers, field.Evidence.Exact)
+}
+
+// speaksForOthers reports whether a field has so many round values that the fields beside it may have been rounded too.
+func speaksForOthers(e field.Evidence) bool {
+	const leastValues = 8
+	return e.Shown() && e.Distinct >= leastValues
+}
+
+// sharedPrecision returns the rounding that a tool seems to have given to all the fields of two states.
+// There is none if some field has all its digits.
+func sharedPrecision(p, other *point) (shared field.Precision) {
+	if p.hasExactField() {
+		return shared
+	}
+	ofOther := append(slices.Clone(other.Storage.Tracers), other.Storage.SSH)
+	for n, e := range append(slices.Clone(p.Storage.Tracers), p.Storage.SSH) {
+		if speaksForOthers(e) && ofOther[n].Finding != field.Full && (ofOther[n].Shown() || !other.hasExactField()) {
+			shared = shared.Coarser(e.Found.ForAnyField())
+		}
+	}
+	return shared
+}
+
+// likelyPrecision returns the precision of a field whose values are too few or too short to show it, as
+// a uniform 35 is. It is that of the same field in another state, or of the other fields in its own. Short values
+// are also taken at their word if they have changed and are short again.
+func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) field.Precision {
+	own, ofOther := p.Storage.Evidence(q, f), other.Storage.Evidence(q, f)
+	switch {
+	case own.Finding == field.Full || own.Shown():
+		return field.Precision{}
+	case ofOther.Shown():
+		return ofOther.Found
+	case ofOther.Finding != field.Full && max(own.Distinct, ofOther.Distinct) >= leastPattern &&
+		hasChanged(p, other, q, f):
+		// A uniform field lies on many ladders, so the one with more values speaks for both.
+		if ofOther.Distinct > own.Distinct {
+			own = ofOther
+		}
+		return own.Found.Coarser(sharedPrecision(p, other))
+	}
+	return sharedPrecision(p, other)
+}
+
+// leastPattern is how many different short values make a pattern, which no one would type for each record.
+const leastPattern = 3
+
+// suggestFluxPrecision does the same for the records of some terms during some intervals. A flux of water that
+// was rounded to 3 decimals is 0 everywhere, and only the fields beside it can show that.
+func (s *summedSeries) suggestFluxPrecision(inflows []*integrate.Inflow, intervals ...interval) {
+	ownLadders := make([]field.Precision, len(inflows))
+	for n, inflow := range inflows {
+		ownLadders[n] = ladderOfRecords(inflow)
+	}
+	for _, in := range intervals {
+		if len(inflows) == 0 {
+			return
+		}
+		byFile, shared := s.precisionByFile(in, inflows), sharedPrecision(in.to, in.from)
+		for n, inflow := range inflows {
+			q, f := inflow.Term.Quantity, integrate.OfTracer
+			if q.Tracer == nil {
+				f = integrate.OfSSH
+			}
+			likely := shared.Coarser(ownLadders[n])
+			if e := in.to.Storage.Evidence(q, f); speaksForOthers(e) {
+				likely = likely.Coarser(e.Found.ForAnyField())
+			}
+			records := inflow.During(in.period())
+			for at, r := range records {
+				if r.Field.Present() {
+					records[at].Likely = likely.Coarser(byFile[r.Field.Path()])
+				}
+			}
+		}
+	}
+}
+
+// precisionByFile returns the rounding that the fluxes of each file show during an interval. A file in which some
+// field has all its digits has none.
+func (s *summedSeries) precisionByFile(in interval, inflows []*integrate.Inflow) map[string]field.Precision {
+	byFile, isExact := map[string]field.Precision{}, map[string]bool{in.to.state.Path(): in.to.hasExactField()}
+	for _, inflow := range inflows {
+		for _, r := range inflow.During(in.period()) {
+			if r.Evidence.Exact() {
+				isExact[r.Field.Path()] = true
+			} else if speaksForOthers(r.Evidence) {
+				byFile[r.Field.Path()] = byFile[r.Field.Path()].Coarser(r.Evidence.Found.ForAnyField())
+			}
+		}
+	}
+	for path := range byFile {
+		if isExact[path] {
+			delete(byFile, path)
+		}
+	}
+	return byFile
+}
+
+// ladderOfRecords returns the ladder of a flux whose records are each too short to show one. A flux that
+// changes in time is less likely to have been typed.
+func ladderOfRecords(inflow *integrate.Inflow) field.Precision {
+	const mostRecords, leastRungs = 256, 100
+	var peaks []float64
+	var richest field.Evidence
+	varies := false
+	for _, r := range inflow.Records[:min(len(inflow.Records), mostRecords)] {
+		if r.Evidence.Finding == field.Full {
+			continue
+		}
+		peaks = append(peaks, r.Evidence.Largest)
+		varies = varies || math.Abs(r.Rate.Hi-inflow.Records[0].Rate.Hi) > 1e-12*r.Gross()
+		if r.Evidence.Distinct > richest.Distinct {
+			richest = r.Evidence
+		}
+	}
+	if !varies {
+		return field.Precision{}
+	}
+	if richest.Distinct >= leastPattern {
+		return richest.Found
+	}
+	if e := field.Examine(field.Precision{}, peaks); e.Largest >= leastRungs*e.Found.Spacing(e.Largest) {
+		return e.Found
+	}
+	return field.Precision{}
+}
+
+// A worstCase bounds what storage can have done to the amount of a quantity in some water.
+type worstCase struct {
+	perAmount, perVolume, perArea allowance
+}
+
+// of takes the amount, and the volume and the area of the water.
+func (w worstCase) of(amount, volume, area float64) allowance {
+	return w.perAmount.times(math.Abs(amount)).plus(w.perVolume.times(volume)).plus(w.perArea.times(area))
+}
+
+// at takes all the water of a point.
+func (w worstCase) at(p *point, q *ocean.Quantity) allowance {
+	return w.of(p.amount(q).Hi, p.Volume.Cells.Hi, p.Area.Hi)
+}
+
+// worstOfFactor returns the worst case of one factor of a point's amount, at some precision. All of it is certain.
+func (s *summedSeries) worstOfFactor(p *point, q *ocean.Quantity, f integrate.Factor, at field.Precision) worstCase {
+	if !at.Rounded() || !s.fieldOf(p, q, f).Present() {
+		return worstCase{}
+	}
+	fixed, relative := at.Worst(1, 0), at.Worst(0, 1)
+	levels, tracer, belowZero := float64(s.Mesh.Nz), 1.0, 0.0
+	if q.Tracer != nil { // Negative values make the sum of the magnitudes larger than the amount.
+		tracer, belowZero = p.Storage.Tracers[q.Index].Largest, 2*q.Tracer.BelowZero
+	}
+	w := worstCase{perAmount: allowance{certain: relative}, perVolume: allowance{certain: relative * belowZero}}
+	switch {
+	case f == integrate.OfSSH: // The sample may have missed the highest sea level.
+		return worstCase{perArea: allowance{certain: tracer * at.Worst(1, 2*p.Storage.SSH.Largest)}}
+	case f == integrate.OfThickness && p.state.Thickness.PerArea:
+		w.perArea.certain = fixed * levels * tracer * float64(s.basin.Columns) / s.basin.Area.Hi
+	case f == integrate.OfThickness:
+		w.perArea.certain = fixed * levels * tracer
+	case p.state.Weighted:
+		w.perArea.certain = fixed * levels
+	default:
+		w.perVolume.certain = float64(w.perVolume.certain) + fixed
+	}
+	return w
+}
+
+// add enters another worst case, as certain or as doubtful.
+func (w *worstCase) add(other worstCase, isCertain bool) {
+	as := func(a allowance) allowance {
+		if isCertain {
+			return a
+		}
+		return allowance{doubtful: a.whole()}
+	}
+	w.perAmount, w.perVolume = w.perAmount.plus(as(other.perAmount)), w.perVolume.plus(as(other.perVolume))
+	w.perArea = w.perArea.plus(as(other.perArea))
+}
+
+// worstRounding returns the worst case of all the fields of a point, and of the mesh. It is for a part
+// of the ocean, which has too few cells for their errors to average out. The other point lends its precision.
+func (s *summedSeries) worstRounding(p, other *point, q *ocean.Quantity) worstCase {
+	var belowZero float64
+	if q.Tracer != nil {
+		belowZero = 2 * q.Tracer.BelowZero
+	}
+	relative := allowance{certain: 0x1p-52}
+	for n := range s.areas {
+		relative = relative.plus(s.areaError(n))
+	}
+	if s.hasFixedThickness(p, q) {
+		relative = relative.plus(allowanceFor(p.Storage.Thickness, p.Storage.ThicknessError))
+	}
+	w := worstCase{perAmount: relative, perVolume: relative.times(belowZero)}
+	if q.Tracer != nil { // The values may have been stored in other units, and with a larger magnitude.
+		w.perVolume.certain += float64(0x1p-52 * math.Abs(p.state.Tracers.Of(q).Shift))
+	}
+	for f := range integrate.NumFactors {
+		e := p.Storage.Evidence(q, f)
+		w.add(s.worstOfFactor(p, q, f, e.Precision()), e.Declared.Rounded())
+		w.add(s.worstOfFactor(p, q, f, likelyPrecision(p, other, q, f)), false)
+	}
+	return w
+}
+
+// hasFixedThickness reports whether the mesh's thickness is a factor of a point's amount.
+func (s *summedSeries) hasFixedThickness(p *point, q *ocean.Quantity) bool {
+	isFactor := q.Tracer != nil && !p.state.Weighted || q.Tracer == nil && !p.state.SSH.Present()
+	return isFactor && (s.Linear || !p.state.Thickness.Stored().Present())
+}
+
+// worstVolumeError bounds what storage can have done to the volume of a point's cells, less that of its
+// sea level [m3].
+func (p *point) worstVolumeError(levels int) float64 {
+	var thickness, ssh field.Evidence
+	if p.Storage != nil {
+		thickness, ssh = p.Storage.Thickness, p.Storage.SSH
+	} else { // Nothing has looked at the values.
+		const highestSeaLevel = 10 // [m]
+		thickness.Declared, ssh.Declared = p.state.Thickness.Cells.Precision(), p.state.SSH.Precision()
+		ssh.Largest = highestSeaLevel
+	}
+	area := p.Area.Hi
+	return thickness.Precision().Worst(area*float64(levels), p.Volume.Cells.Hi) +
+		ssh.Precision().Worst(area, 2*area*ssh.Largest)
+}
