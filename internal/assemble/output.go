@@ -137,7 +137,8 @@ func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 func (o *Output) RecordsOf(role Role, preferences ...Preference) ([]Record, error) {
 	tracer, pickAny := o.TracerRecords[0], o.pickerFor(role, preferences...)
 	pick := func(d *Dataset) *field.Variable {
-		if v := pickAny(d); v != nil && (!v.Static() || tracer.Var.Static()) {
+		v := pickAny(d)
+		if v != nil && (!v.Static() || tracer.Var.Static() && (v.Time == nil) == (tracer.Var.Time == nil)) {
 			return v
 		}
 		return nil

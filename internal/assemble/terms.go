@@ -256,7 +256,7 @@ func (t termFinder) belongToSeries(records []Record) bool {
 		return false
 	}
 	series, v := t.Series, records[0].Var
-	if !v.FitTo(series.Mesh.Grid) || v.Time != nil && v.Time.Calendar != series.Calendar {
+	if !v.FitTo(series.Mesh.Grid) || v.Time != nil && !v.Static() && v.Time.Calendar != series.Calendar {
 		return false
 	}
 	start, end := series.States[0].Period.Start, series.States[len(series.States)-1].Period.End

@@ -30,6 +30,8 @@ type TimeAxis struct {
 	Err error
 
 	operation Operation // of the variable, as its labels and its times together show it
+	// averagedAway says that the time is a scalar which only the variable's cell_methods name.
+	averagedAway bool
 }
 
 // A Doubt is something about a time axis that could make a run seem to leak.
@@ -54,6 +56,7 @@ type timeSource struct {
 	dimension        *store.Var // the coordinate of the time dimension, or nil
 	named            *store.Var // the first that the variable names, or nil
 	other            *store.Var // any further one, or nil
+	onlyInMethods    bool       // whether the time is a scalar that nothing but cell_methods names
 	namesBoth        bool       // whether the variable names both snapshots and means
 }
 
@@ -64,7 +67,7 @@ func (s *Scanner) timeAxis(v *store.Var, a axes, attrs store.Attrs, labels Label
 		return nil
 	}
 	if s.timeAxes[source] == nil {
-		reader := timeReader{Scanner: s, timeSource: source, axis: &TimeAxis{}}
+		reader := timeReader{Scanner: s, timeSource: source, axis: &TimeAxis{averagedAway: source.onlyInMethods}}
 		if err := reader.read(); err != nil {
 			reader.axis.Err = fmt.Errorf("%s: %w", s.dataset.Path, err)
 		}
@@ -106,6 +109,7 @@ func (s *Scanner) findTimeSource(v *store.Var, a axes, attrs store.Attrs, labels
 			slices.Contains(names, dialect.SnapshotTime) && slices.Contains(names, dialect.MeanTime)
 	}
 	if !a.has(T) { // ncwa leaves a scalar time that only cell_methods names.
+		source.onlyInMethods = source.coordinateFor(labels.Operation) == nil
 		source.dimension = firstTime(namesInMethods(attrs)...)
 		return source
 	}

@@ -204,6 +204,7 @@ func (r *timeReader) setPeriods(c *timeCoordinate) {
 		periods[n] = c.period(n)
 	}
 	switch {
+	case len(periods) == 0:
 	case c.hasPeriods():
 		r.checkLengths(c)
 		for n, p := range periods {
@@ -274,7 +275,7 @@ func (r *timeReader) inferPeriods(c *timeCoordinate) {
 func (r *timeReader) placeOf(c *timeCoordinate) (atEnds, isKnown bool) {
 	isSame := func(v *store.Var) bool {
 		other, err := r.coordinate(v)
-		return err == nil && len(c.times) > 0 && distance(other.times[0], c.times[0]) <= calendar.Second+c.coarseness
+		return err == nil && distance(other.times[0], c.times[0]) <= calendar.Second+c.coarseness
 	}
 	switch {
 	case !r.sharesRecords:
@@ -341,7 +342,7 @@ func (r *timeReader) checkHistory(c *timeCoordinate) {
 		r.doubt(useModelsOwnFiles, "cdo %s has rewritten the times, so the records may have had other lengths",
 			h.retimed)
 	}
-	if h.averagedWithBounds != "" && r.operation == Average && len(c.times) > 0 && !r.isUnbroken() {
+	if h.averagedWithBounds != "" && r.operation == Average && !r.isUnbroken() {
 		r.assume("%s has averaged the time bounds along with the values, so each mean may cover more than its bounds",
 			h.averagedWithBounds)
 	}

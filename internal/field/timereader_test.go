@@ -2,6 +2,9 @@ package field_test
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,4 +180,37 @@ func TestOneRecordInMonthsIsDatedWithinItsMonth(t *testing.T) {
 	v := scan(t, counting(nil, dim("time", 1), dim("y", 1), dim("x", 1)), time)
 	wantValues(t, "the middle of February", daysOf(t, v.Time), []float64{45.5, 45.5})
 	wantWords(t, v.Time.Doubts, "calendar: 360_day")
+}
+
+func TestAnyTimesGiveOrderedPeriodsOrAnError(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for range 20000 {
+		records := dim("time", random.IntN(4))
+		numbers := func(count int) (values []float64) {
+			for n := range count {
+				values = append(values, oneOf(random, float64(n), float64(n/2), 0.5, -1e9, 20000101, 1e300, math.NaN()))
+			}
+			return values
+		}
+		methods := oneOf(random, "", "time: point", "time: mean", "time: point time: mean")
+		vars := []inmemory.Variable{counting(texts("cell_methods", methods), records, dim("y", 1), dim("x", 1))}
+		for _, name := range []string{"time", "end", "middle"} {
+			units := oneOf(random, daysSince2000, "months since 1582-10-01", "ns since 1970-01-01", "day as %Y%m%d.%f")
+			time := withUnits(array(name, numbers(records.Len), records), units)
+			bounds := array(name+"_bounds", numbers(2*records.Len), records, dim("two", 2))
+			vars = append(vars, []inmemory.Variable{time, bounds}[:random.IntN(3)]...)
+		}
+		cadence := oneOf(random, field.Cadence{}, field.Cadence{Seconds: 1e-3}, field.Cadence{Seconds: 86400},
+			field.Cadence{Seconds: -1}, field.Cadence{Months: 1}, field.Cadence{Months: 12_000_000})
+		dialect, shares := sharing[0], random.IntN(2) == 0
+		dialect.Label = func(_ store.Attrs, l *field.Labels) { l.SharesRecords, l.Cadence = shares, cadence }
+		axis := scanWith(t, "a.nc", []field.Dialect{dialect}, vars...).Time
+		if !axis.Sound() {
+			continue
+		}
+		isBackward := func(p field.Period) bool { return p.Start > p.End }
+		if len(axis.Periods) != records.Len || slices.ContainsFunc(axis.Periods, isBackward) {
+			t.Fatalf("%+v: got %v", vars, axis.Periods)
+		}
+	}
 }

@@ -31,8 +31,8 @@ type Variable struct {
 // HasLevels reports whether the variable has a vertical axis.
 func (v *Variable) HasLevels() bool { return v.Tiles[0].has(Z) }
 
-// Static reports whether one record stands for all time.
-func (v *Variable) Static() bool { return v.Time == nil && v.Records == 1 }
+// Static reports whether one record may stand for all time. It may if its time dimension was averaged away.
+func (v *Variable) Static() bool { return (v.Time == nil || v.Time.averagedAway) && v.Records == 1 }
 
 // Errorf returns an error that starts by naming the file and the variable.
 func (v *Variable) Errorf(format string, args ...any) error {
