@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -44,8 +42,10 @@ func run(args []string) int {
 	}
 
 	s := &session{ctx: ctx, comm: mpp.Single{}}
+	defer context.AfterFunc(ctx, s.exitIfStuck)()
 	runRank := func(comm mpp.Comm) error {
 		s.comm = comm
+		s.isSilent.Store(!s.isWriter())
 		err := s.execute(args)
 		s.completed = err == nil
 		if s.writeErrors != nil {
@@ -57,20 +57,6 @@ func run(args []string) int {
 	}
 	start := chooseStart()
 	return start(ctx, runRank, s.conclude)
-}
-
-// listenForSignals returns a context that ends when the program is asked to stop.
-// A second signal ends the program at once.
-func listenForSignals() (context.Context, context.CancelFunc) {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // It is ignored under nohup.
-		signals = append(signals, syscall.SIGHUP)
-	}
-	// Otherwise a warning to a closed pipe would end the program before it saves.
-	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 // execute is one rank's part in a command line.

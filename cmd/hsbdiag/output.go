@@ -79,6 +79,7 @@ func (s *session) withMaps(a *audit.Audit, title string, work func(mapHandler) e
 		return err
 	})
 	s.savedMaps = saved
+	s.isSaving.Store(saved)
 	if !workDone {
 		return err
 	}

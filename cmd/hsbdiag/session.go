@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
@@ -29,6 +30,10 @@ type session struct {
 	brokenPipe  bool    // whether the reader of a standard stream has left
 	completed   bool    // whether this rank has done its part with no error
 	exitCode    int
+
+	// Only these fields may be read by the goroutine that waits after a signal.
+	isSaving atomic.Bool // whether the work is done, so that its results are saved despite a signal
+	isSilent atomic.Bool // whether another rank is the writer
 }
 
 // configure reads the settings file, and lays over it the common flags and any others.
@@ -105,6 +110,7 @@ func (s *session) finishWork(workErr error, warnings []string) error {
 	if err := s.ctx.Err(); err != nil && !s.savedMaps {
 		return cmp.Or(workErr, err)
 	}
+	s.isSaving.Store(workErr == nil)
 	s.noteStreamError("standard error", terminal.Warnings(os.Stderr, warnings))
 	return workErr
 }

@@ -41,12 +41,36 @@ func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {
 	}
 }
 
+// The settings come through a pipe that stays open and empty, so the read never returns.
+func TestASignalStopsACommandThatIsStuckInARead(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			settings := filepath.Join(t.TempDir(), "settings")
+			must(t, syscall.Mkfifo(settings, 0o600))
+			var printed strings.Builder
+			command := exec.Command("hsbdiag", "run", testfiles.Path(leakyRun), "--config", settings)
+			command.Stdout, command.Stderr = &printed, &printed
+			must(t, command.Start())
+			pipe, err := os.OpenFile(settings, os.O_WRONLY, 0)
+			must(t, err)
+			must(t, command.Process.Signal(signal))
+			_ = command.Wait() // The exit code is checked next.
+			must(t, pipe.Close())
+
+			const want = "hsbdiag: interrupted; nothing was written\n"
+			if code := command.ProcessState.ExitCode(); code != exitInterrupted || printed.String() != want {
+				t.Errorf("exit code %d, output %q", code, printed.String())
+			}
+		})
+	}
+}
+
 // HDF5 does not check the sizes in its global heap, where the lists of a
 // variable's dimensions lie.
-func TestDamageThatCrashesTheLibraryStillNamesTheFile(t *testing.T) {
+func TestDamageThatWouldCrashTheLibraryNamesTheFile(t *testing.T) {
 	dir := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", "*budget_U.nc")
-	undamaged, err := exec.Command("hsbdiag", "inspect", dir).CombinedOutput()
-	must(t, err)
+	must(t, exec.Command("hsbdiag", "inspect", dir).Run())
 
 	const sizeOfSecondObject = 48 // its offset from the heap's signature [bytes]
 	path := testfiles.Glob(t, dir, "*budget_U.nc")[0]
@@ -57,9 +81,6 @@ func TestDamageThatCrashesTheLibraryStillNamesTheFile(t *testing.T) {
 
 	command := exec.Command("hsbdiag", "inspect", dir)
 	printed, _ := command.CombinedOutput() // The exit code is checked next.
-	if command.ProcessState.Success() && bytes.Equal(printed, undamaged) {
-		t.Skip("the libraries do without the damaged list, as libnetcdf 4.10 on HDF5 2 does")
-	}
 	text := string(printed)
 	namesFileInOneLine := strings.HasPrefix(text, "hsbdiag: "+path) && strings.Count(text, "\n") == 1
 	if command.ProcessState.ExitCode() != exitBadInput || !namesFileInOneLine {

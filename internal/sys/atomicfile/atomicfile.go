@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -18,6 +19,16 @@ import (
 // path. A file that is there already stays as it was unless every step succeeds.
 func Create(path string, fill func(temporary string) error) error {
 	return explain(path, create(path, fill))
+}
+
+// unfinished holds the names of the temporary files that are being filled.
+var unfinished sync.Map
+
+// Abandon removes the files that are being made. It is for a program that must exit before Create can return.
+func Abandon() {
+	for temporary := range unfinished.Range {
+		_ = os.Remove(temporary.(string)) // Nothing more can be done about a failure.
+	}
 }
 
 // Probe finds out, before the work is done, whether Create could begin.
@@ -96,6 +107,8 @@ func create(path string, fill func(temporary string) error) error {
 	if err != nil {
 		return err
 	}
+	unfinished.Store(r.temporary, nil)
+	defer unfinished.Delete(r.temporary)
 	defer func() { _ = os.Remove(r.temporary) }() // After a successful rename, there is nothing to remove.
 	if err := fill(r.temporary); err != nil {
 		// The temporary's name would mean nothing to the user.
