@@ -17,6 +17,8 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules:
+        - initialize # libnetcdf has a function nc_initialize.
     staticcheck:
       dot-import-whitelist: &avo
         - github.com/mmcloughlin/avo/build

@@ -178,6 +178,9 @@ func (h *Header) isResult() bool { return strings.HasPrefix(h.Attrs.Text("source
 func (r *headerReader) open(path string) (*store.Dataset, *field.Scanner, error) {
 	format, _ := r.catalog.formatOf(path)
 	file, err := format.Open(path, r.in.Run.Pool)
+	if err == nil {
+		file, err = r.flatten(file)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -14,14 +15,15 @@ type Dataset struct {
 	Path  string
 	Vars  []*Var // those of the root, if the file has groups
 	Attrs Attrs
-	// Groups lists the groups below the root, with each before those in it. [Dataset.Flatten] brings their variables
+	// Groups lists the groups below the root, with each before those in it. Package groups brings their variables
 	// into reach.
 	Groups []*Group
 
 	file     *File // nil if the dataset is in memory
 	driver   Driver
 	byName   map[string]*Var
-	varCount int // in all groups
+	varCount int    // in all groups
+	readErr  *error // the first failure to read the values of a small variable; views share it
 }
 
 // A Dim is a dimension.
@@ -46,7 +48,10 @@ type Var struct {
 // NewDataset is called by formats. The variables need only their exported fields, and then belong to the dataset.
 // The file is nil for a dataset in memory.
 func NewDataset(path string, file *File, attrs Attrs, vars []*Var, driver Driver) *Dataset {
-	d := &Dataset{Path: path, Vars: vars, Attrs: attrs, file: file, driver: driver, varCount: len(vars)}
+	d := &Dataset{
+		Path: path, Vars: vars, Attrs: attrs,
+		file: file, driver: driver, varCount: len(vars), readErr: new(error),
+	}
 	d.byName = make(map[string]*Var, len(vars))
 	for index, v := range vars {
 		v.dataset = d
@@ -73,6 +78,22 @@ func (d *Dataset) AddGroup(g *Group) {
 	d.Groups = append(d.Groups, g)
 }
 
+// View returns the same open file with no groups, and with other attributes and variables. Those come from
+// [Var.Renamed]. Only one of the two datasets is to be closed.
+func (d *Dataset) View(attrs Attrs, vars []*Var) *Dataset {
+	view := &Dataset{Path: d.Path, Vars: vars, Attrs: attrs, file: d.file, driver: d.driver, readErr: d.readErr}
+	view.byName = make(map[string]*Var, len(vars))
+	for _, v := range vars {
+		view.byName[v.Name] = v
+	}
+	return view
+}
+
+// Renamed returns a variable that has the same values, but other labels. The dimensions must keep their lengths.
+func (v *Var) Renamed(name string, dims []Dim, attrs Attrs) *Var {
+	return &Var{Name: name, Type: v.Type, Dims: dims, dataset: v.dataset, index: v.index, attrs: attrs}
+}
+
 // Var returns the variable of that name, or nil.
 func (d *Dataset) Var(name string) *Var { return d.byName[name] }
 
@@ -87,7 +108,10 @@ func (d *Dataset) Stamp() string {
 }
 
 // Close closes the dataset. Arrays that were taken from it stay usable.
-func (d *Dataset) Close() error { return d.driver.Close() }
+//
+// It fails if the stored values of a small variable could not be decoded. A caller that does without a coordinate or
+// its bounds thus cannot take a damaged file for one that lacks them.
+func (d *Dataset) Close() error { return cmp.Or(d.driver.Close(), *d.readErr) }
 
 // Index returns the place of the variable in the list that [NewDataset] was given.
 func (v *Var) Index() int { return v.index }
@@ -182,10 +206,14 @@ func (v *Var) readAll(t Type) ([]float64, error) {
 		return values, nil
 	}
 	array, err := v.arrayOf(t)
+	if err == nil {
+		err = Read(&Reader{}, array, array.All(), values)
+	}
 	if err != nil {
+		*v.dataset.readErr = cmp.Or(*v.dataset.readErr, err)
 		return nil, err
 	}
-	return values, Read(&Reader{}, array, array.All(), values)
+	return values, nil
 }
 
 // readText returns all the characters of the variable.

@@ -101,11 +101,23 @@ func (d *Dataset) ReadIndex(input io.ReaderAt, shape []int) (ChunkIndex, error) 
 	case indexTree:
 		x.readTree()
 	}
+	x.checkNoOverlap()
 	if x.err != nil {
 		return nil, x.err
 	}
 	slices.SortFunc(x.index, func(a, b ChunkPlace) int { return cmp.Compare(a.Number, b.Number) })
 	return slices.Clone(x.index), nil
+}
+
+// checkNoOverlap finds most changes to an address, because chunks usually lie end to end.
+func (x *indexReader) checkNoOverlap() {
+	whole := &block{reader: x.reader, what: indexName, start: x.dataset.Address}
+	slices.SortFunc(x.index, func(a, b ChunkPlace) int { return cmp.Compare(a.Address, b.Address) })
+	var end int64
+	for _, c := range x.index {
+		whole.require(c.Address >= end)
+		end = c.Address + int64(c.Bytes)
+	}
 }
 
 // add adds the chunk that an entry describes. The position counts chunks along each dimension.

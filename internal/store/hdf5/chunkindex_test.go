@@ -44,6 +44,7 @@ var (
 		"falling keys":       node(0, entry{2, 16}, entry{0, 8}),
 		"a key off the grid": node(0, entry{1, 8}),
 		"data past the end":  node(0, entry{0, 49}),
+		"overlapping chunks": node(0, entry{0, 10}, entry{2, 17}),
 		"cut short":          soundTree[:len(soundTree)-1],
 		"no signature":       make([]byte, 100),
 	}

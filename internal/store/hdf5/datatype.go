@@ -79,9 +79,10 @@ func parseType(b *block) Type {
 		t.Class = FixedString
 	case classVarying:
 		const ofCharacters, ofObjects = 1, 0
+		itemClass, itemKind := b.number(1)&0xf, b.number(1)&0xf
 		if flags&0xf == ofCharacters {
 			t.Class = String
-		} else if b.number(1)&0xf == classReference && b.number(1)&0xf == ofObjects {
+		} else if itemClass == classReference && itemKind == ofObjects {
 			t.Class = ReferenceList
 		}
 	}

@@ -16,7 +16,7 @@ type Link struct {
 	order int // of creation
 }
 
-// readLinks returns the links of a group. They lie in its header, in a heap, or in the symbol table of the oldest format.
+// readLinks returns the links of a group. They lie in its header, in a heap, or in a symbol table.
 func (r *reader) readLinks(h *header) (links []Link) {
 	if h.has(messageSymbolTable) {
 		return r.readSymbolTable(h.one(messageSymbolTable))

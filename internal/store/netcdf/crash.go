@@ -51,7 +51,7 @@ import (
 // crashPrefix is set once crashes are being explained.
 var crashPrefix atomic.Pointer[string]
 
-// ExplainCrashes is meant for commands. HDF5 trusts the parts of a file that have no checksum, so it can crash on a
+// ExplainCrashes is meant for commands. A filter of HDF5 may trust the chunk that it decodes, so it can crash on a
 // damaged file, and no program survives that. After this call, such a crash prints the prefix and the name of the
 // file in place of a stack dump, and the program exits with status 2.
 //

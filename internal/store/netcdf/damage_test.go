@@ -78,7 +78,9 @@ func TestDamagedFileGivesAnErrorThatNamesItOrIsRead(t *testing.T) {
 	paths, err := filepath.Glob(os.Getenv("HSBDIAG_DAMAGE"))
 	check(t, err)
 	if len(paths) == 0 {
-		for _, name := range []string{"earliest", "hdf5_2", "headers", "h5netcdf", "filters_netcdf", "shared_messages"} {
+		for _, name := range []string{
+			"earliest", "hdf5_2", "headers", "h5netcdf", "filters_netcdf", "shared_messages",
+		} {
 			paths = append(paths, filepath.Join("testdata", name+".nc"))
 		}
 	}

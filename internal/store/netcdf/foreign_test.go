@@ -126,3 +126,27 @@ func TestLinkToNothingIsAnErrorThatNamesIt(t *testing.T) {
 	_, err := Open(path)
 	expectError(t, err, path, "elsewhere", "earliest.nc")
 }
+
+func TestGroupHasItsOwnVariablesOnTheDimensionsAboveIt(t *testing.T) {
+	dataset, err := Open("testdata/h5netcdf.nc")
+	check(t, err)
+	if len(dataset.Groups) != 1 || dataset.Groups[0].Path != "inner" || dataset.Var("w") != nil {
+		t.Fatalf("the groups are %+v", dataset.Groups)
+	}
+	w := dataset.Groups[0].Vars[0]
+	if want := []store.Dim{{Name: "y", Len: 4}, {Name: "x", Len: 6}}; !slices.Equal(w.Dims, want) {
+		t.Errorf("the dimensions are %v", w.Dims)
+	}
+	if got, err := w.Floats(); err != nil || !slices.Equal(got, ramp(4, 6, 0)) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	check(t, dataset.Close())
+}
+
+func TestUnreadableCoordinateIsReportedAgainOnClosing(t *testing.T) {
+	dataset, err := Open("testdata/unusual.nc")
+	check(t, err)
+	_, err = dataset.Var("unknown_filter").Floats()
+	expectError(t, err, "number 400")
+	expectError(t, dataset.Close(), "unusual.nc", "unknown_filter")
+}
