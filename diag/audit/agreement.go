@@ -18,7 +18,8 @@ import (
 
 // canShareTimes reports whether the states of two series are instants of one ocean.
 func canShareTimes(a, b *ocean.Series) bool {
-	return a != b && a.Dated && b.Dated && !a.Sampling.IsMean() && !b.Sampling.IsMean() && a.Mesh.Grid == b.Mesh.Grid
+	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest
+	return a != b && isOneOcean && a.Dated && b.Dated && !a.Sampling.IsMean() && !b.Sampling.IsMean()
 }
 
 // stateAt returns the place of a time in a list that is in time order, if it is there.

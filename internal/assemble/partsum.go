@@ -58,37 +58,48 @@ func recordsDuring(total ocean.TermRecord, parts []*ocean.Term) []ocean.TermReco
 // largestExcess returns the largest difference, in the units of the first record, between that record and the sum
 // of the others. It leaves out the columns in which rounding could explain the difference.
 func (t termFinder) largestExcess(records []ocean.TermRecord) (largest float64) {
-	m := t.Series.Mesh
-	for j := m.Ny / (2 * rowsToSample); j < m.Ny; j += max(1, m.Ny/rowsToSample) {
-		difference, allowed := make([]float64, m.Nx), make([]float64, m.Nx)
-		for n, r := range records {
-			values, err := field.ReadRow(t.In.Reader, r.Field, m.Grid, j, 0)
-			if err != nil {
-				return 0 // If the total cannot be read, that comes up when it is summed.
-			}
-			factor := r.ToAmount / records[0].ToAmount
-			if n > 0 {
-				factor = -factor
-			}
-			for i, x := range values {
-				if field.IsFill(x) {
-					x = math.NaN()
-				}
-				difference[i] += float64(x * factor)
-				allowed[i] += float64(storageError(r.Field, x) * math.Abs(factor))
-			}
+	var difference, allowed []float64
+	for n, r := range records {
+		values, err := t.sampleWetColumns(r.Field)
+		if err != nil {
+			return 0 // If the total cannot be read, that comes up when it is summed.
 		}
-		for i, d := range difference {
-			if m.Surface.Wet(i, j, 0) && math.Abs(d) > allowed[i] {
-				largest = max(largest, math.Abs(d))
+		factor := -r.ToAmount / records[0].ToAmount
+		if n == 0 {
+			factor, difference, allowed = 1, make([]float64, len(values)), make([]float64, len(values))
+		}
+		precision := r.Field.Examine(values).Precision()
+		for i, x := range values {
+			if field.IsFill(x) {
+				x = math.NaN() // It then fails every comparison.
 			}
+			// Beside its storage, a mean has lost something by being summed, perhaps in float32.
+			lost := precision.Spacing(x) + float64(0x1p-22*math.Abs(x)) + 1e-9
+			difference[i] += float64(x * factor)
+			allowed[i] += float64(lost * math.Abs(factor))
+		}
+	}
+	for i, d := range difference {
+		if math.Abs(d) > allowed[i] {
+			largest = max(largest, math.Abs(d))
 		}
 	}
 	return largest
 }
 
-// storageError bounds what a time mean has lost by being summed and stored. It allows any
-// value to have been float32 once.
-func storageError(f field.Field, x float64) float64 {
-	return float64(0x1p-22*math.Abs(x)) + f.Precision().Step + 1e-9
+// sampleWetColumns returns a field's values in the wet columns of a few rows.
+func (t termFinder) sampleWetColumns(f field.Field) (sample []float64, err error) {
+	m := t.Series.Mesh
+	for j := m.Ny / (2 * rowsToSample); j < m.Ny; j += max(1, m.Ny/rowsToSample) {
+		row, err := field.ReadRow(t.In.Reader, f, m.Grid, j, 0)
+		if err != nil {
+			return nil, err
+		}
+		for i, x := range row {
+			if m.Surface.Wet(i, j, 0) {
+				sample = append(sample, x)
+			}
+		}
+	}
+	return sample, nil
 }

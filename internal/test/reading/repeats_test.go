@@ -1,6 +1,7 @@
 package reading_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
@@ -60,15 +61,21 @@ func TestAMeltFluxIsAddedOnceWithTheSignOfItsVersion(t *testing.T) {
 }
 
 func TestANetHeatFluxThatIsNotItsPartsDrawsAWarning(t *testing.T) {
-	for net, warnings := range map[float64][]string{
-		float64(float32(300.1 - 300.2)): nil,
-		-0.11:                           {`qt is not qns \+ qsr.* 0.01 W m-2`},
-	} {
+	const solar, nonSolar = 100 * math.Pi, -100 * math.E // [W m-2]
+	for excess, warnings := range map[float64][]string{0: nil, 0.01: {`qt is not qns \+ qsr.* 0.01 W m-2`}} {
 		fx := usualFixture()
 		fx.addFluxes()
-		fx.addMeanFlux("qt", net)
-		fx.addMeanFlux("qsr", float64(float32(300.1)))
-		fx.addMeanFlux("qns", -300.2)
+		fx.addMeanFlux("qt", solar+nonSolar+excess)
+		fx.addMeanFlux("qsr", float64(float32(solar)))
+		fx.addMeanFlux("qns", nonSolar)
 		audittest.Warned(t, audittest.Run(t, "time-scheme: rk3", fx.write(t)).Warnings, warnings...)
 	}
+}
+
+func TestRoundedPartsOfTheNetHeatFluxDrawNoWarning(t *testing.T) {
+	dir := copyStreamOf(t, closedRun)
+	testfiles.Edit(t, dir, "*budget_T.nc", func(f *file) {
+		f.Var("qns").Map(func(x float64) float64 { return math.Round(10*x) / 10 })
+	})
+	audittest.Warned(t, audittest.Run(t, "time-scheme: rk3", dir).Warnings)
 }

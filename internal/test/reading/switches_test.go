@@ -248,3 +248,14 @@ func TestALegWithNoNamelistDrawsAWarning(t *testing.T) {
 	result := audittest.Run(t, "", dir, filepath.Join(dir, "a"), filepath.Join(dir, "b"))
 	audittest.Warned(t, result.Warnings, "no namelist tells the processes of the job in .*b")
 }
+
+func TestANestOfItsParentsSizeIsNotComparedWithIt(t *testing.T) {
+	dir, nest := copyStreamOf(t, closedRun), copyStreamOf(t, closedRun)
+	putFirst(t, nest, "&namagrif ln_agrif_2way = F /")
+	testfiles.Edit(t, nest, "*budget_T.nc", func(f *file) {
+		f.Set("name", "1_"+f.Attrs.Text("name"))
+		f.Var("toce").Map(func(x float64) float64 { return 1.01 * x })
+	})
+	addNest(t, dir, nest)
+	wantVerdicts(t, "ppp", "", "", dir)
+}
