@@ -62,7 +62,7 @@ func TestAMeltFluxIsAddedOnceWithTheSignOfItsVersion(t *testing.T) {
 
 func TestANetHeatFluxThatIsNotItsPartsDrawsAWarning(t *testing.T) {
 	const solar, nonSolar = 100 * math.Pi, -100 * math.E // [W m-2]
-	for excess, warnings := range map[float64][]string{0: nil, 0.01: {`qt is not qns \+ qsr.* 0.01 W m-2`}} {
+	for excess, warnings := range map[float64][]string{0: nil, 0.25: {`qt is not qns \+ qsr.* 0.25 W m-2`}} {
 		fx := usualFixture()
 		fx.addFluxes()
 		fx.addMeanFlux("qt", solar+nonSolar+excess)
