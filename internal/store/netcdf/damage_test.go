@@ -79,7 +79,7 @@ func TestDamagedFileGivesAnErrorThatNamesItOrIsRead(t *testing.T) {
 	check(t, err)
 	if len(paths) == 0 {
 		for _, name := range []string{
-			"earliest", "hdf5_2", "headers", "h5netcdf", "filters_netcdf", "shared_messages",
+			"earliest", "hdf5_2", "headers", "h5netcdf", "filters_netcdf", "filters_builtin", "shared_messages",
 		} {
 			paths = append(paths, filepath.Join("testdata", name+".nc"))
 		}

@@ -33,8 +33,9 @@ var ownFilters = []int{filterDeflate, filterShuffle, filterChecksum, filterBzip2
 
 // filterNames has the usual names of filters, as a file need not give them.
 var filterNames = map[int]string{
-	filterDeflate: "deflate", filterShuffle: "shuffle", filterChecksum: "fletcher32", 4: "szip", 5: "nbit",
-	6: "scaleoffset", filterBzip2: "bzip2", 32000: "lzf", 32001: "blosc", 32004: "lz4", 32008: "bitshuffle",
+	filterDeflate: "deflate", filterShuffle: "shuffle", filterChecksum: "fletcher32", filterBzip2: "bzip2",
+	filterSzip: "szip", filterNbit: "nbit", filterScaleOffset: "scaleoffset",
+	32000: "lzf", 32001: "blosc", 32004: "lz4", 32008: "bitshuffle",
 	32013: "zfp", filterZstd: "zstd", 32017: "sz", 32022: "bitgroom", 32023: "granular bitround", 32024: "sz3",
 	32026: "blosc2",
 }

@@ -39,6 +39,21 @@ func TestFiltersAreUndoneWithoutPlugins(t *testing.T) {
 	}
 }
 
+func TestFiltersThatAreBuiltIntoHDF5AreLeftToIt(t *testing.T) {
+	arrays := arraysOf(t, "testdata/filters_builtin.nc")
+	for _, name := range []string{
+		"szip", "szip_sum", "scaled", "scaled_whole", "scaled_float", "scaled_deflated", "nbit", "nbit_whole",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if err := readWhole(arrays[name]); err != nil && strings.Contains(err.Error(), "no plugin") {
+				t.Skip("this HDF5 was built without the filter")
+			}
+			expectValues(t, arrays[name], steps(), 2)
+			expectStorage(t, arrays[name], viaLibrary)
+		})
+	}
+}
+
 func TestCompressedCoordinatesAndLabelsAreRead(t *testing.T) {
 	dataset, err := Open("testdata/filters_netcdf.nc")
 	check(t, err)

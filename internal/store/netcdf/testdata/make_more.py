@@ -47,6 +47,25 @@ with h5py.File("filters_h5py.nc", "w", libver=("v110", "v110")) as f:
                          fletcher32="sum" in name, **options)
     f.create_dataset("sum", data=steps.astype("i1"), chunks=(7, 25), fletcher32=True)  # of an odd size
 
+# The filters that are built into HDF5, under headers that have no checksums.
+with h5py.File("filters_builtin.nc", "w", libver="earliest") as f:
+    for name, kind, options in [
+        ("szip", "f4", dict(compression="szip")),
+        ("szip_sum", "f8", dict(compression="szip", shuffle=True, fletcher32=True)),
+        ("scaled", "i2", dict(scaleoffset=0)),
+        ("scaled_whole", "i2", dict(scaleoffset=16)),
+        ("scaled_float", "f4", dict(scaleoffset=2)),
+        ("scaled_deflated", "i4", dict(scaleoffset=0, compression="gzip")),
+    ]:
+        f.create_dataset(name, data=steps.astype(kind), chunks=(7, 25), **options)
+    for name, bits in {"nbit": 24, "nbit_whole": 32}.items():
+        kind, creation = h5py.h5t.STD_I32LE.copy(), h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        kind.set_precision(bits)
+        creation.set_chunk((7, 25))
+        creation.set_filter(h5py.h5z.FILTER_NBIT)
+        space = h5py.h5s.create_simple(steps.shape)
+        h5py.Dataset(h5py.h5d.create(f.id, name.encode(), kind, space, creation))[...] = steps
+
 # Every index of chunks, with enough chunks for pages and for inner nodes.
 for file, version in {"indexes.nc": "v110", "indexes_hdf5_2.nc": "latest"}.items():
     with h5py.File(file, "w", libver=(version, version)) as f:
