@@ -75,6 +75,7 @@ func (t thicknessFinder) fieldsOf(role Role) (fields []field.Field, err error) {
 	if records == nil {
 		return nil, t.checkMapping(role)
 	}
+	t.placeUnlabelled(records)
 	first := records[0]
 	bothLabelled := first.Var.Operation != field.Unlabelled && tracer.Var.Operation != field.Unlabelled
 	if bothLabelled && first.sampling().IsMean() != series.Sampling.IsMean() {

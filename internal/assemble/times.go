@@ -26,6 +26,35 @@ func numberSteps(o *Output) {
 	}
 }
 
+// isEitherKind reports whether a field has lost the labels that said which of its file's times are its own.
+// Arithmetic in xarray does that.
+func isEitherKind(f field.Field) bool { return f.Present() && f.Var.Time.Sound() && f.Var.Time.EitherKind }
+
+// placeUnlabelled makes snapshots of those records of a state that could be either kind, if the
+// settings say so, or else if the rest of the state in their file is one. Otherwise they stay means.
+func (o *Output) placeUnlabelled(records []Record) {
+	names := o.In.Names
+	roles := []Role{Thickness, SSH}
+	for _, row := range names.tracers {
+		roles = append(roles, row.Role)
+	}
+	for n, r := range records {
+		if !isEitherKind(r.Field) {
+			continue
+		}
+		isSnapshot := ocean.Sampling(o.In.Settings.Sampling) == ocean.Snapshot
+		if o.In.Settings.Sampling == "" {
+			isSnapshot = slices.ContainsFunc(roles, func(role Role) bool {
+				v := names.Find(r.Set.Header, role)
+				return v != nil && v.Operation == field.Instant && !v.SampledOncePerRecord
+			})
+		}
+		if isSnapshot {
+			records[n].Period.Start = r.Period.End
+		}
+	}
+}
+
 // noteTimeDoubts warns of what was assumed to date a series, and of what is wrong with the times of
 // its states and terms. Those doubts are gaps too, since a flux counts for the length of its record.
 func noteTimeDoubts(o *Output) {
@@ -34,17 +63,18 @@ func noteTimeDoubts(o *Output) {
 	for _, state := range series.States {
 		fields = append(fields, state.Fields()...)
 	}
+	var doubts []field.Doubt
+	if at := slices.IndexFunc(fields, isEitherKind); at >= 0 && o.In.Settings.Sampling == "" {
+		doubts = append(doubts, field.Doubt{
+			Why: "nothing says whether " + fields[at].Name() + " is a snapshot or a mean, " +
+				"and its file has times for both",
+			Remedy: "restore its cell_methods, or set that (sampling: snapshot)",
+		})
+	}
 	for _, term := range series.Terms {
 		for _, record := range term.Records {
 			fields = append(fields, record.Field)
 		}
-	}
-	var doubts []field.Doubt
-	if tracer := o.TracerRecords[0].Var; tracer.Time.Sound() && tracer.Time.EitherKind && o.In.Settings.Sampling == "" {
-		doubts = append(doubts, field.Doubt{
-			Why:    "nothing says whether " + tracer.Name + " is a snapshot or a mean, and its file has times for both",
-			Remedy: `give it the attribute cell_methods, as "time: point" or "time: mean"`,
-		})
 	}
 	seen := map[*field.TimeAxis]bool{}
 	for _, f := range fields {

@@ -66,6 +66,7 @@ func (t tracerFinder) recordsOfTracer(row *Row) ([]Record, error) {
 	if len(records) == 0 {
 		return nil, t.doWithout(row)
 	}
+	t.placeUnlabelled(records)
 
 	rank := func(r Record) int { return slices.Index(row.Names, r.Name()) }
 	best := map[field.Period]int{}

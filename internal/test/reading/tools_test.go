@@ -225,6 +225,7 @@ func TestTimesSurviveXarray(t *testing.T) {
 	runToolCases(t, "budget_T", false, []toolCase{
 		{name: "microseconds", script: encode("units='microseconds since 0001-01-01', dtype='i8'")},
 		{name: "whole days", script: encode("units='days since 0001-01-01', dtype='i4'"), refusal: "steps of 1 d"},
+		{name: "arithmetic", script: xarray("d['toce'] = d.toce + 0; d.toce.attrs = {}"), undecided: "whether toce is"},
 		{name: "one record", script: xarray("d = d.isel(time_counter=1)"), hours: []int{12}, undecided: "one record"},
 		{
 			name: "resample", script: xarray("d = d.resample(time_counter='720min').mean(keep_attrs=True)"),

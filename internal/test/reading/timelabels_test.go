@@ -3,7 +3,10 @@ package reading_test
 import (
 	"testing"
 
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 // averagedAway returns one record as ncwa leaves it. Its time is a scalar, which only cell_methods names.
@@ -36,4 +39,22 @@ func TestAThicknessWhoseTimeWasAveragedAwayServesForAllTimes(t *testing.T) {
 	fx.Output.Drop("e3t")
 	fx.dropMesh()
 	audittest.Holds(t, audittest.Run(t, "", fx.write(t)).Records, fx.want, 0)
+}
+
+func TestAStateThatLostItsLabelsIsJudgedOnceTheSamplingIsSet(t *testing.T) {
+	for _, names := range [][]string{{"toce"}, {"ssh"}, {"toce", "soce", "e3t", "ssh"}} {
+		dir := testfiles.CopyRun(t, "nemo-5.0/full_T_nomelt", meshName, "namelist_cfg", "*budget_T.nc")
+		testfiles.Edit(t, dir, "*budget_T.nc", func(f *file) {
+			for _, name := range names {
+				f.Var(name).Attrs = store.Attrs{"_FillValue": f.Var(name).Attrs["_FillValue"]}
+			}
+		})
+		for settings, want := range map[string]hsb.Verdict{rk3: hsb.Undecided, rk3 + "sampling: snapshot": hsb.Pass} {
+			check, _, err := checkAndRun(t, settings, dir)
+			must(t, err)
+			if check.Verdict != want {
+				t.Errorf("%v with %q: got %v, want %v", names, settings, check.Verdict, want)
+			}
+		}
+	}
 }
