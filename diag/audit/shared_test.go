@@ -221,13 +221,13 @@ func TestRanksBetweenThemReadWhatOneDoes(t *testing.T) {
 		ocean      *testfiles.Ocean
 		saveOutput saver
 	}{
-		"a level to a chunk":  {small, inOneFile(deflated(map[string]int{"time": 1, "z": 1}))},
-		"blocks":              {small, inOneFile(deflated(map[string]int{"time": 1, "z": 4, "y": 7, "x": 9}))},
-		"records to a chunk":  {small, inOneFile(deflated(map[string]int{"time": 3, "y": 8}))},
-		"through the library": {small, inOneFile(withChecksums)},
-		"not compressed":      {large, inOneFile(testfiles.Storage{Format: netcdf.CDF5})},
-		"unlike chunks":       {small, inUnlikeChunks},
-		"tiles":               {small, inTiles},
+		"a level to a chunk": {small, inOneFile(deflated(map[string]int{"time": 1, "z": 1}))},
+		"blocks":             {small, inOneFile(deflated(map[string]int{"time": 1, "z": 4, "y": 7, "x": 9}))},
+		"records to a chunk": {small, inOneFile(deflated(map[string]int{"time": 3, "y": 8}))},
+		"with checksums":     {small, inOneFile(withChecksums)},
+		"not compressed":     {large, inOneFile(testfiles.Storage{Format: netcdf.CDF5})},
+		"unlike chunks":      {small, inUnlikeChunks},
+		"tiles":              {small, inTiles},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

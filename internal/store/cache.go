@@ -76,7 +76,7 @@ func (r *Reader) block(c Chunk) (*Block, error) {
 }
 
 func (r *Reader) decode(c Chunk, entry *cacheEntry) error {
-	if file := c.array.file; file != nil {
+	if file := c.array.file; file != nil && !file.readsHeader.Load() {
 		file.pool.chunksDecoded.Add(1)
 	}
 	*entry = cacheEntry{block: Block{Data: entry.block.Data}}

@@ -205,6 +205,10 @@ func (v *Var) readAll(t Type) ([]float64, error) {
 		convert(values, 1, stored, t)
 		return values, nil
 	}
+	if file := v.dataset.file; file != nil {
+		file.readsHeader.Store(true)
+		defer file.readsHeader.Store(false)
+	}
 	array, err := v.arrayOf(t)
 	if err == nil {
 		err = Read(&Reader{}, array, array.All(), values)

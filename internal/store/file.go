@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 )
 
 // A File is a file on disk, as it was when its header was read. Its [Pool] opens and closes it as its arrays are
@@ -15,6 +16,8 @@ type File struct {
 	pool *Pool
 	path string
 	info fs.FileInfo
+	// readsHeader is set while a small variable is read whole. The pool counts only bulk data.
+	readsHeader atomic.Bool
 
 	// The pool's lock guards these fields.
 	descriptor *os.File      // nil while the file is closed
@@ -102,7 +105,9 @@ func (f *File) ReadData(dst []byte, address int64) error {
 
 // readFrom is ReadData for a caller that already has the file open.
 func (f *File) readFrom(descriptor *os.File, dst []byte, address int64) error {
-	f.pool.bytesRead.Add(int64(len(dst)))
+	if !f.readsHeader.Load() {
+		f.pool.bytesRead.Add(int64(len(dst)))
+	}
 	_, err := descriptor.ReadAt(dst, address)
 	if errors.Is(err, io.EOF) {
 		return Corruptf("its data runs past the end of the file")

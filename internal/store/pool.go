@@ -63,7 +63,8 @@ func (p *Pool) Close() {
 	}
 }
 
-// BytesRead returns how many stored bytes of arrays have been read. It leaves out what a format's library reads.
+// BytesRead returns how many stored bytes of arrays have been read. It leaves out what a format's library reads,
+// and the small variables that are read whole.
 func (p *Pool) BytesRead() int64 { return p.bytesRead.Load() }
 
 // ChunksDecoded returns how many chunks have been decoded. With it, tests show that nothing is decoded twice.
