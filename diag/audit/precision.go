@@ -147,7 +147,7 @@ func (s *summedSeries) suggestFluxPrecision(inflows []*integrate.Inflow, interva
 		if len(inflows) == 0 {
 			return
 		}
-		byFile, shared := s.precisionByFile(in, inflows), sharedPrecision(in.to, in.from)
+		byFile, shared := precisionByFile(in, inflows, ownLadders), sharedPrecision(in.to, in.from)
 		for n, inflow := range inflows {
 			q, f := inflow.Term.Quantity, integrate.OfTracer
 			if q.Tracer == nil {
@@ -167,22 +167,16 @@ func (s *summedSeries) suggestFluxPrecision(inflows []*integrate.Inflow, interva
 	}
 }
 
-// precisionByFile returns the rounding that the fluxes of each file show during an interval. A file in which some
-// field has all its digits has none.
-func (s *summedSeries) precisionByFile(in interval, inflows []*integrate.Inflow) map[string]field.Precision {
-	byFile, isExact := map[string]field.Precision{}, map[string]bool{in.to.state.Path(): in.to.hasExactField()}
-	for _, inflow := range inflows {
+// precisionByFile returns the rounding that the fluxes of each file show during an interval. Each term
+// comes with the ladder of its own records.
+func precisionByFile(in interval, inflows []*integrate.Inflow, ownLadders []field.Precision) map[string]field.Precision {
+	byFile := map[string]field.Precision{}
+	for n, inflow := range inflows {
 		for _, r := range inflow.During(in.period()) {
-			if r.Evidence.Exact() {
-				isExact[r.Field.Path()] = true
-			} else if speaksForOthers(r.Evidence) {
-				byFile[r.Field.Path()] = byFile[r.Field.Path()].Coarser(r.Evidence.Found.ForAnyField())
+			r.Likely = ownLadders[n] // This is a copy.
+			if speaksForOthers(r.Evidence) {
+				byFile[r.Field.Path()] = byFile[r.Field.Path()].Coarser(r.Doubted().ForAnyField())
 			}
-		}
-	}
-	for path := range byFile {
-		if isExact[path] {
-			delete(byFile, path)
 		}
 	}
 	return byFile

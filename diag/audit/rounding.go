@@ -130,60 +130,101 @@ func (s *summedSeries) isThicknessStill(in interval) bool {
 // roundingOfMesh bounds what comes of areas and thicknesses that are not quite the model's. They are the same at
 // both ends, so their relative error falls only on what has changed in each cell, and on what has entered each column.
 // An initial state has the model's own, so against that it falls on the whole amount.
-func (s *summedSeries) roundingOfMesh(in interval, q *ocean.Quantity, b blame) (a allowance) {
-	from, to := in.from, in.to
+func (s *summedSeries) roundingOfMesh(in interval, q *ocean.Quantity, b blame) allowance {
 	// The sample may have missed some of the changes.
-	moved := float64(2*(to.moved[q.Index]-from.moved[q.Index])) + math.Abs(in.change(q).Hi)
-	whole := math.Abs(to.amount(q).Hi)
-	if q.Tracer != nil {
-		whole += float64(2 * q.Tracer.BelowZero * to.Volume.Cells.Hi)
-	}
-	isInitial := to.initial != nil && from.state == to.initial.state
-	enter := func(name string, e field.Evidence, part allowance) {
-		b.tell(name, e, true, part.whole())
-		a = a.plus(part)
-	}
-
-	byArea := moved
-	if isInitial && from.Area != to.Area {
-		byArea += whole
-		if own := from.state.Area; own.Present() { // It was written with the initial tracers.
-			e := suggested(field.Evidence{Declared: own.Precision()}, sharedPrecision(from, to))
-			mean := from.Area.Hi / float64(s.basin.Columns)
-			part := allowanceFor(e, e.Precision().Worst(1, mean)/mean*whole)
-			b.tell(own.Name(), e, false, part.whole())
-			a = a.plus(part)
+	moved := float64(2*(in.to.moved[q.Index]-in.from.moved[q.Index])) + math.Abs(in.change(q).Hi)
+	var whole float64
+	if initial := in.to.initial; initial != nil && in.from.state == initial.state {
+		whole = math.Abs(in.to.amount(q).Hi)
+		if q.Tracer != nil {
+			whole += float64(2 * q.Tracer.BelowZero * in.to.Volume.Cells.Hi)
 		}
 	}
+	var entered float64
 	for _, inflow := range inflowsOf(q, s.inflows) {
 		for _, r := range inflow.During(in.period()) {
-			byArea += float64(r.Gross() * inflow.SecondsIn(&r, in.period()))
+			entered += float64(r.Gross() * inflow.SecondsIn(&r, in.period()))
 		}
+	}
+	return s.roundingOfAreas(in.to, moved+entered, whole, b).plus(s.roundingOfRest(in, q, moved, whole, b))
+}
+
+// roundingOfAreas takes the amount that the error falls on, and a further one on which it falls unless the
+// point's initial state shows that the areas are the model's.
+func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blame) (a allowance) {
+	enter := func(name string, e field.Evidence, isOfMesh bool, part allowance) {
+		b.tell(name, e, isOfMesh, part.whole())
+		a = a.plus(part)
+	}
+	if initial := p.initial; initial != nil && initial.state.Area.Present() && len(s.areas) > 0 {
+		own := initial.state.Area
+		if initial.Area == p.Area && !own.Precision().Rounded() && p.hasExactField() {
+			return a
+		}
+		amount += further
+		// The coast may have moved by a column, which is no rounding.
+		if e, relative := mismatch(less(initial.Area, p.Area).Hi, p.Area.Hi); relative < 1/float64(s.basin.Columns) {
+			enter(s.Mesh.AreaFactors[0].Name(), e, true, allowance{doubtful: relative * amount})
+		}
+		e := suggested(field.Evidence{Declared: own.Precision()}, sharedPrecision(initial, p))
+		mean := p.Area.Hi / float64(s.basin.Columns)
+		enter(own.Name(), e, false, allowanceFor(e, e.Precision().Worst(1, mean)/mean*further))
 	}
 	for n, e := range s.areas {
-		enter(s.Mesh.AreaFactors[n].Name(), e, s.areaError(n).times(byArea))
-	}
-
-	if s.hasFixedThickness(to, q) || s.fieldOf(to, q, integrate.OfThickness).Present() && s.isThicknessStill(in) {
-		if isInitial && !s.haveOneRestVolume(from, to) {
-			moved += whole
-		}
-		name, e := cmp.Or(s.Mesh.RestName, "the thickness"), to.Storage.Thickness
-		if cells := to.state.Thickness.Cells; cells.Present() {
-			name = cells.Name()
-		}
-		enter(name, e, allowanceFor(e, to.Storage.ThicknessError).times(moved))
+		enter(s.Mesh.AreaFactors[n].Name(), e, true, s.areaError(n).times(amount))
 	}
 	return a
 }
 
-// haveOneRestVolume reports whether the cells of two points hold the same volume below z = 0, to round-off.
-func (s *summedSeries) haveOneRestVolume(a, b *point) bool {
-	difference := less(a.Volume.Cells, b.Volume.Cells).Hi
-	if !s.Linear {
-		difference -= less(a.Volume.Surface, b.Volume.Surface).Hi
+// roundingOfRest does the same for thicknesses that do not change.
+func (s *summedSeries) roundingOfRest(in interval, q *ocean.Quantity, amount, further float64, b blame) (a allowance) {
+	p := in.to
+	if !s.hasFixedThickness(p, q) && !(s.fieldOf(p, q, integrate.OfThickness).Present() && s.isThicknessStill(in)) {
+		return a
 	}
-	return math.Abs(difference) <= 1e-14*a.Volume.Cells.Hi
+	name := cmp.Or(s.Mesh.RestName, "the thickness")
+	if cells := p.state.Thickness.Cells; cells.Present() {
+		name = cells.Name()
+	}
+	if p.initial != nil {
+		excess, volume := s.restVolumeExcess(p.initial, p), p.Volume.Cells.Hi
+		if excess <= 1e-14*volume && p.hasExactField() {
+			return a
+		}
+		amount += further
+		e, relative := mismatch(excess, volume)
+		if own := p.Storage.Thickness; own.Largest > 0 && relative > 0 { // Short values were rounded after all.
+			thin := own.Largest / 16
+			relative = max(relative, own.Found.Worst(1, thin)/thin)
+		}
+		a.doubtful = relative * amount
+		b.tell(name, e, true, a.doubtful)
+	}
+	part := allowanceFor(p.Storage.Thickness, p.Storage.ThicknessError).times(amount)
+	b.tell(name, p.Storage.Thickness, true, part.whole())
+	return a.plus(part)
+}
+
+// restVolumeExcess returns by how much the cells of two points differ in their volume below z = 0 [m3].
+func (s *summedSeries) restVolumeExcess(a, b *point) float64 {
+	excess := less(a.Volume.Cells, b.Volume.Cells).Hi
+	if !s.Linear {
+		excess -= less(a.Volume.Surface, b.Volume.Surface).Hi
+	}
+	return math.Abs(excess)
+}
+
+// mismatch takes the difference between a total of the mesh and the model's own. That shows a rounding which too few
+// values have hidden. It returns the likely relative error of the parts, most of which cancels in the total.
+// A difference that is too large for rounding gives none.
+func mismatch(difference, total float64) (e field.Evidence, relative float64) {
+	const cancellation, largest = 30, 1e-2
+	if share := math.Abs(difference) / total; share > 1e-14 && share < largest {
+		relative = cancellation * share
+		_, exponent := math.Frexp(share)
+		e = suggested(field.Evidence{Largest: 1}, field.Precision{Bits: -exponent})
+	}
+	return e, relative
 }
 
 func (s *summedSeries) doubtOfInputs(in interval, q *ocean.Quantity, b blame) (a allowance) {

@@ -3,6 +3,8 @@ package field
 import (
 	"math"
 	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
 )
 
 // This file finds from some values how they were rounded, since attributes get lost.
@@ -88,6 +90,12 @@ func examine(declared Precision, values []float64, most int) Evidence {
 		best = best.or(bestLadder(distinct, Precision{Shift: declared.Shift, Scale: declared.Scale}))
 	}
 	best = best.orEvenSteps(distinct)
+	if len(distinct) < 2*few && declared.Shift == 0 { // They are too few to show an origin, so the usual one is tried.
+		const zeroKelvin = -273.15 // [degC]
+		if l := bestLadder(distinct, Precision{Shift: zeroKelvin}); l.Single && !l.Quantised() && !best.Single {
+			best = best.or(l)
+		}
+	}
 	if best.Single || declared.Single {
 		best = best.or(evenStepsInFloat32(values, declared.Shift))
 	}
@@ -133,8 +141,11 @@ func distinctValues(values []float64, most int) []float64 {
 		common = values[len(values)-1]
 	}
 	for n := range count {
-		for _, x := range values[n*len(values)/count : (n+1)*len(values)/count] {
-			if math.Abs(x) > 1e-100 && math.Abs(x) < ObviousFill && (x != common || len(taken) == 0) {
+		// Starting each stretch at a place of its own keeps the choice from following the levels of the grid.
+		stretch := values[n*len(values)/count : (n+1)*len(values)/count]
+		start := int(steady.Mix(uint64(n)) >> 33)
+		for at := range stretch {
+			if x := stretch[(start+at)%len(stretch)]; math.Abs(x) > 1e-100 && math.Abs(x) < ObviousFill && (x != common || len(taken) == 0) {
 				taken = append(taken, x)
 				break
 			}
@@ -209,7 +220,11 @@ func bestLadder(values []float64, frame Precision) (best ladder) {
 	fits := []ladderFit{{relative: 0x1p-52}, {absolute: largest * 0x1p-45}}
 	if !slices.ContainsFunc(stored, func(x float64) bool { return !fitsFloat32(x) }) {
 		if len(values) >= few { // The bits that float32 lacks are no evidence for any further ladder.
-			best, fits = fits[0].widest(ladderKinds[0], stored, largest), nil
+			best = fits[0].widest(ladderKinds[0], stored, largest)
+			if best.Bits > 0 {
+				best = best.or(fits[0].widest(ladderKinds[len(ladderKinds)-1], stored, largest))
+			}
+			fits = nil
 		}
 		fits = append(fits, ladderFit{relative: 0x1p-23, single: true})
 	}
@@ -246,6 +261,12 @@ func (fit ladderFit) widest(kind ladderKind, values []float64, largest float64) 
 		for n < finest && isOff(x, n) {
 			n++
 		}
+	}
+	// Digit rounding finds the decade of a value only roughly, and leaves some on the next finer ladder.
+	isOffWider := func(x float64) bool { return isOff(x, n-1) }
+	if kind.bitsEach > 1 && len(values) >= 4*few && n > kind.first(largest) &&
+		len(slices.DeleteFunc(slices.Clone(values), isOffWider)) > len(values)*2/3 {
+		n--
 	}
 	var surprise, width float64
 	var exactly, halfWay, justBelow int
@@ -298,7 +319,8 @@ func (l ladder) orEvenSteps(values []float64) ladder {
 	slices.Sort(magnitudes)
 	middle, largest := magnitudes[len(values)/2], magnitudes[len(values)-1]
 	near := slices.DeleteFunc(magnitudes, func(x float64) bool { return x < middle/2 || x > 2*middle })
-	local, step := commonStep(near, middle*0x1p-51), commonStep(values, largest*0x1p-51)
+	// The offset of a packing may be far larger than the values that were sampled.
+	local, step := commonStep(near, middle*0x1p-51, 4), commonStep(values, largest*0x1p-45, 3)
 	switch {
 	case local > max(middle*0x1p-26, 1.5*l.Spacing(middle)) && local < middle*0x1p-21:
 		return ladder{Precision{Bits: float32Bits - 1, Step: step}, roughLog2(local)}
@@ -324,11 +346,10 @@ func gapsBetween(values []float64, noise float64) (gaps []float64) {
 
 // commonStep returns the greatest common divisor of the gaps between sorted values. A gap may be off by some
 // noise. It returns 0 if there is no divisor that chance does not explain.
-func commonStep(values []float64, noise float64) float64 {
+func commonStep(values []float64, noise float64, orders int) float64 {
 	gaps := gapsBetween(values, noise)
 	// Euclid's algorithm multiplies the error by the quotients. The gaps between the gaps have the same divisor
-	// and are far shorter, and taking them only doubles the error.
-	const orders = 4
+	// and are far shorter, and taking them only doubles the error. That is done up to some order.
 	var short []float64
 	level, shortNoise := gaps, noise
 	for order := 0; order < orders && len(level) > 0; order++ {
@@ -352,7 +373,8 @@ func commonStep(values []float64, noise float64) float64 {
 			return 0
 		case rest > slack:
 			step, doubt, surprise, n = rest, slack, 0, -1
-		case n > 0 && all[n]-all[n-1] > 2*noise: // Equal gaps are no evidence: a linear profile has them.
+		// A linear profile has equal gaps too, so those are no evidence unless they are very small.
+		case n > 0 && (all[n]-all[n-1] > 2*noise || noise < step*0x1p-20 && step < math.Abs(values[0])*0x1p-13):
 			step, doubt = all[n]/steps, shortNoise/steps
 			if n >= len(short) {
 				surprise += roughLog2(step / (2 * slack))
@@ -396,7 +418,19 @@ func evenStepsInFloat32(all []float64, shift float64) ladder {
 			return ladder{Precision{Single: true, Step: total / count}, roughLog2(total / count)}
 		}
 		if most >= len(all) {
-			return ladder{}
+			return sparseStepsInFloat32(values, blur)
 		}
 	}
+}
+
+// sparseStepsInFloat32 is for values that are too few to have neighbours one step apart.
+func sparseStepsInFloat32(values []float64, blur float64) ladder {
+	for _, noise := range []float64{1.5 * blur, 6 * blur, 48 * blur} {
+		for orders := 1; orders <= 3; orders++ {
+			if step := commonStep(values, noise, orders); step > 0 {
+				return ladder{Precision{Single: true, Step: step}, roughLog2(step)}
+			}
+		}
+	}
+	return ladder{}
 }

@@ -185,7 +185,8 @@ func (s *Sample) estimate(j *stateJob, before *Sample, isAreaRounded bool) {
 				amount.Shared[f] = now.sharedWith(then, groups)
 			}
 		}
-		if isComparable && (isAreaRounded || s.storage.ThicknessError > 0) {
+		// The initial state of a budget may yet show that the mesh was rounded.
+		if isComparable && (isAreaRounded || s.storage.ThicknessError > 0 || j.state.Budget != nil) {
 			amount.Moved = s.movedSince(before, q)
 		}
 	}
