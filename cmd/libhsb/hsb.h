@@ -39,7 +39,7 @@ extern "C" {
 enum {
     HSB_OK = 0,
     HSB_BAD_CALL = 1,       /* a wrong argument, or a call out of order */
-    HSB_BAD_CELL = 2,       /* NaN, an infinity or a fill value in a wet cell */
+    HSB_BAD_CELL = 2,       /* NaN, an infinity, a fill value or a negative thickness in a wet cell */
     HSB_OTHER_RANK = 3,     /* another rank had an error */
     HSB_BAD_CHECKPOINT = 4, /* it is damaged, is another run's, or cannot be read or written */
     HSB_INTERNAL = 5,       /* a bad pointer, or a fault of the library's */

@@ -8,8 +8,8 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 )
 
-// A CellError reports NaN, an infinity or a fill value in a wet cell. A fill
-// value is any of magnitude 1e19 or more.
+// A CellError reports NaN, an infinity or a fill value in a wet cell, or a negative
+// thickness there. A fill value is any of magnitude 1e19 or more.
 type CellError struct {
 	Field   string // as it is named in State or Forcing
 	I, J, K int    // the place in this rank's array, counted from 0

@@ -73,6 +73,25 @@ func explainPeak[F domain.Float](job *stateJob, pair *tracerPair, work *workspac
 	return nil
 }
 
+// explainNegative names the first wet cell of a slab whose thickness is negative. The sea level may be nil.
+func explainNegative[F domain.Float](job *stateJob, work *workspace, slab kernel.Slab[F], ssh []float64) error {
+	state := job.state
+	for at, e := range slab.Thickness[:slab.Levels*slab.Stride] {
+		c, k := at%slab.Stride, slab.First+at/slab.Stride
+		if !(e < 0 && work.block.Wet(c, k)) {
+			continue
+		}
+		i, j := work.position(c)
+		if state.Thickness.Stretch { // The thickness at rest has been checked.
+			return fmt.Errorf("%s holds %.6g m, which is below the sea floor, so the cell k=%d has a negative "+
+				"thickness, of %.6g m; check that the mesh is this run's (--mesh), and that the model did not blow up",
+				state.SSH.Locate(i, j, 0), ssh[c], k+1, float64(e))
+		}
+		return state.Thickness.Check(i, j, k, float64(e))
+	}
+	return nil
+}
+
 // checkMask looks for wet cells in which both tracers are 0, as a model leaves them on land, and
 // for dry cells that hold sea water. It needs a pair whose second tracer tells sea water from land.
 // A wrong mesh shows on many levels, so a deep grid is only sampled.

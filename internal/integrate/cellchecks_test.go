@@ -35,8 +35,10 @@ func TestAFillInAWetCellNamesItsVariableAndCell(t *testing.T) {
 func TestAColumnWithNoThicknessIsAnError(t *testing.T) {
 	s := newSea(t, smallGrid)
 	state, cell := s.newState(store.Float64, s.tracers[:1]), cellsOf(s.Mask)[3]
-	state.Thickness.Cells = s.withValue(state.Thickness.Cells, cell, -800)
-	s.trySum(layout{}, integrate.Want{}, state).wantError(t, placeOf(cell)+" starts a column whose thickness is -")
+	for k := range s.Nz {
+		state.Thickness.Cells = s.withValue(state.Thickness.Cells, [3]int{cell[0], cell[1], k}, 0)
+	}
+	s.trySum(layout{}, integrate.Want{}, state).wantError(t, placeOf(cell)+" starts a column whose thickness is 0")
 }
 
 func TestOnlyTheFirstWildValueGetsAWarning(t *testing.T) {

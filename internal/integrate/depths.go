@@ -162,6 +162,9 @@ func (w *depthWalk) addSlab(box domain.Box, tops []float64, slab kernel.Slab[flo
 					top[i] += e
 					continue
 				}
+				if e < 0 {
+					return w.thickness.Check(box.I0+i, j, k, e)
+				}
 				if m.Levels != nil {
 					top[i] = statedTop(m, box.I0+i, j, k, top[i], e)
 				}

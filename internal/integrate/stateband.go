@@ -128,6 +128,9 @@ func (b *stateBand[F]) addToPair(r *field.Reader, p *pairBand[F], slab kernel.Sl
 			return err
 		}
 	}
+	if peaks.Negative {
+		return explainNegative(b.job, b.work, slab, b.ssh)
+	}
 	if b.job.want.CheckMask {
 		checkMask(b.job, p.tracerPair, b.work.box, slab)
 	}

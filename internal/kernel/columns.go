@@ -68,9 +68,10 @@ type Slab[F domain.Float] struct {
 const levelsPerPass = 4
 
 // Peaks are the largest magnitudes in some wet cells. They reveal a finite fill value.
-// If a sum is not finite, Tracers is NaN and Thickness is undefined.
+// If a sum is not finite, Tracers is NaN and the rest is undefined.
 type Peaks struct {
 	Thickness, Tracers float64
+	Negative           bool // whether some thickness is below 0, which -0 is not
 }
 
 // Max returns the larger of the two peaks, or NaN.
@@ -90,12 +91,13 @@ func Add[F domain.Float](c *Columns, s Slab[F]) Peaks {
 		levels := min(end-k, levelsPerPass, domain.LevelsPerByte-firstInPlane)
 		from := (k - s.First) * s.Stride
 		to := from + (levels-1)*s.Stride + b.columns
-		thickness, tracers := addPass(c, b.plane(k), Slab[F]{
+		ofPass := addPass(c, b.plane(k), Slab[F]{
 			Thickness: s.Thickness[from:to], Temperature: s.Temperature[from:to], Salinity: s.Salinity[from:to],
 			Stride: s.Stride, First: firstInPlane, Levels: levels, Weighted: s.Weighted,
 		})
-		peaks.Thickness = max(peaks.Thickness, thickness)
-		peaks.Tracers = max(peaks.Tracers, tracers)
+		peaks.Thickness = max(peaks.Thickness, ofPass.Thickness)
+		peaks.Tracers = max(peaks.Tracers, ofPass.Tracers)
+		peaks.Negative = peaks.Negative || ofPass.Negative
 		k += levels
 	}
 	return peaks
@@ -109,8 +111,7 @@ func AddSurface[F domain.Float](c *Columns, weight, x, y []F) (peak float64) {
 	if c.device != nil {
 		return addOnDevice(c, s, true).Max()
 	}
-	weightPeak, tracerPeak := addPass(c, c.block.surface, s)
-	return max(weightPeak, tracerPeak)
+	return addPass(c, c.block.surface, s).Max()
 }
 
 // Integrate adds the area integral of a 2-D field over the wet columns to

@@ -142,6 +142,7 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 					miss.Sub(miss, term.Mul(term, exactly(weight)))
 					size += math.Abs(a[at] * weight)
 					if Sum(sum) == Volume {
+						wantPeak.Negative = wantPeak.Negative || a[at] < 0
 						wantPeak.Thickness = max(wantPeak.Thickness, math.Abs(a[at]))
 					} else {
 						wantPeak.Tracers = max(wantPeak.Tracers, math.Abs(a[at]))
@@ -153,7 +154,7 @@ func TestColumnsAreWithinTheErrorBound(t *testing.T) {
 			}
 		}
 		if peak != wantPeak {
-			t.Fatalf("the peak is %g, want %g", peak, wantPeak)
+			t.Fatalf("the peaks are %+v, want %+v", peak, wantPeak)
 		}
 	}
 }

@@ -38,7 +38,7 @@ type pass struct {
 }
 
 // addPass does what addPortable does, with the instruction set of c.
-func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
+func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 	if c.isa == Portable || len(wet) == 0 {
 		return addPortable(c, wet, s)
 	}
@@ -56,24 +56,26 @@ func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tra
 		levels:      s.Levels,
 		bits:        uint64(passBits(s.First, s.Levels)) * 0x0101010101010101,
 	}
-	// Direct calls, unlike a table of functions, keep p on the stack.
-	arg := (*byte)(unsafe.Pointer(&p))
-	avx512 := c.isa == AVX512
-	single := valueBytes == 4
+	thickest, thinnest, tracers := addVectors((*byte)(unsafe.Pointer(&p)), c.isa == AVX512, valueBytes == 4, s.Weighted)
+	return Peaks{Thickness: max(thickest, -thinnest, 0), Tracers: tracers, Negative: thinnest < 0}
+}
+
+// addVectors chooses the kernel. Direct calls, unlike a table of functions, keep the pass on the stack.
+func addVectors(arg *byte, avx512, single, weighted bool) (thickest, thinnest, tracers float64) {
 	switch {
-	case avx512 && single && s.Weighted:
+	case avx512 && single && weighted:
 		return addWeighted32AVX512(arg)
 	case avx512 && single:
 		return add32AVX512(arg)
-	case avx512 && s.Weighted:
+	case avx512 && weighted:
 		return addWeighted64AVX512(arg)
 	case avx512:
 		return add64AVX512(arg)
-	case single && s.Weighted:
+	case single && weighted:
 		return addWeighted32AVX2(arg)
 	case single:
 		return add32AVX2(arg)
-	case s.Weighted:
+	case weighted:
 		return addWeighted64AVX2(arg)
 	}
 	return add64AVX2(arg)

@@ -9,7 +9,7 @@ import (
 
 const best = Portable
 
-func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
+func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 	return addPortable(c, wet, s)
 }
 

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -34,7 +35,7 @@ type worker[F domain.Float] struct {
 	columns *Columns
 	top     [3][]F // a weight and two tracers, in the first wet cell of each column
 	totals  StepTotals
-	peak    float64 // the largest magnitude that the worker has read, or NaN
+	peak    float64 // the largest magnitude that the worker has read, or NaN if it has read a bad cell
 	fault   any     // what the worker panicked with, if it did
 }
 
@@ -177,6 +178,9 @@ func (f *fusedSummer[F]) addCells(w *worker[F], b *Block) {
 		Weighted:    f.weighted,
 	})
 	w.peak = max(w.peak, peaks.Max())
+	if peaks.Negative {
+		w.peak = math.NaN()
+	}
 	w.columns.Reduce(Volume, &w.totals[TermVolume])
 	w.columns.Reduce(Heat, &w.totals[TermHeat])
 	w.columns.Reduce(Salt, &w.totals[TermSalt])

@@ -9,7 +9,7 @@ import (
 
 // addPortable adds a slab that lies within one plane of the mask, and s.First counts from the top of that plane.
 // It returns the [Peaks] of the slab.
-func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness, tracers float64) {
+func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 	volumesHi, volumesLo := c.Values(Volume)
 	heatsHi, heatsLo := c.Values(Heat)
 	saltsHi, saltsLo := c.Values(Salt)
@@ -17,6 +17,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness,
 
 	// The peaks are kept as bit patterns with the sign shifted out. Those are in the same order as the magnitudes.
 	var thicknessPeak, tracerPeak uint64
+	var negative bool
 	var zeroOrNaN float64 // This becomes NaN if any sum is not finite.
 	for i := range volumesHi {
 		if wet[i]&levelsOfPass == 0 {
@@ -34,6 +35,9 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness,
 			temperature := float64(s.Temperature[at])
 			salinity := float64(s.Salinity[at])
 			thicknessPeak = max(thicknessPeak, math.Float64bits(weight)<<1)
+			if weight < 0 {
+				negative = true
+			}
 			tracerPeak = max(tracerPeak, math.Float64bits(temperature)<<1, math.Float64bits(salinity)<<1)
 			volumeHi, volumeLo = addValue(volumeHi, volumeLo, weight)
 			if s.Weighted {
@@ -47,7 +51,10 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) (thickness,
 		saltsHi[i], saltsLo[i] = saltHi, saltLo
 		zeroOrNaN += (volumeLo + heatLo + saltLo) * 0
 	}
-	return math.Float64frombits(thicknessPeak >> 1), math.Float64frombits(tracerPeak>>1) + zeroOrNaN
+	return Peaks{
+		Thickness: math.Float64frombits(thicknessPeak >> 1), Tracers: math.Float64frombits(tracerPeak>>1) + zeroOrNaN,
+		Negative: negative,
+	}
 }
 
 // passBits returns the bits that stand for the levels of a pass in a byte of the mask.

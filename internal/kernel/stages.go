@@ -75,7 +75,9 @@ func FillTerms[F domain.Float](
 				thickness := float64(cells.Thickness.Data[n])
 				temperature := float64(cells.Temperature.Data[n])
 				salinity := float64(cells.Salinity.Data[n])
-				foundUnusable = foundUnusable || unusable(thickness) || unusable(temperature) || unusable(salinity)
+				if unusableThickness(thickness) || unusable(temperature) || unusable(salinity) {
+					foundUnusable = true
+				}
 				volume = float64(a * thickness)
 				heat = float64(volume * temperature)
 				salt = float64(volume * salinity)

@@ -103,13 +103,16 @@ func (e *CellError) Error() string {
 // unusable reports whether v is NaN, an infinity or a fill value.
 func unusable(v float64) bool { return !(math.Abs(v) < FillMagnitude) }
 
+// unusableThickness also reports a value below 0.
+func unusableThickness(v float64) bool { return !(v >= 0 && v < FillMagnitude) }
+
 // findBadCell returns an error for the first unusable value that a step reads, or nil if there is none.
 // A step reads the state in every wet cell, and the other 3-D inputs only in each column's first wet cell.
 func findBadCell[F domain.Float](wet *domain.Mask, inputs *Inputs[F]) error {
 	for n, in := range inputs {
 		isState := n <= InSalinity
 		for at, v := range in.Field.Data {
-			if !unusable(float64(v)) {
+			if !unusable(float64(v)) && !(n == InThickness && v < 0) {
 				continue
 			}
 			g := in.Field.Grid

@@ -7,42 +7,42 @@ package kernel
 // add64AVX2 is addPortable, 4 columns at a time. p points to a pass.
 //
 //go:noescape
-func add64AVX2(p *byte) (thickness float64, tracers float64)
+func add64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // addWeighted64AVX2 is addPortable, 4 columns at a time. p points to a pass.
 //
 //go:noescape
-func addWeighted64AVX2(p *byte) (thickness float64, tracers float64)
+func addWeighted64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // add32AVX2 is addPortable, 4 columns at a time. p points to a pass.
 //
 //go:noescape
-func add32AVX2(p *byte) (thickness float64, tracers float64)
+func add32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // addWeighted32AVX2 is addPortable, 4 columns at a time. p points to a pass.
 //
 //go:noescape
-func addWeighted32AVX2(p *byte) (thickness float64, tracers float64)
+func addWeighted32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // add64AVX512 is addPortable, 8 columns at a time. p points to a pass.
 //
 //go:noescape
-func add64AVX512(p *byte) (thickness float64, tracers float64)
+func add64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // addWeighted64AVX512 is addPortable, 8 columns at a time. p points to a pass.
 //
 //go:noescape
-func addWeighted64AVX512(p *byte) (thickness float64, tracers float64)
+func addWeighted64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // add32AVX512 is addPortable, 8 columns at a time. p points to a pass.
 //
 //go:noescape
-func add32AVX512(p *byte) (thickness float64, tracers float64)
+func add32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // addWeighted32AVX512 is addPortable, 8 columns at a time. p points to a pass.
 //
 //go:noescape
-func addWeighted32AVX512(p *byte) (thickness float64, tracers float64)
+func addWeighted32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // weigh replaces hi and lo with the two terms that reducePortable adds, and
 // returns the largest magnitude of each, or NaN. n is a positive multiple of 8.

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func add64AVX2(p *byte) (thickness float64, tracers float64)
+// func add64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
-TEXT ·add64AVX2(SB), NOSPLIT, $16-24
+TEXT ·add64AVX2(SB), NOSPLIT, $48-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -25,9 +25,11 @@ TEXT ·add64AVX2(SB), NOSPLIT, $16-24
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Y3
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
 
 columns:
 	MOVQ      80(AX), R11
@@ -47,8 +49,8 @@ columns:
 levels:
 	PREFETCHT0  384(DI)(R11*1)
 	VMASKMOVPD  (DI)(R11*1), Y4, Y11
-	VANDPD      Y3, Y11, Y12
-	VMAXPD      Y12, Y0, Y0
+	VMAXPD      Y11, Y0, Y0
+	VMINPD      Y11, Y1, Y1
 	VADDPD      Y11, Y5, Y12
 	VSUBPD      Y5, Y12, Y13
 	VSUBPD      Y13, Y12, Y14
@@ -59,8 +61,8 @@ levels:
 	VMOVAPD     Y12, Y5
 	PREFETCHT0  384(R8)(R11*1)
 	VMASKMOVPD  (R8)(R11*1), Y4, Y12
-	VANDPD      Y3, Y12, Y13
-	VMAXPD      Y13, Y1, Y1
+	VANDPD      16(SP), Y12, Y13
+	VMAXPD      Y13, Y2, Y2
 	VMULPD      Y11, Y12, Y13
 	VADDPD      Y13, Y7, Y13
 	VSUBPD      Y7, Y13, Y14
@@ -72,8 +74,8 @@ levels:
 	VMOVAPD     Y13, Y7
 	PREFETCHT0  384(R9)(R11*1)
 	VMASKMOVPD  (R9)(R11*1), Y4, Y12
-	VANDPD      Y3, Y12, Y13
-	VMAXPD      Y13, Y1, Y1
+	VANDPD      16(SP), Y12, Y13
+	VMAXPD      Y13, Y2, Y2
 	VMULPD      Y11, Y12, Y13
 	VADDPD      Y13, Y9, Y13
 	VSUBPD      Y9, Y13, Y14
@@ -98,7 +100,7 @@ levels:
 	VADDPD Y8, Y6, Y6
 	VADDPD Y10, Y6, Y6
 	VSUBPD Y6, Y6, Y6
-	VORPD  Y6, Y2, Y2
+	VORPD  Y6, Y3, Y3
 
 next:
 	ADDQ         $0x20, DI
@@ -109,27 +111,32 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
 	VEXTRACTF128 $0x01, Y1, X3
-	VMAXPD       X3, X1, X1
+	VMINPD       X3, X1, X1
 	VPERMILPD    $0x01, X1, X3
-	VMAXPD       X3, X1, X1
-	VEXTRACTF128 $0x01, Y2, X3
-	VORPD        X3, X2, X2
-	VPERMILPD    $0x01, X2, X3
-	VORPD        X3, X2, X2
-	VADDSD       X2, X1, X1
-	VEXTRACTF128 $0x01, Y0, X2
-	VMAXPD       X2, X0, X0
-	VPERMILPD    $0x01, X0, X2
-	VMAXPD       X2, X0, X0
+	VMINPD       X3, X1, X1
 	VZEROUPPER
-	MOVSD        X0, thickness+8(FP)
-	MOVSD        X1, tracers+16(FP)
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
 	RET
 
-// func addWeighted64AVX2(p *byte) (thickness float64, tracers float64)
+// func addWeighted64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX2, MMX+, SSE2
-TEXT ·addWeighted64AVX2(SB), NOSPLIT, $16-24
+TEXT ·addWeighted64AVX2(SB), NOSPLIT, $48-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -148,9 +155,11 @@ TEXT ·addWeighted64AVX2(SB), NOSPLIT, $16-24
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Y3
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
 
 columns:
 	MOVQ      80(AX), R11
@@ -170,8 +179,8 @@ columns:
 levels:
 	PREFETCHT0 384(DI)(R11*1)
 	VMASKMOVPD (DI)(R11*1), Y4, Y11
-	VANDPD     Y3, Y11, Y12
-	VMAXPD     Y12, Y0, Y0
+	VMAXPD     Y11, Y0, Y0
+	VMINPD     Y11, Y1, Y1
 	VADDPD     Y11, Y5, Y12
 	VSUBPD     Y5, Y12, Y13
 	VSUBPD     Y13, Y12, Y14
@@ -182,8 +191,8 @@ levels:
 	VMOVAPD    Y12, Y5
 	PREFETCHT0 384(R8)(R11*1)
 	VMASKMOVPD (R8)(R11*1), Y4, Y11
-	VANDPD     Y3, Y11, Y12
-	VMAXPD     Y12, Y1, Y1
+	VANDPD     16(SP), Y11, Y12
+	VMAXPD     Y12, Y2, Y2
 	VADDPD     Y11, Y7, Y12
 	VSUBPD     Y7, Y12, Y13
 	VSUBPD     Y13, Y12, Y14
@@ -194,8 +203,8 @@ levels:
 	VMOVAPD    Y12, Y7
 	PREFETCHT0 384(R9)(R11*1)
 	VMASKMOVPD (R9)(R11*1), Y4, Y11
-	VANDPD     Y3, Y11, Y12
-	VMAXPD     Y12, Y1, Y1
+	VANDPD     16(SP), Y11, Y12
+	VMAXPD     Y12, Y2, Y2
 	VADDPD     Y11, Y9, Y12
 	VSUBPD     Y9, Y12, Y13
 	VSUBPD     Y13, Y12, Y14
@@ -219,7 +228,7 @@ levels:
 	VADDPD Y8, Y6, Y6
 	VADDPD Y10, Y6, Y6
 	VSUBPD Y6, Y6, Y6
-	VORPD  Y6, Y2, Y2
+	VORPD  Y6, Y3, Y3
 
 next:
 	ADDQ         $0x20, DI
@@ -230,27 +239,32 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
 	VEXTRACTF128 $0x01, Y1, X3
-	VMAXPD       X3, X1, X1
+	VMINPD       X3, X1, X1
 	VPERMILPD    $0x01, X1, X3
-	VMAXPD       X3, X1, X1
-	VEXTRACTF128 $0x01, Y2, X3
-	VORPD        X3, X2, X2
-	VPERMILPD    $0x01, X2, X3
-	VORPD        X3, X2, X2
-	VADDSD       X2, X1, X1
-	VEXTRACTF128 $0x01, Y0, X2
-	VMAXPD       X2, X0, X0
-	VPERMILPD    $0x01, X0, X2
-	VMAXPD       X2, X0, X0
+	VMINPD       X3, X1, X1
 	VZEROUPPER
-	MOVSD        X0, thickness+8(FP)
-	MOVSD        X1, tracers+16(FP)
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
 	RET
 
-// func add32AVX2(p *byte) (thickness float64, tracers float64)
+// func add32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
-TEXT ·add32AVX2(SB), NOSPLIT, $16-24
+TEXT ·add32AVX2(SB), NOSPLIT, $48-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -269,9 +283,11 @@ TEXT ·add32AVX2(SB), NOSPLIT, $16-24
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Y3
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
 
 columns:
 	MOVQ      80(AX), R11
@@ -292,8 +308,8 @@ levels:
 	PREFETCHT0  384(DI)(R11*1)
 	VMASKMOVPS  (DI)(R11*1), X4, X11
 	VCVTPS2PD   X11, Y11
-	VANDPD      Y3, Y11, Y12
-	VMAXPD      Y12, Y0, Y0
+	VMAXPD      Y11, Y0, Y0
+	VMINPD      Y11, Y1, Y1
 	VADDPD      Y11, Y5, Y12
 	VSUBPD      Y5, Y12, Y13
 	VSUBPD      Y13, Y12, Y14
@@ -305,8 +321,8 @@ levels:
 	PREFETCHT0  384(R8)(R11*1)
 	VMASKMOVPS  (R8)(R11*1), X4, X12
 	VCVTPS2PD   X12, Y12
-	VANDPD      Y3, Y12, Y13
-	VMAXPD      Y13, Y1, Y1
+	VANDPD      16(SP), Y12, Y13
+	VMAXPD      Y13, Y2, Y2
 	VMOVAPD     Y7, Y13
 	VFMADD231PD Y11, Y12, Y13
 	VSUBPD      Y7, Y13, Y14
@@ -319,8 +335,8 @@ levels:
 	PREFETCHT0  384(R9)(R11*1)
 	VMASKMOVPS  (R9)(R11*1), X4, X12
 	VCVTPS2PD   X12, Y12
-	VANDPD      Y3, Y12, Y13
-	VMAXPD      Y13, Y1, Y1
+	VANDPD      16(SP), Y12, Y13
+	VMAXPD      Y13, Y2, Y2
 	VMOVAPD     Y9, Y13
 	VFMADD231PD Y11, Y12, Y13
 	VSUBPD      Y9, Y13, Y14
@@ -345,7 +361,7 @@ levels:
 	VADDPD Y8, Y6, Y6
 	VADDPD Y10, Y6, Y6
 	VSUBPD Y6, Y6, Y6
-	VORPD  Y6, Y2, Y2
+	VORPD  Y6, Y3, Y3
 
 next:
 	ADDQ         $0x10, DI
@@ -356,27 +372,32 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
 	VEXTRACTF128 $0x01, Y1, X3
-	VMAXPD       X3, X1, X1
+	VMINPD       X3, X1, X1
 	VPERMILPD    $0x01, X1, X3
-	VMAXPD       X3, X1, X1
-	VEXTRACTF128 $0x01, Y2, X3
-	VORPD        X3, X2, X2
-	VPERMILPD    $0x01, X2, X3
-	VORPD        X3, X2, X2
-	VADDSD       X2, X1, X1
-	VEXTRACTF128 $0x01, Y0, X2
-	VMAXPD       X2, X0, X0
-	VPERMILPD    $0x01, X0, X2
-	VMAXPD       X2, X0, X0
+	VMINPD       X3, X1, X1
 	VZEROUPPER
-	MOVSD        X0, thickness+8(FP)
-	MOVSD        X1, tracers+16(FP)
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
 	RET
 
-// func addWeighted32AVX2(p *byte) (thickness float64, tracers float64)
+// func addWeighted32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX2, MMX+, SSE2
-TEXT ·addWeighted32AVX2(SB), NOSPLIT, $16-24
+TEXT ·addWeighted32AVX2(SB), NOSPLIT, $48-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -395,9 +416,11 @@ TEXT ·addWeighted32AVX2(SB), NOSPLIT, $16-24
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
 	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Y3
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
 
 columns:
 	MOVQ      80(AX), R11
@@ -418,8 +441,8 @@ levels:
 	PREFETCHT0 384(DI)(R11*1)
 	VMASKMOVPS (DI)(R11*1), X4, X11
 	VCVTPS2PD  X11, Y11
-	VANDPD     Y3, Y11, Y12
-	VMAXPD     Y12, Y0, Y0
+	VMAXPD     Y11, Y0, Y0
+	VMINPD     Y11, Y1, Y1
 	VADDPD     Y11, Y5, Y12
 	VSUBPD     Y5, Y12, Y13
 	VSUBPD     Y13, Y12, Y14
@@ -431,8 +454,8 @@ levels:
 	PREFETCHT0 384(R8)(R11*1)
 	VMASKMOVPS (R8)(R11*1), X4, X11
 	VCVTPS2PD  X11, Y11
-	VANDPD     Y3, Y11, Y12
-	VMAXPD     Y12, Y1, Y1
+	VANDPD     16(SP), Y11, Y12
+	VMAXPD     Y12, Y2, Y2
 	VADDPD     Y11, Y7, Y12
 	VSUBPD     Y7, Y12, Y13
 	VSUBPD     Y13, Y12, Y14
@@ -444,8 +467,8 @@ levels:
 	PREFETCHT0 384(R9)(R11*1)
 	VMASKMOVPS (R9)(R11*1), X4, X11
 	VCVTPS2PD  X11, Y11
-	VANDPD     Y3, Y11, Y12
-	VMAXPD     Y12, Y1, Y1
+	VANDPD     16(SP), Y11, Y12
+	VMAXPD     Y12, Y2, Y2
 	VADDPD     Y11, Y9, Y12
 	VSUBPD     Y9, Y12, Y13
 	VSUBPD     Y13, Y12, Y14
@@ -469,7 +492,7 @@ levels:
 	VADDPD Y8, Y6, Y6
 	VADDPD Y10, Y6, Y6
 	VSUBPD Y6, Y6, Y6
-	VORPD  Y6, Y2, Y2
+	VORPD  Y6, Y3, Y3
 
 next:
 	ADDQ         $0x10, DI
@@ -480,27 +503,32 @@ next:
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
 	VEXTRACTF128 $0x01, Y1, X3
-	VMAXPD       X3, X1, X1
+	VMINPD       X3, X1, X1
 	VPERMILPD    $0x01, X1, X3
-	VMAXPD       X3, X1, X1
-	VEXTRACTF128 $0x01, Y2, X3
-	VORPD        X3, X2, X2
-	VPERMILPD    $0x01, X2, X3
-	VORPD        X3, X2, X2
-	VADDSD       X2, X1, X1
-	VEXTRACTF128 $0x01, Y0, X2
-	VMAXPD       X2, X0, X0
-	VPERMILPD    $0x01, X0, X2
-	VMAXPD       X2, X0, X0
+	VMINPD       X3, X1, X1
 	VZEROUPPER
-	MOVSD        X0, thickness+8(FP)
-	MOVSD        X1, tracers+16(FP)
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
 	RET
 
-// func add64AVX512(p *byte) (thickness float64, tracers float64)
+// func add64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·add64AVX512(SB), NOSPLIT, $16-24
+TEXT ·add64AVX512(SB), NOSPLIT, $16-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -513,84 +541,83 @@ TEXT ·add64AVX512(SB), NOSPLIT, $16-24
 	ADDQ DX, R10
 
 	// A shift by this much puts the first level's bit in the sign of a lane.
-	MOVQ         64(AX), R11
-	ADDQ         $0x38, R11
-	MOVQ         R11, (SP)
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Z3
+	MOVQ   64(AX), R11
+	ADDQ   $0x38, R11
+	MOVQ   R11, (SP)
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTQ     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Z3
-	VPSLLQ    (SP), Z3, Z3
-	VMOVUPD   (CX), Z4
-	VMOVUPD   (CX)(DX*1), Z5
-	VMOVUPD   (CX)(DX*2), Z6
-	VMOVUPD   (R10), Z7
-	VMOVUPD   (R10)(DX*1), Z8
-	VMOVUPD   (R10)(DX*2), Z9
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R10), Z8
+	VMOVUPD   (R10)(DX*1), Z9
+	VMOVUPD   (R10)(DX*2), Z10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
-	VPMOVQ2M    Z3, K1
+	VPMOVQ2M    Z4, K1
 	PREFETCHT0  384(DI)(R11*1)
-	VMOVUPD.Z   (DI)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VADDPD      Z10, Z4, Z11
-	VSUBPD      Z4, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z4, Z13
-	VSUBPD      Z12, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z5, Z5
-	VMOVAPD     Z11, Z4
+	VMOVUPD.Z   (DI)(R11*1), K1, Z11
+	VMAXPD      Z11, Z0, Z0
+	VMINPD      Z11, Z1, Z1
+	VADDPD      Z11, Z5, Z12
+	VSUBPD      Z5, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z5, Z14
+	VSUBPD      Z13, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z6, Z6
+	VMOVAPD     Z12, Z5
 	PREFETCHT0  384(R8)(R11*1)
-	VMOVUPD.Z   (R8)(R11*1), K1, Z11
-	VRANGEPD    $0x0b, Z11, Z1, Z1
-	VMULPD      Z10, Z11, Z12
-	VADDPD      Z12, Z6, Z12
-	VSUBPD      Z6, Z12, Z13
-	VSUBPD      Z13, Z12, Z14
-	VSUBPD      Z14, Z6, Z14
-	VFMSUB231PD Z10, Z11, Z13
-	VADDPD      Z13, Z14, Z14
-	VADDPD      Z14, Z7, Z7
-	VMOVAPD     Z12, Z6
+	VMOVUPD.Z   (R8)(R11*1), K1, Z12
+	VRANGEPD    $0x0b, Z12, Z2, Z2
+	VMULPD      Z11, Z12, Z13
+	VADDPD      Z13, Z7, Z13
+	VSUBPD      Z7, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z7, Z15
+	VFMSUB231PD Z11, Z12, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z8, Z8
+	VMOVAPD     Z13, Z7
 	PREFETCHT0  384(R9)(R11*1)
-	VMOVUPD.Z   (R9)(R11*1), K1, Z11
-	VRANGEPD    $0x0b, Z11, Z1, Z1
-	VMULPD      Z10, Z11, Z12
-	VADDPD      Z12, Z8, Z12
-	VSUBPD      Z8, Z12, Z13
-	VSUBPD      Z13, Z12, Z14
-	VSUBPD      Z14, Z8, Z14
-	VFMSUB231PD Z10, Z11, Z13
-	VADDPD      Z13, Z14, Z14
-	VADDPD      Z14, Z9, Z9
-	VMOVAPD     Z12, Z8
-	VPADDQ      Z3, Z3, Z3
+	VMOVUPD.Z   (R9)(R11*1), K1, Z12
+	VRANGEPD    $0x0b, Z12, Z2, Z2
+	VMULPD      Z11, Z12, Z13
+	VADDPD      Z13, Z9, Z13
+	VSUBPD      Z9, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z9, Z15
+	VFMSUB231PD Z11, Z12, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z10, Z10
+	VMOVAPD     Z13, Z9
+	VPADDQ      Z4, Z4, Z4
 	ADDQ        56(AX), R11
 	DECQ        R12
 	JNZ         levels
-	VMOVUPD     Z4, (CX)
-	VMOVUPD     Z5, (CX)(DX*1)
-	VMOVUPD     Z6, (CX)(DX*2)
-	VMOVUPD     Z7, (R10)
-	VMOVUPD     Z8, (R10)(DX*1)
-	VMOVUPD     Z9, (R10)(DX*2)
+	VMOVUPD     Z5, (CX)
+	VMOVUPD     Z6, (CX)(DX*1)
+	VMOVUPD     Z7, (CX)(DX*2)
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     Z9, (R10)(DX*1)
+	VMOVUPD     Z10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z7, Z5, Z5
-	VADDPD Z9, Z5, Z5
-	VSUBPD Z5, Z5, Z5
-	VORPD  Z5, Z2, Z2
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
 
 next:
 	ADDQ          $0x40, DI
@@ -601,33 +628,40 @@ next:
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
 	VEXTRACTF64X4 $0x01, Z1, Y3
-	VMAXPD        Y3, Y1, Y1
+	VMINPD        Y3, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X3
-	VMAXPD        X3, X1, X1
+	VMINPD        X3, X1, X1
 	VPERMILPD     $0x01, X1, X3
-	VMAXPD        X3, X1, X1
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VORPD         Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VORPD         X3, X2, X2
-	VPERMILPD     $0x01, X2, X3
-	VORPD         X3, X2, X2
-	VADDSD        X2, X1, X1
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VMAXPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VMAXPD        X2, X0, X0
-	VPERMILPD     $0x01, X0, X2
-	VMAXPD        X2, X0, X0
+	VMINPD        X3, X1, X1
 	VZEROUPPER
-	MOVSD         X0, thickness+8(FP)
-	MOVSD         X1, tracers+16(FP)
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
 	RET
 
-// func addWeighted64AVX512(p *byte) (thickness float64, tracers float64)
+// func addWeighted64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·addWeighted64AVX512(SB), NOSPLIT, $16-24
+TEXT ·addWeighted64AVX512(SB), NOSPLIT, $16-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -640,82 +674,81 @@ TEXT ·addWeighted64AVX512(SB), NOSPLIT, $16-24
 	ADDQ DX, R10
 
 	// A shift by this much puts the first level's bit in the sign of a lane.
-	MOVQ         64(AX), R11
-	ADDQ         $0x38, R11
-	MOVQ         R11, (SP)
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Z3
+	MOVQ   64(AX), R11
+	ADDQ   $0x38, R11
+	MOVQ   R11, (SP)
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTQ     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Z3
-	VPSLLQ    (SP), Z3, Z3
-	VMOVUPD   (CX), Z4
-	VMOVUPD   (CX)(DX*1), Z5
-	VMOVUPD   (CX)(DX*2), Z6
-	VMOVUPD   (R10), Z7
-	VMOVUPD   (R10)(DX*1), Z8
-	VMOVUPD   (R10)(DX*2), Z9
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R10), Z8
+	VMOVUPD   (R10)(DX*1), Z9
+	VMOVUPD   (R10)(DX*2), Z10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
-	VPMOVQ2M   Z3, K1
+	VPMOVQ2M   Z4, K1
 	PREFETCHT0 384(DI)(R11*1)
-	VMOVUPD.Z  (DI)(R11*1), K1, Z10
-	VRANGEPD   $0x0b, Z10, Z0, Z0
-	VADDPD     Z10, Z4, Z11
-	VSUBPD     Z4, Z11, Z12
-	VSUBPD     Z12, Z11, Z13
-	VSUBPD     Z13, Z4, Z13
-	VSUBPD     Z12, Z10, Z12
-	VADDPD     Z12, Z13, Z13
-	VADDPD     Z13, Z5, Z5
-	VMOVAPD    Z11, Z4
+	VMOVUPD.Z  (DI)(R11*1), K1, Z11
+	VMAXPD     Z11, Z0, Z0
+	VMINPD     Z11, Z1, Z1
+	VADDPD     Z11, Z5, Z12
+	VSUBPD     Z5, Z12, Z13
+	VSUBPD     Z13, Z12, Z14
+	VSUBPD     Z14, Z5, Z14
+	VSUBPD     Z13, Z11, Z13
+	VADDPD     Z13, Z14, Z14
+	VADDPD     Z14, Z6, Z6
+	VMOVAPD    Z12, Z5
 	PREFETCHT0 384(R8)(R11*1)
-	VMOVUPD.Z  (R8)(R11*1), K1, Z10
-	VRANGEPD   $0x0b, Z10, Z1, Z1
-	VADDPD     Z10, Z6, Z11
-	VSUBPD     Z6, Z11, Z12
-	VSUBPD     Z12, Z11, Z13
-	VSUBPD     Z13, Z6, Z13
-	VSUBPD     Z12, Z10, Z12
-	VADDPD     Z12, Z13, Z13
-	VADDPD     Z13, Z7, Z7
-	VMOVAPD    Z11, Z6
+	VMOVUPD.Z  (R8)(R11*1), K1, Z11
+	VRANGEPD   $0x0b, Z11, Z2, Z2
+	VADDPD     Z11, Z7, Z12
+	VSUBPD     Z7, Z12, Z13
+	VSUBPD     Z13, Z12, Z14
+	VSUBPD     Z14, Z7, Z14
+	VSUBPD     Z13, Z11, Z13
+	VADDPD     Z13, Z14, Z14
+	VADDPD     Z14, Z8, Z8
+	VMOVAPD    Z12, Z7
 	PREFETCHT0 384(R9)(R11*1)
-	VMOVUPD.Z  (R9)(R11*1), K1, Z10
-	VRANGEPD   $0x0b, Z10, Z1, Z1
-	VADDPD     Z10, Z8, Z11
-	VSUBPD     Z8, Z11, Z12
-	VSUBPD     Z12, Z11, Z13
-	VSUBPD     Z13, Z8, Z13
-	VSUBPD     Z12, Z10, Z12
-	VADDPD     Z12, Z13, Z13
-	VADDPD     Z13, Z9, Z9
-	VMOVAPD    Z11, Z8
-	VPADDQ     Z3, Z3, Z3
+	VMOVUPD.Z  (R9)(R11*1), K1, Z11
+	VRANGEPD   $0x0b, Z11, Z2, Z2
+	VADDPD     Z11, Z9, Z12
+	VSUBPD     Z9, Z12, Z13
+	VSUBPD     Z13, Z12, Z14
+	VSUBPD     Z14, Z9, Z14
+	VSUBPD     Z13, Z11, Z13
+	VADDPD     Z13, Z14, Z14
+	VADDPD     Z14, Z10, Z10
+	VMOVAPD    Z12, Z9
+	VPADDQ     Z4, Z4, Z4
 	ADDQ       56(AX), R11
 	DECQ       R12
 	JNZ        levels
-	VMOVUPD    Z4, (CX)
-	VMOVUPD    Z5, (CX)(DX*1)
-	VMOVUPD    Z6, (CX)(DX*2)
-	VMOVUPD    Z7, (R10)
-	VMOVUPD    Z8, (R10)(DX*1)
-	VMOVUPD    Z9, (R10)(DX*2)
+	VMOVUPD    Z5, (CX)
+	VMOVUPD    Z6, (CX)(DX*1)
+	VMOVUPD    Z7, (CX)(DX*2)
+	VMOVUPD    Z8, (R10)
+	VMOVUPD    Z9, (R10)(DX*1)
+	VMOVUPD    Z10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z7, Z5, Z5
-	VADDPD Z9, Z5, Z5
-	VSUBPD Z5, Z5, Z5
-	VORPD  Z5, Z2, Z2
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
 
 next:
 	ADDQ          $0x40, DI
@@ -726,33 +759,40 @@ next:
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
 	VEXTRACTF64X4 $0x01, Z1, Y3
-	VMAXPD        Y3, Y1, Y1
+	VMINPD        Y3, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X3
-	VMAXPD        X3, X1, X1
+	VMINPD        X3, X1, X1
 	VPERMILPD     $0x01, X1, X3
-	VMAXPD        X3, X1, X1
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VORPD         Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VORPD         X3, X2, X2
-	VPERMILPD     $0x01, X2, X3
-	VORPD         X3, X2, X2
-	VADDSD        X2, X1, X1
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VMAXPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VMAXPD        X2, X0, X0
-	VPERMILPD     $0x01, X0, X2
-	VMAXPD        X2, X0, X0
+	VMINPD        X3, X1, X1
 	VZEROUPPER
-	MOVSD         X0, thickness+8(FP)
-	MOVSD         X1, tracers+16(FP)
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
 	RET
 
-// func add32AVX512(p *byte) (thickness float64, tracers float64)
+// func add32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·add32AVX512(SB), NOSPLIT, $16-24
+TEXT ·add32AVX512(SB), NOSPLIT, $16-32
 	MOVQ p+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
@@ -765,84 +805,214 @@ TEXT ·add32AVX512(SB), NOSPLIT, $16-24
 	ADDQ DX, R10
 
 	// A shift by this much puts the first level's bit in the sign of a lane.
-	MOVQ         64(AX), R11
-	ADDQ         $0x38, R11
-	MOVQ         R11, (SP)
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Z3
+	MOVQ   64(AX), R11
+	ADDQ   $0x38, R11
+	MOVQ   R11, (SP)
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
 
 columns:
 	MOVQ      80(AX), R11
 	TESTQ     R11, (BX)
 	JZ        next
-	VPMOVZXBQ (BX), Z3
-	VPSLLQ    (SP), Z3, Z3
-	VMOVUPD   (CX), Z4
-	VMOVUPD   (CX)(DX*1), Z5
-	VMOVUPD   (CX)(DX*2), Z6
-	VMOVUPD   (R10), Z7
-	VMOVUPD   (R10)(DX*1), Z8
-	VMOVUPD   (R10)(DX*2), Z9
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R10), Z8
+	VMOVUPD   (R10)(DX*1), Z9
+	VMOVUPD   (R10)(DX*2), Z10
 	MOVQ      72(AX), R12
 	XORQ      R11, R11
 
 levels:
-	VPMOVQ2M    Z3, K1
+	VPMOVQ2M    Z4, K1
 	PREFETCHT0  384(DI)(R11*1)
-	VCVTPS2PD.Z (DI)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VADDPD      Z10, Z4, Z11
-	VSUBPD      Z4, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z4, Z13
-	VSUBPD      Z12, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z5, Z5
-	VMOVAPD     Z11, Z4
+	VCVTPS2PD.Z (DI)(R11*1), K1, Z11
+	VMAXPD      Z11, Z0, Z0
+	VMINPD      Z11, Z1, Z1
+	VADDPD      Z11, Z5, Z12
+	VSUBPD      Z5, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z5, Z14
+	VSUBPD      Z13, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z6, Z6
+	VMOVAPD     Z12, Z5
+	PREFETCHT0  384(R8)(R11*1)
+	VCVTPS2PD.Z (R8)(R11*1), K1, Z12
+	VRANGEPD    $0x0b, Z12, Z2, Z2
+	VMOVAPD     Z7, Z13
+	VFMADD231PD Z11, Z12, Z13
+	VSUBPD      Z7, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z7, Z15
+	VFMSUB231PD Z11, Z12, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z8, Z8
+	VMOVAPD     Z13, Z7
+	PREFETCHT0  384(R9)(R11*1)
+	VCVTPS2PD.Z (R9)(R11*1), K1, Z12
+	VRANGEPD    $0x0b, Z12, Z2, Z2
+	VMOVAPD     Z9, Z13
+	VFMADD231PD Z11, Z12, Z13
+	VSUBPD      Z9, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z9, Z15
+	VFMSUB231PD Z11, Z12, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z10, Z10
+	VMOVAPD     Z13, Z9
+	VPADDQ      Z4, Z4, Z4
+	ADDQ        56(AX), R11
+	DECQ        R12
+	JNZ         levels
+	VMOVUPD     Z5, (CX)
+	VMOVUPD     Z6, (CX)(DX*1)
+	VMOVUPD     Z7, (CX)(DX*2)
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     Z9, (R10)(DX*1)
+	VMOVUPD     Z10, (R10)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
+
+next:
+	ADDQ          $0x20, DI
+	ADDQ          $0x20, R8
+	ADDQ          $0x20, R9
+	ADDQ          $0x40, CX
+	ADDQ          $0x40, R10
+	ADDQ          $0x08, BX
+	SUBQ          $0x08, SI
+	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMINPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMINPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMINPD        X3, X1, X1
+	VZEROUPPER
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
+	RET
+
+// func addWeighted32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
+TEXT ·addWeighted32AVX512(SB), NOSPLIT, $16-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ   64(AX), R11
+	ADDQ   $0x38, R11
+	MOVQ   R11, (SP)
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+
+columns:
+	MOVQ      80(AX), R11
+	TESTQ     R11, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R10), Z8
+	VMOVUPD   (R10)(DX*1), Z9
+	VMOVUPD   (R10)(DX*2), Z10
+	MOVQ      72(AX), R12
+	XORQ      R11, R11
+
+levels:
+	VPMOVQ2M    Z4, K1
+	PREFETCHT0  384(DI)(R11*1)
+	VCVTPS2PD.Z (DI)(R11*1), K1, Z11
+	VMAXPD      Z11, Z0, Z0
+	VMINPD      Z11, Z1, Z1
+	VADDPD      Z11, Z5, Z12
+	VSUBPD      Z5, Z12, Z13
+	VSUBPD      Z13, Z12, Z14
+	VSUBPD      Z14, Z5, Z14
+	VSUBPD      Z13, Z11, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z6, Z6
+	VMOVAPD     Z12, Z5
 	PREFETCHT0  384(R8)(R11*1)
 	VCVTPS2PD.Z (R8)(R11*1), K1, Z11
-	VRANGEPD    $0x0b, Z11, Z1, Z1
-	VMOVAPD     Z6, Z12
-	VFMADD231PD Z10, Z11, Z12
-	VSUBPD      Z6, Z12, Z13
+	VRANGEPD    $0x0b, Z11, Z2, Z2
+	VADDPD      Z11, Z7, Z12
+	VSUBPD      Z7, Z12, Z13
 	VSUBPD      Z13, Z12, Z14
-	VSUBPD      Z14, Z6, Z14
-	VFMSUB231PD Z10, Z11, Z13
+	VSUBPD      Z14, Z7, Z14
+	VSUBPD      Z13, Z11, Z13
 	VADDPD      Z13, Z14, Z14
-	VADDPD      Z14, Z7, Z7
-	VMOVAPD     Z12, Z6
+	VADDPD      Z14, Z8, Z8
+	VMOVAPD     Z12, Z7
 	PREFETCHT0  384(R9)(R11*1)
 	VCVTPS2PD.Z (R9)(R11*1), K1, Z11
-	VRANGEPD    $0x0b, Z11, Z1, Z1
-	VMOVAPD     Z8, Z12
-	VFMADD231PD Z10, Z11, Z12
-	VSUBPD      Z8, Z12, Z13
+	VRANGEPD    $0x0b, Z11, Z2, Z2
+	VADDPD      Z11, Z9, Z12
+	VSUBPD      Z9, Z12, Z13
 	VSUBPD      Z13, Z12, Z14
-	VSUBPD      Z14, Z8, Z14
-	VFMSUB231PD Z10, Z11, Z13
+	VSUBPD      Z14, Z9, Z14
+	VSUBPD      Z13, Z11, Z13
 	VADDPD      Z13, Z14, Z14
-	VADDPD      Z14, Z9, Z9
-	VMOVAPD     Z12, Z8
-	VPADDQ      Z3, Z3, Z3
+	VADDPD      Z14, Z10, Z10
+	VMOVAPD     Z12, Z9
+	VPADDQ      Z4, Z4, Z4
 	ADDQ        56(AX), R11
 	DECQ        R12
 	JNZ         levels
-	VMOVUPD     Z4, (CX)
-	VMOVUPD     Z5, (CX)(DX*1)
-	VMOVUPD     Z6, (CX)(DX*2)
-	VMOVUPD     Z7, (R10)
-	VMOVUPD     Z8, (R10)(DX*1)
-	VMOVUPD     Z9, (R10)(DX*2)
+	VMOVUPD     Z5, (CX)
+	VMOVUPD     Z6, (CX)(DX*1)
+	VMOVUPD     Z7, (CX)(DX*2)
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     Z9, (R10)(DX*1)
+	VMOVUPD     Z10, (R10)(DX*2)
 
 	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z7, Z5, Z5
-	VADDPD Z9, Z5, Z5
-	VSUBPD Z5, Z5, Z5
-	VORPD  Z5, Z2, Z2
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
 
 next:
 	ADDQ          $0x20, DI
@@ -853,153 +1023,35 @@ next:
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
 	VEXTRACTF64X4 $0x01, Z1, Y3
-	VMAXPD        Y3, Y1, Y1
+	VMINPD        Y3, Y1, Y1
 	VEXTRACTF128  $0x01, Y1, X3
-	VMAXPD        X3, X1, X1
+	VMINPD        X3, X1, X1
 	VPERMILPD     $0x01, X1, X3
-	VMAXPD        X3, X1, X1
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VORPD         Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VORPD         X3, X2, X2
-	VPERMILPD     $0x01, X2, X3
-	VORPD         X3, X2, X2
-	VADDSD        X2, X1, X1
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VMAXPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VMAXPD        X2, X0, X0
-	VPERMILPD     $0x01, X0, X2
-	VMAXPD        X2, X0, X0
+	VMINPD        X3, X1, X1
 	VZEROUPPER
-	MOVSD         X0, thickness+8(FP)
-	MOVSD         X1, tracers+16(FP)
-	RET
-
-// func addWeighted32AVX512(p *byte) (thickness float64, tracers float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
-TEXT ·addWeighted32AVX512(SB), NOSPLIT, $16-24
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 24(AX), SI
-	MOVQ 32(AX), DI
-	MOVQ 40(AX), R8
-	MOVQ 48(AX), R9
-	LEAQ (CX)(DX*2), R10
-	ADDQ DX, R10
-
-	// A shift by this much puts the first level's bit in the sign of a lane.
-	MOVQ         64(AX), R11
-	ADDQ         $0x38, R11
-	MOVQ         R11, (SP)
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	MOVQ         $0x7fffffffffffffff, R11
-	VMOVQ        R11, X3
-	VBROADCASTSD X3, Z3
-
-columns:
-	MOVQ      80(AX), R11
-	TESTQ     R11, (BX)
-	JZ        next
-	VPMOVZXBQ (BX), Z3
-	VPSLLQ    (SP), Z3, Z3
-	VMOVUPD   (CX), Z4
-	VMOVUPD   (CX)(DX*1), Z5
-	VMOVUPD   (CX)(DX*2), Z6
-	VMOVUPD   (R10), Z7
-	VMOVUPD   (R10)(DX*1), Z8
-	VMOVUPD   (R10)(DX*2), Z9
-	MOVQ      72(AX), R12
-	XORQ      R11, R11
-
-levels:
-	VPMOVQ2M    Z3, K1
-	PREFETCHT0  384(DI)(R11*1)
-	VCVTPS2PD.Z (DI)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z0, Z0
-	VADDPD      Z10, Z4, Z11
-	VSUBPD      Z4, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z4, Z13
-	VSUBPD      Z12, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z5, Z5
-	VMOVAPD     Z11, Z4
-	PREFETCHT0  384(R8)(R11*1)
-	VCVTPS2PD.Z (R8)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z1, Z1
-	VADDPD      Z10, Z6, Z11
-	VSUBPD      Z6, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z6, Z13
-	VSUBPD      Z12, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z7, Z7
-	VMOVAPD     Z11, Z6
-	PREFETCHT0  384(R9)(R11*1)
-	VCVTPS2PD.Z (R9)(R11*1), K1, Z10
-	VRANGEPD    $0x0b, Z10, Z1, Z1
-	VADDPD      Z10, Z8, Z11
-	VSUBPD      Z8, Z11, Z12
-	VSUBPD      Z12, Z11, Z13
-	VSUBPD      Z13, Z8, Z13
-	VSUBPD      Z12, Z10, Z12
-	VADDPD      Z12, Z13, Z13
-	VADDPD      Z13, Z9, Z9
-	VMOVAPD     Z11, Z8
-	VPADDQ      Z3, Z3, Z3
-	ADDQ        56(AX), R11
-	DECQ        R12
-	JNZ         levels
-	VMOVUPD     Z4, (CX)
-	VMOVUPD     Z5, (CX)(DX*1)
-	VMOVUPD     Z6, (CX)(DX*2)
-	VMOVUPD     Z7, (R10)
-	VMOVUPD     Z8, (R10)(DX*1)
-	VMOVUPD     Z9, (R10)(DX*2)
-
-	// x - x is NaN if x is not finite, and otherwise has no bits set.
-	VADDPD Z7, Z5, Z5
-	VADDPD Z9, Z5, Z5
-	VSUBPD Z5, Z5, Z5
-	VORPD  Z5, Z2, Z2
-
-next:
-	ADDQ          $0x20, DI
-	ADDQ          $0x20, R8
-	ADDQ          $0x20, R9
-	ADDQ          $0x40, CX
-	ADDQ          $0x40, R10
-	ADDQ          $0x08, BX
-	SUBQ          $0x08, SI
-	JNZ           columns
-	VEXTRACTF64X4 $0x01, Z1, Y3
-	VMAXPD        Y3, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X3
-	VMAXPD        X3, X1, X1
-	VPERMILPD     $0x01, X1, X3
-	VMAXPD        X3, X1, X1
-	VEXTRACTF64X4 $0x01, Z2, Y3
-	VORPD         Y3, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X3
-	VORPD         X3, X2, X2
-	VPERMILPD     $0x01, X2, X3
-	VORPD         X3, X2, X2
-	VADDSD        X2, X1, X1
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VMAXPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VMAXPD        X2, X0, X0
-	VPERMILPD     $0x01, X0, X2
-	VMAXPD        X2, X0, X0
-	VZEROUPPER
-	MOVSD         X0, thickness+8(FP)
-	MOVSD         X1, tracers+16(FP)
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
 	RET
 
 // func weigh(hi *float64, lo *float64, area *float64, n int) (peakHi float64, peakLo float64)

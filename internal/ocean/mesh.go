@@ -100,8 +100,8 @@ func (m *Mesh) addToRestDepth(box domain.Box, slab kernel.Slab[float64]) error {
 				if levels&domain.LevelBit(k) == 0 {
 					continue
 				}
-				if field.IsFill(row[i]) {
-					return m.Rest.FillError(box.I0+i, j, k, row[i])
+				if row[i] < 0 || field.IsFill(row[i]) {
+					return m.Rest.Check(box.I0+i, j, k, row[i])
 				}
 				m.RestDepth.Data[first+i] += row[i]
 			}

@@ -52,3 +52,15 @@ func (t *Thickness) FillError(i, j, k int, x float64) error {
 	}
 	return field.FillError(t.Locate(i, j, k), x, hint)
 }
+
+// Check returns an error if x, which is the thickness of a wet cell, is a fill value or is negative [m].
+func (t *Thickness) Check(i, j, k int, x float64) error {
+	switch {
+	case field.IsFill(x):
+		return t.FillError(i, j, k, x)
+	case x < 0:
+		return fmt.Errorf("%s has a negative thickness, of %.6g m; check that the mesh is this run's (--mesh), "+
+			"and that the model did not blow up", t.Locate(i, j, k), x)
+	}
+	return nil
+}

@@ -166,17 +166,17 @@ func (b *cellBand) Add(r *field.Reader, k0, k1 int) error {
 	return nil
 }
 
-// checkThickness looks for a fill value in the wet cells of a slab that starts at level k0.
-// Nothing else checks the thickness of a mesh.
+// checkThickness looks for a fill value or a negative one in the wet cells of a slab that starts at
+// level k0. Nothing else checks the thickness of a mesh.
 func (b *cellBand) checkThickness(values []float64, k0 int) error {
 	for n, x := range values {
-		if !field.IsFill(x) {
+		if x >= 0 && !field.IsFill(x) {
 			continue
 		}
 		column, k := n%b.box.Columns(), k0+n/b.box.Columns()
 		i, j := b.box.I0+column%b.box.Nx(), b.box.J0+column/b.box.Nx()
 		if b.wet.Wet(i, j, k) {
-			return b.thickness.FillError(i, j, k, x)
+			return b.thickness.Check(i, j, k, x)
 		}
 	}
 	return nil

@@ -191,6 +191,17 @@ func TestAFillValueInAWetCellIsNamed(t *testing.T) {
 	}
 }
 
+func TestANegativeThicknessIsNamed(t *testing.T) {
+	run := editSnapshots(t, func(f *testfiles.File) { *f.Var("e3t").At(1, 0, seaJ, seaI) = -1 })
+	_, err := run.ReadState(t.Context(), "", 1)
+	expectError(t, err, snapshots, "variable e3t", "i=6, j=9, k=1", "negative")
+
+	dir := testfiles.CopyRun(t, fullRun, "mesh_mask.nc")
+	testfiles.Edit(t, dir, "mesh_mask.nc", func(f *testfiles.File) { *f.Var("e3t_0").At(0, 0, seaJ, seaI) = -1 })
+	_, err = open(t, dir).ReadMesh(t.Context(), "")
+	expectError(t, err, "variable e3t_0", "i=6, j=9, k=1", "negative")
+}
+
 func TestValuesThatDoNotFitTheMeshAreRefused(t *testing.T) {
 	run := editSnapshots(t, func(f *testfiles.File) {
 		*f.Var("toce").At(1, 0, seaJ, seaI) = 0

@@ -44,7 +44,7 @@ func must(t testing.TB, err error) {
 }
 
 // roughOcean has land, cavities, holes and a dry last level, all with NaN or junk.
-// Its values have either sign, and span some powers of two.
+// Its values have either sign, but for the thickness, and span some powers of two.
 func roughOcean[F domain.Float](g domain.Grid, linear bool, powers int) *ocean[F] {
 	rng := rand.New(rand.NewPCG(1, uint64(g.Cells())))
 	o := &ocean[F]{Config: hsb.Config{
@@ -77,6 +77,9 @@ func roughOcean[F domain.Float](g domain.Grid, linear bool, powers int) *ocean[F
 		for n := range f.Data {
 			i, j, k := n%g.Nx, n/g.Nx%g.Ny, n/g.Columns()
 			f.Data[n] = F(math.Ldexp(rng.NormFloat64(), 10-rng.IntN(powers)))
+			if name == "Thickness" {
+				f.Data[n] = max(f.Data[n], -f.Data[n])
+			}
 			if !o.Mask.WetColumn(i, j) || is3D[name] && !o.Mask.Wet(i, j, k) {
 				f.Data[n] = junk[rng.IntN(len(junk))]
 			}

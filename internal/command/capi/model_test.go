@@ -92,6 +92,8 @@ func TestMistakesInAStepFailItsSumAndLoseNothing(t *testing.T) {
 	for words, makeMistake := range map[string]mistake{
 		"qsr is NaN in the wet cell i=1, j=1": put("qsr", arrayOf(domain.NewField(poolInner, float32(math.NaN())))),
 
+		"e3t is -1 in the wet cell": stepWith(func(s *State) { s.E3t = uniform3D[float32](-1) }),
+
 		`did you mean "qsr"`:     put("QSR", flux),
 		"given twice":            put("qsr", flux, flux),
 		"the state is float32":   put("qsr", uniform2D(1.0)),

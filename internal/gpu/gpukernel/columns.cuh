@@ -53,6 +53,8 @@ struct Mask {
 
 // unusable reports whether x is NaN, an infinity or a fill value.
 DEVICE bool unusable(double x) { return !(__builtin_fabs(x) < 1e19); }
+// unusable_as also reports a value below 0 of input 0, which is the thickness.
+DEVICE bool unusable_as(int input, double x) { return unusable(x) | (input == 0 & x < 0); }
 
 // A BadCell is where the first unusable value is reported.
 struct BadCell {
@@ -64,7 +66,7 @@ struct BadCell {
 // complement of the cell's input, level and column, so the same cell wins in all three. Its low 22 bits are a third of
 // the value.
 DEVICE void check(BadCell bad, int input, int k, i64 c, double x) {
-    if (!unusable(x) || !bad.words) return;
+    if (!unusable_as(input, x) || !bad.words) return;
     const u64 place = ~((u64)input << 37 | (u64)k << 27 | (u64)(bad.first + c)) << 22;
     for (int n = 0; n < 3; n++) atomic_max(bad.words + n, place | (bits_of(x) >> 22 * n & 0x3fffff));
 }

@@ -100,7 +100,7 @@ func addSlab[F domain.Float](s *columnSums, slab kernel.Slab[F], surface bool) k
 
 	arrayValues := (args.levels-1)*slab.Stride + columns
 	arrayBytes := arrayValues * cuda.SizeOf[F]()
-	peakBits := s.resultOnHost[:2]
+	peakBits := s.resultOnHost[:3]
 	s.do(func(c *cuda.Calls, stream cuda.Stream) {
 		s.slab.Resize(c, len(args.state)*arrayBytes)
 		for n, array := range [][]F{slab.Thickness, slab.Temperature, slab.Salinity} {
@@ -114,6 +114,7 @@ func addSlab[F domain.Float](s *columnSums, slab kernel.Slab[F], surface bool) k
 	peaks := kernel.Peaks{
 		Thickness: math.Float64frombits(uint64(peakBits[0])),
 		Tracers:   math.Float64frombits(uint64(peakBits[1])),
+		Negative:  peakBits[2] != 0,
 	}
 	if math.IsInf(peaks.Max(), 0) || math.IsNaN(peaks.Max()) {
 		peaks.Tracers = math.NaN()

@@ -19,13 +19,16 @@ struct Slab {
     Mask mask;
     Source thickness, temperature, salinity;
     Rows rows;
-    u64 *peaks; // These are the bits of the largest thickness and tracer. Bits are in the same order as magnitudes.
+    // The first two are the bits of the largest thickness and tracer. Bits are in the same order as magnitudes.
+    // The third becomes 1 if a thickness is negative.
+    u64 *peaks;
 };
 
 template <class F> DEVICE void add_slab(const Slab &a) {
     const i64 c = thread_number();
     const auto magnitude = [](double x) { return (i64)bits_of(__builtin_fabs(x)); };
     i64 thickness_peak = 0, tracer_peak = 0;
+    bool negative = false;
     if (c < a.columns) {
         Pair volume = a.rows.get(0, c), heat = a.rows.get(1, c), salt = a.rows.get(2, c);
 #pragma unroll 1
@@ -36,6 +39,7 @@ template <class F> DEVICE void add_slab(const Slab &a) {
             const double salinity = a.salinity.get<F>(wet, c, l);
             thickness_peak = larger(thickness_peak, magnitude(thickness));
             tracer_peak = larger(tracer_peak, larger(magnitude(temperature), magnitude(salinity)));
+            negative |= thickness < 0;
             volume.add(thickness);
             heat.add(a.weighted ? 1 : thickness, temperature);
             salt.add(a.weighted ? 1 : thickness, salinity);
@@ -44,6 +48,7 @@ template <class F> DEVICE void add_slab(const Slab &a) {
         a.rows.set(1, c, heat);
         a.rows.set(2, c, salt);
     }
+    if (negative) atomic_max(a.peaks + 2, 1);
     thickness_peak = warp_max(thickness_peak);
     tracer_peak = warp_max(tracer_peak);
     if (lane() == 0) {

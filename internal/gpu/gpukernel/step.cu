@@ -41,7 +41,7 @@ template <class F> DEVICE void find_bad_cell(const Step &a, i64 c) {
     for (int input = in_thickness; input <= in_salinity; input++)
 #pragma unroll 1
         for (int k = 0; k < a.depth; k++)
-            if (unusable(load_checked<F>(a, input, a.mask.wet(c, k), c, k))) return;
+            if (unusable_as(input, load_checked<F>(a, input, a.mask.wet(c, k), c, k))) return;
 }
 
 template <class F> DEVICE void step(const Step &a) {
@@ -85,7 +85,7 @@ template <class F> DEVICE void step(const Step &a) {
         if (!bits) continue;
 #pragma unroll
         for (int l = 0; l < together; l++) { // A dry cell adds 0, which changes no bit.
-            bad |= unusable(e[l]) | unusable(t[l]) | unusable(s[l]);
+            bad |= unusable(e[l]) | (e[l] < 0) | unusable(t[l]) | unusable(s[l]);
             volume_sum.add(e[l]);
             heat_sum.add(e[l], t[l]);
             salt_sum.add(e[l], s[l]);

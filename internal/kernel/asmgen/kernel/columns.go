@@ -85,23 +85,27 @@ type generator struct {
 	columnsLeft          GPVirtual
 	arrays               [3]GPVirtual // thickness, temperature and salinity
 
-	thicknessPeak, tracerPeak VecVirtual
-	zeroOrNaN                 VecVirtual // A lane becomes NaN if a sum is not finite.
-	magnitude                 VecVirtual // This has every bit but the sign.
+	thickest, thinnest VecVirtual // These keep their signs, and start at 0.
+	tracerPeak         VecVirtual
+	zeroOrNaN          VecVirtual // A lane becomes NaN if a sum is not finite.
+	magnitude          Mem        // This has every bit but the sign. AVX2 needs it, and has no register left.
 }
 
 func (v variant) generate() {
-	TEXT(v.name(), NOSPLIT, "func(p *byte) (thickness, tracers float64)")
+	TEXT(v.name(), NOSPLIT, "func(p *byte) (thickest, thinnest, tracers float64)")
 	Pragma("noescape")
 	Doc(fmt.Sprintf("%s is addPortable, %d columns at a time. p points to a pass.", v.name(), v.lanes()))
 
 	g := generator{variant: v, pass: Load(Param("p"), GP64())}
 	g.loadPointers()
 	shift := g.maskShift()
-	g.thicknessPeak = zeroed(v.vector())
+	g.thickest, g.thinnest = zeroed(v.vector()), zeroed(v.vector())
 	g.tracerPeak = zeroed(v.vector())
 	g.zeroOrNaN = zeroed(v.vector())
-	g.magnitude = magnitudeMask(v.vector())
+	if !v.avx512 {
+		g.magnitude = AllocLocal(32)
+		VMOVUPD(magnitudeMask(v.vector()), g.magnitude)
+	}
 
 	Label("columns")
 	g.jumpIfDry("next")
@@ -185,12 +189,15 @@ func (g *generator) addColumns(mask VecVirtual) {
 	XORQ(offset, offset)
 
 	Label("levels")
-	loadCells := g.cellLoader(mask, g.magnitude)
+	loadCells := g.cellLoader(mask)
 	at := func(array int) Mem { return Mem{Base: g.arrays[array], Index: offset, Scale: 1} }
-	thickness := loadCells(at(0), g.thicknessPeak)
+	thickness := loadCells(at(0))
+	VMAXPD(thickness, g.thickest, g.thickest)
+	VMINPD(thickness, g.thinnest, g.thinnest)
 	addValue(g.variant, sums[0], sums[1], thickness)
 	for n := 1; n < 3; n++ {
-		tracer := loadCells(at(n), g.tracerPeak)
+		tracer := loadCells(at(n))
+		g.raiseTracerPeak(tracer)
 		if g.weighted {
 			addValue(g.variant, sums[2*n], sums[2*n+1], tracer)
 		} else {
@@ -232,10 +239,11 @@ func (g *generator) moveToNextColumns() {
 func (g *generator) returnPeaks() {
 	tracers := fold(g.tracerPeak, VMAXPD)
 	VADDSD(fold(g.zeroOrNaN, VORPD), tracers, tracers)
-	thickness := fold(g.thicknessPeak, VMAXPD)
+	thickest, thinnest := fold(g.thickest, VMAXPD), fold(g.thinnest, VMINPD)
 	VZEROUPPER()
-	Store(thickness, ReturnIndex(0))
-	Store(tracers, ReturnIndex(1))
+	Store(thickest, ReturnIndex(0))
+	Store(thinnest, ReturnIndex(1))
+	Store(tracers, ReturnIndex(2))
 	RET()
 }
 
@@ -253,15 +261,15 @@ func (v variant) loadMask(bytes, shift Mem) VecVirtual {
 	return mask
 }
 
-// cellLoader returns a function that loads one level of an array as float64
-// and raises a peak. Dry lanes become zero, and their memory is not touched.
-func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecVirtual) VecVirtual {
+// cellLoader returns a function that loads one level of an array as float64.
+// Dry lanes become zero, and their memory is not touched.
+func (v variant) cellLoader(mask VecVirtual) func(from Mem) VecVirtual {
 	var k OpmaskVirtual
 	if v.avx512 {
 		k = K()
 		VPMOVQ2M(mask, k)
 	}
-	return func(from Mem, peak VecVirtual) VecVirtual {
+	return func(from Mem) VecVirtual {
 		x := v.vector()
 		PREFETCHT0(from.Offset(prefetchBytes))
 		switch {
@@ -275,16 +283,19 @@ func (v variant) cellLoader(mask, magnitude VecVirtual) func(from Mem, peak VecV
 		default:
 			VMASKMOVPD(from, mask, x)
 		}
-		if v.avx512 {
-			const largerMagnitude = 0b1011
-			VRANGEPD(Imm(largerMagnitude), x, peak, peak)
-		} else {
-			abs := v.vector()
-			VANDPD(magnitude, x, abs)
-			VMAXPD(abs, peak, peak)
-		}
 		return x
 	}
+}
+
+func (g *generator) raiseTracerPeak(x VecVirtual) {
+	if g.avx512 {
+		const largerMagnitude = 0b1011
+		VRANGEPD(Imm(largerMagnitude), x, g.tracerPeak, g.tracerPeak)
+		return
+	}
+	abs := g.vector()
+	VANDPD(g.magnitude, x, abs)
+	VMAXPD(abs, g.tracerPeak, g.tracerPeak)
 }
 
 // addValue and addProduct write the functions of those names in portable.go.
