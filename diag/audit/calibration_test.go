@@ -180,7 +180,8 @@ func TestRoundedOceansFailOnlyIfTheyLeak(t *testing.T) {
 				heat := check.Quantities[heatIndex]
 				largest = max(largest, largestShare(check))
 				if heat.Verdict == hsb.Fail || len(heat.Span.Gaps) > 0 {
-					t.Errorf("%s: the verdict is %s, with %+v", what, heat.Verdict, *heat.Span)
+					t.Errorf("%s: the verdict is %s, at %g +/- %g", what, heat.Verdict,
+						heat.Span.Residual, heat.Span.Uncertainty)
 				}
 				found = append(found, 2*heat.Span.Uncertainty/o.worstCase())
 				o.leak = 8 * o.worstCase()

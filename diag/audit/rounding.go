@@ -83,6 +83,10 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 				continue
 			}
 			own[end] = p.Storage.Amounts[q.Index].Rounding[f]
+			// A run may start from values that storage holds exactly, and from which no bits were then cut off.
+			if end == 0 && (p == s.points[0] || p == in.to.initial) && e.Precision().Step == 0 {
+				own[0].Bias, own[0].Worst = own[0].Bias+math.Abs(own[0].Lean), own[0].Worst+math.Abs(own[0].Lean)
+			}
 			all[end] = all[end].Plus(own[end])
 			// A state that is round all through, and again a record later, is not the model's own.
 			isSure := e.Finding == field.Sure && ofOther.Finding == field.Sure && f != integrate.OfThickness
