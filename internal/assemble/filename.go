@@ -13,6 +13,7 @@ type StreamName struct {
 	Experiment string
 	Frequency  string // as in "5d", or "" if the names do not give one
 	Kind       string // the name less its experiment, dates and variable, as in "5d_grid_T"
+	Identity   Identity
 }
 
 var (
@@ -45,6 +46,12 @@ func parseName(stem string, variables []string) StreamName {
 
 // streamName goes by the name that the model gave a file, if it has since been given one that says less.
 func (d *Dataset) streamName(c Catalog) StreamName {
+	name := d.parseBestName(c)
+	name.Identity = d.Identity
+	return name
+}
+
+func (d *Dataset) parseBestName(c Catalog) StreamName {
 	variables := slices.Collect(maps.Keys(d.Vars))
 	name := parseName(d.Name, variables)
 	if name.Frequency != "" || d.Archived {

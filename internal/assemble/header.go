@@ -25,6 +25,10 @@ type Header struct {
 
 	// Marks holds whatever a model wants to remember of the file, under names of its own.
 	Marks map[string]bool
+	// Identity says which simulation the file is of, as far as its attributes or its name show.
+	Identity Identity
+	// Recognised says that the file shows itself to be from the model whose table of names is used.
+	Recognised bool
 	// Nest is the prefix of the files of the finer grid that the file is of, or "" for the outermost grid.
 	Nest string
 	// OnlyByName says that no variable is to be taken for a tracer because of its labels.
@@ -35,8 +39,9 @@ type Header struct {
 	// there is to say, and its sea level has had its mean removed.
 	Archived bool
 
-	stem  string // the file's name, less its extension
-	stamp string // says which version of the file was read
+	whyNoTracer string // what is wrong with a variable that has a tracer's name, or ""
+	stem        string // the file's name, less its extension
+	stamp       string // says which version of the file was read
 }
 
 // A Rank places a file among those that were written for each rank of one dataset.

@@ -3,6 +3,7 @@ package assemble
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/store"
@@ -29,6 +30,10 @@ func (s headerScan) run() error {
 		if err := s.addByStandardName(row); err != nil {
 			return err
 		}
+	}
+	s.explainMissingTracer()
+	if err := s.addPositions(); err != nil {
+		return err
 	}
 	if err := s.addMeasure("area", Area); err != nil {
 		return err
@@ -102,6 +107,49 @@ func (s headerScan) addByStandardName(row *Row) error {
 	}
 	return fmt.Errorf("%s: both %s and %s could be the %s; choose in the settings (variables: {%s: NAME})",
 		s.header.Path, found[0].Name, found[1].Name, row.Role, row.Role)
+}
+
+// explainMissingTracer notes why a variable that has the name of a tracer is no field.
+func (s headerScan) explainMissingTracer() {
+	for _, row := range s.names.tracers {
+		for _, name := range row.Names {
+			if v := s.file.Var(name); v != nil && s.header.Vars[name] == nil && s.header.whyNoTracer == "" {
+				s.header.whyNoTracer = s.scanner.WhyNoField(v)
+			}
+		}
+	}
+}
+
+// addPositions finds the 2-D longitude and latitude that a variable's coordinates name, if their names are not known.
+func (s headerScan) addPositions() error {
+	for _, v := range s.file.Vars {
+		if s.header.Vars[v.Name] == nil {
+			continue
+		}
+		attrs, _ := v.Attrs() // They were read when the variable was added.
+		for _, name := range strings.Fields(attrs.Text("coordinates")) {
+			position := s.file.Var(name)
+			if position == nil || len(position.Dims) < 2 {
+				continue
+			}
+			if s.header.Vars[name] != nil {
+				return nil
+			}
+			var err error
+			if labels, _ := position.Attrs(); field.IsLongitude(labels) {
+				err = s.add(labelledLongitude, position, false)
+			} else if field.IsLatitude(labels) {
+				err = s.add(labelledLatitude, position, false)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if s.header.Vars[labelledLatitude] != nil {
+			break
+		}
+	}
+	return nil
 }
 
 // addMeasure finds the area or the volume that the cell_measures of the first tracer name.

@@ -35,8 +35,10 @@ type Input struct {
 
 	named    map[string]bool // the files that the paths name, other than through their directory
 	nests    []*Input        // the other grids that have series
+	headers  *headerReader
 	progress Progress
 	meshes   map[*Dataset]*ocean.Mesh
+	meshSets map[*ocean.Mesh][]*Dataset
 }
 
 // Progress is told how far a stage of the work has come, from 0 to 1. It may be
@@ -54,6 +56,9 @@ func (in *Input) IsNamed(d *Dataset) bool { return in.named[d.Path] }
 
 // HasTracer reports whether a dataset has the tracer of any quantity, with levels.
 func (in *Input) HasTracer(d *Dataset) bool { return in.Names.firstTracer(d.Header) != nil }
+
+// SetsOf returns the datasets that a mesh was read from.
+func (in *Input) SetsOf(m *ocean.Mesh) []*Dataset { return in.meshSets[m] }
 
 // SharedMesh builds the mesh of a dataset when it is first asked for, so that several series can share it.
 func (in *Input) SharedMesh(d *Dataset, build func() (*ocean.Mesh, error)) (*ocean.Mesh, error) {

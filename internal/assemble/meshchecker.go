@@ -13,6 +13,7 @@ import (
 type MeshChecker struct {
 	mesh     *ocean.Mesh
 	haloHint string
+	levels   *field.Variable // whose vertical axis the others must have, or nil
 	checked  map[*field.Variable]bool
 	covering []domain.Box // the last tiles that were found to cover the ocean
 }
@@ -34,9 +35,23 @@ func (c *MeshChecker) Check(fields ...field.Field) error {
 		if !v.FitTo(c.mesh.Grid) {
 			return c.misfitError(v)
 		}
+		if err := c.checkLevels(v); err != nil {
+			return err
+		}
 		if err := c.checkCover(v); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (c *MeshChecker) checkLevels(v *field.Variable) error {
+	if c.levels == nil {
+		return nil
+	}
+	if how := v.LevelsDiffer(c.levels); how != "" {
+		return v.Errorf("it is not on the levels of %s in %s, as %s; name only the files that belong together",
+			c.levels.Name, c.levels.Path, how)
 	}
 	return nil
 }

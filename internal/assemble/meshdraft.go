@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -85,14 +84,11 @@ func FoldNamed(name string) domain.Fold {
 func (d *MeshDraft) Finish() (*ocean.Mesh, error) {
 	findCopies := d.In.Model.Copies
 	if findCopies == nil {
-		findCopies = copiesFromSettings
+		findCopies = CopiesFromSettings
 	}
 	how, err := findCopies(d)
 	if err != nil {
 		return nil, err
-	}
-	if d.Regular != nil && d.In.Settings.Topology == nil {
-		d.leaveOutRepeatedLongitudes()
 	}
 	d.Choices.Add("topology", "%v (%s)", d.Topology, how)
 
@@ -108,11 +104,13 @@ func (d *MeshDraft) Finish() (*ocean.Mesh, error) {
 		d.RestErr = fmt.Errorf("%s: the mesh has no cell thickness; add the file that has one, or, %s",
 			d.Name, Thickness.Remedy())
 	}
+	d.In.meshSets[d.Mesh] = d.Sets
 	d.In.Run.Meshes = append(d.In.Run.Meshes, d.Mesh)
 	return d.Mesh, nil
 }
 
-func copiesFromSettings(d *MeshDraft) (how string, err error) {
+// CopiesFromSettings is a [Model.Copies] that leaves out only the columns that the settings say are copies.
+func CopiesFromSettings(d *MeshDraft) (how string, err error) {
 	topology, given := d.GivenTopology()
 	d.Topology = topology
 	d.Interior = topology.Interior(d.Grid)
@@ -122,38 +120,48 @@ func copiesFromSettings(d *MeshDraft) (how string, err error) {
 	return "every column is counted", nil
 }
 
-// leaveOutRepeatedLongitudes drops the columns of a regular grid that have come round to its first longitude again.
-func (d *MeshDraft) leaveOutRepeatedLongitudes() {
-	lon := d.Regular.Lon.Centres
-	for i := 1; i < d.Nx; i++ {
-		if repeats := math.Abs(lon[i]-lon[0]) > 360-math.Abs(lon[1]-lon[0])/2; !repeats {
-			continue
-		}
-		d.In.Warn("%s repeats its first longitudes at the end, and each is counted once", d.Name)
-		for j := range d.Ny {
-			d.Interior.Set(i, j, 0, false)
-		}
-	}
-}
-
 // AreaChoice is the subject of the choice that says where a mesh's area comes from.
 const AreaChoice = "area"
 
+// AreaSource says where the area of the mesh comes from, or returns "".
+func (d *MeshDraft) AreaSource() (source string) {
+	for _, choice := range d.Choices {
+		if choice.What == AreaChoice {
+			source = choice.How
+		}
+	}
+	return source
+}
+
+// earthArea is a little more than the surface of the Earth [m2].
+const earthArea = 5.2e14
+
+// checkAreas needs each wet column to have an area, and the ocean to fit on the Earth. A model's own
+// mesh, or areas whose units the settings state, may be of an idealised ocean that does not.
 func (d *MeshDraft) checkAreas() error {
-	const largerThanEarth = 1e15 // [m2]
+	var total float64
 	for c, wet := range d.Surface.Packed(0) {
-		area := d.Area.Data[c]
-		if wet == 0 || area > 0 && area < largerThanEarth {
+		if wet == 0 {
 			continue
 		}
-		var source string
-		for _, choice := range d.Choices {
-			if choice.What == AreaChoice {
-				source = choice.How
-			}
+		area := d.Area.Data[c]
+		if !(area > 0 && area < 2*earthArea) {
+			return fmt.Errorf("%s: the area%s of the wet column i=%d, j=%d is %g; give a sound mesh with --mesh",
+				d.Name, inBrackets(d.AreaSource()), c%d.Nx+1, c/d.Nx+1, area)
 		}
-		return fmt.Errorf("%s: the area%s of the wet column i=%d, j=%d is %g; give a sound mesh with --mesh",
-			d.Name, inBrackets(source), c%d.Nx+1, c/d.Nx+1, area)
+		total += area
 	}
-	return nil
+	if total <= earthArea || d.In.Names.GivenUnits(Area) != "" {
+		return nil
+	}
+	fault := fmt.Sprintf("%s: the area%s of its wet columns is %.3g m2, which is more than the Earth has",
+		d.Name, inBrackets(d.AreaSource()), total)
+	if d.Native {
+		d.In.Warn("%s; it is used as it is", fault)
+		return nil
+	}
+	return fmt.Errorf("%s; %s", fault, AreaUnitsRemedy)
 }
+
+// AreaUnitsRemedy says how the settings give the units of the area.
+const AreaUnitsRemedy = "correct its units, or state them in the settings (variables: {area: {units: m2}})"

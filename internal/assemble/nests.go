@@ -41,7 +41,8 @@ func readSetups(in *Input, c Catalog) error {
 	return nil
 }
 
-// gridsOf returns the names of the grids that have states or, if none has, of the first that has any file.
+// gridsOf returns the names of the grids that have states. If none has, it returns the first
+// that has a mesh, or else any file.
 func gridsOf(in *Input, c Catalog) (grids []string) {
 	for _, d := range in.Sets {
 		if in.HasTracer(d) || slices.ContainsFunc(d.Paths, c.namesRestart) {
@@ -55,7 +56,11 @@ func gridsOf(in *Input, c Catalog) (grids []string) {
 	case len(in.Sets) == 0:
 		return []string{""}
 	}
-	return []string{slices.MinFunc(in.Sets, func(a, b *Dataset) int { return strings.Compare(a.Nest, b.Nest) }).Nest}
+	candidates := slices.DeleteFunc(slices.Clone(in.Sets), func(d *Dataset) bool { return !c.namesMesh(d.Name) })
+	if len(candidates) == 0 {
+		candidates = in.Sets
+	}
+	return []string{slices.MinFunc(candidates, func(a, b *Dataset) int { return strings.Compare(a.Nest, b.Nest) }).Nest}
 }
 
 // within returns a copy of the input that has only the datasets of one grid.

@@ -46,7 +46,7 @@ func Open(ctx context.Context, paths []string, o Options) (*ocean.Run, error) {
 	in := &Input{
 		Context: ctx, Settings: o.Settings, Run: run,
 		Reader: run.NewReader(), Sweeper: sweep.New(run.Comm, run.Threads, run.Memory),
-		progress: o.Progress, meshes: map[*Dataset]*ocean.Mesh{},
+		progress: o.Progress, meshes: map[*Dataset]*ocean.Mesh{}, meshSets: map[*ocean.Mesh][]*Dataset{},
 	}
 	if in.progress == nil {
 		in.progress = func(string, float64) {}
@@ -64,6 +64,7 @@ func assembleRun(in *Input, paths []string, c Catalog) error {
 	if err != nil {
 		return err
 	}
+	in.headers = headers
 	// Up to here each rank works alone, so it may be the only one to fail.
 	err = identify(in, paths, headers)
 	err = team.Sign(in.Run.Comm, cmp.Or(checkUnread(in, headers), err))

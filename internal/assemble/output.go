@@ -2,7 +2,9 @@ package assemble
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
@@ -17,7 +19,7 @@ type Output struct {
 	TracerRecords []Record     // the records of the first tracer, one for each state
 	MeshChecker   *MeshChecker // for the series' mesh, once it has one
 
-	// [Model.Output] may set the next three.
+	// [Model.Output] may set the next four.
 
 	// LinearHint says whether the free surface is linear, if nothing better does.
 	LinearHint Fact[bool]
@@ -25,9 +27,14 @@ type Output struct {
 	StepOrigin *StepOrigin
 	// TermGaps are further gaps, which the series gets if it has any terms.
 	TermGaps ocean.Gaps
+	// LeftOut lists the terms that are not to be added, as another term of this series holds them already.
+	LeftOut []Role
 
-	companions []*Stream // that may belong to it, the likeliest first
-	used       map[*Dataset]bool
+	companions    []*Stream // that may belong to it, the likeliest first
+	used          map[*Dataset]bool
+	grid          *GridReference
+	unplaced      []Record // one of each dataset that is used, but has not been compared with the grid
+	onOtherLevels []string // the variables that were passed over for that reason
 }
 
 // A StepOrigin is the time at the end of one step.
@@ -48,33 +55,27 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 		o.findMesh,
 		tracerFinder{o}.convertUnits,
 		thicknessFinder{o}.find,
-		terms.find,
+		o.checkThicknessUnits,
+		func() error { o.noteDerivedArea(); return terms.find() },
+		func() error { return o.checkPlaces(in.Context, false) },
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	o.Series.FindTransports = terms.findTransports
+	o.Series.Simulation = ocean.Simulation{Name: stream.simulationName(), IsDeclared: stream.Identity != Identity{}}
+	o.Series.FindTransports = func() ([]*ocean.Term, ocean.Gaps, error) {
+		found, gaps, err := terms.findTransports()
+		if err == nil {
+			err = o.checkPlaces(context.WithoutCancel(in.Context), true)
+		}
+		return found, gaps, err
+	}
 	numberSteps(o)
 	noteTimeDoubts(o)
 	warnOfSkippedTime(o)
 	return o.Series, nil
-}
-
-// likelyCompanions leaves out those of other experiments, and puts those of the same frequency first.
-func likelyCompanions(s *Stream, all []*Stream) []*Stream {
-	var sameFrequency, others []*Stream
-	for _, c := range all {
-		switch {
-		case c.Experiment != s.Experiment && c.Frequency != "" && s.Frequency != "":
-		case c.Frequency == s.Frequency:
-			sameFrequency = append(sameFrequency, c)
-		default:
-			others = append(others, c)
-		}
-	}
-	return append(sameFrequency, others...)
 }
 
 func (o *Output) findMesh() error {
@@ -91,15 +92,47 @@ func (o *Output) findMesh() error {
 	}
 	o.Series.Mesh = m
 	o.MeshChecker = NewMeshChecker(o.In, m)
+	o.MeshChecker.levels = sample.Variable()
 	for _, state := range states {
 		if err := o.MeshChecker.Check(state.Tracers...); err != nil {
 			return err
 		}
 	}
-	if o.In.Model.Output == nil {
-		return nil
+	o.grid, err = NewGridReference(o.In, sample.Set, sample.Variable(), m)
+	if err != nil || o.In.Model.Output == nil {
+		return err
 	}
 	return o.In.Model.Output(o)
+}
+
+// checkPlaces compares the coordinates of the datasets that have come into use with those of the first tracer.
+func (o *Output) checkPlaces(ctx context.Context, onFaces bool) error {
+	if err := o.grid.checkAll(ctx, o.unplaced, onFaces); err != nil {
+		return err
+	}
+	o.unplaced = nil
+	return nil
+}
+
+// NoteDefaultConstants says that nothing shows the default density and heat capacity to be those of the series' model.
+func (o *Output) NoteDefaultConstants() {
+	var defaults, flags []string
+	setup := o.In.Setup
+	if setup.Rho0.Source == byDefault(o.In) {
+		defaults, flags = append(defaults, fmt.Sprintf("rho0 = %g kg/m3", setup.Rho0.Value)), append(flags, "--rho0")
+	}
+	if setup.Cp.Source == byDefault(o.In) {
+		defaults, flags = append(defaults, fmt.Sprintf("cp = %.6g J/kg/K", setup.Cp.Value)), append(flags, "--cp")
+	}
+	if defaults == nil {
+		return
+	}
+	gap := ocean.Gap{
+		Term: "constants", Remedy: "give them with " + strings.Join(flags, " and "),
+		Why: "the files do not give the model's constants, so defaults are used (" + strings.Join(defaults, ", ") + ")",
+	}
+	o.In.Warn("%s; %s", gap.Why, gap.Remedy)
+	o.Series.DefaultConstants = &gap
 }
 
 // use notes that a record's files are part of the series, and returns its field.
@@ -107,6 +140,7 @@ func (o *Output) use(r Record) field.Field {
 	if !o.used[r.Set] {
 		o.Series.Files = append(o.Series.Files, r.Set.Paths...)
 		o.used[r.Set] = true
+		o.unplaced = append(o.unplaced, r)
 	}
 	return r.Field
 }
@@ -130,46 +164,6 @@ func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 		}
 		return all[0]
 	}
-}
-
-// RecordsOf returns the records of a role that goes with the tracers, such as the thickness. They
-// are the stream's own, or else those of the first companion that has it at the first state's time.
-func (o *Output) RecordsOf(role Role, preferences ...Preference) ([]Record, error) {
-	tracer, pickAny := o.TracerRecords[0], o.pickerFor(role, preferences...)
-	pick := func(d *Dataset) *field.Variable {
-		v := pickAny(d)
-		if v != nil && (!v.Static() || tracer.Var.Static() && (v.Time == nil) == (tracer.Var.Time == nil)) {
-			return v
-		}
-		return nil
-	}
-	if own, err := recordsIn(o.Stream.Sets, pick); own != nil || err != nil {
-		return own, err
-	}
-	var records []Record
-	for _, companion := range o.companions {
-		more, err := recordsIn(companion.Sets, pick)
-		if err != nil && companion.Frequency != "" && companion.Frequency == o.Stream.Frequency {
-			return nil, err
-		}
-		if records == nil && hasTimeOf(more, tracer) || continues(companion, more, records) {
-			records = append(records, more...)
-		}
-	}
-	return records, nil
-}
-
-// hasTimeOf reports whether one of some records is of the tracer's time. A mean over
-// a period of another length is not, even if it has the same middle.
-func hasTimeOf(records []Record, tracer Record) bool {
-	match, found := newRecordIndex(records).match(tracer, ocean.WeightedMean)
-	bothAreMeans := !match.Period.IsInstant() && !tracer.Period.IsInstant()
-	return found && (!bothAreMeans || match.Period.Seconds() == tracer.Period.Seconds())
-}
-
-// continues reports whether a companion's records are further pieces of a variable that has been found.
-func continues(companion *Stream, more, found []Record) bool {
-	return len(more) > 0 && len(found) > 0 && companion.Frequency == "" && more[0].Name() == found[0].Name()
 }
 
 // missingAt is the error for a variable that has no record at the time of another's.

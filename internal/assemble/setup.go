@@ -131,11 +131,14 @@ func (s *Setup) overrideProcesses(settings map[string]bool, processes []Process)
 	return nil
 }
 
+// byDefault is the source of a constant that nothing of the run gives.
+func byDefault(in *Input) string { return in.Model.Advice.DefaultConstant }
+
 // completeSetup fills in the model's defaults, and records the setup in the run.
 func completeSetup(in *Input) {
 	s, run, defaults := in.Setup, in.Run, in.Model.Constants
-	s.Rho0.Learn(defaults.Rho0, in.Model.Advice.Model+"'s value")
-	s.Cp.Learn(defaults.Cp, in.Model.Advice.Model+"'s value")
+	s.Rho0.Learn(defaults.Rho0, byDefault(in))
+	s.Cp.Learn(defaults.Cp, byDefault(in))
 	isUnlikely := func(ratio float64) bool { return ratio < 0.9 || ratio > 1.1 }
 	if isUnlikely(s.Rho0.Value/defaults.Rho0) || isUnlikely(s.Cp.Value/defaults.Cp) {
 		in.Warn("rho0 is %g kg/m3 and cp %g J/kg/K, which are not sea water's; check their units",

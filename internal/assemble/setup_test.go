@@ -28,7 +28,7 @@ func TestTheSettingsComeBeforeTheFilesAndTheFilesBeforeTheDefaults(t *testing.T)
 	run := open(t, pondWithLog(), "", dir)
 	wantEqual(t, "constants", run.Constants, hsb.Constants{Rho0: 1020, Cp: pondCp})
 	wantEqual(t, "rho0", choice(run.Choices, "rho0"), "1020 kg/m3 (the log)")
-	wantEqual(t, "cp", choice(run.Choices, "cp"), "4096 J/kg/K (the model's value)")
+	wantEqual(t, "cp", choice(run.Choices, "cp"), "4096 J/kg/K (a default, not the run's own)")
 	wantEqual(t, "scheme", run.Scheme, ocean.Leapfrog)
 	wantEqual(t, "free surface", choice(run.Series[0].Choices, "free surface"), "linear (the log)")
 

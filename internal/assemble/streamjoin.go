@@ -47,7 +47,9 @@ func joinPieces(names *Vocabulary, streams []*Stream) (joined []*Stream) {
 			continue
 		}
 		kind := signature(names, s.Sets[0])
-		at := slices.IndexFunc(alike[kind], func(w whole) bool { return !maps.Equal(w.periods, periods) })
+		at := slices.IndexFunc(alike[kind], func(w whole) bool {
+			return !maps.Equal(w.periods, periods) && w.stream.Identity.Conflict(s.Identity) == ""
+		})
 		if at < 0 {
 			joined = append(joined, s)
 			alike[kind] = append(alike[kind], whole{s, periods})
@@ -94,6 +96,7 @@ func joinTracers(names *Vocabulary, streams []*Stream) (joined []*Stream) {
 		has := func(role Role) bool { return slices.Contains(tracersOf[s], role) }
 		at := slices.IndexFunc(joined, func(other *Stream) bool {
 			return other.Experiment == s.Experiment && other.Frequency == s.Frequency &&
+				other.Identity.Conflict(s.Identity) == "" &&
 				tracersOf[s] != nil && tracersOf[other] != nil && !slices.ContainsFunc(tracersOf[other], has)
 		})
 		if at < 0 {

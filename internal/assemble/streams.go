@@ -12,6 +12,8 @@ import (
 type Stream struct {
 	StreamName
 	Sets []*Dataset
+	// LaterLegs names the experiments that carry on from its own, and whose datasets it has.
+	LaterLegs []string
 	// SeriesName is its name in results. It is set once all the streams are known.
 	SeriesName string
 	// Read makes a series of the stream.
@@ -37,6 +39,14 @@ func (s *Stream) Absorb(other *Stream) {
 	s.Sets = append(s.Sets, other.Sets...)
 	s.Kind = commonStart(s.Kind, other.Kind)
 	s.Experiment = cmp.Or(s.Experiment, other.Experiment)
+	s.Identity = cmp.Or(s.Identity, other.Identity)
+}
+
+// simulationName tells the stream's simulation from others among the files, or is "" if nothing names it.
+func (s *Stream) simulationName() string {
+	id := s.Identity
+	id.Grid = "" // One simulation may be stored on several grids.
+	return cmp.Or(id.String(), s.Experiment)
 }
 
 // First returns the best variable for a role in the first dataset that has one, or nil.
@@ -53,7 +63,7 @@ func (s *Stream) First(names *Vocabulary, role Role) *field.Variable {
 func sortIntoStreams(in *Input, c Catalog) []*Stream {
 	restartSets, outputSets := sortByUse(in, c)
 	outputs := GroupByName(outputSets, func(d *Dataset) StreamName { return d.streamName(c) })
-	outputs = joinTracers(in.Names, joinPieces(in.Names, outputs))
+	outputs = joinTracers(in.Names, joinLegs(in.Names, joinPieces(in.Names, outputs)))
 
 	hasLevels := func(d *Dataset) bool {
 		tracer := in.Names.firstTracer(d.Header)
@@ -98,7 +108,11 @@ func sortByUse(in *Input, c Catalog) (restarts, outputs []*Dataset) {
 			in.Run.Skipped.Add(d.Label(), "%s", reason)
 		case AsOutput:
 			outputs = append(outputs, d)
-			if !in.HasTracer(d) {
+			if !in.HasTracer(d) && d.whyNoTracer != "" {
+				in.Run.Skipped.Add(d.Label(), "%s", d.whyNoTracer)
+				in.Warn("%s is left out: %s", d.Label(), d.whyNoTracer)
+				in.Run.NotChecked = append(in.Run.NotChecked, d.Label()+": "+d.whyNoTracer)
+			} else if !in.HasTracer(d) {
 				in.Run.Skipped.Add(d.Label(), "no 3-D %s", in.Names.tracerList())
 			}
 		}
@@ -115,8 +129,8 @@ func nameSeries(streams []*Stream) {
 	}
 	taken := map[string]bool{}
 	for _, s := range streams {
-		if uses[s.SeriesName] > 1 && s.Experiment != "" {
-			s.SeriesName = s.Experiment + "_" + s.SeriesName
+		if prefix := cmp.Or(s.Experiment, s.Identity.String()); uses[s.SeriesName] > 1 && prefix != "" {
+			s.SeriesName = prefix + "_" + s.SeriesName
 		}
 		if taken[s.SeriesName] {
 			s.SeriesName = s.Sets[0].Name

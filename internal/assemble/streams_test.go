@@ -9,10 +9,10 @@ import (
 
 func TestAFileNameGivesItsExperimentFrequencyAndKind(t *testing.T) {
 	for stem, want := range map[string]StreamName{
-		"my_run_5d_20010101_20011231_cells": {"my_run", "5d", "5d_cells"},
-		"run_1d_1m_2001-2002_cells":         {"run_1d", "1m", "1m_cells"},
-		"run_y1979m01.5d_cells":             {"run", "5d", "5d_cells"},
-		"run_1y_old_warmth_2001":            {"run", "1y", "1y"},
+		"my_run_5d_20010101_20011231_cells": {Experiment: "my_run", Frequency: "5d", Kind: "5d_cells"},
+		"run_1d_1m_2001-2002_cells":         {Experiment: "run_1d", Frequency: "1m", Kind: "1m_cells"},
+		"run_y1979m01.5d_cells":             {Experiment: "run", Frequency: "5d", Kind: "5d_cells"},
+		"run_1y_old_warmth_2001":            {Experiment: "run", Frequency: "1y", Kind: "1y"},
 		"warmth_monthly_200101-200112":      {Kind: "monthly"},
 		"2001":                              {},
 	} {
@@ -31,7 +31,7 @@ func TestACommonStartMustMeanSomething(t *testing.T) {
 func TestARenamedFileGoesByItsOriginalNameUnlessItIsArchived(t *testing.T) {
 	catalog := optionsFor(t, "").Catalog
 	d := &Dataset{Name: "copy", Header: &Header{OriginalNames: []string{"vague", "/scratch/run_5d_cells.nc"}}}
-	wantEqual(t, "renamed", d.streamName(catalog), StreamName{"run", "5d", "5d_cells"})
+	wantEqual(t, "renamed", d.streamName(catalog), StreamName{Experiment: "run", Frequency: "5d", Kind: "5d_cells"})
 	d.Archived = true
 	wantEqual(t, "archived", d.streamName(catalog), StreamName{Kind: "copy"})
 }

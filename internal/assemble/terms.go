@@ -22,6 +22,7 @@ func (t termFinder) find() error {
 	if err != nil {
 		return err
 	}
+	leftOut = append(leftOut, t.LeftOut...)
 	for _, row := range t.In.Names.rows {
 		isInput := row.TermOf != "" && row.Place == ocean.Vertical && row.PartOf == ""
 		if !isInput || row.OnlyLinear && !series.Linear || slices.Contains(leftOut, row.Role) {

@@ -2,6 +2,8 @@ package field
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -9,149 +11,220 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
-// Coordinates are the 1-D axes of a variable that has levels. A product that comes
-// with no mesh can be given one from them.
+// Coordinates are the 1-D axes of a variable. They show whether two variables lie on one
+// grid, and a product that comes with no mesh can be given one from them.
 type Coordinates struct {
+	// X, Y and Z are the axes as they are stored. Each is nil if its dimension has no coordinate variable.
+	X, Y, Z *Scale
+	// Nominal says that the grid is curved, although X and Y are labelled in degrees.
+	Nominal bool
+
 	Lon, Lat *Scale // nil unless the grid is regular in degrees
 	Depth    *Scale // top first, or nil if it is not known [m]
-
-	bottomFirst bool // whether the file stores its deepest level first
-}
-
-// A Scale is the centres of the cells along an axis, and their bounds if they are known.
-type Scale struct {
-	Centres []float64
-	Bounds  []float64 // two for each cell, or nil
-}
-
-// Edges returns a cell's bounds, or else the points half way to its neighbours.
-// A cell at an end is then symmetric about its centre.
-func (s *Scale) Edges(i int) (before, after float64) {
-	if s.Bounds != nil {
-		return s.Bounds[2*i], s.Bounds[2*i+1]
-	}
-	c, last := s.Centres, len(s.Centres)-1
-	before = (c[max(i-1, 0)] + c[i]) / 2
-	after = (c[i] + c[min(i+1, last)]) / 2
-	if i == 0 {
-		before = c[0] - (after - c[0])
-	}
-	if i == last {
-		after = c[last] + (c[last] - before)
-	}
-	return before, after
-}
-
-func (s *Scale) clone() *Scale {
-	if s == nil {
-		return nil
-	}
-	return &Scale{slices.Clone(s.Centres), slices.Clone(s.Bounds)}
-}
-
-// monotonic reports whether the centres run one way, and show how wide the cells are.
-func (s *Scale) monotonic() bool {
-	c := s.Centres
-	for i := 1; i < len(c); i++ {
-		if !((c[i]-c[i-1])*(c[1]-c[0]) > 0) {
-			return false
-		}
-	}
-	return len(c) > 1 || s.Bounds != nil
-}
-
-// bottomFirst reports whether a vertical axis has its deepest level first. It may
-// hold depths, heights or the numbers of levels.
-func (s *Scale) bottomFirst() bool {
-	if s == nil || len(s.Centres) < 2 || !s.monotonic() {
-		return false
-	}
-	return math.Abs(s.Centres[0]) > math.Abs(s.Centres[len(s.Centres)-1])
 }
 
 func (s *Scanner) readCoordinates(v *store.Var, a axes, attrs store.Attrs) *Coordinates {
-	c := &Coordinates{}
-	c.Depth, c.bottomFirst = s.readDepths(v.Dims[a.dim[Z]])
 	x, y := v.Dims[a.dim[X]], v.Dims[a.dim[Y]]
-	isNominal := func(d Dialect) bool { return d.NominalAxes != nil && d.NominalAxes(attrs, x) }
-	if !slices.ContainsFunc(s.dialects, isNominal) {
-		c.Lon, c.Lat = s.readDegrees(x, y)
+	c := &Coordinates{X: s.readScale(x), Y: s.readScale(y)}
+	if a.has(Z) {
+		c.Z = s.readScale(v.Dims[a.dim[Z]])
+		c.Depth = s.derive(c.Z, s.depthsOf)
+	}
+	c.Nominal = slices.ContainsFunc(s.dialects, func(d Dialect) bool {
+		return d.NominalAxes != nil && d.NominalAxes(attrs, x)
+	})
+	_, xAttrs := coordinateOf(s.dataset, x)
+	_, yAttrs := coordinateOf(s.dataset, y)
+	byName := strings.HasPrefix(strings.ToLower(x.Name), "lon") && strings.HasPrefix(strings.ToLower(y.Name), "lat")
+	if !c.Nominal && (byName || IsLongitude(xAttrs) && IsLatitude(yAttrs)) {
+		if lon, lat := s.derive(c.X, s.longitudesOf), s.derive(c.Y, s.latitudesOf); lon != nil && lat != nil {
+			c.Lon, c.Lat = lon, lat
+		}
 	}
 	return c
 }
 
-// readDepths returns nil unless the dimension has a coordinate in units of length.
-func (s *Scanner) readDepths(dim store.Dim) (depths *Scale, bottomFirst bool) {
-	depths, attrs := s.readScale(dim)
-	bottomFirst = depths.bottomFirst()
-	toMetres, isLength := LengthUnits.Factor(attrs.Text("units"))
-	if depths == nil || !isLength {
-		return nil, bottomFirst
+// derive applies a conversion to a copy of a stored axis, once for each axis. Either may give nil.
+func (s *Scanner) derive(stored *Scale, convert func(*Scale) *Scale) *Scale {
+	if stored == nil {
+		return nil
 	}
-	for _, values := range [][]float64{depths.Centres, depths.Bounds} {
-		for k, z := range values {
-			values[k] = math.Abs(z) * toMetres
+	derived, known := s.derived[stored]
+	if !known {
+		derived = convert(stored.clone())
+		s.derived[stored] = derived
+	}
+	return derived
+}
+
+// doubtEdges records why the bounds of a scale cannot be used, and drops them. The error may be nil.
+func (s *Scanner) doubtEdges(scale *Scale, err error) {
+	if err != nil {
+		scale.Bounds = nil
+		scale.EdgesErr = fmt.Errorf("%s: variable %s: %w; correct its bounds", s.dataset.Path, scale.Name, err)
+	}
+}
+
+// depthsOf returns nil unless an axis is in units of length.
+func (s *Scanner) depthsOf(axis *Scale) *Scale {
+	toMetres, isLength := LengthUnits.Factor(axis.Units)
+	if !isLength {
+		return nil
+	}
+	bottomFirst := axis.bottomFirst()
+	inMetres := func(stored []float64, factor float64) (depths []float64) {
+		for _, z := range stored {
+			depths = append(depths, math.Abs(z)*factor)
 		}
 		if bottomFirst {
-			slices.Reverse(values)
+			slices.Reverse(depths)
+		}
+		return depths
+	}
+	axis.Centres = inMetres(axis.Centres, toMetres)
+	if !axis.monotonic() {
+		return nil
+	}
+
+	// Bounds that state their own units are in those. Others are in the axis' units, or else in those that fit.
+	stored, factors := axis.Bounds, []float64{toMetres, 1, 0.01}
+	if bounds := s.BoundsOf(axis.Name); bounds != nil {
+		attrs, _ := bounds.Attrs() // If they cannot be read, neither could its values.
+		if own, isLength := LengthUnits.Factor(attrs.Text("units")); isLength {
+			factors = []float64{own}
 		}
 	}
-	if !depths.monotonic() {
-		return nil, bottomFirst
-	}
-	return depths, bottomFirst
-}
-
-// readDegrees returns nil unless the two dimensions are longitude and latitude.
-func (s *Scanner) readDegrees(x, y store.Dim) (lon, lat *Scale) {
-	lon, lonAttrs := s.readScale(x)
-	lat, latAttrs := s.readScale(y)
-	byName := strings.HasPrefix(strings.ToLower(x.Name), "lon") && strings.HasPrefix(strings.ToLower(y.Name), "lat")
-	byLabel := IsLongitude(lonAttrs) && IsLatitude(latAttrs)
-	if lon == nil || lat == nil || !byName && !byLabel {
-		return nil, nil
-	}
-	for i := 1; i < len(lon.Centres); i++ { // Longitudes go on across the date line.
-		if step := lon.Centres[i] - lon.Centres[i-1]; math.Abs(step) > 180 {
-			lon.Centres[i] -= float64(360 * math.Round(step/360))
+	var firstErr error
+	for _, factor := range factors {
+		axis.Bounds = inMetres(stored, factor)
+		err := axis.checkBounds(0)
+		if err == nil {
+			return axis
 		}
+		firstErr = cmp.Or(firstErr, err)
 	}
-	if lon.monotonic() && lat.monotonic() && slices.Max(lat.Centres) <= 90 && slices.Min(lat.Centres) >= -90 {
-		return lon, lat
-	}
-	return nil, nil
+	s.doubtEdges(axis, fmt.Errorf("in metres, %w", firstErr))
+	return axis
 }
 
-// readScale returns a copy of a dimension's coordinate, or nil if it has no usable one.
-func (s *Scanner) readScale(dim store.Dim) (*Scale, store.Attrs) {
+// longitudesOf returns longitudes that go on across the seam, or nil if they do not run one way.
+func (s *Scanner) longitudesOf(axis *Scale) *Scale {
+	lon := axis.Centres
+	turn := func(i int) float64 { return math.Remainder(lon[i]-lon[i-1], TurnDegrees) }
+	var eastward int // the steps to the east, less those to the west
+	for i := 1; i < len(lon); i++ {
+		eastward += cmp.Compare(turn(i), 0)
+	}
+	for i := 1; i < len(lon); i++ {
+		step, wanted := lon[i]-lon[i-1], turn(i)
+		if isHole := float64(eastward)*wanted < 0 && math.Abs(step) > 180; isHole {
+			wanted -= math.Copysign(TurnDegrees, wanted)
+		}
+		lon[i] -= float64(TurnDegrees * math.Round((step-wanted)/TurnDegrees))
+	}
+	return s.settleDegrees(axis, TurnDegrees)
+}
+
+// latitudesOf returns nil unless the values are latitudes that run one way.
+func (s *Scanner) latitudesOf(axis *Scale) *Scale {
+	if slices.ContainsFunc(axis.Centres, func(lat float64) bool { return !(math.Abs(lat) <= 90) }) {
+		return nil
+	}
+	return s.settleDegrees(axis, 0)
+}
+
+func (s *Scanner) settleDegrees(axis *Scale, period float64) *Scale {
+	if !axis.monotonic() || len(axis.Centres) < 2 && axis.Bounds == nil {
+		return nil
+	}
+	if axis.EdgesErr == nil {
+		s.doubtEdges(axis, axis.checkBounds(period))
+	}
+	if axis.EdgesErr == nil {
+		s.doubtEdges(axis, axis.allowForHoles())
+	}
+	return axis
+}
+
+// readScale returns a dimension's coordinate as it is stored, or nil if it has no usable one.
+func (s *Scanner) readScale(dim store.Dim) *Scale {
 	v, attrs := coordinateOf(s.dataset, dim)
-	if v == nil {
-		return nil, nil
-	}
-	scale, known := s.scales[v]
-	if !known {
-		if centres, err := Values(v); err == nil {
-			scale = &Scale{Centres: centres, Bounds: s.readBounds(dim, attrs)}
-		}
-		s.scales[v] = scale
-	}
-	return scale.clone(), attrs
-}
-
-// readBounds returns two bounds for each cell along a dimension, or nil.
-func (s *Scanner) readBounds(dim store.Dim, attrs store.Attrs) (bounds []float64) {
-	v := s.dataset.Var(cmp.Or(attrs.Text("bounds"), attrs.Text("edges")))
 	if v == nil {
 		return nil
 	}
-	values, _ := Values(v) // If they cannot be read, the bounds are put half way.
-	switch {
-	case len(v.Dims) == 2 && v.Dims[0] == dim && len(values) == 2*dim.Len:
-		return values
-	case len(v.Dims) == 1 && len(values) == dim.Len+1:
+	scale, known := s.scales[v]
+	if known {
+		return scale
+	}
+	if centres, err := Values(v); err == nil {
+		scale = &Scale{Name: v.Name, Units: attrs.Text("units"), Centres: centres}
+		scale.Bounds, err = s.readBounds(dim)
+		s.doubtEdges(scale, err)
+	}
+	s.scales[v] = scale
+	return scale
+}
+
+// BoundsOf returns the variable that holds the bounds of a coordinate, or nil.
+// Tools lose the attribute that names it, so the usual names are tried too.
+func (s *Scanner) BoundsOf(coordinate string) *store.Var {
+	v := s.dataset.Var(coordinate)
+	if v == nil {
+		return nil
+	}
+	attrs, _ := v.Attrs() // If they cannot be read, they name nothing.
+	for _, name := range []string{
+		attrs.Text("bounds"), attrs.Text("edges"),
+		coordinate + "_bnds", coordinate + "_bounds", "vertices_" + coordinate, "bounds_" + coordinate,
+	} {
+		if bounds := s.dataset.Var(name); bounds != nil {
+			return bounds
+		}
+	}
+	return nil
+}
+
+// readBounds returns two bounds for each cell along a dimension, or nil if the file has none.
+func (s *Scanner) readBounds(dim store.Dim) (bounds []float64, err error) {
+	v := s.BoundsOf(dim.Name)
+	if v == nil {
+		return nil, nil
+	}
+	values, err := Values(v)
+	if err != nil || len(values) == 0 {
+		return nil, err
+	}
+	cells := slices.Index(v.Dims, dim)
+	if cells < 0 && len(values) == dim.Len+1 {
 		for i := range dim.Len {
 			bounds = append(bounds, values[i], values[i+1])
 		}
+		return bounds, nil
 	}
-	return bounds
+	sides := -1
+	for d, other := range v.Dims {
+		if d != cells && other.Len == 2 && s.direction(other) != T {
+			sides = d
+		}
+	}
+	if cells < 0 || sides < 0 {
+		return nil, fmt.Errorf("the shape %v of %s is not that of its bounds", v.Shape(), v.Name)
+	}
+	return boundsAlong(values, v.Shape(), cells, sides)
+}
+
+// boundsAlong picks the bounds out of an array, given its dimensions of cells and of their two sides.
+// Tools that join files give the bounds further dimensions, along which they must not change.
+func boundsAlong(values []float64, shape []int, cells, sides int) ([]float64, error) {
+	indexAlong := func(d, n int) int { return n / int(store.Product(shape[d+1:]...)) % shape[d] }
+	bounds := make([]float64, 2*shape[cells])
+	seen := make([]bool, len(bounds))
+	for n, x := range values {
+		at := 2*indexAlong(cells, n) + indexAlong(sides, n)
+		if seen[at] && bounds[at] != x {
+			return nil, errors.New("its bounds change from one record to another")
+		}
+		bounds[at], seen[at] = x, true
+	}
+	return bounds, nil
 }

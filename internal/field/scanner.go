@@ -3,6 +3,7 @@ package field
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/store"
@@ -37,6 +38,7 @@ type Scanner struct {
 	directions map[string]Axis // by the name of a dimension
 	timeAxes   map[timeSource]*TimeAxis
 	scales     map[*store.Var]*Scale
+	derived    map[*Scale]*Scale // the depths or degrees that each of those stands for
 }
 
 // NewScanner starts on a dataset. A calendar name that is not "" overrules the dataset's own.
@@ -44,6 +46,7 @@ func NewScanner(dataset *store.Dataset, dialects []Dialect, calendarName string)
 	return &Scanner{
 		dataset: dataset, dialects: dialects, calendarName: calendarName,
 		directions: map[string]Axis{}, timeAxes: map[timeSource]*TimeAxis{}, scales: map[*store.Var]*Scale{},
+		derived: map[*Scale]*Scale{},
 	}
 }
 
@@ -62,6 +65,32 @@ func (s *Scanner) axes(v *store.Var, hasLevels bool) (a axes, isField bool) {
 		known[d] = s.direction(dim)
 	}
 	return assignAxes(known, v.Dims, hasLevels)
+}
+
+// WhyNoField names the dimensions that keep a variable from being a horizontal field with
+// levels. It returns "" if it is one, or has too few dimensions to be one.
+func (s *Scanner) WhyNoField(v *store.Var) string {
+	a, isField := s.axes(v, true)
+	var names, unknown []string
+	for _, dim := range v.Dims {
+		names = append(names, dim.Name)
+		if s.direction(dim) == NoAxis && dim.Len > 1 {
+			unknown = append(unknown, dim.Name)
+		}
+	}
+	shape := fmt.Sprintf("variable %s has the dimensions (%s)", v.Name, strings.Join(names, ", "))
+	switch {
+	case isField:
+		return ""
+	case a.has(X) && a.has(Y) && unknown != nil:
+		return fmt.Sprintf("%s, but only time, depth, y and x are read; take one %s at a time, as with ncks -d %[2]s,0",
+			shape, unknown[0])
+	case a.has(X) && a.has(Y):
+		return shape + ", but only one each of time, depth, y and x is read"
+	case a.has(Z) && unknown != nil:
+		return fmt.Sprintf("%s, and a grid whose one horizontal dimension is %s is not read", shape, unknown[0])
+	}
+	return ""
 }
 
 // HasLevels reports whether a variable is a horizontal field with a vertical axis.
@@ -95,10 +124,8 @@ func (s *Scanner) Variable(stored *store.Var, hasLevels bool) (*Variable, error)
 	if err != nil {
 		return nil, v.Errorf("%w", err)
 	}
-	if a.has(Z) {
-		v.Coordinates = s.readCoordinates(stored, a, attrs)
-		tile.bottomFirst = v.Coordinates.bottomFirst
-	}
+	v.Coordinates = s.readCoordinates(stored, a, attrs)
+	tile.bottomFirst = v.Coordinates.Z.bottomFirst()
 	v.Tiles = []Tile{tile}
 	v.mostRows = v.Grid.Ny
 
@@ -128,7 +155,7 @@ func (s *Scanner) List(v *store.Var) ([]float64, error) {
 	}
 	for _, dim := range v.Dims {
 		if dim.Len > 1 && s.direction(dim) == Z {
-			if depths, _ := s.readScale(dim); depths.bottomFirst() {
+			if s.readScale(dim).bottomFirst() {
 				slices.Reverse(values)
 			}
 		}

@@ -15,9 +15,9 @@ type Variable struct {
 	Labels
 	Grid        domain.Grid
 	Records     int
-	Time        *TimeAxis    // nil if it has no time coordinate
-	Coordinates *Coordinates // nil if it has no levels
-	XName       string       // the name of its dimension along x
+	Time        *TimeAxis // nil if it has no time coordinate
+	Coordinates *Coordinates
+	XName       string // the name of its dimension along x
 
 	Tiles []Tile // from south to north
 	// Tiled says whether it was written in pieces, which may leave out land.

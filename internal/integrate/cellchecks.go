@@ -167,6 +167,9 @@ func (j *stateJob) judgeNotes(c Contents) error {
 				"in (%s); give each file the right units attribute", mean(q), t.Units.Text(), t.UnitChoice)
 		}
 	}
+	if err := j.checkPlausible(c); err != nil {
+		return err
+	}
 	if wild := notes[wildValue]; wild != nil && !s.warnedOfWildValue {
 		s.warn("%s holds %.6g, which no ocean does; it is summed as it is", locate(wild), wild.Value)
 		s.warnedOfWildValue = true

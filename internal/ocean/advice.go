@@ -18,6 +18,8 @@ type Advice struct {
 	Areas         string // the variables that give the area of a cell
 	Thicknesses   string // the variables that give its thickness
 
+	DefaultConstant string // where a constant comes from that the run does not give
+
 	// These are remarks, which may be "".
 
 	HaloHint string // on a field that is two columns wider or narrower than its mesh
@@ -56,6 +58,8 @@ func PlainAdvice() Advice {
 		MeshFiles:     "a file of fixed fields",
 		Areas:         "areacello",
 		Thicknesses:   "thkcello or volcello",
+
+		DefaultConstant: "a default, not the run's own",
 
 		WriteMesh:           "have the model write it",
 		UseNonlinearSurface: "use a nonlinear one",

@@ -25,6 +25,9 @@ type Mesh struct {
 
 	// AreaFactors are the stored fields whose product is Area. An area that was derived has none.
 	AreaFactors []field.Field
+	// AreaIsDerived says that no file stores the area. With OnlyVolumes it is a rough one, and
+	// only the stored volumes of the cells give the right contents.
+	AreaIsDerived, OnlyVolumes bool
 
 	// Rest is the thickness of the ocean at rest, and RestName says what it is made of.
 	// If the mesh has none, RestErr says why.
@@ -48,6 +51,8 @@ type Mesh struct {
 	CellsMayVanish bool
 	// StartsAtSurface says that the first level is known to be the top of the ocean.
 	StartsAtSurface bool
+	// IsSalty says that some state has been seen to hold sea water, and not the fresh water of a lake.
+	IsSalty bool
 	// StoresHalos says that the run's files are known to repeat columns at their edges.
 	StoresHalos bool
 	// WetPivots is the number of pivots of a T fold that hold water, and that the model weighs wrongly.
@@ -55,6 +60,9 @@ type Mesh struct {
 
 	positions *Positions // nil until they are needed
 }
+
+// DeepestSea is more than the depth of any ocean on Earth [m].
+const DeepestSea = 12000
 
 // A Level is the depths between which a whole cell lies [m].
 type Level struct{ Top, Bottom float64 }

@@ -16,9 +16,17 @@ const (
 // IsMean reports whether a record covers a period rather than an instant.
 func (s Sampling) IsMean() bool { return s == Mean || s == WeightedMean }
 
+// A Simulation says which experiment a series is of. Its Name is "" if nothing does.
+type Simulation struct {
+	Name string
+	// IsDeclared says that the name is an archive's. A model's user may instead rename each leg of one run.
+	IsDeclared bool
+}
+
 // A Series is the states of one set of restarts, or of one stream of output.
 type Series struct {
 	Name       string
+	Simulation Simulation
 	Quantities Quantities
 	Mesh       *Mesh
 	// Nest is "" unless the series is of a further grid, which lies inside that of the run's first series.
@@ -40,6 +48,8 @@ type Series struct {
 	Terms []*Term
 	// Gaps says why the inputs of each quantity may not be complete.
 	Gaps Gaps
+	// DefaultConstants is nil unless the density or the heat capacity is only a default, which may not be the model's.
+	DefaultConstants *Gap
 	// FindTransports may be nil. See [Series.Transports].
 	FindTransports func() ([]*Term, Gaps, error)
 

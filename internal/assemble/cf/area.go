@@ -1,13 +1,14 @@
 package cf
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/field"
-	"github.com/hsbdiag/hsbdiag/internal/kernel/steady"
 	"github.com/hsbdiag/hsbdiag/internal/sweep"
 )
 
@@ -35,17 +36,76 @@ func ReadStoredArea(d *assemble.MeshDraft) (found bool, err error) {
 	case area == nil:
 		return false, nil
 	}
-	f, err := in.Names.InUsualUnits(assemble.Area, area.Field(0))
+	return true, readArea(d, area)
+}
+
+// readArea reads a variable of area. On a regular grid it may be in another order than the series, or cover more.
+func readArea(d *assemble.MeshDraft, area *field.Variable) error {
+	f, err := d.In.Names.InUsualUnits(assemble.Area, area.Field(0))
 	if err != nil {
-		return false, err
+		return err
 	}
-	if err := d.CheckSizes(area); err != nil {
-		return false, err
+	var columns []int
+	if d.Regular != nil {
+		columns = columnsWithin(d.Sample.Variable(), area)
 	}
-	d.Choices.Add(assemble.AreaChoice, "%s", nameAndFile(area))
-	d.AreaFactors = []field.Field{f}
-	d.Area, err = field.ReadPlane(in.Reader, f, d.Grid)
-	return true, err
+	isInOrder := columns == nil || area.Grid.Surface() == d.Grid.Surface() && slices.IsSorted(columns)
+	if isInOrder {
+		if err := d.CheckSizes(area); err != nil {
+			return err
+		}
+		d.Choices.Add(assemble.AreaChoice, "%s", nameAndFile(area))
+		d.AreaFactors = []field.Field{f}
+		d.Area, err = field.ReadPlane(d.In.Reader, f, d.Grid)
+		return err
+	}
+	d.Choices.Add(assemble.AreaChoice, "%s, matched by longitude and latitude", nameAndFile(area))
+	stored, err := field.ReadPlane(d.In.Reader, f, area.Grid)
+	d.Area = domain.NewField(d.Grid.Surface(), 0.0)
+	for c, from := range columns {
+		d.Area.Data[c] = stored.Data[from]
+	}
+	return err
+}
+
+// columnsWithin returns, for each column of a variable, the column of another that is the same cell. It returns
+// nil unless both are on regular grids, and the other has all the cells.
+func columnsWithin(v, other *field.Variable) (columns []int) {
+	ours, theirs := v.Coordinates, other.Coordinates
+	if ours.Lon == nil || theirs.Lon == nil || v.Tiled || other.Tiled {
+		return nil
+	}
+	is, js := cellsWithin(ours.Lon, theirs.Lon), cellsWithin(ours.Lat, theirs.Lat)
+	for _, j := range js {
+		for _, i := range is {
+			columns = append(columns, other.Grid.Index(i, j, 0))
+		}
+	}
+	return columns
+}
+
+// cellsWithin is columnsWithin for one axis. A cell of a finer axis is not the same, even if it has the same centre.
+func cellsWithin(ours, theirs *field.Scale) (cells []int) {
+	const sameDegrees = 1e-4
+	isSame := func(a, b float64) bool { return math.Abs(math.Remainder(a-b, field.TurnDegrees)) <= sameDegrees }
+	neighbours := 0
+	for n, centre := range ours.Centres {
+		at := n // An axis may repeat its first longitude at its end.
+		if n >= len(theirs.Centres) || !isSame(centre, theirs.Centres[n]) {
+			at = slices.IndexFunc(theirs.Centres, func(x float64) bool { return isSame(centre, x) })
+		}
+		if at < 0 {
+			return nil
+		}
+		if n > 0 && (at == cells[n-1]+1 || at == cells[n-1]-1) {
+			neighbours++
+		}
+		cells = append(cells, at)
+	}
+	if neighbours < len(cells)/2 {
+		return nil
+	}
+	return cells
 }
 
 func multiplyWidths(d *assemble.MeshDraft, widthX, widthY *field.Variable) error {
@@ -61,53 +121,79 @@ func multiplyWidths(d *assemble.MeshDraft, widthX, widthY *field.Variable) error
 	return d.In.Sweeper.FillPlane(d.In.Context, d.Area, pass)
 }
 
-// findArea takes the area that is stored, or else derives that of a regular grid.
-func findArea(d *assemble.MeshDraft) error {
-	advice := d.In.Model.Advice
-	switch found, err := ReadStoredArea(d); {
-	case found || err != nil:
+// findArea takes the area that is stored, or else derives it.
+func findArea(d *assemble.MeshDraft, sources *sourceFinder) error {
+	unfit := sources.areaMisfit
+	hasWidths := d.LookUp(WidthX) != nil && d.LookUp(WidthY) != nil
+	if unfit.kind > ofAnotherRun && !hasWidths && d.LookUp(d.In.Names.Of(assemble.Area)...) == nil {
+		isArea := unfit.variable.Name != WidthX && unfit.variable.Name != WidthY
+		if !isArea || sources.columnsWithin(unfit.variable) == nil {
+			return sources.grid.Refusal(unfit.variable, unfit.how)
+		}
+		return cmp.Or(readArea(d, unfit.variable), checkAreaUnits(d))
+	}
+	found, err := ReadStoredArea(d)
+	if err != nil {
 		return err
-	case d.In.NamedMesh != nil:
+	}
+	if found {
+		return checkAreaUnits(d)
+	}
+
+	advice := d.In.Model.Advice
+	if d.In.NamedMesh != nil && assemble.LookUp(d.In.NamedMesh, d.In.Names.Of(assemble.CellVolume)...) == nil {
 		return fmt.Errorf("%s is not a mesh: it has no variable %s; give %s with --mesh",
 			d.In.Settings.Mesh, advice.Areas, advice.MeshFiles)
-	case d.Regular == nil:
-		return fmt.Errorf("%s: variable %s: there is no mesh beside the file (%s, or areacello), "+
-			"so no cell areas; give one with --mesh, or %s",
-			d.Name, d.Sample.Variable().Name, advice.MeshFiles, advice.WriteMesh)
 	}
-	d.Area = areaOnSphere(d.Regular.Lon, d.Regular.Lat)
-	d.Choices.Add(assemble.AreaChoice, "derived from longitude and latitude")
-	d.In.Warn("%s has no cell areas, so they are derived from its longitudes and latitudes, "+
-		"on a sphere of radius 6371 km", d.Name)
-	return nil
-}
-
-const (
-	earthRadius      = 6371000 // [m]
-	radiansPerDegree = math.Pi / 180
-)
-
-// sine returns the sine of a latitude [degrees]. A latitude beyond a pole counts as that pole.
-func sine(latitude float64) float64 {
-	return steady.Sin(max(-90, min(latitude, 90)) * radiansPerDegree)
-}
-
-// areaOnSphere returns the area of each cell of a regular grid [m2]:
-//
-//	R^2 (lon1 - lon0) (sin lat1 - sin lat0)
-func areaOnSphere(lon, lat *field.Scale) domain.Field[float64] {
-	area := domain.NewField(domain.Grid{Nx: len(lon.Centres), Ny: len(lat.Centres), Nz: 1}, 0.0)
-	for j := range area.Ny {
-		south, north := lat.Edges(j)
-		height := math.Abs(sine(north) - sine(south))
-		for i := range area.Nx {
-			west, east := lon.Edges(i)
-			width := math.Abs(east - west)
-			if width > 180 && area.Nx > 1 { // The bounds lie on either side of the date line.
-				width = 360 - width
-			}
-			area.Set(i, j, 0, earthRadius*earthRadius*radiansPerDegree*width*height)
+	for _, derive := range []func(*assemble.MeshDraft) error{deriveFromAxes, deriveFromCorners, deriveFromVolumes} {
+		if err := derive(d); err != nil || d.Area.Data != nil {
+			d.AreaIsDerived = true
+			return err
 		}
 	}
-	return area
+	var passedOver string
+	if unfit.kind == ofAnotherRun {
+		passedOver = fmt.Sprintf(" (%s is not used, as %s)", unfit.variable.Path, unfit.how)
+	}
+	return fmt.Errorf("%s: variable %s: there is no mesh beside the file (%s, or areacello), and its longitudes and "+
+		"latitudes are neither regular axes nor have cell corners, so no cell areas%s; "+
+		"give them with --mesh, or %s",
+		d.Name, d.Sample.Variable().Name, advice.MeshFiles, passedOver, advice.WriteMesh)
+}
+
+// checkAreaUnits compares stored areas with the distances between the columns. That shows square
+// kilometres or centimetres that are labelled as metres, and a grid from which columns were thinned out.
+func checkAreaUnits(d *assemble.MeshDraft) error {
+	if d.In.Names.GivenUnits(assemble.Area) != "" || d.Sample.Variable().Coordinates.Nominal || d.Area.Data == nil {
+		return nil
+	}
+	points, err := readCentres(d)
+	if points == nil || err != nil || !points.areInDegrees {
+		return err
+	}
+	var ratios []float64
+	stride := max(1, d.Columns()/1000) | 1
+	for c := 0; c < d.Columns(); c += stride {
+		if i, j := c%d.Nx, c/d.Nx; d.Wet.WetColumn(i, j) {
+			if ratio := d.Area.Data[c] / points.roughArea(i, j); ratio > 0 && ratio < math.Inf(1) {
+				ratios = append(ratios, ratio)
+			}
+		}
+	}
+	if len(ratios) == 0 {
+		return nil
+	}
+	slices.Sort(ratios)
+	ratio := ratios[len(ratios)/2]
+	fault := fmt.Sprintf("%s: its cell areas (%s) are %.2g times those that its longitudes and latitudes give",
+		d.Name, d.AreaSource(), ratio)
+	isNear := func(factor float64) bool { return ratio > factor/1.5 && ratio < factor*1.5 }
+	if slices.ContainsFunc([]float64{1e-6, 1e-4, 1e4, 1e6}, isNear) {
+		return fmt.Errorf("%s; %s", fault, assemble.AreaUnitsRemedy)
+	}
+	if ratio < 1.0/3 || ratio > 3 {
+		d.In.Warn("%s, and are used as they are; check that they are this grid's, and that no columns were left out",
+			fault)
+	}
+	return nil
 }

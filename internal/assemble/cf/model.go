@@ -12,41 +12,70 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
 // Model returns the model of last resort, which claims any files.
 //
-// CF does not say what a model's constants are, which fluxes make up its budget, or
-// which columns are copies. For those, and for its advice, this takes the assumed model's.
-func Model(assumed *assemble.Model) *assemble.Model {
+// It takes another model's names of variables and processes, so that it knows those in files that have lost
+// all other signs of that model, and so that the settings have the same keys. It takes none of its conventions.
+func Model(named *assemble.Model) *assemble.Model {
 	return &assemble.Model{
 		Detect: func(*assemble.Input) bool { return true },
 		Files:  assemble.FileRules{Mesh: meshFileName},
 		Headers: assemble.HeaderRules{
-			Flat:    slices.Concat(Longitudes, Latitudes),
+			Flat:    slices.Concat(Longitudes, Latitudes, []string{wetColumns}),
 			Lists:   []string{levelThicknesses},
 			Dialect: field.Dialect{NominalAxes: hasNominalAxes},
-			Examine: markArchived,
+			Examine: examine,
 			Place:   refuseFMSPieces,
 		},
-		Mesh: ReadMesh,
+		Constants: defaultConstants,
+		Advice:    advice(),
+		Mesh:      ReadMesh,
+		Copies:    FindCopies,
+		Output:    AdjustForeignOutput,
 
-		Further: assumed.Further, Names: assumed.Names, Conventions: assumed.Conventions,
-		Longitudes: assumed.Longitudes, Latitudes: assumed.Latitudes,
-		Processes: assumed.Processes, Constants: assumed.Constants, Copies: assumed.Copies,
-		Advice: assumed.Advice, Faults: assumed.Faults, Request: assumed.Request,
+		Further: named.Further, Names: named.Names, Conventions: named.Conventions,
+		Longitudes: named.Longitudes, Latitudes: named.Latitudes,
+		Processes: named.Processes, Request: named.Request,
 	}
 }
+
+// defaultConstants are a usual density of sea water, and the heat capacity of TEOS-10.
+var defaultConstants = hsb.Constants{Rho0: 1026, Cp: 3991.86795711963}
+
+func advice() ocean.Advice {
+	a := ocean.PlainAdvice()
+	a.SignHint = "CMIP6 has water fluxes inward, but some models write them outward"
+	a.UnknownProcesses.Remedy = "list the processes in the settings (processes: {runoff: false})"
+	return a
+}
+
+// AdjustForeignOutput is an [assemble.Model.Output] for a series that may be from any model.
+func AdjustForeignOutput(o *assemble.Output) error {
+	settleRunoffHeat(o)
+	if !o.TracerRecords[0].Set.Recognised {
+		o.NoteDefaultConstants()
+	}
+	return nil
+}
+
+// NamesItsModel reports whether a dataset says that it is from some model, which may be any.
+func NamesItsModel(d *assemble.Dataset) bool { return d.Identity.Source != "" || d.Marks[isFromMOM6] }
 
 // meshFileName matches the files that hold the fixed fields of CMIP, MOM6 and MITgcm.
 var meshFileName = regexp.MustCompile(`(?i)areacello|_o?fx_|static|^(ocean_)?grid\.|geometry`)
 
-// markArchived recognises the files that CMOR has written for CMIP.
-func markArchived(h *assemble.Header, file *store.Dataset) {
+// examine recognises the files that CMOR has written for CMIP, and reads which simulation a file is of.
+func examine(h *assemble.Header, file *store.Dataset) {
 	h.Archived = file.Attrs.Text("mip_era") != "" || file.Attrs.Text("cmor_version") != ""
+	h.Identity = identityOf(h.Stem(), file.Attrs)
+	markMOM6(h, file)
 }
 
 // hasNominalAxes recognises MOM's tripolar grid, whose axes are labelled in degrees.

@@ -61,10 +61,13 @@ func temperatureInCelsius(o *assemble.Output, f field.Field) (field.Field, error
 	isKelvin := slices.Contains(kelvinLabels, normal)
 	if o.In.Names.GivenUnits(ocean.Temperature) == "" {
 		typical, err := o.TypicalValue(f)
+		looksLikeKelvin := typical > 200 && typical < 350
 		switch {
 		case err != nil:
 			return f, err
-		case !isKelvin && typical > 200 && typical < 350:
+		case !looksLikeKelvin && math.Abs(typical) > 90 && !o.Series.Mesh.Native:
+			return f, implausible(f, ocean.Temperature, typical, "degC")
+		case !isKelvin && looksLikeKelvin:
 			isKelvin = true
 			o.In.Warn("%s: variable %s is labelled %q, but its values (such as %.1f) are in kelvin, and are read as "+
 				"kelvin; to overrule that, set its units (variables: {temperature: {units: degC}})",
@@ -82,19 +85,40 @@ func temperatureInCelsius(o *assemble.Output, f field.Field) (field.Field, error
 	return f, nil
 }
 
-// salinityInGramsPerKilogram looks at the values only if the label could mean a mass fraction.
-// The label "1" is also used for practical salinity, so it needs values like the sea's.
+// implausible is the error for a tracer whose usual values no sea has.
+func implausible(f field.Field, role assemble.Role, typical float64, usualUnits string) error {
+	return f.Var.Errorf("its values (such as %.6g) are no %s in any known units, so it may have lost its "+
+		"scale_factor; restore that, or have it summed as it is (variables: {%[2]s: {units: %s}})",
+		typical, role, usualUnits)
+}
+
+// seaFraction holds the salinities of the open sea, as mass fractions.
+var seaFraction = ocean.Range{Least: 0.02, Most: 0.05}
+
+// salinityInGramsPerKilogram believes the values before the label, since archives label fractions as psu, and
+// practical salinity as "1". A model's own output is only a fraction if it says so, as it may be of a lake.
 func salinityInGramsPerKilogram(o *assemble.Output, f field.Field) (field.Field, error) {
 	label := field.NormalUnits(o.In.Names.Units(ocean.Salinity, f.Var))
-	if !slices.Contains(massFractionLabels, label) {
+	set, saysFraction := o.TracerRecords[0].Set, slices.Contains(massFractionLabels, label)
+	isModelsOwn := o.Series.Mesh.Native || set.Recognised && !set.Archived
+	if isBelieved := isModelsOwn || o.In.Names.GivenUnits(ocean.Salinity) != ""; isBelieved && !saysFraction {
 		return f, nil
 	}
 	typical, err := o.TypicalValue(f)
-	if isFraction := typical < 0.05 && (label != "1" || typical >= 0.02); err != nil || !isFraction {
+	const overrule = "if the water is that fresh, say so (variables: {salinity: {units: psu}})"
+	switch {
+	case err != nil:
 		return f, err
+	case math.Abs(typical) > 400:
+		return f, implausible(f, ocean.Salinity, typical, "psu")
+	case seaFraction.Contains(typical) || typical < seaFraction.Most && saysFraction && label != "1":
+		o.In.Warn("%s: variable %s is a mass fraction (such as %.4f), and is multiplied by 1000; %s",
+			f.Path(), f.Name(), typical, overrule)
+		f.Factor = 1000
+	case typical > 0 && typical <= seaFraction.Least:
+		o.In.Warn("%s: variable %s (such as %.4f) is read as fresh water, in g/kg; if it is a mass fraction, "+
+			"say so (variables: {salinity: {units: kg/kg}})", f.Path(), f.Name(), typical)
 	}
-	o.In.Warn("%s: variable %s is a mass fraction (such as %.4f), and is multiplied by 1000",
-		f.Path(), f.Name(), typical)
-	f.Factor = 1000
+	o.Series.Mesh.IsSalty = o.Series.Mesh.IsSalty || typical*f.Factor > 1
 	return f, nil
 }

@@ -54,15 +54,17 @@ func TestTheValuesDecideOnKelvinUnlessTheSettingsDo(t *testing.T) {
 	wantRefusal(t, f, "", "convert it to degC or K")
 }
 
-func TestSalinityIsAFractionOnlyIfItsLabelAndItsValuesAllowIt(t *testing.T) {
+func TestSalinityIsAFractionIfItsValuesShowIt(t *testing.T) {
 	for _, c := range []struct {
 		label         string
 		value, factor float64
 	}{
 		{"kg/kg", 0.035, 1000}, {"kg/kg", 0.005, 1000}, {"kg/kg", 35, 1},
 		{"1", 0.035, 1000}, {"1", 0.005, 1}, {"1", 35, 1},
-		{"psu", 0.035, 1},
+		{"psu", 0.035, 1000}, {"0.001", 0.035, 1000}, {"psu", 0.005, 1},
 	} {
 		wantEqual(t, fmt.Sprint(c), readTracer(t, "so", ocean.Salt, c.label, c.value, "").Factor, c.factor)
 	}
+	lake := readTracer(t, "so", ocean.Salt, "psu", 0.035, "variables: {salinity: {units: psu}}")
+	wantEqual(t, "a lake", lake.Factor, 1)
 }

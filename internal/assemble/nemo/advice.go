@@ -18,6 +18,8 @@ func advice() ocean.Advice {
 	a.Areas = "e1t, e2t or areacello"
 	a.Thicknesses = "e3t, thkcello or volcello"
 
+	a.DefaultConstant = "NEMO's value"
+
 	a.HaloHint = "NEMO's files have a halo up to 4.0, and none from 4.2"
 	a.SignHint = "NEMO writes water fluxes outward, CMIP6 inward"
 

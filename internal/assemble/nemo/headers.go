@@ -14,12 +14,12 @@ import (
 var headerRules = assemble.HeaderRules{
 	WithLevels: []string{"e3t_0", "tn", "sn", "e3t_n", "fse3t_n", "e3t_ini", "tmask_ini", "hc_loc_ini", "sc_loc_ini"},
 	Flat: slices.Concat(outputLongitudes, outputLatitudes, []string{
-		cf.WidthX, cf.WidthY, "tmaskutil", "wet", "top_level", "bottom_level", "e3t_ps", "glamt", "gphit",
+		cf.WidthX, cf.WidthY, "tmaskutil", "top_level", "bottom_level", "e3t_ps", "glamt", "gphit",
 		"sshn", "surf_ini", "ssh_ini", "ssh_hc_loc_ini", "ssh_sc_loc_ini",
 	}),
 	Lists: []string{
 		"kt", "ndastp", "adatrj", "ntime", "rdt", "frc_v", "frc_t", "frc_s", "frc_wn_t", "frc_wn_s", delayedSums,
-		"jperio", "ln_zps", "ln_sco", "e3t_1d", "e3t_0", "e3t",
+		"jperio", "ln_zps", "ln_sco", "e3t_1d", "e3t_0", "e3t", "gdept_1d", "gdept_0", "nav_lev",
 	},
 	Attrs:          []string{"Iperio", "Jperio", "NFold", "NFtype", "VertCoord"},
 	SameInAllTiles: []string{"kt", "frc_v", "frc_t", "frc_s"},
@@ -40,6 +40,20 @@ const (
 // earlierTimeLevel lists variables that only the restarts of leapfrog have.
 var earlierTimeLevel = []string{"tb", "sb", "sshb", "ub", "qns_b", "emp_b", "sbc_hc_b", "ub2_b"}
 
+// ownNames are variables that no other model has.
+var ownNames = []string{"toce", "soce", "votemper", "vosaline", "e3t", "qt", "empmr", "nav_lon", "deptht"}
+
+// showsNEMO looks for the labels of XIOS and IOIPSL, for NEMO's own names, and for an archive's word.
+func showsNEMO(h *assemble.Header, file *store.Dataset) bool {
+	for _, v := range h.Vars {
+		if v.Writer != "" {
+			return true
+		}
+	}
+	return strings.Contains(file.Attrs.Text("source"), "NEMO") ||
+		slices.ContainsFunc(ownNames, func(name string) bool { return file.Var(name) != nil })
+}
+
 func examine(h *assemble.Header, file *store.Dataset) {
 	if slices.ContainsFunc(earlierTimeLevel, func(name string) bool { return file.Var(name) != nil }) {
 		h.Marks[hasEarlierTimeLevel] = true
@@ -47,6 +61,7 @@ func examine(h *assemble.Header, file *store.Dataset) {
 	if x := file.Var("x"); x != nil && len(x.Dims) == 2 {
 		h.Marks[hasXYCoordinates] = true
 	}
+	h.Recognised = showsNEMO(h, file)
 	if file.Var("ff") != nil {
 		h.Marks[hasOldCoriolis] = true
 	}

@@ -1,6 +1,7 @@
 package nemo
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -29,7 +30,86 @@ func checkSameOcean(in *assemble.Input, m *ocean.Mesh, d *assemble.Dataset) erro
 		},
 		mayBeBlank: true,
 	}
-	return latitudes.check(in, m, assemble.LookUp([]*assemble.Dataset{d}, outputLatitudes...))
+	if err := latitudes.check(in, m, assemble.LookUp([]*assemble.Dataset{d}, outputLatitudes...)); err != nil {
+		return err
+	}
+	if !m.Lon.Present() {
+		return nil
+	}
+	longitudes := meshComparison{
+		meshRow: func(j int) ([]float64, error) { return field.ReadRow(in.Reader, m.Lon, m.Grid, j, 0) },
+		agree: func(theirs, ours float64) bool {
+			return math.Abs(math.Remainder(theirs-ours, field.TurnDegrees)) <= 0.01+float64(1e-5*math.Abs(ours))
+		},
+		mayBeBlank: true,
+	}
+	return longitudes.check(in, m, assemble.LookUp([]*assemble.Dataset{d}, outputLongitudes...))
+}
+
+// checkSameLevels compares the depth axis of a tracer with the nominal depths of NEMO's own mesh. A domain_cfg
+// has only thicknesses, so each depth must then lie within its level.
+func checkSameLevels(in *assemble.Input, m *ocean.Mesh, tracer assemble.Record) error {
+	depths := tracer.Var.Coordinates.Depth
+	if !m.Native || depths == nil || len(depths.Centres) != m.Nz || field.CountsLevels(depths.Centres) {
+		return nil
+	}
+	refusal := func(k int, ours string) error {
+		return tracer.Var.Errorf("its depth axis %s has level %d at %.6g m, but the mesh %s has it %s, so the file was "+
+			"put on other levels or the mesh is not this run's; use the model's own output, or give its mesh with --mesh",
+			depths.Name, k+1, depths.Centres[k], m.Name, ours)
+	}
+	sets := in.SetsOf(m)
+	for _, name := range []string{"gdept_1d", "gdept_0", "nav_lev"} {
+		nominal := assemble.LookUpList(sets, name)
+		if len(nominal) != m.Nz || field.CountsLevels(nominal) || !slices.IsSorted(nominal) || nominal[0] <= 0 ||
+			field.IsFill(nominal[m.Nz-1]) {
+			continue
+		}
+		if k := field.FirstOtherLevel(nominal, depths.Centres); k >= 0 {
+			return refusal(k, fmt.Sprintf("at %.6g m (%s)", nominal[k], name))
+		}
+		return nil
+	}
+	var err error
+	profile := assemble.LookUpList(sets, "e3t_1d")
+	if len(profile) != m.Nz {
+		profile, err = evenLevels(in, m)
+	}
+	var top float64
+	for k, thickness := range profile {
+		if math.Abs(depths.Centres[k]-(top+thickness/2)) > 0.75*thickness {
+			return refusal(k, fmt.Sprintf("from %.6g to %.6g m", top, top+thickness))
+		}
+		top += thickness
+	}
+	return err
+}
+
+// evenLevels returns the thicknesses of the first few levels, as far as each is the same all along the deepest row.
+// Levels that follow the terrain give none.
+func evenLevels(in *assemble.Input, m *ocean.Mesh) (profile []float64, err error) {
+	const enough = 8
+	j, deepest := m.DeepestRow()
+	if !m.Rest.Cells.Present() {
+		return m.Rest.Profile, nil
+	}
+	for k := range min(deepest, enough) {
+		row, err := field.ReadRow(in.Reader, m.Rest.Cells, m.Grid, j, k)
+		if err != nil {
+			return nil, err
+		}
+		var whole []float64 // the cells that have water below them
+		for i, thickness := range row {
+			if m.Mask.Wet(i, j, 0) && m.Mask.Wet(i, j, k+1) {
+				whole = append(whole, thickness)
+			}
+		}
+		if len(whole) < 2 || slices.Min(whole) != slices.Max(whole) || !(whole[0] > 0) || field.IsFill(whole[0]) {
+			break
+		}
+		profile = append(profile, whole[0])
+	}
+	return profile, nil
 }
 
 // A meshComparison compares a 2-D variable with the mesh, in some of its rows.

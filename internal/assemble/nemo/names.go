@@ -9,7 +9,7 @@ import (
 
 // The roles of the terms that need more than their row.
 const (
-	heatFlux       assemble.Role = "heat-flux"
+	heatFlux                     = cf.HeatFlux
 	geothermalHeat assemble.Role = "geothermal"
 	dilutionHeat   assemble.Role = "dilution-heat"
 )
@@ -34,7 +34,7 @@ var names = []assemble.Row{
 	heat(assemble.Row{Role: heatFlux, AtSurface: true, SeldomZero: true}, "qt", "sohefldo", "tohfls", "hfds"),
 	heat(assemble.Row{Role: "non-solar", AtSurface: true, PartOf: heatFlux}, "qns", "nshfls"),
 	heat(assemble.Row{Role: "solar", AtSurface: true, PartOf: heatFlux}, "qsr", "soshfldo", "rsntds"),
-	heat(assemble.Row{Role: "runoff-heat", Process: runoff}, "hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
+	heat(assemble.Row{Role: cf.RunoffHeat, Process: runoff}, "hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
 	heat(assemble.Row{Role: geothermalHeat, Process: geothermal, MayBeSteady: true}, "hfgeou"),
 	heat(assemble.Row{Role: "cavity-heat", Process: cavityMelt}, "qoceisf_cav"),
 	heat(assemble.Row{Role: "cavity-melt-heat", Process: cavityMelt}, "qhcisf_cav"),

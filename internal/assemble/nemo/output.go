@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/assemble/cf"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -37,6 +38,12 @@ func findWeightedMeans(o *assemble.Output) (sampling ocean.Sampling, how string)
 func adjustOutput(o *assemble.Output) error {
 	in, series := o.In, o.Series
 	if err := checkSameOcean(in, series.Mesh, o.TracerRecords[0].Set); err != nil {
+		return err
+	}
+	if set := o.TracerRecords[0].Set; !series.Mesh.Native && cf.NamesItsModel(set) && !set.Recognised {
+		return cf.AdjustForeignOutput(o) // It only lies beside files of NEMO's.
+	}
+	if err := checkSameLevels(in, series.Mesh, o.TracerRecords[0]); err != nil {
 		return err
 	}
 	if err := applyIOIPSLConventions(o); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/assemble/cf"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
 
@@ -14,21 +15,36 @@ func findCopies(d *assemble.MeshDraft) (how string, err error) {
 	if err != nil {
 		return "", err
 	}
-	edges := &edgeTester{mesh: d, summed: summed}
-	how, err = declaredTopology(d, edges)
+	edges := cf.NewEdgeTester(d, summed)
+	how, err = declaredTopology(d, edges, summed != nil)
 	if err != nil {
 		return "", err
 	}
 	isDeclared := how != ""
-	if !isDeclared {
-		how = inferTopology(d, edges)
+	switch {
+	case isDeclared:
+		d.Interior = d.Topology.Interior(d.Grid)
+	case d.Regular != nil || !d.Native && summed == nil && !isRawOutput(d.Sample):
+		return cf.FindCopies(d)
+	default:
+		how = edges.Infer()
 	}
-	if edges.err != nil {
-		return "", edges.err
+	if err := edges.Err(); err != nil {
+		return "", err
+	}
+	if !isDeclared && !d.Native { // Tools that round values may leave a copy unlike its original.
+		if _, err := cf.LeaveOutRepeatedPositions(d); err != nil {
+			return "", err
+		}
+	}
+
+	if isDeclared && d.In.Settings.Topology == nil && wasCut(d, edges, summed) {
+		d.Topology = domain.Topology{}
+		d.Interior = d.Topology.Interior(d.Grid)
+		how += ", but the mesh is a part that was cut from that grid"
 	}
 
 	topology := d.Topology
-	d.Interior = topology.Interior(d.Grid)
 	if summed != nil && d.In.Settings.Topology == nil {
 		d.Interior = domain.MaskWhere(d.Grid.Surface(), func(i, j, _ int) bool {
 			return d.Interior.Wet(i, j, 0) && (summed.Wet(i, j, 0) || !d.Wet.WetColumn(i, j))
@@ -49,9 +65,30 @@ func findCopies(d *assemble.MeshDraft) (how string, err error) {
 	return how, nil
 }
 
+// wasCut reports whether a mesh states a halo or a fold that it does not have, as a part of a larger mesh does.
+// NEMO's record of the columns that it sums, which may be nil, shows that best.
+func wasCut(d *assemble.MeshDraft, edges *cf.EdgeTester, summed *domain.Mask) bool {
+	if summed == nil {
+		return d.Topology.Fold == domain.FoldT && !d.Topology.Rim && edges.RefutesByMask(cf.TFoldWithoutHalo)
+	}
+	const pivots = 2 // Some versions count these.
+	leftOut := 0
+	for c := range d.Columns() {
+		if i, j := c%d.Nx, c/d.Nx; !d.Interior.Wet(i, j, 0) && summed.Wet(i, j, 0) && d.Wet.WetColumn(i, j) {
+			leftOut++
+		}
+	}
+	return leftOut > pivots
+}
+
+// isRawOutput reports whether a series is as NEMO wrote it.
+func isRawOutput(sample *assemble.SeriesSample) bool {
+	return isRestart(sample.Set) || sample.Variable().Writer != "" && !sample.Set.Archived
+}
+
 // summedColumns returns the model's own record of the columns that it sums, or nil.
 func summedColumns(d *assemble.MeshDraft) (columns *domain.Mask, name string, err error) {
-	v := d.LookUp("tmaskutil", "wet")
+	v := d.LookUp("tmaskutil")
 	for _, set := range d.In.Sets {
 		area := fieldOf(set, "surf_ini").Var
 		coastMoves := set.Vars["tmask"] != nil // Only then does a restart have a mask of its own.
@@ -67,7 +104,7 @@ func summedColumns(d *assemble.MeshDraft) (columns *domain.Mask, name string, er
 }
 
 // declaredTopology takes the topology that the settings or the files state. It returns "" if none does.
-func declaredTopology(d *assemble.MeshDraft, edges *edgeTester) (how string, err error) {
+func declaredTopology(d *assemble.MeshDraft, edges *cf.EdgeTester, hasSummed bool) (how string, err error) {
 	if topology, given := d.GivenTopology(); given {
 		d.Topology = topology
 		return assemble.FromSettings, nil
@@ -84,7 +121,7 @@ func declaredTopology(d *assemble.MeshDraft, edges *edgeTester) (how string, err
 	if !jperio.Known() {
 		return "", nil
 	}
-	return topologyFromJperio(d, jperio, edges)
+	return topologyFromJperio(d, jperio, edges, hasSummed)
 }
 
 func topologyFromAttrs(d *assemble.MeshDraft, attrs store.Attrs) error {
@@ -106,53 +143,27 @@ func topologyFromAttrs(d *assemble.MeshDraft, attrs store.Attrs) error {
 
 // topologyFromJperio believes in the halo of jperio only if the edges do not speak against
 // it. From 4.2 on, NEMO reads a file with jperio as having no halo.
-func topologyFromJperio(d *assemble.MeshDraft, jperio assemble.Fact[int], edges *edgeTester) (how string, err error) {
+func topologyFromJperio(
+	d *assemble.MeshDraft, jperio assemble.Fact[int], edges *cf.EdgeTester, hasSummed bool,
+) (how string, err error) {
 	t, err := domain.Perio(jperio.Value)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w; %s", d.Name, err, assemble.TopologyRemedy)
 	}
 	d.Topology = t
-	refuted := t.CyclicX && edges.test(haloInX) == noCopies ||
-		t.CyclicY && edges.test(haloInY) == noCopies ||
-		t.Fold == domain.FoldT && edges.test(tFoldWithHalo) == noCopies ||
-		t.Fold == domain.FoldF && edges.test(fFoldWithHalo) == noCopies
+	refuted := t.CyclicX && edges.Refutes(cf.HaloInX) ||
+		t.CyclicY && edges.Refutes(cf.HaloInY) ||
+		t.Fold == domain.FoldT && edges.Refutes(cf.TFoldWithHalo) ||
+		t.Fold == domain.FoldF && edges.Refutes(cf.FFoldWithHalo)
 	if !refuted {
 		return jperio.Source, nil
 	}
 	d.Topology.Rim = false
-	if edges.summed == nil {
+	if !hasSummed {
 		d.In.Warn("%s has jperio = %d, but its edges are no copies, so it is read as having no halo, "+
 			"as from NEMO 4.2; if that is wrong, %s", d.Name, jperio.Value, assemble.TopologyRemedy)
 	}
 	return jperio.Source + ", but the edges are no copies", nil
-}
-
-// inferTopology goes by which edges repeat others.
-func inferTopology(d *assemble.MeshDraft, edges *edgeTester) (how string) {
-	if d.Regular != nil {
-		return "a regular grid"
-	}
-	t := domain.Topology{CyclicX: edges.test(haloInX) == copies, CyclicY: edges.test(haloInY) == copies}
-	t.Rim = t.CyclicX || t.CyclicY
-	switch {
-	case edges.test(tFoldWithHalo) == copies:
-		t.Fold, t.Rim = domain.FoldT, true
-	case edges.test(fFoldWithHalo) == copies:
-		t.Fold, t.Rim = domain.FoldF, true
-	case !t.Rim && edges.test(tFoldWithoutHalo) == copies:
-		t.Fold = domain.FoldT
-	}
-	d.Topology = t
-	switch {
-	case edges.summed != nil: // The model has said which columns count.
-	case t != domain.Topology{}:
-		d.In.Warn("%s does not say how its edges join, but some repeat others exactly, so it is taken as %v and "+
-			"each point is counted once; if that is wrong, %s", d.Name, t, assemble.TopologyRemedy)
-	case d.Native && (edges.test(haloInX) == tooEven || edges.test(tFoldWithoutHalo) == tooEven):
-		d.In.Warn("%s does not say how its edges join, and its values are too even to tell, so every column is "+
-			"counted; if it has a halo or a fold, %s", d.Name, assemble.TopologyRemedy)
-	}
-	return "from which edges repeat others"
 }
 
 // closeEdges turns the wet columns on closed edges to land, as NEMO does when it reads a domain_cfg.

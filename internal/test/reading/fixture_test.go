@@ -30,8 +30,9 @@ const wetI, wetJ, wetK = 8, 6, 1
 
 // Many cases expect these warnings.
 const (
-	noMask         = "has no land mask"
-	fixedThickness = "no cell thickness that follows the sea level"
+	noMask           = "has no land mask"
+	defaultConstants = "defaults are used"
+	fixedThickness   = "no cell thickness that follows the sea level"
 )
 
 // A fixture is the files of a run, held in memory until they are written, and the contents that an

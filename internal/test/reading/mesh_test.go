@@ -35,8 +35,11 @@ func asThreeMeshFiles(fx *fixture) {
 
 // useProfile makes the thickness at rest depend on the level alone. It returns that of each level [m].
 func (fx *fixture) useProfile() (profile []float64) {
+	var top float64
 	for k := range fx.Nz {
 		profile = append(profile, float64(3+k*k))
+		fx.Output.Var("z").Values[k] = top + profile[k]/2
+		top += profile[k]
 	}
 	for n := range fx.Cells() {
 		fx.Mesh.Var("e3t_0").Values[n] = profile[n/fx.Columns()]

@@ -99,21 +99,24 @@ func TestOtherModelsGiveTheirContents(t *testing.T) {
 		fx.files["thkcello_Ofx_M_historical_r1i1p1f1_gn.nc"] = thickness
 	}
 	runCases(t, []readingCase{
-		{name: "CMIP6 thkcello", change: asCMIP("thetao", "so", "thkcello"), warnings: []string{noMask}},
+		{
+			name: "CMIP6 thkcello", change: asCMIP("thetao", "so", "thkcello"),
+			warnings: []string{defaultConstants, noMask},
+		},
 		{
 			name:     "CMIP6 volcello",
 			change:   inOrder(addVolumes, asCMIP("thetao", "so", "volcello")),
-			warnings: []string{noMask},
+			warnings: []string{defaultConstants, noMask},
 		},
 		{
 			name:     "CMIP6 bigthetao beside thetao",
 			change:   inOrder(addBigThetao, asCMIP("thetao", "bigthetao", "so", "thkcello")),
-			warnings: []string{noMask},
+			warnings: []string{defaultConstants, noMask},
 		},
 		{
 			name:     "CMIP6 fixed thkcello",
 			change:   inOrder((*fixture).useRestThickness, asCMIP("thetao", "so"), addFixedThickness),
-			warnings: []string{noMask, fixedThickness},
+			warnings: []string{defaultConstants, noMask, fixedThickness},
 		},
 		{name: "CMIP6 with no thickness", change: asCMIP("thetao", "so"), refusal: "no cell thickness .*thkcello"},
 		{
@@ -132,17 +135,20 @@ func TestOtherModelsGiveTheirContents(t *testing.T) {
 		{
 			name:     "MOM6",
 			change:   inOrder(func(fx *fixture) { fx.SetLand(-1e34, "thetao", "so", "e3t") }, asMOM6),
-			warnings: []string{noMask},
+			warnings: []string{defaultConstants, noMask},
 		},
-		{name: "MOM6 with values on land", change: asMOM6WithValuesOnLand, warnings: []string{noMask}},
-		{name: "MITgcm", change: asMITgcm, warnings: []string{fixedThickness}},
+		{
+			name: "MOM6 with values on land", change: asMOM6WithValuesOnLand,
+			warnings: []string{defaultConstants, noMask},
+		},
+		{name: "MITgcm", change: asMITgcm, warnings: []string{defaultConstants, fixedThickness}},
 		{
 			name: "MITgcm upside down",
 			change: inOrder(asMITgcm, func(fx *fixture) {
 				fx.files["grid.nc"] = upsideDown(fx.files["grid.nc"], "Z")
 				fx.files[outputName] = upsideDown(fx.Output, "Z")
 			}),
-			warnings: []string{fixedThickness},
+			warnings: []string{defaultConstants, fixedThickness},
 		},
 		{
 			name:    "MITgcm with no hFacC",
@@ -200,7 +206,7 @@ func TestRegularGridsHaveTheAreaOfTheSphere(t *testing.T) {
 			if got := result.Records[0].Values[audit.KeyArea]; !testfiles.Near(got, area, 1e-14) {
 				t.Errorf("the area is %g, want %g", got, area)
 			}
-			warnings := []string{"areas, so they are derived", "thicknesses, so they are derived", noMask}
+			warnings := []string{"areas, so they are derived", "thicknesses, so they are derived", noMask, defaultConstants}
 			audittest.Warned(t, result.Warnings, append(warnings, c.furtherWarnings...)...)
 		})
 	}
