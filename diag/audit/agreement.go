@@ -18,7 +18,7 @@ import (
 
 // canShareTimes reports whether the states of two series are instants of one ocean.
 func canShareTimes(a, b *ocean.Series) bool {
-	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest
+	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation
 	return a != b && isOneOcean && a.Dated && b.Dated && !a.Sampling.IsMean() && !b.Sampling.IsMean()
 }
 

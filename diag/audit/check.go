@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -106,7 +107,7 @@ func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) 
 			series.Spans = append(series.Spans, j.bySpan...)
 			series.Verdicts[q.Name], _ = verdictOn(j)
 		}
-		result := conclude(judged)
+		result, judged := concludeWorst(judged)
 		causes, err := findCauses(ctx, a.summer, judged, result.Verdict)
 		if err != nil {
 			return nil, err
@@ -116,7 +117,7 @@ func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) 
 		c.Causes = append(c.Causes, causes...)
 		c.Verdict = c.Verdict.Worse(result.Verdict)
 	}
-	c.NotChecked = appendNew([]string{}, a.run.NotChecked...)
+	c.NotChecked = appendNew([]string{}, slices.Concat(a.run.NotChecked, unjudgedSimulations(all, c.Series))...)
 	c.Warnings = a.Warnings()
 	return c, nil
 }

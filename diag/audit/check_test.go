@@ -254,6 +254,7 @@ func heatUncertainty(t *testing.T, g domain.Grid, distinctValues int, s namelist
 	const day = 86400 // [s]
 	ocean := testfiles.NewOcean(g, 2)
 	ocean.Mesh.Set("Iperio", 1).Set("Jperio", 1)
+	ocean.Output.Var("z").Map(func(depth float64) float64 { return depth / 10 })
 	for _, name := range []string{"tmask", "e1t", "e2t", "e3t_0"} {
 		setEverywhere(name, 1)(ocean.Mesh)
 	}

@@ -327,16 +327,21 @@ func TestEveryRankDoesWithoutDepthsThatOneLacks(t *testing.T) {
 
 func TestRanksShareAMaskThatComesFromValues(t *testing.T) {
 	ocean := testfiles.NewOcean(sharedGrid, 2)
-	// One cell holds a fill value. So 0 does not mark land, and every other cell is wet.
+	// One cell holds a fill value, and the settings say that 0 does not mark land. So every other cell is wet.
 	for record := range 2 {
 		*ocean.Output.Var("thetao").At(record, 0, 29, 39) = 1e20
 	}
 	ocean.Output.Drop("so").Add("areacello", []store.Dim{ocean.Y, ocean.X}, 1e8).Set("units", "m2")
 	dir := saveInSmallChunks(t, ocean)
 	testfiles.Remove(t, dir, "mesh_mask.nc")
-	answer := sameOnAnyRanks(t, "", allResults(t, dir))
+	answer := sameOnAnyRanks(t, "variables: {mask: none}", allResults(t, dir))
 	if !strings.Contains(answer, fmt.Sprintf(`"wet_cells":%d`, ocean.Cells()-1)) {
 		t.Errorf("%.300s", answer)
+	}
+	wetCells := len(slices.DeleteFunc(ocean.Mesh.Var("tmask").Values, func(wet float64) bool { return wet == 0 }))
+	answer = sameOnAnyRanks(t, "", allResults(t, dir))
+	if !strings.Contains(answer, fmt.Sprintf(`"wet_cells":%d`, wetCells)) {
+		t.Errorf("without the setting: %.300s", answer)
 	}
 }
 

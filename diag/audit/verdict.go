@@ -56,6 +56,10 @@ func (s *judgedSeries) judge(in interval) *Judgement {
 	if len(j.Gaps) == 0 {
 		j.Verdict = s.verdictIfComplete(j)
 	}
+	if j.Verdict == hsb.Fail && s.couldBeTheConstants(j) {
+		j.Verdict = hsb.Undecided
+		j.Gaps = append(j.Gaps, gapOf(*s.DefaultConstants))
+	}
 	return j
 }
 

@@ -130,6 +130,7 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 		return err
 	}
 	var names []string
+	var chosen []*Stream
 	for _, stream := range streams {
 		names = append(names, stream.SeriesName)
 		if !strings.Contains(stream.SeriesName, in.Settings.From) {
@@ -143,11 +144,14 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 			return err
 		}
 		run.Series = append(run.Series, series)
+		chosen = append(chosen, stream)
 	}
 	if len(run.Series) == 0 {
 		return fmt.Errorf("no series has %q in its name; choose --from among %s",
 			in.Settings.From, strings.Join(names, ", "))
 	}
+	tellSimulationsApart(run, chosen)
+	noteOtherSimulations(run, streams, chosen)
 	for _, gap := range slices.Concat(OpenGaps(in)...) {
 		in.Warn("the budget is open: %s, so drifts (bg*) include what it brings and no residual is given", gap.Why)
 	}

@@ -56,7 +56,7 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 		tracerFinder{o}.convertUnits,
 		thicknessFinder{o}.find,
 		o.checkThicknessUnits,
-		func() error { o.noteDerivedArea(); return terms.find() },
+		terms.find,
 		func() error { return o.checkPlaces(in.Context, false) },
 	}
 	for _, step := range steps {
@@ -64,7 +64,7 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 			return nil, err
 		}
 	}
-	o.Series.Simulation = ocean.Simulation{Name: stream.simulationName(), IsDeclared: stream.Identity != Identity{}}
+
 	o.Series.FindTransports = func() ([]*ocean.Term, ocean.Gaps, error) {
 		found, gaps, err := terms.findTransports()
 		if err == nil {

@@ -42,13 +42,6 @@ func (s *Stream) Absorb(other *Stream) {
 	s.Identity = cmp.Or(s.Identity, other.Identity)
 }
 
-// simulationName tells the stream's simulation from others among the files, or is "" if nothing names it.
-func (s *Stream) simulationName() string {
-	id := s.Identity
-	id.Grid = "" // One simulation may be stored on several grids.
-	return cmp.Or(id.String(), s.Experiment)
-}
-
 // First returns the best variable for a role in the first dataset that has one, or nil.
 func (s *Stream) First(names *Vocabulary, role Role) *field.Variable {
 	for _, d := range s.Sets {

@@ -39,6 +39,7 @@ func (t termFinder) find() error {
 		series.Terms = nil
 		return nil
 	}
+	t.noteDerivedArea()
 	unwritten := OutputGaps(t.In)
 	for _, q := range series.Quantities {
 		t.describeInput(q)

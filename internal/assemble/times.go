@@ -28,7 +28,9 @@ func numberSteps(o *Output) {
 
 // isEitherKind reports whether a field has lost the labels that said which of its file's times are its own.
 // Arithmetic in xarray does that.
-func isEitherKind(f field.Field) bool { return f.Present() && f.Var.Time.Sound() && f.Var.Time.EitherKind }
+func isEitherKind(f field.Field) bool {
+	return f.Present() && f.Var.Time.Sound() && f.Var.Time.EitherKind
+}
 
 // placeUnlabelled makes snapshots of those records of a state that could be either kind, if the
 // settings say so, or else if the rest of the state in their file is one. Otherwise they stay means.

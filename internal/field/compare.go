@@ -59,7 +59,8 @@ func (v *Variable) LevelsDiffer(other *Variable) string {
 			ours.Z.Name, ours.Z.Units, theirs.Z.Name, theirs.Z.Units)
 	}
 	if k := FirstOtherLevel(a, b); k >= 0 {
-		return fmt.Sprintf("its depth axis %s has level %d at %.6g %s, against %.6g", ours.Z.Name, k+1, a[k], units, b[k])
+		return fmt.Sprintf("its depth axis %s has level %d at %.6g %s, against %.6g",
+			ours.Z.Name, k+1, a[k], units, b[k])
 	}
 	return ""
 }

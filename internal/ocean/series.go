@@ -16,17 +16,10 @@ const (
 // IsMean reports whether a record covers a period rather than an instant.
 func (s Sampling) IsMean() bool { return s == Mean || s == WeightedMean }
 
-// A Simulation says which experiment a series is of. Its Name is "" if nothing does.
-type Simulation struct {
-	Name string
-	// IsDeclared says that the name is an archive's. A model's user may instead rename each leg of one run.
-	IsDeclared bool
-}
-
 // A Series is the states of one set of restarts, or of one stream of output.
 type Series struct {
 	Name       string
-	Simulation Simulation
+	Simulation string // tells it from the series of other experiments, or is "" if the run has only one
 	Quantities Quantities
 	Mesh       *Mesh
 	// Nest is "" unless the series is of a further grid, which lies inside that of the run's first series.

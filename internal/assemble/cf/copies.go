@@ -90,7 +90,7 @@ func LeaveOutRepeatedPositions(d *assemble.MeshDraft) (positionsTell bool, err e
 	}
 	if count > 0 {
 		d.In.Warn("%s has %d wet columns that lie in the same place as others, as in a halo or a fold, "+
-			"so each point is counted once; if that is wrong, state the topology in the settings (topology: {halo: false})",
+			"so each point is counted once; if they are no copies, say so (topology: {halo: false})",
 			d.Name, count)
 	}
 	return true, nil

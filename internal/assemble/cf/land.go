@@ -190,11 +190,15 @@ func (f *landFinder) settleZeros(valued *domain.Mask) (*domain.Mask, error) {
 		return valued, nil
 	}
 	d.In.Warn("%s: variable %s has fill values, but is also exactly 0 down to the last level of some columns, and "+
-		"those cells are taken as land; if they are water, say so (variables: {mask: none})", d.Name, f.tracers[0].Name())
+		"those cells are taken as land; if they are water, say so (variables: {mask: none})",
+		d.Name, f.tracers[0].Name())
+	if floorIsZero {
+		return nonzero, nil
+	}
 	return domain.MaskWhere(d.Grid, func(i, j, k int) bool {
 		_, bottom := valued.Span(i, j)
 		_, nonzeroBottom := nonzero.Span(i, j)
-		isLand := bottom == d.Nz && k >= nonzeroBottom && (nonzeroBottom == 0 || floorIsZero)
+		isLand := bottom == d.Nz && nonzeroBottom == 0
 		return valued.Wet(i, j, k) && !isLand
 	}), nil
 }

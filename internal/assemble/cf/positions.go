@@ -81,10 +81,11 @@ func readCorners(d *assemble.MeshDraft) (*corners, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(bounds, func(v *field.Variable) bool { return v == nil || !v.HasLevels() || !v.FitTo(g) }) {
+		isUnfit := func(v *field.Variable) bool { return v == nil || !v.HasLevels() || !v.FitTo(g) }
+		if slices.ContainsFunc(bounds, isUnfit) {
 			continue
 		}
-		c := &corners{variable: bounds[0], lon: make([]float64, g.Nz*g.Columns()), lat: make([]float64, g.Nz*g.Columns())}
+		c := &corners{variable: bounds[0], lon: make([]float64, g.Cells()), lat: make([]float64, g.Cells())}
 		if err := field.Read(d.In.Reader, bounds[0].Field(0), g.Box(), 0, g.Nz, c.lon); err != nil {
 			return nil, err
 		}

@@ -56,7 +56,8 @@ func findSources(in *assemble.Input, sample *assemble.SeriesSample) (*sourceFind
 	areas := slices.Concat([]string{WidthX, WidthY}, names.Of(assemble.Area))
 	for _, part := range []meshPart{
 		{names: []string{WidthX}}, {names: []string{WidthY}}, {names: names.Of(assemble.Area)},
-		{names: names.Of(assemble.Mask), hasLevels: true}, {names: []string{wetColumns}}, {names: []string{"tmaskutil"}},
+		{names: names.Of(assemble.Mask), hasLevels: true},
+		{names: []string{wetColumns}}, {names: []string{"tmaskutil"}},
 		{names: names.Of(assemble.Thickness), hasLevels: true, mustBeStatic: true},
 		{names: names.Of(assemble.CellVolume), hasLevels: true, mustBeStatic: true},
 		{names: in.Model.Latitudes, isOptional: true},

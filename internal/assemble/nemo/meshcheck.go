@@ -54,8 +54,9 @@ func checkSameLevels(in *assemble.Input, m *ocean.Mesh, tracer assemble.Record) 
 		return nil
 	}
 	refusal := func(k int, ours string) error {
-		return tracer.Var.Errorf("its depth axis %s has level %d at %.6g m, but the mesh %s has it %s, so the file was "+
-			"put on other levels or the mesh is not this run's; use the model's own output, or give its mesh with --mesh",
+		return tracer.Var.Errorf("its depth axis %s has level %d at %.6g m, but the mesh %s has it %s, "+
+			"so the file was put on other levels or the mesh is not this run's; "+
+			"use the model's own output, or give its mesh with --mesh",
 			depths.Name, k+1, depths.Centres[k], m.Name, ours)
 	}
 	sets := in.SetsOf(m)
