@@ -97,7 +97,7 @@ func cellsWithin(ours, theirs *field.Scale) (cells []int) {
 		if at < 0 {
 			return nil
 		}
-		if n > 0 && (at == cells[n-1]+1 || at == cells[n-1]-1) {
+		if last := len(theirs.Centres) - 1; n > 0 && slices.Contains([]int{1, -1, last, -last}, at-cells[n-1]) {
 			neighbours++
 		}
 		cells = append(cells, at)

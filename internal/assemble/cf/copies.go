@@ -38,8 +38,9 @@ func leaveOutRepeatedLongitudes(d *assemble.MeshDraft) {
 		west, east := lon.Extent(i, field.TurnDegrees)
 		return (west + east) / 2
 	}
+	west, east := lon.Extent(0, field.TurnDegrees)
 	for i := 1; i < d.Nx; i++ {
-		if repeats := math.Abs(middle(i)-middle(0)) > field.TurnDegrees-math.Abs(middle(1)-middle(0))/4; !repeats {
+		if repeats := math.Abs(middle(i)-middle(0)) > field.TurnDegrees-(east-west)/2; !repeats {
 			continue
 		}
 		d.In.Warn("%s repeats its first longitudes at the end, and each is counted once", d.Name)
@@ -60,7 +61,7 @@ const (
 // An edgeColumn is a wet column near an edge of the grid.
 type edgeColumn struct {
 	i, j  int
-	depth int // its distance from the nearest edge [columns]
+	depth int // the sum of its distances from the nearest side and from the nearest end [columns]
 	place vector
 }
 
@@ -102,8 +103,8 @@ func edgeColumns(d *assemble.MeshDraft, points *centres) (columns []edgeColumn, 
 	unplaced := 0
 	for j := range d.Ny {
 		for i := range d.Nx {
-			depth := min(i, j, d.Nx-1-i, d.Ny-1-j)
-			if depth >= edgeWidth || !d.Wet.WetColumn(i, j) || !d.Interior.Wet(i, j, 0) {
+			fromSide, fromEnd := min(i, d.Nx-1-i), min(j, d.Ny-1-j)
+			if min(fromSide, fromEnd) >= edgeWidth || !d.Wet.WetColumn(i, j) || !d.Interior.Wet(i, j, 0) {
 				continue
 			}
 			place := points.at(i, j).vector()
@@ -114,7 +115,7 @@ func edgeColumns(d *assemble.MeshDraft, points *centres) (columns []edgeColumn, 
 			differsAlongX := differs(i-1, j) || differs(i+1, j)
 			differsAlongY := differs(i, j-1) || differs(i, j+1) || j == d.Ny-1 && differs(i, j-2)
 			if points.at(i, j).isSound() && differsAlongX && differsAlongY {
-				columns = append(columns, edgeColumn{i: i, j: j, depth: depth, place: place})
+				columns = append(columns, edgeColumn{i: i, j: j, depth: fromSide + fromEnd, place: place})
 			} else {
 				unplaced++
 			}

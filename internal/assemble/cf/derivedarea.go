@@ -79,7 +79,7 @@ func deriveFromCorners(d *assemble.MeshDraft) error {
 func deriveFromVolumes(d *assemble.MeshDraft) error {
 	names := d.In.Names
 	volumes := d.LookUp(names.Of(assemble.CellVolume)...)
-	if volumes == nil || !volumes.HasLevels() || d.CheckSizes(volumes) != nil {
+	if volumes == nil || !volumes.HasLevels() || !volumes.FitTo(d.Grid) {
 		return nil
 	}
 	depths := d.Sample.Variable().Coordinates.Depth

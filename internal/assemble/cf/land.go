@@ -9,6 +9,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 )
 
@@ -47,9 +48,18 @@ func findWater(d *assemble.MeshDraft, state *ocean.State) (water, error) {
 	}
 	if err == nil && found.certain.Count() == 0 {
 		err = tracers[0].Var.Errorf("every value of record %d is fill, so there is no ocean in it; "+
-			"check how the file was made", tracers[0].Record+1)
+			"check how the file was made%s", tracers[0].Record+1, hintOnPacking(tracers[0]))
 	}
 	return found, err
+}
+
+// hintOnPacking returns a remark on a tracer that is stored as plain integers, or "".
+func hintOnPacking(tracer field.Field) string {
+	tile := &tracer.Var.Tiles[0]
+	if tile.Packed() || tile.Array.Type == store.Float32 || tile.Array.Type == store.Float64 {
+		return ""
+	}
+	return " (it holds integers but has no scale_factor, and those outside -90 to 900 count as fill)"
 }
 
 // scan returns the cells in which any tracer has a value, and none has its marker.

@@ -70,8 +70,9 @@ func maskFromValues(d *assemble.MeshDraft) (*domain.Mask, error) {
 			}
 			for k := top; k < bottom; k++ {
 				if !first.possible.Wet(i, j, k) {
+					tracer := d.Sample.First.FirstTracer()
 					return nil, fmt.Errorf("%s holds a fill value, though there is water above and below it or at a "+
-						"later time; give the land mask with --mesh", d.Sample.First.FirstTracer().Locate(i, j, k))
+						"later time%s; give the land mask with --mesh", tracer.Locate(i, j, k), hintOnPacking(tracer))
 				}
 				if first.possible != wet {
 					wet.Set(i, j, k, true)

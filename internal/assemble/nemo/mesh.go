@@ -124,7 +124,9 @@ func readWetCells(d *assemble.MeshDraft) (err error) {
 // findRestThickness goes by the shapes of the variables, since their names have changed meaning between versions.
 func findRestThickness(d *assemble.MeshDraft) error {
 	for _, name := range []string{"e3t_0", "e3t_ps", "e3t"} {
-		if v := d.LookUp(name); v != nil && v.HasLevels() && (v.Grid.Columns() > 1 || d.Columns() == 1) {
+		v := d.LookUp(name)
+		isOfTheMesh := v != nil && (name != "e3t" || v.Operation == field.Unlabelled) // Output may share its file.
+		if isOfTheMesh && v.HasLevels() && (v.Grid.Columns() > 1 || d.Columns() == 1) {
 			d.Rest = ocean.Thickness{Cells: v.Field(0)}
 			d.RestName = name
 			return d.CheckSizes(v)

@@ -206,7 +206,8 @@ func TestRegularGridsHaveTheAreaOfTheSphere(t *testing.T) {
 			if got := result.Records[0].Values[audit.KeyArea]; !testfiles.Near(got, area, 1e-14) {
 				t.Errorf("the area is %g, want %g", got, area)
 			}
-			warnings := []string{"areas, so they are derived", "thicknesses, so they are derived", noMask, defaultConstants}
+			const derived = ", so they are derived"
+			warnings := []string{"areas" + derived, "thicknesses" + derived, noMask, defaultConstants}
 			audittest.Warned(t, result.Warnings, append(warnings, c.furtherWarnings...)...)
 		})
 	}
