@@ -24,6 +24,7 @@ type timeCoordinate struct {
 	bounds []Period // nil if there are none. Those of no length are at the time itself
 	// coarseness is the step to which the times were rounded, or 0 if they are exact or have been made so.
 	coarseness calendar.Time
+	recovered  bool // whether rounded times have been made exact
 	// inFractionsOfMonths says that its records lie at fractions of months that differ in length.
 	inFractionsOfMonths bool
 }

@@ -143,8 +143,11 @@ func (r *timeReader) bestCoordinate(kind Operation) (*timeCoordinate, error) {
 	if err != nil || !r.sharesRecords {
 		return c, err
 	}
-	if r.dimension != nil && r.dimension != first && len(c.times) > 1 {
-		if dimension, err := r.coordinate(r.dimension); err == nil && r.wasLeftBehind(c, dimension) {
+	// A single time may show no sign of having been rounded, where the bounds of its record do.
+	isOddInstant := len(c.times) == 1 && !c.hasPeriods() && c.times[0] != c.times[0].Round(minute)
+	if r.dimension != nil && r.dimension != first && (len(c.times) > 1 || isOddInstant) {
+		dimension, err := r.coordinate(r.dimension)
+		if err == nil && (r.wasLeftBehind(c, dimension) || isOddInstant && dimension.recovered) {
 			return dimension, nil
 		}
 	}
@@ -169,7 +172,7 @@ func (r *timeReader) bestCoordinate(kind Operation) (*timeCoordinate, error) {
 // When ncrcat joins files whose units differ, it converts only the dimension's coordinate.
 func (r *timeReader) wasLeftBehind(c, dimension *timeCoordinate) bool {
 	t := dimension.timing()
-	if c.calendar != dimension.calendar || len(t.edges) < 2 || dimension.coarseness > 0 {
+	if c.calendar != dimension.calendar || len(c.times) < 2 || len(t.edges) < 2 || dimension.coarseness > 0 {
 		return false
 	}
 	// Where either is a bare middle, the two differ by up to half a record, and months make that vary.

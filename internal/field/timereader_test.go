@@ -214,3 +214,15 @@ func TestAnyTimesGiveOrderedPeriodsOrAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestASingleRoundedSnapshotTakesTheEndOfItsRecord(t *testing.T) {
+	// These were float32 seconds since 1900, in steps of 4096 s, until a tool gave them another origin.
+	const units, start, end = "seconds since 2000-01-01", -2000, -2000 + 43*4096
+	one := dim("time", 1)
+	v := scanWith(t, "a.nc", sharing,
+		counting(texts("cell_methods", "time: point", "writer", "sharing"), one, dim("y", 1), dim("x", 1)),
+		withUnits(array("end", []float64{end}, one), units),
+		withUnits(array("time", []float64{86400}, one), units),
+		array("time_bounds", []float64{start, end}, one, dim("two", 2)))
+	wantValues(t, "the snapshot", daysOf(t, v.Time), []float64{2, 2})
+}

@@ -182,6 +182,7 @@ func (c *timeCoordinate) undoRounding(stored storedTimes, cadence Cadence) error
 	if step > decodingStep && (isRounded || t.farthestFrom(minute) > 0) {
 		if round := t.roundTimeWithin(step, cadence); round > 0 {
 			c.roundTo(round)
+			c.recovered = true
 			return nil
 		}
 	}

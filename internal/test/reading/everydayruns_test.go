@@ -84,10 +84,11 @@ func madeUpRun(name string, leak float64) *knownRun {
 		time.Values[n] *= hours
 		*bounds.At(n, 0), *bounds.At(n, 1) = time.Values[n]-hours, time.Values[n]
 	}
-	for name, f := range map[string]*file{"gphit": o.Mesh, "nav_lat": o.Output} {
-		latitudes := f.Add(name, dims{o.Y, o.X}, 0).Set("units", "degrees_north")
+	for names, f := range map[[2]string]*file{{"glamt", "gphit"}: o.Mesh, {"nav_lon", "nav_lat"}: o.Output} {
+		longitudes := f.Add(names[0], dims{o.Y, o.X}, 0).Set("units", "degrees_east")
+		latitudes := f.Add(names[1], dims{o.Y, o.X}, 0).Set("units", "degrees_north")
 		for c := range latitudes.Values {
-			latitudes.Values[c] = 20 + float64(c/o.Nx)/8
+			longitudes.Values[c], latitudes.Values[c] = 10+float64(c%o.Nx)/8, 20+float64(c/o.Nx)/8
 		}
 	}
 
