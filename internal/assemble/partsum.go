@@ -18,10 +18,10 @@ func (t termFinder) warnIfPartsDiffer(row *Row, total *ocean.Term) {
 	if len(total.Records) == 0 {
 		return
 	}
-	files := slices.Clone(t.Series.Files)
+	files, unplaced := slices.Clone(t.Series.Files), t.unplaced
 	used := maps.Clone(t.used)
 	parts, _ := t.readParts(row) // The budget does not need them, so a fault in them is no reason to stop.
-	t.Series.Files, t.used = files, used
+	t.Series.Files, t.used, t.unplaced = files, used, unplaced
 	if parts == nil {
 		return
 	}
