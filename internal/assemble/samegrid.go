@@ -25,14 +25,23 @@ const (
 // PositionsIn returns the 2-D longitude and latitude of the first dataset that has both on a grid, or else nil.
 func (in *Input) PositionsIn(g domain.Grid, sets ...*Dataset) (lon, lat *field.Variable) {
 	for _, d := range sets {
-		own := []*Dataset{d}
-		lon = LookUp(own, slices.Concat(in.Model.Longitudes, []string{labelledLongitude})...)
-		lat = LookUp(own, slices.Concat(in.Model.Latitudes, []string{labelledLatitude})...)
-		if d.Err == nil && lon != nil && lat != nil && lon.FitTo(g.Surface()) && lat.FitTo(g.Surface()) {
+		if lon, lat := in.positionsOf(g, d); lon != nil && lat != nil {
 			return lon, lat
 		}
 	}
 	return nil, nil
+}
+
+// positionsOf returns the 2-D longitude and latitude that a dataset has on a grid. Either may be nil.
+func (in *Input) positionsOf(g domain.Grid, d *Dataset) (lon, lat *field.Variable) {
+	find := func(names []string, labelled string) *field.Variable {
+		v := LookUp([]*Dataset{d}, slices.Concat(names, []string{labelled})...)
+		if d.Err != nil || v == nil || !v.FitTo(g.Surface()) {
+			return nil
+		}
+		return v
+	}
+	return find(in.Model.Longitudes, labelledLongitude), find(in.Model.Latitudes, labelledLatitude)
 }
 
 // BoundsOf opens a dataset again, and returns the bounds of some of its variables, with their corners as levels.
@@ -59,20 +68,24 @@ func (in *Input) BoundsOf(d *Dataset, vars ...*field.Variable) (bounds []*field.
 // A placement says where the columns of a variable lie: on regular axes, or else at 2-D positions, or else not known.
 type placement struct {
 	variable *field.Variable
-	lon, lat *field.Variable
+	lon, lat *field.Variable // A file may have kept only one.
 }
 
 func (in *Input) placementOf(g domain.Grid, d *Dataset, v *field.Variable) placement {
 	p := placement{variable: v}
 	if !p.isRegular() {
-		p.lon, p.lat = in.PositionsIn(g, d)
+		p.lon, p.lat = in.positionsOf(g, d)
 	}
 	return p
 }
 
 func (p placement) isRegular() bool { return p.variable.Coordinates.Lon != nil && !p.variable.Tiled }
 
-func (p placement) known() bool { return p.isRegular() || p.lon != nil }
+func (p placement) hasLon() bool { return p.isRegular() || p.lon != nil }
+
+func (p placement) hasLat() bool { return p.isRegular() || p.lat != nil }
+
+func (p placement) known() bool { return p.hasLon() || p.hasLat() }
 
 // A position is a longitude and a latitude [degrees].
 type position struct{ lon, lat float64 }
@@ -93,7 +106,8 @@ func sampledRows(g domain.Grid) []int {
 	return slices.Compact([]int{g.Ny / 4, g.Ny * 3 / 5, g.Ny * 7 / 8})
 }
 
-// sample returns the positions of the sampled rows, one row after the other.
+// sample returns the positions of the sampled rows, one row after the other. If
+// the longitude or the latitude is missing, the other stands in for it.
 func (p placement) sample(r *field.Reader, g domain.Grid) (positions []position, err error) {
 	rowsOf := func(v *field.Variable) (values []float64) {
 		for _, j := range sampledRows(g) {
@@ -113,7 +127,7 @@ func (p placement) sample(r *field.Reader, g domain.Grid) (positions []position,
 		}
 		return positions, nil
 	}
-	lons, lats := rowsOf(p.lon), rowsOf(p.lat)
+	lons, lats := rowsOf(cmp.Or(p.lon, p.lat)), rowsOf(cmp.Or(p.lat, p.lon))
 	if err != nil {
 		return nil, err
 	}
@@ -172,12 +186,16 @@ func (ref *GridReference) Misplaced(d *Dataset, v *field.Variable) (how string, 
 
 // compare allows a variable on the faces of the cells to lie a little way from their centres.
 func (ref *GridReference) compare(r *field.Reader, p placement, onFaces bool) (how string, err error) {
-	if ref.positions == nil || !p.known() {
+	byLon, byLat := p.hasLon() && ref.hasLon(), p.hasLat() && ref.hasLat()
+	if ref.positions == nil || !byLon && !byLat {
 		return p.variable.AxesDiffer(ref.variable), nil
 	}
 	allowed := max(1e-4, min(0.01, ref.spacing/4)) // float32 holds a longitude to 3e-5 degrees.
 	if onFaces {
 		allowed = max(0.01, 4*ref.spacing)
+		if !ref.hasLon() {
+			return "", nil // Latitudes alone do not show how far apart the columns are.
+		}
 	}
 	if p.isRegular() && ref.isRegular() && !onFaces {
 		return regularAxesDiffer(p.variable.Coordinates, ref.variable.Coordinates, allowed), nil
@@ -185,8 +203,15 @@ func (ref *GridReference) compare(r *field.Reader, p placement, onFaces bool) (h
 	positions, err := p.sample(r, ref.grid)
 	var agreeing, differing int
 	for n, theirs := range positions {
-		switch ours := ref.positions[n]; {
-		case ours.isBlank() || theirs.isBlank():
+		ours := ref.positions[n]
+		isBlank := ours.isBlank() || theirs.isBlank()
+		if !byLon {
+			theirs.lon, ours.lon = 0, 0
+		} else if !byLat {
+			theirs.lat, ours.lat = 0, 0
+		}
+		switch {
+		case isBlank:
 		case ours.apart(theirs) <= allowed:
 			agreeing++
 		default:

@@ -82,9 +82,12 @@ func TestFilesThatAreUsedTogetherHaveTheSameCoordinates(t *testing.T) {
 			*a.areas = *northFirst(a.areas).Rename("longitude", "tlon", "latitude", "tlat")
 			a.areas.Var("areacello").Set("coordinates", "tlon tlat")
 		}},
+		{name: "latitudes alone", refusal: elsewhere, change: func(a *archive) {
+			*a.areas = *northFirst(a.areas).Drop("longitude")
+		}},
 		{name: "only a flipped index", refusal: "its axis j runs the other way", change: func(a *archive) {
 			a.thetao.Add("j", archivePlane[:1], 1, 2, 3, 4, 5, 6, 7, 8)
-			a.areas.Drop("latitude").Add("j", archivePlane[:1], 7, 6, 5, 4, 3, 2, 1, 0)
+			a.areas.Drop("latitude", "longitude").Add("j", archivePlane[:1], 7, 6, 5, 4, 3, 2, 1, 0)
 		}},
 		{name: "longitudes a turn apart", change: func(a *archive) {
 			a.areas.Var("longitude").Map(func(lon float64) float64 { return lon - 360 })
