@@ -66,7 +66,11 @@ type restingOcean struct {
 	change  float64 // of a typical cell in a day, in steps of the storage
 	leak    float64 // into the top cells, from the first record on [W m-2]
 	seed    uint64
+	// isExact says that only the first state is rounded, as when a model starts from a file and writes float64.
+	isExact bool
 }
+
+var testGrid = domain.Grid{Nx: 20, Ny: 20, Nz: 12}
 
 const restingRecords, restingThickness, secondsInDay = 4, 10, 86400 // and [m]
 
@@ -122,7 +126,9 @@ func (o restingOcean) check(t *testing.T) *audit.Check {
 	output.Add("ssh", []store.Dim{time, y, x}, 0).Set("units", "m")
 	output.Add("qt", []store.Dim{time, y, x}, 0).Set("online_operation", "instant").Set("interval_write", "1 d")
 	temperature := output.Add("thetao", []store.Dim{time, z, y, x}, o.temperatures()...).Set("units", "degC")
-	temperature.Map(o.storage.round)
+	if !o.isExact {
+		temperature.Map(o.storage.round)
+	}
 	if o.storage.write != nil {
 		o.storage.write(temperature)
 	}
@@ -165,7 +171,7 @@ func TestAMillionCellsAtRestDoNotFail(t *testing.T) {
 // With -v, this prints how sharp the verdicts are.
 func TestRoundedOceansFailOnlyIfTheyLeak(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	grids := []domain.Grid{{Nx: 20, Ny: 20, Nz: 12}, {Nx: 60, Ny: 50, Nz: 20}}
+	grids := []domain.Grid{testGrid, {Nx: 60, Ny: 50, Nz: 20}}
 	for _, stored := range slices.Sorted(maps.Keys(storages)) {
 		for _, name := range slices.Sorted(maps.Keys(patterns)) {
 			var largest float64

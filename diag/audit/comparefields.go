@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -20,6 +21,10 @@ type FieldDifference struct {
 	Cells    int    `json:"cells_differing"`
 	// Largest are the cells that differ most, the largest first.
 	Largest []CellDifference `json:"largest"`
+	// Rounding says how the variable was rounded in either run, if it was. BeyondRounding then
+	// counts the cells that differ by more than that explains.
+	Rounding       string `json:"rounding,omitempty"`
+	BeyondRounding *int   `json:"cells_beyond_rounding,omitempty"`
 }
 
 // A CellDifference is a cell in which two runs differ.
@@ -62,6 +67,19 @@ func (c *Comparison) compareFields(ctx context.Context, a, b *Audit, r *Record) 
 	if err != nil {
 		return nil, err
 	}
+	var roundings []string
+	if slices.ContainsFunc(differences, func(d integrate.Difference) bool { return d.Cells > 0 }) {
+		roundings, err = addPrecisions(ctx, pairs, [2]*Audit{a, b}, [2]storedState{x, y})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(roundings, func(text string) bool { return text != "" }) {
+		differences, err = a.summer.Differences(ctx, mesh, y.series.Mesh, pairs)
+		if err != nil {
+			return nil, err
+		}
+	}
 	for n, difference := range differences {
 		if difference.Cells == 0 {
 			continue
@@ -71,6 +89,9 @@ func (c *Comparison) compareFields(ctx context.Context, a, b *Audit, r *Record) 
 			return nil, err
 		}
 		found := FieldDifference{Quantity: roles[n], Variable: pairs[n].A.Name(), Cells: difference.Cells}
+		if roundings[n] != "" {
+			found.Rounding, found.BeyondRounding = roundings[n], &difference.Beyond
+		}
 		for _, cell := range difference.Largest {
 			shown := CellDifference{
 				Place: placeOf(positions, int(cell.I), int(cell.J)), A: cell.A, B: cell.B, Difference: cell.B - cell.A,
@@ -83,6 +104,58 @@ func (c *Comparison) compareFields(ctx context.Context, a, b *Audit, r *Record) 
 		differing = append(differing, found)
 	}
 	return differing, nil
+}
+
+// addPrecisions gives some pairs the precisions of their fields. For each it says how they were rounded, or "".
+func addPrecisions(
+	ctx context.Context, pairs []integrate.FieldPair, audits [2]*Audit, states [2]storedState,
+) ([]string, error) {
+	texts := make([]string, len(pairs))
+	for side, name := range []string{"A", "B"} {
+		evidence, err := states[side].examine(ctx, audits[side].summer)
+		if err != nil {
+			return nil, err
+		}
+		for n := range pairs {
+			f, precision := pairs[n].A, &pairs[n].OfA
+			if side == 1 {
+				f, precision = pairs[n].B, &pairs[n].OfB
+			}
+			*precision = evidence[f].Precision()
+			if precision.Rounded() {
+				texts[n] = strings.TrimPrefix(texts[n]+" and to "+evidence[f].Describe()+" in "+name, " and ")
+			}
+		}
+	}
+	return texts, nil
+}
+
+// examine returns the evidence of each field of the state, and of each record of a term that ends with it.
+func (s storedState) examine(ctx context.Context, summer *integrate.Summer) (map[field.Field]field.Evidence, error) {
+	basin, err := summer.WholeBasin(s.series.Mesh)
+	if err != nil {
+		return nil, err
+	}
+	evidence := map[field.Field]field.Evidence{}
+	for _, term := range s.series.Terms {
+		one := *term
+		one.Records = []ocean.TermRecord{recordEndingAt(term, s.Period.End)}
+		if f := one.Records[0].Field; f.Present() {
+			inflow, err := summer.Term(ctx, basin, &one, 1)
+			if err != nil {
+				return nil, err
+			}
+			evidence[f] = inflow.Records[0].Evidence
+		}
+	}
+	want := integrate.Want{Linear: s.series.Linear, Sample: true}
+	return evidence, summer.States(ctx, basin, []*ocean.State{s.State}, want, func(_ int, t *integrate.Totals) error {
+		for q, f := range s.Tracers {
+			evidence[f] = t.Storage.Tracers[q]
+		}
+		evidence[s.Thickness.Stored()], evidence[s.SSH] = t.Storage.Thickness, t.Storage.SSH
+		return nil
+	})
 }
 
 // fieldsInCommon pairs the fields that two states both have, and the records of their terms that end with them.

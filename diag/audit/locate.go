@@ -217,6 +217,7 @@ func (l *locator) advanceTo(ctx context.Context, p *point) error {
 	if in.from == nil {
 		return nil
 	}
+	p.hasPrevious = true
 	s := l.series
 	m := s.newMap(l.positions, p.time)
 	m.Start, m.End = s.Date(in.from.time), s.Date(p.time)

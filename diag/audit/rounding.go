@@ -14,6 +14,7 @@ import (
 
 // follow enters what the comparison of a point with the one before it has shown.
 func (p *point) follow(before *point) {
+	p.hasPrevious = true
 	if p.Storage == nil {
 		return
 	}
@@ -167,8 +168,9 @@ func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blam
 		}
 		amount += further
 		// The coast may have moved by a column, which is no rounding.
-		if e, relative := mismatch(less(initial.Area, p.Area).Hi, p.Area.Hi); relative < 1/float64(s.basin.Columns) {
-			enter(s.Mesh.AreaFactors[0].Name(), e, true, allowance{doubtful: relative * amount})
+		seen, relative := mismatch(less(initial.Area, p.Area).Hi, p.Area.Hi)
+		if relative < 1/float64(s.basin.Columns) && s.wholeAreaError().whole() == 0 {
+			enter("the area", seen, true, allowance{doubtful: relative * amount})
 		}
 		e := suggested(field.Evidence{Declared: own.Precision()}, sharedPrecision(initial, p))
 		mean := p.Area.Hi / float64(s.basin.Columns)
@@ -192,17 +194,20 @@ func (s *summedSeries) roundingOfRest(in interval, q *ocean.Quantity, amount, fu
 	}
 	if p.initial != nil {
 		excess, volume := s.restVolumeExcess(p.initial, p), p.Volume.Cells.Hi
-		if excess <= 1e-14*volume && p.hasExactField() {
+		if p.initial.Area != p.Area { // Areas that differ make the volumes differ too.
+			excess -= float64(s.wholeAreaError().whole() * volume)
+		} else if excess <= 1e-14*volume && p.hasExactField() {
 			return a
 		}
 		amount += further
-		e, relative := mismatch(excess, volume)
-		if own := p.Storage.Thickness; own.Largest > 0 && relative > 0 { // Short values were rounded after all.
-			thin := own.Largest / 16
-			relative = max(relative, own.Found.Worst(1, thin)/thin)
+		seen, relative := mismatch(max(excess, 0), volume)
+		if own := p.Storage.Thickness; relative > 0 && !own.Precision().Rounded() {
+			if thin := own.Largest / 16; own.Found.Rounded() { // Its short values were rounded after all.
+				seen, relative = suggested(own, own.Found), max(relative, own.Found.Worst(1, thin)/thin)
+			}
+			a.doubtful = float64(relative * amount)
+			b.tell(name, seen, true, a.doubtful)
 		}
-		a.doubtful = relative * amount
-		b.tell(name, e, true, a.doubtful)
 	}
 	part := allowanceFor(p.Storage.Thickness, p.Storage.ThicknessError).times(amount)
 	b.tell(name, p.Storage.Thickness, true, part.whole())

@@ -40,6 +40,8 @@ type point struct {
 	time  calendar.Time
 	step  int
 
+	hasPrevious bool // whether an earlier point of the series has been summed
+
 	// covariance bounds, by quantity, what a plain mean misses of the mean content.
 	covariance []float64
 	// moved holds, by quantity, the magnitudes of all changes in the cells since the series began.

@@ -19,11 +19,14 @@ import (
 type FieldPair struct {
 	A, B      field.Field
 	HasLevels bool
+	// OfA and OfB are their precisions. They may be left at that of float64.
+	OfA, OfB field.Precision
 }
 
 // A Difference says where two fields differ, among the cells that are wet in both meshes.
 type Difference struct {
 	Cells   int
+	Beyond  int // how many of those differ by more than their precisions explain
 	Largest []CellDifference // the few that differ most, the largest first
 }
 
@@ -78,6 +81,7 @@ func differencePass(pair FieldPair, meshA, meshB *ocean.Mesh, total *Difference)
 		wetA, wetB = meshA.Mask, meshB.Mask
 	}
 	var mu sync.Mutex
+	ofA, ofB := errorAt(pair.OfA), errorAt(pair.OfB)
 	compare := func(r *field.Reader, box domain.Box, k0, k1 int) error {
 		cells := box.Columns() * (k1 - k0)
 		a, b := field.Buffer[float64](r, field.Scratch, cells), field.Buffer[float64](r, field.SecondScratch, cells)
@@ -96,12 +100,16 @@ func differencePass(pair FieldPair, meshA, meshB *ocean.Mesh, total *Difference)
 			// Only a term that was never written can be fill in a wet cell here.
 			if wetA.Wet(i, j, k) && wetB.Wet(i, j, k) && !field.IsObviousFill(math.Abs(a[at])+math.Abs(b[at])) {
 				found.Cells++
+				if math.Abs(b[at]-a[at]) > ofA.of(a[at], 1)+ofB.of(b[at], 1) {
+					found.Beyond++
+				}
 				found.keep(CellDifference{I: int32(i), J: int32(j), K: int32(k), A: a[at], B: b[at]})
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		total.Cells += found.Cells
+		total.Beyond += found.Beyond
 		for _, cell := range found.Largest {
 			total.keep(cell)
 		}
@@ -120,8 +128,8 @@ func (d *Difference) shareAmong(comm mpp.Comm) error {
 	for _, cell := range slices.Concat(all...) {
 		d.keep(cell)
 	}
-	cells := []int64{int64(d.Cells)}
+	cells := []int64{int64(d.Cells), int64(d.Beyond)}
 	err = comm.SumIntegers(cells)
-	d.Cells = int(cells[0])
+	d.Cells, d.Beyond = int(cells[0]), int(cells[1])
 	return err
 }

@@ -22,7 +22,7 @@ func (s *sea) slowDifference(pair integrate.FieldPair, wet *domain.Mask) integra
 	slices.SortStableFunc(cells, func(x, y integrate.CellDifference) int {
 		return cmp.Compare(math.Abs(y.B-y.A), math.Abs(x.B-x.A))
 	})
-	return integrate.Difference{Cells: len(cells), Largest: cells[:min(len(cells), 5)]}
+	return integrate.Difference{Cells: len(cells), Beyond: len(cells), Largest: cells[:min(len(cells), 5)]}
 }
 
 func TestDifferencesAreTheLargestAmongCellsWetInBoth(t *testing.T) {

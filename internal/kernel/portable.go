@@ -17,7 +17,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 
 	// The peaks are kept as bit patterns with the sign shifted out. Those are in the same order as the magnitudes.
 	var thicknessPeak, tracerPeak uint64
-	var negative bool
+	var signs uint64      // The top bit is set if any thickness has its sign bit set.
 	var zeroOrNaN float64 // This becomes NaN if any sum is not finite.
 	for i := range volumesHi {
 		if wet[i]&levelsOfPass == 0 {
@@ -35,9 +35,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 			temperature := float64(s.Temperature[at])
 			salinity := float64(s.Salinity[at])
 			thicknessPeak = max(thicknessPeak, math.Float64bits(weight)<<1)
-			if weight < 0 {
-				negative = true
-			}
+			signs |= math.Float64bits(weight)
 			tracerPeak = max(tracerPeak, math.Float64bits(temperature)<<1, math.Float64bits(salinity)<<1)
 			volumeHi, volumeLo = addValue(volumeHi, volumeLo, weight)
 			if s.Weighted {
@@ -53,8 +51,20 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 	}
 	return Peaks{
 		Thickness: math.Float64frombits(thicknessPeak >> 1), Tracers: math.Float64frombits(tracerPeak>>1) + zeroOrNaN,
-		Negative: negative,
+		Negative: signs>>63 != 0 && hasNegative(wet[:len(volumesHi)], s),
 	}
+}
+
+// hasNegative tells a negative thickness from -0, in a slab as addPortable takes it.
+func hasNegative[F domain.Float](wet []uint8, s Slab[F]) bool {
+	for l := range s.Levels {
+		for i, levels := range wet {
+			if levels&domain.LevelBit(s.First+l) != 0 && s.Thickness[l*s.Stride+i] < 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // passBits returns the bits that stand for the levels of a pass in a byte of the mask.

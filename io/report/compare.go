@@ -57,6 +57,9 @@ func (p *textPage) divergence(d *audit.Divergence) {
 		p.blankLine()
 		p.line("%s (%s) differs in %s, most in:", f.Quantity, f.Variable, plural(f.Cells, "cell"))
 		p.table(cellDifferenceTable(cells))
+		if f.BeyondRounding != nil {
+			p.line("  It was rounded %s; beyond that it differs in %s.", f.Rounding, plural(*f.BeyondRounding, "cell"))
+		}
 	}
 }
 
