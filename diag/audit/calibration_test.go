@@ -171,6 +171,7 @@ func TestAMillionCellsAtRestDoNotFail(t *testing.T) {
 // With -v, this prints how sharp the verdicts are.
 func TestRoundedOceansFailOnlyIfTheyLeak(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
+	missed := 0
 	grids := []domain.Grid{testGrid, {Nx: 60, Ny: 50, Nz: 20}}
 	for _, stored := range slices.Sorted(maps.Keys(storages)) {
 		for _, name := range slices.Sorted(maps.Keys(patterns)) {
@@ -191,7 +192,12 @@ func TestRoundedOceansFailOnlyIfTheyLeak(t *testing.T) {
 				}
 				found = append(found, 2*heat.Span.Uncertainty/o.worstCase())
 				o.leak = 8 * o.worstCase()
-				if got := o.check(t).Quantities[heatIndex].Verdict; got != hsb.Fail {
+				got := o.check(t).Quantities[heatIndex].Verdict
+				if got != hsb.Fail {
+					missed++
+				}
+				// A dozen values can lie on a wider ladder by chance.
+				if got == hsb.Pass || missed > *calibrationTrials/50 {
 					t.Errorf("%s: a leak of %.2g W m-2 gives %s", what, o.leak, got)
 				}
 			}

@@ -220,4 +220,3 @@ func ladderOfRecords(inflow *integrate.Inflow) field.Precision {
 	}
 	return field.Precision{}
 }
-

@@ -305,7 +305,7 @@ func TestEveryRankSaysWhatOneHasSeen(t *testing.T) {
 		"has sea water in cells that the mesh": func(ocean *testfiles.Ocean) {
 			*ocean.Output.Var("so").At(1, 0, 25, 0) = 35
 		},
-		"or one above it, has no thickness": makeOneThicknessNegative,
+		"k=2 has a negative thickness": makeOneThicknessNegative,
 	} {
 		ocean := testfiles.NewOcean(sharedGrid, 2)
 		change(ocean)
@@ -318,7 +318,9 @@ func TestEveryRankSaysWhatOneHasSeen(t *testing.T) {
 
 func TestEveryRankDoesWithoutDepthsThatOneLacks(t *testing.T) {
 	ocean := testfiles.NewOcean(sharedGrid, 2)
-	makeOneThicknessNegative(ocean)
+	// A cell of the ice above some water has no thickness.
+	*ocean.Mesh.Var("tmask").At(0, 25, 30), *ocean.Mesh.Var("tmask").At(1, 25, 30) = 0, 1
+	*ocean.Mesh.Var("e3t_0").At(0, 25, 30) = 0
 	answer := sameOnAnyRanks(t, "", allResults(t, saveInSmallChunks(t, ocean)))
 	if strings.HasPrefix(answer, "error") {
 		t.Error(answer)

@@ -25,8 +25,15 @@ type sites struct {
 // sampleSites are the cells and the columns of a basin that are sampled.
 type sampleSites struct{ cells, columns sites }
 
-// A grid gives at least so many sites, if it has them, and about twice as many at most.
-const sampledCells, sampledColumns = 8192, 1024
+// thinningOf returns how many of a grid's cells one site stands for. A small grid is taken whole. A larger one gives
+// one cell in 192, so that the sample costs little beside the sums, but no more than are of use.
+func thinningOf(cells int) int {
+	const whole, usual, fewest, most = 16384, 192, 2048, 16384
+	if cells <= whole {
+		return 1
+	}
+	return cells / min(max(cells/usual, fewest), most)
+}
 
 // sitesFor returns nil unless a sample is wanted.
 func (s *Summer) sitesFor(b *Basin, want Want) *sampleSites {
@@ -34,15 +41,18 @@ func (s *Summer) sitesFor(b *Basin, want Want) *sampleSites {
 		return nil
 	}
 	if s.sites[b.mask] == nil {
-		s.sites[b.mask] = &sampleSites{drawSites(b.mask, sampledCells), drawSites(b.mask.Columns(), sampledColumns)}
+		const fewestColumns = 1024
+		s.sites[b.mask] = &sampleSites{
+			cells:   drawSites(b.mask, thinningOf(b.mask.Count())),
+			columns: drawSites(b.mask.Columns(), max(1, b.Columns/fewestColumns)),
+		}
 	}
 	return s.sites[b.mask]
 }
 
 // drawSites takes every so many cells of each column, from a level that a hash of its position picks.
-func drawSites(mask *domain.Mask, least int) sites {
+func drawSites(mask *domain.Mask, thinning int) sites {
 	g := mask.Grid()
-	thinning := max(1, mask.Count()/least)
 	drawn := sites{each: float64(thinning)}
 	for j := range g.Ny {
 		for i := range g.Nx {
