@@ -132,7 +132,8 @@ func (s *summedSeries) compareWith(other *summedSeries, pairs [][2]sighting, q *
 	// A difference is harmless if the tolerance would allow it over the time that the two series cover.
 	first := min(s.points[0].time, other.points[0].time)
 	last := max(s.points[len(s.points)-1].time, other.points[len(other.points)-1].time)
-	harmless := tolerance / q.RateOf(s.run.Constants, mpp.DoubleDouble{Hi: 1}, s.basin.Area.Hi, 1) * (last - first).Seconds()
+	toRate := q.RateOf(s.run.Constants, mpp.DoubleDouble{Hi: 1}, s.basin.Area.Hi, 1)
+	harmless := float64(tolerance / toRate * (last - first).Seconds())
 	for _, pair := range pairs {
 		a, b := pair[0], pair[1]
 		how := difference(a, b, q, harmless)

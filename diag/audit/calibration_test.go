@@ -44,7 +44,7 @@ var storages = map[string]storage{
 	}},
 	"unpacked": {shortStep, toShort, nil},
 	"decimals": {1e-4, func(x float64) float64 { return math.Round(x*1e4) / 1e4 }, nil},
-	"shaved":   {0x1p-13, func(x float64) float64 { return math.Float64frombits(math.Float64bits(x) >> 36 << 36) }, nil},
+	"shaved":   {0x1p-13, toBits(16), nil},
 }
 
 // A pattern gives the first temperature of a cell from its depth, as a share of the whole, and two random numbers.
@@ -154,12 +154,14 @@ func largestShare(check *audit.Check) (largest float64) {
 
 func TestAMillionCellsAtRestDoNotFail(t *testing.T) {
 	o := restingOcean{
-		grid: domain.Grid{Nx: 200, Ny: 200, Nz: 25}, pattern: patterns["columns"], storage: storages["float32"], change: 0.2,
+		grid: domain.Grid{Nx: 200, Ny: 200, Nz: 25}, pattern: patterns["columns"],
+		storage: storages["float32"], change: 0.2,
 	}
 	check := o.check(t)
 	heat := check.Quantities[heatIndex]
 	// The changes that were lost add up to far more than independent errors would.
-	if independent := 5 * o.worstCase() / 1000; heat.Verdict != hsb.Undecided || math.Abs(heat.Span.Residual) < independent {
+	independent := 5 * o.worstCase() / 1000
+	if heat.Verdict != hsb.Undecided || math.Abs(heat.Span.Residual) < independent {
 		t.Errorf("got %s, with the span %+v", heat.Verdict, heat.Span)
 	}
 	o.leak = 4 * o.worstCase()

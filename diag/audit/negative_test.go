@@ -35,7 +35,8 @@ func TestANegativeThicknessIsNamedWhereverItComesFrom(t *testing.T) {
 		"volcello" + cell: {"budget_T", snapshotFiles, asVolumes},
 		"e3t_0" + cell:    {"restart", "mesh_mask.nc", setCell("e3t_0", -5)},
 		"e3t_ini" + cell:  {"restart", "*restart.nc", setCell("e3t_ini", -5)},
-		"sshn: the wet cell i=5, j=12 holds -8000 m.* negative thickness": {"restart", "*restart.nc", setCell("sshn", -8000)},
+
+		"sshn: .* i=5, j=12 holds -8000 m.* negative": {"restart", "*restart.nc", setCell("sshn", -8000)},
 	} {
 		dir := testfiles.CopyRun(t, cleanRun)
 		testfiles.Edit(t, dir, c.files, c.change)

@@ -179,7 +179,9 @@ func (s *summedSeries) suggestFluxPrecision(inflows []*integrate.Inflow, interva
 
 // precisionByFile returns the rounding that the fluxes of each file show during an interval. Each term
 // comes with the ladder of its own records.
-func precisionByFile(in interval, inflows []*integrate.Inflow, ownLadders []field.Precision) map[string]field.Precision {
+func precisionByFile(
+	in interval, inflows []*integrate.Inflow, ownLadders []field.Precision,
+) map[string]field.Precision {
 	byFile := map[string]field.Precision{}
 	for n, inflow := range inflows {
 		for _, r := range inflow.During(in.period()) {

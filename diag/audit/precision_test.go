@@ -50,8 +50,12 @@ func TestTheVerdictNamesTheVariableThatWasRounded(t *testing.T) {
 		verdicts string
 		change   fileChange
 	}{
-		"toce was rounded to 7 digits":  {"upp", withAttribute("toce", "QuantizeGranularBitRoundNumberOfSignificantDigits", 7)},
-		"toce was rounded to 6 digits":  {"upp", withAttribute("toce", "_QuantizeBitGroomNumberOfSignificantDigits", 6)},
+		"toce was rounded to 7 digits": {
+			"upp", withAttribute("toce", "QuantizeGranularBitRoundNumberOfSignificantDigits", 7),
+		},
+		"toce was rounded to 6 digits": {
+			"upp", withAttribute("toce", "_QuantizeBitGroomNumberOfSignificantDigits", 6),
+		},
 		"toce was rounded to 5 digits":  {"upp", withAttribute("toce", "number_of_significant_digits", 5)},
 		"soce was rounded to 4 digits":  {"pup", withAttribute("soce", "quantization_nsd", 4)},
 		"soce was rounded to 9 bits":    {"pup", withAttribute("soce", "quantization_nsb", 9)},
@@ -108,7 +112,8 @@ func TestRecordsMayDifferInPrecision(t *testing.T) {
 
 func TestRoundNumbersOfTheModelCostNoVerdict(t *testing.T) {
 	// This run starts from float32 in cells of 10 m, has no flux, and is stored as float64.
-	o := restingOcean{grid: testGrid, pattern: patterns["noisy"], storage: storages["widened"], change: 1e4, isExact: true}
+	o := restingOcean{grid: testGrid, pattern: patterns["noisy"], storage: storages["widened"], change: 1e4}
+	o.isExact = true
 	for leak, want := range map[float64]hsb.Verdict{0: hsb.Pass, 1e-5: hsb.Fail} {
 		o.leak = leak
 		if got := o.check(t).Quantities[heatIndex]; got.Verdict != want {

@@ -185,7 +185,8 @@ func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blam
 // roundingOfRest does the same for thicknesses that do not change.
 func (s *summedSeries) roundingOfRest(in interval, q *ocean.Quantity, amount, further float64, b blame) (a allowance) {
 	p := in.to
-	if !s.hasFixedThickness(p, q) && !(s.fieldOf(p, q, integrate.OfThickness).Present() && s.isThicknessStill(in)) {
+	isStill := s.fieldOf(p, q, integrate.OfThickness).Present() && s.isThicknessStill(in)
+	if !s.hasFixedThickness(p, q) && !isStill {
 		return a
 	}
 	name := cmp.Or(s.Mesh.RestName, "the thickness")

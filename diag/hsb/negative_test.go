@@ -25,7 +25,8 @@ func TestANegativeThicknessIsAnErrorButZeroIsNot(t *testing.T) {
 			})
 			b := o.budget(t)
 			o.end.Thickness.Set(i, j, k, -1e-300)
-			checkCellError(t, b.Step(dt, o.end, o.forcing), CellError{Field: "Thickness", I: i, J: j, K: k, Value: -1e-300})
+			want := CellError{Field: "Thickness", I: i, J: j, K: k, Value: -1e-300}
+			checkCellError(t, b.Step(dt, o.end, o.forcing), want)
 
 			o.end.Thickness.Set(i, j, k, math.Copysign(0, -1))
 			o.end.Thickness.Set(i, j, k+1, -7) // This cell is dry.
@@ -36,7 +37,8 @@ func TestANegativeThicknessIsAnErrorButZeroIsNot(t *testing.T) {
 			initial := domain.Field[float64]{Grid: o.start.Thickness.Grid, Data: slices.Clone(o.start.Thickness.Data)}
 			initial.Set(i, j, k, -2)
 			o.Restart = &Restart{
-				Initial: Initial{Thickness: initial, Heat: o.start.Temperature, Salt: o.start.Salinity}, SSH: o.start.SSH,
+				Initial: Initial{Thickness: initial, Heat: o.start.Temperature, Salt: o.start.Salinity},
+				SSH:     o.start.SSH,
 			}
 			_, err := New(o.Config, o.start)
 			checkCellError(t, err, CellError{Field: "e3t_ini", I: i, J: j, K: k, Value: -2})

@@ -61,7 +61,7 @@ func commonStep(values []float64, noise float64, orders int) float64 {
 	if len(short) == 0 {
 		return 0
 	}
-	all := append(short, gaps...)
+	all := slices.Concat(short, gaps)
 	step, doubt, surprise := all[0], shortNoise, 0.0
 	for n := 0; n < len(all); n++ {
 		steps := math.RoundToEven(all[n] / step)

@@ -63,7 +63,9 @@ func (f Field) Examine(values []float64) Evidence { return Examine(f.Precision()
 func Examine(declared Precision, values []float64) Evidence {
 	// A few values soon show that there is no ladder, which is the usual case.
 	e := examine(declared, values, firstExamined)
-	if e.Finding == Full || len(values) <= firstExamined {
+	// A difference of two larger numbers lies on a very fine ladder, which is not worth a closer look.
+	isVeryFine := e.Distinct >= 4*few && e.Found.Spacing(e.Largest) < e.Largest*0x1p-36
+	if e.Finding == Full || isVeryFine || len(values) <= firstExamined {
 		return e
 	}
 	e = examine(declared, values, mostExamined)
@@ -132,7 +134,8 @@ func findingOf(count int, rungs float64) Finding {
 	return Silent
 }
 
-// distinctValues sorts up to some number of the values, which it takes evenly from those that are no fill and not near 0.
+// distinctValues sorts up to some number of the values, which it takes evenly from those that
+// are no fill and not near 0.
 func distinctValues(values []float64, most int) []float64 {
 	count := min(len(values), most)
 	taken := make([]float64, 0, count)
@@ -145,7 +148,8 @@ func distinctValues(values []float64, most int) []float64 {
 		stretch := values[n*len(values)/count : (n+1)*len(values)/count]
 		start := int(steady.Mix(uint64(n)) >> 33)
 		for at := range stretch {
-			if x := stretch[(start+at)%len(stretch)]; math.Abs(x) > 1e-100 && math.Abs(x) < ObviousFill && (x != common || len(taken) == 0) {
+			x := stretch[(start+at)%len(stretch)]
+			if math.Abs(x) > 1e-100 && math.Abs(x) < ObviousFill && (x != common || len(taken) == 0) {
 				taken = append(taken, x)
 				break
 			}

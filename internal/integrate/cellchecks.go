@@ -78,7 +78,7 @@ func explainNegative[F domain.Float](job *stateJob, work *workspace, slab kernel
 	state := job.state
 	for at, e := range slab.Thickness[:slab.Levels*slab.Stride] {
 		c, k := at%slab.Stride, slab.First+at/slab.Stride
-		if !(e < 0 && work.block.Wet(c, k)) {
+		if isNegative := e < 0; !isNegative || !work.block.Wet(c, k) {
 			continue
 		}
 		i, j := work.position(c)

@@ -26,7 +26,7 @@ type FieldPair struct {
 // A Difference says where two fields differ, among the cells that are wet in both meshes.
 type Difference struct {
 	Cells   int
-	Beyond  int // how many of those differ by more than their precisions explain
+	Beyond  int              // how many of those differ by more than their precisions explain
 	Largest []CellDifference // the few that differ most, the largest first
 }
 

@@ -86,10 +86,11 @@ func (j *stateJob) readSample(tallies []tally) *Sample {
 // Detached returns a copy that does not keep the samples of other states in memory.
 func (s *Sample) Detached() *Sample {
 	c := *s
-	c.thickness, c.stored, c.ssh, c.carried = slices.Clone(s.thickness), slices.Clone(s.stored), slices.Clone(s.ssh), nil
-	c.tracers = nil
+	c.thickness, c.stored, c.ssh = slices.Clone(s.thickness), slices.Clone(s.stored), slices.Clone(s.ssh)
+	c.tracers, c.carried = nil, nil
 	for q := range s.tracers {
-		c.tracers, c.carried = append(c.tracers, slices.Clone(s.tracers[q])), append(c.carried, slices.Clone(s.carried[q]))
+		c.tracers = append(c.tracers, slices.Clone(s.tracers[q]))
+		c.carried = append(c.carried, slices.Clone(s.carried[q]))
 	}
 	return &c
 }

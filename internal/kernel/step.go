@@ -112,7 +112,7 @@ func findBadCell[F domain.Float](wet *domain.Mask, inputs *Inputs[F]) error {
 	for n, in := range inputs {
 		isState := n <= InSalinity
 		for at, v := range in.Field.Data {
-			if !unusable(float64(v)) && !(n == InThickness && v < 0) {
+			if isNegative := n == InThickness && v < 0; !isNegative && !unusable(float64(v)) {
 				continue
 			}
 			g := in.Field.Grid
