@@ -168,8 +168,9 @@ func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blam
 		}
 		amount += further
 		// The coast may have moved by a column, which is no rounding.
-		seen, relative := mismatch(less(initial.Area, p.Area).Hi, p.Area.Hi)
-		if relative < 1/float64(s.basin.Columns) && s.wholeAreaError().whole() == 0 {
+		excess := math.Abs(less(initial.Area, p.Area).Hi)
+		seen, relative := mismatch(excess, p.Area.Hi)
+		if relative < 1/float64(s.basin.Columns) && excess > s.wholeAreaError().whole()*p.Area.Hi {
 			enter("the area", seen, true, allowance{doubtful: relative * amount})
 		}
 		e := suggested(field.Evidence{Declared: own.Precision()}, sharedPrecision(initial, p))
@@ -202,8 +203,8 @@ func (s *summedSeries) roundingOfRest(in interval, q *ocean.Quantity, amount, fu
 		}
 		amount += further
 		seen, relative := mismatch(max(excess, 0), volume)
-		if own := p.Storage.Thickness; relative > 0 && !own.Precision().Rounded() {
-			if thin := own.Largest / 16; own.Found.Rounded() { // Its short values were rounded after all.
+		if own := p.Storage.Thickness; relative > 0 && excess > p.Storage.ThicknessError*volume {
+			if thin := own.Largest / 16; own.Found.Rounded() && !own.Shown() { // Short values were rounded after all.
 				seen, relative = suggested(own, own.Found), max(relative, own.Found.Worst(1, thin)/thin)
 			}
 			a.doubtful = float64(relative * amount)
