@@ -18,6 +18,9 @@ type Gap struct {
 
 	open    bool // whether no output of the model could close it
 	lateral bool // whether what is left out crosses the sides of the ocean
+
+	// variables names those that were rounded, and roundedTo says how. Both are "" for any other gap.
+	variables, roundedTo string
 }
 
 func gapOf(g ocean.Gap) Gap {
@@ -54,14 +57,34 @@ func meansGap(advice ocean.Advice) Gap {
 // roundingGap takes the name of a variable, and what is known of its precision.
 func roundingGap(advice ocean.Advice, name string, e field.Evidence) Gap {
 	p := e.Precision()
-	gap := Gap{Term: "float64", Why: name + " was rounded to " + e.Describe(), Remedy: advice.WriteFloat64}
+	gap := Gap{Term: "float64", Remedy: advice.WriteFloat64, variables: name, roundedTo: e.Describe()}
 	if p != e.Declared {
-		gap.Why += ", to judge by its values"
+		gap.roundedTo += ", to judge by the values"
 	}
+	gap.Why = name + " was rounded to " + gap.roundedTo
 	if p.Quantised() || !e.Declared.Single {
 		gap.Remedy = "use the files as they were before they were rounded or packed, or " + gap.Remedy
 	}
 	return gap
+}
+
+// joinRoundingGaps makes one gap of those whose variables were rounded alike.
+func joinRoundingGaps(gaps []Gap) (joined []Gap) {
+	for _, gap := range gaps {
+		at := slices.IndexFunc(joined, func(other Gap) bool {
+			return gap.variables != "" && other.roundedTo == gap.roundedTo && other.Remedy == gap.Remedy
+		})
+		if at < 0 {
+			joined = append(joined, gap)
+			continue
+		}
+		names := appendNew(strings.Split(joined[at].variables, ", "), strings.Split(gap.variables, ", ")...)
+		if last := len(names) - 1; last > 0 {
+			joined[at].variables = strings.Join(names, ", ")
+			joined[at].Why = strings.Join(names[:last], ", ") + " and " + names[last] + " were rounded to " + gap.roundedTo
+		}
+	}
+	return joined
 }
 
 func earlyGap(advice ocean.Advice) Gap {
@@ -79,20 +102,12 @@ func limitsOf(s *ocean.Series, advice ocean.Advice, countEarly bool) (gaps []Gap
 	if s.Sampling.IsMean() {
 		gaps = append(gaps, meansGap(advice))
 	}
-	var rounded []string
-	var coarsest field.Precision
 	for _, tracer := range s.States[0].Tracers.Present() {
 		if p := tracer.Precision(); p.Rounded() {
-			rounded, coarsest = append(rounded, tracer.Name()), coarsest.Coarser(p)
+			gaps = append(gaps, roundingGap(advice, tracer.Name(), field.Evidence{Declared: p, Largest: 1}))
 		}
 	}
-	if rounded != nil {
-		gap := roundingGap(advice, strings.Join(rounded, " and "), field.Evidence{Declared: coarsest, Largest: 1})
-		if len(rounded) > 1 {
-			gap.Why = strings.Replace(gap.Why, " was ", " were ", 1)
-		}
-		gaps = append(gaps, gap)
-	}
+	gaps = joinRoundingGaps(gaps)
 	if s.Early && countEarly {
 		gaps = append(gaps, earlyGap(advice))
 	}

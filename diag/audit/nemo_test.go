@@ -185,7 +185,8 @@ func TestCorpusPublicFilesGiveTheirIntegrals(t *testing.T) {
 		audittest.Refused(t, refusal, "", filepath.Join(root, path))
 	}
 	warnings := audittest.Run(t, "", filepath.Join(root, "xoa")).Warnings
-	audittest.Warned(t, warnings, "areas, so they are derived", "thicknesses, so they are derived", "no land mask")
+	audittest.Warned(t, warnings, "areas, so they are derived", "thicknesses, so they are derived", "no land mask",
+		"defaults are used")
 }
 
 func TestCorpusRunsFitTheirMeshes(t *testing.T) {

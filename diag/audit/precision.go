@@ -217,7 +217,7 @@ func ladderOfRecords(inflow *integrate.Inflow) field.Precision {
 	if richest.Distinct >= leastPattern {
 		return richest.Found
 	}
-	if e := field.Examine(field.Precision{}, peaks); e.Largest >= leastRungs*e.Found.Spacing(e.Largest) {
+	if e := field.Examine(richest.Declared, peaks); e.Largest >= leastRungs*e.Found.Spacing(e.Largest) {
 		return e.Found
 	}
 	return field.Precision{}

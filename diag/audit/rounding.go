@@ -306,7 +306,7 @@ func (s *summedSeries) roundedFields(in interval, q *ocean.Quantity, terms []*in
 			}
 		}
 	}
-	return gaps
+	return joinRoundingGaps(gaps)
 }
 
 // roundingSources names the variables whose rounding makes an interval uncertain by more than some rate, or else

@@ -201,7 +201,7 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 			Remedy: "add the missing files",
 		}}
 	}
-	return gaps
+	return joinRoundingGaps(gaps)
 }
 
 // uncertaintySources names the parts of an uncertainty that are large enough to keep a verdict undecided.

@@ -1,32 +1,80 @@
 package assemble
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// likelyCompanions leaves out those of other simulations, and puts those of the same frequency first.
-// A fixed field may be of another experiment or member.
-func likelyCompanions(s *Stream, all []*Stream) []*Stream {
-	var sameFrequency, others []*Stream
+// likelyCompanions leaves out those of other simulations. It puts first those that are known to be of the same
+// simulation, and then those of the same frequency. A fixed field may be of another experiment or member.
+func likelyCompanions(s *Stream, rivals, all []*Stream) (likely []*Stream) {
 	for _, c := range all {
-		identity := c.Identity
-		if len(periodsOf(c)) == 0 {
-			identity = identity.Fixed()
-		}
 		isOfOneLeg := c.Experiment == s.Experiment || slices.Contains(s.LaterLegs, c.Experiment)
+		isNamedAfter := func(rival *Stream) bool { return wordsInCommon(c, rival) > wordsInCommon(c, s) }
 		switch {
-		case identity.Conflict(s.Identity) != "":
+		case c.Sets[0].ConflictWith(s.Sets[0], !c.hasTimes()) != "":
 		case !isOfOneLeg && c.Frequency != "" && s.Frequency != "":
-		case c.Frequency == s.Frequency:
-			sameFrequency = append(sameFrequency, c)
+		case c.Frequency == "" && c.Identity == Identity{} && c.hasTimes() && slices.ContainsFunc(rivals, isNamedAfter):
 		default:
-			others = append(others, c)
+			likely = append(likely, c)
 		}
 	}
-	return append(sameFrequency, others...)
+	distance := func(c *Stream) int {
+		distance := 2 * c.Identity.Distance(s.Identity)
+		if c.Frequency != s.Frequency {
+			distance++
+		}
+		return distance
+	}
+	slices.SortStableFunc(likely, func(a, b *Stream) int { return distance(a) - distance(b) })
+	return likely
+}
+
+// rivalsOf returns the other series that have the same kind of records as one, and so may be other experiments.
+func rivalsOf(names *Vocabulary, s *Stream, series []*Stream) []*Stream {
+	own := signature(names, s.Sets[0])
+	return slices.DeleteFunc(slices.Clone(series), func(other *Stream) bool {
+		isRival := other != s && other.Frequency == s.Frequency && (s.Frequency == "" || other.Experiment != s.Experiment)
+		return !isRival || signature(names, other.Sets[0]) != own
+	})
+}
+
+// wordsInCommon counts the words of a companion's name that are in that of a series.
+func wordsInCommon(companion, series *Stream) (count int) {
+	words := func(name string) []string {
+		return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("_.-", r) })
+	}
+	theirs := words(cmp.Or(series.Experiment, series.Kind))
+	for _, word := range words(companion.Sets[0].Name) {
+		if slices.Contains(theirs, word) {
+			count++
+		}
+	}
+	return count
+}
+
+// NoteUnlabelled warns if a stream says which simulation it is of, and a dataset that is used with it does not.
+func (in *Input) NoteUnlabelled(d *Dataset, s *Stream) {
+	if s.Identity.Source != "" && d.Identity == (Identity{}) && !slices.Contains(s.Sets, d) {
+		in.Warn("%s does not say which simulation it is of, and is taken to belong with %s", d.Label(), s.SeriesName)
+	}
+}
+
+// whyNotUsed returns a remark on a file that has a variable at some time, but is of another simulation, or "".
+func (o *Output) whyNotUsed(name string, period field.Period) string {
+	for _, d := range o.In.Sets {
+		v, conflict := d.Vars[name], d.ConflictWith(o.Stream.Sets[0], false)
+		if v != nil && conflict != "" && v.Time.Sound() && slices.Contains(v.Time.Periods, period) {
+			return fmt.Sprintf(" (%s has it, but %s; if the two are one series, join the files of each variable alike)",
+				d.Label(), conflict)
+		}
+	}
+	return ""
 }
 
 // FirstOf returns the first variable that could have a role, in the stream or else in its companions, or nil.
@@ -55,6 +103,7 @@ func (o *Output) RecordsOf(role Role, preferences ...Preference) ([]Record, erro
 		if v == nil || v.Static() && (!tracer.Var.Static() || (v.Time == nil) != (tracer.Var.Time == nil)) {
 			return nil
 		}
+		v = v.CutTo(tracer.Var)
 		if how := v.LevelsDiffer(tracer.Var); how != "" {
 			o.noteOtherLevels(v, how)
 			return nil

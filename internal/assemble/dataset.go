@@ -28,6 +28,25 @@ func (d *Dataset) Label() string {
 	return filepath.Join(filepath.Dir(d.Path), d.Name+"_*"+filepath.Ext(d.Path))
 }
 
+// CutTo returns the dataset with its variables cut to the cells of another; see [field.Variable.CutTo].
+func (d *Dataset) CutTo(part *field.Variable) *Dataset {
+	var cutVars map[string]*field.Variable
+	for name, v := range d.Vars {
+		if cut := v.CutTo(part); cut != v {
+			if cutVars == nil {
+				cutVars = maps.Clone(d.Vars)
+			}
+			cutVars[name] = cut
+		}
+	}
+	if cutVars == nil {
+		return d
+	}
+	header, cut := *d.Header, *d
+	header.Vars, cut.Header = cutVars, &header
+	return &cut
+}
+
 // LookUp returns the variable with the first of some names that any of the datasets has, or nil.
 func LookUp(sets []*Dataset, names ...string) *field.Variable {
 	for _, name := range names {

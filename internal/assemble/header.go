@@ -207,7 +207,7 @@ func (r *headerReader) read(path string) (h *Header, err error) {
 	if h.isResult() {
 		return h, nil
 	}
-	for _, name := range r.rules.Attrs {
+	for _, name := range slices.Concat(r.rules.Attrs, originAttrs) {
 		if attr, found := file.Attrs[name]; found {
 			h.Attrs[name] = attr
 		}

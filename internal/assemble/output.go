@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -33,8 +34,15 @@ type Output struct {
 	companions    []*Stream // that may belong to it, the likeliest first
 	used          map[*Dataset]bool
 	grid          *GridReference
-	unplaced      []Record // one of each dataset that is used, but has not been compared with the grid
+	listed        map[axesInFile]bool
+	unplaced      []Record // one for each pair of axes that is used, but has not been compared with the grid
 	onOtherLevels []string // the variables that were passed over for that reason
+}
+
+// axesInFile are the horizontal axes that some variables of a dataset share.
+type axesInFile struct {
+	set  *Dataset
+	x, y *field.Scale
 }
 
 // A StepOrigin is the time at the end of one step.
@@ -46,8 +54,8 @@ type StepOrigin struct {
 func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series, error) {
 	o := &Output{
 		In: in, Stream: stream, Series: ocean.NewSeries(stream.SeriesName, in.Run.Quantities),
-		TermGaps: ocean.NewGaps(in.Run.Quantities), companions: likelyCompanions(stream, companions),
-		used: map[*Dataset]bool{},
+		TermGaps: ocean.NewGaps(in.Run.Quantities), companions: companions, used: map[*Dataset]bool{},
+		listed: map[axesInFile]bool{},
 	}
 	terms := termFinder{o}
 	steps := []func() error{
@@ -56,6 +64,7 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 		tracerFinder{o}.convertUnits,
 		thicknessFinder{o}.find,
 		o.checkThicknessUnits,
+		o.notePartOfOcean,
 		terms.find,
 		func() error { return o.checkPlaces(in.Context, false) },
 	}
@@ -85,7 +94,7 @@ func (o *Output) findMesh() error {
 	}
 	m, err := o.In.Model.Mesh(o.In, sample)
 	if err != nil {
-		return err
+		return cmp.Or(o.misplacedTracer(sample), err)
 	}
 	if m == nil {
 		return fmt.Errorf("%s: there is no mesh for it; give one with --mesh", sample.Set.Label())
@@ -103,6 +112,18 @@ func (o *Output) findMesh() error {
 		return err
 	}
 	return o.In.Model.Output(o)
+}
+
+// misplacedTracer returns the error for a tracer whose columns are not those of the first, if there is one. Such a
+// tracer has its land elsewhere, and is then the true cause of a fault in finding the mesh.
+func (o *Output) misplacedTracer(sample *SeriesSample) error {
+	first := sample.Variable()
+	grid, err := NewGridReference(o.In, sample.Set, first, nil)
+	if err != nil {
+		return err
+	}
+	isOfAnotherSize := func(r Record) bool { return r.Var.Grid != first.Grid }
+	return grid.checkAll(o.In.Context, slices.DeleteFunc(slices.Clone(o.unplaced), isOfAnotherSize), false)
 }
 
 // checkPlaces compares the coordinates of the datasets that have come into use with those of the first tracer.
@@ -140,6 +161,10 @@ func (o *Output) use(r Record) field.Field {
 	if !o.used[r.Set] {
 		o.Series.Files = append(o.Series.Files, r.Set.Paths...)
 		o.used[r.Set] = true
+		o.In.NoteUnlabelled(r.Set, o.Stream)
+	}
+	if axes := (axesInFile{r.Set, r.Var.Coordinates.X, r.Var.Coordinates.Y}); !o.listed[axes] {
+		o.listed[axes] = true
 		o.unplaced = append(o.unplaced, r)
 	}
 	return r.Field
@@ -168,9 +193,9 @@ func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 
 // missingAt is the error for a variable that has no record at the time of another's.
 func (o *Output) missingAt(r Record, name string) error {
-	return fmt.Errorf("%s: variable %s is missing for %s, though %s is there; "+
+	return fmt.Errorf("%s: variable %s is missing for %s, though %s is there%s; "+
 		"add the file that has it, or leave that time out",
-		r.Path(), name, cmp.Or(o.Series.Date(r.Period.Middle()), "its one record"), r.Name())
+		r.Path(), name, cmp.Or(o.Series.Date(r.Period.Middle()), "its one record"), r.Name(), o.whyNotUsed(name, r.Period))
 }
 
 func (o *Output) warnOfMissingMapping(role Role) {

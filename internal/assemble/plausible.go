@@ -42,13 +42,33 @@ func (o *Output) checkThicknessUnits() error {
 	slices.Sort(wet)
 	top, bottom := depths.Extent(0, 0)
 	typical, expected := wet[len(wet)/2], bottom-top
+	v := thickness.Cells.Var
 	if typical < 50*expected && (typical > expected/50 || thickness.Cells.Factor >= 1) {
+		if ratio := typical / expected; thickness.PerArea && depths.Bounds != nil && (ratio < 0.8 || ratio > 1.25) {
+			o.In.Warn("%s: %s is %.2g times the area times the thickness of the first level, and is used as it is; "+
+				"if it was regridded, it is no volume, so leave it out (variables: {%s: none})", v.Path, v.Name, ratio, role)
+		}
 		return nil
 	}
-	v := thickness.Cells.Var
 	return v.Errorf("in its units %q it makes the first level %.4g m thick, but the depth axis %s makes it %.4g m; "+
 		"correct the units of one, or state them in the settings (variables: {%s: {units: %s}})",
 		v.Units, typical, depths.Name, expected, role, o.In.Names.byRole[role].Units.Usual)
+}
+
+// notePartOfOcean records that the fluxes cannot close the budget of tracers that were cut out of a larger grid.
+func (o *Output) notePartOfOcean() error {
+	cells := o.Series.States[0].Thickness.Cells
+	if !cells.Present() || !cells.Var.IsCut {
+		return nil
+	}
+	o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), o.TracerRecords[0].Name())
+	for _, q := range o.Series.Quantities {
+		o.TermGaps.Add(q, ocean.Gap{
+			Term: "the rest of the ocean", Certain: true, Remedy: "give the tracers of the whole ocean",
+			Why: fmt.Sprintf("%s has only some of the cells of %s", o.TracerRecords[0].Name(), cells.Name()),
+		})
+	}
+	return nil
 }
 
 // noteDerivedArea records that fluxes cannot be closed against cells whose areas are not the model's own.

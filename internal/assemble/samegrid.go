@@ -186,11 +186,16 @@ func (ref *GridReference) Misplaced(d *Dataset, v *field.Variable) (how string, 
 
 // compare allows a variable on the faces of the cells to lie a little way from their centres.
 func (ref *GridReference) compare(r *field.Reader, p placement, onFaces bool) (how string, err error) {
+	// The positions in a file need not be those of a variable that has axes of its own.
+	if how := p.variable.AxesDiffer(ref.variable); how != "" && p.variable.Path == ref.variable.Path {
+		return how, nil
+	}
 	byLon, byLat := p.hasLon() && ref.hasLon(), p.hasLat() && ref.hasLat()
 	if ref.positions == nil || !byLon && !byLat {
 		return p.variable.AxesDiffer(ref.variable), nil
 	}
-	allowed := max(1e-4, min(0.01, ref.spacing/4)) // float32 holds a longitude to 3e-5 degrees.
+	// float32 holds a longitude to 3e-5 degrees.
+	allowed := max(1e-4, min(0.01, ref.spacing/4), ref.spacing/100)
 	if onFaces {
 		allowed = max(0.01, 4*ref.spacing)
 		if !ref.hasLon() {

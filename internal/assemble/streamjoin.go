@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 )
@@ -31,7 +32,7 @@ func periodsOf(s *Stream) periodSet {
 // joinPieces joins streams whose names give no frequency, and which hold the same
 // variables at different times. Pieces may share records at their ends. Streams that
 // share all their records are rival versions, and stay apart.
-func joinPieces(names *Vocabulary, streams []*Stream) (joined []*Stream) {
+func joinPieces(in *Input, streams []*Stream) (joined []*Stream) {
 	type whole struct {
 		stream  *Stream
 		periods periodSet
@@ -46,7 +47,7 @@ func joinPieces(names *Vocabulary, streams []*Stream) (joined []*Stream) {
 			joined = append(joined, s)
 			continue
 		}
-		kind := signature(names, s.Sets[0])
+		kind := signature(in.Names, s.Sets[0])
 		at := slices.IndexFunc(alike[kind], func(w whole) bool {
 			return !maps.Equal(w.periods, periods) && w.stream.Identity.Conflict(s.Identity) == ""
 		})
@@ -55,10 +56,41 @@ func joinPieces(names *Vocabulary, streams []*Stream) (joined []*Stream) {
 			alike[kind] = append(alike[kind], whole{s, periods})
 			continue
 		}
+		warnIfOriginsDiffer(in, alike[kind][at].stream, s)
 		alike[kind][at].stream.Absorb(s)
 		maps.Copy(alike[kind][at].periods, periods)
 	}
 	return joined
+}
+
+// originAttrs are the global attributes that say where a file comes from.
+var originAttrs = []string{"source", "title", "institution"}
+
+// warnIfOriginsDiffer warns of two pieces that do not name their simulation, and whose attributes suggest
+// that they are different products. Digits do not count, since a title may hold a date.
+func warnIfOriginsDiffer(in *Input, whole, piece *Stream) {
+	a, b := whole.Sets[0], piece.Sets[0]
+	if !in.HasTracer(b) || whole.Identity.Experiment != "" && piece.Identity.Experiment != "" {
+		return
+	}
+	for _, name := range originAttrs {
+		words := func(d *Dataset) []string { return strings.FieldsFunc(d.Attrs.Text(name), unicode.IsDigit) }
+		if !slices.Equal(words(a), words(b)) {
+			in.Warn("%s and files whose %s is %q are taken as one series, since they hold the same variables at "+
+				"different times; if they are of different runs, name one at a time", a.Label(), name, b.Attrs.Text(name))
+			return
+		}
+	}
+}
+
+// lengthClass is the same for records of about the same length. Months are alike, but no month is like a day or
+// a year. It is minus infinity for instants, and for a variable with no times.
+func lengthClass(v *field.Variable) float64 {
+	var seconds float64
+	if v.Time.Sound() && v.Records > 0 {
+		seconds = v.Time.Periods[0].Seconds()
+	}
+	return math.Round(math.Log2(seconds / 86400))
 }
 
 // signature sums up what kind of records a dataset holds. If it has the last of the
@@ -76,8 +108,7 @@ func signature(names *Vocabulary, d *Dataset) string {
 		}
 		fmt.Fprint(&text, row.Role, v.Name, v.Operation, v.Grid, ";")
 		if v.Time.Sound() && v.Records > 0 {
-			// Months are alike, but no month is like a day or a year.
-			fmt.Fprint(&text, math.Round(math.Log2(v.Time.Periods[0].Seconds()/86400)), ";")
+			fmt.Fprint(&text, lengthClass(v), ";")
 		}
 	}
 	return text.String()
@@ -95,9 +126,13 @@ func joinTracers(names *Vocabulary, streams []*Stream) (joined []*Stream) {
 		}
 		has := func(role Role) bool { return slices.Contains(tracersOf[s], role) }
 		at := slices.IndexFunc(joined, func(other *Stream) bool {
-			return other.Experiment == s.Experiment && other.Frequency == s.Frequency &&
-				other.Identity.Conflict(s.Identity) == "" &&
-				tracersOf[s] != nil && tracersOf[other] != nil && !slices.ContainsFunc(tracersOf[other], has)
+			hasOthers := tracersOf[s] != nil && tracersOf[other] != nil && !slices.ContainsFunc(tracersOf[other], has)
+			if !hasOthers || other.Experiment != s.Experiment || other.Frequency != s.Frequency {
+				return false
+			}
+			ours, theirs := lengthClass(s.First(names, tracersOf[s][0])), lengthClass(other.First(names, tracersOf[other][0]))
+			canMatch := ours == theirs || math.IsInf(ours, -1) || math.IsInf(theirs, -1)
+			return canMatch && other.Sets[0].ConflictWith(s.Sets[0], false) == ""
 		})
 		if at < 0 {
 			joined = append(joined, s)

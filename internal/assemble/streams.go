@@ -52,11 +52,23 @@ func (s *Stream) First(names *Vocabulary, role Role) *field.Variable {
 	return nil
 }
 
+// hasTimes reports whether any of its variables has a time.
+func (s *Stream) hasTimes() bool {
+	for _, d := range s.Sets {
+		for _, v := range d.Vars {
+			if v.Time.Sound() && len(v.Time.Periods) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // sortIntoStreams returns the streams that will be series: the restarts, and then the output by name.
 func sortIntoStreams(in *Input, c Catalog) []*Stream {
 	restartSets, outputSets := sortByUse(in, c)
 	outputs := GroupByName(outputSets, func(d *Dataset) StreamName { return d.streamName(c) })
-	outputs = joinTracers(in.Names, joinLegs(in.Names, joinPieces(in.Names, outputs)))
+	outputs = joinTracers(in.Names, joinLegs(in.Names, joinPieces(in, outputs)))
 
 	hasLevels := func(d *Dataset) bool {
 		tracer := in.Names.firstTracer(d.Header)
@@ -73,7 +85,9 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 			in.Run.Skipped.Add(s.Sets[0].Label(), "only one level of %s", in.Names.tracerList())
 			companions = append(companions, s)
 		default:
-			s.Read = func(s *Stream) (*ocean.Series, error) { return readOutput(in, s, companions) }
+			s.Read = func(s *Stream) (*ocean.Series, error) {
+				return readOutput(in, s, likelyCompanions(s, rivalsOf(in.Names, s, series), companions))
+			}
 			series = append(series, s)
 		}
 	}

@@ -41,6 +41,23 @@ func FirstOtherLevel(a, b []float64) int {
 	return -1
 }
 
+// Middles returns the points half way between the bounds of each cell, or nil if there are no bounds.
+func (s *Scale) Middles() (middles []float64) {
+	for pair := range slices.Chunk(s.Bounds, 2) {
+		middles = append(middles, (pair[0]+pair[1])/2)
+	}
+	return middles
+}
+
+// labelsSameCells reports whether one of two depth axes labels each cell of the other by its middle, as archives do
+// where the model has a depth of its own.
+func labelsSameCells(a, b *Scale) bool {
+	isMiddles := func(labels, cells *Scale) bool {
+		return cells.Bounds != nil && FirstOtherLevel(cells.Middles(), labels.Centres) < 0
+	}
+	return isMiddles(a, b) || isMiddles(b, a)
+}
+
 // LevelsDiffer says how the vertical axis of a variable is known to differ from another's, or returns "".
 func (v *Variable) LevelsDiffer(other *Variable) string {
 	isLabelled := func(z *Scale) bool { return z != nil && !slices.Contains(countingUnits, NormalUnits(z.Units)) }
@@ -53,6 +70,9 @@ func (v *Variable) LevelsDiffer(other *Variable) string {
 		return ""
 	}
 	if ours.Depth != nil && theirs.Depth != nil {
+		if labelsSameCells(ours.Depth, theirs.Depth) {
+			return ""
+		}
 		a, b, units = ours.Depth.Centres, theirs.Depth.Centres, "m"
 	} else if ours.Depth != nil || theirs.Depth != nil {
 		return fmt.Sprintf("its vertical axis %s is in %s, but %s is in %s",
@@ -78,4 +98,12 @@ func (v *Variable) AxesDiffer(other *Variable) string {
 		}
 	}
 	return ""
+}
+
+// HasAxesOf reports whether two variables are on one regular grid of longitudes and latitudes.
+func (v *Variable) HasAxesOf(other *Variable) bool {
+	ours, theirs := v.Coordinates, other.Coordinates
+	return ours.Lon != nil && theirs.Lon != nil &&
+		slices.EqualFunc(ours.Lon.Centres, theirs.Lon.Centres, IsSameAngle) &&
+		slices.EqualFunc(ours.Lat.Centres, theirs.Lat.Centres, IsSameAngle)
 }

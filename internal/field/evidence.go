@@ -109,6 +109,10 @@ func examine(declared Precision, values []float64, most int) Evidence {
 	e.Finding = findingOf(len(distinct), e.Largest/best.Spacing(e.Largest))
 	if declared.Single && len(distinct) < few { // So few numbers of 24 bits can end in zeros by chance.
 		e.Finding = Silent
+		zeros := roughLog2(best.Spacing(e.Largest) / declared.Spacing(e.Largest))
+		if zeros*float64(len(distinct)) < leastSurprise/2 {
+			return e
+		}
 	}
 	e.Found = best.Precision
 	return e

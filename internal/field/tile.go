@@ -14,6 +14,8 @@ type Tile struct {
 	Owned  domain.Box // the global columns that are read from it, which leaves out its halo
 	I0, J0 int        // the global position of its first stored column
 
+	skippedLevels int // at the top, if the variable has been cut
+
 	axes
 	packing
 	bottomFirst bool // whether it stores its deepest level first
@@ -36,6 +38,7 @@ func (t *Tile) Selection(record int, part, box domain.Box, k0, k1 int) (s store.
 			s.Start[d], s.Count[d], s.Stride[d] = start, count, stride
 		}
 	}
+	k0, k1 = k0+t.skippedLevels, k1+t.skippedLevels
 	if t.bottomFirst {
 		nz := t.length(t.Array.Shape, Z)
 		k0, k1 = nz-k1, nz-k0

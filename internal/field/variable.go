@@ -24,6 +24,8 @@ type Variable struct {
 	Tiled bool
 	// ExtentUnknown says whether the pieces do not give the global size. Grid then ends where they do.
 	ExtentUnknown bool
+	// IsCut says that its file holds more cells than it does; see [Variable.CutTo].
+	IsCut bool
 
 	mostRows int // in any one tile
 }

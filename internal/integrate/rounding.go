@@ -53,10 +53,15 @@ func (r Rounding) With(shared Rounding) Rounding {
 }
 
 // Between returns the error of the difference of two states. That is the bias and five standard
-// deviations, or the worst case if that is less.
+// deviations, or the worst case if that is less. If digits were cut off far more in one state than in the
+// other, nothing cancels, and it is the worst case.
 func (r Rounding) Between(other Rounding) float64 {
+	worst, lean := r.Worst+other.Worst, math.Abs(r.Lean-other.Lean)
+	if lean > worst/4 {
+		return worst + lean
+	}
 	likely := r.Bias + other.Bias + float64(5*math.Sqrt(r.Variance+other.Variance))
-	return min(likely, r.Worst+other.Worst) + math.Abs(r.Lean-other.Lean)
+	return min(likely, worst) + lean
 }
 
 // terms are the sampled values of one field, as they enter one amount.

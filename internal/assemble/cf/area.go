@@ -46,7 +46,7 @@ func readArea(d *assemble.MeshDraft, area *field.Variable) error {
 		return err
 	}
 	var columns []int
-	if d.Regular != nil {
+	if d.Sample != nil && d.Sample.Variable().Grid.Surface() == d.Grid.Surface() {
 		columns = columnsWithin(d.Sample.Variable(), area)
 	}
 	isInOrder := columns == nil || area.Grid.Surface() == d.Grid.Surface() && slices.IsSorted(columns)
@@ -86,13 +86,11 @@ func columnsWithin(v, other *field.Variable) (columns []int) {
 
 // cellsWithin is columnsWithin for one axis. A cell of a finer axis is not the same, even if it has the same centre.
 func cellsWithin(ours, theirs *field.Scale) (cells []int) {
-	const sameDegrees = 1e-4
-	isSame := func(a, b float64) bool { return math.Abs(math.Remainder(a-b, field.TurnDegrees)) <= sameDegrees }
 	neighbours := 0
 	for n, centre := range ours.Centres {
 		at := n // An axis may repeat its first longitude at its end.
-		if n >= len(theirs.Centres) || !isSame(centre, theirs.Centres[n]) {
-			at = slices.IndexFunc(theirs.Centres, func(x float64) bool { return isSame(centre, x) })
+		if n >= len(theirs.Centres) || !field.IsSameAngle(centre, theirs.Centres[n]) {
+			at = slices.IndexFunc(theirs.Centres, func(x float64) bool { return field.IsSameAngle(centre, x) })
 		}
 		if at < 0 {
 			return nil
@@ -191,9 +189,9 @@ func checkAreaUnits(d *assemble.MeshDraft) error {
 	if slices.ContainsFunc([]float64{1e-6, 1e-4, 1e4, 1e6}, isNear) {
 		return fmt.Errorf("%s; %s", fault, assemble.AreaUnitsRemedy)
 	}
-	if ratio < 1.0/3 || ratio > 3 {
-		d.In.Warn("%s, and are used as they are; check that they are this grid's, and that no columns were left out",
-			fault)
+	if ratio < 1/1.25 || ratio > 1.25 {
+		d.In.Warn("%s, and are used as they are; check that they were not regridded, "+
+			"and that no columns were left out", fault)
 	}
 	return nil
 }

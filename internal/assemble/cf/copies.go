@@ -51,14 +51,15 @@ func leaveOutRepeatedLongitudes(d *assemble.MeshDraft) {
 }
 
 const (
-	// edgeWidth is how far from an edge a copy and its original may lie [columns].
+	// edgeWidth is how far a copy may lie from an edge, or else from its original [columns]. Tools that roll
+	// a grid, or cut a box across its seam, bring its edges together in the middle.
 	edgeWidth = 8
 	// samePlace is the distance within which two positions are one [radii of the Earth]. It is
 	// about 10 m, which is a few times what float32 loses of a longitude.
 	samePlace = 1.5e-6
 )
 
-// An edgeColumn is a wet column near an edge of the grid.
+// An edgeColumn is a wet column near an edge of the grid, or near what was one.
 type edgeColumn struct {
 	i, j  int
 	depth int // the sum of its distances from the nearest side and from the nearest end [columns]
@@ -100,11 +101,12 @@ func LeaveOutRepeatedPositions(d *assemble.MeshDraft) (positionsTell bool, err e
 // edgeColumns lists the columns that may be copies. It leaves out those whose position is no more than a
 // placeholder, which neighbours share. It reports whether most have a position of their own.
 func edgeColumns(d *assemble.MeshDraft, points *centres) (columns []edgeColumn, mostArePlaced bool) {
-	unplaced := 0
+	unplaced, atSeam := 0, findSeams(d, points)
 	for j := range d.Ny {
 		for i := range d.Nx {
 			fromSide, fromEnd := min(i, d.Nx-1-i), min(j, d.Ny-1-j)
-			if min(fromSide, fromEnd) >= edgeWidth || !d.Wet.WetColumn(i, j) || !d.Interior.Wet(i, j, 0) {
+			isNearEdge := min(fromSide, fromEnd) < edgeWidth || atSeam[d.Index(i, j, 0)]
+			if !isNearEdge || !d.Wet.WetColumn(i, j) || !d.Interior.Wet(i, j, 0) {
 				continue
 			}
 			place := points.at(i, j).vector()
@@ -122,6 +124,36 @@ func edgeColumns(d *assemble.MeshDraft, points *centres) (columns []edgeColumn, 
 		}
 	}
 	return columns, len(columns) >= unplaced
+}
+
+// findSeams marks the wet columns that have the longitude and latitude of a near one in their row or column.
+func findSeams(d *assemble.MeshDraft, points *centres) (atSeam []bool) {
+	const sameDegrees = 1e-4
+	atSeam = make([]bool, d.Columns())
+	// Each line is walked once, with the columns that came last on it kept at hand.
+	walk := func(length int, column func(n int) (i, j int)) {
+		var recent [edgeWidth]point
+		for n := range length {
+			i, j := column(n)
+			here := points.at(i, j)
+			for back := 1; back <= min(n, edgeWidth) && d.Wet.WetColumn(i, j); back++ {
+				other := recent[(n-back)%edgeWidth]
+				if east := math.Abs(here.lon - other.lon); math.Abs(here.lat-other.lat) <= sameDegrees &&
+					min(east, math.Abs(east-field.TurnDegrees)) <= sameDegrees {
+					otherI, otherJ := column(n - back)
+					atSeam[d.Index(i, j, 0)], atSeam[d.Index(otherI, otherJ, 0)] = true, true
+				}
+			}
+			recent[n%edgeWidth] = here
+		}
+	}
+	for j := range d.Ny {
+		walk(d.Nx, func(i int) (int, int) { return i, j })
+	}
+	for i := range d.Nx {
+		walk(d.Ny, func(j int) (int, int) { return i, j })
+	}
+	return atSeam
 }
 
 // pairsInOnePlace returns each column that repeats another, followed by that other.

@@ -30,14 +30,15 @@ func markMOM6(h *assemble.Header, file *store.Dataset) {
 	}
 }
 
-// settleRunoffHeat keeps the heat of rivers from being added to an hfds that holds it already. CMIP defines hfds
-// to hold it, and MOM6 writes it so. The model whose table of names is used leaves it out.
-func settleRunoffHeat(o *assemble.Output) {
+// SettleRunoffHeat keeps the heat of rivers from being added to an hfds that holds it already. CMIP defines hfds
+// to hold it, and MOM6 writes it so. The model whose table of names is used leaves it out, unless
+// its output was made for CMIP.
+func SettleRunoffHeat(o *assemble.Output) {
 	names := o.In.Names
 	set, flux := o.FirstOf(HeatFlux)
 	_, runoff := o.FirstOf(RunoffHeat)
 	isCMIPs := flux != nil && flux.Name == "hfds" && (runoff == nil || strings.HasPrefix(runoff.Name, "hfrunoffds"))
-	if !isCMIPs || names.Mapped(RunoffHeat) != "" || set.Recognised {
+	if !isCMIPs || names.Mapped(RunoffHeat) != "" || set.Recognised && !set.Archived {
 		return
 	}
 	isMOM6 := slices.ContainsFunc([]*assemble.Dataset{set, o.TracerRecords[0].Set}, func(d *assemble.Dataset) bool {

@@ -15,16 +15,18 @@ var archiveName = regexp.MustCompile(
 	`(?:^|_)[^_]+_[^_]+_([^_]+)_([^_]+)_((?:s\d{4}-)?r\d+i\d+p\d+(?:f\d+)?)(?:_(g[nrm]\d?[azg]?))?(?:[_.-]|$)`)
 
 // identityOf reads CMIP's attributes, or else the name of the file. For the grid
-// the name comes first, since tools that regrid a file keep its attributes.
+// the name comes first, since tools that regrid a file keep its attributes. CESM calls an experiment a case.
 func identityOf(stem string, attrs store.Attrs) (id assemble.Identity) {
 	if match := archiveName.FindStringSubmatch(stem); match != nil {
 		id = assemble.Identity{Source: match[1], Experiment: match[2], Member: match[3], Grid: match[4]}
 	}
 	return assemble.Identity{
 		Source:     cmp.Or(attrs.Text("source_id"), attrs.Text("model_id"), id.Source),
-		Experiment: cmp.Or(attrs.Text("experiment_id"), id.Experiment),
+		Experiment: cmp.Or(attrs.Text("experiment_id"), id.Experiment, attrs.Text("case")),
 		Member:     cmp.Or(memberOf(attrs), id.Member),
 		Grid:       cmp.Or(id.Grid, attrs.Text("grid_label")),
+
+		NamedExperiment: id.Experiment, NamedMember: id.Member,
 	}
 }
 

@@ -79,6 +79,7 @@ func (f *landFinder) scan(zeroIsLand bool) (*domain.Mask, error) {
 				marker = f.markers[n]
 			}
 			var hasFill, hasZero bool
+			nearZero := float32(tracer.Unconverted().Precision().Step / 2) // Packing moves a 0 by up to that.
 			for c, x := range values {
 				switch {
 				case !(x > leastTracer && x < field.PossibleFill):
@@ -86,9 +87,10 @@ func (f *landFinder) scan(zeroIsLand bool) (*domain.Mask, error) {
 				case x == marker:
 					hasFill = true
 					marks[c] = -float32(len(f.tracers)) // The other tracer cannot make it wet.
-				case x == 0 && zeroIsLand:
-				default:
-					hasZero = hasZero || x == 0
+				case x > nearZero || x < -nearZero:
+					marks[c]++
+				case !zeroIsLand:
+					hasZero = true
 					marks[c]++
 				}
 			}
@@ -137,9 +139,15 @@ func (f *landFinder) rescanWithMarkers(state *ocean.State, wet *domain.Mask, zer
 		if err := field.Read(d.In.Reader, f.tracers[n].Unconverted(), d.Box(), d.Nz-1, d.Nz, level); err != nil {
 			return nil, err
 		}
-		if x, count := commonest(level); count > max(1, len(level)/20) && impossible.include(x) {
+		switch x, count := commonest(level); {
+		case count <= max(1, len(level)/20):
+		case impossible.include(x):
 			marked.markers[n] = x
 			found = append(found, n)
+		case n == 0 && wet.Count() == d.Cells() && !f.sawZero && columnMaskOf(d, wet) == nil:
+			if err := f.warnOfEvenColumns(x); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if found == nil {
@@ -155,6 +163,22 @@ func (f *landFinder) rescanWithMarkers(state *ocean.State, wet *domain.Mask, zer
 	}
 	*f = *marked
 	return narrower, nil
+}
+
+// warnOfEvenColumns is for a state in which nothing marks land. It warns if a value that is common on the last
+// level also fills a part of the first, while the rest of that varies.
+func (f *landFinder) warnOfEvenColumns(common float32) error {
+	d := f.mesh
+	top := make([]float32, d.Columns())
+	if err := field.Read(d.In.Reader, f.tracers[0].Unconverted(), d.Box(), 0, 1, top); err != nil {
+		return err
+	}
+	x, count := commonest(top)
+	if different := len(slices.Compact(top)); x == common && count > max(1, len(top)/20) && different > 8 {
+		d.In.Warn("%s: variable %s marks no land, but is exactly %g at the top of %d columns, which count as water; "+
+			"if that value stands for land, make it the _FillValue", d.Name, f.tracers[0].Name(), x, count)
+	}
+	return nil
 }
 
 // commonest sorts some values, and returns the one that comes most often.

@@ -5,10 +5,16 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/field"
 )
 
-// wetColumns is the 2-D mask of MOM6, whose restarts have values on land.
-const wetColumns = "wet"
+const (
+	// wetColumns is the 2-D mask of MOM6, whose restarts have values on land.
+	wetColumns = "wet"
+	// seaShare is CMIP's share of each column that is sea. It may be 0 over the water under an
+	// ice shelf, so it serves only for tracers whose land has been flooded with sea values.
+	seaShare = "sftof"
+)
 
 // findMask reads a 3-D mask if the files have one. Otherwise the tracers show where the water is.
 func findMask(d *assemble.MeshDraft) (*domain.Mask, error) {
@@ -20,8 +26,8 @@ func findMask(d *assemble.MeshDraft) (*domain.Mask, error) {
 		d.Choices.Add("mask", "%s", nameAndFile(mask))
 		return d.ReadMask(mask, d.Grid)
 	}
-	if name := names.Mapped(assemble.Mask); name != "" {
-		return nil, fmt.Errorf("%s: the 3-D variable %s, which the settings give as the mask, is missing; "+
+	if name := names.Mapped(assemble.Mask); name != "" && d.LookUp(name) == nil {
+		return nil, fmt.Errorf("%s: the variable %s, which the settings give as the mask, is missing; "+
 			"correct the name, or give its file with --mesh", d.Name, name)
 	}
 	wet, err := maskFromValues(d)
@@ -32,7 +38,7 @@ func findMask(d *assemble.MeshDraft) (*domain.Mask, error) {
 	how := "the cells where " + tracer + " has a value"
 	d.In.Warn("%s has no land mask, so a cell counts as wet where %s has a value; "+
 		"give a mesh with --mesh to check that", d.Name, tracer)
-	if flat := d.LookUp(wetColumns); flat != nil && flat.FitTo(d.Grid) {
+	if flat := columnMaskOf(d, wet); flat != nil {
 		columns, err := d.ReadMask(flat, d.Grid.Surface())
 		if err != nil {
 			return nil, err
@@ -42,6 +48,18 @@ func findMask(d *assemble.MeshDraft) (*domain.Mask, error) {
 	}
 	d.Choices.Add("mask", "%s", how)
 	return wet, nil
+}
+
+// columnMaskOf returns the 2-D mask that narrows the cells in which the tracers have values, or nil.
+func columnMaskOf(d *assemble.MeshDraft, valued *domain.Mask) *field.Variable {
+	flat := d.LookUp(d.In.Names.Mapped(assemble.Mask), wetColumns)
+	if flat == nil && valued.Columns().Count() == d.Columns() {
+		flat = d.LookUp(seaShare)
+	}
+	if flat == nil || !flat.FitTo(d.Grid) {
+		return nil
+	}
+	return flat
 }
 
 // maskFromValues takes the water of the first state. The last state is a check on it: a cell that has no value

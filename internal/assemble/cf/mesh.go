@@ -29,14 +29,14 @@ func ReadMesh(in *assemble.Input, sample *assemble.SeriesSample) (*ocean.Mesh, e
 	if err := d.SetGrid(tracer.Grid); err != nil {
 		return nil, err
 	}
-	if c := tracer.Coordinates; c.Lon != nil && !tracer.Tiled {
-		d.Regular = c
-	}
 	lon, lat := in.PositionsIn(d.Grid, d.Sets...)
 	d.Lon, d.Lat = lon.Field(0), lat.Field(0)
 
 	d.Wet, err = findMask(d)
 	if err != nil {
+		return nil, err
+	}
+	if err := findRegularAxes(d); err != nil {
 		return nil, err
 	}
 	if err := findArea(d, sources); err != nil {

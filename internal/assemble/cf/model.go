@@ -28,7 +28,7 @@ func Model(named *assemble.Model) *assemble.Model {
 		Detect: func(*assemble.Input) bool { return true },
 		Files:  assemble.FileRules{Mesh: meshFileName},
 		Headers: assemble.HeaderRules{
-			Flat:    slices.Concat(Longitudes, Latitudes, []string{wetColumns}),
+			Flat:    slices.Concat(Longitudes, Latitudes, []string{wetColumns, seaShare}),
 			Lists:   []string{levelThicknesses},
 			Dialect: field.Dialect{NominalAxes: hasNominalAxes},
 			Examine: examine,
@@ -58,7 +58,7 @@ func advice() ocean.Advice {
 
 // AdjustForeignOutput is an [assemble.Model.Output] for a series that may be from any model.
 func AdjustForeignOutput(o *assemble.Output) error {
-	settleRunoffHeat(o)
+	SettleRunoffHeat(o)
 	if !o.TracerRecords[0].Set.Recognised {
 		o.NoteDefaultConstants()
 	}

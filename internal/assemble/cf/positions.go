@@ -93,3 +93,28 @@ func readCorners(d *assemble.MeshDraft) (*corners, error) {
 	}
 	return nil, nil
 }
+
+// findRegularAxes gives a mesh the series' axes of longitude and latitude, unless its 2-D positions show that those
+// are only nominal, as they are north of 65 N on a tripolar grid.
+func findRegularAxes(d *assemble.MeshDraft) error {
+	tracer := d.Sample.Variable()
+	axes := tracer.Coordinates
+	if axes.Lon == nil || tracer.Tiled {
+		return nil
+	}
+	points, err := readCentres(d)
+	if err != nil {
+		return err
+	}
+	for c := 0; points != nil && points.areInDegrees && c < d.Columns(); c++ {
+		i, j := c%d.Nx, c/d.Nx
+		south, north := axes.Lat.Extent(j, 0)
+		p := points.at(i, j)
+		isBlank := !p.isSound() || p.lon == p.lat && (p.lon == 0 || p.lon == -1)
+		if d.Wet.WetColumn(i, j) && !isBlank && math.Abs(p.lat-axes.Lat.Centres[j]) > (north-south)/2 {
+			return nil
+		}
+	}
+	d.Regular = axes
+	return nil
+}

@@ -3,6 +3,7 @@ package cf
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -50,14 +51,15 @@ func findSources(in *assemble.Input, sample *assemble.SeriesSample) (*sourceFind
 	own := slices.DeleteFunc(slices.Concat([]*assemble.Dataset{sample.Set}, sample.Stream.Sets), isBroken)
 	f := &sourceFinder{in: in, sample: sample, grid: grid, sets: slices.Concat(in.NamedMesh, own)}
 	others := slices.DeleteFunc(slices.DeleteFunc(in.Around(), in.HasTracer), isBroken)
-	slices.SortStableFunc(others, func(a, b *assemble.Dataset) int { return f.remoteness(a) - f.remoteness(b) })
+	others = f.nearestFirst(others)
 
 	names := in.Names
 	areas := slices.Concat([]string{WidthX, WidthY}, names.Of(assemble.Area))
 	for _, part := range []meshPart{
 		{names: []string{WidthX}}, {names: []string{WidthY}}, {names: names.Of(assemble.Area)},
 		{names: names.Of(assemble.Mask), hasLevels: true},
-		{names: []string{wetColumns}}, {names: []string{"tmaskutil"}},
+		{names: []string{names.Mapped(assemble.Mask), wetColumns}}, {names: []string{seaShare}, isOptional: true},
+		{names: []string{"tmaskutil"}},
 		{names: names.Of(assemble.Thickness), hasLevels: true, mustBeStatic: true},
 		{names: names.Of(assemble.CellVolume), hasLevels: true, mustBeStatic: true},
 		{names: in.Model.Latitudes, isOptional: true},
@@ -80,7 +82,7 @@ func findSources(in *assemble.Input, sample *assemble.SeriesSample) (*sourceFind
 		}
 	}
 	for _, d := range others {
-		if d.Lists[levelThicknesses] != nil && !slices.Contains(f.sets, d) {
+		if d.Lists[levelThicknesses] != nil && d.ConflictWith(sample.Set, true) == "" && !slices.Contains(f.sets, d) {
 			f.sets = append(f.sets, d)
 		}
 	}
@@ -104,19 +106,22 @@ func (p meshPart) in(d *assemble.Dataset, name string) *field.Variable {
 	return v
 }
 
-// remoteness is least for a dataset that is known to be of the series' own simulation, and lies in its directory.
-func (f *sourceFinder) remoteness(d *assemble.Dataset) (rank int) {
+// nearestFirst puts first the datasets that are known to be of the series' own simulation, and of those the
+// ones in its directory. It cuts each to the series' cells.
+func (f *sourceFinder) nearestFirst(sets []*assemble.Dataset) (sorted []*assemble.Dataset) {
 	own := f.sample.Set
-	for _, differs := range []bool{
-		d.Identity.Fixed() != own.Identity.Fixed(), d.Identity != own.Identity,
-		filepath.Dir(d.Path) != filepath.Dir(own.Path),
-	} {
-		rank *= 2
-		if differs {
-			rank++
+	byDistance := map[int][]*assemble.Dataset{}
+	for _, d := range sets {
+		distance := 2 * d.Identity.Distance(own.Identity)
+		if filepath.Dir(d.Path) != filepath.Dir(own.Path) {
+			distance++
 		}
+		byDistance[distance] = append(byDistance[distance], d.CutTo(f.sample.Variable()))
 	}
-	return rank
+	for _, distance := range slices.Sorted(maps.Keys(byDistance)) {
+		sorted = append(sorted, byDistance[distance]...)
+	}
+	return sorted
 }
 
 // add makes sure that the chosen datasets have a part, if any fits. Otherwise it returns the most suspicious misfit.
@@ -130,11 +135,12 @@ func (f *sourceFinder) add(part meshPart, others []*assemble.Dataset) (worst mis
 			if v == nil {
 				continue
 			}
-			found := misfit{v, ofAnotherRun, d.Identity.Fixed().Conflict(f.sample.Set.Identity)}
+			found := misfit{v, ofAnotherRun, d.ConflictWith(f.sample.Set, true)}
 			if found.how == "" {
 				found, err = f.judge(d, v)
 			}
 			if err != nil || found.kind == fits {
+				f.in.NoteUnlabelled(d, f.sample.Stream)
 				f.sets = append(f.sets, d)
 				return misfit{}, err
 			}

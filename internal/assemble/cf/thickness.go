@@ -116,7 +116,13 @@ func statedLevels(d *assemble.MeshDraft, depths *field.Scale) (levels []ocean.Le
 	return levels
 }
 
-// startsDeep reports whether the first level lies further from the surface than from the second level.
+// startsDeep reports whether the first level lies further from the surface than from the second level. Below the
+// depths at which products have their first level, three quarters of that distance is enough.
 func startsDeep(depths *field.Scale) bool {
-	return depths != nil && len(depths.Centres) > 1 && 2*depths.Centres[0] > 1.01*depths.Centres[1]
+	const deepestFirstLevel = 30 // [m]
+	if depths == nil || len(depths.Centres) < 2 {
+		return false
+	}
+	first, step := depths.Centres[0], depths.Centres[1]-depths.Centres[0]
+	return first > 1.02*step || first > deepestFirstLevel && first > 0.75*step
 }

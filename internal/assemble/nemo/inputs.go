@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/assemble/cf"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
@@ -29,6 +30,7 @@ const (
 	inNamelist      = "the namelist has it as an input"
 	hasStandardName = "NEMO reads a file of that name as an input"
 	hasNameOfInput  = "its name is that of an input; to read it, name it alone"
+	isOffTheMesh    = "it has only tracers, and not the size of the mesh, so it is taken for an input"
 	lacksLabels     = "nothing shows that NEMO wrote it, so it is taken for an input; to read it, name it alone"
 )
 
@@ -95,7 +97,7 @@ func markInputs(in *assemble.Input) {
 
 // whyInput returns why a dataset has been marked as an input, or "" if it has not.
 func whyInput(d *assemble.Dataset) string {
-	for _, reason := range []string{inNamelist, hasStandardName, hasNameOfInput, lacksLabels} {
+	for _, reason := range []string{inNamelist, hasStandardName, hasNameOfInput, lacksLabels, isOffTheMesh} {
 		if d.Marks[reason] {
 			return reason
 		}
@@ -119,8 +121,27 @@ func whyLikelyInput(in *assemble.Input, d *assemble.Dataset) string {
 		return hasNameOfInput
 	case !hasMoreThanTracers && !showsOutput(d):
 		return lacksLabels
+	case !hasMoreThanTracers && !d.Archived && !d.Rank.Tiled && fitsNoMesh(in, d):
+		return isOffTheMesh
 	}
 	return ""
+}
+
+// fitsNoMesh reports whether the run has meshes, and a dataset has the columns of none of them.
+func fitsNoMesh(in *assemble.Input, d *assemble.Dataset) (hasMesh bool) {
+	for _, set := range slices.Concat(in.NamedMesh, in.Around()) {
+		width := set.Vars[cf.WidthX]
+		if width == nil {
+			continue
+		}
+		for _, v := range d.Vars {
+			if v.Grid.Surface() == width.Grid.Surface() {
+				return false
+			}
+		}
+		hasMesh = true
+	}
+	return hasMesh
 }
 
 // showsOutput reports whether a dataset's labels or its name are those of a model's output.

@@ -66,7 +66,7 @@ func checkSameLevels(in *assemble.Input, m *ocean.Mesh, tracer assemble.Record) 
 			field.IsFill(nominal[m.Nz-1]) {
 			continue
 		}
-		if k := field.FirstOtherLevel(nominal, depths.Centres); k >= 0 {
+		if k := field.FirstOtherLevel(nominal, depths.Centres); k >= 0 && !labelsMiddles(depths, nominal, sets) {
 			return refusal(k, fmt.Sprintf("at %.6g m (%s)", nominal[k], name))
 		}
 		return nil
@@ -84,6 +84,25 @@ func checkSameLevels(in *assemble.Input, m *ocean.Mesh, tracer assemble.Record) 
 		top += thickness
 	}
 	return err
+}
+
+// labelsMiddles reports whether a depth axis has the mesh's levels, but labels each by its middle, as archives do.
+func labelsMiddles(depths *field.Scale, nominal []float64, mesh []*assemble.Dataset) bool {
+	var middles []float64
+	var top float64
+	for _, thickness := range assemble.LookUpList(mesh, "e3t_1d") {
+		middles = append(middles, top+thickness/2)
+		top += thickness
+	}
+	if len(middles) == len(nominal) {
+		return field.FirstOtherLevel(middles, depths.Centres) < 0
+	}
+	for k, depth := range nominal {
+		if top, bottom := depths.Extent(k, 0); math.Abs(depth-depths.Centres[k]) > (bottom-top)/8 {
+			return false
+		}
+	}
+	return depths.Bounds != nil
 }
 
 // evenLevels returns the thicknesses of the first few levels, as far as each is the same all along the deepest row.

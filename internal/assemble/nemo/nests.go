@@ -55,13 +55,20 @@ func (n nestNames) prefixOf(name string) string {
 	return nestPrefix.FindString(name)
 }
 
-// nests returns the prefixes of the nests that the directory shows. People number files too, so a prefix counts only
-// with the list of nests, on a text, a mesh or a restart, or on a name that is also there without it.
+// nests returns the prefixes of the nests that the directory shows. People number their own files too, and link
+// the inputs of nests that they do not run. So a prefix counts only with the list of nests, on a text or a mesh that
+// a nest writes, or on output whose name or whose mesh shows that there is another grid.
 func (n nestNames) nests() (prefixes []string) {
 	entries, _ := os.ReadDir(n.dir) // A directory that cannot be listed shows none.
 	isThere := map[string]bool{}
+	var hasOuterMesh, hasOuterRestart bool
 	for _, entry := range entries {
-		isThere[entry.Name()] = true
+		name := entry.Name()
+		isThere[name] = true
+		if n.prefixOf(name) == "" {
+			hasOuterMesh = hasOuterMesh || meshFileName.MatchString(name)
+			hasOuterRestart = hasOuterRestart || restartFileName.MatchString(name)
+		}
 	}
 	listed := n.listsNests()
 	if listed {
@@ -73,13 +80,27 @@ func (n nestNames) nests() (prefixes []string) {
 			continue
 		}
 		rest := strings.TrimPrefix(entry.Name(), prefix)
-		isOwn := slices.Contains(ownTexts, rest) || meshFileName.MatchString(rest) || restartFileName.MatchString(rest)
-		if listed || isOwn || isThere[rest] {
+		isRestart := restartFileName.MatchString(rest)
+		isState := isRestart || writtenOutput.MatchString(rest)
+		switch {
+		case listed, slices.Contains(ownTexts, rest), writtenMesh.MatchString(rest),
+			isState && (isThere[rest] || isThere[prefix+"domain_cfg.nc"]),
+			isRestart && (hasOuterRestart || !hasOuterMesh && !hasMeshNamedLike(entries, prefix)):
 			prefixes = append(prefixes, prefix)
 		}
 	}
 	slices.Sort(prefixes)
 	return slices.Compact(prefixes)
+}
+
+// writtenMesh matches the names of the meshes that NEMO writes.
+var writtenMesh = regexp.MustCompile(`^(mesh_mask|mesh_hgr|mesh_zgr|mask|domain_cfg_out)(_\d+)?\.nc$`)
+
+// hasMeshNamedLike reports whether a mesh has a prefix as a part of a name of its user's, as in 5_km_mesh_mask.nc.
+func hasMeshNamedLike(entries []os.DirEntry, prefix string) bool {
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return strings.HasPrefix(entry.Name(), prefix) && meshFileName.MatchString(entry.Name())
+	})
 }
 
 func (n nestNames) listsNests() bool {
@@ -110,17 +131,18 @@ func learnNests(in *assemble.Input) {
 			}
 		}
 		for _, d := range in.Sets {
-			if in.Nest == "" && filepath.Dir(d.Path) == dir && wasWrittenByNest(d, names) && whyInput(d) == "" {
+			if in.Nest == "" && filepath.Dir(d.Path) == dir && whyInput(d) == "" && wasWrittenByNest(d, names, in.Around()) {
 				s.Active[nestEdges] = "an AGRIF nest wrote " + filepath.Base(d.Path)
 			}
 		}
 	}
 }
 
-// wasWrittenByNest goes by the name that NEMO gave a file, which may have been renamed or moved since.
-func wasWrittenByNest(d *assemble.Dataset, names nestNames) bool {
+// wasWrittenByNest goes by the name that NEMO gave a file, which may have been renamed or moved since. If the file
+// still has that prefix, and a mesh beside it has none or is named like it, the number is a part of its experiment.
+func wasWrittenByNest(d *assemble.Dataset, names nestNames, around []*assemble.Dataset) bool {
 	hasPrefix := func(path string) bool { return names.prefixOf(filepath.Base(path)) != "" }
-	return slices.ContainsFunc(d.OriginalNames, hasPrefix)
+	return slices.ContainsFunc(d.OriginalNames, hasPrefix) && (!hasPrefix(d.Name) || !slices.ContainsFunc(around, isMesh))
 }
 
 // updatesParent reports whether a nest may write back to its parent. Up to NEMO 4.0 it always does.

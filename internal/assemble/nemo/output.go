@@ -43,6 +43,9 @@ func adjustOutput(o *assemble.Output) error {
 	if set := o.TracerRecords[0].Set; !series.Mesh.Native && cf.NamesItsModel(set) && !set.Recognised {
 		return cf.AdjustForeignOutput(o) // It only lies beside files of NEMO's.
 	}
+	if set, _ := o.FirstOf(cf.HeatFlux); set != nil && set.Archived {
+		cf.SettleRunoffHeat(o)
+	}
 	if err := checkSameLevels(in, series.Mesh, o.TracerRecords[0]); err != nil {
 		return err
 	}

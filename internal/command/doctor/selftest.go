@@ -30,6 +30,9 @@ func newSample[F domain.Float]() sample[F] {
 		f := domain.NewField(g, F(math.NaN()))
 		for cell, x := range values[part*g.Cells():][:g.Cells()] {
 			if wet(cell%g.Nx, cell/g.Nx%g.Ny, cell/g.Columns()) {
+				if isThickness := part == 0; isThickness {
+					x = math.Abs(x)
+				}
 				f.Data[cell] = F(math.Ldexp(x, 10-cell%40))
 			}
 		}

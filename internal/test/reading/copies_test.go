@@ -81,6 +81,26 @@ func TestOnlyColumnsThatAreShownToBeCopiesAreLeftOut(t *testing.T) {
 	})
 }
 
+// A box that is cut across the seam of a grid has the halo in its middle, far from any edge.
+func TestCopiesAreFoundInTheMiddleOfARolledGrid(t *testing.T) {
+	const nx, ny = 40, 20
+	f := testfiles.New()
+	plane, levels := dims{{Name: "j", Len: ny}, {Name: "i", Len: nx}}, dims{{Name: "lev", Len: 1}}
+	lon := f.Add("longitude", plane, 0).Set("units", "degrees_east")
+	lat := f.Add("latitude", plane, 0).Set("units", "degrees_north")
+	for c := range lon.Values {
+		lon.Values[c], lat.Values[c] = float64(c%nx), float64(c/nx)
+	}
+	f.Add("lev", levels, 5).Set("units", "m")
+	f.Add("lev_bnds", append(levels, store.Dim{Name: "bnds", Len: 2}), 0, 10)
+	f.Add("areacello", plane, 1.2e10)
+	f.Add("thetao", slices.Concat(levels, plane), 4)
+	rolled := f.Take("i", slices.Concat(upTo(21), upTo(nx)[19:])...)
+	if got := audittest.Inspect(t, "", writeAlone(t, rolled)).Mesh.WetColumns; got != nx*ny {
+		t.Errorf("there are %d columns, want %d", got, nx*ny)
+	}
+}
+
 func TestAPartCutFromAMeshHasNoFold(t *testing.T) {
 	cut := func(fx *fixture) {
 		joinEdges(foldF, false)(fx) // That puts water that is no copy in the top row.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
@@ -42,6 +43,36 @@ func TestSimulationsAreKeptApart(t *testing.T) {
 		{name: "members", change: addLater("thetao_Omon_A_historical_r2i1p1f1_gn_200003-200004.nc"), warning: apart},
 		{name: "hindcasts", change: addLater("thetao_Omon_A_historical_s1960-r1i1p1f1_gn_2000.nc"), warning: apart},
 		{name: "by attribute", change: addLater("zz.nc", "experiment_id", "ssp585"), warning: apart},
+		{name: "two products", warning: "title is .A reanalysis. are taken as one series", change: func(a *archive) {
+			a.files = map[string]*file{"a.nc": a.thetao.Take("time", 0), areasName: a.areas}
+			a.files["b.nc"] = a.thetao.Take("time", 1).Set("title", "A reanalysis")
+		}},
+		{name: "by name alone", warning: apart, change: func(a *archive) {
+			a.thetao.Set("variant_label", "r1i1p1f1")
+			addLater("thetao_Omon_A_historical_r2i1p1f1_gn_200003-200004.nc")(a)
+		}},
+		{name: "the experiment counts before the member", change: func(a *archive) {
+			a.files = map[string]*file{
+				thetaoName: a.thetao, "areacello_Ofx_A_historical_r0i0p0f0_gn.nc": a.areas,
+				"areacello_Ofx_A_amip_r0i0p0f0_gn.nc": doubled(a.areas, "areacello"),
+			}
+		}},
+		{name: "its own thickness before one of no name", change: func(a *archive) {
+			a.files["a.nc"] = a.thicknesses(2)
+			a.files[strings.Replace(thetaoName, "thetao", "thkcello", 1)] = a.thicknesses(1)
+		}},
+		{name: "a thickness of no name", warning: "a.nc does not say which simulation", change: func(a *archive) {
+			a.files["a.nc"] = a.thicknesses(1)
+		}},
+		{name: "the thickness of the next experiment", refusal: "of the experiment ssp585", change: func(a *archive) {
+			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = later(a.thetao)
+			a.files["thkcello_Omon_A_historical_r1i1p1f1_gn.nc"] = a.thicknesses(1)
+			a.files["thkcello_Omon_A_ssp585_r1i1p1f1_gn.nc"] = later(a.thicknesses(1))
+		}},
+		{name: "yearly salinity", warning: "has no 3-D salinity", change: func(a *archive) {
+			a.files["zz_so.nc"] = doubled(doubled(a.another("so", archiveDims, 35), "time"), "time_bounds")
+			a.files = map[string]*file{"t.nc": a.thetao, "zz_so.nc": a.files["zz_so.nc"], areasName: a.areas}
+		}},
 		{name: "another model's areas", change: func(a *archive) {
 			a.files["areacello_Ofx_0_historical_r1i1p1f1_gn.nc"] = doubled(a.areas, "areacello")
 		}},
@@ -74,6 +105,24 @@ func TestFilesThatAreUsedTogetherHaveTheSameCoordinates(t *testing.T) {
 		}},
 		{name: "a flipped later file", refusal: elsewhere, change: func(a *archive) {
 			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = northFirst(later(a.thetao))
+		}},
+		{name: "a flipped later file with land", refusal: elsewhere, change: func(a *archive) {
+			a.setColumn(3, 1, 0, 1e20)
+			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = northFirst(later(a.thetao))
+		}},
+		{name: "a flipped thickness in the same file", refusal: "axis y runs the other way", change: func(a *archive) {
+			rows := dims{{Name: "y", Len: 8}}
+			a.thetao.Add("j", archivePlane[:1], 1, 2, 3, 4, 5, 6, 7, 8)
+			a.thetao.Add("y", rows, 8, 7, 6, 5, 4, 3, 2, 1)
+			a.thetao.Add("thkcello", slices.Concat(archiveDims[:2], rows, archivePlane[1:]), 30)
+		}},
+		{name: "positions a little apart on a coarse grid", change: func(a *archive) {
+			a.areas.Var("latitude").Map(func(lat float64) float64 { return lat + 0.02 })
+		}},
+		{name: "levels that are labelled by their middles", warning: "has no land mask", change: func(a *archive) {
+			a.files[strings.Replace(thetaoName, "thetao", "thkcello", 1)] = a.thicknesses(2).Drop("lev_bnds")
+			a.volume, a.heat = 2*a.volume, 2*a.heat
+			a.thetao.Var("lev").Values = []float64{4, 22, 64}
 		}},
 		{name: "a flipped flux", refusal: "variable hfds: it " + elsewhere, change: func(a *archive) {
 			a.files["hfds.nc"] = northFirst(a.another("hfds", slices.Concat(archiveDims[:1], archivePlane), 1))
@@ -119,6 +168,72 @@ func TestRegularAreasAreMatchedByTheirCoordinates(t *testing.T) {
 	}
 }
 
+// regularSea has 3 by 2 columns and 3 levels, whose thicknesses are not those that their bounds give.
+func regularSea() (tracers, thickness *file) {
+	tracers = uniformSea([]float64{10, 20, 30}, []float64{0, 10}, []float64{0, 10, 10, 40})
+	tracers = tracers.Take("depth", 0, 1, 1)
+	tracers.Var("depth").Values[2] = 70
+	copy(tracers.Var("depth_bnds").Values[4:], []float64{40, 100})
+	thickness = tracers.Copy().Drop("thetao", "so")
+	cells := thickness.Add("thkcello", tracers.Var("so").Dims, 0).Set("units", "m")
+	for n := range cells.Values {
+		cells.Values[n] = []float64{10, 30, 30}[n/6] + float64(n%6)
+	}
+	return tracers, thickness
+}
+
+func meanDepthOf(t *testing.T, files map[string]*file) float64 {
+	values := audittest.Run(t, "", (&fixture{files: files}).write(t)).Records[0].Values
+	return values[audit.KeyVolume] / values[audit.KeyArea]
+}
+
+func TestAThicknessIsCutToTheCellsOfItsTracers(t *testing.T) {
+	tracers, thickness := regularSea()
+	const level = "depth"
+	box := tracers.Slice(level, 1, 3).Slice("lon", 1, 3).Slice("lat", 1, 2)
+	box.Add("lat_bnds", dims{{Name: "lat", Len: 1}, {Name: "bnds", Len: 2}}, 5, 15)
+	for name, whole := range map[string]*file{"top first": thickness, "bottom first": thickness.Take(level, 2, 1, 0)} {
+		if got := meanDepthOf(t, map[string]*file{"box.nc": box, "thkcello.nc": whole}); !testfiles.Near(got, 69, 1e-14) {
+			t.Errorf("%s: the mean depth is %g", name, got)
+		}
+	}
+}
+
+func TestAGridsLabelYieldsToItsAxes(t *testing.T) {
+	tracers, thickness := regularSea()
+	thickness.Var("thkcello").Map(func(float64) float64 { return 20 })
+	got := meanDepthOf(t, map[string]*file{
+		"thetao_Omon_A_historical_r1i1p1f1_gr.nc": tracers, "thkcello_Ofx_A_historical_r1i1p1f1_gn_1x1.nc": thickness,
+	})
+	if !testfiles.Near(got, 60, 1e-14) {
+		t.Errorf("the mean depth is %g", got)
+	}
+}
+
+func TestAxesThatThePositionsContradictGiveNoAreas(t *testing.T) {
+	a := newArchive()
+	a.files = map[string]*file{thetaoName: a.thetao}
+	lons := a.thetao.Var("longitude").Values[:12]
+	a.thetao.Add("i", archivePlane[1:], lons...).Set("units", "degrees_east")
+	a.thetao.Add("j", archivePlane[:1], -15, -5, 5, 15, 25, 35, 55, 75).Set("units", "degrees_north")
+	if got := audittest.Run(t, "", a.write(t)).Records[0].Values[audit.KeyVolume]; !testfiles.Near(got, a.volume, 1e-13) {
+		t.Errorf("the volume is %g, want %g", got, a.volume)
+	}
+}
+
+func TestAFluxThatIsNamedAfterAnotherExperimentIsNotUsed(t *testing.T) {
+	dir := copyStreamOf(t, closedRun)
+	stream, _ := streamOf(t, dir)
+	stream.Attrs = store.Attrs{}
+	fluxes := []string{"qt", "qns", "qsr", "empmr", "saltflx"}
+	for _, experiment := range []string{"A", "B"} {
+		stream.Copy().Drop(fluxes...).Save(t, filepath.Join(dir, experiment+"_1d_grid_T.nc"))
+	}
+	stream.Drop("toce", "soce").Save(t, filepath.Join(dir, "B_fluxes.nc"))
+	wantVerdicts(t, "uuu", "", "from: A_", dir)
+	wantVerdicts(t, "ppp", "", "from: B_", dir)
+}
+
 func TestTheDepthsOfTheOutputAreThoseOfTheMesh(t *testing.T) {
 	const otherLevels = "its depth axis z has level 1 at .* but the mesh"
 	addDepths := func(name string, values ...float64) change {
@@ -128,6 +243,8 @@ func TestTheDepthsOfTheOutputAreThoseOfTheMesh(t *testing.T) {
 	runCases(t, []readingCase{
 		{name: "gdept_1d", change: addDepths("gdept_1d", 5, 15, 25, 35, 45, 55)},
 		{name: "other gdept_1d", change: addDepths("gdept_1d", 1, 3, 9, 27, 81, 243), refusal: otherLevels},
+		{name: "the middles of its levels", change: inOrder(
+			addDepths("gdept_1d", 4, 14, 24, 34, 44, 54), addDepths("e3t_1d", 10, 10, 10, 10, 10, 10))},
 		{name: "numbers of levels", change: addDepths("nav_lev", 1, 2, 3, 4, 5, 6)},
 		{name: "other e3t_1d", change: inOrder(onlyProfile("e3t_1d"), deepen), refusal: otherLevels},
 		{name: "other e3t_0", change: inOrder(func(fx *fixture) { fx.useProfile() }, deepen), refusal: otherLevels},
@@ -184,6 +301,9 @@ func heatedArchive(source string) *archive {
 	for name, flux := range map[string]float64{"hfds": 10, "hfrunoffds": 1} {
 		a.files[name+".nc"] = newArchive().another(name, slices.Concat(archiveDims[:1], archivePlane), flux)
 		a.files[name+".nc"].Set("source", source)
+		if strings.Contains(source, "CMIP") {
+			a.files[name+".nc"].Set("mip_era", "CMIP6").Var(name).Set("online_operation", "average")
+		}
 	}
 	return a
 }
@@ -202,6 +322,7 @@ func TestTheFluxesAndConstantsOfOtherModelsAreNotNEMOs(t *testing.T) {
 		{"some model", "rho0: 1035", 10, hsb.Undecided, "hfrunoffds"},
 		{"some model", "rho0: 1035\nvariables: {runoff-heat: none}", 10, hsb.Pass, ""},
 		{"ocean: NEMO3.6", "rho0: 1035", 11, hsb.Fail, ""},
+		{"ocean: NEMO3.6, for CMIP", "rho0: 1035", 10, hsb.Undecided, "hfrunoffds"},
 	} {
 		check, _, err := checkAndRun(t, known+c.settings, heatedArchive(c.source).write(t))
 		must(t, err)

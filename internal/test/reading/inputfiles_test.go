@@ -35,6 +35,7 @@ func TestInputFilesCostNoPass(t *testing.T) {
 		"rim_1d_y2001m01.nc":         "the namelist has it",
 		"woa_1m_salt.nc":             "its name is that of an input",
 		"amm12_bdyT_tra.nc":          "its name is that of an input",
+		"east_1d_y2001m01.nc":        "not the size of the mesh",
 		"salt.nc":                    "nothing shows that NEMO wrote it",
 	} {
 		t.Run(name, func(t *testing.T) {

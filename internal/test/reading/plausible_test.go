@@ -58,6 +58,14 @@ func TestALabelIsBelievedOnlyIfTheValuesFitIt(t *testing.T) {
 		{name: "km2 labelled m2", change: areas(1e-6, "m2"), refusal: "areas .* are .*e-0[67] times"},
 		{name: "cm2 labelled m2", change: areas(1e4, "m2"), refusal: "areas .* times"},
 		{name: "larger than the Earth", change: areas(2, "m2"), refusal: "more than the Earth has"},
+		{name: "every other column", warning: "areas .* are 0.5\\d* times", change: func(a *archive) {
+			for i := 1; i < 12; i += 2 {
+				for j := range 8 {
+					a.setColumn(i, j, 0, 1e20)
+				}
+			}
+			a.take("i", 0, 2, 4, 6, 8, 10)
+		}},
 		{name: "stated units", change: areas(1e4, "m2"), settings: "variables: {area: {units: cm2}}"},
 		{name: "thickness in cm", change: thickness(100, "cm")},
 		{name: "cm labelled m", change: thickness(100, "m"), refusal: "first level 1000 m thick"},
@@ -107,6 +115,34 @@ func TestLandIsFoundWhateverStandsForIt(t *testing.T) {
 		{name: "99", change: withLand(99, 99), warning: "holds 99 in many cells"},
 		{name: "zeros below the floor", change: withLand(1e20, 0), warning: "also exactly 0"},
 		{name: "zeros where no rank wrote", change: withLand(0, 1e20), warning: "also exactly 0"},
+		{name: "zeros that packing has moved", change: func(a *archive) {
+			a.thetao.Var("thetao").Map(func(x float64) float64 { return math.Floor(x) + 0.25 })
+			a.heat = 0
+			for c, area := range a.areas.Var("areacello").Values {
+				a.heat += 100 * area * a.thetao.Var("thetao").Values[c]
+			}
+			withLand(0.25, 0.25)(a)
+			a.thetao.Var("thetao").Map(math.Floor).Retype(store.Int16).Set("scale_factor", 1.0).Set("add_offset", 0.25)
+		}},
+		{name: "flooded beside sftof", change: func(a *archive) {
+			a.setColumn(3, 1, 0, 12)
+			*a.areas.Add("sftof", archivePlane, 100).At(1, 3) = 0
+		}},
+		{name: "sftof over an ice shelf", change: func(a *archive) {
+			withLand(1e20, 1e20)(a)
+			*a.areas.Add("sftof", archivePlane, 100).At(5, 3) = 0
+		}},
+		{name: "flooded beside a mask that is named", settings: "variables: {mask: sea}", change: func(a *archive) {
+			a.setColumn(3, 1, 0, 12)
+			*a.areas.Add("sea", archivePlane, 1).At(1, 3) = 0
+		}},
+		{name: "a value that a sea may have", warning: "exactly 10 at the top of 12 columns", change: func(a *archive) {
+			for i := range 12 {
+				a.setColumn(i, 1, 0, 10)
+				a.volume += 100 * *a.areas.Var("areacello").At(1, i)
+				a.heat += 1000 * *a.areas.Var("areacello").At(1, i)
+			}
+		}},
 		{name: "0 degC at the top", change: freeze(0, 0)},
 		{name: "0 degC in between", change: freeze(0, 1)},
 		{name: "0 degC at the bottom", change: freeze(0, 2)},
@@ -170,6 +206,12 @@ func TestAPartOfARegularGridHasOnlyItsOwnCells(t *testing.T) {
 		if volume := values[audit.KeyVolume]; !testfiles.Near(volume, 200*c.cells*tenDegrees, 1e-14) {
 			t.Errorf("%s: the volume is that of %g columns of 200 m", name, volume/200/tenDegrees)
 		}
+	}
+	deep := uniformSea([]float64{5, 15}, []float64{-45, 45}, nil)
+	deep.Var("depth").Values = []float64{100, 200}
+	if values := audittest.Run(t, "", writeAlone(t, deep)).Records[0].Values; !testfiles.Near(
+		values[audit.KeyVolume], 200*2*tenDegrees, 1e-14) {
+		t.Errorf("levels at 100 and 200 m hold %g m", values[audit.KeyVolume]/2/tenDegrees)
 	}
 	uneven := uniformSea([]float64{1, 3, 7, 100, 104, 105}, []float64{-45, 45}, nil)
 	audittest.Refused(t, "variable lon: it jumps from 7 to 100", "", writeAlone(t, uneven))

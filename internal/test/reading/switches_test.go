@@ -214,6 +214,22 @@ func TestANumberBeforeANameDoesNotMakeANest(t *testing.T) {
 	wantVerdicts(t, "fpp", "", "", dir)
 }
 
+func TestAnExperimentMayStartWithANumber(t *testing.T) {
+	for experiment, mesh := range map[string]string{"1_leak_": meshName, "5_km_": "5_km_" + meshName} {
+		dir := copyStreamOf(t, gyreWithLeak)
+		stream, name := streamOf(t, dir)
+		stream.Set("name", experiment+name).Save(t, filepath.Join(dir, experiment+name))
+		must(t, os.Rename(filepath.Join(dir, meshName), filepath.Join(dir, mesh)))
+		wantVerdicts(t, "fpp", "", "", dir)
+	}
+}
+
+func TestTheInputOfANestThatDidNotRunOpensNothing(t *testing.T) {
+	dir := copyStreamOf(t, closedRun)
+	climatology().Drop("vosaline").Save(t, filepath.Join(dir, "2_domain_cfg.nc"))
+	wantVerdicts(t, "ppp", "", "", dir)
+}
+
 func TestANestsFileIsKnownWithoutItsPrefix(t *testing.T) {
 	dir := copyStreamOf(t, gyreWithLeak)
 	testfiles.Edit(t, dir, "*budget_T.nc", func(f *file) { f.Set("name", "1_GYRE_3d_00010101_00010112_budget_T") })
