@@ -45,6 +45,7 @@ type Settings struct {
 	TimeStep    float64 `yaml:"time-step"` // [s]
 	Calendar    string  `yaml:"calendar"`
 	Sampling    string  `yaml:"sampling"`
+	RoundValues string  `yaml:"round-values"` // "exact" if values that look rounded are the model's own
 	BudgetStart *int    `yaml:"budget-start"` // the step whose state the restarts' *_ini hold
 
 	Topology  *Topology          `yaml:"topology"`
@@ -84,6 +85,7 @@ func (s *Settings) Validate() error {
 		oneOf("free-surface", s.FreeSurface, "linear", "nonlinear"),
 		oneOf("time-scheme", s.TimeScheme, "rk3", "leapfrog"),
 		oneOf("sampling", s.Sampling, "snapshot", "mean", "weighted-mean"),
+		oneOf("round-values", s.RoundValues, "doubted", "exact"),
 		within("threads", float64(s.Threads), maxThreads),
 		within("rho0", s.Rho0, 1e6),
 		within("cp", s.Cp, 1e9),

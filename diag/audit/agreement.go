@@ -16,10 +16,26 @@ import (
 // This file compares the states that are stored twice for one time. A verdict chains the intervals of different
 // series, and a jump from one series to the next would be in none of them.
 
+// canBeChained reports whether two series are of one ocean, and have dates.
+func canBeChained(a, b *ocean.Series) bool {
+	return a != b && a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation && a.Dated && b.Dated
+}
+
+// countTimeAlike reports whether the times of two series are the same dates in the calendar of either.
+func countTimeAlike(a, b *ocean.Series) bool {
+	for _, s := range []*ocean.Series{a, b} {
+		for _, state := range []*ocean.State{s.States[0], s.States[len(s.States)-1]} {
+			if t := state.Period.Middle(); a.Date(t) != b.Date(t) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // canShareTimes reports whether the states of two series are instants of one ocean.
 func canShareTimes(a, b *ocean.Series) bool {
-	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation
-	return a != b && isOneOcean && a.Dated && b.Dated && !a.Sampling.IsMean() && !b.Sampling.IsMean()
+	return canBeChained(a, b) && !a.Sampling.IsMean() && !b.Sampling.IsMean() && countTimeAlike(a, b)
 }
 
 // stateAt returns the place of a time in a list that is in time order, if it is there.
@@ -91,6 +107,13 @@ func (s *summedSeries) areCopies(a, b *point) bool {
 func compareSharedTimes(all []*summedSeries, settings namelist.Settings) {
 	for n, s := range all {
 		for _, other := range all[:n] {
+			if canBeChained(s.Series, other.Series) && !countTimeAlike(s.Series, other.Series) {
+				s.noteDisagreement(Gap{
+					Term: "agreement", Remedy: "set one for both (calendar: NAME), or judge one series alone with --from",
+					Why: fmt.Sprintf("%s has the %v calendar and %s the %v, so they are not compared or chained",
+						other.Name, other.Calendar, s.Name, s.Calendar),
+				}, s.Quantities...)
+			}
 			if !canShareTimes(s.Series, other.Series) {
 				continue
 			}
@@ -146,12 +169,19 @@ func (s *summedSeries) compareWith(other *summedSeries, pairs [][2]sighting, q *
 				a.series.Name, fileOf(a.point), b.series.Name, fileOf(b.point), s.Date(b.time), how),
 			Remedy: "check that the files are from one run, or judge one series alone with --from",
 		}
-		s.warn("%s; %s", gap.Why, gap.Remedy)
-		if s.disagreements == nil {
-			s.disagreements = map[*ocean.Quantity]Gap{}
-		}
-		s.disagreements[q] = cmp.Or(s.disagreements[q], gap)
+		s.noteDisagreement(gap, q)
 		return
+	}
+}
+
+// noteDisagreement warns of a gap between two series, and keeps some quantities from passing.
+func (s *summedSeries) noteDisagreement(gap Gap, quantities ...*ocean.Quantity) {
+	s.warn("%s; %s", gap.Why, gap.Remedy)
+	if s.disagreements == nil {
+		s.disagreements = map[*ocean.Quantity]Gap{}
+	}
+	for _, q := range quantities {
+		s.disagreements[q] = cmp.Or(s.disagreements[q], gap)
 	}
 }
 

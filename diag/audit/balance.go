@@ -81,7 +81,7 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	b.Input = rate(b.inputAmount)
 	b.Residual = rate(less(change, b.inputAmount))
 	b.Parts = Uncertainty{
-		Rounding:   bound(rounding.given(less(change, b.inputAmount).Hi)),
+		Rounding:   bound(s.allowanceGiven(rounding, less(change, b.inputAmount).Hi)),
 		Means:      bound(s.meansError(in, q)),
 		Covariance: bound(in.from.covariance[q.Index] + in.to.covariance[q.Index]),
 		Early:      bound(s.earlyError(in, q)),

@@ -30,10 +30,13 @@ func (a allowance) times(factor float64) allowance {
 
 func (a allowance) whole() float64 { return a.certain + a.doubtful }
 
-// given returns the allowance for a budget that has some residual. Rounding would have left a residual, so one
+// allowanceGiven returns the allowance for a budget that has some residual. Rounding would have left a residual, so one
 // that is near 0 shows that the round values were the model's own. The doubt therefore counts only up to
 // a few times the residual. It prevents a failure, but not the pass of a budget that closes.
-func (a allowance) given(residual float64) float64 {
+func (s *summedSeries) allowanceGiven(a allowance, residual float64) float64 {
+	if s.run.RoundValuesAreExact {
+		return a.certain
+	}
 	return a.certain + min(a.doubtful, float64(4*math.Abs(residual)))
 }
 
@@ -64,6 +67,16 @@ func (s *summedSeries) areaError(n int) allowance {
 func (s *summedSeries) wholeAreaError() (relative allowance) {
 	for n := range s.areas {
 		relative = relative.plus(s.areaError(n))
+	}
+	return relative
+}
+
+// unshownAreaError returns the relative error of an area, if all its factors that are short were rounded.
+func (s *summedSeries) unshownAreaError() (relative float64) {
+	for _, e := range s.areas {
+		if e.Largest > 0 {
+			relative += e.Found.Worst(1, e.Largest) / e.Largest
+		}
 	}
 	return relative
 }
@@ -132,8 +145,8 @@ func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) fie
 		return ofOther.Found
 	case ofOther.Finding == field.Full && own.Distinct >= leastPattern && (p.hasPrevious || p.time >= other.time):
 		return own.Found // Only a run's first state can be round of itself, where others are not.
-	case ofOther.Finding != field.Full && max(own.Distinct, ofOther.Distinct) >= leastPattern &&
-		hasChanged(p, other, q, f):
+	case ofOther.Finding != field.Full && hasChanged(p, other, q, f) &&
+		(max(own.Distinct, ofOther.Distinct) >= leastPattern || f == integrate.OfSSH):
 		// A uniform field lies on many ladders, so the one with more values speaks for both.
 		if ofOther.Distinct > own.Distinct {
 			own = ofOther

@@ -4,6 +4,7 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,9 +78,9 @@ func TestTheVerdictNamesTheVariableThatWasRounded(t *testing.T) {
 
 func TestARoundedMeshRaisesNoAlarm(t *testing.T) {
 	for name, change := range map[string]fileChange{
-		"e1t was rounded to float32":   func(f *testfiles.File) { f.Var("e1t").Retype(store.Float32) },
-		"e1t was rounded to float32, ": roundToFloat32("e1t", "e2t"),
-		"e1t was rounded to 19 bits":   rounded(toBits(19), "e1t"),
+		"e1t was rounded to float32":            func(f *testfiles.File) { f.Var("e1t").Retype(store.Float32) },
+		"e1t and e2t were rounded to float32, ": roundToFloat32("e1t", "e2t"),
+		"e1t was rounded to 19 bits":            rounded(toBits(19), "e1t"),
 	} {
 		for _, files := range []string{snapshotFiles, "*restart.nc"} {
 			dir := testfiles.CopyRun(t, cleanRun, files, "mesh_mask.nc", "namelist_cfg")
@@ -144,7 +145,7 @@ func TestLocateAllowsForRounding(t *testing.T) {
 		rounded(toDecimals(6), "toce"), rounded(toBits(22), "toce", "soce", "e3t"), rounded(toDecimals(2), "qt"),
 	} {
 		dir := editSnapshots(t, leakyRun, change)
-		expectLeaks(t, locateLeaks(t, dir, rk3), hsb.Fail, nineColumns, "was rounded to")
+		expectLeaks(t, locateLeaks(t, dir, rk3), hsb.Fail, nineColumns, " rounded to")
 	}
 	dir := editSnapshots(t, leakyRun)
 	testfiles.Edit(t, dir, "*budget_U.nc", rounded(toBits(22), "uadv_heattr"))
@@ -233,4 +234,83 @@ func TestLegsThatShareATimeMayDifferInPrecision(t *testing.T) {
 			audittest.Refused(t, "overlap.* with different values", "", dir)
 		}
 	}
+}
+
+// unpackedFrom16Bits returns a variable to the values that it would have after being packed and unpacked.
+func unpackedFrom16Bits(name string, toType func(float64) float64) fileChange {
+	return func(f *testfiles.File) {
+		values := slices.DeleteFunc(slices.Clone(f.Var(name).Values), func(x float64) bool { return math.Abs(x) > 1e19 })
+		least, most := slices.Min(values), slices.Max(values)
+		step, middle := toType((most-least)/65532), toType((most+least)/2)
+		rounded(func(x float64) float64 { return toType(toType(math.Round((x-middle)/step)*step) + middle) }, name)(f)
+	}
+}
+
+func TestAMeshWithFewWidthsMayHaveBeenRounded(t *testing.T) {
+	for name, change := range map[string]fileChange{
+		"e2t was rounded to steps":  unpackedFrom16Bits("e2t", func(x float64) float64 { return x }),
+		"e1t was rounded to 9 bits": rounded(toBits(9), "e1t"),
+	} {
+		dir := testfiles.CopyRun(t, cleanRun, snapshotFiles, "mesh_mask.nc", "namelist_cfg")
+		testfiles.Edit(t, dir, "mesh_mask.nc", change)
+		expectVerdicts(t, checkRun(t, dir, rk3), "u??", name)
+	}
+}
+
+func TestAPackedProfileIsUnpacked(t *testing.T) {
+	dir := testfiles.CopyRun(t, leakyRun, "*restart.nc", "mesh_mask.nc", "namelist_cfg")
+	want := audittest.Run(t, "", dir).Records[0].Values[audit.KeyVolume]
+	testfiles.Edit(t, dir, "mesh_mask.nc", func(f *testfiles.File) {
+		profile := f.Var("e3t_1d").Map(func(x float64) float64 { return math.Round(1e6 * x) })
+		profile.Retype(store.Int32).Set("scale_factor", 1e-6)
+	})
+	if got := audittest.Run(t, "", dir).Records[0].Values[audit.KeyVolume]; !testfiles.Near(got, want, 1e-8) {
+		t.Errorf("the volume is %g, want %g", got, want)
+	}
+	if volume := checkRun(t, dir, rk3).Quantities[2]; volume.Verdict == hsb.Fail {
+		t.Errorf("the volume fails: %+v", volume.FirstFailure)
+	}
+}
+
+func TestPartsOfARestartMayHaveBeenRounded(t *testing.T) {
+	for name, change := range map[string]fileChange{
+		"initial heat": rounded(toSingle, "hc_loc_ini"),
+		"initial salt": rounded(toDecimals(3), "sc_loc_ini"),
+		"areas":        rounded(toBits(12), "surf_ini"),
+		"date": func(f *testfiles.File) {
+			f.Var("ndastp").Map(func(float64) float64 { return 10102 }).Set("number_of_significant_digits", 4)
+		},
+		"sea level": rounded(toDecimals(3), "sshn", "ssh_ini"),
+	} {
+		dir := testfiles.CopyRun(t, cleanRun, "*restart.nc", "mesh_mask.nc", "namelist_cfg")
+		testfiles.Edit(t, dir, "*restart.nc", change)
+		if check := checkRun(t, dir, rk3); check.Verdict == hsb.Fail {
+			t.Errorf("%s: got %s", name, verdictLetters(check))
+		}
+	}
+}
+
+func TestTheUserMaySayThatRoundValuesAreExact(t *testing.T) {
+	dir := editSnapshots(t, cleanRun, rounded(toDecimals(2), "qt"))
+	expectVerdicts(t, checkRun(t, dir, rk3), "upp", "round-values: exact")
+	if got := verdictLetters(checkRun(t, dir, namelist.Settings{TimeScheme: "rk3", RoundValues: "exact"})); got != "fpp" {
+		t.Errorf("got %s, although the flux is not what the model had", got)
+	}
+}
+
+func TestSeriesInDifferentCalendarsAreNotChained(t *testing.T) {
+	dir := testfiles.CopyRun(t, cleanRun, snapshotFiles, "*restart.nc", "mesh_mask.nc", "namelist_cfg")
+	testfiles.Edit(t, dir, snapshotFiles, func(f *testfiles.File) {
+		for _, name := range []string{"time_counter", "time_instant", "time_centered"} {
+			f.Var(name).Set("calendar", "all_leap").Set("units", "seconds since 1950-01-01")
+		}
+	})
+	testfiles.Write(t, filepath.Join(dir, "namelist_cfg"), "&namrun nn_leapy = 0 /\n&namsbc ln_rnf = T /")
+	expectVerdicts(t, checkRun(t, dir, rk3), "uuu", "calendar")
+}
+
+func TestLocateAllowsForTransportsThatWereUnpackedToFloat32(t *testing.T) {
+	dir := editSnapshots(t, leakyRun)
+	testfiles.Edit(t, dir, "*budget_U.nc", unpackedFrom16Bits("uadv_salttr", toSingle))
+	expectLeaks(t, locateLeaks(t, dir, rk3), hsb.Fail, nineColumns, "uadv_salttr was rounded to steps")
 }

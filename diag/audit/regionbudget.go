@@ -145,7 +145,8 @@ func (r *recorder) addRegionBudget(record *Record, in interval, q *ocean.Quantit
 	residual := less(remainder, flow.lateral[region])
 	rounding := allowance{flow.rounding[region].Hi, flow.doubt[region].Hi}.
 		plus(r.worstRounding(in.from, in.to, q).at(from, q)).plus(r.worstRounding(in.to, in.from, q).at(to, q))
-	uncertainty := rounding.given(residual.Hi) + float64(r.regionFluxChanges[q.Index][region]*r.misplacedSeconds(in))
+	uncertainty := r.allowanceGiven(rounding, residual.Hi) +
+		float64(r.regionFluxChanges[q.Index][region]*r.misplacedSeconds(in))
 	set(KindTransport, flow.lateral[region])
 	set(KindResidual, residual)
 	set(KindUncertainty, mpp.DoubleDouble{Hi: uncertainty})

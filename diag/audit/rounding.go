@@ -80,7 +80,10 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 			other, e := ends[1-end], p.Storage.Evidence(q, f)
 			ofOther := other.Storage.Evidence(q, f)
 			// An initial state may be round, but it was written with its restart, and at the same precision.
-			if p == in.to.initial && ofOther.Exact() && !e.Declared.Rounded() {
+			// Its tracers are products, which have even steps or fit float32 only if they were rounded themselves.
+			isRounded := f == integrate.OfTracer && e.Finding == field.Sure &&
+				(e.Found.Single || e.Found.Step > 0 && e.Found.Bits == 0)
+			if p == in.to.initial && ofOther.Exact() && !e.Declared.Rounded() && !isRounded {
 				continue
 			}
 			own[end] = p.Storage.Amounts[q.Index].Rounding[f]
@@ -91,7 +94,7 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 			all[end] = all[end].Plus(own[end])
 			// A state that is round all through, and again a record later, is not the model's own.
 			isSure := e.Finding == field.Sure && ofOther.Finding == field.Sure && f != integrate.OfThickness
-			if e.Declared.Rounded() || isSure && !p.hasExactField() {
+			if e.Declared.Rounded() || isSure && (f == integrate.OfTracer || !p.hasExactField()) {
 				certain[end] = certain[end].Plus(own[end])
 			}
 			if likely := likelyPrecision(p, other, q, f); likely.Rounded() {
@@ -170,7 +173,8 @@ func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blam
 		// The coast may have moved by a column, which is no rounding.
 		excess := math.Abs(less(initial.Area, p.Area).Hi)
 		seen, relative := mismatch(excess, p.Area.Hi)
-		if relative < 1/float64(s.basin.Columns) && excess > s.wholeAreaError().whole()*p.Area.Hi {
+		isRounding := relative < 1/float64(s.basin.Columns) || excess <= s.unshownAreaError()*p.Area.Hi
+		if isRounding && excess > s.wholeAreaError().whole()*p.Area.Hi {
 			enter("the area", seen, true, allowance{doubtful: relative * amount})
 		}
 		e := suggested(field.Evidence{Declared: own.Precision()}, sharedPrecision(initial, p))
@@ -178,6 +182,9 @@ func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blam
 		enter(own.Name(), e, false, allowanceFor(e, e.Precision().Worst(1, mean)/mean*further))
 	}
 	for n, e := range s.areas {
+		if e.Distinct == 1 && p.initial == nil {
+			continue // One width for all columns scales the change and the inputs alike.
+		}
 		enter(s.Mesh.AreaFactors[n].Name(), e, true, s.areaError(n).times(amount))
 	}
 	return a
@@ -279,6 +286,9 @@ func (s *summedSeries) gapFor(name string, e field.Evidence, isOfMesh bool) Gap 
 	gap := roundingGap(s.run.Advice, name, e)
 	if isOfMesh {
 		gap.Remedy = "give the mesh in float64, as the model had it, with --mesh"
+	}
+	if !e.Declared.Rounded() {
+		gap.Remedy += "; if the model had those very values, say so (round-values: exact)"
 	}
 	return gap
 }

@@ -144,7 +144,7 @@ func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResidua
 			plus(roundingBefore.of(before[c], from.Depth[c], 1)).plus(roundingAfter.of(after[c], to.Depth[c], 1))
 		residual := after[c] - before[c] - gains.Amount[c]
 		r.rates[c] = residual * toRate
-		r.uncertainties[c] = (rounding.given(residual) + ofTiming) * toRate
+		r.uncertainties[c] = (s.allowanceGiven(rounding, residual) + ofTiming) * toRate
 	}
 	return r
 }

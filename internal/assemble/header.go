@@ -19,7 +19,9 @@ type Header struct {
 	Attrs store.Attrs // the global attributes that some model asks for
 	Vars  map[string]*field.Variable
 	Lists map[string][]float64
-	Rank  Rank
+	// ListPrecisions holds that of each list whose type or attributes show that it was rounded.
+	ListPrecisions map[string]field.Precision
+	Rank           Rank
 
 	// A model's [HeaderRules] may set the rest.
 
@@ -202,7 +204,7 @@ func (r *headerReader) read(path string) (h *Header, err error) {
 	h = &Header{
 		Path: path, Attrs: store.Attrs{"source": file.Attrs["source"]},
 		Vars: map[string]*field.Variable{}, Lists: map[string][]float64{}, Marks: map[string]bool{},
-		stem: r.catalog.stem(path), stamp: file.Stamp(),
+		ListPrecisions: map[string]field.Precision{}, stem: r.catalog.stem(path), stamp: file.Stamp(),
 	}
 	if h.isResult() {
 		return h, nil

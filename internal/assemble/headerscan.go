@@ -69,11 +69,14 @@ func (s headerScan) addByName() error {
 			}
 		}
 		if slices.Contains(s.rules.Lists, v.Name) && field.IsList(v) {
-			values, err := s.scanner.List(v)
+			values, precision, err := s.scanner.List(v)
 			if err != nil {
 				return err
 			}
 			s.header.Lists[v.Name] = values
+			if precision.Rounded() {
+				s.header.ListPrecisions[v.Name] = precision
+			}
 		}
 	}
 	return nil

@@ -19,9 +19,9 @@ func (t termFinder) warnIfPartsDiffer(row *Row, total *ocean.Term) {
 		return
 	}
 	files, unplaced := slices.Clone(t.Series.Files), t.unplaced
-	used := maps.Clone(t.used)
+	used, listed := maps.Clone(t.used), maps.Clone(t.listed)
 	parts, _ := t.readParts(row) // The budget does not need them, so a fault in them is no reason to stop.
-	t.Series.Files, t.used, t.unplaced = files, used, unplaced
+	t.Series.Files, t.used, t.listed, t.unplaced = files, used, listed, unplaced
 	if parts == nil {
 		return
 	}

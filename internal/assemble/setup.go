@@ -147,6 +147,7 @@ func completeSetup(in *Input) {
 
 	run.Constants = hsb.Constants{Rho0: s.Rho0.Value, Cp: s.Cp.Value}
 	run.Scheme = s.Scheme.Value
+	run.RoundValuesAreExact = in.Settings.RoundValues == "exact"
 	run.LastStep = s.LastStep
 	run.Processes = s.Active
 	for _, job := range s.Jobs {

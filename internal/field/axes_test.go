@@ -130,7 +130,7 @@ func TestLevelsAndDepthsComeTopFirst(t *testing.T) {
 			}
 			wantValues(t, name+": the depths", depths, test.depths)
 		}
-		profile, err := scanner.List(dataset.Var("profile"))
+		profile, _, err := scanner.List(dataset.Var("profile"))
 		if err != nil || !field.IsList(dataset.Var("profile")) {
 			t.Errorf("%s: the profile is no list: %v", name, err)
 		}

@@ -19,6 +19,9 @@ func (l ladder) orEvenSteps(values []float64) ladder {
 	near := slices.DeleteFunc(magnitudes, func(x float64) bool { return x < middle/2 || x > 2*middle })
 	// The offset of a packing may be far larger than the values that were sampled.
 	local, step := commonStep(near, middle*0x1p-51, 4), commonStep(values, largest*0x1p-45, 3)
+	if step == 0 && !l.Rounded() {
+		step = packingStep(values, largest*0x1p-45)
+	}
 	switch {
 	case local > max(middle*0x1p-26, 1.5*l.Spacing(middle)) && local < middle*0x1p-21:
 		return ladder{Precision{Bits: float32Bits - 1, Step: step}, roughLog2(local)}
@@ -85,22 +88,51 @@ func commonStep(values []float64, noise float64, orders int) float64 {
 	return step
 }
 
+// packingRungs is how many values 16 bits have.
+const packingRungs = 1 << 16
+
+// packingStep is commonStep for values that were packed into 16 bits or fewer. The shortest gap then has so few
+// steps that each count can be tried, which needs fewer values, and bears more noise.
+func packingStep(values []float64, noise float64) float64 {
+	gaps := gapsBetween(values, noise)
+	if len(gaps) < 2 {
+		return 0
+	}
+	leastStep := max(0.99*(values[len(values)-1]-values[0])/packingRungs, 4*noise)
+	for count := 1.0; gaps[0]/count >= leastStep; count++ {
+		step, doubt, surprise := gaps[0]/count, noise/count, 0.0
+		for n := 1; n < len(gaps) && surprise >= 0; n++ {
+			steps := math.RoundToEven(gaps[n] / step)
+			switch slack := noise + float64(steps*doubt); {
+			case math.Abs(gaps[n]-float64(steps*step)) > slack || slack > step/2:
+				surprise = -1
+			case gaps[n]-gaps[n-1] > 2*noise: // A linear profile has equal gaps too.
+				surprise += max(0, roughLog2(step/(2*slack)))
+				step, doubt = gaps[n]/steps, noise/steps
+			}
+		}
+		if surprise >= leastSurprise+roughLog2(count) {
+			return step
+		}
+	}
+	return 0
+}
+
 // evenStepsInFloat32 looks for values of 16 bits or fewer that were unpacked to float32. Its rounding blurs
-// their ladder. But many neighbours are then about one step apart, and none are closer.
-func evenStepsInFloat32(all []float64, shift float64) ladder {
-	const rungs = 1 << 16
+// their ladder, by at least some amount. But many neighbours are then about one step apart, and none are closer.
+func evenStepsInFloat32(all []float64, shift, leastBlur float64) ladder {
 	for most := 2 * mostExamined; ; most *= 4 {
 		values := distinctValues(all, most)
 		if len(values) < 2 {
 			return ladder{}
 		}
 		first, last := values[0], values[len(values)-1]
-		blur := bitSpacing(max(math.Abs(first-shift), math.Abs(last-shift)), float32Bits)
+		blur := max(leastBlur, bitSpacing(max(math.Abs(first-shift), math.Abs(last-shift)), float32Bits))
 		least := last - first
 		for n := 1; n < len(values); n++ {
 			least = min(least, values[n]-values[n-1])
 		}
-		if least < 2*blur || least < (last-first)/rungs-2*blur {
+		if least < 2*blur || least < (last-first)/packingRungs-2*blur {
 			return ladder{}
 		}
 		var count, total float64
@@ -128,6 +160,9 @@ func sparseStepsInFloat32(values []float64, blur float64) ladder {
 			if step := commonStep(values, noise, orders); step > 0 {
 				return ladder{Precision{Single: true, Step: step}, roughLog2(step)}
 			}
+		}
+		if step := packingStep(values, noise); step > 0 {
+			return ladder{Precision{Single: true, Step: step}, roughLog2(step)}
 		}
 	}
 	return ladder{}

@@ -65,7 +65,7 @@ func Examine(declared Precision, values []float64) Evidence {
 	e := examine(declared, values, firstExamined)
 	// A difference of two larger numbers lies on a very fine ladder, which is not worth a closer look.
 	isVeryFine := e.Distinct >= 4*few && e.Found.Spacing(e.Largest) < e.Largest*0x1p-36
-	if e.Finding == Full || isVeryFine || len(values) <= firstExamined {
+	if e.Finding == Full && e.Distinct >= 2*few || isVeryFine || len(values) <= firstExamined {
 		return e
 	}
 	e = examine(declared, values, mostExamined)
@@ -98,8 +98,13 @@ func examine(declared Precision, values []float64, most int) Evidence {
 			best = best.or(l)
 		}
 	}
-	if best.Single || declared.Single {
-		best = best.or(evenStepsInFloat32(values, declared.Shift))
+	// Unpacking in float32 rounds at the magnitude of the offset, which may be far larger than the values.
+	var blur float64
+	if spacing := best.Spacing(e.Largest); spacing < e.Largest*0x1p-18 && fitsFloat32(e.Largest) {
+		blur = spacing
+	}
+	if best.Single || declared.Single || blur > 0 {
+		best = best.or(evenStepsInFloat32(values, declared.Shift, blur))
 	}
 	best.Single = best.Single && !declared.Single
 	if !best.Rounded() {

@@ -1,8 +1,11 @@
 package field
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 )
 
 // A history is what a file's attribute of that name shows that NCO and CDO have done along time.
@@ -19,6 +22,8 @@ type history struct {
 	reduced string
 	// retimed may have changed the lengths of the records.
 	retimed string
+	// shiftedByMonths and shiftedByYears have moved records to months of other lengths, in some calendars.
+	shiftedByMonths, shiftedByYears string
 }
 
 // cdoPeriods matches the first part of the name of a CDO operator that works along time.
@@ -32,6 +37,7 @@ var (
 	cdoMean    = regexp.MustCompile(cdoPeriods + `(?:mean|avg))[ ,]`)
 	cdoOther   = regexp.MustCompile(cdoPeriods + `(?:min|max|range|sum|std1?|var1?|pctl))[ ,]`)
 	cdoRetime  = regexp.MustCompile(`[ -](setcalendar|settaxis|settbounds),`)
+	cdoShift   = regexp.MustCompile(`[ -]shifttime,[-+]?\d+(mon|y)`)
 	// ofEqualRecords matches the means that weigh months by their days, or whose records are shorter than months.
 	ofEqualRecords = regexp.MustCompile(`^(y?hour|y?day|ydrun|y?mon|yearmon)`)
 )
@@ -75,4 +81,20 @@ func (h *history) addCDO(line string) {
 	if match := cdoRetime.FindStringSubmatch(line); match != nil {
 		h.retimed = match[1]
 	}
+	if match := cdoShift.FindStringSubmatch(line); match != nil && match[1] == "mon" {
+		h.shiftedByMonths = "shifttime"
+	} else if match != nil {
+		h.shiftedByYears = "shifttime"
+	}
+}
+
+// retimedIn returns the operator that may have changed the lengths of the records in a calendar, or "".
+func (h *history) retimedIn(c calendar.Calendar) string {
+	switch c {
+	case calendar.Day360:
+		return h.retimed
+	case calendar.NoLeap, calendar.AllLeap:
+		return cmp.Or(h.retimed, h.shiftedByMonths)
+	}
+	return cmp.Or(h.retimed, h.shiftedByMonths, h.shiftedByYears)
 }

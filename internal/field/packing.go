@@ -149,16 +149,21 @@ func unpack[F domain.Float](row []F, p *packing, factor, shift float64) {
 // Values reads and unpacks a small variable, such as a coordinate. Its valid range
 // is not applied, since that of an axis is often left over from its first record.
 func Values(v *store.Var) ([]float64, error) {
+	values, _, err := unpackAll(v)
+	return values, err
+}
+
+func unpackAll(v *store.Var) ([]float64, packing, error) {
 	values, err := v.Floats()
 	if err != nil {
-		return nil, err
+		return nil, packing{}, err
 	}
 	attrs, _ := v.Attrs() // Floats has read them.
 	p, err := readPacking(attrs, v.Type)
 	if err != nil {
-		return nil, fmt.Errorf("variable %s: %w", v.Name, err)
+		return nil, p, fmt.Errorf("variable %s: %w", v.Name, err)
 	}
 	p.dropRange()
 	unpack(values, &p, 1, 0)
-	return values, nil
+	return values, p, nil
 }

@@ -138,7 +138,9 @@ func (p Precision) Describe(x float64) string {
 			text, widest = fmt.Sprintf(format, args...), spacing
 		}
 	}
-	if p.Digits > 0 {
+	if p.Digits == 1 {
+		offer(digitSpacing(stored, 1), "1 digit")
+	} else if p.Digits > 0 {
 		offer(digitSpacing(stored, p.Digits), "%d digits", p.Digits)
 	}
 	if p.Bits > 0 {
@@ -180,23 +182,29 @@ func (f Field) Precision() Precision {
 	var p Precision
 	for n := range f.Var.Tiles {
 		tile := &f.Var.Tiles[n]
-		own, scale := tile.quantised, math.Abs(tile.scale*f.Factor)
-		own.Single = tile.Array.Type == store.Float32
-		if !isFloat(tile.Array.Type) {
-			own.Step = max(own.Step, 1)
-		}
-		own.Step *= scale
-		own.Offset = float64(tile.offset*f.Factor) + f.Shift
-		own.Shift = own.Offset
-		if scale != 1 && own.Relative() > 0 {
-			own.Scale = scale
-		}
+		own := tile.precision(tile.Array.Type, f.Factor, f.Shift)
 		if n == 0 {
 			p = own
 		}
 		p = p.Coarser(own)
 	}
 	return p
+}
+
+// precision returns that of the values of a stored type, once they have been multiplied by a factor and shifted.
+func (p *packing) precision(t store.Type, factor, shift float64) Precision {
+	own, scale := p.quantised, math.Abs(p.scale*factor)
+	own.Single = t == store.Float32
+	if !isFloat(t) {
+		own.Step = max(own.Step, 1)
+	}
+	own.Step *= scale
+	own.Offset = float64(p.offset*factor) + shift
+	own.Shift = own.Offset
+	if scale != 1 && own.Relative() > 0 {
+		own.Scale = scale
+	}
+	return own
 }
 
 // readQuantisation reads the attributes with which NCO, libnetcdf, netCDF4-python and CF (section 8.4) mark

@@ -147,11 +147,12 @@ func IsList(v *store.Var) bool {
 	return v.Type.Numeric() && (len(long) == 0 || len(long) == 1 && long[0] <= MaxLevels)
 }
 
-// List returns the numbers of a list. Those of a vertical profile come top first.
-func (s *Scanner) List(v *store.Var) ([]float64, error) {
-	values, err := v.Floats()
+// List returns the values of a list, and the precision that its file declares. Those of a vertical
+// profile come top first.
+func (s *Scanner) List(v *store.Var) ([]float64, Precision, error) {
+	values, p, err := unpackAll(v)
 	if err != nil {
-		return nil, err
+		return nil, Precision{}, fmt.Errorf("%s: %w", s.dataset.Path, err)
 	}
 	for _, dim := range v.Dims {
 		if dim.Len > 1 && s.direction(dim) == Z {
@@ -160,5 +161,5 @@ func (s *Scanner) List(v *store.Var) ([]float64, error) {
 			}
 		}
 	}
-	return values, nil
+	return values, p.precision(v.Type, 1, 0), nil
 }

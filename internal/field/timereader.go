@@ -60,7 +60,12 @@ func (r *timeReader) read() error {
 	r.axis.EitherKind = r.operation == Unlabelled && r.snapshots != nil && r.means != nil &&
 		(r.named == nil || r.namesBoth)
 	r.setPeriods(c)
-	if isMeanOfSnapshots {
+	switch {
+	case !isMeanOfSnapshots:
+	case len(c.times) == 1 && r.history == history{}:
+		r.doubt(useModelsOwnFiles, "a tool has labelled a snapshot as a mean, and left no history to show whether "+
+			"it averaged records or only copied one")
+	default:
 		r.doubt(useModelsOwnFiles, "a tool has averaged snapshots, which gives no mean over a period")
 	}
 	r.checkPrecision(c)
@@ -341,9 +346,9 @@ func (r *timeReader) checkHistory(c *timeCoordinate) {
 		r.doubt("average with cdo yearmonmean, or "+useModelsOwnFiles,
 			"%s made the means, and gives short and long months the same weight", h.unweighted)
 	}
-	if h.retimed != "" && r.cadence.length() == 0 {
+	if retimed := h.retimedIn(c.calendar); retimed != "" && r.cadence.length() == 0 {
 		r.doubt(useModelsOwnFiles, "cdo %s has rewritten the times, so the records may have had other lengths",
-			h.retimed)
+			retimed)
 	}
 	if h.averagedWithBounds != "" && r.operation == Average && !r.isUnbroken() {
 		r.assume("%s has averaged the time bounds along with the values, so each mean may cover more than its bounds",

@@ -119,6 +119,11 @@ func (s *Summer) AreaEvidence(ctx context.Context, m *ocean.Mesh) ([]field.Evide
 		}
 	}
 	evidence, err := s.examinePlanes(ctx, samples)
+	for n := range evidence {
+		if evidence[n].Finding == field.Plain { // A regular grid has no more widths than rows, so those must do.
+			evidence[n].Finding = field.Suspect
+		}
+	}
 	s.areas[m] = evidence
 	return evidence, err
 }

@@ -136,7 +136,7 @@ func (s *Sample) examine(j *stateJob) {
 	if s.ssh != nil {
 		s.storage.SSH = state.SSH.Examine(s.ssh)
 	}
-	var declared field.Precision
+	declared := state.Thickness.ProfilePrecision
 	for _, f := range state.Thickness.Fields() {
 		if f.Present() {
 			declared = declared.Coarser(f.Precision())

@@ -24,9 +24,11 @@ type Run struct {
 
 	Constants hsb.Constants
 	Scheme    Scheme
-	LastStep  int               // the step that the model was set to run to, or 0
-	JobStarts []int             // the last step before each job, where that is known
-	Processes map[string]string // the active processes, each with the switch that turns it on
+	// RoundValuesAreExact is the user's word that values which only look rounded are the model's own.
+	RoundValuesAreExact bool
+	LastStep            int               // the step that the model was set to run to, or 0
+	JobStarts           []int             // the last step before each job, where that is known
+	Processes           map[string]string // the active processes, each with the switch that turns it on
 
 	Advice  Advice
 	Faults  []Fault

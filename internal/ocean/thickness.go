@@ -11,9 +11,10 @@ type Thickness struct {
 	Cells   field.Field // may be absent
 	PerArea bool        // whether Cells holds volumes, to be divided by the area
 
-	Profile       []float64   // a value for each level, or nil
-	ProfileSource string      // names the file and variable of the profile, for a message
-	Bottom        field.Field // if present, it replaces the profile in the last cell of each column
+	Profile          []float64       // a value for each level, or nil
+	ProfileSource    string          // names the file and variable of the profile, for a message
+	ProfilePrecision field.Precision // as its file declares it
+	Bottom           field.Field     // if present, it replaces the profile in the last cell of each column
 
 	Stretch bool // whether to multiply by 1 + ssh / depth, with the mesh's RestDepth
 

@@ -138,6 +138,9 @@ func findRestThickness(d *assemble.MeshDraft) error {
 			continue
 		}
 		d.Rest = ocean.Thickness{Profile: profile, ProfileSource: d.Name + ": variable " + name}
+		for _, set := range d.Sets {
+			d.Rest.ProfilePrecision = d.Rest.ProfilePrecision.Coarser(set.ListPrecisions[name])
+		}
 		d.RestName = name
 		if partial := d.LookUp("e3t_ps"); partial != nil {
 			d.Rest.Bottom = partial.Field(0)

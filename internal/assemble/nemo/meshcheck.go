@@ -16,9 +16,13 @@ func checkSameOcean(in *assemble.Input, m *ocean.Mesh, d *assemble.Dataset) erro
 	if !m.Native {
 		return nil
 	}
+	rounding, err := roundingOfAreas(in, m, d.Vars["surf_ini"])
+	if err != nil {
+		return err
+	}
 	areas := meshComparison{
 		meshRow: func(j int) ([]float64, error) { return m.Area.Data[j*m.Nx:][:m.Nx], nil },
-		agree:   func(theirs, ours float64) bool { return math.Abs(theirs-ours) <= 1e-5*ours },
+		agree:   func(theirs, ours float64) bool { return math.Abs(theirs-ours) <= (1e-5+rounding)*ours },
 	}
 	if err := areas.check(in, m, d.Vars["surf_ini"]); err != nil || !m.Lat.Present() {
 		return err
@@ -44,6 +48,27 @@ func checkSameOcean(in *assemble.Input, m *ocean.Mesh, d *assemble.Dataset) erro
 		mayBeBlank: true,
 	}
 	return longitudes.check(in, m, assemble.LookUp([]*assemble.Dataset{d}, outputLongitudes...))
+}
+
+// roundingOfAreas returns the share by which rounding may have parted the areas of a restart, which may be nil,
+// from those of a mesh.
+func roundingOfAreas(in *assemble.Input, m *ocean.Mesh, areas *field.Variable) (share float64, err error) {
+	const mostUndeclared = 0.01 // A width such as 100 km may look as if it had only one digit.
+	if areas == nil || areas.Records == 0 || !areas.FitTo(m.Grid) {
+		return 0, nil
+	}
+	j, _ := m.DeepestRow()
+	for _, f := range append(slices.Clone(m.AreaFactors), areas.Field(0)) {
+		row, err := field.ReadRow(in.Reader, f, m.Grid, j, 0)
+		if err != nil {
+			return 0, err
+		}
+		if e := f.Examine(row); e.Largest > 0 {
+			typical := e.Largest / 4
+			share += e.Declared.Worst(1, typical)/typical + min(mostUndeclared, e.Found.Worst(1, typical)/typical)
+		}
+	}
+	return share, nil
 }
 
 // checkSameLevels compares the depth axis of a tracer with the nominal depths of NEMO's own mesh. A domain_cfg

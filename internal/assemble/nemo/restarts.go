@@ -130,6 +130,12 @@ func (r *restartReader) makeStates(sets []*assemble.Dataset) error {
 
 	for n, d := range sets {
 		at, err := times[n].in(series.Calendar)
+		if rounding := roundingOfDate(d); rounding != "" {
+			at, err = r.dateFromSteps(sets[0], times[0], times[n], rounding)
+			if err != nil {
+				return err
+			}
+		}
 		if err != nil {
 			return fmt.Errorf("%s: variable ndastp: %w; set the right one (calendar: 360_day)", d.Path, err)
 		}

@@ -48,6 +48,30 @@ func (t restartTime) in(c calendar.Calendar) (calendar.Time, error) {
 	return midnight + t.timeOfDay, err
 }
 
+// roundingOfDate says what a restart's date was rounded to, if that has cost it its last digit. Otherwise it returns "".
+func roundingOfDate(d *assemble.Dataset) string {
+	precision, yyyymmdd := d.ListPrecisions["ndastp"], d.Lists["ndastp"][0]
+	if isWhole := precision.Step == 1; isWhole || precision.Spacing(yyyymmdd) <= 1 {
+		return ""
+	}
+	return precision.Describe(yyyymmdd)
+}
+
+// dateFromSteps dates a restart whose own date was rounded, by its steps since the first restart.
+func (r *restartReader) dateFromSteps(
+	firstSet *assemble.Dataset, first, own restartTime, rounding string,
+) (calendar.Time, error) {
+	step, stepCount := r.in.Setup.TimeStep, firstSet.ListPrecisions["kt"]
+	start, err := first.in(r.series.Calendar)
+	if err != nil || !step.Known() || stepCount.Spacing(float64(own.step)) > 1 {
+		return 0, fmt.Errorf("%s: variable ndastp was rounded to %s, so it gives no date; "+
+			"use the restarts as the model wrote them", firstSet.Label(), rounding)
+	}
+	r.in.Warn("%s: ndastp was rounded to %s, so the dates are counted in steps from that of %s, and may all be off",
+		r.series.Name, rounding, firstSet.Label())
+	return start + calendar.Time(math.Round(float64(own.step-first.step)*step.Value))*calendar.Second, nil
+}
+
 // restartCalendar returns the run's calendar. If that is not known, it returns the first of
 // NEMO's three that agrees with the restarts. It warns unless all that agree give the same dates.
 func restartCalendar(in *assemble.Input, times []restartTime) calendar.Calendar {
