@@ -18,7 +18,8 @@ import (
 
 // canBeChained reports whether two series are of one ocean, and have dates.
 func canBeChained(a, b *ocean.Series) bool {
-	return a != b && a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation && a.Dated && b.Dated
+	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation
+	return a != b && isOneOcean && a.Dated && b.Dated
 }
 
 // countTimeAlike reports whether the times of two series are the same dates in the calendar of either.
@@ -109,7 +110,8 @@ func compareSharedTimes(all []*summedSeries, settings namelist.Settings) {
 		for _, other := range all[:n] {
 			if canBeChained(s.Series, other.Series) && !countTimeAlike(s.Series, other.Series) {
 				s.noteDisagreement(Gap{
-					Term: "agreement", Remedy: "set one for both (calendar: NAME), or judge one series alone with --from",
+					Term:   "agreement",
+					Remedy: "set one for both (calendar: NAME), or judge one series alone with --from",
 					Why: fmt.Sprintf("%s has the %v calendar and %s the %v, so they are not compared or chained",
 						other.Name, other.Calendar, s.Name, s.Calendar),
 				}, s.Quantities...)

@@ -81,7 +81,8 @@ func joinRoundingGaps(gaps []Gap) (joined []Gap) {
 		names := appendNew(strings.Split(joined[at].variables, ", "), strings.Split(gap.variables, ", ")...)
 		if last := len(names) - 1; last > 0 {
 			joined[at].variables = strings.Join(names, ", ")
-			joined[at].Why = strings.Join(names[:last], ", ") + " and " + names[last] + " were rounded to " + gap.roundedTo
+			joined[at].Why = strings.Join(names[:last], ", ") + " and " + names[last] +
+				" were rounded to " + gap.roundedTo
 		}
 	}
 	return joined

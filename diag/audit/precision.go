@@ -118,6 +118,14 @@ func speaksForOthers(e field.Evidence) bool {
 	return e.Shown() && e.Distinct >= leastValues
 }
 
+// isRoundedProduct reports whether the products of a tracer and a thickness were rounded themselves. Round factors
+// would not leave many that have even steps or fit float32, nor any that have the step of a packing.
+func isRoundedProduct(e field.Evidence) bool {
+	hasEvenSteps := e.Found.Step > 0 && e.Found.Bits == 0
+	wasPacked := e.Shown() && hasEvenSteps && e.Found.ForAnyField().Step == 0
+	return wasPacked || e.Finding == field.Sure && (hasEvenSteps || e.Found.Single)
+}
+
 // sharedPrecision returns the rounding that a tool seems to have given to all the fields of two states.
 // There is none if some field has all its digits.
 func sharedPrecision(p, other *point) (shared field.Precision) {

@@ -239,7 +239,8 @@ func TestLegsThatShareATimeMayDifferInPrecision(t *testing.T) {
 // unpackedFrom16Bits returns a variable to the values that it would have after being packed and unpacked.
 func unpackedFrom16Bits(name string, toType func(float64) float64) fileChange {
 	return func(f *testfiles.File) {
-		values := slices.DeleteFunc(slices.Clone(f.Var(name).Values), func(x float64) bool { return math.Abs(x) > 1e19 })
+		isFill := func(x float64) bool { return math.Abs(x) > 1e19 }
+		values := slices.DeleteFunc(slices.Clone(f.Var(name).Values), isFill)
 		least, most := slices.Min(values), slices.Max(values)
 		step, middle := toType((most-least)/65532), toType((most+least)/2)
 		rounded(func(x float64) float64 { return toType(toType(math.Round((x-middle)/step)*step) + middle) }, name)(f)
@@ -293,7 +294,8 @@ func TestPartsOfARestartMayHaveBeenRounded(t *testing.T) {
 func TestTheUserMaySayThatRoundValuesAreExact(t *testing.T) {
 	dir := editSnapshots(t, cleanRun, rounded(toDecimals(2), "qt"))
 	expectVerdicts(t, checkRun(t, dir, rk3), "upp", "round-values: exact")
-	if got := verdictLetters(checkRun(t, dir, namelist.Settings{TimeScheme: "rk3", RoundValues: "exact"})); got != "fpp" {
+	exact := namelist.Settings{TimeScheme: "rk3", RoundValues: "exact"}
+	if got := verdictLetters(checkRun(t, dir, exact)); got != "fpp" {
 		t.Errorf("got %s, although the flux is not what the model had", got)
 	}
 }

@@ -80,9 +80,7 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 			other, e := ends[1-end], p.Storage.Evidence(q, f)
 			ofOther := other.Storage.Evidence(q, f)
 			// An initial state may be round, but it was written with its restart, and at the same precision.
-			// Its tracers are products, which have even steps or fit float32 only if they were rounded themselves.
-			isRounded := f == integrate.OfTracer && e.Finding == field.Sure &&
-				(e.Found.Single || e.Found.Step > 0 && e.Found.Bits == 0)
+			isRounded := f == integrate.OfTracer && isRoundedProduct(e)
 			if p == in.to.initial && ofOther.Exact() && !e.Declared.Rounded() && !isRounded {
 				continue
 			}

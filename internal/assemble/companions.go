@@ -39,7 +39,8 @@ func likelyCompanions(s *Stream, rivals, all []*Stream) (likely []*Stream) {
 func rivalsOf(names *Vocabulary, s *Stream, series []*Stream) []*Stream {
 	own := signature(names, s.Sets[0])
 	return slices.DeleteFunc(slices.Clone(series), func(other *Stream) bool {
-		isRival := other != s && other.Frequency == s.Frequency && (s.Frequency == "" || other.Experiment != s.Experiment)
+		isRival := other != s && other.Frequency == s.Frequency &&
+			(s.Frequency == "" || other.Experiment != s.Experiment)
 		return !isRival || signature(names, other.Sets[0]) != own
 	})
 }

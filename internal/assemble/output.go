@@ -195,7 +195,8 @@ func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 func (o *Output) missingAt(r Record, name string) error {
 	return fmt.Errorf("%s: variable %s is missing for %s, though %s is there%s; "+
 		"add the file that has it, or leave that time out",
-		r.Path(), name, cmp.Or(o.Series.Date(r.Period.Middle()), "its one record"), r.Name(), o.whyNotUsed(name, r.Period))
+		r.Path(), name, cmp.Or(o.Series.Date(r.Period.Middle()), "its one record"), r.Name(),
+		o.whyNotUsed(name, r.Period))
 }
 
 func (o *Output) warnOfMissingMapping(role Role) {

@@ -46,7 +46,8 @@ func (o *Output) checkThicknessUnits() error {
 	if typical < 50*expected && (typical > expected/50 || thickness.Cells.Factor >= 1) {
 		if ratio := typical / expected; thickness.PerArea && depths.Bounds != nil && (ratio < 0.8 || ratio > 1.25) {
 			o.In.Warn("%s: %s is %.2g times the area times the thickness of the first level, and is used as it is; "+
-				"if it was regridded, it is no volume, so leave it out (variables: {%s: none})", v.Path, v.Name, ratio, role)
+				"if it was regridded, it is no volume, so leave it out (variables: {%s: none})",
+				v.Path, v.Name, ratio, role)
 		}
 		return nil
 	}

@@ -77,7 +77,8 @@ func warnIfOriginsDiffer(in *Input, whole, piece *Stream) {
 		words := func(d *Dataset) []string { return strings.FieldsFunc(d.Attrs.Text(name), unicode.IsDigit) }
 		if !slices.Equal(words(a), words(b)) {
 			in.Warn("%s and files whose %s is %q are taken as one series, since they hold the same variables at "+
-				"different times; if they are of different runs, name one at a time", a.Label(), name, b.Attrs.Text(name))
+				"different times; if they are of different runs, name one at a time",
+				a.Label(), name, b.Attrs.Text(name))
 			return
 		}
 	}
@@ -130,7 +131,8 @@ func joinTracers(names *Vocabulary, streams []*Stream) (joined []*Stream) {
 			if !hasOthers || other.Experiment != s.Experiment || other.Frequency != s.Frequency {
 				return false
 			}
-			ours, theirs := lengthClass(s.First(names, tracersOf[s][0])), lengthClass(other.First(names, tracersOf[other][0]))
+			ours := lengthClass(s.First(names, tracersOf[s][0]))
+			theirs := lengthClass(other.First(names, tracersOf[other][0]))
 			canMatch := ours == theirs || math.IsInf(ours, -1) || math.IsInf(theirs, -1)
 			return canMatch && other.Sets[0].ConflictWith(s.Sets[0], false) == ""
 		})

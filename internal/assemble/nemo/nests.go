@@ -131,7 +131,8 @@ func learnNests(in *assemble.Input) {
 			}
 		}
 		for _, d := range in.Sets {
-			if in.Nest == "" && filepath.Dir(d.Path) == dir && whyInput(d) == "" && wasWrittenByNest(d, names, in.Around()) {
+			isOutput := filepath.Dir(d.Path) == dir && whyInput(d) == ""
+			if in.Nest == "" && isOutput && wasWrittenByNest(d, names, in.Around()) {
 				s.Active[nestEdges] = "an AGRIF nest wrote " + filepath.Base(d.Path)
 			}
 		}
@@ -142,7 +143,8 @@ func learnNests(in *assemble.Input) {
 // still has that prefix, and a mesh beside it has none or is named like it, the number is a part of its experiment.
 func wasWrittenByNest(d *assemble.Dataset, names nestNames, around []*assemble.Dataset) bool {
 	hasPrefix := func(path string) bool { return names.prefixOf(filepath.Base(path)) != "" }
-	return slices.ContainsFunc(d.OriginalNames, hasPrefix) && (!hasPrefix(d.Name) || !slices.ContainsFunc(around, isMesh))
+	isOfExperiment := hasPrefix(d.Name) && slices.ContainsFunc(around, isMesh)
+	return slices.ContainsFunc(d.OriginalNames, hasPrefix) && !isOfExperiment
 }
 
 // updatesParent reports whether a nest may write back to its parent. Up to NEMO 4.0 it always does.

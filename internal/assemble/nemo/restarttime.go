@@ -48,7 +48,8 @@ func (t restartTime) in(c calendar.Calendar) (calendar.Time, error) {
 	return midnight + t.timeOfDay, err
 }
 
-// roundingOfDate says what a restart's date was rounded to, if that has cost it its last digit. Otherwise it returns "".
+// roundingOfDate says what a restart's date was rounded to, if that has cost it its last digit.
+// Otherwise it returns "".
 func roundingOfDate(d *assemble.Dataset) string {
 	precision, yyyymmdd := d.ListPrecisions["ndastp"], d.Lists["ndastp"][0]
 	if isWhole := precision.Step == 1; isWhole || precision.Spacing(yyyymmdd) <= 1 {

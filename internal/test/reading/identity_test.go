@@ -193,7 +193,8 @@ func TestAThicknessIsCutToTheCellsOfItsTracers(t *testing.T) {
 	box := tracers.Slice(level, 1, 3).Slice("lon", 1, 3).Slice("lat", 1, 2)
 	box.Add("lat_bnds", dims{{Name: "lat", Len: 1}, {Name: "bnds", Len: 2}}, 5, 15)
 	for name, whole := range map[string]*file{"top first": thickness, "bottom first": thickness.Take(level, 2, 1, 0)} {
-		if got := meanDepthOf(t, map[string]*file{"box.nc": box, "thkcello.nc": whole}); !testfiles.Near(got, 69, 1e-14) {
+		got := meanDepthOf(t, map[string]*file{"box.nc": box, "thkcello.nc": whole})
+		if !testfiles.Near(got, 69, 1e-14) {
 			t.Errorf("%s: the mean depth is %g", name, got)
 		}
 	}
@@ -216,7 +217,8 @@ func TestAxesThatThePositionsContradictGiveNoAreas(t *testing.T) {
 	lons := a.thetao.Var("longitude").Values[:12]
 	a.thetao.Add("i", archivePlane[1:], lons...).Set("units", "degrees_east")
 	a.thetao.Add("j", archivePlane[:1], -15, -5, 5, 15, 25, 35, 55, 75).Set("units", "degrees_north")
-	if got := audittest.Run(t, "", a.write(t)).Records[0].Values[audit.KeyVolume]; !testfiles.Near(got, a.volume, 1e-13) {
+	got := audittest.Run(t, "", a.write(t)).Records[0].Values[audit.KeyVolume]
+	if !testfiles.Near(got, a.volume, 1e-13) {
 		t.Errorf("the volume is %g, want %g", got, a.volume)
 	}
 }
