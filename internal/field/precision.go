@@ -52,6 +52,21 @@ func (p Precision) Spacing(x float64) float64 {
 	return spacing
 }
 
+// Spacings returns [Precision.Spacing] for each of some values. It is quick for plain float32, the usual case.
+func (p Precision) Spacings(values []float64) []float64 {
+	spacings := make([]float64, len(values))
+	if isPlain := p == (Precision{Single: true}); isPlain {
+		for n, x := range values {
+			spacings[n] = bitSpacing(x, float32Bits)
+		}
+		return spacings
+	}
+	for n, x := range values {
+		spacings[n] = p.Spacing(x)
+	}
+	return spacings
+}
+
 // Relative returns a ratio r such that the spacing around any x is at most Step + r |x - Shift|.
 func (p Precision) Relative() (ratio float64) {
 	if p.Bits > 0 {

@@ -69,26 +69,30 @@ type terms struct {
 	sites     *sites
 	precision field.Precision
 	values    []float64
-	weight    func(n int) float64 // of a value, for all the cells that its site stands for
-	divisors  []float64           // the thicknesses, if the values have been multiplied by them
+	spacings  []float64 // around each value
+	weights   []float64 // of each value, for all the cells that its site stands for
+	divisors  []float64 // the thicknesses, if the values have been multiplied by them
 }
 
 // rounding returns the error of a state by itself.
-func (t terms) rounding(groups *groupTable) (r Rounding) {
+func (t *terms) rounding(groups *groupTable) (r Rounding) {
 	groups.reset(len(t.values))
+	mayLean := t.precision.Quantised()
 	for n, x := range t.values {
-		term := float64(t.weight(n) * t.precision.Spacing(x))
+		term := float64(t.weights[n] * t.spacings[n])
 		groups.add(math.Float64bits(x), term)
 		r.Worst += math.Abs(term) / 2
-		r.Lean += float64(term * t.precision.Lean(x))
+		if mayLean {
+			r.Lean += float64(term * t.precision.Lean(x))
+		}
 	}
 	r.Variance = groups.sumOfSquares(t.sites.each) / 12
 	return r
 }
 
 // plain returns a value and its spacing, without any thickness that it has been multiplied by.
-func (t terms) plain(n int) (x, spacing float64) {
-	x, spacing = t.values[n], t.precision.Spacing(t.values[n])
+func (t *terms) plain(n int) (x, spacing float64) {
+	x, spacing = t.values[n], t.spacings[n]
 	if t.divisors != nil && t.divisors[n] > 0 {
 		return x / t.divisors[n], spacing / t.divisors[n]
 	}
@@ -96,7 +100,7 @@ func (t terms) plain(n int) (x, spacing float64) {
 }
 
 // sharedWith returns the errors that cells share because they have changed alike between two states.
-func (t terms) sharedWith(before terms, groups *groupTable) (r Rounding) {
+func (t *terms) sharedWith(before *terms, groups *groupTable) (r Rounding) {
 	type change struct {
 		spacings int64
 		term     float64
@@ -107,7 +111,7 @@ func (t terms) sharedWith(before terms, groups *groupTable) (r Rounding) {
 		x, spacing := t.plain(n)
 		then, spacingThen := before.plain(n)
 		spacing = max(spacing, spacingThen)
-		term := float64(t.weight(n) * spacing)
+		term := float64(t.weights[n] * spacing)
 		if t.divisors != nil {
 			term *= t.divisors[n]
 		}

@@ -28,7 +28,7 @@ type sampleSites struct{ cells, columns sites }
 // thinningOf returns how many of a grid's cells one site stands for. A small grid is taken whole. A larger one gives
 // one cell in 192, so that the sample costs little beside the sums, but no more than are of use.
 func thinningOf(cells int) int {
-	const whole, usual, fewest, most = 16384, 192, 2048, 16384
+	const whole, usual, fewest, most = 16384, 192, 2048, 8192
 	if cells <= whole {
 		return 1
 	}

@@ -169,9 +169,10 @@ func (s *Sample) estimate(j *stateJob, before *Sample, isAreaRounded bool) {
 				continue
 			}
 			now := s.terms(q, f)
-			if now.values == nil {
+			if now == nil {
 				continue
 			}
+			s.weigh(now, q, f)
 			if groups == nil {
 				groups = takeGroupTable()
 				defer groups.release()
@@ -182,7 +183,7 @@ func (s *Sample) estimate(j *stateJob, before *Sample, isAreaRounded bool) {
 			if !isComparable {
 				continue
 			}
-			if then := before.terms(q, f); then.values != nil {
+			if then := before.terms(q, f); then != nil {
 				amount.Shared[f] = now.sharedWith(then, groups)
 			}
 		}
@@ -199,33 +200,44 @@ func (s *Sample) area(of *sites, n int) float64 {
 	return of.each * s.mesh.Area.Data[int(at.j)*s.mesh.Nx+int(at.i)]
 }
 
-// terms returns the part that one factor has in the amount of a quantity. It has no values if that is none.
-func (s *Sample) terms(q *ocean.Quantity, f Factor) terms {
-	t := terms{sites: &s.sites.cells, precision: s.storage.Evidence(q, f).Precision()}
-	tracer := s.tracers[q.Index]
+// terms returns the part that one factor has in the amount of a quantity, with no weights. It is nil if that is none.
+func (s *Sample) terms(q *ocean.Quantity, f Factor) *terms {
+	t := &terms{sites: &s.sites.cells, precision: s.storage.Evidence(q, f).Precision()}
+	isCarried := func(x float64) bool { return x != 0 }
 	switch {
 	case f == OfTracer && s.weighted:
-		t.values, t.divisors = tracer, s.thickness
-		t.weight = func(n int) float64 { return s.area(t.sites, n) }
+		t.values, t.divisors = s.tracers[q.Index], s.thickness
 	case f == OfTracer:
-		t.values = tracer
-		t.weight = func(n int) float64 { return s.area(t.sites, n) * s.thickness[n] }
+		t.values = s.tracers[q.Index]
 	case f == OfThickness && (q.Tracer == nil && s.ssh == nil || q.Tracer != nil && !s.weighted):
 		t.values = s.stored
-		t.weight = func(n int) float64 {
-			if s.stored[n] == 0 {
-				return 0
-			}
-			return s.area(t.sites, n) * s.content(q, n) / s.stored[n]
-		}
-	case f == OfSSH && q.Tracer == nil:
+	case f == OfSSH && (q.Tracer == nil || slices.ContainsFunc(s.carried[q.Index], isCarried)):
 		t.sites, t.values = &s.sites.columns, s.ssh
-		t.weight = func(n int) float64 { return s.area(t.sites, n) }
-	case f == OfSSH && slices.ContainsFunc(s.carried[q.Index], func(x float64) bool { return x != 0 }):
-		t.sites, t.values = &s.sites.columns, s.ssh
-		t.weight = func(n int) float64 { return s.area(t.sites, n) * s.carried[q.Index][n] }
 	}
+	if t.values == nil {
+		return nil
+	}
+	t.spacings = t.precision.Spacings(t.values)
 	return t
+}
+
+// weigh gives the terms of one factor their weights.
+func (s *Sample) weigh(t *terms, q *ocean.Quantity, f Factor) {
+	t.weights = make([]float64, len(t.values))
+	for n := range t.weights {
+		weight := s.area(t.sites, n)
+		switch {
+		case f == OfTracer && !s.weighted:
+			weight *= s.thickness[n]
+		case f == OfThickness && s.stored[n] == 0:
+			weight = 0
+		case f == OfThickness:
+			weight = weight * s.content(q, n) / s.stored[n]
+		case f == OfSSH && q.Tracer != nil:
+			weight *= s.carried[q.Index][n]
+		}
+		t.weights[n] = weight
+	}
 }
 
 // content returns the amount of a quantity in a sampled cell, for each square metre.
