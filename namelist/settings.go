@@ -38,6 +38,16 @@ type Settings struct {
 	ReferenceSalinity float64 `yaml:"reference-salinity"` // the reference of the fresh-water content [psu]
 	Figures           string  `yaml:"figures"`            // a directory for a report's figures
 
+	Annual      bool    `yaml:"annual"`       // whether the records are the means of calendar years
+	Base        string  `yaml:"base"`         // the years that anomalies are taken against, as in 1961-1990
+	Control     string  `yaml:"control"`      // the path of a run whose drift is removed
+	Branch      string  `yaml:"branch"`       // the control's date at which the run left it
+	DriftDegree *int    `yaml:"drift-degree"` // of the polynomial that is fitted to the control
+	Latitudes   float64 `yaml:"latitudes"`    // the step between the latitudes of northward transports [degrees]
+
+	Cache   string `yaml:"cache"`    // a directory that keeps the totals of the records
+	AllRows bool   `yaml:"all-rows"` // whether long tables are printed whole
+
 	Transports bool `yaml:"transports"` // whether `hsbdiag xios` also requests the transports
 
 	FreeSurface string  `yaml:"free-surface"`
@@ -92,6 +102,7 @@ func (s *Settings) Validate() error {
 		within("time-step", s.TimeStep, 1e9),
 		within("reference-salinity", s.ReferenceSalinity, 1000),
 		ranksErr,
+		s.validateProducts(),
 		withinIfSet("heat-tol", s.HeatTol, maxTolerance),
 		withinIfSet("salt-tol", s.SaltTol, maxTolerance),
 		withinIfSet("volume-tol", s.VolumeTol, maxTolerance),

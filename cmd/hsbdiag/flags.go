@@ -22,6 +22,7 @@ type commonFlags struct {
 	Config  string   `placeholder:"FILE.yaml" help:"Settings. Flags overrule them, and they overrule the namelist."`
 	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
 	Output  *string  `short:"o" placeholder:"FILE" help:"${output}"`
+	Cache   *string  `placeholder:"DIR" help:"Keep each record's totals there, and read only what is new or changed."`
 	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
 	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores, shared among the MPI ranks on them)."`
 	Backend *string  `placeholder:"auto|go|simd|cuda" help:"The kernel. All give the same bits."`
@@ -41,6 +42,7 @@ func (f *commonFlags) applyCommon(s *namelist.Settings) error {
 	override(&s.Mesh, f.Mesh)
 	override(&s.Format, f.Format)
 	override(&s.Output, f.Output)
+	override(&s.Cache, f.Cache)
 	override(&s.Ranks, f.Ranks)
 	override(&s.Threads, f.Threads)
 	override(&s.Backend, f.Backend)
