@@ -119,11 +119,10 @@ func speaksForOthers(e field.Evidence) bool {
 }
 
 // isRoundedProduct reports whether the products of a tracer and a thickness were rounded themselves. Round factors
-// would not leave many that have even steps or fit float32, nor any that have the step of a packing.
+// would not leave many that have few decimals or fit float32. Other even steps are no sign, as a formula gives them.
 func isRoundedProduct(e field.Evidence) bool {
-	hasEvenSteps := e.Found.Step > 0 && e.Found.Bits == 0
-	wasPacked := e.Shown() && hasEvenSteps && e.Found.ForAnyField().Step == 0
-	return wasPacked || e.Finding == field.Sure && (hasEvenSteps || e.Found.Single)
+	hasFewDecimals := e.Found.ForAnyField().Step > 0 && e.Found.Bits == 0
+	return e.Finding == field.Sure && (hasFewDecimals || e.Found.Single)
 }
 
 // sharedPrecision returns the rounding that a tool seems to have given to all the fields of two states.
