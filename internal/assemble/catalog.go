@@ -76,6 +76,10 @@ func (c Catalog) namesDump(name string) bool {
 	return c.anyRuleMatches(name, func(r FileRules) *regexp.Regexp { return r.Dump })
 }
 
+func (c Catalog) namesInput(stem string) bool {
+	return slices.ContainsFunc(c.Models, func(m *Model) bool { return m.Files.Input != nil && m.Files.Input(stem) })
+}
+
 // meshPart is [FileRules.MeshPart] for all the models. A file that is no part stands for itself.
 func (c Catalog) meshPart(stem string) (mesh string, isPart bool) {
 	for _, m := range c.Models {

@@ -75,6 +75,9 @@ type FileRules struct {
 	Restart *regexp.Regexp
 	// Dump matches states that the model writes at its start or when it crashes. They are no series.
 	Dump *regexp.Regexp
+	// Input takes the stem of a file's name, and reports whether the model is likely to have read that file. A folder
+	// whose only states are such files is searched downward.
+	Input func(stem string) bool
 	// MeshPart takes the stem of a file's name. If the file may be one part of a mesh, it returns
 	// what all the parts of that mesh have in common.
 	MeshPart func(stem string) (mesh string, isPart bool)

@@ -32,11 +32,12 @@ func (r Role) Remedy() string {
 
 // A Row is one row of a model's table of names.
 type Row struct {
-	Role      Role
-	Names     []string // best first
-	Examples  string   // a few of the names, for a message; by default the first
-	Units     *field.UnitTable
-	HasLevels bool
+	Role        Role
+	Names       []string // best first
+	ArchiveName string   // the one of them that CMIP uses, or ""
+	Examples    string   // a few of the names, for a message; by default the first
+	Units       *field.UnitTable
+	HasLevels   bool
 
 	// TracerOf names the quantity whose tracer this is. The next two fields are for tracers.
 	TracerOf string
@@ -164,9 +165,15 @@ func (v *Vocabulary) modelNames(role Role) []string {
 	return nil
 }
 
-// usualName returns the name by which advice speaks of a role.
-func (v *Vocabulary) usualName(role Role) string {
-	if names := v.modelNames(role); len(names) > 0 {
+// nameFor returns the name by which advice speaks of a role.
+func (in *Input) nameFor(role Role) string {
+	row := in.Names.byRole[role]
+	switch names := in.Names.modelNames(role); {
+	case in.Names.Mapped(role) != "":
+		return in.Names.Mapped(role)
+	case row != nil && row.ArchiveName != "" && in.Model.Advice.UsesArchiveNames:
+		return row.ArchiveName
+	case len(names) > 0:
 		return names[0]
 	}
 	return string(role)

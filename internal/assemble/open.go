@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -101,6 +102,11 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 		return fmt.Errorf("%s: the files are not those of any model that hsbdiag knows", strings.Join(paths, ", "))
 	}
 	in.Model = models[at]
+	if isArchive(in, headers.catalog) {
+		archived := *in.Model
+		archived.Advice = archived.Advice.ForArchive()
+		in.Model = &archived
+	}
 	in.Run.Quantities = ocean.NewQuantities(in.Model.Further...)
 	in.Run.Advice = in.Model.Advice
 	in.Run.Faults = in.Model.Faults
@@ -116,6 +122,20 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 	err = readSetups(in, headers.catalog)
 	in.Run.Files = append(in.Run.Files, headers.files...)
 	return err
+}
+
+// isArchive reports whether all the states were rewritten for an archive, whose user cannot run the model again.
+func isArchive(in *Input, c Catalog) (hasStates bool) {
+	for _, d := range in.Sets {
+		if in.headers.names.firstTracer(d.Header) == nil && !c.namesRestart(filepath.Base(d.Path)) {
+			continue
+		}
+		if !d.Archived {
+			return false
+		}
+		hasStates = true
+	}
+	return hasStates
 }
 
 // readAllSeries makes a series of each stream that the settings ask for. With no stream, it reads a mesh alone.

@@ -144,12 +144,9 @@ func (t termFinder) newTerm(row *Row, name string) *ocean.Term {
 
 // read returns the term of a row. If the files have none that can be used, it returns nil and the reason.
 func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
-	name := string(row.Role)
-	if len(row.Names) > 0 {
-		name = row.Names[0]
-	}
+	name := t.In.nameFor(row.Role)
 	gap := ocean.Gap{
-		Term: name, Certain: true, Why: name + " is missing", Remedy: "add " + name + " to the output, as a time mean",
+		Term: name, Certain: true, Why: name + " is missing", Remedy: fmt.Sprintf(t.In.Model.Advice.AddToOutput, name),
 	}
 	records, err := t.recordsOfTerm(row)
 	if err != nil {

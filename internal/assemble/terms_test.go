@@ -29,7 +29,7 @@ func TestAMappingReplacesTheNamesAndLeavesTheModelAlone(t *testing.T) {
 	waived := vocabularyWith(t, m, SSH, namelist.Mapping{Name: "none"})
 	wantEqual(t, "waived", len(waived.Of(SSH)), 0)
 	wantEqual(t, "the mapping of a waived role", waived.Mapped(SSH), "")
-	wantEqual(t, "the name in advice", waived.usualName(SSH), "surface")
+	wantEqual(t, "the name in advice", (&Input{Names: waived, Model: waived.model}).nameFor(SSH), "surface")
 	wantRefusal(t, m, "variables: {heat-flx: q}", oneFile("").save(t), "heat-flux")
 }
 

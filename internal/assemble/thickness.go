@@ -180,7 +180,7 @@ func (t thicknessFinder) noteFixedThickness() {
 		t.In.Warn("%s has no cell thickness that follows the sea level, so it is fixed (%s), "+
 			"and contents leave out the sea level's share", series.Name, series.Mesh.RestName)
 	}
-	sshName, thicknessName := t.In.Names.usualName(SSH), t.In.Names.usualName(Thickness)
+	sshName, thicknessName := t.In.nameFor(SSH), t.In.nameFor(Thickness)
 	for _, q := range series.Quantities {
 		if series.Linear && !hasSSH {
 			series.Gaps.Add(q, ocean.Gap{

@@ -20,6 +20,9 @@ type Advice struct {
 
 	DefaultConstant string // where a constant comes from that the run does not give
 
+	// UsesArchiveNames says that a variable is spoken of by its name in CMIP, and not by the model's own.
+	UsesArchiveNames bool
+
 	// These are remarks, which may be "".
 
 	HaloHint string // on a field that is two columns wider or narrower than its mesh
@@ -27,6 +30,7 @@ type Advice struct {
 
 	// These are remedies.
 
+	AddToOutput         string // a format, which takes the name of a flux
 	WriteMesh           string
 	UseNonlinearSurface string
 	WriteSnapshots      string
@@ -61,6 +65,7 @@ func PlainAdvice() Advice {
 
 		DefaultConstant: "a default, not the run's own",
 
+		AddToOutput:         "add %s to the output, as a time mean",
 		WriteMesh:           "have the model write it",
 		UseNonlinearSurface: "use a nonlinear one",
 		WriteSnapshots:      "write snapshots of the tracers, the cell thicknesses and the sea level",
@@ -80,4 +85,22 @@ func PlainAdvice() Advice {
 		},
 		BudgetLapsed: Gap{Term: "budget", Certain: true, Remedy: "keep the model's budget on for the whole run"},
 	}
+}
+
+// ForArchive returns the advice for the user of an archive, who has no parameter files and cannot run the model again.
+func (a Advice) ForArchive() Advice {
+	const loosen = "the archive has nothing sharper, so choose a tolerance above the bound (as with --heat-tol)"
+	plain := PlainAdvice()
+	a.Parameters, a.Log, a.MeshFiles = "model's documentation", "model's documentation", "the Ofx files"
+	a.Areas, a.Thicknesses, a.DefaultConstant = plain.Areas, plain.Thicknesses, plain.DefaultConstant
+	a.WriteMesh = "download areacello for this model and grid"
+	a.WriteSnapshots, a.WriteFloat64, a.WriteAllFloat64 = loosen, loosen, loosen
+	a.AddToOutput = "download %s, if the archive has it"
+	a.UnknownProcesses = Gap{
+		Term: "processes", Why: "an archive does not say which fluxes the model had",
+		Remedy: "if those that are there are all, say so in the settings (processes: {runoff: false})",
+	}
+	a.NoTransports.Remedy = "an archive lacks them, so use run --latitudes for the implied transport"
+	a.UsesArchiveNames = true
+	return a
 }

@@ -24,10 +24,10 @@ var stateRows = []assemble.Row{
 	},
 	{
 		Role: assemble.Thickness, HasLevels: true, Units: field.LengthUnits,
-		Names: []string{"thkcello", "dzt", "dht", "h"},
+		Names: []string{"thkcello", "dzt", "dht", "h"}, ArchiveName: "thkcello",
 	},
 	{Role: assemble.CellVolume, HasLevels: true, Units: field.VolumeUnits, Names: []string{"volcello"}},
-	{Role: assemble.SSH, Units: field.LengthUnits, Names: []string{"zos", "SSH"}},
+	{Role: assemble.SSH, Units: field.LengthUnits, Names: []string{"zos", "SSH"}, ArchiveName: "zos"},
 	{
 		Role: assemble.Area, Units: field.AreaUnits,
 		Names: []string{"areacello", "rA", "RAC", "area_t", "Ah", "cell_area", "area"},

@@ -69,9 +69,9 @@ func hasInputWord(stem string) bool {
 	return inputWord.MatchString(stem) && !writtenOutput.MatchString(stem)
 }
 
-// isInputName is [assemble.Model.IsInput].
-func isInputName(in *assemble.Input, stem string) bool {
-	return whyInputByName(in.Setup, stem) != "" || hasInputWord(stem)
+// isInputName reports whether a file of some name is surely or likely an input.
+func isInputName(s *assemble.Setup, stem string) bool {
+	return whyInputByName(s, stem) != "" || hasInputWord(stem)
 }
 
 // markInputs marks the datasets that are taken for inputs of the model. One that the user names

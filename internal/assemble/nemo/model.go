@@ -16,6 +16,7 @@ func Model() *assemble.Model {
 		Detect: detect,
 		Files: assemble.FileRules{
 			Mesh: meshFileName, Restart: restartFileName, Dump: dumpFileName, MeshPart: meshPart,
+			Input: func(stem string) bool { return isInputName(assemble.NewSetup(), stem) },
 		},
 		Headers: headerRules,
 
@@ -28,7 +29,7 @@ func Model() *assemble.Model {
 		Faults:     faults,
 
 		MarkNests: markNests,
-		IsInput:   isInputName,
+		IsInput:   func(in *assemble.Input, stem string) bool { return isInputName(in.Setup, stem) },
 
 		Setup:    readSetup,
 		Sort:     sortDataset,

@@ -31,10 +31,12 @@ var names = []assemble.Row{
 	cf.Row(assemble.Area),
 	cf.Row(assemble.Mask, "tmask"),
 
-	heat(assemble.Row{Role: heatFlux, AtSurface: true, SeldomZero: true}, "qt", "sohefldo", "tohfls", "hfds"),
+	heat(assemble.Row{Role: heatFlux, AtSurface: true, SeldomZero: true, ArchiveName: "hfds"},
+		"qt", "sohefldo", "tohfls", "hfds"),
 	heat(assemble.Row{Role: "non-solar", AtSurface: true, PartOf: heatFlux}, "qns", "nshfls"),
 	heat(assemble.Row{Role: "solar", AtSurface: true, PartOf: heatFlux}, "qsr", "soshfldo", "rsntds"),
-	heat(assemble.Row{Role: cf.RunoffHeat, Process: runoff}, "hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
+	heat(assemble.Row{Role: cf.RunoffHeat, Process: runoff, ArchiveName: "hfrunoffds"},
+		"hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
 	heat(assemble.Row{Role: geothermalHeat, Process: geothermal, MayBeSteady: true}, "hfgeou"),
 	heat(assemble.Row{Role: "cavity-heat", Process: cavityMelt}, "qoceisf_cav"),
 	heat(assemble.Row{Role: "cavity-melt-heat", Process: cavityMelt}, "qhcisf_cav"),
@@ -49,12 +51,13 @@ var names = []assemble.Row{
 		Units: dilutionUnits, Constants: ocean.Density,
 	},
 
-	salt(assemble.Row{Role: "salt-flux", AtSurface: true},
+	salt(assemble.Row{Role: "salt-flux", AtSurface: true, ArchiveName: "sfdsi"},
 		"saltflx", "sfx", "sosfldow", "sosflxdo", "sfdsi", "sosafldo"),
-	salt(assemble.Row{Role: "runoff-salt", Process: runoffSalt}, "sflx_rnf_cea", "sfriver"),
+	salt(assemble.Row{Role: "runoff-salt", Process: runoffSalt, ArchiveName: "sfriver"}, "sflx_rnf_cea", "sfriver"),
 	salt(assemble.Row{Role: "dilution-salt", OnlyLinear: true}, "emp_x_sss", "sosss_cd"),
 
-	water(assemble.Row{Role: "water-flux", AtSurface: true, SeldomZero: true}, "empmr", "sowaflup", "wfo"),
+	water(assemble.Row{Role: "water-flux", AtSurface: true, SeldomZero: true, ArchiveName: "wfo"},
+		"empmr", "sowaflup", "wfo"),
 	water(assemble.Row{Role: "cavity-melt", Process: cavityMelt}, "fwfisf_cav", "sowflisf_cav"),
 	water(assemble.Row{Role: "shelf-melt", Process: shelfMelt}, "fwfisf_par", "sowflisf_par"),
 	water(assemble.Row{
