@@ -57,7 +57,7 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	ofFloat64 := float64(0x1p-53 * (math.Abs(in.from.amount(q).Hi) + math.Abs(in.to.amount(q).Hi)))
 	rounding := s.roundingOver(in, q, nil)
 	rounding.certain += ofFloat64
-	if s.Sampling == ocean.Restart {
+	if s.Sampling == ocean.Restart && s.inflows == nil {
 		if input := in.to.input(q); in.isWithinOneBudget() && input.Name != "" {
 			addInput(input.Name, less(input.Amount, in.from.input(q).Amount))
 		} else if b.Known() {
@@ -67,7 +67,7 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 		}
 	}
 	for _, inflow := range inflowsOf(q, s.inflows) {
-		amount, lost, gap := inflow.Over(in.period(), !s.Sampling.IsMean())
+		amount, lost, gap := s.inputOver(in, inflow)
 		if gap != nil {
 			b.Gaps = append(b.Gaps, gapOf(*gap))
 		} else if !inflow.Term.Off || amount.Hi != 0 {

@@ -19,7 +19,10 @@ type causeSearch struct {
 	summer    *integrate.Summer
 	allSeries []*judgedSeries // for the same quantity; their terms may itemise the input of a restart
 	failing   []*Judgement    // whose residuals are beyond doubt
-	hints     []string        // what is worth a look, but too weak to be called a cause
+	// stretch is the intervals that a cause must explain. They are those that fail, and those that
+	// are too blurred to tell, within a window or a span that fails.
+	stretch []*Judgement
+	hints   []string // what is worth a look, but too weak to be called a cause
 }
 
 // A cause is an explanation. Those of one kind are given once for each quantity.
@@ -40,12 +43,14 @@ func findCauses(
 		search := &causeSearch{
 			judgedSeries: s, summer: summer, allSeries: all, failing: s.beyondDoubt(s.byInterval, verdict),
 		}
+		longer := s.beyondDoubt(slices.Concat(s.byWindow, s.bySpan), verdict)
 		if len(search.failing) == 0 {
-			search.failing = s.beyondDoubt(s.bySpan, verdict)
+			search.failing = longer
 		}
 		if len(search.failing) == 0 {
 			continue
 		}
+		search.stretch = search.failingStretch(longer)
 		causes, err := search.explain(ctx)
 		if err != nil {
 			return nil, err
@@ -76,6 +81,22 @@ func (s *judgedSeries) beyondDoubt(judgements []*Judgement, verdict hsb.Verdict)
 		}
 	}
 	return failing
+}
+
+// failingStretch takes the windows and spans that fail. An interval within one may be spared if it is sharp enough
+// to show that it has no such residual, or if it comes before the leak began.
+func (s *causeSearch) failingStretch(longer []*Judgement) (stretch []*Judgement) {
+	onset, _ := s.onsetOf(slices.MinFunc(s.failing, compareFailures))
+	for _, j := range s.byInterval {
+		mayHaveLeak := func(window *Judgement) bool {
+			return window.covers(j) && j.ends.to.time > onset && math.Abs(j.Residual)+j.Uncertainty > math.Abs(window.Residual)/2
+		}
+		isBlurred := s.verdictIfComplete(j) == hsb.Undecided && slices.ContainsFunc(longer, mayHaveLeak)
+		if isBlurred || slices.Contains(s.failing, j) {
+			stretch = append(stretch, j)
+		}
+	}
+	return stretch
 }
 
 // explain tries the sharpest evidence first, and stops at what fits.

@@ -10,8 +10,10 @@ import (
 
 // A Check is the verdict on a run, with the figures behind it.
 type Check struct {
-	Verdict    hsb.Verdict     `json:"verdict"`
-	Causes     []string        `json:"causes"`
+	Verdict hsb.Verdict `json:"verdict"`
+	Causes  []string    `json:"causes"`
+	// Summary has the budget of each simulation and quantity that has two states or more.
+	Summary    []Summary       `json:"summary"`
 	Quantities []QuantityCheck `json:"quantities"`
 	Series     []SeriesCheck   `json:"series"`
 	// NotChecked names what lies among the files but is outside the verdict, such as a nest.
@@ -26,7 +28,11 @@ type QuantityCheck struct {
 	Verdict   hsb.Verdict `json:"verdict"`
 	Units     string      `json:"units"`
 	Tolerance float64     `json:"tolerance"`
-	// FirstFailure is the failing interval that ends first.
+	// Bound is the largest mean leak that the files allow, over the span of the [Summary]. It is nil if an input is missing.
+	Bound *float64 `json:"bound,omitempty"`
+	// Onset is the date on which a failing leak most likely began.
+	Onset string `json:"onset,omitempty"`
+	// FirstFailure is the failing interval or window that ends first.
 	FirstFailure *Judgement `json:"first_failure,omitempty"`
 	// Span is the one that says most, of the spans of all series.
 	Span   *Judgement `json:"span,omitempty"`
@@ -42,8 +48,10 @@ type SeriesCheck struct {
 	Verdicts  map[string]hsb.Verdict `json:"verdicts"`
 	Intervals []*Judgement           `json:"intervals"`
 	// Spans are the longest runs of intervals that lack the same inputs. Only the first and
-	// the last state count in a span, so its uncertainty is smaller and a slow drift shows.
+	// the last state count in a span, so its uncertainty is smaller and a slow leak shows.
 	Spans []*Judgement `json:"spans"`
+	// Windows are the parts of a span in which the ocean gains or loses most, if they fail although no interval does.
+	Windows []*Judgement `json:"windows,omitempty"`
 }
 
 // An Interval is the time between two states of a series.
@@ -89,7 +97,7 @@ func (a *Audit) Check(ctx context.Context) (*Check, error) {
 
 func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) {
 	warnOfEarlyEnd(a.run, all)
-	c := &Check{Verdict: hsb.Pass, Causes: []string{}, Provenance: a.Provenance()}
+	c := &Check{Verdict: hsb.Pass, Causes: []string{}, Summary: []Summary{}, Provenance: a.Provenance()}
 	for _, s := range all {
 		c.Series = append(c.Series, SeriesCheck{
 			Name: s.Name, Verdicts: map[string]hsb.Verdict{}, Intervals: []*Judgement{}, Spans: []*Judgement{},
@@ -105,8 +113,10 @@ func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) 
 			series := &c.Series[n]
 			series.Intervals = append(series.Intervals, j.byInterval...)
 			series.Spans = append(series.Spans, j.bySpan...)
+			series.Windows = append(series.Windows, j.byWindow...)
 			series.Verdicts[q.Name], _ = verdictOn(j)
 		}
+		c.Summary = append(c.Summary, summarise(judged)...)
 		result, judged := concludeWorst(judged)
 		causes, err := findCauses(ctx, a.summer, judged, result.Verdict)
 		if err != nil {

@@ -42,6 +42,9 @@ func (s *causeSearch) termsOver(judgements []*Judgement) (terms []termRates) {
 func (s *causeSearch) ratesOf(inflow *integrate.Inflow, judgements []*Judgement) (rates []float64, known bool) {
 	for _, j := range judgements {
 		amount, _, gap := inflow.Over(j.ends.period(), false)
+		if s.Sampling.IsMean() {
+			amount, _, gap = s.inputOver(j.ends, inflow)
+		}
 		if gap != nil {
 			return nil, false
 		}
@@ -84,27 +87,42 @@ var wholeMultiples = []struct {
 	{1, "", "the ocean gets it once more than is counted"},
 }
 
-// wholeTerms looks for a residual that is a term, or twice or half of one.
+// wholeTerms looks for a residual that is a term, or twice or half of one, all through the failing stretch. That is
+// evidence only if no steady source would do as well, or if the match is too close to come by chance.
 func (s *causeSearch) wholeTerms() (causes []cause) {
 	where := ""
-	if len(s.failing) < len(s.byInterval) {
-		where = fmt.Sprintf(" in the %d of %d intervals that fail", len(s.failing), len(s.byInterval))
+	if len(s.stretch) < len(s.byInterval) {
+		where = fmt.Sprintf(" in the %d of %d intervals that fail", len(s.stretch), len(s.byInterval))
 	}
-	for _, t := range s.termsOver(s.failing) {
+	judgements := appendNew(slices.Clone(s.stretch), s.failing[0])
+	for _, t := range s.termsOver(judgements) {
 		// A loose match lets a smaller fault lie beneath. But it comes too easily by chance
 		// with one interval, or with a steady term.
-		share := 1e-2
-		if t.term.Steady || len(s.failing) == 1 {
+		share, neededPrecision := 1e-2, math.Inf(1)
+		if t.term.Steady || len(s.stretch) == 1 {
 			share = 1e-4
 		}
+		if s.couldBeSteady(judgements) {
+			neededPrecision = 1e-2
+		}
 		for _, m := range wholeMultiples {
-			if s.isMultiple(s.failing, t.rates, m.multiple, share, 0.2) {
+			if s.isMultiple(judgements, t.rates, m.multiple, share, neededPrecision) {
 				text := fmt.Sprintf("the residual is %s%s%s, so %s", m.words, t.term.Name, where, m.meaning)
 				causes = append(causes, cause{t.term.Name, text})
 			}
 		}
 	}
 	return causes
+}
+
+// couldBeSteady reports whether one steady source would explain the residuals of some judgements.
+func (s *causeSearch) couldBeSteady(judgements []*Judgement) bool {
+	least, most := math.Inf(-1), math.Inf(1)
+	for _, j := range judgements {
+		misfit := s.allowedMisfit(j, 0)
+		least, most = max(least, j.Residual-misfit), min(most, j.Residual+misfit)
+	}
+	return least <= most
 }
 
 // A scaling is a factor on a term that would close the budget in every interval. Any steady

@@ -26,10 +26,9 @@ type summedSeries struct {
 	// disagreements holds, by quantity, the first way in which the series differs from another at one time.
 	disagreements map[*ocean.Quantity]Gap
 
-	// fluxChanges holds, by quantity, the largest change in the total inflow from one
-	// record to the next. It is dF in the manual.
-	fluxChanges []float64
-	// regionFluxChanges is the same by quantity and region, for the net inflow of each region.
+	swings []swing // by quantity
+	// regionFluxChanges holds, by quantity and region, the largest change in the region's net inflow from
+	// one record to the next.
 	regionFluxChanges [][]float64
 }
 

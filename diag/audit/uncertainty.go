@@ -5,77 +5,75 @@ import (
 	"math"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
-	"github.com/hsbdiag/hsbdiag/internal/integrate"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
-// This file bounds the errors that come of not having the state at the very times
-// between which the fluxes are known.
+// This file bounds the errors that come of not having the state at the very times between which the
+// fluxes are known. Each state has such an error of its own, so only the two ends of an interval count.
 
-// totalInflow returns the summed rate of a quantity's terms, from the last record of each in a period.
-func (s *summedSeries) totalInflow(q *ocean.Quantity, p field.Period) (total float64) {
-	for _, inflow := range s.inflows {
-		if inflow.Term.Quantity != q {
-			continue
-		}
-		if records := inflow.During(p); len(records) > 0 {
-			total += records[len(records)-1].Rate.Hi
-		}
-	}
-	return total
-}
-
-// measureFluxChanges finds dF, the largest change between neighbouring records of the total
-// flux. Two records alone may lie on either side of a turning point. So if they differ at
-// all, dF is at least a quarter of the flux.
-func (s *summedSeries) measureFluxChanges() {
-	s.fluxChanges = make([]float64, len(s.Quantities))
-	for _, inflow := range s.inflows {
-		q, records := inflow.Term.Quantity, inflow.Records
-		largest := &s.fluxChanges[q.Index]
-		if len(records) == 2 && records[0].Rate != records[1].Rate {
-			*largest = max(*largest, math.Abs(records[1].Rate.Hi)/4)
-		}
-		for n := 1; n < len(records); n++ {
-			if before, after := records[n-1].Period, records[n].Period; after.Start-before.End <= integrate.Slack {
-				*largest = max(*largest, math.Abs(s.totalInflow(q, after)-s.totalInflow(q, before)))
-			}
-		}
-	}
-}
-
-// meansError bounds, as an amount, what comes of taking means for the states at the middles
-// of their periods P. The errors of the records in between cancel, so only the two ends count:
-//
-//	dF/2 (P_from + P_to)/2
+// meansError bounds, as an amount, what comes of taking means for the states at the middles of their periods.
 func (s *summedSeries) meansError(in interval, q *ocean.Quantity) float64 {
 	if !s.Sampling.IsMean() {
 		return 0
 	}
-	// Fluxes that are written more often than the states change less from one record to the next.
-	recordsPerState := 1
-	for _, inflow := range inflowsOf(q, s.inflows) {
-		recordsPerState = max(recordsPerState, len(inflow.During(in.to.state.Period)))
+	total := s.errorOfMean(in.from, q) + s.errorOfMean(in.to, q)
+	if record := s.swings[q.Index].record; record < in.to.state.Period.Seconds()/2 {
+		// A model averages the states at the ends of its steps, which lie half a step after the fluxes.
+		step := min(cmp.Or(s.StepSeconds, record), record)
+		total += float64(step / 2 * math.Abs(s.meanInflow(q, in.to.state.Period)-s.meanInflow(q, in.from.state.Period)))
 	}
-	change := float64(s.fluxChanges[q.Index] * float64(recordsPerState))
-	return change / 2 * (in.from.state.Period.Seconds() + in.to.state.Period.Seconds()) / 2
+	return total
 }
 
-// earlyError bounds what the flux brings in the step dt by which each end is early. That is
-// 2 dF dt. Over a longer span, the flux's change from end to end counts too.
+// errorOfMean bounds how far a mean lies from the state at the middle of its period. That comes of how the flux varied
+// within each of its records. With dF its swing and P the length of a record, the bound is the larger of
+//
+//	dF P / 4    and the scatter of the running residual
+func (s *summedSeries) errorOfMean(p *point, q *ocean.Quantity) float64 {
+	if !s.Sampling.IsMean() {
+		return 0
+	}
+	swing, seconds := &s.swings[q.Index], p.state.Period.Seconds()
+	if isAlike := swing.record > seconds/1.5 && swing.record < 1.5*seconds; !isAlike && swing.record > 0 {
+		seconds = swing.record
+	}
+	return max(swing.withinRecord*seconds/4, swing.scatter)
+}
+
+// earlyError bounds what the flux brings in the step by which each end is early. Over a longer
+// span, the flux's change from end to end counts too.
 func (s *summedSeries) earlyError(in interval, q *ocean.Quantity) float64 {
 	if !s.Early {
 		return 0
 	}
 	fluxBefore := func(p *point) float64 { return s.totalInflow(q, field.Period{Start: p.time - 1, End: p.time}) }
-	change := s.fluxChanges[q.Index]
-	furtherChange := max(0, math.Abs(fluxBefore(in.to)-fluxBefore(in.from))-change)
-	dt := s.StepSeconds
-	if dt == 0 { // A step is at most the time between two records.
-		dt = (s.points[1].time - s.points[0].time).Seconds()
+	furtherChange := max(0, math.Abs(fluxBefore(in.to)-fluxBefore(in.from))-s.swings[q.Index].betweenRecords)
+	return float64(2*s.errorOfEarlyState(q)) + float64(furtherChange*s.longestStep())
+}
+
+// errorOfEarlyState bounds what a state lacks by being one step early, less what the mean flux would bring in a step.
+// For a snapshot, that depends on the flux at one instant, which swings further than any mean.
+func (s *summedSeries) errorOfEarlyState(q *ocean.Quantity) float64 {
+	const instantOverMean = 3
+	swing, step := &s.swings[q.Index], s.longestStep()
+	switch {
+	case !s.Early:
+		return 0
+	case s.Sampling.IsMean():
+		return swing.betweenRecords * step
 	}
-	return (float64(2*change) + furtherChange) * dt
+	// A leak that varies scatters the residual too, so no more is allowed than a strong flux brings in a step.
+	scatter := min(swing.scatter, strongFluxes[q.Name]*s.basin.Area.Hi*step)
+	return max(max(swing.betweenRecords, instantOverMean*swing.least)*step, scatter)
+}
+
+// longestStep returns the model's time step, or else the time between two records [s].
+func (s *summedSeries) longestStep() float64 {
+	if s.StepSeconds > 0 || len(s.points) < 2 {
+		return s.StepSeconds
+	}
+	return (s.points[1].time - s.points[0].time).Seconds()
 }
 
 // boundCovariance bounds, for two neighbouring plain means, what the product of the mean

@@ -19,10 +19,11 @@ type judgedSeries struct {
 	quantity           *ocean.Quantity
 	tolerance          float64
 	byInterval, bySpan []*Judgement
+	byWindow           []*Judgement    // only those that fail, or would, in a span none of whose intervals does
 	blamed             map[string]bool // the variables whose rounding has been named
 }
 
-// judgeSeries judges each interval, and each span. See [SeriesCheck].
+// judgeSeries judges each interval, each span, and the windows of each span. See [SeriesCheck].
 func judgeSeries(s *summedSeries, q *ocean.Quantity, tolerance float64) *judgedSeries {
 	j := &judgedSeries{summedSeries: s, quantity: q, tolerance: tolerance}
 	if !s.Has(q) {
@@ -37,6 +38,10 @@ func judgeSeries(s *summedSeries, q *ocean.Quantity, tolerance float64) *judgedS
 			n++
 		}
 		j.bySpan = append(j.bySpan, j.judge(interval{rest[0].ends.from, rest[n-1].ends.to}))
+		wouldFail := func(own *Judgement) bool { return j.verdictIfComplete(own) == hsb.Fail }
+		if !slices.ContainsFunc(rest[:n], wouldFail) {
+			j.byWindow = append(j.byWindow, j.failingWindows(rest[:n])...)
+		}
 		rest = rest[n:]
 	}
 	return j
@@ -68,9 +73,11 @@ func (s *judgedSeries) verdictIfComplete(j *Judgement) hsb.Verdict {
 	return hsb.Judge(j.Residual, j.Uncertainty, s.tolerance)
 }
 
-func (s *judgedSeries) judgements() []*Judgement { return slices.Concat(s.byInterval, s.bySpan) }
+func (s *judgedSeries) judgements() []*Judgement {
+	return slices.Concat(s.byInterval, s.bySpan, s.byWindow)
+}
 
-// verdictOn fails if any interval or span fails. It passes if those that pass reach from the
+// verdictOn fails if any interval, window or span fails. It passes if those that pass reach from the
 // first record to the last. Otherwise it also returns the first stretch of time that none covers.
 func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Period) {
 	first, last := calendar.Time(math.MaxInt64), calendar.Time(math.MinInt64)
@@ -129,6 +136,10 @@ func conclude(all []*judgedSeries) QuantityCheck {
 	}
 	if len(failures) > 0 {
 		c.FirstFailure = slices.MinFunc(failures, compareFailures)
+		c.Onset = onsetAmong(all)
+	}
+	if best := bestSpan(all); best != nil {
+		c.Bound = best.bound()
 	}
 	if len(spans) > 0 {
 		c.Span = slices.MinFunc(spans, c.compareSpans)
@@ -140,6 +151,31 @@ func conclude(all []*judgedSeries) QuantityCheck {
 		c.Missing = append(c.Missing, whatWouldDecide(all, uncovered)...)
 	}
 	return c
+}
+
+// onsetAmong returns the date on which a leak most likely began, as the sharpest series that fails shows it. If that
+// has the leak from its first state, a series that starts earlier may show more.
+func onsetAmong(all []*judgedSeries) string {
+	type estimate struct {
+		series    *judgedSeries
+		time      calendar.Time
+		isAtStart bool
+		blur      float64 // the uncertainty of a failure, times its length
+	}
+	var estimates []estimate
+	for _, s := range all {
+		failures := slices.DeleteFunc(s.judgements(), func(j *Judgement) bool { return j.Verdict != hsb.Fail })
+		if len(failures) > 0 {
+			first := slices.MinFunc(failures, compareFailures)
+			time, isAtStart := s.onsetOf(first)
+			estimates = append(estimates, estimate{s, time, isAtStart, first.Uncertainty * first.ends.seconds()})
+		}
+	}
+	best := slices.MinFunc(estimates, func(a, b estimate) int { return cmp.Compare(a.blur, b.blur) })
+	if best.isAtStart {
+		best = slices.MinFunc(estimates, func(a, b estimate) int { return cmp.Compare(a.time, b.time) })
+	}
+	return best.series.Date(best.time)
 }
 
 // compareFailures puts first the one that ends first, then the shorter, and then the one with more terms.
@@ -211,7 +247,7 @@ func (s *judgedSeries) uncertaintySources(j *Judgement) (gaps []Gap) {
 	if parts.Means+parts.Covariance > large {
 		gaps = append(gaps, meansGap(advice))
 	}
-	if parts.Early > large {
+	if parts.Early > large && (!s.Sampling.IsMean() || parts.Early > parts.Means) {
 		gaps = append(gaps, earlyGap(advice))
 	}
 	if parts.Start > large {
@@ -220,7 +256,8 @@ func (s *judgedSeries) uncertaintySources(j *Judgement) (gaps []Gap) {
 			Remedy: "set the step (budget-start: N)",
 		})
 	}
-	if parts.Rounding <= large {
+	// Beside what means lose, their rounding hardly matters, and the snapshots that replace them can have more digits.
+	if parts.Rounding <= large || parts.Rounding < parts.Means/10 {
 		return gaps
 	}
 	if sources, found := s.roundingSources(j.ends, large); found {

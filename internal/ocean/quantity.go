@@ -22,6 +22,9 @@ type Quantity struct {
 	Content   Conversion // from an amount
 	Rate      Conversion // from an amount for each square metre and second
 	Tolerance float64    // unless the settings give one, in the units of Rate
+	// Swing is how far the mean input of a whole ocean may swing within a record, though a few records do
+	// not show it. It is in the units of Rate, or 0 if it is not known.
+	Swing float64
 }
 
 // A Tracer is a field in the cells, and what is known of its values in any ocean.
@@ -70,20 +73,20 @@ var standard = []Quantity{
 		},
 		Content:   Conversion{Units: "J", Constants: DensityAndHeatCapacity},
 		Rate:      Conversion{Units: "W m-2", Constants: DensityAndHeatCapacity},
-		Tolerance: hsb.DefaultTolerance().Heat,
+		Tolerance: hsb.DefaultTolerance().Heat, Swing: 10,
 	},
 	{
 		Name: Salt, Description: "salt content",
 		Tracer:    &Tracer{Name: Salinity, Units: "1e-3", Limit: 90, BelowZero: 2, SeaWater: Range{1, 50}},
 		Content:   Conversion{Units: "kg", Constants: Density, Over: 1000},
 		Rate:      Conversion{Units: "g m-2 s-1", Constants: Density},
-		Tolerance: hsb.DefaultTolerance().Salt,
+		Tolerance: hsb.DefaultTolerance().Salt, Swing: 5e-5,
 	},
 	{
 		Name: Volume, Description: "ocean volume",
 		Content:   Conversion{Units: "m3"},
 		Rate:      Conversion{Units: "mm " + PerYear, Times: 1000 * hsb.Year},
-		Tolerance: hsb.DefaultTolerance().Volume,
+		Tolerance: hsb.DefaultTolerance().Volume, Swing: 200,
 	},
 }
 

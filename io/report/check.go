@@ -18,6 +18,7 @@ func Check(w io.Writer, c *audit.Check) error {
 		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
 	}
 	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
+	p.summary(c.Summary, c.Quantities)
 	p.list("likely causes:", c.Causes)
 	p.list("not checked:", c.NotChecked)
 	for _, q := range c.Quantities {
@@ -92,6 +93,8 @@ func termTable(j *audit.Judgement) table {
 	if j.Known() {
 		t.addRow("residual", shortNumber(j.Residual, 3))
 		t.addRow("uncertainty", shortNumber(j.Uncertainty, 2))
+	} else if len(j.Inputs) > 0 {
+		t.addRow("unexplained", shortNumber(j.Residual, 3))
 	}
 	return t
 }
@@ -109,15 +112,13 @@ func (p *textPage) quantityCheck(q audit.QuantityCheck) {
 		p.line("  whole span: %s", describeInterval(shown.Interval))
 	}
 	terms := termTable(shown)
-	for _, row := range terms.body {
+	for n, row := range terms.body {
 		row[0] = "  " + row[0]
+		terms.body[n] = append(row, q.Units)
 	}
 	p.table(terms)
-	if !shown.Known() {
-		p.line("  %s", noResidual)
-	}
 	if span := widerSpan(q); span != nil {
 		residual, uncertainty := shortNumber(span.Residual, 3), shortNumber(span.Uncertainty, 2)
-		p.line("  whole span: %s: residual %s +/- %s", describeInterval(span.Interval), residual, uncertainty)
+		p.line("  whole span: %s: residual %s +/- %s %s", describeInterval(span.Interval), residual, uncertainty, q.Units)
 	}
 }

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
+)
+
+// A summaryGroup is the summaries of one simulation in plain words, with a paragraph for each quantity.
+type summaryGroup struct {
+	Heading    string
+	Paragraphs []string
+}
+
+// summaryGroups words some summaries. The verdicts on the quantities may be nil.
+func summaryGroups(summaries []audit.Summary, verdicts []audit.QuantityCheck) (groups []summaryGroup) {
+	var simulations []string
+	for _, s := range summaries {
+		if !slices.Contains(simulations, s.Simulation) {
+			simulations = append(simulations, s.Simulation)
+		}
+	}
+	for _, simulation := range simulations {
+		var group summaryGroup
+		for _, s := range summaries {
+			if s.Simulation != simulation {
+				continue
+			}
+			when := describeDates(s.Interval)
+			group.Heading = cmp.Or(group.Heading, when)
+			subject := capitalised(s.Quantity)
+			if when != group.Heading {
+				subject += " (" + when + ")"
+			}
+			text := subject + ": " + describeSummary(s)
+			at := slices.IndexFunc(verdicts, func(q audit.QuantityCheck) bool { return q.Quantity == s.Quantity })
+			if at >= 0 && verdicts[at].Verdict == hsb.Fail && len(simulations) == 1 && verdicts[at].Onset != "" {
+				text += " The leak most likely began on " + shortDate(verdicts[at].Onset) + "."
+			}
+			group.Paragraphs = append(group.Paragraphs, text)
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+func describeDates(in audit.Interval) string {
+	return fmt.Sprintf("%s, %s to %s", in.Source, shortDate(in.Start), shortDate(in.End))
+}
+
+// describeSummary says what the ocean gained, how much of that the fluxes explain, what remains, and what could hide.
+func describeSummary(s audit.Summary) string {
+	rate := func(x float64, digits int) string { return shortNumber(x, digits) + " " + s.Units }
+	verb := func(x float64, positive, negative string) string {
+		if x < 0 {
+			return negative + " " + rate(-x, 4)
+		}
+		return positive + " " + rate(x, 4)
+	}
+	text := "the ocean " + verb(s.Change, "gained", "lost")
+	lacking := "Missing: " + strings.Join(s.Lacking, ", ") + "."
+	if len(s.Terms) == 0 && s.Bound == nil {
+		return text + ". The files have no flux to explain that. " + lacking
+	}
+	remainder := shortNumber(s.Residual, 3) + " +/- " + rate(s.Uncertainty, 2)
+	if s.Bound == nil {
+		return fmt.Sprintf("%s, and the fluxes that are there %s. That leaves %s unexplained. %s",
+			text, verb(s.Input, "brought", "took"), remainder, lacking)
+	}
+	text += fmt.Sprintf(", and the fluxes %s. That leaves a residual of %s", verb(s.Input, "brought", "took"), remainder)
+	if math.Abs(s.Residual) > s.Uncertainty {
+		text += ", so the mean leak is at most " + rate(*s.Bound, 3)
+	} else {
+		text += ", so a mean leak of up to " + rate(*s.Bound, 3) + " could hide"
+	}
+	if s.MayLack {
+		return text + ", if no flux is missing."
+	}
+	return text + "."
+}
+
+// summary adds some summaries, each simulation's under a heading.
+func (p *textPage) summary(summaries []audit.Summary, verdicts []audit.QuantityCheck) {
+	for _, group := range summaryGroups(summaries, verdicts) {
+		p.list("summary of "+group.Heading+":", group.Paragraphs)
+	}
+}
