@@ -75,6 +75,10 @@ type Mapping struct {
 	Name     string `yaml:"name"`     // the variable, or "none" to do without one
 	Units    string `yaml:"units"`    // units that replace those in the file
 	Positive string `yaml:"positive"` // whether positive values go "in" to the ocean or "out" of it
+
+	// A term may also be a constant, or lie in a file of its own, such as one that the model read.
+	Value *float64 `yaml:"value"` // in the term's usual units, or else in Units
+	File  string   `yaml:"file"`
 }
 
 // Limits on the settings.
@@ -116,6 +120,11 @@ func (s *Settings) Validate() error {
 	}
 	for _, quantity := range slices.Sorted(maps.Keys(s.Variables)) {
 		errs = append(errs, oneOf(quantity+": positive", s.Variables[quantity].Positive, "in", "out"))
+		if m := s.Variables[quantity]; m.Value != nil && (m.Name != "" || m.File != "") {
+			errs = append(errs, fmt.Errorf("%s has a value and a variable or file; give only one", quantity))
+		} else if m.Value != nil && !(math.Abs(*m.Value) <= maxTolerance) {
+			errs = append(errs, fmt.Errorf("%s has the value %g; give a finite number", quantity, *m.Value))
+		}
 	}
 	return cmp.Or(errs...)
 }

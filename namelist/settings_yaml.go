@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"gopkg.in/yaml.v3"
 
@@ -43,6 +44,10 @@ func LoadSettings(path string) (Settings, error) {
 	}
 	s.Mesh = preferInDirectory(filepath.Dir(path), s.Mesh)
 	s.Regions = preferInDirectory(filepath.Dir(path), s.Regions)
+	for role, m := range s.Variables {
+		m.File = preferInDirectory(filepath.Dir(path), m.File)
+		s.Variables[role] = m
+	}
 	return s, nil
 }
 
@@ -195,8 +200,11 @@ func numberIn(n *yaml.Node) (x float64, ok bool) {
 	return x, err == nil
 }
 
-// UnmarshalYAML takes a bare name, or a mapping with the known keys only.
+// UnmarshalYAML takes a bare name, a bare number, or a mapping with the known keys only.
 func (m *Mapping) UnmarshalYAML(n *yaml.Node) error {
+	if n.Tag == "!!float" || n.Tag == "!!int" {
+		return n.Decode(&m.Value)
+	}
 	if n.Kind == yaml.ScalarNode {
 		return n.Decode(&m.Name)
 	}
@@ -204,7 +212,14 @@ func (m *Mapping) UnmarshalYAML(n *yaml.Node) error {
 	if err := n.Decode(&fields); err != nil {
 		return err
 	}
-	*m = Mapping{Name: fields["name"], Units: fields["units"], Positive: fields["positive"]}
+	*m = Mapping{Name: fields["name"], Units: fields["units"], Positive: fields["positive"], File: fields["file"]}
+	if text, given := fields["value"]; given {
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return fmt.Errorf("line %d: value is %q; give a number", lineOfKey(n, "value"), text)
+		}
+		m.Value = &value
+	}
 	known := yamlKeys[Mapping]()
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(known, key) {

@@ -57,6 +57,15 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	ofFloat64 := float64(0x1p-53 * (math.Abs(in.from.amount(q).Hi) + math.Abs(in.to.amount(q).Hi)))
 	rounding := s.roundingOver(in, q, nil)
 	rounding.certain += ofFloat64
+	if water := in.to.state.Water; water != nil && q.Tracer == nil {
+		rounding.certain += water.Error + in.from.state.Water.Error
+		if cells := in.to.Volume.Cells.Hi; math.Abs(water.Volume-cells) > cells/10 {
+			b.Gaps = append(b.Gaps, Gap{
+				Term: "the rest of the ocean", Certain: true, Remedy: "give the tracers and the fluxes of the whole ocean",
+				Why: water.Name + " is of another ocean than the cells, whose volume differs by over a tenth",
+			})
+		}
+	}
 	if s.Sampling == ocean.Restart && s.inflows == nil {
 		if input := in.to.input(q); in.isWithinOneBudget() && input.Name != "" {
 			addInput(input.Name, less(input.Amount, in.from.input(q).Amount))

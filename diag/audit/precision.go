@@ -146,7 +146,7 @@ func sharedPrecision(p, other *point) (shared field.Precision) {
 func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) field.Precision {
 	own, ofOther := p.Storage.Evidence(q, f), other.Storage.Evidence(q, f)
 	switch {
-	case own.Finding == field.Full || own.Shown():
+	case own.Finding == field.Full || own.Shown() || isAtRest(p, other, f):
 		return field.Precision{}
 	case ofOther.Shown():
 		return ofOther.Found
@@ -161,6 +161,15 @@ func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) fie
 		return own.Found.Coarser(sharedPrecision(p, other))
 	}
 	return sharedPrecision(p, other)
+}
+
+// isAtRest reports whether a factor is a thickness that is round only because the sea level happens to be near 0. A tool
+// would have rounded the tracers too, and the thickness of the other state.
+func isAtRest(p, other *point, f integrate.Factor) bool {
+	isFull := func(e field.Evidence) bool { return e.Finding == field.Full }
+	own := p.Storage.Thickness
+	return f == integrate.OfThickness && !isFull(own) && own.Declared.Single && !own.Declared.Quantised() &&
+		isFull(other.Storage.Thickness) && slices.ContainsFunc(p.Storage.Tracers, isFull)
 }
 
 // leastPattern is how many different short values make a pattern, which no one would type for each record.

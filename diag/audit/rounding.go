@@ -85,6 +85,9 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 				continue
 			}
 			own[end] = p.Storage.Amounts[q.Index].Rounding[f]
+			if isAtRest(p, other, f) {
+				own[end], e = other.Storage.Amounts[q.Index].Rounding[f], ofOther
+			}
 			// A run may start from values that storage holds exactly, and from which no bits were then cut off.
 			if end == 0 && (p == s.points[0] || p == in.to.initial) && e.Precision().Step == 0 {
 				own[0].Bias, own[0].Worst = own[0].Bias+math.Abs(own[0].Lean), own[0].Worst+math.Abs(own[0].Lean)
@@ -104,7 +107,7 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 			}
 		}
 		if p := ends[1]; b != nil {
-			if own[0].Worst > own[1].Worst {
+			if own[0].Worst > own[1].Worst || isAtRest(p, ends[0], f) {
 				p = ends[0]
 			}
 			if stored := s.fieldOf(p, q, f); stored.Present() {
@@ -284,6 +287,9 @@ func (s *summedSeries) gapFor(name string, e field.Evidence, isOfMesh bool) Gap 
 	gap := roundingGap(s.run.Advice, name, e)
 	if isOfMesh {
 		gap.Remedy = "give the mesh in float64, as the model had it, with --mesh"
+	}
+	if isOfMesh && s.run.Advice.UsesArchiveNames {
+		gap.Remedy = s.run.Advice.WriteFloat64
 	}
 	if !e.Declared.Rounded() {
 		gap.Remedy += "; if the model had those very values, say so (round-values: exact)"

@@ -39,6 +39,7 @@ type point struct {
 	time  calendar.Time
 	step  int
 
+	isPart      bool // whether it has the contents of only a region or a layer
 	hasPrevious bool // whether an earlier point of the series has been summed
 
 	// covariance bounds, by quantity, what a plain mean misses of the mean content.
@@ -65,13 +66,15 @@ func newPoint(state *ocean.State, totals *integrate.Totals) *point {
 }
 
 // amount returns what a budget counts of a quantity. That includes the surface layer of
-// a linear free surface. The volume is taken from the sea level, if there is one.
+// a linear free surface. The volume is taken from the sea level, or else from the model's own total, if there is one.
 func (p *point) amount(q *ocean.Quantity) mpp.DoubleDouble {
 	switch held := p.Of(q); {
 	case q.Tracer != nil:
 		return mpp.Total(held.Cells, held.Surface)
 	case p.state.SSH.Present():
 		return held.Surface
+	case p.state.Water != nil && !p.isPart:
+		return mpp.DoubleDouble{Hi: p.state.Water.Volume}
 	default:
 		return held.Cells
 	}
@@ -87,7 +90,7 @@ func (p *point) input(q *ocean.Quantity) ocean.BudgetInput {
 
 // part returns the point with the contents of one of its parts.
 func (p *point) part(n int) *point {
-	part := &point{state: p.state, time: p.time, step: p.step}
+	part := &point{state: p.state, time: p.time, step: p.step, isPart: true}
 	part.Contents, part.Storage = p.Parts[n], p.Storage
 	return part
 }

@@ -37,10 +37,11 @@ func judgeSeries(s *summedSeries, q *ocean.Quantity, tolerance float64) *judgedS
 		for n < len(rest) && rest[n].continues(rest[n-1]) {
 			n++
 		}
-		j.bySpan = append(j.bySpan, j.judge(interval{rest[0].ends.from, rest[n-1].ends.to}))
+		span := j.judge(interval{rest[0].ends.from, rest[n-1].ends.to})
+		j.bySpan = append(j.bySpan, span)
 		wouldFail := func(own *Judgement) bool { return j.verdictIfComplete(own) == hsb.Fail }
 		if !slices.ContainsFunc(rest[:n], wouldFail) {
-			j.byWindow = append(j.byWindow, j.failingWindows(rest[:n])...)
+			j.byWindow = append(j.byWindow, j.failingWindows(span, rest[:n])...)
 		}
 		rest = rest[n:]
 	}
@@ -257,8 +258,11 @@ func (s *judgedSeries) uncertaintySources(j *Judgement) (gaps []Gap) {
 		})
 	}
 	// Beside what means lose, their rounding hardly matters, and the snapshots that replace them can have more digits.
-	if parts.Rounding <= large || parts.Rounding < parts.Means/10 {
+	if parts.Rounding <= large || parts.Rounding < parts.Means {
 		return gaps
+	}
+	if water := j.ends.to.state.Water; water != nil && s.quantity.Tracer == nil {
+		return append(gaps, Gap{Term: "float64", Why: water.Name + " was rounded", Remedy: advice.WriteFloat64})
 	}
 	if sources, found := s.roundingSources(j.ends, large); found {
 		return append(gaps, sources...)

@@ -53,19 +53,25 @@ func (t trace) worstWindow(sign, tolerance float64) (a, b int, excess float64) {
 }
 
 // failingWindows judges the worst gain and the worst loss within a span, and returns those that fail, or that would
-// if the inputs were known to be complete. It leaves out single intervals and the whole span.
-func (s *judgedSeries) failingWindows(intervals []*Judgement) (windows []*Judgement) {
+// if the inputs were known to be complete. It leaves out one that says no more than the span.
+func (s *judgedSeries) failingWindows(span *Judgement, intervals []*Judgement) (windows []*Judgement) {
 	if len(intervals) < 3 {
 		return nil
 	}
 	t := traceOf(intervals)
 	for _, sign := range []float64{1, -1} {
-		a, b, _ := t.worstWindow(sign, s.tolerance)
-		if b-a < 2 || b-a == len(intervals) {
-			continue
-		}
-		if j := s.judge(interval{t.points[a], t.points[b]}); s.verdictIfComplete(j) == hsb.Fail {
-			windows = append(windows, j)
+		worstStart, end, _ := t.worstWindow(sign, s.tolerance)
+		// Chance places the start of the worst window, so the state at which the leak began is tried first.
+		for _, start := range []int{t.bend(end), worstStart} {
+			j := s.judge(interval{t.points[start], t.points[end]})
+			if s.verdictIfComplete(j) != hsb.Fail {
+				continue
+			}
+			isNearlyAll := j.ends.seconds() > 0.9*span.ends.seconds()
+			if !isNearlyAll || s.verdictIfComplete(span) != hsb.Fail {
+				windows = append(windows, j)
+			}
+			break
 		}
 	}
 	return windows

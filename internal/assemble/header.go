@@ -21,6 +21,7 @@ type Header struct {
 	Lists map[string][]float64
 	// ListPrecisions holds that of each list whose type or attributes show that it was rounded.
 	ListPrecisions map[string]field.Precision
+	Totals         map[string]*field.Total // nil if it has none
 	Rank           Rank
 
 	// A model's [HeaderRules] may set the rest.

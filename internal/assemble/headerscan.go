@@ -68,6 +68,11 @@ func (s headerScan) addByName() error {
 				return err
 			}
 		}
+		if slices.Contains(oceanTotals, v.Name) {
+			if err := s.addTotal(v); err != nil {
+				return err
+			}
+		}
 		if slices.Contains(s.rules.Lists, v.Name) && field.IsList(v) {
 			values, precision, err := s.scanner.List(v)
 			if err != nil {
@@ -80,6 +85,17 @@ func (s headerScan) addByName() error {
 		}
 	}
 	return nil
+}
+
+func (s headerScan) addTotal(v *store.Var) error {
+	total, err := s.scanner.Total(v)
+	if total != nil {
+		if s.header.Totals == nil {
+			s.header.Totals = map[string]*field.Total{}
+		}
+		s.header.Totals[v.Name] = total
+	}
+	return err
 }
 
 // leftToLabels reports whether the settings say nothing about which variable has a role.

@@ -33,12 +33,13 @@ type Input struct {
 	Reader  *field.Reader
 	Sweeper *sweep.Sweeper
 
-	named    map[string]bool // the files that the paths name, other than through their directory
-	nests    []*Input        // the other grids that have series
-	headers  *headerReader
-	progress Progress
-	meshes   map[*Dataset]*ocean.Mesh
-	meshSets map[*ocean.Mesh][]*Dataset
+	named     map[string]bool   // the files that the paths name, other than through their directory
+	termFiles map[Role]*Dataset // the files that the settings name for some terms
+	nests     []*Input          // the other grids that have series
+	headers   *headerReader
+	progress  Progress
+	meshes    map[*Dataset]*ocean.Mesh
+	meshSets  map[*ocean.Mesh][]*Dataset
 }
 
 // Progress is told how far a stage of the work has come, from 0 to 1. It may be

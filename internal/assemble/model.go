@@ -63,6 +63,8 @@ type Model struct {
 	Sampling func(o *Output) (sampling ocean.Sampling, how string)
 	// Output checks and adjusts an output series, once it has its tracers and its mesh.
 	Output func(o *Output) error
+	// AdjustTerms may be nil. It sets the TermGaps of restarts that take their terms from output.
+	AdjustTerms func(o *Output)
 	// Request returns the output that would close the budget. It is called last.
 	Request func(in *Input) ocean.Request
 }

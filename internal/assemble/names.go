@@ -58,6 +58,13 @@ type Row struct {
 	PartOf Role
 	// Repeats lists the roles whose terms this one holds again. It is never added beside them.
 	Repeats []Role
+	// StandsFor is the role of a term whose place this one takes if that is missing, Unless the run has some process.
+	// It Lacks what some further processes bring.
+	StandsFor Role
+	Unless    string
+	Lacks     []string
+	// OnlyIfGiven says that the term has no name of its own, and is there only if the settings give it.
+	OnlyIfGiven bool
 	// OnlyLinear says that only a run with a linear free surface has the term.
 	OnlyLinear bool
 	// AtSurface says that the term crosses the sea surface, so that "down" means "in".

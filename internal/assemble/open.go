@@ -119,6 +119,9 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 	for _, d := range slices.Concat(in.NamedMesh, in.Around()) {
 		d.nameLabelledVariables(names)
 	}
+	if err := readTermFiles(in, headers); err != nil {
+		return err
+	}
 	err = readSetups(in, headers.catalog)
 	in.Run.Files = append(in.Run.Files, headers.files...)
 	return err

@@ -51,12 +51,15 @@ type StepOrigin struct {
 	Step int
 }
 
-func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series, error) {
-	o := &Output{
-		In: in, Stream: stream, Series: ocean.NewSeries(stream.SeriesName, in.Run.Quantities),
-		TermGaps: ocean.NewGaps(in.Run.Quantities), companions: companions, used: map[*Dataset]bool{},
-		listed: map[axesInFile]bool{},
+func newOutput(in *Input, stream *Stream, series *ocean.Series, companions []*Stream) *Output {
+	return &Output{
+		In: in, Stream: stream, Series: series, TermGaps: ocean.NewGaps(in.Run.Quantities),
+		companions: companions, used: map[*Dataset]bool{}, listed: map[axesInFile]bool{},
 	}
+}
+
+func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series, error) {
+	o := newOutput(in, stream, ocean.NewSeries(stream.SeriesName, in.Run.Quantities), companions)
 	terms := termFinder{o}
 	steps := []func() error{
 		tracerFinder{o}.find,

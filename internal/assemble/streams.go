@@ -93,7 +93,18 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 	}
 	slices.SortStableFunc(series, func(a, b *Stream) int { return cmp.Compare(a.Kind, b.Kind) })
 	if restartSets != nil {
-		series = append(in.Model.Restarts(in, restartSets), series...)
+		restarts := in.Model.Restarts(in, restartSets)
+		for _, stream := range restarts {
+			readStates := stream.Read
+			stream.Read = func(s *Stream) (*ocean.Series, error) {
+				states, err := readStates(s)
+				if err != nil {
+					return nil, err
+				}
+				return states, pairWithFluxes(in, s, states, outputs)
+			}
+		}
+		series = append(restarts, series...)
 	}
 	nameSeries(series)
 	return series

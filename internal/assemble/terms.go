@@ -24,7 +24,10 @@ func (t termFinder) find() error {
 	}
 	leftOut = append(leftOut, t.LeftOut...)
 	for _, row := range t.In.Names.rows {
-		isInput := row.TermOf != "" && row.Place == ocean.Vertical && row.PartOf == ""
+		isInput := row.TermOf != "" && row.Place == ocean.Vertical && row.PartOf == "" && row.StandsFor == ""
+		if row.OnlyIfGiven && !t.In.Names.isSupplied(row.Role) && t.In.Names.Mapped(row.Role) == "" {
+			continue
+		}
 		if !isInput || row.OnlyLinear && !series.Linear || slices.Contains(leftOut, row.Role) {
 			continue
 		}
@@ -35,7 +38,11 @@ func (t termFinder) find() error {
 			t.markStandIn(row)
 		}
 	}
-	if !slices.ContainsFunc(series.Terms, func(term *ocean.Term) bool { return !term.Steady }) {
+	makesABudget := func(term *ocean.Term) bool {
+		role := Role(term.Role)
+		return !term.Steady || t.In.Names.isSupplied(role) && t.In.Names.byRole[role].AtSurface
+	}
+	if !slices.ContainsFunc(series.Terms, makesABudget) {
 		series.Terms = nil
 		return nil
 	}
@@ -75,6 +82,10 @@ func (t termFinder) findTransports() (found []*ocean.Term, gaps ocean.Gaps, err 
 // add adds the term of a row to the series. If the files lack it, it adds what stands in for it, or a gap.
 func (t termFinder) add(row *Row) error {
 	series, setup := t.Series, t.In.Setup
+	if constant, err := t.suppliedConstant(row); constant != nil || err != nil {
+		series.Terms = append(series.Terms, constant)
+		return err
+	}
 	term, gap, err := t.read(row)
 	if err != nil {
 		return err
@@ -84,19 +95,26 @@ func (t termFinder) add(row *Row) error {
 		term.Off = setup.ProcessesKnown && !needed
 		series.Terms = append(series.Terms, term)
 		t.warnIfPartsDiffer(row, term)
+		t.checkIsNoStandIn(term, gap)
 		return nil
 	}
 	if uniform := setup.Uniform[row.Role]; needed && uniform.Known() {
-		term = t.newTerm(row, uniform.Source)
-		term.Steady = true
-		term.Uniform = uniform.Value / ocean.Conversion{Constants: row.Constants}.Factor(t.In.Run.Constants)
-		series.Terms = append(series.Terms, term)
+		series.Terms = append(series.Terms, t.uniformTerm(row, uniform.Source, uniform.Value))
 		return nil
 	}
 
 	parts, err := t.readParts(row)
 	if err != nil {
 		return err
+	}
+	if parts == nil && !t.In.Names.Waived(row.Role) {
+		if standIn, err := t.readStandIn(row, &gap); standIn != nil || err != nil {
+			series.Terms = append(series.Terms, standIn)
+			return err
+		}
+	}
+	if row.MayBeSteady {
+		gap.Remedy += fmt.Sprintf(", or give its value or its map (variables: {%s: {name: NAME, file: FILE}})", row.Role)
 	}
 	if parts != nil { // In some models the parts add up to the total, but in others it has more in it.
 		series.Terms = append(series.Terms, parts...)
@@ -174,7 +192,7 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 		}
 		term.Records = append(term.Records, ocean.TermRecord{Field: t.use(r), Period: r.Period, ToAmount: toAmount})
 	}
-	if first.Static() && row.MayBeSteady {
+	if t.holdsForAllTime(row, first) {
 		term.Steady = true
 		term.Records = term.Records[:1]
 		return term, gap, nil
@@ -223,6 +241,9 @@ func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
 
 // recordsOfTerm looks in the stream, and then in its companions.
 func (t termFinder) recordsOfTerm(row *Row) ([]Record, error) {
+	if supplied, err := t.suppliedRecords(row); supplied != nil || err != nil {
+		return supplied, err
+	}
 	pick := t.pickerFor(row.Role, func(_ *Dataset, v *field.Variable) bool { return v.Operation != field.Instant })
 	if own, err := recordsIn(t.Stream.Sets, pick); own != nil || err != nil {
 		return own, err

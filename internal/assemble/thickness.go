@@ -34,6 +34,11 @@ func (t thicknessFinder) find() error {
 		}
 	}
 	DescribeThickness(t.Series)
+	if first := t.Series.States[0]; !first.SSH.Present() && !first.Thickness.Varies {
+		if err := t.attachTotalWater(); err != nil {
+			return err
+		}
+	}
 	t.noteFixedThickness()
 	return nil
 }
@@ -182,6 +187,9 @@ func (t thicknessFinder) noteFixedThickness() {
 	}
 	sshName, thicknessName := t.In.nameFor(SSH), t.In.nameFor(Thickness)
 	for _, q := range series.Quantities {
+		if q.Tracer == nil && series.States[0].Water != nil {
+			continue
+		}
 		if series.Linear && !hasSSH {
 			series.Gaps.Add(q, ocean.Gap{
 				Term: sshName, Certain: true, Why: "a linear free surface needs the sea level",

@@ -85,7 +85,7 @@ func (t tracerFinder) recordsOfTracer(row *Row) ([]Record, error) {
 func (t tracerFinder) doWithout(row *Row) error {
 	names := t.In.Names
 	hasFlux := slices.ContainsFunc(names.rows, func(flux *Row) bool {
-		return flux.TermOf == row.TracerOf && flux.AtSurface && flux.PartOf == "" &&
+		return flux.TermOf == row.TracerOf && flux.AtSurface && flux.PartOf == "" && flux.StandsFor == "" &&
 			t.Stream.First(names, flux.Role) != nil
 	})
 	switch mapped := names.Mapped(row.Role); {

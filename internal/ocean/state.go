@@ -25,7 +25,17 @@ type State struct {
 	// SurfaceTracers take the place of the sea level times the top cell's tracers.
 	SurfaceTracers FieldsByQuantity
 
+	// Water is nil unless the cells are fixed, there is no sea level, and a file gives the water of the whole ocean.
+	Water *TotalWater
+
 	Budget *Budget // nil unless this is a restart that carries one
+}
+
+// TotalWater is the water of the whole ocean, as the model itself has summed it.
+type TotalWater struct {
+	Name   string  // of the variable
+	Volume float64 // [m3]
+	Error  float64 // the most that storage can have moved it [m3]
 }
 
 // FieldsByQuantity holds a field for each quantity that has one. The zero value has none.

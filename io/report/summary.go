@@ -40,7 +40,7 @@ func summaryGroups(summaries []audit.Summary, verdicts []audit.QuantityCheck) (g
 			text := subject + ": " + describeSummary(s)
 			at := slices.IndexFunc(verdicts, func(q audit.QuantityCheck) bool { return q.Quantity == s.Quantity })
 			if at >= 0 && verdicts[at].Verdict == hsb.Fail && len(simulations) == 1 && verdicts[at].Onset != "" {
-				text += " The leak most likely began on " + shortDate(verdicts[at].Onset) + "."
+				text += describeOnset(s.Interval, verdicts[at].Onset)
 			}
 			group.Paragraphs = append(group.Paragraphs, text)
 		}
@@ -49,8 +49,24 @@ func summaryGroups(summaries []audit.Summary, verdicts []audit.QuantityCheck) (g
 	return groups
 }
 
+func describeOnset(in audit.Interval, onset string) string {
+	if onset == in.Start {
+		return " The leak was most likely there from the start."
+	}
+	return " The leak most likely began on " + dateWithin(in, onset) + "."
+}
+
 func describeDates(in audit.Interval) string {
-	return fmt.Sprintf("%s, %s to %s", in.Source, shortDate(in.Start), shortDate(in.End))
+	return fmt.Sprintf("%s, %s to %s", in.Source, dateWithin(in, in.Start), dateWithin(in, in.End))
+}
+
+// dateWithin leaves out the time of day, if an interval ends in another year than it starts.
+func dateWithin(in audit.Interval, time string) string {
+	yearOf := func(time string) string { return time[:max(0, len(time)-len("-01-01T00:00:00"))] }
+	if day, _, _ := strings.Cut(time, "T"); yearOf(in.Start) != yearOf(in.End) {
+		return day
+	}
+	return shortDate(time)
 }
 
 // describeSummary says what the ocean gained, how much of that the fluxes explain, what remains, and what could hide.

@@ -25,7 +25,7 @@ func advice() ocean.Advice {
 
 	a.WriteMesh = "have NEMO write it (ln_meshmask = .true.)"
 	a.UseNonlinearSurface = "use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)"
-	a.WriteSnapshots = "write snapshots of toce, soce, e3t and ssh" + seeRequest
+	a.WriteSnapshots = "give the restarts too, or write snapshots of toce, soce, e3t and ssh" + seeRequest
 	a.WriteFloat64 = `write them as float64, with prec="8"` + seeRequest
 	a.WriteAllFloat64 = `write them all as float64, with prec="8"`
 	a.AvoidEarlyStates = "check restarts written with NEMO's budget on or, if the run used RK3, " +

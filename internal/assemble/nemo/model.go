@@ -39,6 +39,8 @@ func Model() *assemble.Model {
 		Sampling: findWeightedMeans,
 		Output:   adjustOutput,
 		Request:  request,
+
+		AdjustTerms: noteUnwrittenTerms,
 	}
 }
 

@@ -35,6 +35,10 @@ var names = []assemble.Row{
 		"qt", "sohefldo", "tohfls", "hfds"),
 	heat(assemble.Row{Role: "non-solar", AtSurface: true, PartOf: heatFlux}, "qns", "nshfls"),
 	heat(assemble.Row{Role: "solar", AtSurface: true, PartOf: heatFlux}, "qsr", "soshfldo", "rsntds"),
+	heat(assemble.Row{
+		Role: "open-water-heat", AtSurface: true, StandsFor: heatFlux, Unless: seaIce,
+		Lacks: []string{surfaceRestoring, waterControl, closedSeas, icebergMelt},
+	}, "qt_oce"),
 	heat(assemble.Row{Role: cf.RunoffHeat, Process: runoff, ArchiveName: "hfrunoffds"},
 		"hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
 	heat(assemble.Row{Role: geothermalHeat, Process: geothermal, MayBeSteady: true}, "hfgeou"),
@@ -64,6 +68,10 @@ var names = []assemble.Row{
 		Role: "ice-shelf-melt", Process: iceShelf, Repeats: []assemble.Role{"cavity-melt", "shelf-melt"},
 	}, "fwfisf", "iceshelf_cea", meltOfEitherSign),
 
+	heat(assemble.Row{Role: "other-heat", OnlyIfGiven: true, MayBeSteady: true}),
+	salt(assemble.Row{Role: "other-salt", OnlyIfGiven: true, MayBeSteady: true}),
+	water(assemble.Row{Role: "other-water", OnlyIfGiven: true, MayBeSteady: true}),
+
 	heatTransport("east-heat-advection", ocean.East, "uadv_heattr"),
 	heatTransport("east-heat-diffusion", ocean.East, "udiff_heattr"),
 	heatTransport("north-heat-advection", ocean.North, "vadv_heattr"),
@@ -81,6 +89,8 @@ var conventions = map[string]assemble.Convention{
 	"wfo":      {Sign: assemble.EitherWay}, // NEMO writes it outward, and CMIP6 inward.
 
 	meltOfEitherSign: {Sign: assemble.BySetup},
+
+	"heatflow": {Factor: 1e-3}, // NEMO reads its map of geothermal heating in milliwatts.
 
 	// These are in kilograms of salt, not in grams.
 	"sfdsi":   {Factor: 1000},

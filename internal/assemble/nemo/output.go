@@ -56,7 +56,13 @@ func adjustOutput(o *assemble.Output) error {
 	series.Early = series.Mesh.Native && in.Run.Scheme != ocean.RK3
 	o.StepOrigin = findStepOrigin(in, series.Calendar)
 	checkThicknessIsStored(o)
-	if in.Setup.Active[iceShelf] == oldIceShelfSwitch {
+	noteUnwrittenTerms(o)
+	return nil
+}
+
+// noteUnwrittenTerms adds the gaps that any budget from NEMO's mean fluxes has.
+func noteUnwrittenTerms(o *assemble.Output) {
+	if series := o.Series; o.In.Setup.Active[iceShelf] == oldIceShelfSwitch {
 		o.TermGaps.Add(series.Quantities.Named(ocean.Salt), ocean.Gap{
 			Term: "ice-shelf salt", Certain: true, Why: "NEMO 3.6 does not write the salt flux of its ice shelves",
 			Remedy: "use restarts with ln_diahsb",
@@ -66,7 +72,6 @@ func adjustOutput(o *assemble.Output) error {
 			Why: "NEMO 3.6 scales the melt that it writes (nn_isf) by the salinity under the ice",
 		})
 	}
-	return nil
 }
 
 // checkThicknessIsStored adds a gap if the sea level cannot give the thickness, and the output does not.

@@ -27,6 +27,13 @@ const (
 	icebergs         = "icebergs"
 	wetAndDry        = "wetting-and-drying"
 	movingLevels     = "moving-levels" // that do not simply stretch with the sea level
+
+	// These act only through the surface fluxes. They matter only where qt_oce stands in for qt.
+	seaIce           = "sea-ice"
+	surfaceRestoring = "surface-restoring"
+	waterControl     = "fresh-water-control"
+	closedSeas       = "closed-seas"
+	icebergMelt      = "iceberg-melt"
 )
 
 var (
@@ -34,9 +41,8 @@ var (
 	allQuantities = []string{ocean.Heat, ocean.Salt, ocean.Volume}
 )
 
-// processes leaves out what acts only through qns, qsr, emp and sfx before they are written: sea ice, surface
-// restoring, the control of fresh water and closed seas. It also leaves out what only moves water or changes
-// its density: tides, air pressure, waves, the damping of currents and the stochastic equation of state.
+// processes leaves out what only moves water or changes its density: tides, air pressure, waves, the damping of
+// currents and the stochastic equation of state.
 var processes = []assemble.Process{
 	{Name: runoff},
 	{Name: runoffSalt},
@@ -45,6 +51,7 @@ var processes = []assemble.Process{
 	{Name: shelfMelt},
 	{Name: iceShelf},
 	{Name: movingLevels},
+	{Name: seaIce}, {Name: surfaceRestoring}, {Name: waterControl}, {Name: closedSeas}, {Name: icebergMelt},
 	{Name: openBoundaries, Opens: allQuantities, Lateral: true},
 	{Name: damping, Opens: tracers},
 	{Name: assimilation, Opens: allQuantities},
@@ -131,6 +138,14 @@ var processSwitches = []switchRow{
 	when(movingLevels, "ln_vvl_ztilde", on("nam_vvl", "ln_vvl_ztilde"), equal("nam_vvl", "ln_vvl_ztilde_as_zstar", 0)),
 	when(movingLevels, "ln_vvl_layer", on("nam_vvl", "ln_vvl_layer")),
 
+	when(seaIce, "nn_ice", on("namsbc", "nn_ice")),
+	when(seaIce, "nn_components", equal("namsbc", "nn_components", 1)), // Another program then has the ice.
+	when(surfaceRestoring, "ln_ssr", on("namsbc", "ln_ssr")),
+	when(waterControl, "nn_fwb", on("namsbc", "nn_fwb")),
+	when(closedSeas, "ln_closea", on("namcfg", "ln_closea")),
+	when(closedSeas, "ln_closea", on("namdom", "ln_closea")),
+	when(icebergMelt, "ln_icebergs", on("namberg", "ln_icebergs"), equal("namberg", "ln_passive_mode", 0)),
+
 	when(openBoundaries, "ln_bdy", on("nambdy", "ln_bdy")),
 	when(openBoundaries, "nb_bdy", absent("nambdy", "ln_bdy"), on("nambdy", "nb_bdy")),
 	when(damping, "ln_tradmp", on("namtra_dmp", "ln_tradmp")),
@@ -149,7 +164,10 @@ var processSwitches = []switchRow{
 }
 
 // onIn36 lists the switches that the reference namelist of NEMO 3.6 has on. Later ones have them off.
-var onIn36 = []namelistKey{{"namsbc", "ln_rnf"}, {"nambbc", "ln_trabbc"}, {"namtra_dmp", "ln_tradmp"}}
+var onIn36 = []namelistKey{
+	{"namsbc", "ln_rnf"}, {"nambbc", "ln_trabbc"}, {"namtra_dmp", "ln_tradmp"},
+	{"namsbc", "nn_ice"}, {"namsbc", "ln_ssr"}, {"namsbc", "nn_fwb"},
+}
 
 // learnProcesses adds the processes that one job has on.
 func (n *namelistReader) learnProcesses(s *assemble.Setup, versions versionSet) {

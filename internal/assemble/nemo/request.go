@@ -103,7 +103,8 @@ func (r *requestWriter) fluxes() (fields []ocean.RequestedField) {
 	var ids []string
 	operations := map[string]string{}
 	for _, row := range names {
-		if row.TermOf == "" || row.Place != ocean.Vertical || row.PartOf != "" || !r.runHas(row) {
+		if row.TermOf == "" || row.Place != ocean.Vertical || row.PartOf != "" || row.StandsFor != "" ||
+			row.OnlyIfGiven || !r.runHas(row) {
 			continue
 		}
 		id := row.Names[0]

@@ -155,7 +155,8 @@ func (r *restartReader) findGaps() {
 		for _, q := range series.Quantities {
 			series.Gaps.Add(q, ocean.Gap{
 				Term: "frc_*", Certain: true, Why: "the restarts have no frc_v, frc_t and frc_s",
-				Remedy: "turn NEMO's budget on: ln_diahsb = .true. or, from 5.0, request any bg* field",
+				Remedy: "give two restarts and the mean fluxes between them, or turn NEMO's budget on: " +
+					"ln_diahsb = .true. or, from 5.0, request any bg* field",
 			})
 		}
 		return

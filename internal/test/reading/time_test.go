@@ -217,7 +217,7 @@ func TestPathsMayComeInAnyOrderAndForm(t *testing.T) {
 		audittest.Holds(t, audittest.Run(t, "", paths...).Records, fx.want, 0)
 	}
 	audittest.Refused(t, "three: no such file", "", filepath.Join(dir, "three"))
-	audittest.Refused(t, "no NetCDF file", "", dir)
+	audittest.Refused(t, "no NetCDF file", "", t.TempDir())
 	audittest.Refused(t, `"5d".*1d_grid_T`, "from: 5d", filepath.Join(dir, "one"))
 
 	testfiles.Remove(t, dir, "one/"+meshName)

@@ -1,0 +1,141 @@
+package assemble
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// The settings may give a term as a constant, or as a variable in a file that is no output of the model.
+
+// readTermFiles reads the file that the settings name for each term that has one.
+func readTermFiles(in *Input, headers *headerReader) error {
+	in.termFiles = map[Role]*Dataset{}
+	for _, key := range slices.Sorted(maps.Keys(in.Settings.Variables)) {
+		mapping, role := in.Settings.Variables[key], Role(key)
+		if mapping.File == "" && mapping.Value == nil {
+			continue
+		}
+		if row := in.Names.byRole[role]; row.TermOf == "" || row.Place != ocean.Vertical {
+			return fmt.Errorf("settings: variables: %s is no flux into the ocean, so it takes no value or file", key)
+		}
+		if mapping.File == "" {
+			continue
+		}
+		h, err := headers.read(mapping.File)
+		if err != nil {
+			return fmt.Errorf("settings: variables: %s: %w", key, err)
+		}
+		if in.Names.Find(h, role) == nil {
+			return fmt.Errorf("%s: the 2-D variable %s, which the settings give as the %s, is missing; "+
+				"correct its name (variables: {%[3]s: {name: NAME, file: FILE}})", h.Path, in.nameFor(role), role)
+		}
+		in.termFiles[role] = newDataset([]*Header{h}, nil)
+		in.Run.Files = append(in.Run.Files, h.Path)
+	}
+	return nil
+}
+
+// suppliedConstant returns the term of a row whose value the settings give, or else nil.
+func (t termFinder) suppliedConstant(row *Row) (*ocean.Term, error) {
+	mapping := t.In.Names.mappings[string(row.Role)]
+	if mapping.Value == nil {
+		return nil, nil
+	}
+	factor, known := row.Units.Factor(cmp.Or(mapping.Units, row.Units.Usual))
+	if !known {
+		return nil, fmt.Errorf("settings: variables: %s: the units %q are not known; give the value in %s",
+			row.Role, mapping.Units, row.Units.Usual)
+	}
+	if mapping.Positive == "out" {
+		factor = -factor
+	}
+	return t.uniformTerm(row, string(row.Role), factor**mapping.Value), nil
+}
+
+// uniformTerm returns a term that is the same everywhere and always. The value is in the row's usual units.
+func (t termFinder) uniformTerm(row *Row, name string, value float64) *ocean.Term {
+	term := t.newTerm(row, name)
+	term.Steady = true
+	term.Uniform = value / ocean.Conversion{Constants: row.Constants}.Factor(t.In.Run.Constants)
+	return term
+}
+
+// suppliedRecords returns those of a term whose file the settings name, or else nil.
+func (t termFinder) suppliedRecords(row *Row) ([]Record, error) {
+	d := t.In.termFiles[row.Role]
+	if d == nil {
+		return nil, nil
+	}
+	v := t.In.Names.Find(d.Header, row.Role)
+	if t.holdsForAllTime(row, v) {
+		return []Record{{Field: v.Field(0), Set: d}}, nil
+	}
+	return recordsIn([]*Dataset{d}, func(*Dataset) *field.Variable { return v })
+}
+
+// holdsForAllTime reports whether the one record of a variable is a steady term. A model's input often has a time
+// axis that means nothing, so the user's word is taken unless the record is a mean over some period.
+func (t termFinder) holdsForAllTime(row *Row, v *field.Variable) bool {
+	if v.Static() && row.MayBeSteady {
+		return true
+	}
+	hasPeriod := v.Time.Sound() && v.Records > 0 && !v.Time.Periods[0].IsInstant()
+	return t.In.termFiles[row.Role] != nil && v.Records == 1 && !hasPeriod
+}
+
+// isSupplied reports whether the settings give the value or the file of a role.
+func (v *Vocabulary) isSupplied(role Role) bool {
+	mapping := v.mappings[string(role)]
+	return mapping.Value != nil || mapping.File != ""
+}
+
+// readStandIn returns the term that may take the place of a missing one, or nil. If the run has a process that
+// rules that out, it says so in the gap.
+func (t termFinder) readStandIn(missing *Row, gap *ocean.Gap) (*ocean.Term, error) {
+	at := slices.IndexFunc(t.In.Names.rows, func(row *Row) bool { return row.StandsFor == missing.Role })
+	if at < 0 {
+		return nil, nil
+	}
+	row := t.In.Names.rows[at]
+	term, _, err := t.read(row)
+	if term == nil || err != nil {
+		return nil, err
+	}
+	if why := t.whyNoStandIn(row, term.Name); why != "" {
+		gap.Why += ", and " + why
+		return nil, nil
+	}
+	for _, process := range row.Lacks {
+		if source := t.In.Setup.Active[process]; source != "" {
+			t.Series.Gaps.Add(term.Quantity, ocean.Gap{
+				Term: gap.Term, Certain: true, Remedy: gap.Remedy,
+				Why: fmt.Sprintf("%s stands in for %s, but lacks what %s (%s) brings", term.Name, gap.Term, process, source),
+			})
+		}
+	}
+	return term, nil
+}
+
+// whyNoStandIn returns "" unless a variable is that of a row which the run's processes rule out.
+func (t termFinder) whyNoStandIn(row *Row, name string) string {
+	source := t.In.Setup.Active[row.Unless]
+	if source == "" || !slices.Contains(t.In.Names.modelNames(row.Role), name) {
+		return ""
+	}
+	return fmt.Sprintf("%s is not the ocean's input in a run with %s (%s)", name, row.Unless, source)
+}
+
+// checkIsNoStandIn adds a gap if the settings name, as a term, a variable that the run's processes rule out.
+func (t termFinder) checkIsNoStandIn(term *ocean.Term, gap ocean.Gap) {
+	for _, row := range t.In.Names.rows {
+		if why := t.whyNoStandIn(row, term.Name); why != "" && row.StandsFor == Role(term.Role) {
+			gap.Why, gap.Remedy = why, "write the net flux, "+t.In.Names.modelNames(row.StandsFor)[0]
+			t.Series.Gaps.Add(term.Quantity, gap)
+		}
+	}
+}
