@@ -104,31 +104,6 @@ func (a *Audit) Provenance() Provenance {
 // referenceSalinity is by default the one that is in use for the Arctic [psu].
 func (a *Audit) referenceSalinity() float64 { return cmp.Or(a.settings.ReferenceSalinity, 34.8) }
 
-// Run returns the contents and the budget of every series, region and layer.
-func (a *Audit) Run(ctx context.Context) (*Result, error) { return a.RunWithMaps(ctx, nil) }
-
-// RunWithMaps is Run that also hands the map of each record in turn to a function,
-// unless that is nil. An error from the function ends the work.
-func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result, error) {
-	if each != nil {
-		release, err := a.summer.ReserveMaps(1, true)
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-	}
-	hasParts := asksForParts(a.settings)
-	all, err := a.sumAll(ctx, func(*ocean.Series) extras { return extras{parts: hasParts, eachMap: each} })
-	if err != nil {
-		return nil, err
-	}
-	return a.result(all), nil
-}
-
-func asksForParts(s namelist.Settings) bool {
-	return s.Region != nil || s.Regions != "" || s.Layers.Tops != nil || s.Layers.Levels
-}
-
 // sumAll sums every series, each with the extras that a function chooses for it.
 func (a *Audit) sumAll(ctx context.Context, extrasOf func(*ocean.Series) extras) (all []*summedSeries, err error) {
 	if a.run.NoSeries != nil {
@@ -144,15 +119,4 @@ func (a *Audit) sumAll(ctx context.Context, extrasOf func(*ocean.Series) extras)
 	}
 	compareSharedTimes(all, a.settings)
 	return all, nil
-}
-
-func (a *Audit) result(all []*summedSeries) *Result {
-	r := &Result{Provenance: a.Provenance(), Warnings: a.Warnings()}
-	for _, q := range a.run.Quantities.Further() {
-		r.FurtherColumns = append(r.FurtherColumns, columnsOf(q, a.run.Constants)...)
-	}
-	for _, s := range all {
-		r.Records = append(r.Records, newRecorder(s, a.referenceSalinity()).allRecords()...)
-	}
-	return r
 }
