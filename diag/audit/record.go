@@ -55,7 +55,20 @@ type Result struct {
 	Records    []Record
 	Warnings   []string
 	Provenance Provenance
-	// FurtherColumns describes the numbers of any quantities beyond heat, salt and
-	// volume. [Result.Columns] lists them with the rest.
+	// FurtherColumns describes the numbers of any quantities beyond heat, salt and volume, and
+	// those that only some settings ask for. [Result.Columns] lists them with the rest.
 	FurtherColumns Columns
+	// NorthwardTransport is nil unless the settings give a step of latitude. It is in the order
+	// of the series, and for each of those from south to north.
+	NorthwardTransport []NorthwardTransport
+}
+
+// A NorthwardTransport is what must cross one latitude, in the mean over a series, to balance
+// the columns to its south. That is their input less what they store.
+type NorthwardTransport struct {
+	Source   string  `json:"source"`   // the series
+	Latitude float64 `json:"latitude"` // [degrees north]
+	// Each of these is nil if the series lacks the quantity, or one of its inputs.
+	Heat *float64 `json:"heat_W,omitempty"`    // [W]
+	Salt *float64 `json:"salt_kg_s,omitempty"` // [kg s-1]
 }
