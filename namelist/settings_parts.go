@@ -1,6 +1,7 @@
 package namelist
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -139,23 +140,76 @@ func parseIndexRange(text string) (start, end int, ok bool) {
 type Layers struct {
 	Levels bool      // whether each level is a layer
 	Tops   []float64 // the depth at which each layer starts, from 0 down; the last layer reaches the bottom [m]
+	// Ranges are layers that may overlap, or leave depths out. They take the place of Tops.
+	Ranges []DepthRange
 }
 
-// ParseLayers reads "levels", or depths such as 0,700,2000. The first layer
-// starts at 0 whether or not that is given.
+// A DepthRange is the water between two depths [m]. Bottom is +Inf if it reaches the sea floor.
+type DepthRange struct{ Top, Bottom float64 }
+
+// Count returns how many layers are given by depth.
+func (l *Layers) Count() int { return len(l.Tops) + len(l.Ranges) }
+
+// ParseLayers reads "levels", depths such as 0,700,2000, or ranges such as 0-700,0-2000,2000-.
+// In a list of depths, the first layer starts at 0 whether or not that is given.
 func ParseLayers(text string) (Layers, error) {
 	if strings.TrimSpace(text) == "levels" {
 		return Layers{Levels: true}, nil
 	}
 	tops, ok := parseNumbers(text)
+	if !ok && strings.Contains(text, "-") {
+		return parseRanges(text)
+	}
 	if ok && tops[0] != 0 {
 		tops = slices.Insert(tops, 0, 0)
 	}
 	if !ok || !increasing(tops) || len(tops) > maxLayers {
-		return Layers{}, fmt.Errorf("layers is %q; "+
-			"give up to %d increasing depths in metres, as in 0,700,2000, or the word levels", text, maxLayers)
+		return Layers{}, fmt.Errorf("layers is %q; give up to %d increasing depths in metres, as in 0,700,2000, "+
+			"or ranges, as in 0-700,0-2000, or the word levels", text, maxLayers)
 	}
 	return Layers{Tops: tops}, nil
+}
+
+// parseRanges reads a list of TOP-BOTTOM. A range reaches the sea floor if BOTTOM is left out, or is "bottom".
+func parseRanges(text string) (Layers, error) {
+	var l Layers
+	for word := range strings.SplitSeq(text, ",") {
+		top, bottom, isRange := strings.Cut(word, "-")
+		ends, ok := parseNumbers(top + "," + bottom)
+		if bottom = strings.TrimSpace(bottom); bottom == "" || bottom == "bottom" {
+			ends, ok = parseNumbers(top)
+			ends = append(ends, math.Inf(1))
+		}
+		if !isRange || !ok {
+			return Layers{}, fmt.Errorf("layers is %q, in which %q is no range of depths; "+
+				"give only ranges in metres, as in 0-700,0-2000,2000-, or only depths, as in 0,700,2000", text, word)
+		}
+		l.Ranges = append(l.Ranges, DepthRange{Top: ends[0], Bottom: ends[1]})
+	}
+	if err := l.validateRanges(); err != nil {
+		return Layers{}, err
+	}
+	return l, nil
+}
+
+// validateRanges checks the ranges, which a program may have set without parsing them.
+func (l *Layers) validateRanges() error {
+	if len(l.Ranges) > 0 && (l.Levels || l.Tops != nil) {
+		return errors.New("layers has ranges, and also depths or levels; give only one of those")
+	}
+	if len(l.Ranges) > maxLayers {
+		return fmt.Errorf("layers has %d ranges; give up to %d", len(l.Ranges), maxLayers)
+	}
+	for n, r := range l.Ranges {
+		if !(r.Top >= 0 && r.Top < r.Bottom) {
+			return fmt.Errorf("layers has a range from %g m to %g m; give the top first, and count downward from 0, "+
+				"as in 700-2000", r.Top, r.Bottom)
+		}
+		if slices.Contains(l.Ranges[:n], r) {
+			return fmt.Errorf("layers has the same range from %g m twice; give it once", r.Top)
+		}
+	}
+	return nil
 }
 
 // increasing reports whether each number is greater than the one before.
@@ -168,7 +222,7 @@ func increasing(numbers []float64) bool {
 	return true
 }
 
-// UnmarshalYAML takes what the flag does, or a list of depths.
+// UnmarshalYAML takes what the flag does, or a list of depths or of ranges.
 func (l *Layers) UnmarshalYAML(n *yaml.Node) (err error) {
 	*l, err = ParseLayers(commaList(n))
 	if err != nil {

@@ -1,6 +1,7 @@
 package namelist_test
 
 import (
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -14,7 +15,13 @@ func TestRegionsAndLayersInEveryForm(t *testing.T) {
 	nino := namelist.Settings{Region: namelist.Regions{{Name: "nino", LonLat: &ninoBox}}}
 	byIndex := namelist.Settings{Region: namelist.Regions{{Name: "a", Index: domain.Box{I0: 1, I1: 5, J0: 2, J1: 3}}}}
 	threeLayers := namelist.Settings{Layers: namelist.Layers{Tops: []float64{0, 700, 2000}}}
+	ranges := namelist.Settings{Layers: namelist.Layers{Ranges: []namelist.DepthRange{
+		{Top: 0, Bottom: 700}, {Top: 0.5, Bottom: math.Inf(1)},
+	}}}
 	for text, want := range map[string]namelist.Settings{
+		"layers: 0-700,0.5-":                                ranges,
+		"layers: [0 - 700, 0.5-]":                           ranges,
+		"layers: [0-7e2, 0.5-bottom]":                       ranges,
 		"region: nino=-170,-120,-5,5":                       nino,
 		"region: ['nino = -170, -120, -5, 5']":              nino,
 		"region: {nino: [-170, -120, -5, 5]}":               nino,
@@ -42,6 +49,12 @@ func TestBadRegionsAndLayersAreRefusedWithARemedy(t *testing.T) {
 		"region: {a: {lon: [0], lat: [5, 1, 20]}}": "counting from 1",
 		"layers: [700, 300]":                       "increasing depths",
 		"layers: [0, 5, 5]":                        "increasing depths",
+		"layers: 700-0":                            "top first",
+		"layers: 700-700":                          "top first",
+		"layers: 0-700,0-700":                      "once",
+		"layers: 0,700,0-2000":                     "only ranges",
+		"layers: 0-700m":                           "only ranges",
+		"layers: 0-700,-2000":                      "only ranges",
 		"layers: -10":                              "increasing depths",
 	} {
 		if _, err := namelist.ParseSettings([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -25,7 +25,7 @@ const maxSettingsSize = 256 << 10
 // every other, and builds a message for each pair that match.
 const maxSettingsNodes = 1000
 
-// LoadSettings reads a YAML settings file. A relative mesh or regions file is
+// LoadSettings reads a YAML settings file. A relative mesh, regions file or control is
 // looked for beside it first.
 func LoadSettings(path string) (Settings, error) {
 	f, err := os.Open(path)
@@ -43,6 +43,7 @@ func LoadSettings(path string) (Settings, error) {
 	}
 	s.Mesh = preferInDirectory(filepath.Dir(path), s.Mesh)
 	s.Regions = preferInDirectory(filepath.Dir(path), s.Regions)
+	s.Control = preferInDirectory(filepath.Dir(path), s.Control)
 	return s, nil
 }
 
@@ -167,6 +168,9 @@ func checkEntries(n *yaml.Node) error {
 	return nil
 }
 
+// positiveKeys are those whose value of 0 would be taken for none.
+var positiveKeys = []string{"rho0", "cp", "time-step", "reference-salinity", "latitudes"}
+
 // checkEntry checks one key and its value.
 func checkEntry(name, value *yaml.Node) error {
 	key := name.Value
@@ -178,9 +182,9 @@ func checkEntry(name, value *yaml.Node) error {
 		return fmt.Errorf("%s has no value; give one, or remove the line", key)
 	case isNumber && leadingZero.MatchString(value.Value):
 		return fmt.Errorf("YAML would read %s: %s as octal; drop the leading zero", key, value.Value)
-	case value.Tag == "!!float" && (key == "threads" || key == "budget-start"):
+	case value.Tag == "!!float" && (key == "threads" || key == "budget-start" || key == "drift-degree"):
 		return fmt.Errorf("%s is %s; give a whole number", key, value.Value)
-	case isNumber && x == 0 && (key == "rho0" || key == "cp" || key == "time-step" || key == "reference-salinity"):
+	case isNumber && x == 0 && slices.Contains(positiveKeys, key):
 		return fmt.Errorf("%s is 0; give a positive number", key)
 	}
 	return nil

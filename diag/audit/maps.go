@@ -36,7 +36,7 @@ type MapField struct {
 	Key         string
 	Units       string // as CF spells them
 	Description string
-	Layered     bool      // whether it has a plane for each layer, the top one first
+	Layered     bool      // whether it has a plane for each of the map's layers, in their order
 	Values      []float64 // in array order
 
 	// Quantity names the quantity that the field is about, and Kind says what it is

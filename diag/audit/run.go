@@ -29,7 +29,7 @@ func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result
 }
 
 func asksForParts(s namelist.Settings) bool {
-	return s.Region != nil || s.Regions != "" || s.Layers.Tops != nil || s.Layers.Levels
+	return s.Region != nil || s.Regions != "" || s.Layers.Count() > 0 || s.Layers.Levels
 }
 
 func (a *Audit) result(all []*summedSeries) *Result {

@@ -3,12 +3,14 @@ package integrate
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
+	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 // A Layer is a range of depths, or one level.
@@ -17,14 +19,18 @@ type Layer struct {
 	Depth float64 // of its top or, for a level, of its middle; NaN for a level with no water [m]
 }
 
-// A Layering cuts every column into layers, at some depths or else by level.
+// A Layering cuts every column into layers that follow one another, at some depths or else by level.
+// Ranges of depths may overlap, so each is a layering of its own.
 type Layering struct {
 	Layers  []Layer
 	ByLevel bool
 
-	cuts      []cut // between the layers, unless they are levels
-	regions   int   // how many of the division's regions it is summed over
-	firstPart int
+	// edges has the top of each layer, and then the bottom of the last, unless the layers are levels.
+	// The sea surface and the sea floor are nil.
+	edges      []*cut
+	regions    int // how many of the division's regions it is summed over
+	firstPart  int
+	firstPlane int // in a map
 }
 
 // Part returns the number of one layer of one region.
@@ -44,8 +50,9 @@ type Division struct {
 	// Profile is the layering by level, or nil.
 	Profile *Layering
 
-	mesh  *ocean.Mesh
-	parts int
+	mesh   *ocean.Mesh
+	parts  int
+	planes int // one for each layer of each layering
 	// Columns that lie in the same regions are of one class, and are summed together.
 	classOf   []int32 // by column
 	regionsOf [][]int // by class, in order
@@ -70,16 +77,20 @@ func (s *Summer) Divide(ctx context.Context, series *ocean.Series, profile bool)
 
 	asked := s.settings.Layers
 	byLevel := asked.Levels || profile
-	if asked.Tops == nil && !byLevel {
+	if asked.Count() == 0 && !byLevel {
 		return d, nil
 	}
-	depths, err := s.measureDepths(ctx, series, asked.Tops[min(1, len(asked.Tops)):], byLevel)
+	depths, err := s.measureDepths(ctx, series, cutDepths(asked), byLevel)
 	if err != nil {
 		return nil, err
 	}
 	if asked.Tops != nil {
-		d.addLayering(&Layering{Layers: layersFrom(asked.Tops), cuts: depths.cuts, regions: len(d.Regions)})
+		d.addLayers(append(slices.Clone(asked.Tops), math.Inf(1)), depths.cuts)
 	}
+	for _, r := range asked.Ranges {
+		d.addLayers([]float64{r.Top, r.Bottom}, depths.cuts)
+	}
+	d.Asked = d.Layerings
 	if byLevel {
 		d.Profile = &Layering{ByLevel: true, regions: 1}
 		if asked.Levels {
@@ -90,28 +101,48 @@ func (s *Summer) Divide(ctx context.Context, series *ocean.Series, profile bool)
 		}
 		d.addLayering(d.Profile)
 	}
-	if asked.Tops != nil || asked.Levels {
+	if asked.Levels {
 		d.Asked = d.Layerings[:2]
 	}
 	return d, nil
 }
 
-// layersFrom names the layers that start at some depths [m], as in "0-700" and "700-bottom".
-func layersFrom(tops []float64) (layers []Layer) {
-	text := func(depth float64) string { return strconv.FormatFloat(depth, 'f', -1, 64) }
-	for n, top := range tops {
-		bottom := "bottom"
-		if n+1 < len(tops) {
-			bottom = text(tops[n+1])
-		}
-		layers = append(layers, Layer{Name: text(top) + "-" + bottom, Depth: top})
+// cutDepths returns the depths between the surface and the floor at which some layers start or end [m].
+func cutDepths(layers namelist.Layers) []float64 {
+	all := slices.Clone(layers.Tops)
+	for _, r := range layers.Ranges {
+		all = append(all, r.Top, r.Bottom)
 	}
-	return layers
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(depth float64) bool { return depth == 0 || math.IsInf(depth, 1) })
+}
+
+// addLayers adds the layering whose layers lie between some depths [m], of which +Inf is the sea floor.
+// It names them as in "0-700" and "700-bottom".
+func (d *Division) addLayers(edges []float64, cuts []cut) {
+	text := func(depth float64) string {
+		if math.IsInf(depth, 1) {
+			return "bottom"
+		}
+		return strconv.FormatFloat(depth, 'f', -1, 64)
+	}
+	l := &Layering{edges: make([]*cut, len(edges)), regions: len(d.Regions)}
+	for n, depth := range edges {
+		if at := slices.IndexFunc(cuts, func(c cut) bool { return c.depth == depth }); at >= 0 {
+			l.edges[n] = &cuts[at]
+		}
+		if n > 0 {
+			l.Layers = append(l.Layers, Layer{Name: text(edges[n-1]) + "-" + text(depth), Depth: edges[n-1]})
+		}
+	}
+	d.addLayering(l)
 }
 
 func (d *Division) addLayering(l *Layering) {
 	l.firstPart = d.parts
 	d.parts += len(l.Layers) * l.regions
+	l.firstPlane = d.planes
+	d.planes += len(l.Layers)
 	d.Layerings = append(d.Layerings, l)
 }
 

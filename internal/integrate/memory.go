@@ -12,7 +12,7 @@ const (
 
 // reserveForSettings sets aside what the settings need for as long as the summer lasts.
 func (s *Summer) reserveForSettings() error {
-	bytes, option := cutBytes*len(s.settings.Layers.Tops), ""
+	bytes, option := cutBytes*len(cutDepths(s.settings.Layers)), ""
 	if s.settings.Region != nil || s.settings.Regions != "" {
 		bytes += positionsBytes
 	}
@@ -37,7 +37,7 @@ func (s *Summer) ReserveMaps(maps int, byLayer bool) (release func(), err error)
 		planes, option := 1, ""
 		if byLayer {
 			option = "--maps or some layers"
-			planes += len(s.settings.Layers.Tops)
+			planes += s.settings.Layers.Count()
 			if s.settings.Layers.Levels {
 				planes = 1 + m.Nz
 			}

@@ -55,7 +55,7 @@ type descent struct {
 	*Layering
 	// The top of layer n runs through the levels from starts[n] up to ends[n]. Above them
 	// no cell is in the layer, and from ends[n] on every cell is below its top. The last
-	// entries are for the sea floor.
+	// entries are for the bottom of the last layer.
 	starts, ends []int
 	running      []*kernel.Columns // by layer
 	done         int               // how many layers
@@ -66,16 +66,16 @@ func newPartBand(j *stateJob, quantities []*ocean.Quantity, work *workspace, t *
 	p.groupColumns()
 	depth := work.block.Depth
 	for _, layering := range p.division.Layerings[1:] {
-		d := descent{Layering: layering, starts: []int{0}, ends: []int{0}}
-		d.running = make([]*kernel.Columns, len(layering.Layers))
-		for n := 1; n < len(layering.Layers); n++ {
+		d := descent{Layering: layering, running: make([]*kernel.Columns, len(layering.Layers))}
+		for n := range len(layering.Layers) + 1 {
 			start, end := min(n, depth), min(n, depth)
-			if !layering.ByLevel {
-				start, end = p.levelsCrossedBy(&layering.cuts[n-1], sub)
+			if !layering.ByLevel && layering.edges[n] != nil {
+				start, end = p.levelsCrossedBy(layering.edges[n], sub)
+			} else if n == len(layering.Layers) {
+				start, end = depth, depth
 			}
 			d.starts, d.ends = append(d.starts, start), append(d.ends, end)
 		}
-		d.starts, d.ends = append(d.starts, depth), append(d.ends, depth)
 		p.descents = append(p.descents, d)
 	}
 	return p
@@ -152,7 +152,7 @@ func addToLayer[F domain.Float](p *partBand, r *field.Reader, d *descent, layer 
 			kernel.Add(d.running[layer], levelsOf(slab, k, wholeUntil))
 			k = wholeUntil
 		} else {
-			kernel.Add(d.running[layer], shareInLayer(p, r, d.cuts, layer, levelsOf(slab, k, k+1)))
+			kernel.Add(d.running[layer], shareInLayer(p, r, d.edges[layer], d.edges[layer+1], levelsOf(slab, k, k+1)))
 			k++
 		}
 	}
@@ -166,10 +166,10 @@ func levelsOf[F domain.Float](slab kernel.Slab[F], k0, k1 int) kernel.Slab[F] {
 	return slab
 }
 
-// shareInLayer returns the part of one level that lies in a layer. A share of 1 changes
+// shareInLayer returns the part of one level that lies between two edges. A share of 1 changes
 // no bit, so it does not matter which levels come this way.
 func shareInLayer[F domain.Float](
-	p *partBand, r *field.Reader, cuts []cut, layer int, level kernel.Slab[F],
+	p *partBand, r *field.Reader, top, bottom *cut, level kernel.Slab[F],
 ) kernel.Slab[float64] {
 	box, n := p.work.box, level.Stride
 	scratch := field.Buffer[float64](r, field.Scratch, 3*n)
@@ -181,11 +181,11 @@ func shareInLayer[F domain.Float](
 		firstColumn := p.division.mesh.Index(box.I0, box.J0+j, 0)
 		for i := range box.Nx() {
 			share := 1.0
-			if layer < len(cuts) {
-				share = cuts[layer].above(firstColumn+i, level.First)
+			if bottom != nil {
+				share = bottom.above(firstColumn+i, level.First)
 			}
-			if layer > 0 {
-				share -= cuts[layer-1].above(firstColumn+i, level.First)
+			if top != nil {
+				share -= top.above(firstColumn+i, level.First)
 			}
 			c := j*box.Nx() + i
 			part.Thickness[c] = share * float64(level.Thickness[c])
@@ -207,10 +207,7 @@ func (p *partBand) endLayer(running *kernel.Columns, l *Layering, layer int) {
 	if p.job.maps == nil || !slices.Contains(p.job.want.Mapped, l) {
 		return
 	}
-	plane := 0
-	if !l.IsWholeDepth() {
-		plane = 1 + layer
-	}
+	plane := l.firstPlane + layer
 	depths, _ := running.Values(kernel.Volume)
 	for lane, q := range p.quantities {
 		hi, lo := running.Values(tracerSums[lane])

@@ -184,6 +184,17 @@ func standardAttrs(standardName, units string) store.Attrs {
 	return store.Attrs{"standard_name": store.Text(standardName), "units": store.Text(units)}
 }
 
+// layerDepthName returns the name of the variable that holds the depths of some layers. It is that of their
+// dimension only if the depths increase, as those of a coordinate must. Ranges may share a top.
+func layerDepthName(layers []audit.Layer) string {
+	for n := 1; n < len(layers); n++ {
+		if layers[n].Depth <= layers[n-1].Depth {
+			return "layer_depth"
+		}
+	}
+	return "layer"
+}
+
 // addLayers adds the depths and the names of some layers.
 func (list *variableList) addLayers(layers []audit.Layer, along store.Dim) {
 	depthAttrs := store.Attrs{
@@ -192,7 +203,7 @@ func (list *variableList) addLayers(layers []audit.Layer, along store.Dim) {
 		"positive":  store.Text("down"),
 		"axis":      store.Text("Z"),
 	}
-	list.addNumbers("layer", depthAttrs, along)
+	list.addNumbers(layerDepthName(layers), depthAttrs, along)
 	length := store.Dim{Name: "layer_length"}
 	for _, l := range layers {
 		length.Len = max(length.Len, len(l.Name))
@@ -222,7 +233,7 @@ func (w *mapWriter) putGrid(m *audit.Map) {
 			names = append(names, l.Name)
 			depths = append(depths, l.Depth)
 		}
-		w.file.Put("layer", withFill(depths))
+		w.file.Put(layerDepthName(m.Layers), withFill(depths))
 		w.file.PutStrings("layer_name", names)
 	}
 }
