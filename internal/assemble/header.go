@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
@@ -29,6 +30,8 @@ type Header struct {
 	Marks map[string]bool
 	// Identity says which simulation the file is of, as far as its attributes or its name show.
 	Identity Identity
+	// Lineage says where that simulation left its parent.
+	Lineage ocean.Lineage
 	// Recognised says that the file shows itself to be from the model whose table of names is used.
 	Recognised bool
 	// Nest is the prefix of the files of the finer grid that the file is of, or "" for the outermost grid.

@@ -81,6 +81,7 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 		}
 		return found, gaps, err
 	}
+	o.Series.Lineage = o.TracerRecords[0].Set.Lineage
 	numberSteps(o)
 	noteTimeDoubts(o)
 	warnOfSkippedTime(o)

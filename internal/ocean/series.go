@@ -20,6 +20,7 @@ func (s Sampling) IsMean() bool { return s == Mean || s == WeightedMean }
 type Series struct {
 	Name       string
 	Simulation string // tells it from the series of other experiments, or is "" if the run has only one
+	Lineage    Lineage
 	Quantities Quantities
 	Mesh       *Mesh
 	// Nest is "" unless the series is of a further grid, which lies inside that of the run's first series.

@@ -75,6 +75,7 @@ var meshFileName = regexp.MustCompile(`(?i)areacello|_o?fx_|static|^(ocean_)?gri
 func examine(h *assemble.Header, file *store.Dataset) {
 	h.Archived = file.Attrs.Text("mip_era") != "" || file.Attrs.Text("cmor_version") != ""
 	h.Identity = identityOf(h.Stem(), file.Attrs)
+	h.Lineage = lineageOf(h.Identity, file)
 	markMOM6(h, file)
 }
 
