@@ -18,6 +18,7 @@ type compareCommand struct {
 	Complete *bool    `help:"Fail if either lacks a record of the other, as when a model stops early."`
 	toleranceFlags
 	partFlags
+	productFlags
 	commonFlags
 }
 
@@ -33,6 +34,9 @@ func (c *compareCommand) Run(s *session) error {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {
+		return err
+	}
+	if err := c.applyProducts(&s.Settings); err != nil {
 		return err
 	}
 	a, err := s.side(c.A)

@@ -69,7 +69,7 @@ func (f *toleranceFlags) applyTolerances(s *namelist.Settings) {
 type partFlags struct {
 	Region  []string `sep:"none" placeholder:"NAME=LON0,LON1,LAT0,LAT1" help:"${region}"`
 	Regions *string  `placeholder:"FILE.nc" help:"Regions as 2-D masks, or as basin codes with flag_meanings."`
-	Layers  *string  `placeholder:"0,700,2000" help:"The tops of depth layers in metres, or the word levels."`
+	Layers  *string  `placeholder:"0,700,2000" help:"Tops of layers in metres, ranges (0-700,0-2000), or levels."`
 
 	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
 }

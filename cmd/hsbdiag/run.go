@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/io/result"
 )
@@ -11,6 +12,7 @@ import (
 type runCommand struct {
 	pathArgs
 	partFlags
+	productFlags
 	Maps *string `placeholder:"FILE.nc" help:"Write each column's heat and salt content, and their change, by layer."`
 	commonFlags
 }
@@ -23,6 +25,9 @@ func (c *runCommand) Run(s *session) error {
 	if err := c.applyParts(&s.Settings); err != nil {
 		return err
 	}
+	if err := c.applyProducts(&s.Settings); err != nil {
+		return err
+	}
 	override(&s.Maps, c.Maps)
 	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}}, target{s.Maps, netCDFOnly})
 	if err != nil {
@@ -33,7 +38,11 @@ func (c *runCommand) Run(s *session) error {
 		r, err = a.RunWithMaps(s.ctx, each)
 		return err
 	})
-	if err := s.finishWork(err, a.Warnings()); err != nil {
+	warnings := a.Warnings()
+	if err == nil && r.NorthwardTransport != nil && s.writesOnlyCSV() {
+		warnings = append(warnings, "CSV cannot hold the northward transport; save it with -o FILE.json or -o FILE.nc")
+	}
+	if err := s.finishWork(err, warnings); err != nil {
 		return err
 	}
 	if s.Output != "" {
@@ -50,4 +59,9 @@ func (c *runCommand) Run(s *session) error {
 		}
 	})
 	return nil
+}
+
+// writesOnlyCSV reports whether the result is saved as CSV, or is printed as that and not saved.
+func (s *session) writesOnlyCSV() bool {
+	return output.Kind(s.Output) == ".csv" || s.Output == "" && s.Format == "csv"
 }

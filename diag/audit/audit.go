@@ -24,6 +24,7 @@ type Audit struct {
 	settings namelist.Settings
 	device   kernel.Device
 	summer   *integrate.Summer
+	progress func(stage string, done float64) // may be nil
 }
 
 // Options say how a run is read and summed. The zero value leaves everything to the run's files.
@@ -56,7 +57,7 @@ func open(ctx context.Context, paths []string, o Options, known assemble.Catalog
 	if err != nil {
 		return nil, err
 	}
-	a := &Audit{paths: paths, settings: o.Settings, device: device}
+	a := &Audit{paths: paths, settings: o.Settings, device: device, progress: o.Progress}
 	a.run, err = assemble.Open(ctx, paths, assemble.Options{
 		Catalog: known, Settings: o.Settings, Comm: o.Comm, Progress: o.Progress,
 	})

@@ -36,6 +36,10 @@ const (
 	KindChange  ColumnKind = "change" // in the content, since the first record
 	KindDrift   ColumnKind = "drift"  // one of the bg* outputs
 
+	// Only a result whose settings ask for these has them.
+	KindAnomaly   ColumnKind = "anomaly"          // the content less its mean over the base years
+	KindDedrifted ColumnKind = "dedrifted-change" // the change less that of the control's drift
+
 	// These are over the interval that ends at the record.
 	KindInput            ColumnKind = "input"
 	KindResidual         ColumnKind = "residual"

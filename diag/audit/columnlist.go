@@ -44,6 +44,21 @@ func columnsOf(q *ocean.Quantity, constants hsb.Constants) Columns {
 	return list
 }
 
+// productColumns returns, for each quantity, the column of [KindAnomaly] or else that of [KindDedrifted].
+func productColumns(quantities ocean.Quantities, kind ColumnKind) (list Columns) {
+	for _, q := range quantities {
+		stem, description := "_anomaly_", q.Name+" less its mean over the base years"
+		if kind == KindDedrifted {
+			stem, description = "_change_dedrifted_", "change in "+q.Name+" since the first record, less the control's drift"
+		}
+		list = append(list, Column{
+			Key: q.Name + stem + q.Content.Units.Key(), Units: string(q.Content.Units), Description: description,
+			Quantity: q.Name, Kind: kind,
+		})
+	}
+	return list
+}
+
 // standardColumns are those that every result has. A CSV file has them in this order.
 var standardColumns = listStandardColumns()
 

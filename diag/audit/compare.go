@@ -68,6 +68,10 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 			"sum %s and %s", x.Rho0, y.Rho0, x.Cp, y.Cp, x.Sum, y.Sum))
 	}
 	pairs := c.matchRecords(a, b, s.From)
+	if a.Result.Provenance.Annual != b.Result.Provenance.Annual {
+		return nil, fmt.Errorf("only one of %s and %s holds annual means; "+
+			"give --annual for a run, or save both alike", a.Name, b.Name)
+	}
 	if len(pairs) == 0 {
 		return nil, fmt.Errorf("%s and %s have no series and time in common: %s. "+
 			"Compare the same output of the same period", a.Name, b.Name, strings.Join(c.NotCompared, "; "))
@@ -88,6 +92,7 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 			}
 		}
 	}
+	c.compareTransports(a.Result, b.Result, s.From)
 	c.Same = c.First == nil && (c.Unmatched == 0 || !s.Complete)
 	return c, nil
 }
@@ -95,7 +100,11 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 // findDivergence sets First if a record's values differ, or the fields behind it do.
 func (c *Comparison) findDivergence(ctx context.Context, a, b Side, r *Record, values []ValueDifference) error {
 	fields := []FieldDifference{}
-	if a.Audit != nil && b.Audit != nil {
+	switch {
+	case a.Audit == nil || b.Audit == nil:
+	case a.Result.Provenance.Annual:
+		c.leaveOut("the cells, as an annual mean is no stored state")
+	default:
 		var err error
 		fields, err = c.compareFields(ctx, a.Audit, b.Audit, r)
 		if err != nil {

@@ -59,8 +59,8 @@ func (c valueComparer) isComparable(column Column, pair recordPair) bool {
 	switch {
 	case isOfKind(KindUncertainty, KindTrend, KindTrendError, KindTrendFlux, KindTrendFluxError):
 		// These draw on the whole series, of which one side may have more.
-	case column.Key == KeyFreshWater:
-		// It follows from the salt, the volume and a setting.
+	case column.Key == KeyFreshWater || isOfKind(KindAnomaly, KindDedrifted):
+		// These follow from the contents and a setting.
 	case isOfInterval && pair.a.IntervalStart != pair.b.IntervalStart:
 		c.leaveOut("the residuals of %s, where their intervals start at different times", source)
 	case isSinceFirstRecord && !pair.sameStart:

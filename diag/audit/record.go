@@ -22,8 +22,8 @@ const (
 	AllDepths = ocean.AllDepths
 )
 
-// A Record is the results for one stored state. Its times are dates in the model's
-// calendar, as in 0001-01-07T00:00:00, and are "" where there is none.
+// A Record is the results for one stored state, or one annual mean. Its times are dates in
+// the model's calendar, as in 0001-01-07T00:00:00, and are "" where there is none.
 type Record struct {
 	Source, Region, Layer string
 
@@ -48,6 +48,21 @@ type Provenance struct {
 	Ranks             string   `json:"ranks"`
 	MPIRanks          int      `json:"mpi_ranks,omitempty"`
 	Threads           int      `json:"threads"` // of rank 0
+
+	// These are empty unless the settings ask for them.
+	Annual   bool           `json:"annual,omitempty"` // whether the records are the means of calendar years
+	Base     string         `json:"base,omitempty"`   // the years that anomalies are taken against
+	Controls []ControlMatch `json:"controls,omitempty"`
+}
+
+// A ControlMatch says how one series was de-drifted.
+type ControlMatch struct {
+	Source  string `json:"source"`  // the series
+	Control string `json:"control"` // the series that the polynomial was fitted to
+	Degree  int    `json:"degree"`
+	// RunDate and ControlDate are taken to be the same instant.
+	RunDate     string `json:"run_date"`
+	ControlDate string `json:"control_date"`
 }
 
 // A Result is the records of a run.
@@ -64,11 +79,18 @@ type Result struct {
 }
 
 // A NorthwardTransport is what must cross one latitude, in the mean over a series, to balance
-// the columns to its south. That is their input less what they store.
+// the columns to its south. That is their input less what they store. Any residual of the whole
+// ocean is taken for a source that is spread evenly over its area.
 type NorthwardTransport struct {
 	Source   string  `json:"source"`   // the series
 	Latitude float64 `json:"latitude"` // [degrees north]
 	// Each of these is nil if the series lacks the quantity, or one of its inputs.
 	Heat *float64 `json:"heat_W,omitempty"`    // [W]
 	Salt *float64 `json:"salt_kg_s,omitempty"` // [kg s-1]
+	// These are the parts of Heat and Salt that come of spreading the residual.
+	HeatResidual *float64 `json:"heat_residual_W,omitempty"`    // [W]
+	SaltResidual *float64 `json:"salt_residual_kg_s,omitempty"` // [kg s-1]
+	// Start and End are the dates between which the mean is taken, in the calendar of the series.
+	Start string `json:"period_start,omitempty"`
+	End   string `json:"period_end,omitempty"`
 }

@@ -12,15 +12,18 @@ import (
 // A recorder makes the records of one series.
 type recorder struct {
 	*summedSeries
+	products
 	referenceSalinity float64                 // of the fresh-water content [psu]
 	keys              []map[ColumnKind]string // by quantity
 }
 
-func newRecorder(s *summedSeries, referenceSalinity float64) *recorder {
-	r := &recorder{summedSeries: s, referenceSalinity: referenceSalinity}
+func newRecorder(s *summedSeries, wanted products, referenceSalinity float64) *recorder {
+	r := &recorder{summedSeries: s, products: wanted, referenceSalinity: referenceSalinity}
+	others := slices.Concat(
+		heatTrendFluxColumns, productColumns(s.Quantities, KindAnomaly), productColumns(s.Quantities, KindDedrifted))
 	for _, q := range s.Quantities {
 		keys := map[ColumnKind]string{}
-		for _, c := range slices.Concat(columnsOf(q, s.run.Constants), heatTrendFluxColumns) {
+		for _, c := range slices.Concat(columnsOf(q, s.run.Constants), others) {
 			if c.Quantity == q.Name {
 				keys[c.Kind] = c.Key
 			}
@@ -35,8 +38,11 @@ func (r *recorder) key(q *ocean.Quantity, kind ColumnKind) string { return r.key
 
 // allRecords returns, for each time, the record of the whole ocean and then those of each region and layer.
 func (r *recorder) allRecords() (all []Record) {
+	if r.isLeftOut {
+		return nil
+	}
 	global := r.globalRecords()
-	byPart := [][]Record{global}
+	var byPart [][]Record
 	if r.division != nil {
 		for region := range r.division.Regions {
 			for _, layering := range r.division.Asked {
@@ -48,12 +54,44 @@ func (r *recorder) allRecords() (all []Record) {
 			}
 		}
 	}
-	for n := range r.points {
+	byPart = slices.Insert(byPart, 0, r.finish(global, 0, r.points[0].Area.Hi))
+	for n := range byPart[0] {
 		for _, records := range byPart {
 			all = append(all, records[n])
 		}
 	}
 	return all
+}
+
+// history returns the points of one part. Part 0 is the whole ocean.
+func (s *summedSeries) history(part int) []*point {
+	if part == 0 {
+		return s.points
+	}
+	points := make([]*point, len(s.points))
+	for n, p := range s.points {
+		points[n] = p.part(part)
+	}
+	return points
+}
+
+// finish takes the records of one part's stored states, and the area of its region [m2]. It puts any
+// annual means in their place, and adds all that draws on the whole series.
+func (r *recorder) finish(records []Record, part int, area float64) []Record {
+	stored := r.history(part)
+	shown := stored
+	if r.years != nil {
+		shown = meanPoints(r.years, stored, r.Quantities)
+		records = r.annualRecords(records, shown)
+	}
+	r.addTrends(records, shown, area)
+	if r.base != nil {
+		r.addAnomalies(records, shown, stored)
+	}
+	if r.control != nil {
+		r.addDedrifted(records, shown, part)
+	}
+	return records
 }
 
 func (r *recorder) globalRecords() []Record {
@@ -78,7 +116,6 @@ func (r *recorder) globalRecords() []Record {
 			r.addBudgets(recordOf, q)
 		}
 	}
-	r.addTrends(records, r.points[0].Area.Hi)
 	return records
 }
 
@@ -110,7 +147,8 @@ func (r *recorder) addBudgets(recordOf map[*point]*Record, q *ocean.Quantity) {
 	}
 }
 
-// partRecords returns the records of one layer of one region. They have the times of the global records.
+// partRecords returns the records of one layer of one region. It takes those of the whole ocean's
+// stored states, for their times.
 func (r *recorder) partRecords(global []Record, layering *integrate.Layering, layer, region int) []Record {
 	records, part := slices.Clone(global), layering.Part(layer, region)
 	for n, p := range r.points {
@@ -127,7 +165,6 @@ func (r *recorder) partRecords(global []Record, layering *integrate.Layering, la
 	if region > 0 {
 		area = r.points[0].Parts[region].Area.Hi
 	}
-	r.addTrends(records, area)
 
 	// Only a series with terms has fluxes by column. Each of its points but the first ends an interval.
 	if layering.IsWholeDepth() && r.inflows != nil {
@@ -137,7 +174,7 @@ func (r *recorder) partRecords(global []Record, layering *integrate.Layering, la
 			}
 		}
 	}
-	return records
+	return r.finish(records, part, area)
 }
 
 // contents returns what a point's cells hold, and how that has changed since a first point.

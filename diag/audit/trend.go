@@ -43,15 +43,15 @@ func fitLine(x, y []float64) (slope, stderr float64) {
 	return slope, math.Sqrt(dot(y, y) / float64(len(x)-2) / dot(x, x))
 }
 
-// addTrends gives the last of a part's records the trends through them all. A trend as a flux
-// is spread over the area of the part's region [m2], so that the layers add up.
-func (r *recorder) addTrends(records []Record, area float64) {
+// addTrends gives the last of a part's records the trends through them all. They are of some points.
+// A trend as a flux is spread over the area of the part's region [m2], so that the layers add up.
+func (r *recorder) addTrends(records []Record, points []*point, area float64) {
 	if len(records) < 2 || area == 0 {
 		return
 	}
 	years := make([]float64, len(records))
-	for n, p := range r.points {
-		years[n] = (p.time - r.points[0].time).Seconds() / hsb.Year
+	for n, p := range points {
+		years[n] = (p.time - points[0].time).Seconds() / hsb.Year
 	}
 	last := records[len(records)-1].Values
 	for _, q := range r.Quantities {

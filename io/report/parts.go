@@ -38,6 +38,12 @@ func furtherQuantities(columns audit.Columns) []string {
 // standardColumns returns the columns that every result has.
 func standardColumns() audit.Columns { return new(audit.Result).Columns() }
 
+// partColumns name the region and the layer of a record.
+var partColumns = []recordColumn{
+	{"region", "", func(r audit.Record) string { return r.Region }},
+	{"layer", "", func(r audit.Record) string { return r.Layer }},
+}
+
 // partContentsTable has the contents of each region and layer. It shows salt and volume
 // only through the mean salinity and the fresh water, to fit in a terminal.
 func partContentsTable(records []audit.Record, columns audit.Columns) table {
@@ -50,11 +56,8 @@ func partContentsTable(records []audit.Record, columns audit.Columns) table {
 	}
 	trend := columns.Of(ocean.Heat, audit.KindTrendFlux)
 	shown := slices.Concat(
-		[]recordColumn{
-			{"region", "", func(r audit.Record) string { return r.Region }},
-			{"layer", "", func(r audit.Record) string { return r.Layer }},
-			{"depth", "m", formatted(audit.KeyDepth, "%.1f")},
-		},
+		partColumns,
+		[]recordColumn{{"depth", "m", formatted(audit.KeyDepth, "%.1f")}},
 		meanColumns(columns, "%.4f"),
 		contentAndChange(ocean.Heat),
 		[]recordColumn{

@@ -9,7 +9,7 @@ import (
 )
 
 // WriteCSV writes a row for each record. It has a column for each label, and then all
-// those of [audit.Result.Columns]. An unknown value is an empty cell.
+// those of [audit.Result.Columns]. An unknown value is an empty cell. It leaves out any northward transport.
 func WriteCSV(w io.Writer, r *audit.Result) error {
 	columns, err := columnsToSave(r)
 	if err != nil {

@@ -18,14 +18,15 @@ import (
 // A jsonResult is a result as JSON holds it, after the schema. Each record is one flat
 // object of labels and numbers.
 type jsonResult struct {
-	Records    []json.RawMessage `json:"records"`
-	Columns    audit.Columns     `json:"columns,omitempty"` // only the further ones
-	Warnings   []string          `json:"warnings"`
-	Provenance audit.Provenance  `json:"provenance"`
+	Records    []json.RawMessage          `json:"records"`
+	Columns    audit.Columns              `json:"columns,omitempty"` // only the further ones
+	Northward  []audit.NorthwardTransport `json:"northward_transport,omitempty"`
+	Warnings   []string                   `json:"warnings"`
+	Provenance audit.Provenance           `json:"provenance"`
 }
 
 // jsonResultKeys are the keys of a saved result's outermost object.
-var jsonResultKeys = []string{"schema", "records", "columns", "warnings", "provenance"}
+var jsonResultKeys = []string{"schema", "records", "columns", "northward_transport", "warnings", "provenance"}
 
 // WriteJSON writes the outcome of an audit as the command of that name prints it.
 func WriteJSON[
@@ -46,6 +47,7 @@ func writeJSONResult(w io.Writer, r *audit.Result) error {
 	saved := jsonResult{
 		Records:    make([]json.RawMessage, len(r.Records)),
 		Columns:    r.FurtherColumns,
+		Northward:  r.NorthwardTransport,
 		Warnings:   append([]string{}, r.Warnings...),
 		Provenance: r.Provenance,
 	}
@@ -103,6 +105,7 @@ func (l *loader) readJSON(text []byte) error {
 	}
 	l.result.Warnings = saved.Warnings
 	l.result.Provenance = saved.Provenance
+	l.result.NorthwardTransport = saved.Northward
 	l.addColumns(saved.Columns...)
 	for _, object := range saved.Records {
 		record, err := l.decodeRecord(object)

@@ -31,7 +31,11 @@ func (l *loader) readNetCDF(f *store.Dataset) error {
 	for n := range l.result.Records {
 		l.result.Records[n].Values = map[string]float64{}
 	}
-	for _, v := range f.Vars {
+	others, err := l.readTransports(f)
+	if err != nil {
+		return err
+	}
+	for _, v := range others {
 		if err := l.readVariable(v, dimension); err != nil {
 			return err
 		}
@@ -113,12 +117,21 @@ func (l *loader) readLabel(v *store.Var, label label) error {
 	return nil
 }
 
-// readNumbers puts a variable's values into the records. Another program may have
-// written the variable, so it may be packed, and may mark unknown values in its own way.
+// readNumbers puts a variable's values into the records.
 func (l *loader) readNumbers(v *store.Var) error {
-	values, err := l.storedValues(v, 1)
+	records := l.result.Records
+	return eachKnown(v, len(records), func(n int, x float64) { records[n].Values[v.Name] = x })
+}
+
+// eachKnown hands over the known values of a variable that must have some number of them. Another program
+// may have written the variable, so it may be packed, and may mark unknown values in its own way.
+func eachKnown(v *store.Var, count int, use func(n int, x float64)) error {
+	values, err := v.Floats()
 	if err != nil {
 		return err
+	}
+	if len(values) != count {
+		return errWrongLength(v)
 	}
 	attrs, err := v.Attrs()
 	if err != nil {
@@ -138,7 +151,7 @@ func (l *loader) readNumbers(v *store.Var) error {
 		if shifted {
 			x += offset
 		}
-		l.result.Records[n].Values[v.Name] = x
+		use(n, x)
 	}
 	return nil
 }

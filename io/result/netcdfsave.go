@@ -46,6 +46,7 @@ func writeNetCDF(path string, r *audit.Result) error {
 		return err
 	}
 	f.addLabels()
+	f.addTransports(r.NorthwardTransport)
 	for _, c := range columns {
 		if err := f.addColumn(c); err != nil {
 			return err

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/hsbdiag/hsbdiag/namelist"
+)
+
+// productFlags ask for the further numbers of a long run.
+type productFlags struct {
+	Annual      *bool    `help:"Give the means of calendar years, in place of the stored records."`
+	Base        *string  `placeholder:"1961-1990" help:"Add anomalies against the mean of those years."`
+	Control     *string  `placeholder:"PATH" help:"Add the change less the drift of this control run."`
+	Branch      *string  `placeholder:"DATE" help:"The control's date at which the run left it (default: CMIP's)."`
+	DriftDegree *int     `placeholder:"N" help:"The degree of the polynomial that is fitted to the control (default: 1)."`
+	Latitudes   *float64 `placeholder:"STEP" help:"Add the implied northward transport, every so many degrees."`
+}
+
+func (f *productFlags) applyProducts(s *namelist.Settings) error {
+	if err := refuseZero("latitudes", f.Latitudes); err != nil {
+		return err
+	}
+	override(&s.Annual, f.Annual)
+	override(&s.Base, f.Base)
+	override(&s.Control, f.Control)
+	override(&s.Branch, f.Branch)
+	s.DriftDegree = cmp.Or(f.DriftDegree, s.DriftDegree)
+	override(&s.Latitudes, f.Latitudes)
+	return s.Validate()
+}
