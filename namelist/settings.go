@@ -61,6 +61,7 @@ type Settings struct {
 	Topology  *Topology          `yaml:"topology"`
 	Processes map[string]bool    `yaml:"processes"`
 	Variables map[string]Mapping `yaml:"variables"`
+	Terms     map[string]Term    `yaml:"terms"`
 }
 
 // Topology says which points of the grid are copies.
@@ -75,10 +76,6 @@ type Mapping struct {
 	Name     string `yaml:"name"`     // the variable, or "none" to do without one
 	Units    string `yaml:"units"`    // units that replace those in the file
 	Positive string `yaml:"positive"` // whether positive values go "in" to the ocean or "out" of it
-
-	// A term may also be a constant, or lie in a file of its own, such as one that the model read.
-	Value *float64 `yaml:"value"` // in the term's usual units, or else in Units
-	File  string   `yaml:"file"`
 }
 
 // Limits on the settings.
@@ -107,6 +104,7 @@ func (s *Settings) Validate() error {
 		within("reference-salinity", s.ReferenceSalinity, 1000),
 		ranksErr,
 		s.validateProducts(),
+		s.validateTerms(),
 		withinIfSet("heat-tol", s.HeatTol, maxTolerance),
 		withinIfSet("salt-tol", s.SaltTol, maxTolerance),
 		withinIfSet("volume-tol", s.VolumeTol, maxTolerance),
@@ -120,11 +118,6 @@ func (s *Settings) Validate() error {
 	}
 	for _, quantity := range slices.Sorted(maps.Keys(s.Variables)) {
 		errs = append(errs, oneOf(quantity+": positive", s.Variables[quantity].Positive, "in", "out"))
-		if m := s.Variables[quantity]; m.Value != nil && (m.Name != "" || m.File != "") {
-			errs = append(errs, fmt.Errorf("%s has a value and a variable or file; give only one", quantity))
-		} else if m.Value != nil && !(math.Abs(*m.Value) <= maxTolerance) {
-			errs = append(errs, fmt.Errorf("%s has the value %g; give a finite number", quantity, *m.Value))
-		}
 	}
 	return cmp.Or(errs...)
 }

@@ -71,7 +71,7 @@ func mentionNoBreakSpace(err error, text []byte) error {
 }
 
 // yamlKeys returns the YAML keys of a struct's fields.
-func yamlKeys[T Settings | Topology | Mapping]() (names []string) {
+func yamlKeys[T Settings | Topology | Mapping | Term]() (names []string) {
 	for field := range reflect.TypeFor[T]().Fields() {
 		names = append(names, field.Tag.Get("yaml"))
 	}

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"gopkg.in/yaml.v3"
 
@@ -44,9 +43,9 @@ func LoadSettings(path string) (Settings, error) {
 	}
 	s.Mesh = preferInDirectory(filepath.Dir(path), s.Mesh)
 	s.Regions = preferInDirectory(filepath.Dir(path), s.Regions)
-	for role, m := range s.Variables {
-		m.File = preferInDirectory(filepath.Dir(path), m.File)
-		s.Variables[role] = m
+	for role, term := range s.Terms {
+		term.File = preferInDirectory(filepath.Dir(path), term.File)
+		s.Terms[role] = term
 	}
 	s.Control = preferInDirectory(filepath.Dir(path), s.Control)
 	return s, nil
@@ -204,33 +203,27 @@ func numberIn(n *yaml.Node) (x float64, ok bool) {
 	return x, err == nil
 }
 
-// UnmarshalYAML takes a bare name, a bare number, or a mapping with the known keys only.
+// UnmarshalYAML takes a bare name, or a mapping with the known keys only.
 func (m *Mapping) UnmarshalYAML(n *yaml.Node) error {
-	if n.Tag == "!!float" || n.Tag == "!!int" {
-		return n.Decode(&m.Value)
-	}
 	if n.Kind == yaml.ScalarNode {
 		return n.Decode(&m.Name)
 	}
-	var fields map[string]string
+	fields, err := fieldsIn(n, yamlKeys[Mapping]())
+	*m = Mapping{Name: fields["name"], Units: fields["units"], Positive: fields["positive"]}
+	return err
+}
+
+// fieldsIn returns the texts of a mapping, which may have only some keys.
+func fieldsIn(n *yaml.Node, known []string) (fields map[string]string, err error) {
 	if err := n.Decode(&fields); err != nil {
-		return err
+		return nil, err
 	}
-	*m = Mapping{Name: fields["name"], Units: fields["units"], Positive: fields["positive"], File: fields["file"]}
-	if text, given := fields["value"]; given {
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			return fmt.Errorf("line %d: value is %q; give a number", lineOfKey(n, "value"), text)
-		}
-		m.Value = &value
-	}
-	known := yamlKeys[Mapping]()
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(known, key) {
-			return fmt.Errorf("line %d: there is no key %q; %s", lineOfKey(n, key), key, suggest.Among(key, known))
+			return nil, fmt.Errorf("line %d: there is no key %q; %s", lineOfKey(n, key), key, suggest.Among(key, known))
 		}
 	}
-	return nil
+	return fields, nil
 }
 
 // lineOfKey returns the line of a key in a mapping. For a key that was merged in from

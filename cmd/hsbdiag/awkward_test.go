@@ -17,6 +17,7 @@ type awkwardCase struct {
 	Args         []string           `json:"args"`
 	Want         map[string]float64 `json:"want"`
 	RefuseNaming string             `json:"refuse_naming"`
+	Exit         []int              `json:"exit"` // the codes that a verdict may have
 	MayRead      bool               `json:"may_read"`
 }
 
@@ -35,6 +36,7 @@ func TestAwkwardFilesGiveTheRightValuesOrAreRefusedWithTheirCause(t *testing.T) 
 			got := outcomeOf(t, shell(dir, "hsbdiag "+strings.Join(c.Args, " ")+" --format json"))
 			word := strings.ToLower(cmp.Or(c.RefuseNaming, unreadGrids[filepath.Base(dir)]))
 			switch {
+			case slices.Contains(c.Exit, got.code):
 			case got.code == 2 && word != "" && strings.Contains(strings.ToLower(got.stderr), word):
 			case got.code != 0 || c.Want == nil && !c.MayRead:
 				t.Errorf("got exit %d and %q", got.code, got.stderr)

@@ -13,7 +13,8 @@ type runCommand struct {
 	pathArgs
 	partFlags
 	productFlags
-	Maps *string `placeholder:"FILE.nc" help:"Write each column's heat and salt content, and their change, by layer."`
+	Maps    *string `placeholder:"FILE.nc" help:"Write each column's heat and salt content, and their change, by layer."`
+	AllRows *bool   `help:"Print every row of a long table, and not only its first and last."`
 	commonFlags
 }
 
@@ -29,13 +30,15 @@ func (c *runCommand) Run(s *session) error {
 		return err
 	}
 	override(&s.Maps, c.Maps)
+	override(&s.AllRows, c.AllRows)
 	a, err := s.open(c.Paths, target{s.Output, []string{".nc", ".csv", ".json"}}, target{s.Maps, netCDFOnly})
 	if err != nil {
 		return err
 	}
 	var r *audit.Result
+	var summary []audit.Summary
 	err = s.withMaps(a, "Heat and salt content of each water column", func(each mapHandler) (err error) {
-		r, err = a.RunWithMaps(s.ctx, each)
+		r, summary, err = a.RunWithSummary(s.ctx, each)
 		return err
 	})
 	warnings := a.Warnings()
@@ -55,7 +58,7 @@ func (c *runCommand) Run(s *session) error {
 		case "csv":
 			return result.WriteCSV(w, r)
 		default:
-			return report.Run(w, r)
+			return report.RunWith(w, r, report.RunOptions{Summary: summary, AllRows: s.AllRows})
 		}
 	})
 	return nil

@@ -130,9 +130,14 @@ func (s *causeSearch) largestResidual() string {
 }
 
 func (s *causeSearch) missingTerms() (causes []cause) {
+	span := s.failing[0].span
+	remainder := fmt.Sprintf("%.3g %s", span.Residual, s.quantity.Rate.Units.Text())
+	if s.verdictIfComplete(span) != hsb.Fail {
+		remainder = "at times " + s.largestResidual()
+	}
 	for _, gap := range s.failing[0].Gaps {
 		if gap.Certain {
-			causes = append(causes, cause{gap.Term, s.largestResidual() + " is unaccounted for, and " + gap.Why})
+			causes = append(causes, cause{gap.Term, remainder + " is unaccounted for, and " + gap.Why})
 		}
 	}
 	return causes

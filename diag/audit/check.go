@@ -83,7 +83,9 @@ type Judgement struct {
 	Balance
 	Verdict hsb.Verdict `json:"verdict"`
 
-	ends interval
+	ends      interval
+	span      *Judgement   // that it lies in, which may be itself
+	intervals []*Judgement // of a span; nil for any other
 }
 
 // Check judges whether the run conserves.

@@ -87,25 +87,33 @@ var wholeMultiples = []struct {
 	{1, "", "the ocean gets it once more than is counted"},
 }
 
-// wholeTerms looks for a residual that is a term, or twice or half of one, all through the failing stretch. That is
-// evidence only if no steady source would do as well, or if the match is too close to come by chance.
-func (s *causeSearch) wholeTerms() (causes []cause) {
-	where := ""
-	if len(s.stretch) < len(s.byInterval) {
-		where = fmt.Sprintf(" in the %d of %d intervals that fail", len(s.stretch), len(s.byInterval))
+// wholeTerms looks for a residual that is a term, or twice or half of one, all through the series or else all through
+// the failing stretch.
+func (s *causeSearch) wholeTerms() []cause {
+	if causes := s.multiplesOver(s.byInterval, ""); causes != nil || len(s.stretch) == len(s.byInterval) {
+		return causes
 	}
-	judgements := appendNew(slices.Clone(s.stretch), s.failing[0])
+	return s.multiplesOver(s.stretch, fmt.Sprintf(" in the %d of %d intervals that fail", len(s.stretch), len(s.byInterval)))
+}
+
+// multiplesOver tries each term over some intervals. A match is evidence only if the residuals follow the term as
+// no steady source would, or if it is too close to come by chance.
+func (s *causeSearch) multiplesOver(intervals []*Judgement, where string) (causes []cause) {
+	judgements := appendNew(slices.Clone(intervals), s.failing[0])
 	for _, t := range s.termsOver(judgements) {
 		// A loose match lets a smaller fault lie beneath. But it comes too easily by chance
 		// with one interval, or with a steady term.
-		share, neededPrecision := 1e-2, math.Inf(1)
-		if t.term.Steady || len(s.stretch) == 1 {
+		share := 1e-2
+		if t.term.Steady || len(intervals) == 1 {
 			share = 1e-4
 		}
-		if s.couldBeSteady(judgements) {
-			neededPrecision = 1e-2
-		}
 		for _, m := range wholeMultiples {
+			neededPrecision := 0.2
+			if follows(intervals, t.rates, m.multiple) {
+				neededPrecision = math.Inf(1)
+			} else if s.couldBeSteady(judgements) {
+				neededPrecision = 1e-2
+			}
 			if s.isMultiple(judgements, t.rates, m.multiple, share, neededPrecision) {
 				text := fmt.Sprintf("the residual is %s%s%s, so %s", m.words, t.term.Name, where, m.meaning)
 				causes = append(causes, cause{t.term.Name, text})
@@ -113,6 +121,20 @@ func (s *causeSearch) wholeTerms() (causes []cause) {
 		}
 	}
 	return causes
+}
+
+// follows reports whether a multiple of some rates explains nine tenths of the variance of many residuals.
+func follows(intervals []*Judgement, rates []float64, multiple float64) bool {
+	const many = 8
+	var mean, variance, misfit float64
+	for _, j := range intervals {
+		mean += j.Residual / float64(len(intervals))
+	}
+	for n, j := range intervals {
+		fromMean, fromTerm := j.Residual-mean, j.Residual-float64(multiple*rates[n])
+		variance, misfit = variance+float64(fromMean*fromMean), misfit+float64(fromTerm*fromTerm)
+	}
+	return len(intervals) >= many && misfit < variance/10
 }
 
 // couldBeSteady reports whether one steady source would explain the residuals of some judgements.

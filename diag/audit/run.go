@@ -15,9 +15,15 @@ func (a *Audit) Run(ctx context.Context) (*Result, error) { return a.RunWithMaps
 // RunWithMaps is Run that also hands the map of each record in turn to a function,
 // unless that is nil. An error from the function ends the work.
 func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result, error) {
+	result, _, err := a.RunWithSummary(ctx, each)
+	return result, err
+}
+
+// RunWithSummary is RunWithMaps that also returns the summary that [Audit.Check] would give.
+func (a *Audit) RunWithSummary(ctx context.Context, each func(*Map) error) (*Result, []Summary, error) {
 	plan, err := a.planProducts(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if each != nil {
 		maps := 1
@@ -26,7 +32,7 @@ func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result
 		}
 		release, err := a.summer.ReserveMaps(maps, true)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		defer release()
 	}
@@ -38,9 +44,10 @@ func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result
 		return wanted
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return a.resultWithProducts(ctx, all, plan)
+	result, err := a.resultWithProducts(ctx, all, plan)
+	return result, a.summaryOf(all), err
 }
 
 func asksForParts(s namelist.Settings) bool {

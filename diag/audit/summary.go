@@ -27,6 +27,20 @@ type Summary struct {
 	MayLack bool `json:"may_lack"`
 }
 
+// summaryOf returns the summaries of some series, for the outermost grid among them.
+func (a *Audit) summaryOf(all []*summedSeries) (summaries []Summary) {
+	for _, q := range a.run.Quantities {
+		var judged []*judgedSeries
+		for _, s := range all {
+			if s.Nest == all[0].Nest {
+				judged = append(judged, judgeSeries(s, q, q.ToleranceIn(a.settings)))
+			}
+		}
+		summaries = append(summaries, summarise(judged)...)
+	}
+	return summaries
+}
+
 // summarise takes the series of one quantity, and gives a summary for each simulation.
 func summarise(all []*judgedSeries) (summaries []Summary) {
 	for _, group := range bySimulation(all) {

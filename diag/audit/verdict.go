@@ -38,10 +38,14 @@ func judgeSeries(s *summedSeries, q *ocean.Quantity, tolerance float64) *judgedS
 			n++
 		}
 		span := j.judge(interval{rest[0].ends.from, rest[n-1].ends.to})
+		span.span, span.intervals = span, rest[:n]
+		for _, own := range span.intervals {
+			own.span = span
+		}
 		j.bySpan = append(j.bySpan, span)
 		wouldFail := func(own *Judgement) bool { return j.verdictIfComplete(own) == hsb.Fail }
 		if !slices.ContainsFunc(rest[:n], wouldFail) {
-			j.byWindow = append(j.byWindow, j.failingWindows(span, rest[:n])...)
+			j.byWindow = append(j.byWindow, j.failingWindows(span)...)
 		}
 		rest = rest[n:]
 	}

@@ -54,11 +54,11 @@ func (t trace) worstWindow(sign, tolerance float64) (a, b int, excess float64) {
 
 // failingWindows judges the worst gain and the worst loss within a span, and returns those that fail, or that would
 // if the inputs were known to be complete. It leaves out one that says no more than the span.
-func (s *judgedSeries) failingWindows(span *Judgement, intervals []*Judgement) (windows []*Judgement) {
-	if len(intervals) < 3 {
+func (s *judgedSeries) failingWindows(span *Judgement) (windows []*Judgement) {
+	if len(span.intervals) < 3 {
 		return nil
 	}
-	t := traceOf(intervals)
+	t := traceOf(span.intervals)
 	for _, sign := range []float64{1, -1} {
 		worstStart, end, _ := t.worstWindow(sign, s.tolerance)
 		// Chance places the start of the worst window, so the state at which the leak began is tried first.
@@ -69,6 +69,7 @@ func (s *judgedSeries) failingWindows(span *Judgement, intervals []*Judgement) (
 			}
 			isNearlyAll := j.ends.seconds() > 0.9*span.ends.seconds()
 			if !isNearlyAll || s.verdictIfComplete(span) != hsb.Fail {
+				j.span = span
 				windows = append(windows, j)
 			}
 			break
@@ -77,19 +78,13 @@ func (s *judgedSeries) failingWindows(span *Judgement, intervals []*Judgement) (
 	return windows
 }
 
-// intervalsOf returns the judgements on the intervals of the span in which a judgement lies.
-func (s *judgedSeries) intervalsOf(j *Judgement) []*Judgement {
-	at := slices.IndexFunc(s.bySpan, func(span *Judgement) bool { return span.covers(j) })
-	return slices.DeleteFunc(slices.Clone(s.byInterval), func(own *Judgement) bool { return !s.bySpan[at].covers(own) })
-}
-
 func (j *Judgement) covers(other *Judgement) bool {
 	return j.ends.from.time <= other.ends.from.time && other.ends.to.time <= j.ends.to.time
 }
 
 // onsetOf returns when the leak behind a failure most likely began, and whether that is only the start of the files.
 func (s *judgedSeries) onsetOf(failure *Judgement) (onset calendar.Time, isAtStart bool) {
-	intervals := s.intervalsOf(failure)
+	intervals := failure.span.intervals
 	at := slices.Index(intervals, failure)
 	if at > 0 && math.Abs(intervals[at-1].Residual)+intervals[at-1].Uncertainty < math.Abs(failure.Residual)/10 {
 		return startWithin(failure, intervals[at+1:]), false // The interval before it is sharp, and has no such leak.

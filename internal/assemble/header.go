@@ -124,7 +124,7 @@ func newHeaderReader(in *Input, c Catalog) (*headerReader, error) {
 			r.wanted[name] = true
 		}
 	}
-	names, err := newVocabulary(all, in.Settings.Variables)
+	names, err := newVocabulary(all, mappingsOf(in.Settings))
 	if err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 	in.Run.Advice = in.Model.Advice
 	in.Run.Faults = in.Model.Faults
 
-	names, err := newVocabulary(in.Model, in.Settings.Variables)
+	names, err := newVocabulary(in.Model, mappingsOf(in.Settings))
 	if err != nil {
 		return err
 	}
@@ -176,7 +176,7 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 	tellSimulationsApart(run, chosen)
 	noteOtherSimulations(run, streams, chosen)
 	for _, gap := range slices.Concat(OpenGaps(in)...) {
-		in.Warn("the budget is open: %s, so drifts (bg*) include what it brings and no residual is given", gap.Why)
+		in.Warn("the budget is open: %s, so the bg* values include what it brings and no residual is given", gap.Why)
 	}
 	return nil
 }

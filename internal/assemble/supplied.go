@@ -8,31 +8,39 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 // The settings may give a term as a constant, or as a variable in a file that is no output of the model.
 
+// mappingsOf returns what the settings say of each variable, with the terms that they supply among them.
+func mappingsOf(s namelist.Settings) map[string]namelist.Mapping {
+	mappings := map[string]namelist.Mapping{}
+	maps.Copy(mappings, s.Variables)
+	for role, term := range s.Terms {
+		mappings[role] = namelist.Mapping{Name: term.Name, Units: term.Units, Positive: term.Positive}
+	}
+	return mappings
+}
+
 // readTermFiles reads the file that the settings name for each term that has one.
 func readTermFiles(in *Input, headers *headerReader) error {
 	in.termFiles = map[Role]*Dataset{}
-	for _, key := range slices.Sorted(maps.Keys(in.Settings.Variables)) {
-		mapping, role := in.Settings.Variables[key], Role(key)
-		if mapping.File == "" && mapping.Value == nil {
-			continue
-		}
+	for _, key := range slices.Sorted(maps.Keys(in.Settings.Terms)) {
+		given, role := in.Settings.Terms[key], Role(key)
 		if row := in.Names.byRole[role]; row.TermOf == "" || row.Place != ocean.Vertical {
-			return fmt.Errorf("settings: variables: %s is no flux into the ocean, so it takes no value or file", key)
+			return fmt.Errorf("settings: terms: %s is no flux into the ocean, so it takes no value or file", key)
 		}
-		if mapping.File == "" {
+		if given.File == "" {
 			continue
 		}
-		h, err := headers.read(mapping.File)
+		h, err := headers.read(given.File)
 		if err != nil {
-			return fmt.Errorf("settings: variables: %s: %w", key, err)
+			return fmt.Errorf("settings: terms: %s: %w", key, err)
 		}
 		if in.Names.Find(h, role) == nil {
 			return fmt.Errorf("%s: the 2-D variable %s, which the settings give as the %s, is missing; "+
-				"correct its name (variables: {%[3]s: {name: NAME, file: FILE}})", h.Path, in.nameFor(role), role)
+				"correct its name (terms: {%[3]s: {name: NAME, file: FILE}})", h.Path, in.nameFor(role), role)
 		}
 		in.termFiles[role] = newDataset([]*Header{h}, nil)
 		in.Run.Files = append(in.Run.Files, h.Path)
@@ -42,19 +50,19 @@ func readTermFiles(in *Input, headers *headerReader) error {
 
 // suppliedConstant returns the term of a row whose value the settings give, or else nil.
 func (t termFinder) suppliedConstant(row *Row) (*ocean.Term, error) {
-	mapping := t.In.Names.mappings[string(row.Role)]
-	if mapping.Value == nil {
+	given := t.In.Settings.Terms[string(row.Role)]
+	if given.Value == nil {
 		return nil, nil
 	}
-	factor, known := row.Units.Factor(cmp.Or(mapping.Units, row.Units.Usual))
+	factor, known := row.Units.Factor(cmp.Or(given.Units, row.Units.Usual))
 	if !known {
-		return nil, fmt.Errorf("settings: variables: %s: the units %q are not known; give the value in %s",
-			row.Role, mapping.Units, row.Units.Usual)
+		return nil, fmt.Errorf("settings: terms: %s: the units %q are not known; give the value in %s",
+			row.Role, given.Units, row.Units.Usual)
 	}
-	if mapping.Positive == "out" {
+	if given.Positive == "out" {
 		factor = -factor
 	}
-	return t.uniformTerm(row, string(row.Role), factor**mapping.Value), nil
+	return t.uniformTerm(row, string(row.Role), *given.Value*factor), nil
 }
 
 // uniformTerm returns a term that is the same everywhere and always. The value is in the row's usual units.
@@ -89,9 +97,9 @@ func (t termFinder) holdsForAllTime(row *Row, v *field.Variable) bool {
 }
 
 // isSupplied reports whether the settings give the value or the file of a role.
-func (v *Vocabulary) isSupplied(role Role) bool {
-	mapping := v.mappings[string(role)]
-	return mapping.Value != nil || mapping.File != ""
+func (in *Input) isSupplied(role Role) bool {
+	_, isGiven := in.Settings.Terms[string(role)]
+	return isGiven
 }
 
 // readStandIn returns the term that may take the place of a missing one, or nil. If the run has a process that

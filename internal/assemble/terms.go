@@ -25,7 +25,7 @@ func (t termFinder) find() error {
 	leftOut = append(leftOut, t.LeftOut...)
 	for _, row := range t.In.Names.rows {
 		isInput := row.TermOf != "" && row.Place == ocean.Vertical && row.PartOf == "" && row.StandsFor == ""
-		if row.OnlyIfGiven && !t.In.Names.isSupplied(row.Role) && t.In.Names.Mapped(row.Role) == "" {
+		if row.OnlyIfGiven && !t.In.isSupplied(row.Role) && t.In.Names.Mapped(row.Role) == "" {
 			continue
 		}
 		if !isInput || row.OnlyLinear && !series.Linear || slices.Contains(leftOut, row.Role) {
@@ -40,7 +40,7 @@ func (t termFinder) find() error {
 	}
 	makesABudget := func(term *ocean.Term) bool {
 		role := Role(term.Role)
-		return !term.Steady || t.In.Names.isSupplied(role) && t.In.Names.byRole[role].AtSurface
+		return !term.Steady || t.In.isSupplied(role) && t.In.Names.byRole[role].AtSurface
 	}
 	if !slices.ContainsFunc(series.Terms, makesABudget) {
 		series.Terms = nil
@@ -114,7 +114,7 @@ func (t termFinder) add(row *Row) error {
 		}
 	}
 	if row.MayBeSteady {
-		gap.Remedy += fmt.Sprintf(", or give its value or its map (variables: {%s: {name: NAME, file: FILE}})", row.Role)
+		gap.Remedy += fmt.Sprintf(", or give its value or its map (terms: {%s: {name: NAME, file: FILE}})", row.Role)
 	}
 	if parts != nil { // In some models the parts add up to the total, but in others it has more in it.
 		series.Terms = append(series.Terms, parts...)

@@ -7,7 +7,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
 
-func TestThereIsNoResidualIfAnInputIsMissing(t *testing.T) {
+func TestWhatRemainsIsNoResidualIfAnInputIsMissing(t *testing.T) {
 	for _, missing := range []bool{false, true} {
 		span := &audit.Judgement{Balance: audit.Balance{
 			Inputs:   []audit.Input{{Name: "qt", Rate: 1}},
@@ -18,8 +18,8 @@ func TestThereIsNoResidualIfAnInputIsMissing(t *testing.T) {
 		var p textPage
 		p.quantityCheck(audit.QuantityCheck{Quantity: "heat", Span: span})
 		text := p.String()
-		showsResidual, saysThereIsNone := strings.Contains(text, "77"), strings.Contains(text, noResidual)
-		if showsResidual == missing || saysThereIsNone != missing {
+		showsResidual, showsRemainder := strings.Contains(text, "residual"), strings.Contains(text, "unexplained")
+		if !strings.Contains(text, "77") || showsResidual == missing || showsRemainder != missing {
 			t.Errorf("with an input missing: %v\n%s", missing, text)
 		}
 	}

@@ -48,7 +48,7 @@ func (p *textPage) productTables(records []audit.Record, columns audit.Columns, 
 	p.paragraph("  ", "  ", heading)
 	whole := wholeOceanRecords(records)
 	if len(whole) > 0 {
-		p.table(recordTable(whole, 1, slices.Concat([]recordColumn{{"time", "", recordDate}}, numbers)))
+		p.tableInTime(recordTable(whole, 1, slices.Concat([]recordColumn{{"time", "", recordDate}}, numbers)))
 	}
 	if len(whole) < len(records) {
 		last := atLastTime(records)

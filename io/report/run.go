@@ -10,11 +10,21 @@ import (
 )
 
 // Run writes, for each series, a table of its contents and one of its budget.
-func Run(w io.Writer, r *audit.Result) error {
-	var p textPage
+func Run(w io.Writer, r *audit.Result) error { return RunWith(w, r, RunOptions{AllRows: true}) }
+
+// RunOptions say how [RunWith] shows a result.
+type RunOptions struct {
+	Summary []audit.Summary // comes before the tables; it may be nil
+	AllRows bool            // whether a long table keeps the rows between its first and its last few
+}
+
+// RunWith is Run with a summary, and with long tables shortened.
+func RunWith(w io.Writer, r *audit.Result, o RunOptions) error {
+	p := textPage{shortensTables: !o.AllRows}
+	p.summary(o.Summary, nil)
 	columns := r.Columns()
-	for n, records := range splitBySeries(r.Records) {
-		if n > 0 {
+	for _, records := range splitBySeries(r.Records) {
+		if p.Len() > 0 {
 			p.blankLine()
 		}
 		whole := wholeOceanRecords(records)
@@ -61,16 +71,16 @@ func (p *textPage) series(records []audit.Record, columns audit.Columns) {
 		kind = "time mean"
 	}
 	p.line("%s: %s, area %.6e m2", first.Source, plural(len(records), kind), first.Values[audit.KeyArea])
-	p.table(contentsTable(records, columns))
+	p.tableInTime(contentsTable(records, columns))
 
 	if budget := budgetTable(records, columns); len(budget.body) > 0 {
 		p.blankLine()
-		p.table(budget)
+		p.tableInTime(budget)
 	} else if len(records) > 1 {
 		p.line("  change: %s", describeChanges(last, columns))
 	}
 	if drifts := describeDrifts(last, columns); drifts != "" {
-		p.line("  drift in all: %s", drifts)
+		p.line("  residual in all: %s", drifts)
 	}
 	p.sparklines(records, columns)
 }
@@ -95,8 +105,8 @@ func budgetTable(records []audit.Record, columns audit.Columns) table {
 		input := columns.Of(quantity, audit.KindInput)
 		shown = append(shown,
 			recordColumn{quantity + " in", input.UnitsText(), rounded(input.Key, 4)},
-			recordColumn{"residual", "", rounded(columns.Of(quantity, audit.KindResidual).Key, 3)},
-			recordColumn{"+/-", "", rounded(columns.Of(quantity, audit.KindUncertainty).Key, 2)},
+			recordColumn{"residual", input.UnitsText(), rounded(columns.Of(quantity, audit.KindResidual).Key, 3)},
+			recordColumn{"+/-", input.UnitsText(), rounded(columns.Of(quantity, audit.KindUncertainty).Key, 2)},
 		)
 	}
 	endsInterval := func(r audit.Record) bool { return r.IntervalStart != "" }

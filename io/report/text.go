@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +13,7 @@ import (
 // A textPage collects text for a terminal, so that writing can fail in only one place.
 type textPage struct {
 	strings.Builder
+	shortensTables bool // whether a table with a row for each time shows only its ends
 }
 
 // line adds a line, without its trailing spaces or any character that could control a terminal.
@@ -41,7 +43,9 @@ func (p *textPage) list(heading string, items []string) {
 	if len(items) == 0 {
 		return
 	}
-	p.blankLine()
+	if p.Len() > 0 {
+		p.blankLine()
+	}
 	p.line("%s", heading)
 	for _, text := range items {
 		p.paragraph("  - ", "    ", text)
@@ -68,6 +72,21 @@ func (p *textPage) table(t table) {
 		}
 		p.line("%s", text.String())
 	}
+}
+
+// tableInTime adds a table that has a row for each time. Of a long one, the page may show only the ends.
+func (p *textPage) tableInTime(t table) {
+	const mostRows, atEachEnd = 24, 4
+	rows := len(t.body)
+	if !p.shortensTables || rows <= mostRows {
+		p.table(t)
+		return
+	}
+	dots := make([]string, len(t.body[0]))
+	dots[0] = "..."
+	t.body = slices.Concat(t.body[:atEachEnd], [][]string{dots}, t.body[rows-atEachEnd:])
+	p.table(t)
+	p.line("  %d rows are left out; --all-rows prints them, and -o FILE.csv saves them", rows-2*atEachEnd)
 }
 
 func (p *textPage) flush(w io.Writer) error {

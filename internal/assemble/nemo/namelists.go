@@ -88,8 +88,11 @@ func (n *namelistReader) switchValue(k namelistKey) (value int, found bool) {
 	if !found {
 		value, found = n.log.switchValue(k)
 	}
-	if isOn || !found && n.is36 && n.isWhole && slices.Contains(onIn36, k) {
+	if isOn {
 		return 1, true
+	}
+	if usual, isOnByDefault := onIn36[k]; isOnByDefault && !found && n.is36 && n.isWhole {
+		return usual, true
 	}
 	return value, found
 }

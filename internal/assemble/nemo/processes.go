@@ -163,10 +163,10 @@ var processSwitches = []switchRow{
 	when(wetAndDry, "ln_wd_dl with nn_fsbc > 1", on("namwad", "ln_wd_dl"), skipsFluxSteps),
 }
 
-// onIn36 lists the switches that the reference namelist of NEMO 3.6 has on. Later ones have them off.
-var onIn36 = []namelistKey{
-	{"namsbc", "ln_rnf"}, {"nambbc", "ln_trabbc"}, {"namtra_dmp", "ln_tradmp"},
-	{"namsbc", "nn_ice"}, {"namsbc", "ln_ssr"}, {"namsbc", "nn_fwb"},
+// onIn36 holds the switches that the reference namelist of NEMO 3.6 has on. Later ones have them off.
+var onIn36 = map[namelistKey]int{
+	{"namsbc", "ln_rnf"}: 1, {"nambbc", "ln_trabbc"}: 1, {"namtra_dmp", "ln_tradmp"}: 1,
+	{"namsbc", "nn_ice"}: 2, {"namsbc", "ln_ssr"}: 1, {"namsbc", "nn_fwb"}: 2,
 }
 
 // learnProcesses adds the processes that one job has on.

@@ -139,7 +139,9 @@ func (r *requestWriter) runHas(row assemble.Row) bool {
 func (r *requestWriter) addTransports() {
 	ids := map[ocean.Place][]string{}
 	for _, row := range names {
-		ids[row.Place] = append(ids[row.Place], row.Names[0])
+		if row.Place != ocean.Vertical {
+			ids[row.Place] = append(ids[row.Place], row.Names[0])
+		}
 	}
 	const consequence = "hsbdiag locate cannot place a leak"
 	r.addFile("_budget_U", fieldsWith("average", r.available(ids[ocean.East], consequence)...))
