@@ -144,8 +144,11 @@ type Layers struct {
 	Ranges []DepthRange
 }
 
-// A DepthRange is the water between two depths [m]. Bottom is +Inf if it reaches the sea floor.
-type DepthRange struct{ Top, Bottom float64 }
+// A DepthRange is the water between two depths [m].
+type DepthRange struct {
+	Top, Bottom float64
+	ToFloor     bool // whether it reaches the sea floor, whatever Bottom is
+}
 
 // Count returns how many layers are given by depth.
 func (l *Layers) Count() int { return len(l.Tops) + len(l.Ranges) }
@@ -175,16 +178,16 @@ func parseRanges(text string) (Layers, error) {
 	var l Layers
 	for word := range strings.SplitSeq(text, ",") {
 		top, bottom, isRange := strings.Cut(word, "-")
-		ends, ok := parseNumbers(top + "," + bottom)
-		if bottom = strings.TrimSpace(bottom); bottom == "" || bottom == "bottom" {
-			ends, ok = parseNumbers(top)
-			ends = append(ends, math.Inf(1))
+		toFloor := slices.Contains([]string{"", "bottom"}, strings.TrimSpace(bottom))
+		if toFloor {
+			bottom = "0"
 		}
+		ends, ok := parseNumbers(top + "," + bottom)
 		if !isRange || !ok {
 			return Layers{}, fmt.Errorf("layers is %q, in which %q is no range of depths; "+
 				"give only ranges in metres, as in 0-700,0-2000,2000-, or only depths, as in 0,700,2000", text, word)
 		}
-		l.Ranges = append(l.Ranges, DepthRange{Top: ends[0], Bottom: ends[1]})
+		l.Ranges = append(l.Ranges, DepthRange{Top: ends[0], Bottom: ends[1], ToFloor: toFloor})
 	}
 	if err := l.validateRanges(); err != nil {
 		return Layers{}, err
@@ -201,7 +204,7 @@ func (l *Layers) validateRanges() error {
 		return fmt.Errorf("layers has %d ranges; give up to %d", len(l.Ranges), maxLayers)
 	}
 	for n, r := range l.Ranges {
-		if !(r.Top >= 0 && r.Top < r.Bottom) {
+		if !(r.Top >= 0 && (r.Top < r.Bottom || r.ToFloor)) {
 			return fmt.Errorf("layers has a range from %g m to %g m; give the top first, and count downward from 0, "+
 				"as in 700-2000", r.Top, r.Bottom)
 		}

@@ -1,7 +1,6 @@
 package namelist_test
 
 import (
-	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -16,7 +15,7 @@ func TestRegionsAndLayersInEveryForm(t *testing.T) {
 	byIndex := namelist.Settings{Region: namelist.Regions{{Name: "a", Index: domain.Box{I0: 1, I1: 5, J0: 2, J1: 3}}}}
 	threeLayers := namelist.Settings{Layers: namelist.Layers{Tops: []float64{0, 700, 2000}}}
 	ranges := namelist.Settings{Layers: namelist.Layers{Ranges: []namelist.DepthRange{
-		{Top: 0, Bottom: 700}, {Top: 0.5, Bottom: math.Inf(1)},
+		{Top: 0, Bottom: 700}, {Top: 0.5, ToFloor: true},
 	}}}
 	for text, want := range map[string]namelist.Settings{
 		"layers: 0-700,0.5-":                                ranges,

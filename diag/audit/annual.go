@@ -90,8 +90,9 @@ func (r *recorder) annualBudget(stored []Record, from, to averaging) map[string]
 		}
 	}
 	budget := map[string]float64{}
+	kinds := []ColumnKind{KindInput, KindResidual, KindUncertainty, KindTransport, KindImpliedTransport}
 	for _, q := range r.Quantities {
-		for _, kind := range []ColumnKind{KindInput, KindResidual, KindUncertainty, KindTransport, KindImpliedTransport} {
+		for _, kind := range kinds {
 			key, isKnown := r.key(q, kind), true
 			mean := intervals.meanOf(func(n int) mpp.DoubleDouble {
 				rate, known := stored[n].Values[key]

@@ -39,7 +39,8 @@ func (a *annualMapper) add(m *Map) error {
 		return nil
 	}
 	mean, period := *m, a.years[0].period
-	mean.Time, mean.Start, mean.End = a.series.Date(period.Middle()), a.series.Date(period.Start), a.series.Date(period.End)
+	mean.Time = a.series.Date(period.Middle())
+	mean.Start, mean.End = a.series.Date(period.Start), a.series.Date(period.End)
 	mean.Fields = a.sums[0]
 	a.years, a.sums = a.years[1:], slices.Delete(a.sums, 0, 1)
 	a.countChangesFromFirstYear(mean.Fields)

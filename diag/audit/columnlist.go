@@ -49,7 +49,8 @@ func productColumns(quantities ocean.Quantities, kind ColumnKind) (list Columns)
 	for _, q := range quantities {
 		stem, description := "_anomaly_", q.Name+" less its mean over the base years"
 		if kind == KindDedrifted {
-			stem, description = "_change_dedrifted_", "change in "+q.Name+" since the first record, less the control's drift"
+			stem = "_change_dedrifted_"
+			description = "change in " + q.Name + " since the first record, less the control's drift"
 		}
 		list = append(list, Column{
 			Key: q.Name + stem + q.Content.Units.Key(), Units: string(q.Content.Units), Description: description,

@@ -34,7 +34,8 @@ func (a *Audit) planControl(ctx context.Context, plan *productPlan) error {
 		return nil
 	}
 	settings.From, settings.BudgetStart = "", nil
-	control, err := Open(ctx, []string{settings.Control}, Options{Settings: settings, Comm: a.run.Comm, Progress: a.progress})
+	options := Options{Settings: settings, Comm: a.run.Comm, Progress: a.progress}
+	control, err := Open(ctx, []string{settings.Control}, options)
 	if err != nil {
 		return fmt.Errorf("the control: %w", err)
 	}
@@ -172,7 +173,9 @@ func (d *controlDrift) checkCoverage(s *ocean.Series, warnings *ocean.Warnings) 
 func (a *Audit) sumControls(ctx context.Context, control *Audit, plan *productPlan) error {
 	var used, unused []*ocean.Series
 	for _, c := range control.run.Series {
-		isItsControl := func(s *ocean.Series) bool { return plan.of[s].control != nil && plan.of[s].control.series == c }
+		isItsControl := func(s *ocean.Series) bool {
+			return plan.of[s].control != nil && plan.of[s].control.series == c
+		}
 		if slices.ContainsFunc(a.run.Series, isItsControl) {
 			c.Terms = nil // Its fluxes need not be read.
 			used = append(used, c)
@@ -194,22 +197,21 @@ func (a *Audit) sumControls(ctx context.Context, control *Audit, plan *productPl
 	for _, path := range a.run.Files {
 		isRunFile[path] = true
 	}
-	plan.controlFiles = slices.DeleteFunc(slices.Clone(control.run.Files), func(path string) bool { return isRunFile[path] })
-	a.adoptWarnings(control.run.Warnings, used, unused)
+	plan.controlFiles = slices.DeleteFunc(slices.Clone(control.run.Files), func(path string) bool {
+		return isRunFile[path]
+	})
+	plan.controlWarnings = warningsOfUsed(control.run.Warnings, used, unused)
 	return nil
 }
 
-// adoptWarnings adds those of the control's warnings that are new, and name no simulation that was not used.
-func (a *Audit) adoptWarnings(warnings []string, used, unused []*ocean.Series) {
-	for _, text := range warnings {
-		isAboutIt := func(other *ocean.Series) bool {
+// warningsOfUsed returns those of the control's warnings that name no simulation that was not used.
+func warningsOfUsed(warnings []string, used, unused []*ocean.Series) []string {
+	return slices.DeleteFunc(slices.Clone(warnings), func(text string) bool {
+		return slices.ContainsFunc(unused, func(other *ocean.Series) bool {
 			isUsed := slices.ContainsFunc(used, func(s *ocean.Series) bool { return s.Simulation == other.Simulation })
 			return !isUsed && other.Simulation != "" && strings.Contains(text, other.Simulation)
-		}
-		if !slices.Contains(a.run.Warnings, text) && !slices.ContainsFunc(unused, isAboutIt) {
-			a.run.Warnings.Add("the control: %s", text)
-		}
-	}
+		})
+	})
 }
 
 // checkVolume refuses a control whose cells are not those of a series. Only the totals show their thicknesses.
@@ -217,8 +219,9 @@ func (d *controlDrift) checkVolume(s *summedSeries) error {
 	const allowed = 0.05 // The tide may move a shelf sea's volume by some of this share.
 	ours, theirs := s.points[0].Volume.Cells.Hi, d.summed.points[0].Volume.Cells.Hi
 	if math.Abs(theirs-ours) > allowed*ours {
-		return fmt.Errorf("%s holds %.4g m3 of water and the control %s holds %.4g m3, so they are on different grids; "+
-			"give a control on the run's grid", s.Name, ours, d.series.Name, theirs)
+		return fmt.Errorf("%s holds %.4g m3 of water and the control %s holds %.4g m3, "+
+			"so they are on different grids; give a control on the run's grid",
+			s.Name, ours, d.series.Name, theirs)
 	}
 	return nil
 }

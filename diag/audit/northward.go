@@ -152,6 +152,7 @@ func (a *Audit) fillTransports(
 	}
 	residual, wholeArea := surplus[len(rows)].Neg(), area[len(rows)].Hi
 	var largest float64
+	units := "W"
 	for n := range rows {
 		share := residual.Mul(area[n].Hi / wholeArea)
 		transport, ofResidual := perSecond(mpp.Total(surplus[n], share)), perSecond(share)
@@ -159,6 +160,7 @@ func (a *Audit) fillTransports(
 			rows[n].Heat, rows[n].HeatResidual = &transport, &ofResidual
 		} else {
 			rows[n].Salt, rows[n].SaltResidual = &transport, &ofResidual
+			units = "kg/s"
 		}
 		largest = max(largest, math.Abs(transport))
 	}
@@ -166,8 +168,8 @@ func (a *Audit) fillTransports(
 	leaks := hsb.Judge(b.Residual, b.Uncertainty, q.ToleranceIn(a.settings)) == hsb.Fail
 	if leaks && math.Abs(perSecond(residual)) > largest/100 {
 		s.warn("%s: its %s budget leaves %.3g %s, which the northward transport spreads evenly over the ocean; "+
-			"if it enters unevenly, the transport is off by up to %.2g %s/s, so find its cause with check",
-			s.Name, q.Name, b.Residual, q.Rate.Units.Text(), math.Abs(perSecond(residual)), q.Content.Units.Text())
+			"if it enters unevenly, the transport is off by up to %.2g %s, so find its cause with check",
+			s.Name, q.Name, b.Residual, q.Rate.Units.Text(), math.Abs(perSecond(residual)), units)
 	}
 }
 

@@ -22,8 +22,9 @@ type products struct {
 
 // A productPlan holds the products of each series.
 type productPlan struct {
-	of           map[*ocean.Series]*products
-	controlFiles []string
+	of              map[*ocean.Series]*products
+	controlFiles    []string
+	controlWarnings []string
 }
 
 // planProducts settles what each series can give, and sums any control. It reads none of the run's own
@@ -124,6 +125,11 @@ func (a *Audit) resultWithProducts(ctx context.Context, all []*summedSeries, pla
 			if err := control.checkVolume(s); err != nil {
 				return nil, err
 			}
+		}
+	}
+	for _, text := range plan.controlWarnings {
+		if !slices.Contains(a.run.Warnings, text) {
+			a.run.Warnings.Add("the control: %s", text)
 		}
 	}
 	transports, err := a.northwardTransports(ctx, all, plan)

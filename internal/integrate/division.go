@@ -88,7 +88,7 @@ func (s *Summer) Divide(ctx context.Context, series *ocean.Series, profile bool)
 		d.addLayers(append(slices.Clone(asked.Tops), math.Inf(1)), depths.cuts)
 	}
 	for _, r := range asked.Ranges {
-		d.addLayers([]float64{r.Top, r.Bottom}, depths.cuts)
+		d.addLayers(edgesOf(r), depths.cuts)
 	}
 	d.Asked = d.Layerings
 	if byLevel {
@@ -107,14 +107,23 @@ func (s *Summer) Divide(ctx context.Context, series *ocean.Series, profile bool)
 	return d, nil
 }
 
+// edgesOf returns the top and the bottom of a range [m]. The sea floor is +Inf.
+func edgesOf(r namelist.DepthRange) []float64 {
+	if r.ToFloor {
+		return []float64{r.Top, math.Inf(1)}
+	}
+	return []float64{r.Top, r.Bottom}
+}
+
 // cutDepths returns the depths between the surface and the floor at which some layers start or end [m].
 func cutDepths(layers namelist.Layers) []float64 {
 	all := slices.Clone(layers.Tops)
 	for _, r := range layers.Ranges {
-		all = append(all, r.Top, r.Bottom)
+		all = append(all, edgesOf(r)...)
 	}
 	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(depth float64) bool { return depth == 0 || math.IsInf(depth, 1) })
+	needsNoCut := func(depth float64) bool { return depth == 0 || math.IsInf(depth, 1) }
+	return slices.DeleteFunc(slices.Compact(all), needsNoCut)
 }
 
 // addLayers adds the layering whose layers lie between some depths [m], of which +Inf is the sea floor.

@@ -18,7 +18,8 @@ func (p *textPage) products(records []audit.Record, r *audit.Result) {
 	for _, match := range r.Provenance.Controls {
 		if match.Source == source {
 			heading = fmt.Sprintf("change since the first record, less the drift of %s (a polynomial of degree %d; "+
-				"its %s is %s here):", match.Control, match.Degree, shortDate(match.ControlDate), shortDate(match.RunDate))
+				"its %s is %s here):",
+				match.Control, match.Degree, shortDate(match.ControlDate), shortDate(match.RunDate))
 		}
 	}
 	p.productTables(records, columns, audit.KindDedrifted, heading)
@@ -27,7 +28,8 @@ func (p *textPage) products(records []audit.Record, r *audit.Result) {
 	if transports := slices.DeleteFunc(slices.Clone(r.NorthwardTransport), isOther); len(transports) > 0 {
 		p.blankLine()
 		p.paragraph("  ", "  ", fmt.Sprintf("northward transport from %s to %s, implied by the input less the storage "+
-			"to the south, with the residual spread evenly:", shortDate(transports[0].Start), shortDate(transports[0].End)))
+			"to the south, with the residual spread evenly:",
+			shortDate(transports[0].Start), shortDate(transports[0].End)))
 		p.table(northwardTable(transports))
 	}
 }
