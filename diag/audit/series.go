@@ -26,10 +26,9 @@ type summedSeries struct {
 	// disagreements holds, by quantity, the first way in which the series differs from another at one time.
 	disagreements map[*ocean.Quantity]Gap
 
-	// fluxChanges holds, by quantity, the largest change in the total inflow from one
-	// record to the next. It is dF in the manual.
-	fluxChanges []float64
-	// regionFluxChanges is the same by quantity and region, for the net inflow of each region.
+	swings []swing // by quantity
+	// regionFluxChanges holds, by quantity and region, the largest change in the region's net inflow from
+	// one record to the next.
 	regionFluxChanges [][]float64
 }
 
@@ -40,6 +39,7 @@ type point struct {
 	time  calendar.Time
 	step  int
 
+	isPart      bool // whether it has the contents of only a region or a layer
 	hasPrevious bool // whether an earlier point of the series has been summed
 
 	// covariance bounds, by quantity, what a plain mean misses of the mean content.
@@ -66,13 +66,15 @@ func newPoint(state *ocean.State, totals *integrate.Totals) *point {
 }
 
 // amount returns what a budget counts of a quantity. That includes the surface layer of
-// a linear free surface. The volume is taken from the sea level, if there is one.
+// a linear free surface. The volume is taken from the sea level, or else from the model's own total, if there is one.
 func (p *point) amount(q *ocean.Quantity) mpp.DoubleDouble {
 	switch held := p.Of(q); {
 	case q.Tracer != nil:
 		return mpp.Total(held.Cells, held.Surface)
 	case p.state.SSH.Present():
 		return held.Surface
+	case p.state.Water != nil && !p.isPart:
+		return mpp.DoubleDouble{Hi: p.state.Water.Volume}
 	default:
 		return held.Cells
 	}
@@ -88,7 +90,7 @@ func (p *point) input(q *ocean.Quantity) ocean.BudgetInput {
 
 // part returns the point with the contents of one of its parts.
 func (p *point) part(n int) *point {
-	part := &point{state: p.state, time: p.time, step: p.step}
+	part := &point{state: p.state, time: p.time, step: p.step, isPart: true}
 	part.Contents, part.Storage = p.Parts[n], p.Storage
 	return part
 }
