@@ -52,8 +52,7 @@ func (*runCommand) Help() string {
 		"run EXP00 --from grid_T --format csv",
 		"run EXP00 --region tropics=0,360,-30,30 --layers 0,700,2000 -o heat.nc",
 		"run EXP00 --from grid_T --maps maps.nc",
-		"run EXP00 --annual --base 1961-1990 --layers 0-700,0-2000 --latitudes 5",
-		"run CMIP6 --from historical --control CMIP6 --annual",
+		"run EXP00 --layers 0-700,0-2000 --latitudes 5",
 	)
 }
 
