@@ -26,6 +26,7 @@ func Run(w io.Writer, r *audit.Result) error {
 		if len(whole) < len(records) {
 			p.parts(records, columns)
 		}
+		p.products(records, r)
 	}
 	return p.flush(w)
 }
