@@ -36,6 +36,7 @@ func RunWith(w io.Writer, r *audit.Result, o RunOptions) error {
 		if len(whole) < len(records) {
 			p.parts(records, columns)
 		}
+		p.products(records, r)
 	}
 	return p.flush(w)
 }
