@@ -1,6 +1,32 @@
 package audit
 
-// A Drift is a curve of what the ocean has gained of a quantity, beyond its inputs,
+// An Accumulation sets a quantity's change against its input, through one series. Both count from the
+// first of Times, and a gain is positive.
+//
+//	Residual = Change - Input
+type Accumulation struct {
+	Quantity string
+	Source   string // the name of the series
+	Calendar string
+	// Units are as CF spells them. They are for each square metre of the ocean, as in "J m-2", unless
+	// a saved result lacks the area.
+	Units string
+
+	// Times are dates in the calendar. Each list below has a number for each of them, or is nil.
+	Times  []string
+	Change []float64
+	// Input and Residual are nil if no input is known.
+	Input, Residual []float64
+	// Missing says what is known to be left out of Input. If it says anything, then Residual holds
+	// what is left out, and is no sign of a leak.
+	Missing []Gap
+	// Uncertainty is that of the residual. In a long series it is NaN at all but some hundreds of
+	// the times. Tolerance is the largest residual that the quantity's tolerance allows by then.
+	// Both are nil if an input is missing, and in the curves of a saved result.
+	Uncertainty, Tolerance []float64
+}
+
+// A Drift is a curve of the residual: what the ocean has gained of a quantity, beyond its inputs,
 // since the first of Times. It is given for each square metre of the ocean.
 type Drift struct {
 	Quantity string
@@ -14,7 +40,7 @@ type Drift struct {
 
 	// Times are dates in the calendar. A long run has only some of its times here.
 	Times []string
-	// These three have a number for each time. Tolerance is the largest drift that
+	// These three have a number for each time. Tolerance is the largest residual that
 	// the quantity's tolerance allows by then.
 	Values, Uncertainty, Tolerance []float64
 }

@@ -20,13 +20,20 @@ type Review struct {
 
 	// Paths are those that the audit was opened with.
 	Paths []string
-	// Drifts has a curve for each quantity that has an interval, in the order of Check.Quantities.
+	// Accumulations has a curve for each quantity in each simulation, if it has an interval there. They
+	// are in the order of Check.Quantities, and the simulation behind a quantity's verdict comes first.
+	Accumulations []Accumulation
+	// Drifts has the residual of each quantity's first accumulation.
 	Drifts []Drift
 	// Section is of the series with the most records, even if it has only one.
 	Section *Section
 	// ChangeMap is of the last record of that series. Its fields are of [KindContent]
 	// and [KindChange]. It has no layers, Area, Lon or Lat.
 	ChangeMap *Map
+	// SeasonMap is the change to that last record from the earliest one of the same time of year. Start
+	// and End are the times of the two. It is nil if no year before the last has such a record. Its fields
+	// are of [KindChange]. It has no layers, Area, Lon or Lat.
+	SeasonMap *Map
 	// ResidualMap is of the first interval in which a column fails, or else of the last
 	// one that could be closed. It is nil if none could. Its fields are of
 	// [KindResidual]. It has no Area, Lon or Lat.
@@ -79,14 +86,20 @@ func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
 		return err
 	}
 	r.Result = a.result(all)
-	r.Section = all[slices.Index(a.run.Series, longest)].section()
+	mapped := all[slices.Index(a.run.Series, longest)]
+	r.Section = mapped.section()
+	r.SeasonMap, err = a.seasonMap(ctx, mapped, r.ChangeMap)
+	if err != nil {
+		return err
+	}
 	r.Check, err = a.check(ctx, all)
 	if err != nil {
 		return err
 	}
 	for _, q := range a.run.Quantities {
-		if r.Check.Quantities[q.Index].Span != nil {
-			r.Drifts = append(r.Drifts, driftCurve(all, q, r.Check))
+		if curves := accumulations(all, q, r.Check); curves != nil {
+			r.Accumulations = append(r.Accumulations, curves...)
+			r.Drifts = append(r.Drifts, curves[0].drift())
 		}
 	}
 	return nil
