@@ -93,8 +93,8 @@ func TestReportRendersInABrowser(t *testing.T) {
 	dir := reportOn(t, markedUpRun(t),
 		"--region", markup+"=-90,-65,0,60", "--region", longName+"=-65,0,0,60", "--layers", "0,100")
 
-	const figures = 3 + 2 + 2 + 4 // drifts, parts, sections and maps
-	const sections = "verdict drift budget parts depth maps files"
+	const figures = 6 + 2 + 2 + 2 + 4 // budgets, means, parts, sections and maps
+	const sections = "verdict drift budget series parts depth maps files"
 	for n, v := range viewsInBrowser(t, browser, dir) {
 		if !strings.HasPrefix(v.Text, "FAIL Heat is not conserved") || v.Sections != sections {
 			t.Errorf("view %d starts with %.40q, and has %s", n, v.Text, v.Sections)

@@ -15,12 +15,15 @@ import (
 )
 
 type reportCommand struct {
-	pathArgs
+	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern; or results saved by run."`
+
 	toleranceFlags
 	partFlags
 	Figures *string `placeholder:"DIR" help:"Also write each figure there, as PNG and SVG."`
 	commonFlags
 }
+
+func (*reportCommand) isParallel() {}
 
 func (c *reportCommand) applyOwn(s *namelist.Settings) { override(&s.Figures, c.Figures) }
 
@@ -37,7 +40,20 @@ func (c *reportCommand) Run(s *session) error {
 	if info, err := os.Stat(s.Figures); err == nil && !info.IsDir() {
 		return fmt.Errorf("--figures %s is a file; name a directory", s.Figures)
 	}
-	a, err := s.open(c.Paths, target{s.Output, []string{".html"}})
+	isSaved, err := areSaved(c.Paths)
+	if err != nil {
+		return err
+	}
+	if isSaved {
+		return c.reportOnSaved(s)
+	}
+	return c.reportOnRun(s)
+}
+
+var htmlOnly = []string{".html"}
+
+func (c *reportCommand) reportOnRun(s *session) error {
+	a, err := s.open(c.Paths, target{s.Output, htmlOnly})
 	if err != nil {
 		return err
 	}
@@ -51,19 +67,24 @@ func (c *reportCommand) Run(s *session) error {
 	}
 
 	summary := strings.ToUpper(string(review.Check.Verdict))
-	if err := atomicfile.Write(s.Output, page.WriteHTML); err != nil {
-		s.noteWriteError(err)
-	} else {
+	if s.savePage(page, s.inputsOf(a)) {
 		summary += ": wrote " + s.Output
-	}
-	if s.Figures != "" {
-		s.noteWriteError(saveFigures(s.Figures, page.Figures, s.inputsOf(a)))
 	}
 	show(s, review.Check, func(w io.Writer, _ *audit.Check) error {
 		_, err := fmt.Fprintln(w, summary)
 		return err
 	})
 	return nil
+}
+
+// savePage writes the page and any figures. It reports whether the page was written.
+func (s *session) savePage(page *report.Document, inputs []string) bool {
+	err := atomicfile.Write(s.Output, page.WriteHTML)
+	s.noteWriteError(err)
+	if s.Figures != "" {
+		s.noteWriteError(saveFigures(s.Figures, page.Figures, inputs))
+	}
+	return err == nil
 }
 
 // saveFigures writes each figure in both formats, but never over one of the inputs.

@@ -107,7 +107,7 @@ func TestSparseRunsDrawWhatTheyHave(t *testing.T) {
 		profiles = "profile-salinity profile-temperature "
 	)
 	for name, c := range map[string]struct{ path, figures, says string }{
-		"one record":   {madeUpRun(1), contents + profiles, "Drift needs two times"},
+		"one record":   {madeUpRun(1), contents + profiles, "A change needs two times"},
 		"no time axis": {madeUpRun(1, makeConstant, dropTimeAxis), contents + profiles, "There is one record"},
 		"no change":    {madeUpRun(3, makeConstant), drifts, "mean salinity changes"},
 		"no salinity": {
@@ -115,7 +115,7 @@ func TestSparseRunsDrawWhatTheyHave(t *testing.T) {
 		},
 		"one restart": {
 			testfiles.Path(leakyRun + "/GYRE_00000072_restart.nc"),
-			contents + drifts + profiles, "no map of the residual",
+			"budget-heat budget-salt budget-volume " + contents + drifts + profiles, "no map of the residual",
 		},
 	} {
 		dir := reportOn(t, c.path)

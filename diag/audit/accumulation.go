@@ -113,6 +113,7 @@ func (s *summedSeries) accumulate(q *ocean.Quantity, span *Judgement, verdict Qu
 	a := Accumulation{
 		Quantity: q.Name, Source: s.Name, Calendar: s.Calendar.String(), Units: string(units),
 		Missing: span.certainGaps(),
+		Doubts:  slices.DeleteFunc(slices.Clone(span.Gaps), func(g Gap) bool { return g.Certain }),
 	}
 	start := span.ends.from
 	add := func(p *point, rates Balance) {

@@ -20,6 +20,8 @@ type Accumulation struct {
 	// Missing says what is known to be left out of Input. If it says anything, then Residual holds
 	// what is left out, and is no sign of a leak.
 	Missing []Gap
+	// Doubts says why Input may not be complete, though nothing is known to be left out.
+	Doubts []Gap
 	// Uncertainty is that of the residual. In a long series it is NaN at all but some hundreds of
 	// the times. Tolerance is the largest residual that the quantity's tolerance allows by then.
 	// Both are nil if an input is missing, and in the curves of a saved result.

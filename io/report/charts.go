@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"image/color"
 	"math"
 	"slices"
 
@@ -35,57 +34,6 @@ func divided(values []float64, factor float64) []float64 {
 		quotients[n] = x / factor
 	}
 	return quotients
-}
-
-// uncertaintyBand returns a drift less its uncertainty, and the drift plus it.
-func uncertaintyBand(d audit.Drift) (lower, upper []float64) {
-	lower, upper = slices.Clone(d.Values), slices.Clone(d.Values)
-	for n, uncertainty := range d.Uncertainty {
-		lower[n] -= uncertainty
-		upper[n] += uncertainty
-	}
-	return lower, upper
-}
-
-// driftUnits returns the units in which a drift is shown, as [scaledUnits] does.
-func driftUnits(d audit.Drift) (factor float64, units string) {
-	return scaledUnits(magnitude(d.Values, d.Uncertainty, d.Tolerance), typesetCF(d.Units))
-}
-
-// driftChart draws a drift against time, with its uncertainty and the tolerance if it has them.
-func driftChart(d audit.Drift, width vg.Length) *chart {
-	title, axisLabel := capitalised(d.Quantity)+" drift", "change less inputs"
-	if d.InputsUnknown {
-		title, axisLabel = capitalised(d.Quantity)+" change", "whole change"
-	}
-	ch := newChart(title, d.Source, width, 280)
-	times := newTimeAxis(d.Calendar, d.Times, mostDateTicks(width))
-	times.apply(&ch.X)
-
-	factor, units := driftUnits(d)
-	lower, upper := uncertaintyBand(d)
-	lower, upper = divided(lower, factor), divided(upper, factor)
-	lowerLimit, upperLimit := divided(d.Tolerance, -factor), divided(d.Tolerance, factor)
-	least, most := finiteRange(lower, upper, lowerLimit, upperLimit, []float64{0})
-	setAxisRange(&ch.Y, least, most)
-	ch.Y.Label.Text = fmt.Sprintf("%s (%s)", axisLabel, units)
-	ch.addGridLines()
-
-	driftStyle := draw.LineStyle{Color: lineColours[0], Width: 1.8}
-	if !d.InputsUnknown {
-		limitStyle := draw.LineStyle{Color: lineColours[1], Width: 1.2, Dashes: []vg.Length{4, 3}}
-		shade := color.NRGBA{G: 0x72, B: 0xb2, A: 0x38}
-		ch.addBand(times.positions, lower, upper, shade)
-		ch.addLine(times.positions, lowerLimit, limitStyle)
-		ch.addLine(times.positions, upperLimit, limitStyle)
-		ch.legend = []legendEntry{
-			{"drift", driftStyle},
-			{"uncertainty", draw.LineStyle{Color: shade}},
-			{"tolerance", limitStyle},
-		}
-	}
-	ch.addLine(times.positions, divided(d.Values, factor), driftStyle)
-	return ch
 }
 
 // A changeCurve is the change in a quantity's content against time, in one region or layer.
@@ -120,10 +68,12 @@ func changeCurves(records []audit.Record, key string, nameOf func(audit.Record) 
 	return slices.DeleteFunc(curves, func(c *changeCurve) bool { return len(c.values) < 2 })
 }
 
-// changeChart draws curves of the series that starts with the first record. If there
+// changeChart draws curves of one series. If there
 // are more curves than colours, it draws those that change most.
-func changeChart(title string, change audit.Column, first audit.Record, curves []*changeCurve, width vg.Length) *chart {
-	ch := newChart(title, first.Source+", since the first record", width, 300)
+func changeChart(
+	title, subtitle string, change audit.Column, calendar string, curves []*changeCurve, width vg.Length,
+) *chart {
+	ch := newChart(title, subtitle, width, 300)
 	if len(curves) > len(lineColours) {
 		ch.subtitle += fmt.Sprintf("; the largest %d of %d", len(lineColours), len(curves))
 		slices.SortStableFunc(curves, func(a, b *changeCurve) int {
@@ -140,7 +90,7 @@ func changeChart(title string, change audit.Column, first audit.Record, curves [
 	ch.Y.Label.Text = fmt.Sprintf("%s change (%s)", change.Quantity, units)
 	ch.addGridLines()
 	for n, c := range curves {
-		times := newTimeAxis(first.Calendar, c.dates, mostDateTicks(width))
+		times := newTimeAxis(calendar, c.dates, mostDateTicks(width))
 		times.apply(&ch.X)
 		style := draw.LineStyle{Color: lineColours[n], Width: 1.6}
 		ch.addLine(times.positions, divided(c.values, factor), style)

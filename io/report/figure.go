@@ -71,6 +71,7 @@ type chart struct {
 	width, height   vg.Length
 	legend          []legendEntry
 	colourBar       *plot.Plot
+	isRaster        bool // whether the chart is being drawn in pixels
 }
 
 // A legendEntry names a line. If its style has no width, it names a shaded area.
@@ -163,12 +164,14 @@ func (ch *chart) drawTitles(c draw.Canvas) vg.Length {
 
 // drawLegend draws the legend in rows below a baseline, and returns the baseline of its last row.
 func (ch *chart) drawLegend(c draw.Canvas, baseline vg.Length) vg.Length {
-	const sampleWidth, nameOffset, greatestNameWidth, gap = 17, 22, 150, 14 // [points]
+	const sampleWidth, nameOffset, gap = 17, 22, 14 // [points]
+	const otherFontAllowance = 1.13                 // A browser that lacks the font may take a wider one.
+	greatestNameWidth := (ch.width - 2*figureMargin - nameOffset) / otherFontAllowance
 	style := textStyle(10, mutedColour)
 	at := vg.Point{Y: baseline}
 	for n, entry := range ch.legend {
 		name := fitText(entry.name, style, greatestNameWidth)
-		width := nameOffset + style.Width(name)
+		width := nameOffset + otherFontAllowance*style.Width(name)
 		if n == 0 || at.X+width > ch.width-figureMargin {
 			at = vg.Point{X: figureMargin, Y: at.Y - textRowHeight}
 		}
@@ -184,8 +187,9 @@ func (ch *chart) drawLegend(c draw.Canvas, baseline vg.Length) vg.Length {
 }
 
 // svgRepairs mends what package vgsvg writes. It calls its PNG rasters JPEG, and it
-// names no font to fall back on.
+// names no font to fall back on. Its mitred corners would reach beyond the peaks of a ragged line.
 var svgRepairs = strings.NewReplacer(
+	`<svg `, `<svg stroke-linejoin="round" `,
 	`"data:image/jpg;`, `"data:image/png;`,
 	`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
 )
@@ -194,8 +198,10 @@ var svgRepairs = strings.NewReplacer(
 func (ch *chart) render(name string) (Figure, error) {
 	var asPNG, asSVG bytes.Buffer
 	pixels := vgimg.NewWith(vgimg.UseWH(ch.width, ch.height), vgimg.UseDPI(72*pixelsPerPoint))
+	ch.isRaster = true
 	ch.draw(draw.New(pixels))
-	if err := png.Encode(&asPNG, pixels.Image()); err != nil {
+	ch.isRaster = false
+	if err := png.Encode(&asPNG, withPalette(pixels.Image())); err != nil {
 		return Figure{}, err
 	}
 	vectors := vgsvg.New(ch.width, ch.height)

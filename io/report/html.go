@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
 var (
@@ -21,12 +22,14 @@ var (
 	pageStyle string
 )
 
-// A Document is a review laid out as one page, which needs no other file.
+// A Document is a review, or some saved results, laid out as one page, which needs no other file.
 type Document struct {
 	Figures []Figure
 
-	review   *audit.Review
-	columns  audit.Columns // the columns of the review's result
+	review   *audit.Review // nil if the page is of saved results
+	saved    []Saved
+	series   []*shownSeries // those that are drawn
+	undrawn  []string       // the names of the others
 	sections []*section
 	err      error // the first error in drawing a figure
 }
@@ -63,21 +66,16 @@ func NewDocument(r *audit.Review) (*Document, error) {
 		r.Section == nil || r.ChangeMap == nil {
 		return nil, errors.New("the review has no figures, or lacks some other part; make it with Audit.Review")
 	}
-	d := &Document{review: r, columns: r.Result.Columns()}
-
-	d.startSection("drift", "Drift")
-	d.addDrifts()
-
-	d.startSection("budget", "Budget")
-	d.addBudget()
-
-	d.startSection("parts", "Regions and layers")
-	d.addParts()
+	d := &Document{review: r}
+	d.show(seriesOf(r.Result, accumulationsOf(r), []*audit.Section{r.Section}))
+	d.addSeriesSections()
 
 	d.startSection("depth", "Depth and time")
-	d.addDepthFigures()
+	d.noteOnlySeries()
+	d.addDepthFigures(r.Section)
 
 	d.startSection("maps", "Maps")
+	d.noteOnlySeries()
 	d.addContentMaps()
 	d.addResidualMaps()
 	d.addLeaks()
@@ -86,6 +84,45 @@ func NewDocument(r *audit.Review) (*Document, error) {
 	d.addInspection()
 
 	return d, d.err
+}
+
+// addSeriesSections adds the sections that a review and a saved result both have.
+func (d *Document) addSeriesSections() {
+	d.startSection("drift", "Change and input")
+	d.addBudgetCurves()
+
+	if d.review != nil {
+		d.startSection("budget", "Budget")
+		d.addBudget()
+	}
+
+	d.startSection("series", "The series side by side")
+	d.addSeriesMeans()
+
+	d.startSection("transport", "Northward transport")
+	d.addNorthwardTransport()
+
+	d.startSection("parts", "Regions and layers")
+	d.addParts()
+}
+
+// noteOnlySeries says which series a section's figures are of, if the page overlays several.
+func (d *Document) noteOnlySeries() {
+	if len(d.leadingSeries()) > 1 {
+		d.addNote(fmt.Sprintf("Only %s, which has the most records, is shown here. Choose another with --from.",
+			d.review.Section.Source))
+	}
+}
+
+// paths returns those that the page was made from.
+func (d *Document) paths() (paths []string) {
+	if d.review != nil {
+		return d.review.Paths
+	}
+	for _, saved := range d.saved {
+		paths = append(paths, saved.Path)
+	}
+	return paths
 }
 
 func (d *Document) startSection(id, title string) {
@@ -135,36 +172,51 @@ func (d *Document) figureName(wanted string) string {
 
 // A pageView is what the page's template reads.
 type pageView struct {
-	*audit.Review
-	Style           template.CSS
-	Run, Headline   string
-	Tiles           []verdictTile
-	Causes, Missing block
-	NotChecked      block
-	Sections        []*section
+	Style         template.CSS
+	Verdict       string // or "saved", for a page that has none
+	Run, Headline string
+	Note          string
+	Tiles         []verdictTile
+	Lists         []block
+	Warnings      []string
+	Sections      []*section
+	Footer        string
+}
+
+// view gathers what the page shows.
+func (d *Document) view() pageView {
+	view := pageView{
+		Style:    template.CSS(pageStyle),
+		Run:      describePaths(d.paths()),
+		Sections: slices.DeleteFunc(slices.Clone(d.sections), func(s *section) bool { return len(s.Blocks) == 0 }),
+	}
+	if d.review == nil {
+		view.Verdict, view.Headline, view.Note = "saved", "Budgets from "+plural(len(d.saved), "result"), savedLimits
+		view.Warnings, view.Footer = d.savedWarnings(), "Drawn by "+version.String()
+		return view
+	}
+	check := d.review.Check
+	view.Verdict, view.Headline, view.Warnings = string(check.Verdict), headline(check), d.review.Warnings
+	for _, q := range check.Quantities {
+		view.Tiles = append(view.Tiles, newVerdictTile(q))
+	}
+	view.Lists = []block{
+		causesList(check, d.review.Location),
+		{Heading: "What would decide it", Items: describeGaps(allGaps(check))},
+		{Heading: "Not checked", Items: check.NotChecked},
+	}
+	p := check.Provenance
+	view.Footer = fmt.Sprintf("%s (%s); sum %s, back end %s", p.Program, p.Libraries, p.Sum, p.Backend)
+	return view
 }
 
 // WriteHTML writes the page. It has no script, and holds its own figures.
 func (d *Document) WriteHTML(w io.Writer) error {
-	check := d.review.Check
-	view := pageView{
-		Review:     d.review,
-		Style:      template.CSS(pageStyle),
-		Run:        describePaths(d.review.Paths),
-		Headline:   headline(check),
-		Causes:     causesList(check, d.review.Location),
-		Missing:    block{Heading: "What would decide it", Items: describeGaps(allGaps(check))},
-		NotChecked: block{Heading: "Not checked", Items: check.NotChecked},
-		Sections:   d.sections,
-	}
-	for _, q := range check.Quantities {
-		view.Tiles = append(view.Tiles, newVerdictTile(q))
-	}
 	page, err := template.New("page").Funcs(template.FuncMap{"data": imageURL}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, view)
+	return page.Execute(w, d.view())
 }
 
 // imageURL returns a URL that holds a whole image. The format is the end of its media type.

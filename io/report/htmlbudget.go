@@ -8,39 +8,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
-// addDrifts adds a figure of each quantity's drift.
-func (d *Document) addDrifts() {
-	drifts := d.review.Drifts
-	if len(drifts) == 0 {
-		d.addNote("Drift needs two times.",
-			"Output two or more dated records, or restarts with the model's own budget on.")
-		return
-	}
-	if slices.ContainsFunc(drifts, func(drift audit.Drift) bool { return !drift.InputsUnknown }) {
-		d.add(block{Text: "What the ocean has gained beyond its inputs. " +
-			"A run that conserves stays between the dashed lines, with all of its band."})
-	}
-	for n, drift := range drifts {
-		// Narrow figures stand in pairs. If their number is odd, the first has a row to itself.
-		width := narrow
-		if n == 0 && len(drifts)%2 == 1 {
-			width = wide
-		}
-		d.addFigure("drift-"+drift.Quantity, driftChart(drift, width), driftCaption(drift))
-	}
-}
-
-func driftCaption(drift audit.Drift) string {
-	factor, units := driftUnits(drift)
-	last := func(values []float64, digits int) string { return shortNumber(values[len(values)-1]/factor, digits) }
-	if drift.InputsUnknown {
-		return fmt.Sprintf("Ends at %s %s. ", last(drift.Values, 3), units) +
-			"Some input is not known, so this is the whole change and not a leak; hsbdiag inspect says what to output."
-	}
-	return fmt.Sprintf("Ends at %s ± %s %s; the tolerance allows %s.",
-		last(drift.Values, 3), last(drift.Uncertainty, 2), units, last(drift.Tolerance, 2))
-}
-
 // addBudget adds the terms of each quantity's budget, and the residuals of each series.
 func (d *Document) addBudget() {
 	check := d.review.Check

@@ -22,13 +22,18 @@ func (d *Document) addInspection() {
 	if len(r.Skipped) > 0 {
 		d.addFoldedTable("Not a series", choiceTable(r.Skipped))
 	}
-	if names := r.Provenance.Files; len(names) > 0 {
-		files := table{textColumns: 1}
-		for _, name := range names {
-			files.addRow(name)
-		}
-		d.addFoldedTable(plural(len(names), "file"), files)
+	d.addFileList(r.Provenance.Files)
+}
+
+func (d *Document) addFileList(names []string) {
+	if len(names) == 0 {
+		return
 	}
+	files := table{textColumns: 1}
+	for _, name := range names {
+		files.addRow(name)
+	}
+	d.addFoldedTable(plural(len(names), "file"), files)
 }
 
 // addSeriesSummary adds a table of how a series was read. It is folded unless the figures show that series.

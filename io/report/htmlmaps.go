@@ -19,26 +19,36 @@ func fieldOf(m *audit.Map, quantity string, kind audit.ColumnKind) audit.MapFiel
 
 // addContentMaps adds a map of the change in each tracer's content or, if there is one record, of the content.
 func (d *Document) addContentMaps() {
-	const caption = "Over the whole depth of each column. Land is grey."
+	const extent = "Over the whole depth of each column. Land is grey."
 	m, times := d.review.ChangeMap, d.review.Section.Times
+	changes, interval := m, audit.Interval{Source: m.Source, Start: times[0], End: m.Time}
+	seasons := "No earlier record is of the same time of year as the last, so the seasons differ " +
+		"and the map holds part of the seasonal cycle."
+	if like := d.review.SeasonMap; like != nil {
+		changes, interval.Start = like, like.Start
+		seasons = "The two are of the same time of year."
+	}
+	caption := fmt.Sprintf("The record of %s less that of %s. %s %s",
+		shortDate(interval.End), shortDate(interval.Start), seasons, extent)
+
 	var notes []string
 	if len(times) == 1 {
 		notes = append(notes, "There is one record, so these are its contents. Output two or more for a map of change.")
 	}
 	for _, tracer := range d.review.Section.Tracers {
 		quantity := tracer.Quantity
-		content, change := fieldOf(m, quantity, audit.KindContent), fieldOf(m, quantity, audit.KindChange)
+		content, change := fieldOf(m, quantity, audit.KindContent), fieldOf(changes, quantity, audit.KindChange)
 		switch {
 		case !anyFinite(content.Values):
 			notes = append(notes, fmt.Sprintf("%s has no %s to map.", m.Source, tracer.Name))
 		case len(times) == 1:
 			ch := mapChart(capitalised(quantity)+" content", seriesAndDate(m.Source, m.Time), m.Grid)
 			ch.addMap(m.Grid, content.Values, sequential(finiteRange(content.Values)), typesetCF(content.Units))
-			d.addFigure("content-"+quantity, ch, caption)
+			d.addFigure("content-"+quantity, ch, extent)
 		case magnitude(change.Values) <= roundOff*magnitude(content.Values):
-			notes = append(notes, fmt.Sprintf("No column's %s content changes.", quantity))
+			notes = append(notes, fmt.Sprintf("No column's %s content changes from %s to %s.",
+				quantity, shortDate(interval.Start), shortDate(interval.End)))
 		default:
-			interval := audit.Interval{Source: m.Source, Start: times[0], End: m.Time}
 			ch := mapChart("Change in "+quantity+" content", describeInterval(interval), m.Grid)
 			ch.addMap(m.Grid, change.Values, diverging(magnitude(change.Values)), typesetCF(change.Units))
 			d.addFigure("change-"+quantity, ch, caption)

@@ -8,40 +8,54 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// addParts adds the figures and tables of the regions and layers. They are of the same series as the section.
+// addParts adds the figures and tables of the regions and layers.
 func (d *Document) addParts() {
-	source := d.review.Section.Source
-	records := recordsWhere(d.review.Result.Records, func(r audit.Record) bool { return r.Source == source })
-	if len(wholeOceanRecords(records)) == len(records) {
+	hasParts := func(s *shownSeries) bool { return len(wholeOceanRecords(s.records)) < len(s.records) }
+	if !slices.ContainsFunc(d.series, hasParts) {
 		d.addNote("No regions or layers were asked for.",
 			"Add --region NAME=LON0,LON1,LAT0,LAT1, --regions FILE.nc or --layers 0,700,2000.")
 	}
-	if len(records) == 0 {
-		return
+	for _, s := range d.leadingSeries() {
+		d.addPartCurves(s, ocean.Heat, "")
+		for _, quantity := range furtherQuantities(s.columns) {
+			d.addPartCurves(s, quantity, "-"+quantity)
+		}
+		d.addPartTables(s)
 	}
-	d.addPartCurves(records, ocean.Heat, "")
-	for _, quantity := range furtherQuantities(d.columns) {
-		d.addPartCurves(records, quantity, "-"+quantity)
+}
+
+// leadingSeries returns the series whose parts are shown. Of saved results those are all. Of a run they are
+// the series of the section and, if there are several simulations, those that the budget's curves show.
+func (d *Document) leadingSeries() (leading []*shownSeries) {
+	isOverlaid := slices.ContainsFunc(d.budgetGroups(), func(group []seriesBudget) bool { return len(group) > 1 })
+	for _, s := range d.series {
+		switch {
+		case len(s.records) == 0:
+		case d.review != nil && s.section != nil:
+			leading = slices.Insert(leading, 0, s)
+		case d.review == nil || (isOverlaid && s.accumulations != nil):
+			leading = append(leading, s)
+		}
 	}
-	d.addPartTables(records)
+	return leading
 }
 
 // addPartCurves adds a figure of a quantity's change by region, and one by layer. Their names end in the suffix.
-func (d *Document) addPartCurves(records []audit.Record, quantity, suffix string) {
-	change := d.columns.Of(quantity, audit.KindChange)
-	regions := changeCurves(records, change.Key, wholeRegionName)
-	layers := changeCurves(records, change.Key, wholeLayerName)
+func (d *Document) addPartCurves(s *shownSeries, quantity, suffix string) {
+	change := s.columns.Of(quantity, audit.KindChange)
+	regions := changeCurves(s.records, change.Key, wholeRegionName)
+	layers := changeCurves(s.records, change.Key, wholeLayerName)
 	width := wide
 	if len(regions) > 0 && len(layers) > 0 {
 		width = narrow
 	}
-	title := capitalised(quantity) + " change by "
+	title, subtitle := capitalised(quantity)+" change by ", s.name+", since the first record"
 	if len(regions) > 0 {
-		ch := changeChart(title+"region", change, records[0], regions, width)
+		ch := changeChart(title+"region", subtitle, change, s.records[0].Calendar, regions, width)
 		d.addFigure("regions"+suffix, ch, "Over the whole depth.")
 	}
 	if len(layers) > 0 {
-		ch := changeChart(title+"layer", change, records[0], layers, width)
+		ch := changeChart(title+"layer", subtitle, change, s.records[0].Calendar, layers, width)
 		d.addFigure("layers"+suffix, ch, "Over the whole ocean; depths are in metres, at rest.")
 	}
 }
@@ -62,19 +76,20 @@ func wholeLayerName(r audit.Record) string {
 	return r.Layer
 }
 
-func (d *Document) addPartTables(records []audit.Record) {
+func (d *Document) addPartTables(s *shownSeries) {
+	records := s.records
 	first, last := records[0], records[len(records)-1]
-	title := "Contents of " + last.Source
+	title := "Contents of " + s.name
 	if time := shortDate(last.Time); time != "" {
 		title += " at " + time
 	}
-	contents := newHTMLTable(title, partContentsTable(atLastTime(records), d.columns))
+	contents := newHTMLTable(title, partContentsTable(atLastTime(records), s.columns))
 	if first.Time != last.Time {
 		contents.Foot = "The change and the trend are since the first record. " + contents.Foot
 	}
 	d.add(block{Table: contents})
 
-	budget := regionBudgetTable(atLastTime(records), d.columns)
+	budget := regionBudgetTable(atLastTime(records), s.columns)
 	if len(budget.body) == 0 {
 		return
 	}
@@ -86,8 +101,7 @@ func (d *Document) addPartTables(records []audit.Record) {
 }
 
 // addDepthFigures adds a section of each tracer against time or, if there is one record, its profile.
-func (d *Document) addDepthFigures() {
-	s := d.review.Section
+func (d *Document) addDepthFigures(s *audit.Section) {
 	hasDepths := len(s.Depths) > 0 && slices.Max(s.Depths) > 0
 	if !hasDepths {
 		d.addNote("No level has a depth. Give a mesh with the thickness at rest.")
@@ -108,11 +122,20 @@ func (d *Document) addDepthFigures() {
 			}
 		default:
 			if ch := sectionChart(s, tracer); ch != nil {
-				d.addFigure("section-"+tracer.Name, ch, "Each level's mean, less that in the first record. "+depthScale)
+				d.addFigure("section-"+tracer.Name, ch, sectionCaption(s)+depthScale)
 			} else {
 				notes = append(notes, fmt.Sprintf("No level's mean %s changes.", tracer.Name))
 			}
 		}
 	}
 	d.addNote(notes...)
+}
+
+func sectionCaption(s *audit.Section) string {
+	const mostResolved = 400 // about how many records fit side by side
+	caption := "Each level's mean, less that in the first record. "
+	if len(s.Times) > mostResolved {
+		caption += "Where records share a pixel, the largest change is shown. "
+	}
+	return caption
 }

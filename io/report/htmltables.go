@@ -62,6 +62,13 @@ func numberClass(text string) string {
 	}
 }
 
+// addTable adds a table, unless it has no rows.
+func (d *Document) addTable(t *htmlTable) {
+	if len(t.Body) > 0 {
+		d.add(block{Table: t})
+	}
+}
+
 // addFoldedTable adds a table that takes a click to open, however short it is.
 func (d *Document) addFoldedTable(title string, t table) {
 	laidOut := newHTMLTable(title, t)

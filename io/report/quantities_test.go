@@ -186,7 +186,7 @@ func TestFiguresHaveSafeAndDistinctNames(t *testing.T) {
 	if want := []string{"drift-____", "drift-____-2"}; !slices.Equal(names[:2], want) {
 		t.Errorf("the figures are %q, want %q first", names, want)
 	}
-	if got := page.Figures[0].Title; got != "../é drift" {
+	if got := page.Figures[0].Title; got != "../é residual" {
 		t.Errorf("the title is %q", got)
 	}
 }
