@@ -26,6 +26,8 @@ type Accumulation struct {
 	// the times. Tolerance is the largest residual that the quantity's tolerance allows by then.
 	// Both are nil if an input is missing, and in the curves of a saved result.
 	Uncertainty, Tolerance []float64
+	// IntervalUncertainty is the largest uncertainty of any one interval. Only the curves of a saved result have it.
+	IntervalUncertainty float64
 }
 
 // A Drift is a curve of the residual: what the ocean has gained of a quantity, beyond its inputs,

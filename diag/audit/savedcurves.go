@@ -72,6 +72,7 @@ func (r *Record) intervalSeconds() (seconds float64, known bool) {
 // The change is the sum of the two, so it counts the surface layer of a linear free surface as the budget does.
 func accumulateInputs(records []Record, columns Columns, quantity string) (longest Accumulation) {
 	inputs, residuals := columns.Of(quantity, KindInput), columns.Of(quantity, KindResidual)
+	uncertainties := columns.Of(quantity, KindUncertainty)
 	units, secondsPerUnit := ocean.Units(inputs.Units).OverTime()
 	var a Accumulation
 	for _, r := range records {
@@ -92,6 +93,7 @@ func accumulateInputs(records []Record, columns Columns, quantity string) (longe
 		a.Input = append(a.Input, a.Input[last]+float64(input*elapsed))
 		a.Residual = append(a.Residual, a.Residual[last]+float64(residual*elapsed))
 		a.Change = append(a.Change, a.Input[last+1]+a.Residual[last+1])
+		a.IntervalUncertainty = max(a.IntervalUncertainty, r.Values[uncertainties.Key]*elapsed)
 		if len(a.Times) > len(longest.Times) {
 			longest = a
 		}

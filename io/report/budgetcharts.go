@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // A seriesBudget is the accumulation of one quantity in one of the page's series.
@@ -22,6 +24,39 @@ func (b seriesBudget) isComplete() bool { return b.hasInput() && len(b.Missing) 
 
 func (b seriesBudget) curve(values []float64) curve {
 	return curve{series: b.series, calendar: b.Calendar, dates: b.Times, values: values}
+}
+
+// elapsed returns the budget's whole time, in the unit of time of its quantity's rates, and the units of those.
+// It returns 0 if the budget has no dates, or is not for each square metre.
+func (b seriesBudget) elapsed() (time float64, rateUnits string) {
+	rateUnits = b.series.columns.Of(b.Quantity, audit.KindResidual).Units
+	brought, secondsPerUnit := ocean.Units(rateUnits).OverTime()
+	times := newTimeAxis(b.Calendar, []string{b.Times[0], lastOf(b.Times)}, 1)
+	if string(brought) != b.Units || !times.dated {
+		return 0, ""
+	}
+	return calendar.Time(times.positions[1]-times.positions[0]).Seconds() / secondsPerUnit, rateUnits
+}
+
+// meanRate returns the last of some values as a rate over the budget's whole time, and the rate's units.
+// Both are "" if there is no such rate.
+func (b seriesBudget) meanRate(values []float64, digits int) (rate, units string) {
+	time, rateUnits := b.elapsed()
+	if values == nil || time <= 0 {
+		return "", ""
+	}
+	return shortNumber(lastOf(values)/time, digits), typesetCF(rateUnits)
+}
+
+// leastRange returns values that an axis must hold, so that it does not magnify round-off into what
+// looks like a leak. They are zero and, if the curves are smaller, what the default tolerance allows.
+func (b seriesBudget) leastRange(curves ...[]float64) []float64 {
+	time, _ := b.elapsed()
+	allowed := time * b.series.columns.Of(b.Quantity, audit.KindContent).Tolerance
+	if magnitude(curves...) < allowed {
+		return []float64{-allowed, allowed}
+	}
+	return []float64{0}
 }
 
 // shortfall says, for a figure, what the budget lacks. It is "" if it lacks nothing.
@@ -72,9 +107,9 @@ func budgetChart(budgets []seriesBudget, width vg.Length) *overlay {
 		title, axisName = "change and input", "gain"
 	}
 	o := budgetsChart(title, budgets, func(b seriesBudget) []float64 { return b.Change }, width)
-	shown := [][]float64{{0}}
+	var shown [][]float64
 	for _, b := range budgets {
-		shown = append(shown, b.Change, b.Input)
+		shown = append(shown, b.Change, b.Input, b.leastRange(b.Change, b.Input))
 	}
 	factor := o.scaleY(axisName, typesetCF(budgets[0].Units), shown...)
 
@@ -133,10 +168,13 @@ func (b seriesBudget) uncertaintyBand() (lower, upper []float64) {
 func residualChart(budgets []seriesBudget, width vg.Length) *overlay {
 	name := nameOfDifference(budgets)
 	o := budgetsChart(name, budgets, func(b seriesBudget) []float64 { return b.Residual }, width)
-	shown := [][]float64{{0}}
+	var shown [][]float64
 	for _, b := range budgets {
 		lower, upper := b.uncertaintyBand()
 		shown = append(shown, b.Residual, lower, upper, b.Tolerance, divided(b.Tolerance, -1))
+		if b.Tolerance == nil {
+			shown = append(shown, b.leastRange(b.Residual))
+		}
 	}
 	factor := o.scaleY("change less input", typesetCF(budgets[0].Units), shown...)
 
@@ -156,7 +194,7 @@ func residualChart(budgets []seriesBudget, width vg.Length) *overlay {
 		}
 	}
 	for n, b := range budgets {
-		style := draw.LineStyle{Color: b.series.colour, Width: 1.8}
+		style := draw.LineStyle{Color: b.series.colour, Width: layeredWidth(n, len(budgets))}
 		o.addLine(o.positions[n], divided(b.Residual, factor), style)
 		if len(budgets) > 1 {
 			o.legend = append(o.legend, legendEntry{b.labelWithShortfall(o.label(n)), style})

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
-	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // accumulationsOf returns those of a review. If it has only drifts, they give what they can.
@@ -198,6 +196,7 @@ func residualCaption(budgets []seriesBudget) string {
 	if len(budgets) == 1 {
 		text = budgets[0].describeLastResidual()
 	}
+	text += describeIntervalUncertainty(budgets)
 	return text + caveats(budgets, func(b seriesBudget) string {
 		switch {
 		case !b.isComplete():
@@ -207,6 +206,19 @@ func residualCaption(budgets []seriesBudget) string {
 		}
 		return ""
 	})
+}
+
+// describeIntervalUncertainty gives a reader some scale for the residuals of saved results, which have no band.
+func describeIntervalUncertainty(budgets []seriesBudget) string {
+	largest := 0.0
+	for _, b := range budgets {
+		largest = max(largest, b.IntervalUncertainty)
+	}
+	if largest == 0 {
+		return ""
+	}
+	factor, units := scaledUnits(largest, typesetCF(budgets[0].Units))
+	return fmt.Sprintf(" A single interval is uncertain by up to %s %s.", shortNumber(largest/factor, 2), units)
 }
 
 func (b seriesBudget) describeLastResidual() string {
@@ -224,19 +236,6 @@ func (b seriesBudget) describeLastResidual() string {
 		text += fmt.Sprintf("; the tolerance allows %s %s", end(b.Tolerance, 2), units)
 	}
 	return text + "."
-}
-
-// meanRate returns the last of some values as a rate over the budget's whole time, and the rate's units.
-// The rate is "" if there are no values, or if they are not for each square metre.
-func (b seriesBudget) meanRate(values []float64, digits int) (rate, units string) {
-	rateUnits := b.series.columns.Of(b.Quantity, audit.KindResidual).Units
-	brought, secondsPerUnit := ocean.Units(rateUnits).OverTime()
-	times := newTimeAxis(b.Calendar, []string{b.Times[0], lastOf(b.Times)}, 1)
-	seconds := calendar.Time(times.positions[1] - times.positions[0]).Seconds()
-	if values == nil || string(brought) != b.Units || !times.dated || seconds <= 0 {
-		return "", ""
-	}
-	return shortNumber(lastOf(values)/seconds*secondsPerUnit, digits), typesetCF(rateUnits)
 }
 
 // rateTable has a row for each budget whose mean rates are known.

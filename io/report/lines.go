@@ -33,7 +33,7 @@ func (ch *chart) addLine(xs, ys []float64, style draw.LineStyle) {
 // layeredWidth returns the width of line n of some. Each is thinner than the one that is drawn
 // before it, so that lines which coincide all show.
 func layeredWidth(n, lines int) vg.Length {
-	const thinnest, widest = 1.6, 3.6
+	const thinnest, widest = 1.8, 3.4
 	return thinnest + (widest-thinnest)*vg.Length(lines-1-n)/vg.Length(max(1, lines-1))
 }
 
