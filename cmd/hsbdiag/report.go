@@ -19,6 +19,7 @@ type reportCommand struct {
 
 	toleranceFlags
 	partFlags
+	productFlags
 	Figures *string `placeholder:"DIR" help:"Also write each figure there, as PNG and SVG."`
 	commonFlags
 }
@@ -32,6 +33,9 @@ func (c *reportCommand) Run(s *session) error {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {
+		return err
+	}
+	if err := c.applyProducts(&s.Settings); err != nil {
 		return err
 	}
 	if s.Output == "" {
@@ -67,7 +71,7 @@ func (c *reportCommand) reportOnRun(s *session) error {
 	}
 
 	summary := strings.ToUpper(string(review.Check.Verdict))
-	if s.savePage(page, s.inputsOf(a)) {
+	if s.savePage(page, append(s.inputsOf(a), review.Result.Provenance.Files...)) {
 		summary += ": wrote " + s.Output
 	}
 	show(s, review.Check, func(w io.Writer, _ *audit.Check) error {

@@ -38,7 +38,7 @@ func areSaved(paths []string) (bool, error) {
 func settingsOfRuns(s namelist.Settings) (names []string) {
 	for name, isGiven := range map[string]bool{
 		"heat-tol": s.HeatTol != nil, "salt-tol": s.SaltTol != nil, "volume-tol": s.VolumeTol != nil,
-		"region": s.Region != nil, "regions": s.Regions != "", "layers": s.Layers.Tops != nil || s.Layers.Levels,
+		"region": s.Region != nil, "regions": s.Regions != "", "layers": s.Layers.Count() > 0 || s.Layers.Levels,
 		"reference-salinity": s.ReferenceSalinity != 0, "mesh": s.Mesh != "", "rho0": s.Rho0 != 0, "cp": s.Cp != 0,
 		"annual": s.Annual, "base": s.Base != "", "latitudes": s.Latitudes != 0,
 		"control": s.Control != "", "branch": s.Branch != "", "drift-degree": s.DriftDegree != nil,

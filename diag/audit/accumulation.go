@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -22,7 +23,7 @@ func accumulations(all []*summedSeries, q *ocean.Quantity, c *Check) (curves []A
 		spans := spansOfSimulation(all, c.Series, simulation, q)
 		best := verdict.Span
 		if n > 0 {
-			best = mostTelling(spans, verdict)
+			best = mostTelling(spans, c.Summary)
 		}
 		if best != nil {
 			span := spanToDraw(all, best, spans, verdict.Tolerance)
@@ -50,12 +51,21 @@ func spansOfSimulation(
 	return spans
 }
 
-// mostTelling returns the span that says most about a verdict, or nil if there are no spans.
-func mostTelling(spans []*Judgement, verdict QuantityCheck) *Judgement {
-	if len(spans) == 0 {
+// mostTelling returns the first of some spans that fails, or else the one that a summary is of, or else nil.
+func mostTelling(spans []*Judgement, summaries []Summary) *Judgement {
+	isSummarised := func(span *Judgement) bool {
+		return slices.ContainsFunc(summaries, func(s Summary) bool {
+			return s.Quantity == span.Quantity && s.Source == span.Source && s.Start == span.Start && s.End == span.End
+		})
+	}
+	at := slices.IndexFunc(spans, func(span *Judgement) bool { return span.Verdict == hsb.Fail })
+	if at < 0 {
+		at = slices.IndexFunc(spans, isSummarised)
+	}
+	if at < 0 {
 		return nil
 	}
-	return slices.MinFunc(spans, verdict.compareSpans)
+	return spans[at]
 }
 
 // spanToDraw returns the best span, or else another that is as good and has more records.

@@ -13,7 +13,7 @@ import (
 // A Review is all that a report shows of a run. [Audit.Review] makes one.
 type Review struct {
 	Check      *Check
-	Result     *Result // with any regions and layers
+	Result     *Result // with any regions, layers and products that the settings ask for
 	Inspection *Inspection
 	Location   *Location // with no quantities if there are no transports
 	Warnings   []string
@@ -76,6 +76,10 @@ func (r *Review) keepChangeMap(m *Map) error {
 // reviewSeries fills in all that comes from the totals of the series.
 func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
 	longest := slices.MaxFunc(a.run.Series, func(x, y *ocean.Series) int { return len(x.States) - len(y.States) })
+	plan, err := a.planProducts(ctx)
+	if err != nil {
+		return err
+	}
 	all, err := a.sumAll(ctx, func(s *ocean.Series) extras {
 		if s == longest {
 			return extras{parts: true, eachMap: r.keepChangeMap, forReport: true}
@@ -85,7 +89,10 @@ func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
 	if err != nil {
 		return err
 	}
-	r.Result = a.result(all)
+	r.Result, err = a.resultWithProducts(ctx, all, plan)
+	if err != nil {
+		return err
+	}
 	mapped := all[slices.Index(a.run.Series, longest)]
 	r.Section = mapped.section()
 	r.SeasonMap, err = a.seasonMap(ctx, mapped, r.ChangeMap)

@@ -87,7 +87,11 @@ func changeChart(
 	}
 	factor, units := scaledUnits(max(-least, most), typesetCF(change.Units))
 	setAxisRange(&ch.Y, least/factor, most/factor)
-	ch.Y.Label.Text = fmt.Sprintf("%s change (%s)", change.Quantity, units)
+	name := "change"
+	if change.Kind == audit.KindAnomaly {
+		name = "anomaly"
+	}
+	ch.Y.Label.Text = fmt.Sprintf("%s %s (%s)", change.Quantity, name, units)
 	ch.addGridLines()
 	for n, c := range curves {
 		times := newTimeAxis(calendar, c.dates, mostDateTicks(width))

@@ -96,8 +96,14 @@ func (d *Document) addSeriesSections() {
 		d.addBudget()
 	}
 
-	d.startSection("series", "The series side by side")
+	d.startSection("series", "Means of the ocean")
 	d.addSeriesMeans()
+
+	d.startSection("anomalies", "Anomalies")
+	d.addAnomalies()
+
+	d.startSection("dedrifted", "Less the control's drift")
+	d.addDedrifted()
 
 	d.startSection("transport", "Northward transport")
 	d.addNorthwardTransport()
@@ -176,6 +182,7 @@ type pageView struct {
 	Verdict       string // or "saved", for a page that has none
 	Run, Headline string
 	Note          string
+	Summary       []block
 	Tiles         []verdictTile
 	Lists         []block
 	Warnings      []string
@@ -197,6 +204,7 @@ func (d *Document) view() pageView {
 	}
 	check := d.review.Check
 	view.Verdict, view.Headline, view.Warnings = string(check.Verdict), headline(check), d.review.Warnings
+	view.Summary = summaryLists(check.Summary, check.Quantities)
 	for _, q := range check.Quantities {
 		view.Tiles = append(view.Tiles, newVerdictTile(q))
 	}

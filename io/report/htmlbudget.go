@@ -53,8 +53,8 @@ func htmlTermTable(q audit.QuantityCheck) *htmlTable {
 	residualRow[0].Class = "total"
 	residualRow[1].Class = "total number " + string(j.Verdict)
 	if span := widerSpan(q); span != nil {
-		t.Foot += fmt.Sprintf(" Whole span: %s ± %s in %s.",
-			shortNumber(span.Residual, 3), shortNumber(span.Uncertainty, 2), describeInterval(span.Interval))
+		t.Foot += fmt.Sprintf(" Whole span: %s ± %s %s in %s.", shortNumber(span.Residual, 3),
+			shortNumber(span.Uncertainty, 2), typeset(q.Units), describeInterval(span.Interval))
 	}
 	return t
 }
@@ -84,7 +84,7 @@ func intervalTable(s audit.SeriesCheck, quantities []audit.QuantityCheck) table 
 	for _, q := range quantities {
 		firstColumn[q.Quantity] = len(headings)
 		headings = append(headings, q.Quantity, "+/-", "")
-		units = append(units, q.Units, "", "")
+		units = append(units, q.Units, q.Units, "")
 	}
 	t := table{head: [][]string{headings, units}, textColumns: 2}
 

@@ -62,9 +62,14 @@ func (d *Document) addBudgetCurves() {
 		text := "What the ocean has gained, and what its inputs have brought in. The residual is the difference."
 		if slices.ContainsFunc(all, func(b seriesBudget) bool { return b.Uncertainty != nil }) {
 			text += " A run that conserves, with every input counted, " +
-				"goes beyond the dashed lines by no more than its uncertainty."
+				"goes beyond the dashed lines by no more than its uncertainty. " +
+				"Every shorter stretch is judged too, so a late leak can fail without reaching them."
 		}
 		d.add(block{Text: text})
+	}
+	if d.review != nil && d.review.Result.Provenance.Annual {
+		d.addNote("The verdict, these curves, the sections and the maps use every stored record.",
+			"The other figures of time show the annual means.")
 	}
 	d.noteUndrawn()
 	for n, budgets := range groups {
@@ -95,29 +100,17 @@ func (d *Document) addBudgetFigures(budgets []seriesBudget, leads bool) {
 		d.addFigure("budget-"+quantity, budgetChart(budgets, width).chart, budgetCaption(budgets))
 	}
 	residuals := residualChart(withInput, width)
-	d.addFigure("drift-"+quantity, residuals.chart, residualCaption(withInput))
+	caption := residualCaption(withInput) + d.markFailure(residuals, quantity)
+	d.addFigure("drift-"+quantity, residuals.chart, caption)
 }
 
-// caveats joins what a function says of each of some budgets. If there are several, it names those of
-// which each thing is said.
-func caveats(budgets []seriesBudget, describe func(seriesBudget) string) (text string) {
-	var remarks []string
-	labels := map[string][]string{} // by remark
+// caveats joins what a function says of each of some budgets.
+func caveats(budgets []seriesBudget, describe func(seriesBudget) string) string {
+	var remarks []remark
 	for _, b := range budgets {
-		if remark := describe(b); remark != "" {
-			if labels[remark] == nil {
-				remarks = append(remarks, remark)
-			}
-			labels[remark] = append(labels[remark], b.series.label)
-		}
+		remarks = append(remarks, remark{b.series.label, describe(b)})
 	}
-	for _, remark := range remarks {
-		if len(labels[remark]) < len(budgets) {
-			remark = "in " + strings.Join(labels[remark], " and ") + ", " + remark
-		}
-		text += " " + capitalised(remark)
-	}
-	return text
+	return joinRemarks(remarks)
 }
 
 func budgetCaption(budgets []seriesBudget) string {

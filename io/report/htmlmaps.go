@@ -113,7 +113,7 @@ func (d *Document) addLeaks() {
 func htmlLeakTable(l *audit.Leak) *htmlTable {
 	t := table{head: [][]string{
 		{"i", "j", "lon", "lat", "first residual", "+/-", "largest"},
-		{"", "", "°E", "°N", l.Units, "", l.Units},
+		{"", "", "°E", "°N", l.Units, l.Units, l.Units},
 	}}
 	for _, c := range columnsInOrderShown(l, mostRowsUnfolded) {
 		i, j, lon, lat := describePlace(c.Place)

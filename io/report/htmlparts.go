@@ -40,23 +40,34 @@ func (d *Document) leadingSeries() (leading []*shownSeries) {
 	return leading
 }
 
-// addPartCurves adds a figure of a quantity's change by region, and one by layer. Their names end in the suffix.
+// addPartCurves adds figures of a quantity's change by region and by layer, and likewise of any anomaly
+// and de-drifted change. Their names end in the suffix.
 func (d *Document) addPartCurves(s *shownSeries, quantity, suffix string) {
-	change := s.columns.Of(quantity, audit.KindChange)
-	regions := changeCurves(s.records, change.Key, wholeRegionName)
-	layers := changeCurves(s.records, change.Key, wholeLayerName)
-	width := wide
-	if len(regions) > 0 && len(layers) > 0 {
-		width = narrow
-	}
-	title, subtitle := capitalised(quantity)+" change by ", s.name+", since the first record"
-	if len(regions) > 0 {
-		ch := changeChart(title+"region", subtitle, change, s.records[0].Calendar, regions, width)
-		d.addFigure("regions"+suffix, ch, "Over the whole depth.")
-	}
-	if len(layers) > 0 {
-		ch := changeChart(title+"layer", subtitle, change, s.records[0].Calendar, layers, width)
-		d.addFigure("layers"+suffix, ch, "Over the whole ocean; depths are in metres, at rest.")
+	for _, shown := range []struct {
+		kind                audit.ColumnKind
+		name, against, stem string
+	}{
+		{audit.KindChange, "change", "since the first record", ""},
+		{audit.KindAnomaly, "anomaly", "against the mean of " + s.provenance.Base, "-anomaly"},
+		{audit.KindDedrifted, "change less the control's drift", "since the first record", "-dedrifted"},
+	} {
+		column := s.columns.Of(quantity, shown.kind)
+		regions := changeCurves(s.records, column.Key, wholeRegionName)
+		layers := changeCurves(s.records, column.Key, wholeLayerName)
+		width := wide
+		if len(regions) > 0 && len(layers) > 0 {
+			width = narrow
+		}
+		title, subtitle := capitalised(quantity)+" "+shown.name+" by ", s.name+", "+shown.against
+		if len(regions) > 0 {
+			ch := changeChart(title+"region", subtitle, column, s.records[0].Calendar, regions, width)
+			d.addFigure("regions"+shown.stem+suffix, ch, "Over the whole depth; "+s.describeRecords())
+		}
+		if len(layers) > 0 {
+			ch := changeChart(title+"layer", subtitle, column, s.records[0].Calendar, layers, width)
+			caption := "Over the whole ocean; " + s.describeRecords() + " Depths are in metres, at rest."
+			d.addFigure("layers"+shown.stem+suffix, ch, caption)
+		}
 	}
 }
 
@@ -80,7 +91,9 @@ func (d *Document) addPartTables(s *shownSeries) {
 	records := s.records
 	first, last := records[0], records[len(records)-1]
 	title := "Contents of " + s.name
-	if time := shortDate(last.Time); time != "" {
+	if time := shortDate(last.Time); s.provenance.Annual {
+		title += " in the mean of " + yearOf(dayOf(last.Time))
+	} else if time != "" {
 		title += " at " + time
 	}
 	contents := newHTMLTable(title, partContentsTable(atLastTime(records), s.columns))

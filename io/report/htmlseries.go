@@ -36,9 +36,14 @@ func (d *Document) columnsWith(leastCurves int, passes func(audit.Column) bool) 
 	})
 }
 
-// addSeriesMeans overlays the mean of each tracer in several series. With one series it adds nothing.
+// addSeriesMeans overlays the mean of each tracer in several series, or draws its annual means in one.
+// It adds nothing for the stored records of one series, which the figures of the budget show.
 func (d *Document) addSeriesMeans() {
-	means := d.columnsWith(2, func(c audit.Column) bool { return c.Kind == audit.KindMean })
+	leastCurves := 2
+	if slices.ContainsFunc(d.series, func(s *shownSeries) bool { return s.provenance.Annual }) {
+		leastCurves = 1
+	}
+	means := d.columnsWith(leastCurves, func(c audit.Column) bool { return c.Kind == audit.KindMean })
 	for n, mean := range means {
 		tracer, curves := strings.TrimPrefix(mean.Key, "mean_"), d.curvesOf(mean.Key)
 		o := newOverlay("Mean "+tracer, "of the whole ocean, by volume", curves, widthInRows(n, len(means)))
@@ -47,6 +52,6 @@ func (d *Document) addSeriesMeans() {
 		o.Y.Label.Text = fmt.Sprintf("%s (%s)", tracer, typesetCF(mean.Units))
 		o.addGridLines()
 		o.addCurves(1)
-		d.addFigure("series-"+tracer, o.chart, "Every record of each series.")
+		d.addFigure("series-"+tracer, o.chart, strings.TrimSpace(remarksOn(curves, (*shownSeries).describeRecords)))
 	}
 }

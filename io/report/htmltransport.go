@@ -1,7 +1,9 @@
 package report
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -14,26 +16,32 @@ import (
 // A transported is a quantity that a northward transport may have.
 type transported struct {
 	quantity, units string
-	value           func(audit.NorthwardTransport) *float64
+	// parts returns the transport, and how much of it comes of spreading the residual.
+	parts func(audit.NorthwardTransport) (whole, ofResidual *float64)
 }
 
 var transportedQuantities = []transported{
-	{ocean.Heat, "W", func(t audit.NorthwardTransport) *float64 { return t.Heat }},
-	{ocean.Salt, "kg/s", func(t audit.NorthwardTransport) *float64 { return t.Salt }},
+	{ocean.Heat, "W", func(t audit.NorthwardTransport) (*float64, *float64) { return t.Heat, t.HeatResidual }},
+	{ocean.Salt, "kg/s", func(t audit.NorthwardTransport) (*float64, *float64) { return t.Salt, t.SaltResidual }},
 }
 
 // A transportCurve is the northward transport of one quantity in one series.
 type transportCurve struct {
 	series            *shownSeries
 	latitudes, values []float64
+	residual          float64 // the largest part of any value that comes of spreading the residual
 }
 
 func (q transported) curves(all []*shownSeries) (curves []transportCurve) {
 	for _, s := range all {
 		c := transportCurve{series: s}
 		for _, t := range s.transport {
-			if value := q.value(t); value != nil {
+			value, ofResidual := q.parts(t)
+			if value != nil {
 				c.latitudes, c.values = append(c.latitudes, t.Latitude), append(c.values, *value)
+			}
+			if ofResidual != nil {
+				c.residual = max(c.residual, math.Abs(*ofResidual))
 			}
 		}
 		if c.values != nil {
@@ -45,25 +53,39 @@ func (q transported) curves(all []*shownSeries) (curves []transportCurve) {
 
 // addNorthwardTransport adds a figure of each quantity's transport by latitude, if any series has a transport.
 func (d *Document) addNorthwardTransport() {
-	isAsked := false
-	for _, s := range d.series {
-		isAsked = isAsked || s.transport != nil
-	}
-	if !isAsked {
+	if !slices.ContainsFunc(d.series, func(s *shownSeries) bool { return s.transport != nil }) {
 		return
 	}
 	d.add(block{Text: "What must cross each latitude, in the mean over a series, to balance the ocean to its south: " +
 		"the input there, less what is stored. It is implied by the budget, and not summed from the currents. " +
-		"So any residual builds up northward, and keeps the curve from ending at zero."})
+		"Any residual of the whole ocean is spread evenly over its area, so that the curve ends at zero."})
 	var notes []string
 	for _, q := range transportedQuantities {
 		if curves := q.curves(d.series); curves != nil {
-			d.addFigure("transport-"+q.quantity, transportChart(q, curves), "Northward is positive.")
+			d.addFigure("transport-"+q.quantity, transportChart(q, curves), transportCaption(q, curves))
 		} else {
 			notes = append(notes, "No series has "+q.quantity+" with all of its inputs, so it has no transport.")
 		}
 	}
 	d.addNote(notes...)
+}
+
+func transportCaption(q transported, curves []transportCurve) string {
+	var periods []remark
+	residual := 0.0
+	for _, c := range curves {
+		if t := c.series.transport[0]; t.Start != "" {
+			text := fmt.Sprintf("the mean is from %s to %s.", dayOf(t.Start), dayOf(t.End))
+			periods = append(periods, remark{c.series.label, text})
+		}
+		residual = max(residual, c.residual)
+	}
+	caption := "Northward is positive." + joinRemarks(periods)
+	if residual > 0 {
+		factor, units := scaledUnits(residual, q.units)
+		caption += fmt.Sprintf(" Spreading the residual moves a value by up to %s %s.", shortNumber(residual/factor, 2), units)
+	}
+	return caption
 }
 
 func transportChart(q transported, curves []transportCurve) *chart {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -59,18 +60,40 @@ func newVerdictTile(q audit.QuantityCheck) verdictTile {
 		tile.Lines = []string{"These files give no residual."}
 		return tile
 	}
-	tile.Residual = shortNumber(j.Residual, 3)
-	tile.Units = typeset(q.Units)
-	opening := "Over the whole span of "
+	units := typeset(q.Units)
+	tile.Residual = shortNumber(j.Residual, 3) + " ± " + shortNumber(j.Uncertainty, 2)
+	tile.Units = units
+	opening := "The residual of "
 	if q.FirstFailure != nil {
-		opening = "First fails in "
+		opening = "The residual where it first fails: "
 	}
 	tile.Lines = []string{
-		fmt.Sprintf("uncertainty %s, tolerance %s", shortNumber(j.Uncertainty, 2), shortNumber(q.Tolerance, 2)),
-		opening + j.Source + ",",
-		strings.TrimPrefix(describeInterval(j.Interval), j.Source+", "),
+		opening + describeInterval(j.Interval) + ".",
+		fmt.Sprintf("Tolerance: %s %s", shortNumber(q.Tolerance, 2), units),
+	}
+	if q.Bound != nil {
+		tile.Lines = append(tile.Lines, fmt.Sprintf("Bound on the run's mean leak: %s %s", shortNumber(*q.Bound, 3), units))
+	}
+	if q.Onset != "" {
+		tile.Lines = append(tile.Lines, "Most likely onset: "+shortDate(q.Onset))
 	}
 	return tile
+}
+
+// summaryLists gives the summary of each simulation in plain words, with its units as they are in print.
+func summaryLists(summaries []audit.Summary, verdicts []audit.QuantityCheck) (lists []block) {
+	summaries = slices.Clone(summaries)
+	for n := range summaries {
+		summaries[n].Units = typeset(summaries[n].Units)
+	}
+	for _, group := range summaryGroups(summaries, verdicts) {
+		list := block{Heading: "Summary of " + group.Heading}
+		for _, text := range group.Paragraphs {
+			list.Items = append(list.Items, strings.ReplaceAll(text, " +/- ", " ± "))
+		}
+		lists = append(lists, list)
+	}
+	return lists
 }
 
 // causesList gives the place of the first leak, if it is known, and then the likely causes.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 	"strings"
 
@@ -127,6 +128,17 @@ func (o *overlay) label(n int) string {
 		first, last = yearOf(first), yearOf(last)
 	}
 	return fmt.Sprintf("%s (%s to %s)", c.series.label, first, last)
+}
+
+// positionOf returns where a date of curve n lies along the x axis, or NaN if it is no date.
+func (o *overlay) positionOf(n int, date string) float64 {
+	c, positions := o.curves[n], o.positions[n]
+	times := newTimeAxis(c.calendar, []string{c.dates[0], date, lastOf(c.dates)}, 1)
+	if !times.dated {
+		return math.NaN()
+	}
+	first, wanted, last := times.positions[0], times.positions[1], times.positions[2]
+	return positions[0] + (wanted-first)/(last-first)*(lastOf(positions)-positions[0])
 }
 
 // dayOf leaves out the time of day.

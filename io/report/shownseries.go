@@ -16,6 +16,7 @@ type shownSeries struct {
 	label  string // the name, shortened for a legend
 	colour color.NRGBA
 
+	provenance    audit.Provenance
 	columns       audit.Columns
 	records       []audit.Record // with those of any regions and layers
 	accumulations []audit.Accumulation
@@ -29,7 +30,7 @@ func seriesOf(r *audit.Result, accumulations []audit.Accumulation, sections []*a
 	bySource := map[string]*shownSeries{}
 	of := func(source string) *shownSeries {
 		if bySource[source] == nil {
-			bySource[source] = &shownSeries{source: source, name: source, columns: columns}
+			bySource[source] = &shownSeries{source: source, name: source, provenance: r.Provenance, columns: columns}
 			all = append(all, bySource[source])
 		}
 		return bySource[source]
