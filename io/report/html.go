@@ -48,6 +48,7 @@ type block struct {
 	Text    string // the paragraph, or the figure's caption
 	Heading string // the heading of the list
 	Items   []string
+	Folded  bool // whether the list takes a click to open
 	Width   blockWidth
 }
 

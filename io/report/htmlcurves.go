@@ -128,7 +128,7 @@ func budgetCaption(budgets []seriesBudget) string {
 
 // describeEnds gives the last change and input.
 func (b seriesBudget) describeEnds() string {
-	factor, units := scaledUnits(magnitude(b.Change, b.Input), typesetCF(b.Units))
+	factor, units := scaledUnitsInText(magnitude(b.Change, b.Input), typesetCF(b.Units))
 	end := func(values []float64) string { return shortNumber(lastOf(values)/factor, 4) + " " + units }
 	text := "The change ends at " + end(b.Change)
 	switch {
@@ -210,12 +210,12 @@ func describeIntervalUncertainty(budgets []seriesBudget) string {
 	if largest == 0 {
 		return ""
 	}
-	factor, units := scaledUnits(largest, typesetCF(budgets[0].Units))
+	factor, units := scaledUnitsInText(largest, typesetCF(budgets[0].Units))
 	return fmt.Sprintf(" A single interval is uncertain by up to %s %s.", shortNumber(largest/factor, 2), units)
 }
 
 func (b seriesBudget) describeLastResidual() string {
-	factor, units := scaledUnits(magnitude(b.Residual, b.Uncertainty, b.Tolerance), typesetCF(b.Units))
+	factor, units := scaledUnitsInText(magnitude(b.Residual, b.Uncertainty, b.Tolerance), typesetCF(b.Units))
 	end := func(values []float64, digits int) string { return shortNumber(lastOf(values)/factor, digits) }
 	text := "Ends at " + end(b.Residual, 3)
 	if b.Uncertainty != nil {

@@ -12,8 +12,12 @@ import (
 func (d *Document) addParts() {
 	hasParts := func(s *shownSeries) bool { return len(wholeOceanRecords(s.records)) < len(s.records) }
 	if !slices.ContainsFunc(d.series, hasParts) {
+		remedy := "Add"
+		if d.review == nil {
+			remedy = "Save the result again, and give run"
+		}
 		d.addNote("No regions or layers were asked for.",
-			"Add --region NAME=LON0,LON1,LAT0,LAT1, --regions FILE.nc or --layers 0,700,2000.")
+			remedy+" --region NAME=LON0,LON1,LAT0,LAT1, --regions FILE.nc or --layers 0,700,2000.")
 	}
 	for _, s := range d.leadingSeries() {
 		d.addPartCurves(s, ocean.Heat, "")
@@ -36,6 +40,9 @@ func (d *Document) leadingSeries() (leading []*shownSeries) {
 		case d.review == nil || (isOverlaid && s.accumulations != nil):
 			leading = append(leading, s)
 		}
+	}
+	if leading == nil { // The series of the section has no annual means.
+		return slices.DeleteFunc(slices.Clone(d.series), func(s *shownSeries) bool { return len(s.records) == 0 })
 	}
 	return leading
 }

@@ -71,21 +71,25 @@ func (d *Document) addNorthwardTransport() {
 }
 
 func transportCaption(q transported, curves []transportCurve) string {
-	var periods []remark
+	var periods, doubts []remark
 	residual := 0.0
 	for _, c := range curves {
+		period, doubt := remark{label: c.series.label}, remark{label: c.series.label}
 		if t := c.series.transport[0]; t.Start != "" {
-			text := fmt.Sprintf("the mean is from %s to %s.", dayOf(t.Start), dayOf(t.End))
-			periods = append(periods, remark{c.series.label, text})
+			period.text = fmt.Sprintf("the mean is from %s to %s.", dayOf(t.Start), dayOf(t.End))
 		}
+		if c.residual > magnitude(c.values) {
+			doubt.text = "that is more than the transport itself, so the curve's shape is not to be trusted."
+		}
+		periods, doubts = append(periods, period), append(doubts, doubt)
 		residual = max(residual, c.residual)
 	}
 	caption := "Northward is positive." + joinRemarks(periods)
 	if residual > 0 {
-		factor, units := scaledUnits(residual, q.units)
-		caption += fmt.Sprintf(" Spreading the residual moves a value by up to %s %s.", shortNumber(residual/factor, 2), units)
+		factor, units := scaledUnitsInText(residual, q.units)
+		caption += fmt.Sprintf(" The residual that is spread is %s %s at most.", shortNumber(residual/factor, 2), units)
 	}
-	return caption
+	return caption + joinRemarks(doubts)
 }
 
 func transportChart(q transported, curves []transportCurve) *chart {

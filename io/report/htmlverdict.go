@@ -86,8 +86,9 @@ func summaryLists(summaries []audit.Summary, verdicts []audit.QuantityCheck) (li
 	for n := range summaries {
 		summaries[n].Units = typeset(summaries[n].Units)
 	}
-	for _, group := range summaryGroups(summaries, verdicts) {
-		list := block{Heading: "Summary of " + group.Heading}
+	const mostUnfolded = 3 // simulations
+	for n, group := range summaryGroups(summaries, verdicts) {
+		list := block{Heading: "Summary of " + group.Heading, Folded: n >= mostUnfolded}
 		for _, text := range group.Paragraphs {
 			list.Items = append(list.Items, strings.ReplaceAll(text, " +/- ", " ± "))
 		}

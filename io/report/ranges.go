@@ -59,6 +59,15 @@ func scaledUnits(size float64, units string) (factor float64, label string) {
 	return factor, fmt.Sprintf("1e%d %s", 3*thousands, units)
 }
 
+// scaledUnitsInText is [scaledUnits] for units that follow a number, as in "1.4 × 1e3 kg/s".
+func scaledUnitsInText(size float64, units string) (factor float64, label string) {
+	factor, label = scaledUnits(size, units)
+	if label != units && strings.HasPrefix(label, "1e") {
+		label = "× " + label
+	}
+	return factor, label
+}
+
 // withPrefix multiplies units by a power of 1000 with an SI prefix, if they can take one.
 func withPrefix(units string, thousands int) (prefixed string, possible bool) {
 	prefixes := []string{"a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E", "Z", "Y"}

@@ -35,7 +35,12 @@ func seriesOf(r *audit.Result, accumulations []audit.Accumulation, sections []*a
 		}
 		return bySource[source]
 	}
-	// The series that have curves come first, so that they get the first colours.
+	// There may be more series than colours. Those behind the verdicts come first, and then any with curves.
+	for n, a := range accumulations {
+		if n == 0 || a.Quantity != accumulations[n-1].Quantity {
+			of(a.Source)
+		}
+	}
 	for _, a := range accumulations {
 		s := of(a.Source)
 		s.accumulations = append(s.accumulations, a)
