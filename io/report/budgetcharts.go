@@ -94,7 +94,7 @@ func budgetsChart(title string, budgets []seriesBudget, values func(seriesBudget
 // nameOfDifference says what the change less the input is in some budgets. It is a residual only if
 // no input is missing.
 func nameOfDifference(budgets []seriesBudget) string {
-	if slices.ContainsFunc(budgets, func(b seriesBudget) bool { return len(b.Missing) > 0 }) {
+	if slices.ContainsFunc(budgets, func(b seriesBudget) bool { return b.hasInput() && !b.isComplete() }) {
 		return "change less the known inputs"
 	}
 	return "residual"

@@ -13,7 +13,8 @@ func TestALateLeakIsMarkedWhereItBegins(t *testing.T) {
 	run := longRun{experiment: "historical", firstYear: "1850", months: 361, leak: 2, leakFrom: 324}
 	page := pageOf(t, "{heat-tol: 0.5, processes: {runoff: false}, rho0: 1026, cp: 3991.86795711963}", run)
 	expectOnPage(t, page, "Heat is not conserved", "The first stretch to fail is", "Most likely onset: 187",
-		"That leaves a residual of 0.203 ± ", "Bound on the run&#39;s mean leak: 0.2")
+		"That leaves a residual of 0.203 ± ", "Bound on the mean leak: 0.2",
+		", in Omon_TOY_historical_r1i1p1f1_gn, 1850-01-16 to 1880-01-16<")
 
 	var file svgFile
 	if err := xml.Unmarshal(page.Figures[1].SVG, &file); err != nil {

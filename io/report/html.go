@@ -207,7 +207,7 @@ func (d *Document) view() pageView {
 	view.Verdict, view.Headline, view.Warnings = string(check.Verdict), headline(check), d.review.Warnings
 	view.Summary = summaryLists(check.Summary, check.Quantities)
 	for _, q := range check.Quantities {
-		view.Tiles = append(view.Tiles, newVerdictTile(q))
+		view.Tiles = append(view.Tiles, newVerdictTile(q, check.Summary))
 	}
 	view.Lists = []block{
 		causesList(check, d.review.Location),

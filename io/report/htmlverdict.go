@@ -53,11 +53,15 @@ type verdictTile struct {
 	Lines           []string
 }
 
-func newVerdictTile(q audit.QuantityCheck) verdictTile {
+func newVerdictTile(q audit.QuantityCheck, summaries []audit.Summary) verdictTile {
 	tile := verdictTile{Name: capitalised(q.Quantity), Verdict: q.Verdict}
 	j := shownJudgement(q)
-	if j == nil || !j.Known() {
+	switch {
+	case j == nil:
 		tile.Lines = []string{"These files give no residual."}
+		return tile
+	case !j.Known():
+		tile.Lines = []string{j.Source + " gives no residual, as some input is missing."}
 		return tile
 	}
 	units := typeset(q.Units)
@@ -68,16 +72,34 @@ func newVerdictTile(q audit.QuantityCheck) verdictTile {
 		opening = "The residual where it first fails: "
 	}
 	tile.Lines = []string{
-		opening + describeInterval(j.Interval) + ".",
+		opening + describeDates(j.Interval) + ".",
 		fmt.Sprintf("Tolerance: %s %s", shortNumber(q.Tolerance, 2), units),
 	}
 	if q.Bound != nil {
-		tile.Lines = append(tile.Lines, fmt.Sprintf("Bound on the run's mean leak: %s %s", shortNumber(*q.Bound, 3), units))
+		tile.Lines = append(tile.Lines, describeBound(q, j.Interval, summaries))
 	}
-	if q.Onset != "" {
-		tile.Lines = append(tile.Lines, "Most likely onset: "+shortDate(q.Onset))
+	if q.Onset != "" && q.Span != nil {
+		tile.Lines = append(tile.Lines, "Most likely onset: "+dateWithin(q.Span.Interval, q.Onset))
 	}
 	return tile
+}
+
+// describeBound gives a quantity's bound. It says what the bound is of, if that is not the interval that is shown.
+func describeBound(q audit.QuantityCheck, shown audit.Interval, summaries []audit.Summary) string {
+	text := fmt.Sprintf("Bound on the mean leak: %s %s", shortNumber(*q.Bound, 3), typeset(q.Units))
+	at := slices.IndexFunc(summaries, func(s audit.Summary) bool {
+		return s.Quantity == q.Quantity && s.Bound != nil && *s.Bound == *q.Bound
+	})
+	if at < 0 {
+		return text
+	}
+	if dates := describeDates(summaries[at].Interval); dates != describeDates(shown) {
+		text += ", in " + dates
+	}
+	if summaries[at].MayLack {
+		text += ", if no flux is missing"
+	}
+	return text
 }
 
 // summaryLists gives the summary of each simulation in plain words, with its units as they are in print.
