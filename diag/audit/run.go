@@ -47,9 +47,6 @@ func asksForParts(s namelist.Settings) bool {
 	return s.Region != nil || s.Regions != "" || s.Layers.Count() > 0 || s.Layers.Levels
 }
 
-// result returns the records of the stored states of some series, with no products.
-func (a *Audit) result(all []*summedSeries) *Result { return a.recordAll(all, nil) }
-
 func (a *Audit) recordAll(all []*summedSeries, productsOf map[*ocean.Series]*products) *Result {
 	r := &Result{Provenance: a.Provenance(), Warnings: a.Warnings()}
 	for _, q := range a.run.Quantities.Further() {
