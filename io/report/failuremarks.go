@@ -42,7 +42,9 @@ func (d *Document) markFailure(o *overlay, quantity string) string {
 	}
 	if onset := o.positionOf(n, q.Onset); onset >= o.X.Min && onset <= o.X.Max {
 		style := draw.LineStyle{Color: failColour, Width: 1.2, Dashes: []vg.Length{1.5, 2}}
-		o.Add(painter(func(c draw.Canvas, x, _ transform) { c.StrokeLine2(style, x(onset), c.Min.Y, x(onset), c.Max.Y) }))
+		o.Add(painter(func(c draw.Canvas, x, _ transform) {
+			c.StrokeLine2(style, x(onset), c.Min.Y, x(onset), c.Max.Y)
+		}))
 		o.addToLegend("onset", style)
 	}
 	return text

@@ -48,7 +48,8 @@ func TestExperimentsOfDistantYearsStartTogether(t *testing.T) {
 		slices.Reverse(ends)
 	}
 	budget.expect(t, [][]float64{runs[0].change(), runs[1].change(), runs[0].input(), runs[1].input()},
-		"; historical (1850 to 1854)", "; piControl (0101 to 0109)", "years since the start of each curve; 0; 2; 4; 6; 8")
+		"; historical (1850 to 1854)", "; piControl (0101 to 0109)",
+		"years since the start of each curve; 0; 2; 4; 6; 8")
 	for n, end := range ends {
 		if across := budget.lines[n].across; math.Abs(across[0]) > 1e-3 || math.Abs(across[len(across)-1]-end) > 1e-3 {
 			t.Errorf("%s runs over %.3f of the axis, want 0 to %g", runs[n].experiment, across, end)

@@ -44,7 +44,9 @@ func (d *Document) addAnomalies() {
 		}
 		o := newOverlay(capitalised(column.Quantity)+" anomaly", against, curves, widthInRows(n, len(anomalies)))
 		o.addCurves(o.scaleY("anomaly", typesetCF(column.Units), append(valuesOf(curves), []float64{0})...))
-		bases := remarksOn(curves, func(s *shownSeries) string { return "the base years are " + s.provenance.Base + "." })
+		bases := remarksOn(curves, func(s *shownSeries) string {
+			return "the base years are " + s.provenance.Base + "."
+		})
 		d.addFigure("anomaly-"+column.Quantity, o.chart,
 			"Of the whole ocean."+bases+remarksOn(curves, (*shownSeries).describeRecords))
 	}
@@ -57,7 +59,8 @@ func (d *Document) addDedrifted() {
 		curves := d.curvesOf(column.Key)
 		caption := "Of the whole ocean." + remarksOn(curves, (*shownSeries).describeControl) +
 			remarksOn(curves, (*shownSeries).describeRecords)
-		d.addFigure("dedrifted-"+column.Quantity, dedriftedChart(column, curves, widthInRows(n, len(dedrifted))), caption)
+		ch := dedriftedChart(column, curves, widthInRows(n, len(dedrifted)))
+		d.addFigure("dedrifted-"+column.Quantity, ch, caption)
 	}
 }
 
