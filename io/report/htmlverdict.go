@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -52,25 +53,70 @@ type verdictTile struct {
 	Lines           []string
 }
 
-func newVerdictTile(q audit.QuantityCheck) verdictTile {
+func newVerdictTile(q audit.QuantityCheck, summaries []audit.Summary) verdictTile {
 	tile := verdictTile{Name: capitalised(q.Quantity), Verdict: q.Verdict}
 	j := shownJudgement(q)
-	if j == nil || !j.Known() {
+	switch {
+	case j == nil:
 		tile.Lines = []string{"These files give no residual."}
 		return tile
+	case !j.Known():
+		tile.Lines = []string{j.Source + " gives no residual, as some input is missing."}
+		return tile
 	}
-	tile.Residual = shortNumber(j.Residual, 3)
-	tile.Units = typeset(q.Units)
-	opening := "Over the whole span of "
+	units := typeset(q.Units)
+	tile.Residual = shortNumber(j.Residual, 3) + " ± " + shortNumber(j.Uncertainty, 2)
+	tile.Units = units
+	opening := "The residual of "
 	if q.FirstFailure != nil {
-		opening = "First fails in "
+		opening = "The residual where it first fails: "
 	}
 	tile.Lines = []string{
-		fmt.Sprintf("uncertainty %s, tolerance %s", shortNumber(j.Uncertainty, 2), shortNumber(q.Tolerance, 2)),
-		opening + j.Source + ",",
-		strings.TrimPrefix(describeInterval(j.Interval), j.Source+", "),
+		opening + describeDates(j.Interval) + ".",
+		fmt.Sprintf("Tolerance: %s %s", shortNumber(q.Tolerance, 2), units),
+	}
+	if q.Bound != nil {
+		tile.Lines = append(tile.Lines, describeBound(q, j.Interval, summaries))
+	}
+	if q.Onset != "" && q.Span != nil {
+		tile.Lines = append(tile.Lines, "Most likely onset: "+dateWithin(q.Span.Interval, q.Onset))
 	}
 	return tile
+}
+
+// describeBound gives a quantity's bound. It says what the bound is of, if that is not the interval that is shown.
+func describeBound(q audit.QuantityCheck, shown audit.Interval, summaries []audit.Summary) string {
+	text := fmt.Sprintf("Bound on the mean leak: %s %s", shortNumber(*q.Bound, 3), typeset(q.Units))
+	at := slices.IndexFunc(summaries, func(s audit.Summary) bool {
+		return s.Quantity == q.Quantity && s.Bound != nil && *s.Bound == *q.Bound
+	})
+	if at < 0 {
+		return text
+	}
+	if dates := describeDates(summaries[at].Interval); dates != describeDates(shown) {
+		text += ", in " + dates
+	}
+	if summaries[at].MayLack {
+		text += ", if no flux is missing"
+	}
+	return text
+}
+
+// summaryLists gives the summary of each simulation in plain words, with its units as they are in print.
+func summaryLists(summaries []audit.Summary, verdicts []audit.QuantityCheck) (lists []block) {
+	summaries = slices.Clone(summaries)
+	for n := range summaries {
+		summaries[n].Units = typeset(summaries[n].Units)
+	}
+	const mostUnfolded = 3 // simulations
+	for n, group := range summaryGroups(summaries, verdicts) {
+		list := block{Heading: "Summary of " + group.Heading, Folded: n >= mostUnfolded}
+		for _, text := range group.Paragraphs {
+			list.Items = append(list.Items, strings.ReplaceAll(text, " +/- ", " ± "))
+		}
+		lists = append(lists, list)
+	}
+	return lists
 }
 
 // causesList gives the place of the first leak, if it is known, and then the likely causes.
