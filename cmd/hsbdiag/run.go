@@ -13,8 +13,8 @@ type runCommand struct {
 	pathArgs
 	partFlags
 	productFlags
-	Maps    *string `placeholder:"FILE.nc" help:"Write each column's heat and salt content, and their change, by layer."`
-	AllRows *bool   `help:"Print every row of a long table, and not only its first and last."`
+	Maps    *string `placeholder:"FILE.nc" help:"Write each column's heat and salt, and their change, by layer."`
+	AllRows *bool   `help:"Print every row of a long table."`
 	commonFlags
 }
 

@@ -61,8 +61,9 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 		rounding.certain += water.Error + in.from.state.Water.Error
 		if cells := in.to.Volume.Cells.Hi; math.Abs(water.Volume-cells) > cells/10 {
 			b.Gaps = append(b.Gaps, Gap{
-				Term: "the rest of the ocean", Certain: true, Remedy: "give the tracers and the fluxes of the whole ocean",
-				Why: water.Name + " is of another ocean than the cells, whose volume differs by over a tenth",
+				Term: "the rest of the ocean", Certain: true,
+				Remedy: "give the tracers and the fluxes of the whole ocean",
+				Why:    water.Name + " is of another ocean than the cells, whose volume differs by over a tenth",
 			})
 		}
 	}

@@ -89,7 +89,8 @@ func (s *causeSearch) failingStretch(longer []*Judgement) (stretch []*Judgement)
 	onset, _ := s.onsetOf(slices.MinFunc(s.failing, compareFailures))
 	for _, j := range s.byInterval {
 		mayHaveLeak := func(window *Judgement) bool {
-			return window.covers(j) && j.ends.to.time > onset && math.Abs(j.Residual)+j.Uncertainty > math.Abs(window.Residual)/2
+			return window.covers(j) && j.ends.to.time > onset &&
+				math.Abs(j.Residual)+j.Uncertainty > math.Abs(window.Residual)/2
 		}
 		isBlurred := s.verdictIfComplete(j) == hsb.Undecided && slices.ContainsFunc(longer, mayHaveLeak)
 		if isBlurred || slices.Contains(s.failing, j) {

@@ -28,7 +28,8 @@ type QuantityCheck struct {
 	Verdict   hsb.Verdict `json:"verdict"`
 	Units     string      `json:"units"`
 	Tolerance float64     `json:"tolerance"`
-	// Bound is the largest mean leak that the files allow, over the span of the [Summary]. It is nil if an input is missing.
+	// Bound is the largest mean leak that the files allow, over the span of the [Summary].
+	// It is nil if an input is missing.
 	Bound *float64 `json:"bound,omitempty"`
 	// Onset is the date on which a failing leak most likely began.
 	Onset string `json:"onset,omitempty"`

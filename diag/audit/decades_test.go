@@ -73,7 +73,8 @@ func TestALateLeakFailsAndIsDated(t *testing.T) {
 		check := checkRun(t, testfiles.Path(monthlyRun), namelist.Settings{From: from, HeatTol: new(0.1)})
 		expectVerdicts(t, check, "f??", "")
 		heat := check.Quantities[heatIndex]
-		if first := heat.FirstFailure; heat.Onset < dates[0] || heat.Onset > dates[1] || math.Abs(first.Residual-1) > 0.1 {
+		if first := heat.FirstFailure; heat.Onset < dates[0] || heat.Onset > dates[1] ||
+			math.Abs(first.Residual-1) > 0.1 {
 			t.Errorf("%q: a leak of %g began on %s", from, first.Residual, heat.Onset)
 		}
 	}
@@ -119,7 +120,8 @@ func TestWithSeaIceTheFluxOverOpenWaterIsNotTheNetFlux(t *testing.T) {
 	for _, settings := range []string{"", "variables: {heat-flux: qt_oce}"} {
 		check := checkRun(t, testfiles.Path("nemo-5.0/ice_nobudget"), settingsOf(t, "from: restart\n"+settings))
 		expectVerdicts(t, check, "upp", "qt_oce is not the ocean's input")
-		if heat := check.Summary[heatIndex]; heat.Bound != nil || check.Quantities[heatIndex].Bound != nil || heat.Lacking == nil {
+		if heat := check.Summary[heatIndex]; heat.Bound != nil || check.Quantities[heatIndex].Bound != nil ||
+			heat.Lacking == nil {
 			t.Errorf("got %+v", heat)
 		}
 	}
@@ -140,7 +142,8 @@ func TestTheUserMaySupplyATerm(t *testing.T) {
 	const sharp = "from: restart\nheat-tol: 1e-5\nterms: "
 	missing := checkRun(t, dir, settingsOf(t, sharp+"{}"))
 	expectVerdicts(t, missing, "upp", "hfgeou is missing")
-	if heat := missing.Summary[heatIndex]; math.Abs(heat.Residual-0.3364) > 1e-5 || !slices.Equal(heat.Lacking, []string{"hfgeou"}) {
+	if heat := missing.Summary[heatIndex]; math.Abs(heat.Residual-0.3364) > 1e-5 ||
+		!slices.Equal(heat.Lacking, []string{"hfgeou"}) {
 		t.Errorf("got %+v", heat)
 	}
 	for terms, want := range map[string]string{
@@ -153,7 +156,8 @@ func TestTheUserMaySupplyATerm(t *testing.T) {
 			t.Errorf("%s gives %s, want %s", terms, got, want)
 		}
 	}
-	audittest.Refused(t, "geothermal_heating.nc: the 2-D variable flow", "terms: {geothermal: {name: flow, file: "+mapPath+"}}", dir)
+	audittest.Refused(t, "geothermal_heating.nc: the 2-D variable flow",
+		"terms: {geothermal: {name: flow, file: "+mapPath+"}}", dir)
 	audittest.Refused(t, "no quantity .geotermal.", "terms: {geotermal: 0.1}", dir)
 	audittest.Refused(t, "ssh is no flux", "terms: {ssh: 0.1}", dir)
 	audittest.Refused(t, "units .K. are not known", "terms: {geothermal: {value: 1, units: K}}", dir)
@@ -164,13 +168,15 @@ func TestTheExperimentsOfATreeAreSummedUpApart(t *testing.T) {
 	check := checkRun(t, testfiles.Path(cmipPair), settings)
 	expectVerdicts(t, check, "fuu", "")
 	for n, experiment := range []string{"historical", "piControl"} {
-		if s := check.Summary[n]; !strings.Contains(s.Simulation, experiment) || math.Abs(s.Residual-0.2) > s.Uncertainty {
+		if s := check.Summary[n]; !strings.Contains(s.Simulation, experiment) ||
+			math.Abs(s.Residual-0.2) > s.Uncertainty {
 			t.Errorf("got %+v", s)
 		}
 	}
 }
 
-// withFixedCells returns historical with a thickness that does not change, and a variable that holds its volume times a factor.
+// withFixedCells returns historical with a thickness that does not change, and a variable
+// that holds its volume times a factor.
 func withFixedCells(t *testing.T, total, units string, factor float64, leak float64) (dir string) {
 	dir = copyTree(t, cmipPair, "*/*/*/*/piControl")
 	records := audittest.Run(t, "", dir).Records

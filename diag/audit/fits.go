@@ -93,7 +93,8 @@ func (s *causeSearch) wholeTerms() []cause {
 	if causes := s.multiplesOver(s.byInterval, ""); causes != nil || len(s.stretch) == len(s.byInterval) {
 		return causes
 	}
-	return s.multiplesOver(s.stretch, fmt.Sprintf(" in the %d of %d intervals that fail", len(s.stretch), len(s.byInterval)))
+	where := fmt.Sprintf(" in the %d of %d intervals that fail", len(s.stretch), len(s.byInterval))
+	return s.multiplesOver(s.stretch, where)
 }
 
 // multiplesOver tries each term over some intervals. A match is evidence only if the residuals follow the term as

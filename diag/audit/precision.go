@@ -163,8 +163,8 @@ func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) fie
 	return sharedPrecision(p, other)
 }
 
-// isAtRest reports whether a factor is a thickness that is round only because the sea level happens to be near 0. A tool
-// would have rounded the tracers too, and the thickness of the other state.
+// isAtRest reports whether a factor is a thickness that is round only because the sea level happens to be near 0.
+// A tool would have rounded the tracers too, and the thickness of the other state.
 func isAtRest(p, other *point, f integrate.Factor) bool {
 	isFull := func(e field.Evidence) bool { return e.Finding == field.Full }
 	own := p.Storage.Thickness

@@ -84,7 +84,8 @@ func bestSpan(all []*judgedSeries) *Judgement {
 	if spans == nil {
 		return nil
 	}
-	longest := slices.MaxFunc(spans, func(a, b *Judgement) int { return cmp.Compare(a.ends.seconds(), b.ends.seconds()) })
+	byLength := func(a, b *Judgement) int { return cmp.Compare(a.ends.seconds(), b.ends.seconds()) }
+	longest := slices.MaxFunc(spans, byLength)
 	prefer(func(j *Judgement) bool { return j.ends.seconds() >= longest.ends.seconds()/2 })
 	return slices.MinFunc(spans, func(a, b *Judgement) int {
 		return cmp.Or(cmp.Compare(len(a.Gaps), len(b.Gaps)), cmp.Compare(a.Uncertainty, b.Uncertainty))

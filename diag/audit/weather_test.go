@@ -57,7 +57,8 @@ type output struct {
 }
 
 var outputs = []output{
-	{"monthly", 1, 1, false}, {"yearly", 12, 12, false}, {"monthly leapfrog", 1, 1, true}, {"yearly leapfrog", 12, 12, true},
+	{"monthly", 1, 1, false}, {"yearly", 12, 12, false},
+	{"monthly leapfrog", 1, 1, true}, {"yearly leapfrog", 12, 12, true},
 	{"yearly with monthly fluxes", 12, 1, false}, {"monthly with yearly fluxes", 1, 12, false},
 }
 
@@ -71,7 +72,8 @@ func (o output) simulate(random *rand.Rand, quantity, records int, leak, leakFro
 		Series: ocean.NewSeries(o.name, quantities), run: run, inflows: []*integrate.Inflow{inflow},
 		basin: &integrate.Basin{Area: mpp.DoubleDouble{Hi: area}},
 	}
-	s.Mesh, s.Dated, s.Calendar, s.Sampling = &ocean.Mesh{Grid: domain.Grid{Nz: 1}}, true, calendar.NoLeap, ocean.WeightedMean
+	s.Mesh = &ocean.Mesh{Grid: domain.Grid{Nz: 1}}
+	s.Dated, s.Calendar, s.Sampling = true, calendar.NoLeap, ocean.WeightedMean
 	if o.isLeapfrog {
 		s.Sampling, s.Early, s.StepSeconds = ocean.Snapshot, true, day
 	}
@@ -105,7 +107,8 @@ func (o output) simulate(random *rand.Rand, quantity, records int, leak, leakFro
 		if o.isLeapfrog {
 			state.Period.Start, amount = now, early
 		}
-		totals := &integrate.Totals{Contents: integrate.Contents{Area: s.basin.Area, Amounts: make([]integrate.Amount, 3)}}
+		totals := &integrate.Totals{}
+		totals.Area, totals.Amounts = s.basin.Area, make([]integrate.Amount, len(quantities))
 		totals.Amounts[quantity].Cells.Hi = amount
 		s.States, s.points = append(s.States, state), append(s.points, newPoint(state, totals))
 		contentSum, stateStart = 0, now

@@ -24,7 +24,8 @@ func traceOf(intervals []*Judgement) trace {
 	first := intervals[0]
 	halfOf := func(j *Judgement) float64 { return j.Uncertainty * j.ends.seconds() / 2 }
 	t := trace{
-		points: []*point{first.ends.from}, seconds: []float64{0}, residual: []float64{0}, errors: []float64{halfOf(first)},
+		points: []*point{first.ends.from}, seconds: []float64{0}, residual: []float64{0},
+		errors: []float64{halfOf(first)},
 	}
 	for n, j := range intervals {
 		t.points = append(t.points, j.ends.to)

@@ -134,7 +134,8 @@ func newVocabulary(m *Model, mappings map[string]namelist.Mapping) (*Vocabulary,
 	}
 	for _, key := range slices.Sorted(maps.Keys(mappings)) {
 		if v.byRole[Role(key)] == nil {
-			return nil, fmt.Errorf("settings: variables or terms: there is no quantity %q; %s", key, suggest.Among(key, roles))
+			return nil, fmt.Errorf("settings: variables or terms: there is no quantity %q; %s",
+				key, suggest.Among(key, roles))
 		}
 	}
 	return v, nil

@@ -15,7 +15,8 @@ import (
 // pairWithFluxes gives restarts that carry no budget of their own the terms of the run's output, if the records of
 // any lie exactly between two of them.
 func pairWithFluxes(in *Input, restarts *Stream, series *ocean.Series, outputs []*Stream) error {
-	if len(series.States) < 2 || slices.ContainsFunc(series.States, func(s *ocean.State) bool { return s.Budget != nil }) {
+	hasBudget := func(s *ocean.State) bool { return s.Budget != nil }
+	if len(series.States) < 2 || slices.ContainsFunc(series.States, hasBudget) {
 		return nil
 	}
 	sources := fluxStreamsFor(in, restarts, series, outputs)
@@ -101,7 +102,7 @@ func meanFluxPeriods(in *Input, s *Stream, series *ocean.Series) (periods []fiel
 	return nil
 }
 
-// intervalsCovered counts the intervals of a series at whose start one of some periods starts, and at whose end one ends.
+// intervalsCovered counts the intervals of a series that start where one of some periods does, and end where one does.
 func intervalsCovered(series *ocean.Series, periods []field.Period) (count int) {
 	starts, ends := map[calendar.Time]bool{}, map[calendar.Time]bool{}
 	for _, p := range periods {

@@ -122,7 +122,8 @@ func (t termFinder) readStandIn(missing *Row, gap *ocean.Gap) (*ocean.Term, erro
 		if source := t.In.Setup.Active[process]; source != "" {
 			t.Series.Gaps.Add(term.Quantity, ocean.Gap{
 				Term: gap.Term, Certain: true, Remedy: gap.Remedy,
-				Why: fmt.Sprintf("%s stands in for %s, but lacks what %s (%s) brings", term.Name, gap.Term, process, source),
+				Why: fmt.Sprintf("%s stands in for %s, but lacks what %s (%s) brings",
+					term.Name, gap.Term, process, source),
 			})
 		}
 	}

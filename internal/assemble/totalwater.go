@@ -70,8 +70,8 @@ func (t thicknessFinder) totalsOf(name string) (totals []ocean.TotalWater, err e
 			water := ocean.TotalWater{Name: name, Volume: x * toVolume, Error: found.Spacing(x) * toVolume}
 			period := total.Time.Periods[n]
 			if earlier, isThere := byPeriod[period]; isThere && math.Abs(earlier.Volume-water.Volume) > water.Error {
-				return nil, fmt.Errorf("%s: variable %s differs from that of another file for %s; move the stale file away",
-					total.Path, name, t.Series.Date(period.Middle()))
+				return nil, fmt.Errorf("%s: variable %s differs from that of another file for %s; "+
+					"move the stale file away", total.Path, name, t.Series.Date(period.Middle()))
 			}
 			if isFill := !(x > 0 && x < 1e30) || float32(x) == 1e20; !isFill {
 				byPeriod[period] = water
@@ -82,7 +82,8 @@ func (t thicknessFinder) totalsOf(name string) (totals []ocean.TotalWater, err e
 		water, isThere := byPeriod[state.Period]
 		if !isThere {
 			if len(byPeriod) > 0 {
-				t.In.Warn("%s: %s is not used, as it has no value for %s", t.Series.Name, name, t.Series.Date(state.Period.Middle()))
+				t.In.Warn("%s: %s is not used, as it has no value for %s",
+					t.Series.Name, name, t.Series.Date(state.Period.Middle()))
 			}
 			return nil, nil
 		}

@@ -35,6 +35,7 @@ func (s *Scanner) Total(v *store.Var) (*Total, error) {
 		return nil, nil
 	}
 	return &Total{
-		Name: v.Name, Path: s.dataset.Path, Labels: labels, Time: time, Values: values, Precision: p.precision(v.Type, 1, 0),
+		Name: v.Name, Path: s.dataset.Path, Labels: labels, Time: time, Values: values,
+		Precision: p.precision(v.Type, 1, 0),
 	}, nil
 }

@@ -119,6 +119,7 @@ func (p *textPage) quantityCheck(q audit.QuantityCheck) {
 	p.table(terms)
 	if span := widerSpan(q); span != nil {
 		residual, uncertainty := shortNumber(span.Residual, 3), shortNumber(span.Uncertainty, 2)
-		p.line("  whole span: %s: residual %s +/- %s %s", describeInterval(span.Interval), residual, uncertainty, q.Units)
+		p.line("  whole span: %s: residual %s +/- %s %s",
+			describeInterval(span.Interval), residual, uncertainty, q.Units)
 	}
 }

@@ -6,14 +6,14 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
 
-// sparklines draws each quantity's drift on one line. If the drift is not known, it draws the change.
+// sparklines draws each quantity's running residual on one line. If that is not known, it draws the change.
 func (p *textPage) sparklines(records []audit.Record, columns audit.Columns) {
 	if len(records) < 3 {
 		return
 	}
 	t := table{textColumns: 3}
 	for _, quantity := range columns.Quantities() {
-		label, column := quantity+" drift", driftColumn(columns, quantity)
+		label, column := quantity+" residual", driftColumn(columns, quantity)
 		values := valuesOfAll(records, column.Key)
 		if values == nil {
 			label, column = quantity+" change", columns.Of(quantity, audit.KindChange)

@@ -88,7 +88,8 @@ func describeSummary(s audit.Summary) string {
 		return fmt.Sprintf("%s, and the fluxes that are there %s. That leaves %s unexplained. %s",
 			text, verb(s.Input, "brought", "took"), remainder, lacking)
 	}
-	text += fmt.Sprintf(", and the fluxes %s. That leaves a residual of %s", verb(s.Input, "brought", "took"), remainder)
+	text += fmt.Sprintf(", and the fluxes %s. That leaves a residual of %s",
+		verb(s.Input, "brought", "took"), remainder)
 	if math.Abs(s.Residual) > s.Uncertainty {
 		text += ", so the mean leak is at most " + rate(*s.Bound, 3)
 	} else {
