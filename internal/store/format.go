@@ -56,6 +56,9 @@ type Layout struct {
 	// Fill is the value of all that lies beyond the extent or in a chunk that was never written.
 	Fill float64
 
+	// Elsewhere is true if the values may lie in other files, and so may change while the dataset's file does not.
+	Elsewhere bool
+
 	// Address is the offset of the first value in the file [bytes].
 	Address int64
 	// RecordBytes is the distance from one index of the first dimension to the next. It is 0 if there are no gaps.

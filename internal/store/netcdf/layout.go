@@ -35,7 +35,8 @@ func (d *netcdf4Driver) Layout(v *store.Var) (store.Layout, error) {
 
 	isFlat := stored.Storage == hdf5.Flat && stored.Address != hdf5.NoAddress
 	chunks := newIndexedChunks(d.file, stored, v.Shape(), layout.Chunk)
-	needsLibrary := variable.external || stored.Storage == hdf5.Elsewhere || !stored.Type.Standard() ||
+	layout.Elsewhere = variable.external || stored.Storage == hdf5.Elsewhere
+	needsLibrary := layout.Elsewhere || !stored.Type.Standard() ||
 		!canUndo(stored) || isFlat && !slices.Equal(stored.Shape, v.Shape())
 	if needsLibrary {
 		layout.Decoder = d.newLibraryDecoder(variable, layout.Fill, chunks)
