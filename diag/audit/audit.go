@@ -70,8 +70,11 @@ func open(ctx context.Context, paths []string, o Options, known assemble.Catalog
 	return a, nil
 }
 
-// Close closes the run's files, and any GPU.
+// Close closes the run's files, and any GPU. It saves any totals that the cache still lacks.
 func (a *Audit) Close() {
+	if a.summer != nil {
+		a.summer.Close()
+	}
 	if a.run != nil {
 		a.run.Close()
 	}

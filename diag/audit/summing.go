@@ -55,7 +55,11 @@ func sumSeries(
 	s.suggestFluxPrecision(s.inflows, s.intervals()...)
 	s.warnOfVolumes()
 	s.warnOfGaps()
-	return s, sumRegionFlows(ctx, summer, s)
+	if err := sumRegionFlows(ctx, summer, s); err != nil {
+		return nil, err
+	}
+	summer.SaveCache()
+	return s, nil
 }
 
 func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
@@ -63,8 +67,8 @@ func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 	w.sampled = timesToCompare(w.run, w.Series)
 	want := integrate.Want{
 		Linear: w.Linear, CheckMask: true, Rounding: hasInputs, Sample: len(w.sampled) > 0 || repeatsATime(w.Series),
-		// The columns bound the covariance of tracer and thickness, which plain means miss.
-		Columns: hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,
+		Covariance:  hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,
+		NeedsSample: w.usersOfSamples(),
 	}
 	if wanted.parts || wanted.eachMap != nil {
 		division, err := w.summer.Divide(ctx, w.Series, wanted.forReport)
@@ -102,6 +106,19 @@ func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 	return err
 }
 
+// usersOfSamples returns a test for the states whose cells are compared with those of another state of their
+// time, or with their initial state.
+func (w *seriesSummer) usersOfSamples() func(*ocean.State) bool {
+	statesAt := map[calendar.Time]int{}
+	for _, state := range w.States {
+		statesAt[state.Period.Middle()]++
+	}
+	return func(state *ocean.State) bool {
+		t := state.Period.Middle()
+		return w.sampled[t] || statesAt[t] > 1 || state.Budget != nil
+	}
+}
+
 // add appends a point, unless the last one is the same state again. A point keeps its planes
 // only for as long as they are needed.
 func (w *seriesSummer) add(p *point) error {
@@ -110,8 +127,8 @@ func (w *seriesSummer) add(p *point) error {
 		if last.time == p.time {
 			return w.checkOverlap(last, p)
 		}
-		if p.Columns != nil {
-			w.boundCovariance(last, p)
+		for q, bound := range p.Covariance { // It holds for both points.
+			p.covariance[q], last.covariance[q] = bound, max(last.covariance[q], bound)
 		}
 		p.follow(last)
 		w.release(last)
@@ -127,7 +144,6 @@ func (w *seriesSummer) add(p *point) error {
 
 // release frees what a point needs only until the next one has come.
 func (w *seriesSummer) release(p *point) {
-	p.Columns = nil
 	if p.Sample != nil && w.sampled[p.time] {
 		p.Sample = p.Sample.Detached()
 	} else {
@@ -155,6 +171,7 @@ func (w *seriesSummer) sumInitialState(ctx context.Context, n int) error {
 	p := w.points[n]
 	budget := p.state.Budget
 	want := integrate.Want{Linear: w.Linear, Rounding: true, Beside: p.Sample}
+	want.NeedsSample = func(*ocean.State) bool { return false }
 	err := w.summer.States(ctx, w.basin, []*ocean.State{budget.Initial}, want, func(_ int, t *integrate.Totals) error {
 		p.initial = newPoint(budget.Initial, t)
 		p.initial.Sample = nil

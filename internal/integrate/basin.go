@@ -17,9 +17,9 @@ type Basin struct {
 	Columns int              // how many have water
 	Area    mpp.DoubleDouble // [m2]
 
-	mesh       *ocean.Mesh
-	mask       *domain.Mask
-	subdomains []subdomain
+	mesh          *ocean.Mesh
+	mask, surface *domain.Mask
+	subdomains    []subdomain
 }
 
 // A subdomain is all that one simulated rank sees of a basin. Its arrays are its own,
@@ -58,7 +58,7 @@ func (s *Summer) newBasin(m *ocean.Mesh, mask, surface *domain.Mask, area domain
 			total.Add(area.Data[c])
 		}
 	}
-	b := &Basin{Columns: surface.Count(), Area: total.DoubleDouble(), mesh: m, mask: mask}
+	b := &Basin{Columns: surface.Count(), Area: total.DoubleDouble(), mesh: m, mask: mask, surface: surface}
 	if Subdomains(s.settings) == 1 || b.Columns == 0 {
 		b.subdomains = []subdomain{{box: m.Box(), mask: mask, surface: surface, area: area}}
 		return b, nil

@@ -22,6 +22,9 @@ const (
 	numNoteKinds
 )
 
+// isOfMask reports whether a kind of note is only made when the mask is checked.
+func (k noteKind) isOfMask() bool { return k == zeroInWater || k == seaWaterOnLand || k == blankLand }
+
 // A note is an odd cell of the global grid. Its fields are exported so that it can be sent between ranks.
 type note struct {
 	Kind     noteKind
@@ -54,6 +57,16 @@ func (n *cellNotes) add(c *note) {
 	}
 }
 
+// list returns the notes that have been kept.
+func (n *cellNotes) list() (notes []note) {
+	for _, c := range n.first {
+		if c != nil {
+			notes = append(notes, *c)
+		}
+	}
+	return notes
+}
+
 // shareNotes gives every MPI rank what all have noted.
 func shareNotes(comm mpp.Comm, lists []*cellNotes) error {
 	type message struct {
@@ -62,10 +75,8 @@ func shareNotes(comm mpp.Comm, lists []*cellNotes) error {
 	}
 	var own []message
 	for n, list := range lists {
-		for _, c := range list.first {
-			if c != nil {
-				own = append(own, message{int32(n), *c})
-			}
+		for _, c := range list.list() {
+			own = append(own, message{int32(n), c})
 		}
 	}
 	all, err := team.Gather(comm, own)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hsbdiag/hsbdiag/internal/cache"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -49,6 +50,8 @@ type Division struct {
 	// Columns that lie in the same regions are of one class, and are summed together.
 	classOf   []int32 // by column
 	regionsOf [][]int // by class, in order
+
+	key cache.Key // unknown until the cache needs it
 }
 
 // Divide lays the regions and layers of the settings on a series. If asked, it adds a profile of the whole ocean.

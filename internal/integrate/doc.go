@@ -6,4 +6,7 @@
 //
 // The kernel takes one weight and two tracers. So the tracers of a state go through it
 // in pairs, while the thickness of a slab is read once and stays in the cache.
+//
+// If the settings name a cache, totals are saved there before they are judged, and only what the cache
+// lacks is read. Anything new that changes a total must become part of its key, which keys.go makes.
 package integrate

@@ -8,7 +8,7 @@ import (
 // from a sample of its first file, so only this shows a later file that differs under the same label.
 func (j *stateJob) checkPlausible(c Contents) error {
 	m, volume := j.basin.mesh, c.Volume.Cells.Hi
-	depth := volume / j.basin.Area.Hi
+	depth := volume / c.Area.Hi
 	if thickness := j.state.Thickness.Cells; !m.Native && thickness.Present() && depth > ocean.DeepestSea {
 		return thickness.Var.Errorf("in its units %q it makes the ocean %.6g m deep on average, which no sea is; "+
 			"correct its units, or those of the area", thickness.Var.Units, depth)

@@ -1,7 +1,6 @@
 package integrate
 
 import (
-	"context"
 	"math"
 	"slices"
 	"sync"
@@ -14,74 +13,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
-
-// States calls use with the totals of each state, in order. An error from use ends the work.
-func (s *Summer) States(
-	ctx context.Context, usual *Basin, states []*ocean.State, want Want, use func(n int, t *Totals) error,
-) error {
-	previous := want.Beside
-	for done := 0; done < len(states); {
-		basin, err := s.basinOf(ctx, usual, states[done])
-		if err != nil {
-			return err
-		}
-		batch := s.nextBatch(basin, s.sitesFor(usual, want), states, done, want)
-		jobs, notes := make([]job, len(batch)), make([]*cellNotes, len(batch))
-		for n, j := range batch {
-			jobs[n], notes[n] = j.job(), &j.notes
-		}
-		tallies, err := s.runJobs(ctx, basin, workOfState(basin.mesh), jobs)
-		if err != nil {
-			return err
-		}
-		if err := shareNotes(s.run.Comm, notes); err != nil {
-			return err
-		}
-		storages, err := s.measureStorage(ctx, batch, tallies, previous)
-		if err != nil {
-			return err
-		}
-		for n, j := range batch {
-			totals, err := j.totals(tallies[n])
-			if err != nil {
-				return err
-			}
-			totals.Storage, totals.Sample, previous = storages[n], j.sample, j.sample
-			if err := use(done, totals); err != nil {
-				return err
-			}
-			done++
-		}
-	}
-	return nil
-}
-
-// nextBatch returns the jobs of as many states, from the first on, as can be summed together.
-func (s *Summer) nextBatch(
-	basin *Basin, sites *sampleSites, states []*ocean.State, first int, want Want,
-) (batch []*stateJob) {
-	size, mostSharing := 1, 1
-	sharing := 0 // how many jobs at the end of the batch share chunks
-	for n := first; n < len(states) && len(batch) < size; n++ {
-		state := states[n]
-		if n > first && (states[first].HasOwnCoast() || state.HasOwnCoast()) {
-			break
-		}
-		if n == first || !sweep.ShareChunks(state.Fields(), states[n-1].Fields()) {
-			sharing = 0
-		}
-		sharing++
-		if sharing > mostSharing {
-			break
-		}
-		atAnEnd := state.Period == states[0].Period || state.Period == states[len(states)-1].Period
-		j := s.newStateJob(basin, state, want, atAnEnd)
-		j.sites = sites
-		batch = append(batch, j)
-		size, mostSharing = s.batchSize(j.bytes())
-	}
-	return batch
-}
 
 // The exact sums of a pair of tracers. The first three are in the kernel's order.
 const (
@@ -123,11 +54,7 @@ type stateJob struct {
 	maps      ContentMaps
 }
 
-func (s *Summer) newStateJob(basin *Basin, state *ocean.State, want Want, atAnEnd bool) *stateJob {
-	want.CheckMask = want.CheckMask && atAnEnd
-	if want.MapEndsOnly && !atAnEnd {
-		want.Mapped = nil
-	}
+func (s *Summer) newStateJob(basin *Basin, state *ocean.State, want Want) *stateJob {
 	j := &stateJob{summer: s, basin: basin, state: state, want: want}
 	for quantities := range slices.Chunk(j.tracers(), 2) {
 		pair := tracerPair{quantities: quantities}
@@ -263,7 +190,7 @@ func (j *stateJob) totals(tallies []tally) (*Totals, error) {
 			t.Parts = append(t.Parts, j.contents(division.areaOf(part, &tallies[0]), sumOf))
 		}
 	}
-	return t, j.judgeNotes(t.Contents)
+	return t, nil
 }
 
 // contents sorts the content sums of the pairs by quantity.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/hsbdiag/hsbdiag/internal/cache"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
@@ -52,6 +53,7 @@ type Sample struct {
 	sites     *sampleSites
 	mesh      *ocean.Mesh
 	storage   *Storage
+	origin    cache.Key // what it was taken from; unknown unless there is a cache
 	weighted  bool
 	thickness []float64   // [m]; 0 where the state has no water
 	stored    []float64   // the numbers that the thicknesses were made from

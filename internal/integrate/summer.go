@@ -22,11 +22,12 @@ type Summer struct {
 	workspaces workspacePool
 	sweepers   chan *sweep.Sweeper // one for each subdomain that may be at work at a time
 	meter      meter
+	cache      *sharedCache // nil unless the settings name one
 
 	sites map[*domain.Mask]*sampleSites
 	areas map[*ocean.Mesh][]field.Evidence
 
-	warnedOfWildValue bool
+	warnedOfWildValue, warnedOfCache bool
 }
 
 // OpenDevice opens the back end of a name. It takes a GPU only if that is named, because
@@ -48,7 +49,7 @@ func OpenDevice(name string) (kernel.Device, error) {
 func New(
 	run *ocean.Run, device kernel.Device, settings namelist.Settings, progress func(stage string, done float64),
 ) (*Summer, error) {
-	s := &Summer{run: run, settings: settings, device: device}
+	s := &Summer{run: run, settings: settings, device: device, cache: newSharedCache(settings.Cache, run.Comm)}
 	s.sites, s.areas = map[*domain.Mask]*sampleSites{}, map[*ocean.Mesh][]field.Evidence{}
 	s.workspaces.device = device
 	s.meter.report = progress

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/cache"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -43,55 +43,118 @@ func (s *Summer) Term(ctx context.Context, b *Basin, term *ocean.Term, mostRecor
 		in.Records = []InflowRecord{{Rate: b.Area.Mul(term.Uniform)}}
 		return in, nil
 	}
-	size, _ := s.batchSize(len(b.subdomains)*tallySize{exact: numTermSums}.bytes(), 0)
-	for batch := range slices.Chunk(term.Records[:min(mostRecords, len(term.Records))], size) {
-		jobs, notes := make([]job, len(batch)), make([]*cellNotes, len(batch))
-		samples := make([]*planeSample, len(batch))
-		for n, record := range batch {
-			notes[n], samples[n] = &cellNotes{}, newPlaneSample(b.mesh, record.Field)
-			jobs[n] = s.termJob(term.Quantity, record.Field, notes[n], samples[n])
+	records := term.Records[:min(mostRecords, len(term.Records))]
+	sums, addresses, err := s.lookUpTerm(b, records)
+	if err != nil {
+		return nil, err
+	}
+	batchSize, _ := s.batchSize(len(b.subdomains)*tallySize{exact: numTermSums}.bytes(), 0)
+	for n, record := range records {
+		if sums[n] == nil {
+			end := n + 1
+			for end < min(n+batchSize, len(records)) && sums[end] == nil {
+				end++
+			}
+			if err := s.readTermRecords(ctx, b, term.Quantity, records[n:end], sums[n:end]); err != nil {
+				return nil, err
+			}
+			for at := n; at < end && s.cache != nil; at++ {
+				keep(s.cache, addresses[at], *sums[at])
+			}
 		}
-		tallies, err := s.runJobs(ctx, b, workOfTerm(b.mesh), jobs)
+		summed, err := newInflowRecord(b, record, sums[n])
 		if err != nil {
 			return nil, err
 		}
-		if err := shareNotes(s.run.Comm, notes); err != nil {
+		if err := in.add(summed); err != nil {
 			return nil, err
-		}
-		evidence, err := s.examinePlanes(ctx, samples)
-		if err != nil {
-			return nil, err
-		}
-		for n, record := range batch {
-			summed, err := newInflowRecord(b, record, tallies[n][0].exact, notes[n], evidence[n])
-			if err != nil {
-				return nil, err
-			}
-			if err := in.add(summed); err != nil {
-				return nil, err
-			}
 		}
 	}
 	return in, nil
 }
 
+// termSums is all that reading one record of a term has given, before any of it is judged. It holds only numbers.
+// The sums are of the areas times the values as they were read.
+type termSums struct {
+	Values              mpp.DoubleDouble
+	Magnitudes, Squares float64
+	FillColumns         int
+	FirstFill           note
+	Evidence            field.Evidence
+}
+
+// lookUpTerm returns the sums of each record, or nil for one that must be read. With a cache, it
+// also returns their addresses.
+func (s *Summer) lookUpTerm(b *Basin, records []ocean.TermRecord) ([]*termSums, []cache.Address, error) {
+	if s.cache == nil {
+		return make([]*termSums, len(records)), nil, nil
+	}
+	work := cache.NewDigest("terms").AddKeys(s.cache.ofBasin(b)).Key()
+	var addresses []cache.Address
+	for _, record := range records {
+		source := cache.NewDigest("record")
+		s.cache.addFields(source, record.Field)
+		addresses = append(addresses, s.cache.address(work, record.Field, source.Key()))
+	}
+	sums, err := lookUp[termSums](s.cache, addresses)
+	for _, found := range sums {
+		if found != nil {
+			s.meter.add(workOfTerm(b.mesh))
+		}
+	}
+	return sums, addresses, err
+}
+
+// readTermRecords sums some records together, and sets the sums of each.
+func (s *Summer) readTermRecords(
+	ctx context.Context, b *Basin, q *ocean.Quantity, records []ocean.TermRecord, sums []*termSums,
+) error {
+	jobs, notes := make([]job, len(records)), make([]*cellNotes, len(records))
+	samples := make([]*planeSample, len(records))
+	for n, record := range records {
+		notes[n], samples[n] = &cellNotes{}, newPlaneSample(b.mesh, record.Field)
+		jobs[n] = s.termJob(q, record.Field, notes[n], samples[n])
+	}
+	tallies, err := s.runJobs(ctx, b, workOfTerm(b.mesh), jobs)
+	if err != nil {
+		return err
+	}
+	if err := shareNotes(s.run.Comm, notes); err != nil {
+		return err
+	}
+	evidence, err := s.examinePlanes(ctx, samples)
+	if err != nil {
+		return err
+	}
+	for n := range records {
+		exact := tallies[n][0].exact
+		sums[n] = &termSums{
+			Values:     exact[sumValues].DoubleDouble(),
+			Magnitudes: exact[sumMagnitudes].Float64(), Squares: exact[sumSquares].Float64(),
+			FillColumns: int(exact[sumFillColumns].Float64()), Evidence: evidence[n],
+		}
+		if first := notes[n].first[fillValue]; first != nil {
+			sums[n].FirstFill = *first
+		}
+	}
+	return nil
+}
+
 // newInflowRecord reads the sums of a record. Fill in all wet columns shows that the
 // model never wrote the term. Fill in only some is an error.
-func newInflowRecord(
-	b *Basin, record ocean.TermRecord, sums []mpp.Exact, notes *cellNotes, evidence field.Evidence,
-) (InflowRecord, error) {
+func newInflowRecord(b *Basin, record ocean.TermRecord, sums *termSums) (InflowRecord, error) {
 	summed := InflowRecord{TermRecord: record}
-	switch fillColumns := int(sums[sumFillColumns].Float64()); fillColumns {
+	switch sums.FillColumns {
 	case 0:
-		summed.Evidence, summed.area = evidence, b.Area.Hi
+		summed.Evidence, summed.area = sums.Evidence, b.Area.Hi
 		// Without a sum of its own, the magnitude has the bound of Cauchy and Schwarz.
-		summed.magnitude = cmp.Or(sums[sumMagnitudes].Float64(), math.Sqrt(b.Area.Hi*sums[sumSquares].Float64()))
-		summed.Rate = sums[sumValues].DoubleDouble().Mul(record.ToAmount)
-		summed.Rounding = summed.RoundingAt(evidence.Declared)
+		summed.magnitude = cmp.Or(sums.Magnitudes, math.Sqrt(b.Area.Hi*sums.Squares))
+		summed.Rate = sums.Values.Mul(record.ToAmount)
+		summed.Rounding = summed.RoundingAt(sums.Evidence.Declared)
 	case b.Columns:
 		summed.Unwritten = true
 	default:
-		first := notes.first[fillValue]
+		first := sums.FirstFill
 		return summed, record.Field.FillError(int(first.I), int(first.J), 0, first.Value)
 	}
 	return summed, nil

@@ -30,7 +30,7 @@ func (c Contents) Equal(other Contents) bool {
 	return c.Area == other.Area && slices.Equal(c.Amounts, other.Amounts)
 }
 
-// Totals is what a state sums to. It holds only numbers, and no pointer into a run.
+// Totals is what a state sums to. Apart from its sample, it holds only numbers and no pointer into a run.
 type Totals struct {
 	Contents
 	// Exact shows whether two states are the same. It differs from Contents only if the
@@ -44,6 +44,9 @@ type Totals struct {
 	Columns *ColumnValues
 	Parts   []Contents // as the [Division] numbers them
 	Maps    ContentMaps
+	// Covariance bounds, by quantity, what a plain mean misses of the mean content. It comes of comparing the state
+	// with the first one of the time before, so it is nil if there is none, and for a state that repeats a time.
+	Covariance []float64
 }
 
 // ColumnValues is the contents of each column of the global grid, for each square metre.
@@ -63,9 +66,13 @@ type Want struct {
 	Linear   bool // whether the free surface is linear
 	Rounding bool // asks for an estimate of what storage has lost
 	Sample   bool // asks only for the sample, and the precision that it shows
+	// NeedsSample says of which states the caller uses the sample. The others may have none if they come
+	// from the cache. If it is nil, all are needed.
+	NeedsSample func(*ocean.State) bool
 	// Beside may be nil. The first state is compared with it, as each other state is with the one before.
-	Beside  *Sample
-	Columns bool // asks for the contents of each column
+	Beside     *Sample
+	Columns    bool // asks for the contents of each column
+	Covariance bool // asks for a bound on the covariance of each tracer and the thickness
 	// CheckMask asks for a look, in the first and the last state, for a coast that is not the mesh's.
 	CheckMask bool
 
