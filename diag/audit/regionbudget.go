@@ -66,29 +66,19 @@ type regionFlowSummer struct {
 }
 
 func (f regionFlowSummer) over(ctx context.Context, in interval) (*regionFlow, error) {
-	vertical, err := f.summer.ColumnGains(ctx, f.Mesh, f.vertical, in.period())
+	gains, err := f.summer.RegionGains(ctx, f.division, f.vertical, f.lateral, in.period())
 	if err != nil {
 		return nil, err
 	}
-	flow := &regionFlow{vertical: f.division.SumByRegion(vertical.Amount)}
+	flow := &regionFlow{vertical: gains.Vertical}
 	if len(f.lateral) == 0 {
 		return flow, nil
-	}
-	lateral, err := f.summer.ColumnGains(ctx, f.Mesh, f.lateral, in.period())
-	if err != nil {
-		return nil, err
 	}
 	if gap := f.firstLateralGap(in); gap != nil {
 		f.warn("%s: its regions have an implied transport and no residual, as %s", f.Name, gap.Why)
 		return flow, nil
 	}
-	for c, rounding := range lateral.Rounding {
-		vertical.Rounding[c] += rounding
-		vertical.Doubt[c] += lateral.Doubt[c]
-	}
-	flow.lateral = f.division.SumByRegion(lateral.Amount)
-	flow.rounding = f.division.SumByRegion(vertical.Rounding)
-	flow.doubt = f.division.SumByRegion(vertical.Doubt)
+	flow.lateral, flow.rounding, flow.doubt = gains.Lateral, gains.Rounding, gains.Doubt
 	return flow, nil
 }
 

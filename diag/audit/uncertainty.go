@@ -7,7 +7,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/integrate"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
-	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // This file bounds the errors that come of not having the state at the very times
@@ -76,30 +75,6 @@ func (s *summedSeries) earlyError(in interval, q *ocean.Quantity) float64 {
 		dt = (s.points[1].time - s.points[0].time).Seconds()
 	}
 	return (float64(2*change) + furtherChange) * dt
-}
-
-// boundCovariance bounds, for two neighbouring plain means, what the product of the mean
-// thickness and the mean tracer misses of the mean content. It takes a column's depth and
-// mean tracer to vary within a record by no more than they do from one record to the next:
-//
-//	sum(A |change in depth| |change in the column's mean tracer|)
-func (s *summedSeries) boundCovariance(p, next *point) {
-	from, to := p.Columns, next.Columns
-	for _, q := range s.Quantities.WithTracers() {
-		if !s.Has(q) {
-			continue
-		}
-		before, after := from.Amounts[q.Index], to.Amounts[q.Index]
-		var total mpp.Exact
-		for c, wet := range s.Mesh.Surface.Packed(0) {
-			if wet != 0 {
-				tracerChange := after[c]/to.Depth[c] - before[c]/from.Depth[c]
-				total.Add(s.Mesh.Area.Data[c] * math.Abs(tracerChange*(to.Depth[c]-from.Depth[c])))
-			}
-		}
-		next.covariance[q.Index] = total.Float64()
-		p.covariance[q.Index] = max(p.covariance[q.Index], next.covariance[q.Index])
-	}
 }
 
 // misplacedSeconds returns for how long the inflow of a column or of a region may be put
