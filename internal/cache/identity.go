@@ -1,14 +1,9 @@
 package cache
 
 import (
-	"os"
-	"runtime"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
 // A file system counts time in ticks, which are no longer than these.
@@ -35,16 +30,4 @@ func FileKey(path string) (key Key, settled time.Time) {
 	settled = time.Now().Add(min(time.Until(changed), 0) + tick)
 	// The number of the device is left out, since it differs among the machines that mount one file system.
 	return NewDigest("file").Add(path, status.Ino, status.Size, status.Mtim, status.Ctim).Key(), settled
-}
-
-// ProgramKey returns a key that changes whenever the program's arithmetic may have.
-func ProgramKey() Key {
-	name := version.String()
-	d := NewDigest("program").Add(name, runtime.Version(), runtime.GOARCH)
-	if strings.Contains(name, "devel") || strings.Contains(name, "dirty") { // The version does not name the sources.
-		path, _ := os.Executable() // Without a path, the key is unknown.
-		executable, _ := FileKey(path)
-		d.AddKeys(executable)
-	}
-	return d.Key()
 }

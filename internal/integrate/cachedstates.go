@@ -16,7 +16,7 @@ import (
 // A cachedSequence is a sequence with what the cache holds of each state.
 type cachedSequence struct {
 	*sequence
-	origins   []cache.Key // of each state's values, without regard to its neighbours
+	origins   []cache.Key // of each state's sample and columns, which do not depend on its neighbours
 	addresses []cache.Address
 	saved     []*savedState // nil for a state that the cache lacks, or that has been handed over
 }
@@ -53,12 +53,15 @@ func (q *sequence) sumWithCache(ctx context.Context, use stateUser) error {
 
 func (c *cachedSequence) lookUp(ctx context.Context) error {
 	keys := c.summer.cache
-	work, err := c.keyOfWork(ctx)
+	// A sample depends on no more than this and its state.
+	water := cache.NewDigest("water").AddKeys(keys.ofBasin(c.basin), keyOfQuantities(c.summer.run.Quantities))
+	waterKey := water.Add(c.want.Linear).Key()
+	work, err := c.keyOfWork(ctx, waterKey)
 	if err != nil {
 		return err
 	}
 	for n, state := range c.states {
-		c.origins = append(c.origins, cache.NewDigest("origin").AddKeys(work, keys.ofState(state)).Key())
+		c.origins = append(c.origins, cache.NewDigest("origin").AddKeys(waterKey, keys.ofState(state)).Key())
 		sources := cache.NewDigest("neighbours").AddKeys(c.origins[c.firstNeighbour(n):]...)
 		sources.Add(c.want.Covariance && c.repeatsTime(n))
 		if n == 0 && c.want.Beside != nil {
@@ -71,10 +74,9 @@ func (c *cachedSequence) lookUp(ctx context.Context) error {
 }
 
 // keyOfWork covers all that the totals depend on, apart from the states.
-func (c *cachedSequence) keyOfWork(ctx context.Context) (cache.Key, error) {
+func (c *cachedSequence) keyOfWork(ctx context.Context, water cache.Key) (cache.Key, error) {
 	s, want := c.summer, c.want
-	d := cache.NewDigest("states").AddKeys(s.cache.ofBasin(c.basin), keyOfQuantities(s.run.Quantities))
-	d.AddKeys(want.Parts.cacheKey())
+	d := cache.NewDigest("states").AddKeys(water, want.Parts.cacheKey())
 	if c.sites != nil {
 		areas, err := s.AreaEvidence(ctx, c.basin.mesh)
 		if err != nil {
