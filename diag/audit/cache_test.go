@@ -248,7 +248,7 @@ func TestAllThatATotalDependsOnIsInItsKey(t *testing.T) {
 		"the areas":             {nil, inMesh(multiplyBy("e1t", 2))},
 		"the mask":              {nil, inMesh(moveCoast)},
 		"the thickness at rest": {ownThickness, inMesh(multiplyBy("e3t_0", 2))},
-		"the depths of cuts":    {set("layers: [0, 25]"), inMesh(multiplyBy("e3t_0", 2))},
+		"the depths of cuts":    {set("layers: [0, 25]"), inMesh(multiplyBy("e3t_0", 1+1e-6))},
 		"the layers":            {set("layers: [0, 25]"), set("layers: [0, 30]")},
 		"layers or none":        {nil, set("layers: levels")},
 		"the regions":           {set(box), set(strings.Replace(box, "8", "9", 1))},
