@@ -50,7 +50,8 @@ func (s *Summer) RegionGains(
 	}
 	saved := savedGains{Gains: gains}
 	for _, record := range transports {
-		saved.Unwritten, saved.Evidence = append(saved.Unwritten, record.Unwritten), append(saved.Evidence, record.Evidence)
+		saved.Unwritten = append(saved.Unwritten, record.Unwritten)
+		saved.Evidence = append(saved.Evidence, record.Evidence)
 	}
 	keep(s.cache, at, saved)
 	return gains, nil
