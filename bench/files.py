@@ -45,13 +45,13 @@ class Timing:
     output: str
 
 
-def run_once(command: list[str], where: Path) -> Timing:
+def run_once(command: list[str], where: Path, any_verdict: bool = False) -> Timing:
     start = time.perf_counter()
     with subprocess.Popen(command, cwd=where, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    if os.waitstatus_to_exitcode(status) not in ((0, 1, 3) if any_verdict else (0,)):
         sys.exit(f"{command[0]} failed in {where}")
     unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
     return Timing(time.perf_counter() - start, usage.ru_maxrss / unit, output)
