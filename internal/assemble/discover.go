@@ -122,7 +122,7 @@ func readNamedMesh(in *Input, headers *headerReader) ([]*Dataset, error) {
 			return nil, err
 		}
 		mesh, isPart := c.meshPart(named.Stem())
-		others, _ := list.filesIn(filepath.Dir(files[0])) // The named file is read even if its directory cannot be listed.
+		others, _ := list.filesIn(filepath.Dir(files[0])) // The named file is read even if this fails.
 		for _, path := range others {
 			stem, _, isTile := CutRankSuffix(c.stem(path))
 			otherMesh, otherIsPart := c.meshPart(stem)

@@ -138,9 +138,12 @@ func (d *Division) cacheKey() cache.Key {
 	cache.AddArray(digest, d.classOf)
 	for _, layering := range d.Layerings {
 		rest := *layering
-		rest.cuts = nil
-		digest.Add(rest, len(layering.cuts))
-		for _, c := range layering.cuts {
+		rest.edges = nil
+		digest.Add(rest, len(layering.edges))
+		for _, c := range layering.edges {
+			if c == nil { // The layer's name says whether this is the surface or the floor.
+				continue
+			}
 			cache.AddArray(digest, c.level)
 			cache.AddArray(digest, c.share)
 		}

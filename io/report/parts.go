@@ -62,7 +62,7 @@ func partContentsTable(records []audit.Record, columns audit.Columns) table {
 		contentAndChange(ocean.Heat),
 		[]recordColumn{
 			{"trend", trend.UnitsText(), rounded(trend.Key, 3)},
-			{"+/-", "W/m2", rounded(columns.Of(ocean.Heat, audit.KindTrendFluxError).Key, 2)},
+			{"+/-", trend.UnitsText(), rounded(columns.Of(ocean.Heat, audit.KindTrendFluxError).Key, 2)},
 			{"fresh water", "m3", rounded(audit.KeyFreshWater, 4)},
 		},
 	)
