@@ -255,8 +255,11 @@ func (b *stateBand[F]) keepVolumeColumns(running *kernel.Columns) {
 
 func (b *stateBand[F]) addColumns(plane []float64, running *kernel.Columns, sum kernel.Sum) {
 	hi, lo := running.Values(sum)
-	for c := range hi {
-		i, j := b.work.position(c)
-		plane[b.job.basin.mesh.Index(i, j, 0)] += hi[c] + lo[c]
+	box := b.work.box
+	for j := range box.Ny() {
+		row, first := plane[b.job.basin.mesh.Index(box.I0, box.J0+j, 0):][:box.Nx()], j*box.Nx()
+		for i := range row {
+			row[i] += hi[first+i] + lo[first+i]
+		}
 	}
 }
