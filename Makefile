@@ -84,6 +84,7 @@ bench: build build-mpi $(BIN)/ways
 	$(BIN)/ways
 	$$(scripts/install python) bench/files.py build/bench
 	python3 bench/ranks.py build/bench
+	$$(scripts/install python) bench/cache.py build/bench
 
 $(BIN)/ways: lib
 	$(FC) -O3 -march=native -J $(BIN) -o $@ bench/ways.f90 $(FORTRAN_LIB)

@@ -79,7 +79,9 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	for _, inflow := range inflowsOf(q, s.inflows) {
 		amount, lost, gap := s.inputOver(in, inflow)
 		if gap != nil {
-			b.Gaps = append(b.Gaps, gapOf(*gap))
+			missing := gapOf(*gap)
+			missing.isHole = *gap != inflow.Term.Unwritten
+			b.Gaps = append(b.Gaps, missing)
 		} else if !inflow.Term.Off || amount.Hi != 0 {
 			addInput(inflow.Term.Name, amount)
 		}

@@ -76,7 +76,10 @@ func findCauses(
 func (s *judgedSeries) beyondDoubt(judgements []*Judgement, verdict hsb.Verdict) (failing []*Judgement) {
 	for _, j := range judgements {
 		hasInputs := len(j.Inputs) > 0 || s.inflows != nil
-		if hasInputs && s.verdictIfComplete(j) == hsb.Fail && (verdict != hsb.Fail || j.Verdict == hsb.Fail) {
+		// A hole in the files, or a change that they cannot show, is no fault of the model.
+		isSeen := j.ends.to.showsChangeIn(s.quantity) &&
+			!slices.ContainsFunc(j.Gaps, func(g Gap) bool { return g.isHole })
+		if hasInputs && isSeen && s.verdictIfComplete(j) == hsb.Fail && (verdict != hsb.Fail || j.Verdict == hsb.Fail) {
 			failing = append(failing, j)
 		}
 	}
@@ -86,7 +89,7 @@ func (s *judgedSeries) beyondDoubt(judgements []*Judgement, verdict hsb.Verdict)
 // failingStretch takes the windows and spans that fail. An interval within one may be spared if it is sharp enough
 // to show that it has no such residual, or if it comes before the leak began.
 func (s *causeSearch) failingStretch(longer []*Judgement) (stretch []*Judgement) {
-	onset, _ := s.onsetOf(slices.MinFunc(s.failing, compareFailures))
+	onset, _ := onsetOf(slices.MinFunc(s.failing, compareFailures))
 	for _, j := range s.byInterval {
 		mayHaveLeak := func(window *Judgement) bool {
 			return window.covers(j) && j.ends.to.time > onset &&

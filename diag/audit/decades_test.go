@@ -191,8 +191,8 @@ func withFixedCells(t *testing.T, total, units string, factor float64, leak floa
 			area, years := records[at].Values[audit.KeyArea], float64(at)/12
 			values[month] = factor * (records[at].Values[audit.KeyVolume] + leak*1e-3*area*years)
 		}
-		f.Drop("thkcello").Var(total).Retype(store.Float32)
-		f.Save(t, strings.ReplaceAll(filepath.Join(dir, filepath.Base(path)), "thkcello_Omon", total+"_Omon"))
+		f.Drop("thkcello").Set("grid_label", "gm").Var(total).Retype(store.Float32)
+		f.Save(t, filepath.Join(dir, strings.NewReplacer("thkcello", total, "_gn", "_gm").Replace(filepath.Base(path))))
 	}
 	return dir
 }
@@ -206,13 +206,75 @@ func TestTheMassOfTheOceanGivesTheWaterBudgetOfFixedCells(t *testing.T) {
 		{"masso", "kg", 1026, 0, "uup", ""},
 		{"masso", "kg", 1026, 2, "uuf", ""},
 		{"masso", "kg", 2052, 0, "uuu", "of another ocean"},
+		{"unknown", "kg", 1026, 0, "uuu", "download masso"},
 		{"volo", "m3", 1, 2, "uuu", "volo also grows with warming"},
 	} {
 		settings := settingsOf(t, "processes: {runoff: false}\nrho0: 1026\ncp: 3992\nvolume-tol: 1")
 		check := checkRun(t, withFixedCells(t, c.total, c.units, c.factor, c.leak), settings)
 		expectVerdicts(t, check, c.want, c.mention)
-		if s := check.Summary[volumeIndex]; s.Bound != nil && math.Abs(s.Residual-c.leak) > s.Uncertainty {
+		if c.total == "unknown" {
+			if len(check.Summary) != 2 || len(check.Quantities[volumeIndex].Causes) > 0 {
+				t.Errorf("with no total, got %+v and %q", check.Summary, check.Causes)
+			}
+		} else if s := check.Summary[volumeIndex]; s.Bound != nil && math.Abs(s.Residual-c.leak) > s.Uncertainty {
 			t.Errorf("%v: got %+v", c, s)
 		}
 	}
+}
+
+// renameExperiment gives the files that match a pattern the name of another experiment.
+func renameExperiment(t *testing.T, dir, pattern, name string) {
+	for _, path := range testfiles.Glob(t, dir, pattern) {
+		folder, file := filepath.Split(path)
+		must(t, os.Rename(path, folder+strings.Replace(file, "EXP", name, 1)))
+	}
+}
+
+func TestExperimentsInFoldersOfTheirOwnKeepTheirMeshAndNamelist(t *testing.T) {
+	top := t.TempDir()
+	for name, leak := range map[string]float64{"EXP": 0, "SENS": -0.0864} {
+		must(t, os.Rename(withLeak(t, leak, "*/197?", "*/198[0-5]"), filepath.Join(top, name)))
+	}
+	sens := filepath.Join(top, "SENS") // Its qt holds the geothermal heat, and its cells are half as wide.
+	renameExperiment(t, sens, "*/*/*.nc", "SENS")
+	testfiles.Write(t, filepath.Join(sens, "run", "namelist_cfg"), "&namrun nn_leapy = 0 /")
+	testfiles.Edit(t, sens, "static/*.nc", multiplyBy("e1t", 0.5))
+
+	sharp := namelist.Settings{From: "restart", HeatTol: new(1e-5)}
+	expectVerdicts(t, checkRun(t, top, sharp), "ppp", "")
+	areas := map[string]float64{}
+	for _, record := range audittest.Run(t, "", top).Records {
+		areas[record.Source] = record.Values[audit.KeyArea]
+	}
+	if areas["EXP_restart"] != 2*areas["SENS_restart"] || areas["EXP_1m_grid_T"] != 2*areas["SENS_1m_grid_T"] {
+		t.Errorf("the areas are %v", areas)
+	}
+	testfiles.Remove(t, sens, "run/namelist_cfg")
+	expectVerdicts(t, checkRun(t, top, sharp), "uuu", "no namelist says")
+}
+
+func TestTheRestartsOfRenamedLegsAreOneSeries(t *testing.T) {
+	dir := copyTree(t, monthlyRun)
+	renameExperiment(t, dir, "*/198[67]/*.nc", "EXPb")
+	heat := checkRun(t, dir, namelist.Settings{From: "restart", HeatTol: new(0.1)}).Quantities[heatIndex]
+	if heat.Onset != "1986-01-01T00:00:00" {
+		t.Errorf("the verdict is %v, from %q", heat.Verdict, heat.Onset)
+	}
+}
+
+func TestIntervalsStepOverARestartWithinARecord(t *testing.T) {
+	dir := withLeak(t, 0)
+	for _, path := range testfiles.Glob(t, dir, "restart/196?/*.nc") {
+		f := testfiles.Load(t, path)
+		f.Var("ndastp").Values[0] -= 16
+		f.Var("adatrj").Values[0] -= 16
+		f.Var("kt").Values[0] -= 16
+		f.Save(t, filepath.Join(filepath.Dir(path), "EXP_00000001_restart.nc"))
+	}
+	expectVerdicts(t, checkRun(t, dir, namelist.Settings{From: "restart", HeatTol: new(1e-5)}), "ppp", "")
+}
+
+func TestAMissingYearIsNoCause(t *testing.T) {
+	check := checkRun(t, withLeak(t, 0, "restart", "output/1970"), namelist.Settings{})
+	expectVerdicts(t, check, "uuu", "")
 }

@@ -17,6 +17,7 @@ type Gap struct {
 	Certain bool `json:"certain"`
 
 	open    bool // whether no output of the model could close it
+	isHole  bool // whether a term is there, but not for all the time
 	lateral bool // whether what is left out crosses the sides of the ocean
 
 	// variables names those that were rounded, and roundedTo says how. Both are "" for any other gap.

@@ -80,6 +80,11 @@ func (p *point) amount(q *ocean.Quantity) mpp.DoubleDouble {
 	}
 }
 
+// showsChangeIn is false for the volume of fixed cells, if nothing else gives the ocean's water.
+func (p *point) showsChangeIn(q *ocean.Quantity) bool {
+	return q.Tracer != nil || p.state.Thickness.Varies || p.state.SSH.Present() || p.state.Water != nil
+}
+
 // input returns what has entered since the initial state. For that state itself it is 0.
 func (p *point) input(q *ocean.Quantity) ocean.BudgetInput {
 	if p.inputs == nil {
@@ -121,13 +126,17 @@ func (in interval) hasKnownStart() bool {
 // intervals returns the shortest interval that ends at each point, if there is one.
 // A restart that is the first of its budget reaches back to its initial state.
 func (s *summedSeries) intervals() (list []interval) {
+	var before *point
 	for n, p := range s.points {
 		switch {
+		case p.state.IsWithinRecord:
+			continue
 		case p.initial != nil && (n == 0 || s.points[n-1].initial != p.initial):
 			list = append(list, interval{s.budgetOrigin(n), p})
-		case n > 0:
-			list = append(list, interval{s.points[n-1], p})
+		case before != nil:
+			list = append(list, interval{before, p})
 		}
+		before = p
 	}
 	return slices.DeleteFunc(list, func(in interval) bool { return in.to.time <= in.from.time })
 }

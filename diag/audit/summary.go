@@ -20,6 +20,8 @@ type Summary struct {
 	Uncertainty float64 `json:"uncertainty"`
 	// Bound is the largest mean leak that the files allow. It is nil if an input is missing.
 	Bound *float64 `json:"bound,omitempty"`
+	// Onset is the date on which a leak most likely began, or "" unless the simulation fails.
+	Onset string `json:"onset,omitempty"`
 	// Terms names those that are there. Lacking names those that are known to be missing.
 	Terms   []string `json:"terms"`
 	Lacking []string `json:"lacking"`
@@ -45,14 +47,14 @@ func (a *Audit) summaryOf(all []*summedSeries) (summaries []Summary) {
 func summarise(all []*judgedSeries) (summaries []Summary) {
 	for _, group := range bySimulation(all) {
 		span := bestSpan(group)
-		if span == nil {
+		if span == nil || !span.ends.to.showsChangeIn(group[0].quantity) {
 			continue
 		}
 		summary := Summary{
 			Simulation: group[0].Simulation, Quantity: span.Quantity, Units: group[0].quantity.Rate.Units.Text(),
 			Interval: span.Interval, Change: span.Change, Input: span.Input, Residual: span.Residual,
 			Uncertainty: span.Uncertainty, Bound: span.bound(), MayLack: span.Known() && len(span.Gaps) > 0,
-			Terms: []string{}, Lacking: []string{},
+			Onset: onsetAmong(group), Terms: []string{}, Lacking: []string{},
 		}
 		for _, input := range span.Inputs {
 			summary.Terms = append(summary.Terms, input.Name)

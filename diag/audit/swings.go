@@ -56,6 +56,9 @@ func (s *summedSeries) measureFluxChanges() {
 // compareRecords fills in what the records of a quantity's terms show of its swing.
 func (s *summedSeries) compareRecords(q *ocean.Quantity, swing *swing) {
 	toRate := q.RateOf(s.run.Constants, mpp.DoubleDouble{Hi: 1}, s.basin.Area.Hi, 1)
+	if slices.ContainsFunc(s.Gaps.Of(q), func(g ocean.Gap) bool { return g.Certain }) {
+		swing.least = q.Swing / toRate // A term that is missing swings too.
+	}
 	for _, inflow := range inflowsOf(q, s.inflows) {
 		if inflow.Term.Steady {
 			continue

@@ -159,7 +159,7 @@ func conclude(all []*judgedSeries) QuantityCheck {
 }
 
 // onsetAmong returns the date on which a leak most likely began, as the sharpest series that fails shows it. If that
-// has the leak from its first state, a series that starts earlier may show more.
+// has the leak from its first state, a series that starts earlier may show more. It returns "" if none fails.
 func onsetAmong(all []*judgedSeries) string {
 	type estimate struct {
 		series    *judgedSeries
@@ -172,9 +172,12 @@ func onsetAmong(all []*judgedSeries) string {
 		failures := slices.DeleteFunc(s.judgements(), func(j *Judgement) bool { return j.Verdict != hsb.Fail })
 		if len(failures) > 0 {
 			first := slices.MinFunc(failures, compareFailures)
-			time, isAtStart := s.onsetOf(first)
+			time, isAtStart := onsetOf(first)
 			estimates = append(estimates, estimate{s, time, isAtStart, first.Uncertainty * first.ends.seconds()})
 		}
+	}
+	if estimates == nil {
+		return ""
 	}
 	best := slices.MinFunc(estimates, func(a, b estimate) int { return cmp.Compare(a.blur, b.blur) })
 	if best.isAtStart {

@@ -62,8 +62,9 @@ var outputs = []output{
 	{"yearly with monthly fluxes", 12, 1, false}, {"monthly with yearly fluxes", 1, 12, false},
 }
 
-// simulate steps an ocean by days, and returns the totals of its output. A leak starts after some share of the time.
-func (o output) simulate(random *rand.Rand, quantity, records int, leak, leakFrom float64) *judgedSeries {
+// simulate steps an ocean by days, and returns the totals of its output. The leak is given the share of the time
+// that has passed.
+func (o output) simulate(random *rand.Rand, quantity, records int, leak func(share float64) float64) *judgedSeries {
 	const area, day = 3.6e14, 86400
 	quantities := ocean.NewQuantities()
 	q, run := quantities[quantity], &ocean.Run{Constants: hsb.NEMO(), Quantities: quantities}
@@ -82,10 +83,7 @@ func (o output) simulate(random *rand.Rand, quantity, records int, leak, leakFro
 	var content, early, contentSum, fluxSum float64
 	var now, stateStart, fluxStart calendar.Time
 	for month := 1; month <= months; month++ {
-		var leaked float64
-		if float64(month) > leakFrom*float64(months) {
-			leaked = leak
-		}
+		leaked := leak((float64(month) - 0.5) / float64(months))
 		for range []int{31, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30}[month%12] {
 			flux := nextFlux()
 			early, content = content, content+(flux+leaked)*toAmount*day
@@ -133,7 +131,7 @@ func TestNoConservingSeriesFails(t *testing.T) {
 				if n < 3 {
 					records = 1200
 				}
-				s := o.simulate(random, n%3, records, 0, 0)
+				s := o.simulate(random, n%3, records, func(float64) float64 { return 0 })
 				for _, j := range s.judgements() {
 					closest = max(closest, math.Abs(j.Residual)/j.Uncertainty)
 					if j.Verdict == hsb.Fail || len(j.Gaps) > 0 {
@@ -159,17 +157,36 @@ func TestLeaksInWeatherAreFoundAndDated(t *testing.T) {
 		t.Run(fmt.Sprint(c.name, " ", c.leak), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(15, 0))
 			for n := range 100 {
-				s := c.simulate(random, 0, years*12/c.stateMonths, c.leak, c.fromYear/years)
+				s := c.simulate(random, 0, years*12/c.stateMonths, func(share float64) float64 {
+					if share*years < c.fromYear {
+						return 0
+					}
+					return c.leak
+				})
 				verdict := conclude([]*judgedSeries{s})
 				if verdict.Verdict != hsb.Fail {
 					t.Fatalf("series %d: %v, with %+v", n, verdict.Verdict, verdict.Span)
 				}
-				onset, _ := s.onsetOf(verdict.FirstFailure)
+				onset, _ := onsetOf(verdict.FirstFailure)
 				if year := onset.Seconds() / (365 * 86400); 12*math.Abs(year-c.fromYear) > c.monthsOff {
 					t.Errorf("series %d: the leak is dated to year %.2f", n, year)
 				}
 			}
 		})
+	}
+}
+
+func TestTheFirstOfTwoLeaksGivesTheOnset(t *testing.T) {
+	random := rand.New(rand.NewPCG(17, 0))
+	for n := range 20 {
+		s := outputs[0].simulate(random, 0, 360, func(share float64) float64 {
+			return map[int]float64{1: 0.5, 5: 1}[int(6*share)]
+		})
+		verdict := conclude([]*judgedSeries{s})
+		if verdict.Onset < "0004" || verdict.Onset > "0006" || verdict.FirstFailure.End > "0013" {
+			t.Errorf("series %d: the leak of the years 5 to 9 is dated %s, in %+v",
+				n, verdict.Onset, verdict.FirstFailure.Interval)
+		}
 	}
 }
 

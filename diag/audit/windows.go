@@ -3,6 +3,7 @@ package audit
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
@@ -53,30 +54,62 @@ func (t trace) worstWindow(sign, tolerance float64) (a, b int, excess float64) {
 	return a, b, excess
 }
 
-// failingWindows judges the worst gain and the worst loss within a span, and returns those that fail, or that would
-// if the inputs were known to be complete. It leaves out one that says no more than the span.
+// failingWindows returns the first gain and the first loss within a span that fail, or would if the inputs were
+// known to be complete. It leaves out one that says no more than the span.
 func (s *judgedSeries) failingWindows(span *Judgement) (windows []*Judgement) {
 	if len(span.intervals) < 3 {
 		return nil
 	}
 	t := traceOf(span.intervals)
 	for _, sign := range []float64{1, -1} {
-		worstStart, end, _ := t.worstWindow(sign, s.tolerance)
-		// Chance places the start of the worst window, so the state at which the leak began is tried first.
-		for _, start := range []int{t.bend(end), worstStart} {
-			j := s.judge(interval{t.points[start], t.points[end]})
-			if s.verdictIfComplete(j) != hsb.Fail {
-				continue
-			}
-			isNearlyAll := j.ends.seconds() > 0.9*span.ends.seconds()
-			if !isNearlyAll || s.verdictIfComplete(span) != hsb.Fail {
-				j.span = span
-				windows = append(windows, j)
-			}
-			break
+		j := s.firstFailingWindow(t, sign)
+		if j != nil && (j.ends.seconds() < 0.9*span.ends.seconds() || s.verdictIfComplete(span) != hsb.Fail) {
+			j.span = span
+			windows = append(windows, j)
 		}
 	}
 	return windows
+}
+
+// firstFailingWindow returns nil if the worst window of one sign does not fail. Chance places the ends of that
+// window, so it prefers the time from the start of the first leak to where its rate changes.
+func (s *judgedSeries) firstFailingWindow(t trace, sign float64) *Judgement {
+	worstStart, worstEnd, excess := t.worstWindow(sign, s.tolerance)
+	candidates := [][2]int{{worstStart, worstEnd}}
+	if excess > 0 {
+		seen := sort.Search(worstEnd, func(last int) bool {
+			shorter := t
+			shorter.points = t.points[:last+1]
+			_, _, excess := shorter.worstWindow(sign, s.tolerance)
+			return excess > 0
+		})
+		end := t.endOfStraightLine(t.bend(seen), seen)
+		candidates = slices.Insert(candidates, 0, [2]int{t.bend(end), end})
+	}
+	for _, ends := range candidates {
+		j := s.judge(interval{t.points[ends[0]], t.points[ends[1]]})
+		if s.verdictIfComplete(j) == hsb.Fail && sign*j.Residual > 0 {
+			return j
+		}
+	}
+	return nil
+}
+
+// endOfStraightLine returns the last state, from one on, up to which the running residual keeps within its errors
+// of a straight line that begins at a first state.
+func (t trace) endOfStraightLine(first, end int) int {
+	for end < len(t.points)-1 {
+		next := min(end+1+(end-first)/50, len(t.points)-1)
+		slope := (t.residual[next] - t.residual[first]) / (t.seconds[next] - t.seconds[first])
+		for n := first; n < next; n++ {
+			onLine := t.residual[first] + float64(slope*(t.seconds[n]-t.seconds[first]))
+			if math.Abs(t.residual[n]-onLine) > t.errors[n]+t.errors[next] {
+				return end
+			}
+		}
+		end = next
+	}
+	return end
 }
 
 func (j *Judgement) covers(other *Judgement) bool {
@@ -84,15 +117,14 @@ func (j *Judgement) covers(other *Judgement) bool {
 }
 
 // onsetOf returns when the leak behind a failure most likely began, and whether that is only the start of the files.
-func (s *judgedSeries) onsetOf(failure *Judgement) (onset calendar.Time, isAtStart bool) {
+func onsetOf(failure *Judgement) (onset calendar.Time, isAtStart bool) {
 	intervals := failure.span.intervals
 	at := slices.Index(intervals, failure)
 	if at > 0 && math.Abs(intervals[at-1].Residual)+intervals[at-1].Uncertainty < math.Abs(failure.Residual)/10 {
 		return startWithin(failure, intervals[at+1:]), false // The interval before it is sharp, and has no such leak.
 	}
 	t := traceOf(intervals)
-	_, end, _ := t.worstWindow(math.Copysign(1, failure.Residual), s.tolerance)
-	bend := t.bend(max(end, slices.Index(t.points, failure.ends.to)))
+	bend := t.bend(slices.Index(t.points, failure.ends.to))
 	if at >= 0 {
 		bend = min(bend, at)
 	}

@@ -37,6 +37,7 @@ func discover(in *Input, paths []string, headers *headerReader) error {
 		return err
 	}
 	in.Sets = append(in.Sets, further...)
+	list.noteUnreadSubfolders()
 	in.Dirs = slices.Sorted(maps.Keys(list.dirs))
 	if len(named)+len(below) == 0 {
 		return cmp.Or(reportSaved(in, list.saved), list.nothingFound(paths))
@@ -52,16 +53,23 @@ func discover(in *Input, paths []string, headers *headerReader) error {
 // foldersWithoutSeries returns those of the folders among the paths that hold no state of the ocean themselves.
 // It leaves out any that another path lies in, since the user has then chosen among its parts.
 func foldersWithoutSeries(list *fileList, sets []*Dataset, headers *headerReader) []string {
-	hasSeries, c := map[string]bool{}, headers.catalog
+	c := headers.catalog
+	hasOutput, hasRestarts, hasMesh := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, d := range sets {
-		tracer := headers.names.firstTracer(d.Header)
-		isOutput := tracer != nil && !c.namesDump(d.Name) && !c.namesInput(d.Name) || d.whyNoTracer != ""
-		if isOutput || c.namesRestart(filepath.Base(d.Path)) && !c.namesInput(d.Name) {
-			hasSeries[filepath.Dir(d.Path)] = true
+		folder := filepath.Dir(d.Path)
+		hasMesh[folder] = hasMesh[folder] || c.namesMesh(d.Name)
+		switch {
+		case c.namesInput(d.Name) || c.namesDump(d.Name):
+		case c.namesRestart(filepath.Base(d.Path)):
+			hasRestarts[folder] = true
+		case headers.names.firstTracer(d.Header) != nil || d.whyNoTracer != "":
+			hasOutput[folder] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(list.folders), func(folder string) bool {
-		return hasSeries[folder] || list.hasPathWithin(folder)
+		// Restarts are no series without a mesh.
+		hasSeries := hasOutput[folder] || hasRestarts[folder] && (hasMesh[folder] || headers.in.NamedMesh != nil)
+		return hasSeries || list.hasPathWithin(folder)
 	})
 }
 
@@ -99,7 +107,7 @@ func checkUnread(in *Input, r *headerReader) error {
 	canTell := len(in.Sets) > 0 && in.Setup != nil && in.Model.IsInput != nil
 	for _, f := range r.unread {
 		isInput := func(grid *Input) bool { return in.Model.IsInput(grid, r.catalog.stem(f.path)) }
-		if !canTell || !isInput(in) && !slices.ContainsFunc(in.nests, isInput) {
+		if !canTell || !isInput(in) && !slices.ContainsFunc(in.parts, isInput) {
 			return f.err
 		}
 		in.Run.Skipped.Add(f.path, "an input of the model, which cannot be read")

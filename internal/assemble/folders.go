@@ -1,6 +1,8 @@
 package assemble
 
 import (
+	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,23 +100,82 @@ func (l *fileList) searchBelow(tops []string) (files []string) {
 	return files
 }
 
-// versionName matches the folder of one version of a data set in a CMIP tree.
-var versionName = regexp.MustCompile(`^v\d{8}$`)
+var (
+	// versionName matches the folder of one version of a data set in a CMIP tree. It is a date, or else a count.
+	versionName = regexp.MustCompile(`^v(\d{8}|\d{1,2})$`)
+	// memberName matches the folder of a member of an ensemble, which the versions lie under.
+	memberName = regexp.MustCompile(`r\d+i\d+p\d+`)
+)
 
-// newestVersion keeps only the newest of the versions among some folders, which are in order of name. Archives
+// newestVersion keeps only the newest of the versions among some folders, of those that hold any file. Archives
 // keep the same files under "files" and "latest" too.
 func (l *fileList) newestVersion(parent string, names []string) []string {
+	isVersion := func(name string) bool {
+		return versionName.MatchString(name) && (len(name) > len("v99") || memberName.MatchString(parent))
+	}
 	var newest string
 	for _, name := range names {
-		if versionName.MatchString(name) {
+		isNewer := cmp.Or(cmp.Compare(len(name), len(newest)), cmp.Compare(name, newest)) > 0
+		if isVersion(name) && isNewer && l.holdsAny(filepath.Join(parent, name), func(string) bool { return true }) {
 			newest = name
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		isOlder := versionName.MatchString(name) && name != newest
-		if isOlder {
-			l.run.Skipped.Add(filepath.Join(parent, name), "an older version than %s", newest)
+		isOther := newest != "" && isVersion(name) && name != newest
+		if isOther {
+			l.run.Skipped.Add(filepath.Join(parent, name), "an older version than %s, or an empty one", newest)
 		}
-		return isOlder || newest != "" && (name == "files" || name == "latest")
+		return isOther || newest != "" && (name == "files" || name == "latest")
 	})
+}
+
+// holdsAny reports whether the name of any file in a folder, or a few folders below it, passes a test.
+func (l *fileList) holdsAny(folder string, passes func(name string) bool) bool {
+	const mostLevels = 3
+	var search func(folder string, levels int) bool
+	search = func(folder string, levels int) bool {
+		entries, _ := os.ReadDir(folder) // A folder that cannot be listed shows none.
+		for _, entry := range entries {
+			if l.catalog.hasKnownName(entry.Name()) && passes(entry.Name()) {
+				return true
+			}
+		}
+		return levels > 1 && slices.ContainsFunc(subfoldersOf(folder), func(name string) bool {
+			return search(filepath.Join(folder, name), levels-1)
+		})
+	}
+	return search(folder, mostLevels)
+}
+
+// unreadSubfolders returns those in a folder that no path reaches, and whose files are named like a run's states.
+func (l *fileList) unreadSubfolders(folder string) (unread []string) {
+	isState := func(name string) bool {
+		stem := l.catalog.stem(name)
+		return (l.catalog.namesRestart(name) || parseName(stem, nil).Frequency != "") && !l.catalog.namesInput(stem)
+	}
+	for _, name := range subfoldersOf(folder) {
+		if path := filepath.Join(folder, name); !l.dirs[path] && !l.hasPathWithin(path) && l.holdsAny(path, isState) {
+			unread = append(unread, path)
+		}
+	}
+	return unread
+}
+
+// noteUnreadSubfolders names the output that lies below the folders which were not searched.
+func (l *fileList) noteUnreadSubfolders() {
+	const mostNamed = 3
+	for _, folder := range l.folders {
+		unread := l.unreadSubfolders(folder)
+		if unread == nil || l.hasPathWithin(folder) {
+			continue
+		}
+		names := strings.Join(unread[:min(len(unread), mostNamed)], ", ")
+		if len(unread) > mostNamed {
+			names += fmt.Sprintf(" and %d more", len(unread)-mostNamed)
+		}
+		note := fmt.Sprintf("the files in %s, as %s has a series of its own; to read them too, give '%s'",
+			names, folder, filepath.Join(folder, "**"))
+		l.run.NotChecked = append(l.run.NotChecked, note)
+		l.run.Warnings.Add("left out: %s", note)
+	}
 }

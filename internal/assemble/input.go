@@ -33,13 +33,14 @@ type Input struct {
 	Reader  *field.Reader
 	Sweeper *sweep.Sweeper
 
-	named     map[string]bool   // the files that the paths name, other than through their directory
-	termFiles map[Role]*Dataset // the files that the settings name for some terms
-	nests     []*Input          // the other grids that have series
-	headers   *headerReader
-	progress  Progress
-	meshes    map[*Dataset]*ocean.Mesh
-	meshSets  map[*ocean.Mesh][]*Dataset
+	named      map[string]bool   // the files that the paths name, other than through their directory
+	termFiles  map[Role]*Dataset // the files that the settings name for some terms
+	parts      []*Input          // those of the other grids or experiments that have series
+	experiment string            // "" unless the folders hold several
+	headers    *headerReader
+	progress   Progress
+	meshes     map[*Dataset]*ocean.Mesh
+	meshSets   map[*ocean.Mesh][]*Dataset
 }
 
 // Progress is told how far a stage of the work has come, from 0 to 1. It may be
@@ -48,6 +49,14 @@ type Progress func(stage string, done float64)
 
 // Warn records a warning about the run.
 func (in *Input) Warn(format string, args ...any) { in.Run.Warnings.Add(format, args...) }
+
+// Scheme returns the time scheme of the input's experiment. A nest has that of its parent.
+func (in *Input) Scheme() ocean.Scheme {
+	if in.IsFurther {
+		return in.Run.Scheme
+	}
+	return in.Setup.Scheme.Value
+}
 
 // Around returns the datasets at the paths, and then those beside them.
 func (in *Input) Around() []*Dataset { return slices.Concat(in.Sets, in.Beside) }

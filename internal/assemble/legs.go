@@ -67,3 +67,22 @@ func joinLegs(names *Vocabulary, streams []*Stream) []*Stream {
 	}
 	return streams
 }
+
+// joinRestartsOfLegs joins the streams of restarts whose experiments some output shows to be legs of one run.
+func joinRestartsOfLegs(restarts, outputs []*Stream) (joined []*Stream) {
+	for _, s := range restarts {
+		for _, output := range outputs {
+			if slices.Contains(output.LaterLegs, s.Experiment) {
+				s.Experiment = output.Experiment
+				break
+			}
+		}
+		at := slices.IndexFunc(joined, func(other *Stream) bool { return other.StreamName == s.StreamName })
+		if at < 0 {
+			joined = append(joined, s)
+		} else {
+			joined[at].Sets = append(joined[at].Sets, s.Sets...)
+		}
+	}
+	return joined
+}

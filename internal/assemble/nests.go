@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,12 +12,17 @@ import (
 // such nest has a setup and a mesh of its own. It gets an [Input] of its own, which holds only its datasets.
 
 // readSetups reads the setup of each grid that has states among the files. The input itself becomes that of the
-// first grid, and the inputs of the others are put in its nests.
+// first grid, and the inputs of the others are put among its parts.
 func readSetups(in *Input, c Catalog) error {
 	if in.Model.MarkNests != nil {
 		in.Model.MarkNests(in)
 	}
 	whole, grids := *in, gridsOf(in, c)
+	if len(grids) == 1 && grids[0] == "" {
+		if parts := splitByExperiment(whole.within(""), c); parts != nil {
+			return readSetupsOfExperiments(in, parts)
+		}
+	}
 	for _, d := range whole.Sets {
 		if !slices.Contains(grids, d.Nest) {
 			in.Run.Skipped.Add(d.Label(), "of another grid, which has no series among the files")
@@ -36,7 +42,7 @@ func readSetups(in *Input, c Catalog) error {
 		if err := readSetup(nest); err != nil {
 			return err
 		}
-		in.nests = append(in.nests, nest)
+		in.parts = append(in.parts, nest)
 	}
 	return nil
 }
@@ -76,18 +82,19 @@ func (in *Input) within(nest string) *Input {
 // streamsOfAllGrids returns the streams that will be series, with those of the first grid first.
 func streamsOfAllGrids(in *Input, c Catalog) []*Stream {
 	streams := sortIntoStreams(in, c)
-	for _, nest := range in.nests {
+	for _, nest := range in.parts {
+		files := cmp.Or(nest.Nest, nest.experiment+"_") + "*"
 		if nest.Setup.TimeStep.Known() {
-			in.Run.Choices.Add("time step of "+nest.Nest+"*", "%g s (%s)",
+			in.Run.Choices.Add("time step of "+files, "%g s (%s)",
 				nest.Setup.TimeStep.Value, nest.Setup.TimeStep.Source)
 		}
-		in.Run.Choices.Add("processes of "+nest.Nest+"*", "%s", nest.Setup.describeProcesses())
+		in.Run.Choices.Add("processes of "+files, "%s", nest.Setup.describeProcesses())
 		for _, stream := range sortIntoStreams(nest, c) {
 			markAsNested(stream, nest.Nest)
 			streams = append(streams, stream)
 		}
 	}
-	if in.nests != nil {
+	if in.parts != nil {
 		nameSeries(streams)
 	}
 	return streams

@@ -45,14 +45,15 @@ func pairWithFluxes(in *Input, restarts *Stream, series *ocean.Series, outputs [
 		series.Gaps = withoutFluxes
 		return nil
 	}
+	markStatesWithinRecords(series, meanFluxPeriods(in, sources[0], series))
 	noteTimeDoubts(o)
 	return o.checkPlaces(in.Context, false)
 }
 
 // fluxStreamsFor returns the streams of the restarts' experiment that have a flux between two of them. Those that
-// cover most intervals come first, and of those the ones with the fewest records.
+// meet most restarts come first, and of those the ones with the fewest records.
 func fluxStreamsFor(in *Input, restarts *Stream, series *ocean.Series, outputs []*Stream) (sources []*Stream) {
-	type coverage struct{ intervals, records int }
+	type coverage struct{ states, records int }
 	covers := map[*Stream]coverage{}
 	var steady []*Stream
 	for _, s := range outputs {
@@ -60,9 +61,10 @@ func fluxStreamsFor(in *Input, restarts *Stream, series *ocean.Series, outputs [
 		if !isOwn && s.Experiment != "" && restarts.Experiment != "" {
 			continue
 		}
-		switch periods := meanFluxPeriods(in, s, series); {
-		case intervalsCovered(series, periods) > 0:
-			covers[s] = coverage{intervalsCovered(series, periods), len(periods)}
+		periods := meanFluxPeriods(in, s, series)
+		switch states := len(statesAtEdges(series, periods)); {
+		case states > 1:
+			covers[s] = coverage{states, len(periods)}
 			sources = append(sources, s)
 		case s.Frequency == "" && !s.hasTimes():
 			steady = append(steady, s)
@@ -74,7 +76,7 @@ func fluxStreamsFor(in *Input, restarts *Stream, series *ocean.Series, outputs [
 		return nil // Restarts that name no experiment could be of any.
 	}
 	slices.SortStableFunc(sources, func(a, b *Stream) int {
-		return cmp.Or(covers[b].intervals-covers[a].intervals, covers[a].records-covers[b].records)
+		return cmp.Or(covers[b].states-covers[a].states, covers[a].records-covers[b].records)
 	})
 	return append(sources, steady...)
 }
@@ -102,18 +104,22 @@ func meanFluxPeriods(in *Input, s *Stream, series *ocean.Series) (periods []fiel
 	return nil
 }
 
-// intervalsCovered counts the intervals of a series that start where one of some periods does, and end where one does.
-func intervalsCovered(series *ocean.Series, periods []field.Period) (count int) {
-	starts, ends := map[calendar.Time]bool{}, map[calendar.Time]bool{}
+// statesAtEdges returns the states of a series that lie where one of some periods starts or ends.
+func statesAtEdges(series *ocean.Series, periods []field.Period) []*ocean.State {
+	isEdge := map[calendar.Time]bool{}
 	for _, p := range periods {
 		if !p.IsInstant() {
-			starts[p.Start.Round(calendar.Second)], ends[p.End.Round(calendar.Second)] = true, true
+			isEdge[p.Start.Round(calendar.Second)], isEdge[p.End.Round(calendar.Second)] = true, true
 		}
 	}
-	for n := 1; n < len(series.States); n++ {
-		if starts[series.States[n-1].Period.End] && ends[series.States[n].Period.End] {
-			count++
-		}
+	return slices.DeleteFunc(slices.Clone(series.States), func(s *ocean.State) bool { return !isEdge[s.Period.End] })
+}
+
+// markStatesWithinRecords makes the intervals step over the restarts that were written in the middle of a record.
+func markStatesWithinRecords(series *ocean.Series, periods []field.Period) {
+	for _, state := range series.States {
+		state.IsWithinRecord = slices.ContainsFunc(periods, func(p field.Period) bool {
+			return p.Start+calendar.Second < state.Period.End && state.Period.End < p.End-calendar.Second
+		})
 	}
-	return count
 }

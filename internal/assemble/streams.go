@@ -93,7 +93,7 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 	}
 	slices.SortStableFunc(series, func(a, b *Stream) int { return cmp.Compare(a.Kind, b.Kind) })
 	if restartSets != nil {
-		restarts := in.Model.Restarts(in, restartSets)
+		restarts := joinRestartsOfLegs(in.Model.Restarts(in, restartSets), outputs)
 		for _, stream := range restarts {
 			readStates := stream.Read
 			stream.Read = func(s *Stream) (*ocean.Series, error) {

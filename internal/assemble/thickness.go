@@ -187,19 +187,27 @@ func (t thicknessFinder) noteFixedThickness() {
 	}
 	sshName, thicknessName := t.In.nameFor(SSH), t.In.nameFor(Thickness)
 	for _, q := range series.Quantities {
-		if q.Tracer == nil && series.States[0].Water != nil {
-			continue
+		gap := ocean.Gap{
+			Term: thicknessName, Why: "the thickness does not follow the sea level",
+			Remedy: "add " + thicknessName + " and " + sshName + " to the output",
 		}
-		if series.Linear && !hasSSH {
-			series.Gaps.Add(q, ocean.Gap{
+		isVolume := q.Tracer == nil
+		switch {
+		case isVolume && series.States[0].Water != nil:
+			continue
+		case series.Linear && !hasSSH:
+			gap = ocean.Gap{
 				Term: sshName, Certain: true, Why: "a linear free surface needs the sea level",
 				Remedy: "add " + sshName + " to the output",
-			})
-		} else if !series.Linear && !thickness.Varies && (q.Tracer != nil || !hasSSH) {
-			series.Gaps.Add(q, ocean.Gap{
-				Term: thicknessName, Why: "the thickness does not follow the sea level",
-				Remedy: "add " + thicknessName + " and " + sshName + " to the output",
-			})
+			}
+		case series.Linear || thickness.Varies || isVolume && hasSSH:
+			continue
+		case isVolume:
+			gap.Certain, gap.Why = true, "the cells are fixed, so nothing shows the water that the ocean gains"
 		}
+		if isVolume && t.TracerRecords[0].Set.Archived {
+			gap.Remedy = fmt.Sprintf(t.In.Model.Advice.AddToOutput, oceanMass)
+		}
+		series.Gaps.Add(q, gap)
 	}
 }

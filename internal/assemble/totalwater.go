@@ -55,8 +55,9 @@ func (t thicknessFinder) attachTotalWater() error {
 func (t thicknessFinder) totalsOf(name string) (totals []ocean.TotalWater, err error) {
 	byPeriod := map[field.Period]ocean.TotalWater{}
 	for _, d := range t.In.Sets {
-		total := d.Totals[name]
-		if total == nil || d.ConflictWith(t.Stream.Sets[0], false) != "" || total.Time.Calendar != t.Series.Calendar {
+		total, id := d.Totals[name], d.Identity
+		id.Grid = "" // A total is on no grid, and has the label gm.
+		if total == nil || id.Conflict(t.Stream.Identity) != "" || total.Time.Calendar != t.Series.Calendar {
 			continue
 		}
 		toVolume, err := t.toVolume(total)

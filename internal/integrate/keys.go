@@ -90,7 +90,7 @@ func (k *keyMaker) ofState(state *ocean.State) cache.Key {
 		k.addFields(d, *f)
 		*f = field.Field{}
 	}
-	rest.Water = nil // It is no part of the totals.
+	rest.Water, rest.IsWithinRecord = nil, false // They are no part of the totals.
 	// Of a budget, only whether there is one changes the totals.
 	rest.Period, rest.Step, rest.Budget, rest.Thickness.ProfileSource = field.Period{}, 0, nil, ""
 	return d.Add(rest, state.Budget != nil).Key()

@@ -25,6 +25,8 @@ type State struct {
 	// SurfaceTracers take the place of the sea level times the top cell's tracers.
 	SurfaceTracers FieldsByQuantity
 
+	// IsWithinRecord marks a restart that lies within a record of the fluxes, so that no interval ends at it.
+	IsWithinRecord bool
 	// Water is nil unless the cells are fixed, there is no sea level, and a file gives the water of the whole ocean.
 	Water *TotalWater
 

@@ -18,7 +18,7 @@ func Check(w io.Writer, c *audit.Check) error {
 		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
 	}
 	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
-	p.summary(c.Summary, c.Quantities)
+	p.summary(c.Summary)
 	p.list("likely causes:", c.Causes)
 	p.list("not checked:", c.NotChecked)
 	for _, q := range c.Quantities {

@@ -205,7 +205,7 @@ func (d *Document) view() pageView {
 	}
 	check := d.review.Check
 	view.Verdict, view.Headline, view.Warnings = string(check.Verdict), headline(check), d.review.Warnings
-	view.Summary = summaryLists(check.Summary, check.Quantities)
+	view.Summary = summaryLists(check.Summary)
 	for _, q := range check.Quantities {
 		view.Tiles = append(view.Tiles, newVerdictTile(q, check.Summary))
 	}

@@ -103,13 +103,13 @@ func describeBound(q audit.QuantityCheck, shown audit.Interval, summaries []audi
 }
 
 // summaryLists gives the summary of each simulation in plain words, with its units as they are in print.
-func summaryLists(summaries []audit.Summary, verdicts []audit.QuantityCheck) (lists []block) {
+func summaryLists(summaries []audit.Summary) (lists []block) {
 	summaries = slices.Clone(summaries)
 	for n := range summaries {
 		summaries[n].Units = typeset(summaries[n].Units)
 	}
 	const mostUnfolded = 3 // simulations
-	for n, group := range summaryGroups(summaries, verdicts) {
+	for n, group := range summaryGroups(summaries) {
 		list := block{Heading: "Summary of " + group.Heading, Folded: n >= mostUnfolded}
 		for _, text := range group.Paragraphs {
 			list.Items = append(list.Items, strings.ReplaceAll(text, " +/- ", " ± "))

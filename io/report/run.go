@@ -21,7 +21,7 @@ type RunOptions struct {
 // RunWith is Run with a summary, and with long tables shortened.
 func RunWith(w io.Writer, r *audit.Result, o RunOptions) error {
 	p := textPage{shortensTables: !o.AllRows}
-	p.summary(o.Summary, nil)
+	p.summary(o.Summary)
 	columns := r.Columns()
 	for _, records := range splitBySeries(r.Records) {
 		if p.Len() > 0 {

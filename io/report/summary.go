@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
-	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
 // A summaryGroup is the summaries of one simulation in plain words, with a paragraph for each quantity.
@@ -17,8 +16,8 @@ type summaryGroup struct {
 	Paragraphs []string
 }
 
-// summaryGroups words some summaries. The verdicts on the quantities may be nil.
-func summaryGroups(summaries []audit.Summary, verdicts []audit.QuantityCheck) (groups []summaryGroup) {
+// summaryGroups words some summaries.
+func summaryGroups(summaries []audit.Summary) (groups []summaryGroup) {
 	var simulations []string
 	for _, s := range summaries {
 		if !slices.Contains(simulations, s.Simulation) {
@@ -38,9 +37,8 @@ func summaryGroups(summaries []audit.Summary, verdicts []audit.QuantityCheck) (g
 				subject += " (" + when + ")"
 			}
 			text := subject + ": " + describeSummary(s)
-			at := slices.IndexFunc(verdicts, func(q audit.QuantityCheck) bool { return q.Quantity == s.Quantity })
-			if at >= 0 && verdicts[at].Verdict == hsb.Fail && len(simulations) == 1 && verdicts[at].Onset != "" {
-				text += describeOnset(s.Interval, verdicts[at].Onset)
+			if s.Onset != "" {
+				text += describeOnset(s.Interval, s.Onset)
 			}
 			group.Paragraphs = append(group.Paragraphs, text)
 		}
@@ -50,7 +48,7 @@ func summaryGroups(summaries []audit.Summary, verdicts []audit.QuantityCheck) (g
 }
 
 func describeOnset(in audit.Interval, onset string) string {
-	if onset == in.Start {
+	if len(onset) == len(in.Start) && onset <= in.Start {
 		return " The leak was most likely there from the start."
 	}
 	return " The leak most likely began on " + dateWithin(in, onset) + "."
@@ -102,8 +100,8 @@ func describeSummary(s audit.Summary) string {
 }
 
 // summary adds some summaries, each simulation's under a heading.
-func (p *textPage) summary(summaries []audit.Summary, verdicts []audit.QuantityCheck) {
-	for _, group := range summaryGroups(summaries, verdicts) {
+func (p *textPage) summary(summaries []audit.Summary) {
+	for _, group := range summaryGroups(summaries) {
 		p.list("summary of "+group.Heading+":", group.Paragraphs)
 	}
 }

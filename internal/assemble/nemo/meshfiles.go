@@ -131,5 +131,19 @@ func chooseMesh(in *assemble.Input, sample *assemble.SeriesSample) ([]*assemble.
 	}
 	// Meshes of one name are one mesh that was rebuilt beside its tiles, or copied into the directory of each job.
 	choice.prefer(func(m meshFiles) bool { return !m.first().Rank.Tiled })
+	if sample != nil {
+		slices.SortStableFunc(choice, func(a, b meshFiles) int {
+			return foldersInCommon(b.first(), sample.Set) - foldersInCommon(a.first(), sample.Set)
+		})
+	}
 	return choice[0].sets, nil
+}
+
+// foldersInCommon counts the folders that the paths of two datasets start with.
+func foldersInCommon(a, b *assemble.Dataset) (count int) {
+	ours, theirs := strings.Split(filepath.Dir(a.Path), "/"), strings.Split(filepath.Dir(b.Path), "/")
+	for count < min(len(ours), len(theirs)) && ours[count] == theirs[count] {
+		count++
+	}
+	return count
 }

@@ -53,7 +53,7 @@ func adjustOutput(o *assemble.Output) error {
 		return err
 	}
 	// Leapfrog writes its output before it steps the tracers.
-	series.Early = series.Mesh.Native && in.Run.Scheme != ocean.RK3
+	series.Early = series.Mesh.Native && in.Scheme() != ocean.RK3
 	o.StepOrigin = findStepOrigin(in, series.Calendar)
 	checkThicknessIsStored(o)
 	noteUnwrittenTerms(o)

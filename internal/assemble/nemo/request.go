@@ -155,7 +155,7 @@ func (r *requestWriter) addTransports() {
 // noteLimits says what would keep the budget from closing, even with the request.
 func (r *requestWriter) noteLimits() {
 	in := r.in
-	if in.Run.Scheme != ocean.RK3 {
+	if in.Scheme() != ocean.RK3 {
 		r.note("With leapfrog, snapshots are one step early, so only the restarts close to round-off.")
 	}
 	if r.linear {

@@ -47,7 +47,7 @@ func (r *restartReader) addBudget(state *ocean.State, checker *assemble.MeshChec
 	isThere := func(name string) bool { return d.Lists[name] != nil || fieldOf(d, name).Present() }
 	if absent := slices.DeleteFunc(slices.Concat(scalars, fields), isThere); len(absent) > 0 {
 		if len(absent) < len(scalars)+len(fields) {
-			r.in.Warn("%s: a file that lacks %s gives contents but no drift", r.series.Name, strings.Join(absent, ", "))
+			r.in.Warn("%s: a file that lacks %s has no budget of NEMO's own", r.series.Name, strings.Join(absent, ", "))
 		}
 		return nil
 	}
@@ -164,7 +164,7 @@ func (r *restartReader) findGaps() {
 	series.Choices.Add("inputs", "frc_v, frc_t and frc_s, against the initial state in *_ini")
 
 	showsLeapfrog := r.in.Settings.TimeScheme == "" && r.setOf[series.States[0]].Marks[hasEarlierTimeLevel]
-	if !series.Linear || r.in.Run.Scheme != ocean.RK3 || showsLeapfrog {
+	if !series.Linear || r.in.Scheme() != ocean.RK3 || showsLeapfrog {
 		return
 	}
 	const fault = "with RK3 and a linear free surface, NEMO 5.0 leaves the non-solar heat flux and the salt flux " +

@@ -41,7 +41,9 @@ func TestAFolderIsNotSearchedIfAPathLiesInIt(t *testing.T) {
 func TestAFolderWithASeriesIsNotSearched(t *testing.T) {
 	fx := usualFixture()
 	fx.files["old/"+outputName] = doubled(fx.Output, "thetao")
-	audittest.Holds(t, audittest.Run(t, "", fx.write(t)).Records, fx.want, 0)
+	result := audittest.Run(t, "", fx.write(t))
+	audittest.Holds(t, result.Records, fx.want, 0)
+	audittest.Warned(t, result.Warnings, "left out: the files in .*old, as .* has a series of its own")
 }
 
 func TestOnlyTheNewestVersionOfADataSetIsRead(t *testing.T) {
@@ -54,6 +56,8 @@ func TestOnlyTheNewestVersionOfADataSetIsRead(t *testing.T) {
 		"Ofx/areacello/v20180101/" + areasName:   a.areas,
 	}
 	dir, want := a.write(t), testfiles.Integrals{Volume: a.volume, Heat: a.heat}
+	audittest.Holds(t, audittest.Run(t, "", dir).Records, []testfiles.Integrals{want, want}, 1e-13)
+	must(t, os.Mkdir(filepath.Join(dir, "Omon/thetao/gn/v20210101"), 0o777))
 	audittest.Holds(t, audittest.Run(t, "", dir).Records, []testfiles.Integrals{want, want}, 1e-13)
 	wantSkipped(t, audittest.Inspect(t, "", dir), "v20190101", "an older version")
 }
