@@ -106,7 +106,7 @@ func TestAHalfWrittenRestartIsRefused(t *testing.T) {
 	restartScene(first, restart(2, 20010102, 2)).wantRefusal(t, "", "variable e3t_n is missing")
 
 	run := restartScene(restartWithBudget(false).Drop("e3t_ini")).open(t, "")
-	wantWarning(t, run, "a file that lacks e3t_ini gives contents but no drift")
+	wantWarning(t, run, "a file that lacks e3t_ini has no budget of NEMO's own")
 	wantEqual(t, "budget", run.Series[0].States[0].Budget, nil)
 }
 
