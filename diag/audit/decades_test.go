@@ -278,3 +278,11 @@ func TestAMissingYearIsNoCause(t *testing.T) {
 	check := checkRun(t, withLeak(t, 0, "restart", "output/1970"), namelist.Settings{})
 	expectVerdicts(t, check, "uuu", "")
 }
+
+// The leak begins with step 25, of four hours each, and so within an interval.
+func TestAnOnsetIsPlacedWithinItsInterval(t *testing.T) {
+	heat := checkRun(t, testfiles.Path(leakyRun), namelist.Settings{From: "budget_T"}).Quantities[heatIndex]
+	if heat.Onset != "0001-01-05T00:00:00" {
+		t.Errorf("the onset is %s", heat.Onset)
+	}
+}

@@ -123,12 +123,21 @@ func onsetOf(failure *Judgement) (onset calendar.Time, isAtStart bool) {
 	if at > 0 && math.Abs(intervals[at-1].Residual)+intervals[at-1].Uncertainty < math.Abs(failure.Residual)/10 {
 		return startWithin(failure, intervals[at+1:]), false // The interval before it is sharp, and has no such leak.
 	}
+	if at == 0 && len(intervals) > 2 && areAlike(intervals[1], intervals[2]) {
+		start := startWithin(failure, intervals[1:])
+		return start, start == failure.ends.from.time
+	}
 	t := traceOf(intervals)
 	bend := t.bend(slices.Index(t.points, failure.ends.to))
 	if at >= 0 {
 		bend = min(bend, at)
 	}
 	return t.points[bend].time, bend == 0
+}
+
+// areAlike reports whether two residuals are the same to a hundredth, as those of a steady leak are.
+func areAlike(a, b *Judgement) bool {
+	return math.Abs(a.Residual-b.Residual) < math.Abs(a.Residual)/100
 }
 
 // startWithin returns the time in an interval from which a leak would give its residual, if the
@@ -138,7 +147,9 @@ func startWithin(first *Judgement, later []*Judgement) calendar.Time {
 		return first.ends.from.time
 	}
 	share := first.Residual / later[0].Residual
-	if share <= 0 || share > 0.99 {
+	isSmaller := math.Abs(first.Residual)+first.Uncertainty <
+		0.99*(math.Abs(later[0].Residual)-later[0].Uncertainty)
+	if share <= 0 || !isSmaller {
 		return first.ends.from.time
 	}
 	const minute = 60 * calendar.Second
