@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/output"
 	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 )
 
@@ -152,18 +154,23 @@ func mergeNames(table, more []Row) []Row {
 	return table
 }
 
-// readAll reads some files, and joins their tiles. A file that cannot be read is left out with a warning
-// if mayLeaveOut says so. One that may be an input is put aside until the setup is known.
-// Saved results are always left out.
+// readAll reads some files on all threads, and joins their tiles.
+// A file that cannot be read is left out with a warning if mayLeaveOut says so. One that may be an input is put
+// aside until the setup is known. Saved results are always left out.
 func (r *headerReader) readAll(files []string, mayLeaveOut func(path string) bool) ([]*Dataset, error) {
+	all, errs := make([]*Header, len(files)), make([]error, len(files))
+	var done atomic.Int64
+	err := parallel.For(r.in.Context, r.in.Run.Threads, len(files), func(_, n int) error {
+		r.in.progress("reading headers", float64(done.Add(1)-1)/float64(len(files)))
+		all[n], errs[n] = r.read(files[n])
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	var headers []*Header
 	for n, path := range files {
-		if err := r.in.Context.Err(); err != nil {
-			return nil, err
-		}
-		r.in.progress("reading headers", float64(n)/float64(len(files)))
-		h, err := r.read(path)
-		switch {
+		switch h, err := all[n], errs[n]; {
 		case err != nil && !mayLeaveOut(path):
 			if !r.putAside(path, err) {
 				return nil, err
