@@ -164,12 +164,33 @@ func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) fie
 }
 
 // isAtRest reports whether a factor is a thickness that is round only because the sea level happens to be near 0.
-// A tool would have rounded the tracers too, and the thickness of the other state.
+// A tool would most likely have rounded the tracers too, and the thickness of the other state.
 func isAtRest(p, other *point, f integrate.Factor) bool {
-	isFull := func(e field.Evidence) bool { return e.Finding == field.Full }
+	const highestLevel = 0.01 // [m]
 	own := p.Storage.Thickness
-	return f == integrate.OfThickness && !isFull(own) && own.Declared.Single && !own.Declared.Quantised() &&
-		isFull(other.Storage.Thickness) && slices.ContainsFunc(p.Storage.Tracers, isFull)
+	return f == integrate.OfThickness && p.isThicknessOwn && own.Declared.Single && !own.Declared.Quantised() &&
+		p.Storage.SSH.Largest < highestLevel && isFull(other.Storage.Thickness) &&
+		slices.ContainsFunc(p.Storage.Tracers, isFull)
+}
+
+func isFull(e field.Evidence) bool { return e.Finding == field.Full }
+
+// compareThickness finds whether round thicknesses in one of two neighbouring points are the model's own.
+// They are if the other point has all its digits, and is far nearer to them than rounding would have left it.
+// A few short values may also end in one or two zero bits by chance.
+func (p *point) compareThickness(before *point, volume *ocean.Quantity) {
+	if p.Storage == nil {
+		return
+	}
+	const farNearer, chanceZeros = 1.0 / 128, 8
+	change := p.Storage.Amounts[volume.Index].Moved / p.Volume.Cells.Hi
+	for _, pair := range [][2]*point{{p, before}, {before, p}} {
+		round, full := pair[0].Storage, pair[1].Storage
+		if !isFull(round.Thickness) && isFull(full.Thickness) &&
+			(change < farNearer*round.ThicknessError || round.ThicknessError < chanceZeros*full.ThicknessError) {
+			pair[0].isThicknessOwn = true
+		}
+	}
 }
 
 // leastPattern is how many different short values make a pattern, which no one would type for each record.

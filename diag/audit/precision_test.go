@@ -111,6 +111,35 @@ func TestRecordsMayDifferInPrecision(t *testing.T) {
 	}
 }
 
+// roundFirstThickness keeps 4 significant digits of e3t in the first record of a file.
+func roundFirstThickness(f *testfiles.File) {
+	e3t := f.Var("e3t")
+	for n, x := range e3t.Values[:len(e3t.Values)/e3t.Dims[0].Len] {
+		if x > 0 && x < 1e19 {
+			e3t.Values[n] = toDecimals(3 - int(math.Floor(math.Log10(x))))(x)
+		}
+	}
+}
+
+func TestTheThicknessAloneMayBeRoundedInOneRecord(t *testing.T) {
+	for name, change := range map[string]fileChange{"with": func(*testfiles.File) {}, "without": drop("zos")} {
+		dir := testfiles.CopyRun(t, "nemo-5.0/full_T_nomelt", "*grid_T.nc", "mesh_mask.nc", "namelist_cfg")
+		testfiles.Edit(t, dir, "*grid_T.nc", roundFirstThickness)
+		testfiles.Edit(t, dir, "*grid_T.nc", change)
+		t.Run(name+" the sea level", func(t *testing.T) {
+			expectVerdicts(t, checkRun(t, dir, rk3), "uuu", "e3t was rounded to 4 digits")
+		})
+	}
+}
+
+// In some months the sea level of this run is so near 0 that its cells have their round thicknesses at rest.
+func TestAThicknessThatIsRoundAtRestIsNotBlamed(t *testing.T) {
+	text := explanations(checkRun(t, testfiles.Path(cmipPair), namelist.Settings{}))
+	if strings.Contains(text, "bits of mantissa") {
+		t.Error(text)
+	}
+}
+
 func TestRoundNumbersOfTheModelCostNoVerdict(t *testing.T) {
 	// This run starts from float32 in cells of 10 m, has no flux, and is stored as float64.
 	o := restingOcean{grid: testGrid, pattern: patterns["noisy"], storage: storages["widened"], change: 1e4}

@@ -41,6 +41,8 @@ type point struct {
 
 	isPart      bool // whether it has the contents of only a region or a layer
 	hasPrevious bool // whether an earlier point of the series has been summed
+	// isThicknessOwn says that a neighbouring point shows round thicknesses to be the model's own.
+	isThicknessOwn bool
 
 	// covariance bounds, by quantity, what a plain mean misses of the mean content.
 	covariance []float64

@@ -131,6 +131,7 @@ func (w *seriesSummer) add(p *point) error {
 			p.covariance[q], last.covariance[q] = bound, max(last.covariance[q], bound)
 		}
 		p.follow(last)
+		p.compareThickness(last, w.Quantities.Named(ocean.Volume))
 		w.release(last)
 	}
 	w.points = append(w.points, p)
