@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/integrate"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -184,7 +185,7 @@ type circles struct {
 // newCircles counts a centre on a circle as north of it, as a region's box does, unless that is the North Pole.
 func newCircles(m *ocean.Mesh, centres []float64, step float64) circles {
 	c := circles{mesh: m, firstToNorth: make([]int32, len(centres))}
-	areFloat32 := !slices.ContainsFunc(centres, func(x float64) bool { return float64(float32(x)) != x })
+	areFloat32 := !slices.ContainsFunc(centres, func(x float64) bool { return !field.FitsFloat32(x) })
 	var edges []float64
 	for most, k := math.Floor(90/step+1e-9), 0.0; k <= 2*most; k++ {
 		latitude := math.Round((k-most)*step*1e9) / 1e9 // So 3 times 0.1 is 0.3.

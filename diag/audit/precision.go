@@ -133,7 +133,7 @@ func sharedPrecision(p, other *point) (shared field.Precision) {
 	}
 	ofOther := append(slices.Clone(other.Storage.Tracers), other.Storage.SSH)
 	for n, e := range append(slices.Clone(p.Storage.Tracers), p.Storage.SSH) {
-		if speaksForOthers(e) && ofOther[n].Finding != field.Full && (ofOther[n].Shown() || !other.hasExactField()) {
+		if speaksForOthers(e) && !isFull(ofOther[n]) && (ofOther[n].Shown() || !other.hasExactField()) {
 			shared = shared.Coarser(e.Found.ForAnyField())
 		}
 	}
@@ -146,13 +146,13 @@ func sharedPrecision(p, other *point) (shared field.Precision) {
 func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) field.Precision {
 	own, ofOther := p.Storage.Evidence(q, f), other.Storage.Evidence(q, f)
 	switch {
-	case own.Finding == field.Full || own.Shown() || isAtRest(p, other, f):
+	case isFull(own) || own.Shown() || isAtRest(p, other, f):
 		return field.Precision{}
 	case ofOther.Shown():
 		return ofOther.Found
-	case ofOther.Finding == field.Full && own.Distinct >= leastPattern && (p.hasPrevious || p.time >= other.time):
+	case isFull(ofOther) && own.Distinct >= leastPattern && (p.hasPrevious || p.time >= other.time):
 		return own.Found // Only a run's first state can be round of itself, where others are not.
-	case ofOther.Finding != field.Full && hasChanged(p, other, q, f) &&
+	case !isFull(ofOther) && hasChanged(p, other, q, f) &&
 		(max(own.Distinct, ofOther.Distinct) >= leastPattern || f == integrate.OfSSH):
 		// A uniform field lies on many ladders, so the one with more values speaks for both.
 		if ofOther.Distinct > own.Distinct {
@@ -173,6 +173,7 @@ func isAtRest(p, other *point, f integrate.Factor) bool {
 		slices.ContainsFunc(p.Storage.Tracers, isFull)
 }
 
+// isFull reports whether the values use all the digits of their type.
 func isFull(e field.Evidence) bool { return e.Finding == field.Full }
 
 // compareThickness finds whether round thicknesses in one of two neighbouring points are the model's own.
@@ -252,7 +253,7 @@ func ladderOfRecords(inflow *integrate.Inflow) field.Precision {
 	var richest field.Evidence
 	varies := false
 	for _, r := range inflow.Records[:min(len(inflow.Records), mostRecords)] {
-		if r.Evidence.Finding == field.Full {
+		if isFull(r.Evidence) {
 			continue
 		}
 		peaks = append(peaks, r.Evidence.Largest)

@@ -59,10 +59,8 @@ func summarise(all []*judgedSeries) (summaries []Summary) {
 		for _, input := range span.Inputs {
 			summary.Terms = append(summary.Terms, input.Name)
 		}
-		for _, gap := range span.Gaps {
-			if gap.Certain {
-				summary.Lacking = appendNew(summary.Lacking, gap.Term)
-			}
+		for _, gap := range span.certainGaps() {
+			summary.Lacking = appendNew(summary.Lacking, gap.Term)
 		}
 		summaries = append(summaries, summary)
 	}

@@ -184,13 +184,12 @@ func listYears(years []int) string {
 	return strings.Join(items, ", ")
 }
 
-// isWholeYears reports whether the time from a to b is some whole years, to within a few days.
+// isWholeYears reports whether the time from a to b is some whole years, to within [seasonSlack].
 func (line timeline) isWholeYears(a, b calendar.Time) bool {
-	const allowed = 3 * calendar.Day
 	c := line.series.Calendar
 	apart := c.Date(b).Year - c.Date(a).Year
 	for years := max(1, apart-1); years <= apart+1; years++ {
-		if off := b - c.AddMonths(a, 12*years); max(off, -off) <= allowed {
+		if off := b - c.AddMonths(a, 12*years); max(off, -off) <= seasonSlack {
 			return true
 		}
 	}

@@ -65,7 +65,7 @@ func (t thicknessFinder) totalsOf(name string) (totals []ocean.TotalWater, err e
 			return nil, err
 		}
 		found := total.Precision
-		isWider := func(x float64) bool { return float64(float32(x)) != x }
+		isWider := func(x float64) bool { return !field.FitsFloat32(x) }
 		found.Single = !slices.ContainsFunc(total.Values, isWider) // It may have been float32 before.
 		for n, x := range total.Values {
 			water := ocean.TotalWater{Name: name, Volume: x * toVolume, Error: found.Spacing(x) * toVolume}

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A file system counts time in ticks, which are no longer than these.
+// A file system counts time in ticks, whose length is at most one of these.
 const (
 	fineTick   = 20 * time.Millisecond
 	coarseTick = 2 * time.Second // of one that keeps whole seconds

@@ -70,7 +70,7 @@ func Examine(declared Precision, values []float64) Evidence {
 	}
 	e = examine(declared, values, mostExamined)
 	if e.Found == (Precision{Single: true}) { // A model that started from float32 may have changed only a few cells.
-		wider := slices.DeleteFunc(slices.Clone(values), fitsFloat32)
+		wider := slices.DeleteFunc(slices.Clone(values), FitsFloat32)
 		if changed := examine(declared, wider, firstExamined); changed.Finding == Full {
 			e.Finding, e.Found = Full, Precision{}
 		}
@@ -100,7 +100,7 @@ func examine(declared Precision, values []float64, most int) Evidence {
 	}
 	// Unpacking in float32 rounds at the magnitude of the offset, which may be far larger than the values.
 	var blur float64
-	if spacing := best.Spacing(e.Largest); spacing < e.Largest*0x1p-18 && fitsFloat32(e.Largest) {
+	if spacing := best.Spacing(e.Largest); spacing < e.Largest*0x1p-18 && FitsFloat32(e.Largest) {
 		blur = spacing
 	}
 	if best.Single || declared.Single || blur > 0 {

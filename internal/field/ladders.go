@@ -83,7 +83,7 @@ func bestLadder(values []float64, frame Precision) (best ladder) {
 	// Arithmetic leaves a value near its rung. It is off by its last bit, or by that of a larger number
 	// that it once was, as in kelvin.
 	fits := []ladderFit{{relative: 0x1p-52}, {absolute: largest * 0x1p-45}}
-	if !slices.ContainsFunc(stored, func(x float64) bool { return !fitsFloat32(x) }) {
+	if !slices.ContainsFunc(stored, func(x float64) bool { return !FitsFloat32(x) }) {
 		if len(values) >= few { // The bits that float32 lacks are no evidence for any further ladder.
 			best = fits[0].widest(significantBits, stored, largest)
 			if best.Bits > 0 {

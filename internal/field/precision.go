@@ -108,10 +108,11 @@ func (p Precision) Lean(x float64) float64 {
 // endsInOnes reports whether the last bits of x are all set, in float64 or else in float32.
 func endsInOnes(x float64) bool {
 	const last64, last32 = 0xff, 0x7
-	return math.Float64bits(x)&last64 == last64 || fitsFloat32(x) && math.Float32bits(float32(x))&last32 == last32
+	return math.Float64bits(x)&last64 == last64 || FitsFloat32(x) && math.Float32bits(float32(x))&last32 == last32
 }
 
-func fitsFloat32(x float64) bool { return float64(float32(x)) == x }
+// FitsFloat32 reports whether float32 holds x exactly.
+func FitsFloat32(x float64) bool { return float64(float32(x)) == x }
 
 // Coarser returns a precision that is nowhere finer than two others of one field.
 func (p Precision) Coarser(other Precision) Precision {

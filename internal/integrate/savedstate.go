@@ -63,7 +63,7 @@ func (j *stateJob) restore(saved *savedState) *Totals {
 		}
 	}
 	for _, n := range saved.Notes {
-		// The last state of a run that has grown since is no longer one whose mask is checked.
+		// A saved note on the mask counts only for a state whose mask is checked in this read.
 		if j.want.CheckMask || !n.Kind.isOfMask() {
 			j.notes.add(&n)
 		}
