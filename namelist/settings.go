@@ -45,6 +45,19 @@ type Settings struct {
 	DriftDegree *int    `yaml:"drift-degree"` // of the polynomial that is fitted to the control
 	Latitudes   float64 `yaml:"latitudes"`    // the step between the latitudes of northward transports [degrees]
 
+	Ice        bool     `yaml:"ice"`          // whether the sea ice has a budget too
+	IceHeatTol *float64 `yaml:"ice-heat-tol"` // [W m-2]
+	Tracers    Names    `yaml:"tracers"`      // the passive tracers whose inventories are wanted
+	Conserved  Names    `yaml:"conserved"`    // those that are judged too
+	TracerTol  *float64 `yaml:"tracer-tol"`   // as a share of the inventory [yr-1]
+	// Sums holds, under the name of each sum of tracers that is conserved, the weight of each tracer.
+	Sums   map[string]map[string]float64 `yaml:"sums"`
+	Trends bool                          `yaml:"trends"` // whether the model's trends are summed, by process
+
+	// OnlyRegions says that a verdict is on the regions alone, and not on the whole ocean too.
+	OnlyRegions bool `yaml:"only-regions"`
+	Rim         *int `yaml:"rim"` // how many columns at each edge of the grid an open boundary sets
+
 	Cache   string `yaml:"cache"`    // a directory that keeps the totals of the records
 	AllRows bool   `yaml:"all-rows"` // whether long tables are printed whole
 
@@ -105,6 +118,10 @@ func (s *Settings) Validate() error {
 		ranksErr,
 		s.validateProducts(),
 		s.validateTerms(),
+		s.validateTracers(),
+		withinIfSet("ice-heat-tol", s.IceHeatTol, maxTolerance),
+		withinIfSet("tracer-tol", s.TracerTol, maxTolerance),
+		withinIfSet("rim", s.Rim, math.MaxInt32),
 		withinIfSet("heat-tol", s.HeatTol, maxTolerance),
 		withinIfSet("salt-tol", s.SaltTol, maxTolerance),
 		withinIfSet("volume-tol", s.VolumeTol, maxTolerance),

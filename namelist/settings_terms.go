@@ -1,6 +1,7 @@
 package namelist
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -18,6 +19,7 @@ type Term struct {
 	Name     string   `yaml:"name"`     // of the variable in that file
 	Units    string   `yaml:"units"`    // units that replace the usual ones, or those in the file
 	Positive string   `yaml:"positive"` // whether positive values go "in" to the ocean or "out" of it
+	Factor   *float64 `yaml:"factor"`   // by which the model multiplied the values
 }
 
 // UnmarshalYAML takes a bare number, or a mapping with the known keys only.
@@ -27,14 +29,26 @@ func (t *Term) UnmarshalYAML(n *yaml.Node) error {
 	}
 	fields, err := fieldsIn(n, yamlKeys[Term]())
 	*t = Term{File: fields["file"], Name: fields["name"], Units: fields["units"], Positive: fields["positive"]}
-	if text, given := fields["value"]; given {
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			return fmt.Errorf("line %d: value is %q; give a number", lineOfKey(n, "value"), text)
-		}
-		t.Value = &value
+	if err != nil {
+		return err
 	}
-	return err
+	var valueErr, factorErr error
+	t.Value, valueErr = numberAt(n, fields, "value")
+	t.Factor, factorErr = numberAt(n, fields, "factor")
+	return cmp.Or(valueErr, factorErr)
+}
+
+// numberAt reads one of the fields of a mapping as a number. It returns nil if the field is not there.
+func numberAt(mapping *yaml.Node, fields map[string]string, key string) (*float64, error) {
+	text, given := fields[key]
+	if !given {
+		return nil, nil
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %s is %q; give a number", lineOfKey(mapping, key), key, text)
+	}
+	return &value, nil
 }
 
 func (s *Settings) validateTerms() error {
@@ -48,6 +62,8 @@ func (s *Settings) validateTerms() error {
 			return fmt.Errorf("terms: give %s either a value, or a file and the name of its variable", key)
 		case t.Value != nil && !(math.Abs(*t.Value) <= maxTolerance):
 			return fmt.Errorf("terms: %s is %g; give a finite number", key, *t.Value)
+		case t.Factor != nil && !(math.Abs(*t.Factor) <= maxTolerance):
+			return fmt.Errorf("terms: the factor of %s is %g; give a finite number", key, *t.Factor)
 		}
 		if err := oneOf(key+": positive", t.Positive, "in", "out"); err != nil {
 			return err

@@ -175,6 +175,9 @@ func checkEntries(n *yaml.Node) error {
 // positiveKeys are those whose value of 0 would be taken for none.
 var positiveKeys = []string{"rho0", "cp", "time-step", "reference-salinity", "latitudes"}
 
+// wholeKeys are those whose value is a count.
+var wholeKeys = []string{"threads", "budget-start", "drift-degree", "rim"}
+
 // checkEntry checks one key and its value.
 func checkEntry(name, value *yaml.Node) error {
 	key := name.Value
@@ -186,7 +189,7 @@ func checkEntry(name, value *yaml.Node) error {
 		return fmt.Errorf("%s has no value; give one, or remove the line", key)
 	case isNumber && leadingZero.MatchString(value.Value):
 		return fmt.Errorf("YAML would read %s: %s as octal; drop the leading zero", key, value.Value)
-	case value.Tag == "!!float" && (key == "threads" || key == "budget-start" || key == "drift-degree"):
+	case value.Tag == "!!float" && slices.Contains(wholeKeys, key):
 		return fmt.Errorf("%s is %s; give a whole number", key, value.Value)
 	case isNumber && x == 0 && slices.Contains(positiveKeys, key):
 		return fmt.Errorf("%s is 0; give a positive number", key)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
@@ -14,6 +15,9 @@ var exitCodeOfVerdict = map[hsb.Verdict]int{hsb.Pass: exitOK, hsb.Fail: exitFail
 type checkCommand struct {
 	pathArgs
 	toleranceFlags
+	furtherFlags
+	furtherToleranceFlags
+	regionFlags
 	JUnit *string `name:"junit" placeholder:"FILE.xml" help:"Also write the verdict for a CI system."`
 	commonFlags
 }
@@ -21,7 +25,8 @@ type checkCommand struct {
 func (c *checkCommand) applyOwn(s *namelist.Settings) { override(&s.JUnit, c.JUnit) }
 
 func (c *checkCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
+	err := s.configure(&c.commonFlags, c.applyTolerances, c.applyFurther, c.applyFurtherTolerances, c.applyOwn)
+	if err := cmp.Or(err, c.applyRegionsToJudge(&s.Settings)); err != nil {
 		return err
 	}
 	a, err := s.open(c.Paths, target{s.Output, jsonOnly}, target{path: s.JUnit})

@@ -17,6 +17,9 @@ type compareCommand struct {
 	RTol     *float64 `name:"rtol" placeholder:"SHARE" help:"${rtol}"`
 	Complete *bool    `help:"Fail if either lacks a record of the other, as when a model stops early."`
 	toleranceFlags
+	furtherFlags
+	furtherToleranceFlags
+	trendFlags
 	partFlags
 	productFlags
 	commonFlags
@@ -30,7 +33,9 @@ func (c *compareCommand) applyOwn(s *namelist.Settings) {
 }
 
 func (c *compareCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
+	err := s.configure(&c.commonFlags,
+		c.applyTolerances, c.applyFurther, c.applyFurtherTolerances, c.applyTrends, c.applyOwn)
+	if err != nil {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {

@@ -65,20 +65,13 @@ func (f *toleranceFlags) applyTolerances(s *namelist.Settings) {
 	s.VolumeTol = cmp.Or(f.VolumeTol, s.VolumeTol)
 }
 
-// partFlags divide the ocean into regions and layers.
-type partFlags struct {
+// regionFlags name regions.
+type regionFlags struct {
 	Region  []string `sep:"none" placeholder:"NAME=LON0,LON1,LAT0,LAT1" help:"${region}"`
 	Regions *string  `placeholder:"FILE.nc" help:"Regions as 2-D masks, or as basin codes with flag_meanings."`
-	Layers  *string  `placeholder:"0,700,2000" help:"Tops of layers in metres, ranges (0-700,0-2000), or levels."`
-
-	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
 }
 
-func (f *partFlags) applyParts(s *namelist.Settings) error {
-	if err := refuseZero("reference-salinity", f.ReferenceSalinity); err != nil {
-		return err
-	}
-	override(&s.ReferenceSalinity, f.ReferenceSalinity)
+func (f *regionFlags) applyRegions(s *namelist.Settings) error {
 	override(&s.Regions, f.Regions)
 	if f.Region != nil {
 		s.Region = nil // The flags replace the boxes of the settings file.
@@ -89,6 +82,31 @@ func (f *partFlags) applyParts(s *namelist.Settings) error {
 			return err
 		}
 		s.Region = append(s.Region, region)
+	}
+	return nil
+}
+
+// applyRegionsToJudge is for a command that gives a verdict. Its flags ask for a verdict on their regions alone.
+func (f *regionFlags) applyRegionsToJudge(s *namelist.Settings) error {
+	s.OnlyRegions = s.OnlyRegions || f.Region != nil || f.Regions != nil
+	return f.applyRegions(s)
+}
+
+// partFlags divide the ocean into regions and layers.
+type partFlags struct {
+	regionFlags
+	Layers *string `placeholder:"0,700,2000" help:"Tops of layers in metres, ranges (0-700,0-2000), or levels."`
+
+	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
+}
+
+func (f *partFlags) applyParts(s *namelist.Settings) error {
+	if err := refuseZero("reference-salinity", f.ReferenceSalinity); err != nil {
+		return err
+	}
+	override(&s.ReferenceSalinity, f.ReferenceSalinity)
+	if err := f.applyRegions(s); err != nil {
+		return err
 	}
 	if f.Layers != nil {
 		layers, err := namelist.ParseLayers(*f.Layers)

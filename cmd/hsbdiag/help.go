@@ -53,6 +53,7 @@ func (*runCommand) Help() string {
 		"run EXP00 --region tropics=0,360,-30,30 --layers 0,700,2000 -o heat.nc",
 		"run EXP00 --from grid_T --maps maps.nc",
 		"run EXP00 --layers 0-700,0-2000 --latitudes 5",
+		"run DYES --tracers all",
 	)
 }
 
@@ -67,6 +68,9 @@ func (*checkCommand) Help() string {
 	return examples(
 		"check EXP00",
 		"check EXP00 --heat-tol 1e-4 --junit budget.xml",
+		"check ICE --ice",
+		"check DYES --conserved UNIF",
+		"check EXP00 --region tropics=0,360,-30,30",
 	)
 }
 

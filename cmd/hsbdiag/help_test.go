@@ -1,15 +1,24 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func TestEveryHelpHasExamplesThatRun(t *testing.T) {
 	example := regexp.MustCompile(`(?m)^    (hsbdiag .*)$`)
 	dir := t.TempDir()
 	expectExit(t, shell(dir, "hsbdiag demo EXP00 --size 12x10x4 && cp -R EXP00 EXP01"), exitOK, "")
+	for name, run := range map[string]string{"ICE": "ice_budget", "DYES": "top_dye_norad"} {
+		if err := os.Symlink(testfiles.Path("further/"+run), filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	topics := []string{""} // The first is the help on the whole program.
 	for _, c := range newParser().Model.Children {
 		topics = append(topics, c.Name)
@@ -27,6 +36,8 @@ func TestEveryHelpHasExamplesThatRun(t *testing.T) {
 			code := exitOK
 			if strings.Contains(line, "check leaky") || strings.Contains(line, "locate leaky") {
 				code = exitFail
+			} else if strings.Contains(line, "check DYES") { // Its restarts have no budget of heat.
+				code = exitUndecided
 			}
 			expectExit(t, shell(dir, line), code, "")
 		}

@@ -4,11 +4,12 @@ import "github.com/hsbdiag/hsbdiag/io/report"
 
 type inspectCommand struct {
 	pathArgs
+	furtherFlags
 	commonFlags
 }
 
 func (c *inspectCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags); err != nil {
+	if err := s.configure(&c.commonFlags, c.applyFurther); err != nil {
 		return err
 	}
 	a, err := s.open(c.Paths, target{s.Output, jsonOnly})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -12,6 +13,7 @@ import (
 type locateCommand struct {
 	pathArgs
 	toleranceFlags
+	regionFlags
 	Maps *string `placeholder:"FILE.nc" help:"Write the residual of every column (as does -o FILE.nc)."`
 	commonFlags
 }
@@ -22,7 +24,7 @@ func (c *locateCommand) Run(s *session) error {
 	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
 		return err
 	}
-	if err := c.takeOutputForMaps(&s.Settings); err != nil {
+	if err := cmp.Or(c.applyRegionsToJudge(&s.Settings), c.takeOutputForMaps(&s.Settings)); err != nil {
 		return err
 	}
 	a, err := s.open(c.Paths, target{s.Output, []string{".json", ".nc"}}, target{s.Maps, netCDFOnly})

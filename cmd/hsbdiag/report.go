@@ -18,6 +18,8 @@ type reportCommand struct {
 	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern; or results saved by run."`
 
 	toleranceFlags
+	furtherFlags
+	furtherToleranceFlags
 	partFlags
 	productFlags
 	Figures *string `placeholder:"DIR" help:"Also write each figure there, as PNG and SVG."`
@@ -29,7 +31,8 @@ func (*reportCommand) isParallel() {}
 func (c *reportCommand) applyOwn(s *namelist.Settings) { override(&s.Figures, c.Figures) }
 
 func (c *reportCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags, c.applyTolerances, c.applyOwn); err != nil {
+	err := s.configure(&c.commonFlags, c.applyTolerances, c.applyFurther, c.applyFurtherTolerances, c.applyOwn)
+	if err != nil {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {

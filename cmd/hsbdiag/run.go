@@ -11,6 +11,8 @@ import (
 
 type runCommand struct {
 	pathArgs
+	furtherFlags
+	trendFlags
 	partFlags
 	productFlags
 	Maps    *string `placeholder:"FILE.nc" help:"Write each column's heat and salt, and their change, by layer."`
@@ -20,7 +22,7 @@ type runCommand struct {
 
 func (c *runCommand) Run(s *session) error {
 	s.allowsCSV = true
-	if err := s.configure(&c.commonFlags); err != nil {
+	if err := s.configure(&c.commonFlags, c.applyFurther, c.applyTrends); err != nil {
 		return err
 	}
 	if err := c.applyParts(&s.Settings); err != nil {

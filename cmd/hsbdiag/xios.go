@@ -8,13 +8,15 @@ import (
 type xiosCommand struct {
 	pathArgs
 	Transports *bool `help:"Also ask for the lateral transports, which locate needs."`
+	furtherFlags
+	trendFlags
 	commonFlags
 }
 
 func (c *xiosCommand) applyOwn(s *namelist.Settings) { override(&s.Transports, c.Transports) }
 
 func (c *xiosCommand) Run(s *session) error {
-	if err := s.configure(&c.commonFlags, c.applyOwn); err != nil {
+	if err := s.configure(&c.commonFlags, c.applyFurther, c.applyTrends, c.applyOwn); err != nil {
 		return err
 	}
 	a, err := s.open(c.Paths, target{s.Output, jsonOnly})

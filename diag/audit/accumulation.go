@@ -10,8 +10,8 @@ import (
 )
 
 // accumulations follows a quantity through one span of each simulation. That of the verdict comes first.
-func accumulations(all []*summedSeries, q *ocean.Quantity, c *Check) (curves []Accumulation) {
-	verdict := c.Quantities[q.Index]
+func accumulations(all []*summedSeries, q *ocean.Quantity, c *RegionCheck) (curves []Accumulation) {
+	verdict := c.Quantities[slices.IndexFunc(c.Quantities, func(v QuantityCheck) bool { return v.Quantity == q.Name })]
 	if verdict.Span == nil {
 		return nil
 	}
@@ -37,13 +37,13 @@ func seriesNamed(all []*summedSeries, name string) *summedSeries {
 	return all[slices.IndexFunc(all, func(s *summedSeries) bool { return s.Name == name })]
 }
 
-// spansOfSimulation returns the spans of a quantity in one simulation. It leaves out those of nests.
+// spansOfSimulation returns the spans of a quantity in one simulation.
 func spansOfSimulation(
 	all []*summedSeries, checks []SeriesCheck, simulation string, q *ocean.Quantity,
 ) (spans []*Judgement) {
 	for n, s := range all {
 		for _, span := range checks[n].Spans {
-			if s.Simulation == simulation && s.Nest == all[0].Nest && span.Quantity == q.Name {
+			if s.Simulation == simulation && span.Quantity == q.Name {
 				spans = append(spans, span)
 			}
 		}
@@ -84,7 +84,7 @@ func spanToDraw(all []*summedSeries, best *Judgement, others []*Judgement, toler
 // pointsIn returns the points after the start of a span, up to and including its end.
 func (s *summedSeries) pointsIn(span *Judgement) []*point {
 	isOutside := func(p *point) bool { return p.time <= span.ends.from.time || p.time > span.ends.to.time }
-	return slices.DeleteFunc(slices.Clone(s.points), isOutside)
+	return slices.DeleteFunc(s.pointsWith(s.Quantities.Named(span.Quantity)), isOutside)
 }
 
 // certainGaps returns what is known to be left out of a balance.

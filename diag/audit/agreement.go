@@ -18,7 +18,8 @@ import (
 
 // canBeChained reports whether two series are of one ocean, and have dates.
 func canBeChained(a, b *ocean.Series) bool {
-	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation
+	isOneOcean := a.Mesh.Grid == b.Mesh.Grid && a.Nest == b.Nest && a.Simulation == b.Simulation &&
+		a.Region.Name == b.Region.Name
 	return a != b && isOneOcean && a.Dated && b.Dated
 }
 
@@ -49,11 +50,11 @@ func stateAt[T any](list []T, timeOf func(T) calendar.Time, t calendar.Time) (in
 
 // timesToCompare returns the times at which the cells of a series are compared with those of others. They are
 // the first and the last few that it shares with each. At any further times, only the totals are compared.
-func timesToCompare(run *ocean.Run, s *ocean.Series) map[calendar.Time]bool {
+func timesToCompare(peers []*ocean.Series, s *ocean.Series) map[calendar.Time]bool {
 	const atEachEnd = 4
 	timeOf := func(state *ocean.State) calendar.Time { return state.Period.Middle() }
 	times := map[calendar.Time]bool{}
-	for _, other := range run.Series {
+	for _, other := range peers {
 		if !canShareTimes(s, other) {
 			continue
 		}
@@ -120,7 +121,7 @@ func compareSharedTimes(all []*summedSeries, settings namelist.Settings) {
 				continue
 			}
 			pairs := slices.Concat(sharedSightings(other, s), initialSightings(other, s), initialSightings(s, other))
-			for _, q := range s.Quantities {
+			for _, q := range s.Quantities.Where(s.Quantities.NeedBudgetOf) {
 				s.compareWith(other, pairs, q, q.ToleranceIn(settings))
 			}
 		}
@@ -190,8 +191,10 @@ func (s *summedSeries) noteDisagreement(gap Gap, quantities ...*ocean.Quantity) 
 // disagreementsOn returns the gaps of the series that differ from others in a quantity.
 func disagreementsOn(all []*judgedSeries) (gaps []Gap) {
 	for _, s := range all {
-		if gap, found := s.disagreements[s.quantity]; found {
-			gaps = append(gaps, gap)
+		for _, part := range s.quantity.Parts() {
+			if gap, found := s.disagreements[part.Quantity]; found {
+				gaps = append(gaps, gap)
+			}
 		}
 	}
 	return gaps
@@ -202,13 +205,12 @@ func disagreementsOn(all []*judgedSeries) (gaps []Gap) {
 func difference(a, b sighting, q *ocean.Quantity, harmless float64) string {
 	const roundOff = 1e-13 // of thicknesses that one series stores and the other rebuilds
 	isOneOcean := math.Abs(a.Area.Hi-b.Area.Hi) <= 1e-3*a.Area.Hi
-	if !a.state.Has(q) || !b.state.Has(q) || !isOneOcean {
+	isOneStep := a.series.Early == b.series.Early
+	// The parts of a sum are compared. Only for the ocean's own quantities is it known what one step may bring.
+	if !a.state.Has(q) || !b.state.Has(q) || !isOneOcean || q.Addends != nil || !isOneStep && q.Family != ocean.Own {
 		return ""
 	}
-	allowed := harmless + float64(roundOff*math.Abs(a.Of(q).Cells.Hi)) +
-		a.series.worstRounding(a.point, b.point, q).at(a.point, q).whole() +
-		b.series.worstRounding(b.point, a.point, q).at(b.point, q).whole()
-	isOneStep := a.series.Early == b.series.Early
+	allowed := harmless + float64(roundOff*math.Abs(a.Of(q).Cells.Hi)) + a.worstError(b, q) + b.worstError(a, q)
 	if !isOneStep {
 		allowed += mostInOneStep(a, b, q)
 	}
@@ -216,10 +218,18 @@ func difference(a, b sighting, q *ocean.Quantity, harmless float64) string {
 		return fmt.Sprintf("their %s differs by %.3g %s",
 			q.Name, q.Content.Apply(a.series.run.Constants, change), q.Content.Units.Text())
 	}
-	if !isOneStep || a.Sample == nil || b.Sample == nil {
+	if !isOneStep || q.IsHeld || a.Sample == nil || b.Sample == nil {
 		return ""
 	}
 	return cellDifference(a, b, q)
+}
+
+// worstError bounds what storage has done to an amount. The other sighting lends its precision.
+func (s sighting) worstError(other sighting, q *ocean.Quantity) float64 {
+	if q.IsHeld {
+		return s.series.roundingOfHoldings(s.point, q, nil).plus(blankedTraces(s.point, q)).whole()
+	}
+	return s.series.worstRounding(s.point, other.point, q).at(s.point, q).whole()
 }
 
 // countAlike reports whether the amounts of two states are of the same water.
@@ -229,6 +239,8 @@ func countAlike(a, b sighting, q *ocean.Quantity) bool {
 	switch {
 	case a.series == b.series:
 		return true
+	case q.IsHeld:
+		return slices.Equal(a.state.PartsHolding(q), b.state.PartsHolding(q))
 	case q.Tracer == nil:
 		return hasSSH && otherHasSSH || !hasSSH && !otherHasSSH && follows(a) && follows(b)
 	case a.series.Linear && b.series.Linear:

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/integrate"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -19,19 +20,22 @@ func (a averaging) meanOf(value func(point int) mpp.DoubleDouble) mpp.DoubleDoub
 	return mpp.Total(first, mpp.Total(terms...).Div(a.seconds()))
 }
 
-// meanPoint returns the mean of some of the points of one part. It has the tracers that they all have.
+// meanPoint returns the mean of some of the points of one part. It has the quantities that they all have.
 func (a averaging) meanPoint(history []*point, quantities ocean.Quantities) *point {
 	mean := &point{state: &ocean.State{Period: a.period}, time: a.period.Middle(), step: ocean.NoStep}
 	mean.Area = a.meanOf(func(n int) mpp.DoubleDouble { return history[n].Area })
 	mean.Amounts = make([]integrate.Amount, len(quantities))
 	for _, q := range quantities {
 		mean.Amounts[q.Index] = integrate.Amount{
-			Cells:   a.meanOf(func(n int) mpp.DoubleDouble { return history[n].Of(q).Cells }),
-			Surface: a.meanOf(func(n int) mpp.DoubleDouble { return history[n].Of(q).Surface }),
+			Cells:   a.meanOf(func(n int) mpp.DoubleDouble { return history[n].Amounts[q.Index].Cells }),
+			Surface: a.meanOf(func(n int) mpp.DoubleDouble { return history[n].Amounts[q.Index].Surface }),
 		}
 		first, last := a.weights[0].point, a.weights[len(a.weights)-1].point
 		if allHave(history[first:last+1], q) {
-			mean.state.Tracers.Set(q, history[first].state.Tracers.Of(q))
+			state := history[first].state
+			mean.state.Tracers.Set(q, state.Tracers.Of(q))
+			isOfOther := func(h ocean.Holding) bool { return h.Quantity != q.Index }
+			mean.state.Holdings = append(mean.state.Holdings, slices.DeleteFunc(slices.Clone(state.Holdings), isOfOther)...)
 		}
 	}
 	mean.Volume = mean.Of(quantities.Named(ocean.Volume))
@@ -57,12 +61,12 @@ func allHave(points []*point, q *ocean.Quantity) bool {
 
 // annualRecords returns the records of one part's annual means, given those of its stored states.
 func (r *recorder) annualRecords(stored []Record, means []*point) []Record {
-	records := make([]Record, len(means))
+	records, firsts := make([]Record, len(means)), r.firstPoints(means)
 	for n, mean := range means {
 		record := &records[n]
 		*record = Record{
 			Source: r.Name, Region: stored[0].Region, Layer: stored[0].Layer, Calendar: r.CalendarName(),
-			Time: r.Date(mean.time), Values: r.contents(mean, means[0]),
+			Time: r.Date(mean.time), Values: r.contents(mean, firsts),
 			PeriodStart: r.Date(mean.state.Period.Start), PeriodEnd: r.Date(mean.state.Period.End),
 		}
 		if depth, known := stored[0].Values[KeyDepth]; known {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
@@ -109,18 +110,44 @@ func (a *Audit) Provenance() Provenance {
 func (a *Audit) referenceSalinity() float64 { return cmp.Or(a.settings.ReferenceSalinity, 34.8) }
 
 // sumAll sums every series, each with the extras that a function chooses for it.
-func (a *Audit) sumAll(ctx context.Context, extrasOf func(*ocean.Series) extras) (all []*summedSeries, err error) {
+func (a *Audit) sumAll(ctx context.Context, extrasOf func(*ocean.Series) extras) ([]*summedSeries, error) {
 	if a.run.NoSeries != nil {
 		return nil, a.run.NoSeries
 	}
-	a.summer.StartStage("summing", a.run.Series...)
-	for _, series := range a.run.Series {
-		summed, err := sumSeries(ctx, a.summer, a.run, series, extrasOf(series))
+	return a.sumSome(ctx, a.run.Series, extrasOf)
+}
+
+func noExtras(*ocean.Series) extras { return extras{} }
+
+// sumSome sums some series, and compares those that share a time.
+func (a *Audit) sumSome(
+	ctx context.Context, list []*ocean.Series, extrasOf func(*ocean.Series) extras,
+) (all []*summedSeries, err error) {
+	a.summer.StartStage("summing", list...)
+	for _, series := range list {
+		summed, err := a.sumSeries(ctx, series, list, extrasOf(series))
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, summed)
 	}
+	settleTolerances(all)
 	compareSharedTimes(all, a.settings)
 	return all, nil
+}
+
+// settleTolerances turns each tolerance that is a share of a content into a rate, unless that has been done.
+// It takes the largest content that some series hold.
+func settleTolerances(all []*summedSeries) {
+	for _, q := range all[0].Quantities {
+		if q.YearlyShare == nil || q.Tolerance > 0 {
+			continue
+		}
+		for _, s := range all {
+			for _, p := range s.pointsWith(q) {
+				rate := q.RateOf(s.run.Constants, p.amount(q).Mul(*q.YearlyShare), p.Area.Hi, hsb.Year)
+				q.Tolerance = max(q.Tolerance, math.Abs(rate))
+			}
+		}
+	}
 }

@@ -48,67 +48,41 @@ func (b *Balance) Known() bool {
 func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	rate := func(amount mpp.DoubleDouble) float64 { return s.rateOver(in, q, amount) }
 	bound := func(amount float64) float64 { return rate(mpp.DoubleDouble{Hi: amount}) }
-	b := Balance{Inputs: []Input{}, Gaps: gapsOf(s.Gaps.Of(q))}
-	addInput := func(name string, amount mpp.DoubleDouble) {
-		b.Inputs = append(b.Inputs, Input{Name: name, Rate: rate(amount)})
-		b.inputAmount = mpp.Total(b.inputAmount, amount)
+	entered, change := s.entryOver(in, q), in.change(q)
+	b := Balance{Inputs: []Input{}, Gaps: entered.gaps}
+	for _, input := range entered.inputs {
+		b.Inputs = append(b.Inputs, Input{Name: input.name, Rate: rate(input.amount)})
+		b.inputAmount = mpp.Total(b.inputAmount, input.amount)
 	}
 
-	ofFloat64 := float64(0x1p-53 * (math.Abs(in.from.amount(q).Hi) + math.Abs(in.to.amount(q).Hi)))
 	rounding := s.roundingOver(in, q, nil)
-	rounding.certain += ofFloat64
-	if water := in.to.state.Water; water != nil && q.Tracer == nil {
-		rounding.certain += water.Error + in.from.state.Water.Error
-		if cells := in.to.Volume.Cells.Hi; math.Abs(water.Volume-cells) > cells/10 {
-			b.Gaps = append(b.Gaps, Gap{
-				Term: "the rest of the ocean", Certain: true,
-				Remedy: "give the tracers and the fluxes of the whole ocean",
-				Why:    water.Name + " is of another ocean than the cells, whose volume differs by over a tenth",
-			})
-		}
+	var means, covariance, early float64
+	for _, part := range q.Parts() {
+		of, weight := part.Quantity, math.Abs(part.Weight)
+		rounding.certain += float64(weight * 0x1p-53 * (math.Abs(in.from.amount(of).Hi) + math.Abs(in.to.amount(of).Hi)))
+		means += float64(weight * s.meansError(in, of))
+		covariance += float64(weight * (in.from.covariance[of.Index] + in.to.covariance[of.Index]))
+		early += float64(weight * s.earlyError(in, of))
 	}
-	if s.Sampling == ocean.Restart && s.inflows == nil {
-		if input := in.to.input(q); in.isWithinOneBudget() && input.Name != "" {
-			addInput(input.Name, less(input.Amount, in.from.input(q).Amount))
-		} else if b.Known() {
-			lapsed := gapOf(s.run.Advice.BudgetLapsed)
-			lapsed.Why = in.to.state.Path() + " has no budget"
-			b.Gaps = append(b.Gaps, lapsed)
-		}
+	if q.Addends != nil && s.HasFluxesOf(q) { // The fluxes of the sum itself vary too.
+		means, early = means+s.meansError(in, q), early+s.earlyError(in, q)
 	}
-	for _, inflow := range inflowsOf(q, s.inflows) {
-		amount, lost, gap := s.inputOver(in, inflow)
-		if gap != nil {
-			missing := gapOf(*gap)
-			missing.isHole = *gap != inflow.Term.Unwritten
-			b.Gaps = append(b.Gaps, missing)
-		} else if !inflow.Term.Off || amount.Hi != 0 {
-			addInput(inflow.Term.Name, amount)
-		}
+	for _, lost := range entered.lost {
 		rounding.certain += lost
 	}
 
-	change := in.change(q)
 	b.Change = rate(change)
 	b.Input = rate(b.inputAmount)
 	b.Residual = rate(less(change, b.inputAmount))
 	b.Parts = Uncertainty{
-		Rounding:   bound(s.allowanceGiven(rounding, less(change, b.inputAmount).Hi)),
-		Means:      bound(s.meansError(in, q)),
-		Covariance: bound(in.from.covariance[q.Index] + in.to.covariance[q.Index]),
-		Early:      bound(s.earlyError(in, q)),
+		Rounding: bound(rounding.given(s.run, less(change, b.inputAmount).Hi)),
+		Means:    bound(means), Covariance: bound(covariance), Early: bound(early),
 	}
 	if !in.hasKnownStart() {
 		b.allowForUnknownStart(in.seconds(), (in.to.time - in.from.latest).Seconds())
 	}
 	b.Uncertainty = b.Parts.Rounding + b.Parts.Means + b.Parts.Covariance + b.Parts.Early + b.Parts.Start
 	return b
-}
-
-// isWithinOneBudget reports whether the inputs of both ends count from the same initial state.
-func (in interval) isWithinOneBudget() bool {
-	initial := in.to.initial
-	return initial != nil && (in.from == initial || in.from.initial == initial)
 }
 
 // allowForUnknownStart takes a residual that was spread over the longest time that it can

@@ -331,7 +331,9 @@ func TestNoRecordOfARealRunIsReadTwice(t *testing.T) {
 	for _, dir := range testfiles.Glob(t, testfiles.Path("."), "nemo-*/*") {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			r := newCachedRun(t, dir)
-			for _, settings := range []string{"", "region: ['west=-180,-70,-90,90', 'north=0,360,30,90']"} {
+			// A region that fails has its columns closed, which is never cached.
+			const regions = "heat-tol: 1\nregion: ['west=-180,-70,-90,90', 'north=0,360,30,90']"
+			for _, settings := range []string{"", regions} {
 				r.settings, r.command, r.ranks = settings, runAndCheck, 1
 				r.compare()
 				r.ranks = 2

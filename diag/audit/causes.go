@@ -35,7 +35,7 @@ func findCauses(
 	ctx context.Context, summer *integrate.Summer, all []*judgedSeries, verdict hsb.Verdict,
 ) ([]string, error) {
 	texts := []string{}
-	if verdict == hsb.Pass {
+	if verdict == hsb.Pass || verdict == hsb.Undecided && all[0].quantity.Addends != nil { // Its parts have them.
 		return texts, nil
 	}
 	given := map[string]bool{} // by kind
@@ -55,7 +55,7 @@ func findCauses(
 		if err != nil {
 			return nil, err
 		}
-		subject := fmt.Sprintf("%s (%s): ", s.quantity.Name, s.Name)
+		subject := fmt.Sprintf("%s (%s): ", s.quantity.Name, s.label())
 		if len(causes) == 0 && search.failing[0].Verdict == hsb.Fail {
 			for _, hint := range append(search.hints, search.emptyTerms()...) {
 				s.warn("%s", subject+hint)
@@ -75,7 +75,7 @@ func findCauses(
 // ones that fail. If it is undecided, they are the ones that would fail if their inputs were complete.
 func (s *judgedSeries) beyondDoubt(judgements []*Judgement, verdict hsb.Verdict) (failing []*Judgement) {
 	for _, j := range judgements {
-		hasInputs := len(j.Inputs) > 0 || s.inflows != nil
+		hasInputs := len(j.Inputs) > 0 || s.HasFluxesOf(s.quantity)
 		// A hole in the files, or a change that they cannot show, is no fault of the model.
 		isSeen := j.ends.to.showsChangeIn(s.quantity) &&
 			!slices.ContainsFunc(j.Gaps, func(g Gap) bool { return g.isHole })
@@ -152,7 +152,7 @@ func (s *causeSearch) missingTerms() (causes []cause) {
 func (s *causeSearch) falseStart() []cause {
 	for _, j := range s.failing {
 		restart, initial := j.ends.from, j.ends.to.initial
-		if initial == nil || restart == initial || restart.time != initial.time {
+		if initial == nil || !initial.state.Has(s.quantity) || restart == initial || restart.time != initial.time {
 			continue
 		}
 		jump := s.rateOver(j.ends, s.quantity, interval{restart, initial}.change(s.quantity))

@@ -16,10 +16,23 @@ type Check struct {
 	Summary    []Summary       `json:"summary"`
 	Quantities []QuantityCheck `json:"quantities"`
 	Series     []SeriesCheck   `json:"series"`
-	// NotChecked names what lies among the files but is outside the verdict, such as a nest.
+	// Regions has the verdict on each region of the settings, and on each nest, that has transports.
+	Regions []*RegionCheck `json:"regions,omitempty"`
+	// NotChecked names what lies among the files but is outside the verdict, such as the sea ice.
 	NotChecked []string   `json:"not_checked"`
 	Warnings   []string   `json:"warnings"`
 	Provenance Provenance `json:"provenance"`
+}
+
+// A RegionCheck is the verdict on one part of the ocean, with the transports through its edges among the inputs.
+type RegionCheck struct {
+	Name       string          `json:"name"`
+	Verdict    hsb.Verdict     `json:"verdict"`
+	Summary    []Summary       `json:"summary"`
+	Quantities []QuantityCheck `json:"quantities"`
+	Series     []SeriesCheck   `json:"series"`
+
+	series []*summedSeries
 }
 
 // A QuantityCheck is the verdict on one quantity, such as heat.
@@ -28,6 +41,10 @@ type QuantityCheck struct {
 	Verdict   hsb.Verdict `json:"verdict"`
 	Units     string      `json:"units"`
 	Tolerance float64     `json:"tolerance"`
+	// YearlyShare is the tolerance of a passive tracer, as a share of its inventory in a year.
+	YearlyShare *float64 `json:"tolerance_share_yr,omitempty"`
+	// Region is "" unless the verdict is on only a part of the ocean, such as its interior.
+	Region string `json:"region,omitempty"`
 	// Bound is the largest mean leak that the files allow, over the span of the [Summary].
 	// It is nil if an input is missing.
 	Bound *float64 `json:"bound,omitempty"`
@@ -44,7 +61,8 @@ type QuantityCheck struct {
 
 // A SeriesCheck is every judgement on one series.
 type SeriesCheck struct {
-	Name string `json:"name"`
+	Name   string `json:"name"`
+	Region string `json:"region,omitempty"`
 	// Verdicts holds the verdict on each quantity, over the series' own time.
 	Verdicts  map[string]hsb.Verdict `json:"verdicts"`
 	Intervals []*Judgement           `json:"intervals"`
@@ -58,6 +76,7 @@ type SeriesCheck struct {
 // An Interval is the time between two states of a series.
 type Interval struct {
 	Source    string `json:"source"`
+	Region    string `json:"region,omitempty"` // "" for the whole ocean
 	Start     string `json:"interval_start"`
 	End       string `json:"interval_end"`
 	StartStep *int   `json:"start_step,omitempty"`
@@ -72,7 +91,7 @@ func (s *summedSeries) describe(in interval) Interval {
 		return new(p.step)
 	}
 	return Interval{
-		Source: s.Name, Start: s.Date(in.from.time), End: s.Date(in.to.time),
+		Source: s.Name, Region: s.Region.Name, Start: s.Date(in.from.time), End: s.Date(in.to.time),
 		StartStep: stepOf(in.from), EndStep: stepOf(in.to),
 	}
 }
@@ -89,48 +108,67 @@ type Judgement struct {
 	intervals []*Judgement // of a span; nil for any other
 }
 
-// Check judges whether the run conserves.
+// Check judges whether the run conserves. If its edges are open, the verdict is on its interior. Any regions of
+// the settings and any nests are judged too, if the files have the transports through their edges.
 func (a *Audit) Check(ctx context.Context) (*Check, error) {
-	all, err := a.sumAll(ctx, func(*ocean.Series) extras { return extras{} })
-	if err != nil {
-		return nil, err
+	if a.run.NoSeries != nil {
+		return nil, a.run.NoSeries
 	}
-	return a.check(ctx, all)
+	return (&checker{Audit: a}).check(ctx)
 }
 
-func (a *Audit) check(ctx context.Context, all []*summedSeries) (*Check, error) {
-	warnOfEarlyEnd(a.run, all)
-	c := &Check{Verdict: hsb.Pass, Causes: []string{}, Summary: []Summary{}, Provenance: a.Provenance()}
+// judgeEach judges one quantity in each of some series.
+func (a *Audit) judgeEach(all []*summedSeries, q *ocean.Quantity) (judged []*judgedSeries) {
+	for _, s := range all {
+		judged = append(judged, judgeSeries(s, q, q.ToleranceIn(a.settings)))
+	}
+	return judged
+}
+
+// thoseThatCount leaves out the series that are not meant to have a quantity, unless that is all of them.
+func thoseThatCount(all []*judgedSeries) []*judgedSeries {
+	counted := slices.DeleteFunc(slices.Clone(all), func(s *judgedSeries) bool {
+		if s.quantity.Family == ocean.Own {
+			return s.OnlyPassive
+		}
+		return !s.Has(s.quantity)
+	})
+	if len(counted) == 0 {
+		return all
+	}
+	return counted
+}
+
+// judgeTogether gives the verdict on some series that are all of one grid, and of the same part of that.
+func (a *Audit) judgeTogether(ctx context.Context, all []*summedSeries) (*RegionCheck, error) {
+	c := &RegionCheck{Name: all[0].Region.Name, Verdict: hsb.Pass, Summary: []Summary{}, series: all}
 	for _, s := range all {
 		c.Series = append(c.Series, SeriesCheck{
-			Name: s.Name, Verdicts: map[string]hsb.Verdict{}, Intervals: []*Judgement{}, Spans: []*Judgement{},
+			Name: s.Name, Region: s.Region.Name,
+			Verdicts: map[string]hsb.Verdict{}, Intervals: []*Judgement{}, Spans: []*Judgement{},
 		})
 	}
-	for _, q := range a.run.Quantities {
-		var judged []*judgedSeries
-		for n, s := range all {
-			j := judgeSeries(s, q, q.ToleranceIn(a.settings))
-			if s.Nest == all[0].Nest {
-				judged = append(judged, j)
-			}
+	for _, q := range a.run.Quantities.Judged() {
+		judged := a.judgeEach(all, q)
+		for n, j := range judged {
 			series := &c.Series[n]
 			series.Intervals = append(series.Intervals, j.byInterval...)
 			series.Spans = append(series.Spans, j.bySpan...)
 			series.Windows = append(series.Windows, j.byWindow...)
-			series.Verdicts[q.Name], _ = verdictOn(j)
+			if q.Family == ocean.Own || j.Has(q) {
+				series.Verdicts[q.Name], _ = verdictOn(j)
+			}
 		}
+		judged = thoseThatCount(judged)
 		c.Summary = append(c.Summary, summarise(judged)...)
 		result, judged := concludeWorst(judged)
 		causes, err := findCauses(ctx, a.summer, judged, result.Verdict)
 		if err != nil {
 			return nil, err
 		}
-		result.Causes = causes
+		result.Causes, result.Region = causes, c.Name
 		c.Quantities = append(c.Quantities, result)
-		c.Causes = append(c.Causes, causes...)
 		c.Verdict = c.Verdict.Worse(result.Verdict)
 	}
-	c.NotChecked = appendNew([]string{}, slices.Concat(a.run.NotChecked, unjudgedSimulations(all, c.Series))...)
-	c.Warnings = a.Warnings()
 	return c, nil
 }

@@ -47,6 +47,9 @@ const (
 	KindTransport        ColumnKind = "transport"
 	KindImpliedTransport ColumnKind = "implied-transport"
 
+	// KindProcess is what one process brings during the period of a record of the model's trends.
+	KindProcess ColumnKind = "process"
+
 	// These are through the whole series, and only its last record has them.
 	KindTrend          ColumnKind = "trend"
 	KindTrendError     ColumnKind = "trend-error"

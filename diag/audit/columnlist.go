@@ -31,14 +31,16 @@ func columnsOf(q *ocean.Quantity, constants hsb.Constants) Columns {
 		})
 	}
 	add(KindChange, name+"_change", q.Content.Units, "change in "+content+" since the first record")
-	add(KindInput, name+"_input", rate, name+" input over the interval")
-	add(KindResidual, name+"_residual", rate, "change in "+name+" less its input, over the interval")
-	add(KindUncertainty, name+"_uncertainty", rate, "uncertainty of the "+name+" residual")
-	if q.Tracer != nil {
-		add(KindTransport, name+"_transport", rate, name+" carried in through the region's sides")
+	if !q.OnlyContent {
+		add(KindInput, name+"_input", rate, name+" input over the interval")
+		add(KindResidual, name+"_residual", rate, "change in "+name+" less its input, over the interval")
+		add(KindUncertainty, name+"_uncertainty", rate, "uncertainty of the "+name+" residual")
+		if q.Tracer != nil && q.Family == ocean.Own {
+			add(KindTransport, name+"_transport", rate, name+" carried in through the region's sides")
+		}
+		add(KindImpliedTransport, name+"_implied_transport", rate,
+			"change in the region's "+name+" less its surface input")
 	}
-	add(KindImpliedTransport, name+"_implied_transport", rate,
-		"change in the region's "+name+" less its surface input")
 	add(KindTrend, name+"_trend", trend, "linear trend of "+content+", through the whole series")
 	add(KindTrendError, name+"_trend_stderr", trend, "standard error of the trend of "+content)
 	return list

@@ -1,11 +1,13 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -15,6 +17,14 @@ type Side struct {
 	Name   string
 	Result *Result
 	Audit  *Audit
+}
+
+// notSummed names what a run has beyond its result.
+func (s Side) notSummed() []string {
+	if s.Audit == nil {
+		return nil
+	}
+	return withoutEmpty(append(slices.Clone(s.Audit.run.NotChecked), s.Audit.run.TracersNotSummed))
 }
 
 // A Comparison says whether two results are the same, and where they part.
@@ -31,7 +41,9 @@ type Comparison struct {
 	First     *Divergence `json:"first_difference,omitempty"`
 	// NotCompared lists what only one side has.
 	NotCompared []string `json:"not_compared"`
-	Warnings    []string `json:"warnings"`
+	// NotChecked names what lies among the files of a run but was not summed, such as its sea ice.
+	NotChecked []string `json:"not_checked"`
+	Warnings   []string `json:"warnings"`
 }
 
 // A Divergence is the first record that differs.
@@ -59,9 +71,9 @@ type ValueDifference struct {
 // has is a difference.
 func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, error) {
 	c := &Comparison{
-		A: a.Name, B: b.Name, Exact: s.HeatTol == nil && s.SaltTol == nil && s.VolumeTol == nil && s.RTol == nil,
-		NotCompared: []string{},
-		Warnings:    appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
+		A: a.Name, B: b.Name, Exact: cmp.Or(s.HeatTol, s.SaltTol, s.VolumeTol, s.IceHeatTol, s.TracerTol, s.RTol) == nil,
+		NotCompared: []string{}, NotChecked: appendNew([]string{}, slices.Concat(a.notSummed(), b.notSummed())...),
+		Warnings: appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
 	}
 	if x, y := a.Result.Provenance, b.Result.Provenance; x.Rho0 != y.Rho0 || x.Cp != y.Cp || x.Sum != y.Sum {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the two were not computed alike: rho0 %v and %v, cp %v and %v, "+
@@ -102,6 +114,8 @@ func (c *Comparison) findDivergence(ctx context.Context, a, b Side, r *Record, v
 	fields := []FieldDifference{}
 	switch {
 	case a.Audit == nil || b.Audit == nil:
+	case !slices.ContainsFunc(a.Audit.run.Series, func(s *ocean.Series) bool { return s.Name == r.Source }):
+		c.leaveOut("the cells of %s, which holds no states", r.Source)
 	case a.Result.Provenance.Annual:
 		c.leaveOut("the cells, as an annual mean is no stored state")
 	default:

@@ -91,14 +91,13 @@ func (c valueComparer) allowance(column Column, pair recordPair) float64 {
 		return shareOf(column.Key)
 	}
 	content := c.columns.Of(column.Quantity, KindContent)
-	tolerance, isGiven := ocean.GivenTolerance(c.settings, column.Quantity)
-	if !isGiven {
-		tolerance = content.Tolerance
-	}
+	tolerance, isGiven := ocean.GivenTolerance(c.settings, column.Quantity, content.Tolerance)
 	perSecond := content.PerRate * pair.a.Values[KeyArea] // what a rate of 1 adds to the content
 	switch column.Kind {
 	case KindContent:
 		return shareOf(column.Key) + float64(tolerance*perSecond*pair.elapsed)
+	case KindProcess:
+		return shareOf(column.Key) + tolerance
 	case KindInput, KindResidual:
 		if isGiven || perSecond == 0 {
 			return tolerance

@@ -21,7 +21,7 @@ func (s *summedSeries) section() *Section {
 	}
 	for _, q := range s.Quantities.WithTracers() {
 		tracer := SectionTracer{Name: q.Tracer.Name, Quantity: q.Name, Units: string(q.Tracer.Units)}
-		if s.Has(q) {
+		if allHave(s.points, q) {
 			tracer.Means = s.meansOf(q, parts)
 		}
 		section.Tracers = append(section.Tracers, tracer)

@@ -41,14 +41,6 @@ func withLeak(t *testing.T, leak float64, without ...string) (dir string) {
 	return dir
 }
 
-func settingsOf(t *testing.T, text string) namelist.Settings {
-	path := filepath.Join(t.TempDir(), "settings.yaml")
-	testfiles.Write(t, path, text)
-	settings, err := namelist.LoadSettings(path)
-	must(t, err)
-	return settings
-}
-
 func TestCleanMonthlyMeansHideOnlyASmallLeak(t *testing.T) {
 	check := checkRun(t, withLeak(t, 0, "restart"), namelist.Settings{})
 	expectVerdicts(t, check, "uuu", "")

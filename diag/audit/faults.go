@@ -30,6 +30,14 @@ func (s *causeSearch) knownFaults(ctx context.Context, decisive bool) (causes []
 // evidence describes the failing intervals to a model's package.
 func (s *causeSearch) evidence() *ocean.Evidence {
 	e := &ocean.Evidence{Run: s.run, Series: s.Series, Quantity: s.quantity, Largest: s.largestResidual()}
+	last := s.byInterval[len(s.byInterval)-1].ends.to
+	e.Amount = last.amount(s.quantity).Hi
+	e.AmountPerArea = e.Amount / last.Area.Hi
+	for _, part := range s.quantity.Parts() {
+		if at := part.Quantity.Index; last.Storage != nil && part.Weight > 0 {
+			e.Extremes = append(e.Extremes, ocean.Range{Least: last.Storage.Lowest[at], Most: last.Storage.Tracers[at].Largest})
+		}
+	}
 	for _, j := range s.failing {
 		e.Residuals = append(e.Residuals, ocean.Residual{
 			Period: j.ends.period(), Residual: j.Residual, Uncertainty: j.Uncertainty, Input: j.Input,

@@ -18,6 +18,7 @@ import (
 // A termRates is the rate of one term over each of some judgements.
 type termRates struct {
 	term  *ocean.Term
+	name  string
 	rates []float64
 }
 
@@ -31,7 +32,7 @@ func (s *causeSearch) termsOver(judgements []*Judgement) (terms []termRates) {
 		}
 		for _, inflow := range inflowsOf(s.quantity, other.inflows) {
 			if rates, known := s.ratesOf(inflow, judgements); known && floats.Norm(rates, 1) > 0 {
-				terms = append(terms, termRates{inflow.Term, rates})
+				terms = append(terms, termRates{inflow.Term, inflow.Name(), rates})
 			}
 		}
 	}
@@ -116,8 +117,8 @@ func (s *causeSearch) multiplesOver(intervals []*Judgement, where string) (cause
 				neededPrecision = 1e-2
 			}
 			if s.isMultiple(judgements, t.rates, m.multiple, share, neededPrecision) {
-				text := fmt.Sprintf("the residual is %s%s%s, so %s", m.words, t.term.Name, where, m.meaning)
-				causes = append(causes, cause{t.term.Name, text})
+				text := fmt.Sprintf("the residual is %s%s%s, so %s", m.words, t.name, where, m.meaning)
+				causes = append(causes, cause{t.name, text})
 			}
 		}
 	}
@@ -225,7 +226,7 @@ func (s *causeSearch) scaledTerms() []cause {
 func (s *causeSearch) scaleEach(terms []termRates, share float64) (round, following []cause) {
 	for _, t := range terms {
 		fit, holds := s.fitScaling(t.rates, share)
-		name := t.term.Name
+		name := t.name
 		c := cause{name, fmt.Sprintf("the residual is in proportion to %s: the budget would close if that were %.7g "+
 			"times as large; check its units and scale", name, fit.factor)}
 		switch {
@@ -273,7 +274,8 @@ func (s *causeSearch) emptyTerms() (hints []string) {
 		return nil
 	}
 	for _, inflow := range inflowsOf(s.quantity, s.inflows) {
-		if rates, known := s.ratesOf(inflow, s.byInterval); known && !inflow.Term.Off && floats.Norm(rates, 1) == 0 {
+		if rates, known := s.ratesOf(inflow, s.byInterval); known && !inflow.Term.Off && inflow.Side == "" &&
+			floats.Norm(rates, 1) == 0 {
 			hints = append(hints, inflow.Term.Name+" is 0 throughout; check that it should be")
 		}
 	}

@@ -98,15 +98,20 @@ func earlyGap(advice ocean.Advice) Gap {
 
 var oneRecordGap = Gap{Term: "records", Why: "there is only one record", Remedy: "give at least two"}
 
+func oneStateGap(series string, q *ocean.Quantity) Gap {
+	return Gap{Term: "records", Why: series + " has the " + string(q.Family) + " at only one time", Remedy: "give two"}
+}
+
 // limitsOf lists what keeps the residuals of a series from reaching round-off. Early
 // states are listed only if they are to be counted.
 func limitsOf(s *ocean.Series, advice ocean.Advice, countEarly bool) (gaps []Gap) {
 	if s.Sampling.IsMean() {
 		gaps = append(gaps, meansGap(advice))
 	}
-	for _, tracer := range s.States[0].Tracers.Present() {
-		if p := tracer.Precision(); p.Rounded() {
-			gaps = append(gaps, roundingGap(advice, tracer.Name(), field.Evidence{Declared: p, Largest: 1}))
+	for _, q := range s.Quantities.Of(ocean.Own) {
+		if tracer := s.States[0].Tracers.Of(q); tracer.Present() && tracer.Precision().Rounded() {
+			declared := field.Evidence{Declared: tracer.Precision(), Largest: 1}
+			gaps = append(gaps, roundingGap(advice, tracer.Name(), declared))
 		}
 	}
 	gaps = joinRoundingGaps(gaps)
@@ -117,4 +122,8 @@ func limitsOf(s *ocean.Series, advice ocean.Advice, countEarly bool) (gaps []Gap
 		gaps = append(gaps, oneRecordGap)
 	}
 	return gaps
+}
+
+func withoutEmpty(texts []string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }

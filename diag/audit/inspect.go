@@ -120,22 +120,34 @@ func summariseSeries(
 	if err != nil {
 		return SeriesSummary{}, err
 	}
-	missing := appendNew([]Gap{}, gapsOf(slices.Concat(s.Gaps...))...)
+	missing, choices := []Gap{}, slices.Clone(s.Choices)
+	for _, q := range s.Quantities.Judged() {
+		if q.Family == ocean.Own || s.Has(q) {
+			missing = appendNew(missing, gapsOf(s.Gaps.Of(q))...)
+		}
+	}
+	if s.FindInterior != nil {
+		interior, how, err := s.FindInterior()
+		if err != nil {
+			return SeriesSummary{}, err
+		}
+		choices.Add(interior.Name, "%d columns; the rim is from %s", interior.Columns.Count(), how)
+	}
 	for _, term := range s.Terms {
 		inflow, err := summer.Term(ctx, basin, term, 1)
 		if err != nil {
 			return SeriesSummary{}, err
 		}
-		if inflow.Records[0].Unwritten && !term.Off {
+		if len(inflow.Records) > 0 && inflow.Records[0].Unwritten && !term.Off {
 			missing = appendNew(missing, gapOf(term.Unwritten))
 		}
 	}
-	if s.Terms != nil {
+	if s.HasOwnFluxes() {
 		missing = appendNew(missing, limitsOf(s, run.Advice, true)...)
 	}
 	return SeriesSummary{
 		Name: s.Name, Sampling: string(s.Sampling), Records: len(states),
 		First: s.Date(states[0].Period.Middle()), Last: s.Date(states[len(states)-1].Period.Middle()),
-		Calendar: s.CalendarName(), Files: len(s.Files), Choices: choicesOf(s.Choices), Missing: missing,
+		Calendar: s.CalendarName(), Files: len(s.Files), Choices: choicesOf(choices), Missing: missing,
 	}, nil
 }

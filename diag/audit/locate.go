@@ -1,14 +1,16 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/integrate"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
-	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 // A Location says which columns leak.
@@ -16,8 +18,12 @@ type Location struct {
 	Verdict    hsb.Verdict   `json:"verdict"`
 	Leaks      []*Leak       `json:"leaks"`
 	Quantities []ColumnCheck `json:"quantities"`
+	// Processes has the tests on the model's trends. They can make the verdict fail, but not pass.
+	Processes []ColumnCheck `json:"processes,omitempty"`
 	// Missing says why nothing could be placed, or what would decide the remaining columns.
-	Missing    []Gap      `json:"missing"`
+	Missing []Gap `json:"missing"`
+	// NotChecked names the columns and the quantities that are outside the verdict, such as a rim.
+	NotChecked []string   `json:"not_checked"`
 	Warnings   []string   `json:"warnings"`
 	Provenance Provenance `json:"provenance"`
 }
@@ -25,6 +31,7 @@ type Location struct {
 // A ColumnCheck sums up the verdicts of the columns on one quantity.
 type ColumnCheck struct {
 	Quantity  string      `json:"quantity"`
+	Process   string      `json:"process,omitempty"` // whose trend should sum to 0 in each column, or ""
 	Verdict   hsb.Verdict `json:"verdict"`
 	Units     string      `json:"units"`
 	Tolerance float64     `json:"tolerance"`
@@ -42,6 +49,7 @@ type ColumnCheck struct {
 // A Leak is the columns that first fail in one interval.
 type Leak struct {
 	Quantity string `json:"quantity"`
+	Process  string `json:"process,omitempty"` // whose trend shows the leak, or ""
 	Units    string `json:"units"`
 	Interval
 	Columns []*LeakingColumn `json:"columns"`
@@ -94,44 +102,41 @@ func (a *Audit) locate(ctx context.Context, each func(*Map) error) (*Location, e
 	if a.run.NoSeries != nil {
 		return nil, a.run.NoSeries
 	}
-	l := &Location{
-		Verdict: hsb.Undecided, Leaks: []*Leak{}, Quantities: []ColumnCheck{}, Missing: []Gap{},
-		Provenance: a.Provenance(),
-	}
+	l := a.newLocator(each)
 	series, err := sharpestWithTransports(a.run)
 	if err != nil {
 		return nil, err
 	}
 	if series == nil {
-		l.Missing = append(l.Missing, gapOf(a.run.Advice.NoTransports))
-	} else {
-		finder := &locator{location: l, settings: a.settings, eachMap: each}
-		if err := finder.search(ctx, a.summer, a.run, series); err != nil {
-			return nil, err
+		l.location.Missing = append(l.location.Missing, gapOf(a.run.Advice.NoTransports))
+	} else if err := l.searchWanted(ctx, series); err != nil {
+		return nil, err
+	}
+	if err := l.testTrends(ctx); err != nil {
+		return nil, err
+	}
+	l.location.Warnings = a.Warnings()
+	return l.location, nil
+}
+
+// sharpestWithTransports returns the series with the fewest limits, of those that have an interval and the
+// transports of a tracer. It returns nil if there is none.
+func sharpestWithTransports(run *ocean.Run) (best *ocean.Series, err error) {
+	limits := func(s *ocean.Series) int { return len(limitsOf(s, run.Advice, false)) }
+	candidates := slices.Clone(run.Series)
+	for _, s := range run.Series {
+		if s.ByColumn != nil && s.FindInterior != nil && run.Scheme == ocean.RK3 {
+			candidates = append(candidates, s.ByColumn)
 		}
 	}
-	l.Warnings = a.Warnings()
-	return l, nil
-}
-
-// A seriesWithTransports is a series, its terms through the sides of the columns, and the gaps among those.
-type seriesWithTransports struct {
-	*ocean.Series
-	transports    []*ocean.Term
-	transportGaps ocean.Gaps
-}
-
-// sharpestWithTransports returns the series with the fewest limits, of those that have
-// transports and an interval. It returns nil if there is none.
-func sharpestWithTransports(run *ocean.Run) (best *seriesWithTransports, err error) {
-	limits := func(s *ocean.Series) int { return len(limitsOf(s, run.Advice, false)) }
-	for _, s := range run.Series {
-		transports, gaps, err := s.Transports()
+	for _, s := range candidates {
+		transports, _, err := s.Transports()
 		if err != nil {
 			return nil, err
 		}
-		if len(transports) > 0 && len(s.States) > 1 && (best == nil || limits(s) < limits(best.Series)) {
-			best = &seriesWithTransports{s, transports, gaps}
+		hasAny := slices.ContainsFunc(transports, func(t *ocean.Term) bool { return t.Quantity.Tracer != nil })
+		if hasAny && !s.OnlyPassive && len(s.States) > 1 && (best == nil || limits(s) < limits(best)) {
+			best = s
 		}
 	}
 	return best, nil
@@ -139,8 +144,8 @@ func sharpestWithTransports(run *ocean.Run) (best *seriesWithTransports, err err
 
 // A locator takes the states of one series through a search for each quantity.
 type locator struct {
+	*Audit
 	location *Location
-	settings namelist.Settings
 	eachMap  func(*Map) error // may be nil
 
 	series    *summedSeries
@@ -149,29 +154,83 @@ type locator struct {
 	previous  *point
 }
 
-func (l *locator) search(
-	ctx context.Context, summer *integrate.Summer, run *ocean.Run, s *seriesWithTransports,
-) (err error) {
-	summer.StartStage("closing columns", s.Series)
-	l.series, err = newSummedSeries(summer, run, s.Series)
-	if err != nil {
-		return err
-	}
-	l.positions, err = s.Mesh.Positions(run.NewReader())
-	if err != nil {
-		return err
-	}
-	if err := l.series.examineAreas(ctx, summer); err != nil {
-		return err
-	}
-	if err := l.startSearches(ctx, summer, s); err != nil {
-		return err
-	}
+func (a *Audit) newLocator(eachMap func(*Map) error) *locator {
+	return &locator{Audit: a, eachMap: eachMap, location: &Location{
+		Verdict: hsb.Undecided, Leaks: []*Leak{}, Quantities: []ColumnCheck{}, Missing: []Gap{},
+		NotChecked: []string{}, Provenance: a.Provenance(),
+	}}
+}
 
-	overlaps := &seriesSummer{summedSeries: l.series}
+// wantedColumns returns a series less any rim, and those of its columns that are to be judged.
+func (l *locator) wantedColumns(whole *ocean.Series) (s *ocean.Series, wanted *domain.Mask, err error) {
+	s, rim, err := interiorOf(whole)
+	if err != nil {
+		return nil, nil, err
+	}
+	l.location.NotChecked = appendNew(l.location.NotChecked, withoutEmpty([]string{rim})...)
+	wanted = cmp.Or(s.Region.Columns, s.Mesh.Surface)
+	if !l.settings.OnlyRegions {
+		return s, wanted, nil
+	}
+	regions, err := l.run.Regions(s.Mesh)
+	if regions == nil {
+		return s, wanted, err
+	}
+	for _, region := range regions {
+		if wanted.Within(region.Columns).Count() == 0 {
+			return nil, nil, fmt.Errorf("the region %s %w; correct it", region.Name, errNoWater)
+		}
+	}
+	l.location.NotChecked = appendNew(l.location.NotChecked, outsideRegions)
+	return s, wanted.Within(domain.MaskWhere(s.Mesh.Grid.Surface(), func(i, j, _ int) bool {
+		return slices.ContainsFunc(regions, func(r ocean.Region) bool { return r.Columns.Wet(i, j, 0) })
+	})), nil
+}
+
+// outsideRegions is what is not checked if the settings ask for the regions alone.
+const outsideRegions = "the ocean outside the regions; leave them out to check it"
+
+func (l *locator) searchWanted(ctx context.Context, whole *ocean.Series) error {
+	s, wanted, err := l.wantedColumns(whole)
+	if err != nil {
+		return err
+	}
+	return l.search(ctx, s, wanted)
+}
+
+// faultsOfTransports closes each column of a series, to see whether its transports are sound.
+func (a *Audit) faultsOfTransports(ctx context.Context, s *ocean.Series) (ocean.Gaps, error) {
+	l, faults := a.newLocator(nil), ocean.NewGaps(s.Quantities)
+	err := l.search(ctx, s, cmp.Or(s.Region.Columns, s.Mesh.Surface))
+	for _, search := range l.searches {
+		if g := search.transportFault; g != nil {
+			faults.Add(search.quantity, ocean.Gap{Term: g.Term, Why: g.Why, Remedy: g.Remedy, Certain: true})
+		}
+	}
+	return faults, err
+}
+
+// search closes all the columns of a series, as that shows faulty transports. It judges only those that are wanted.
+func (l *locator) search(ctx context.Context, s *ocean.Series, wanted *domain.Mask) (err error) {
+	l.summer.StartStage("closing columns", s)
+	l.series, err = newSummedSeries(l.summer, l.run, withOnlyOwnQuantities(s))
+	if err != nil {
+		return err
+	}
+	l.positions, err = s.Mesh.Positions(l.run.NewReader())
+	if err != nil {
+		return err
+	}
+	if err := l.series.examineAreas(ctx, l.summer); err != nil {
+		return err
+	}
+	if err := l.startSearches(ctx, wanted); err != nil {
+		return err
+	}
+	overlaps, states := &seriesSummer{summedSeries: l.series}, l.series.States
 	want := integrate.Want{Linear: s.Linear, Columns: true, Sample: true, CheckMask: true}
-	err = summer.States(ctx, l.series.basin, s.States, want, func(n int, totals *integrate.Totals) error {
-		p := newPoint(s.States[n], totals)
+	err = l.summer.States(ctx, l.series.basin, states, want, func(n int, totals *integrate.Totals) error {
+		p := newPoint(states[n], totals)
 		if l.previous != nil && l.previous.time == p.time {
 			return overlaps.checkOverlap(l.previous, p)
 		}
@@ -183,26 +242,50 @@ func (l *locator) search(
 	return err
 }
 
-// startSearches starts one for each tracer that has transports.
-func (l *locator) startSearches(ctx context.Context, summer *integrate.Summer, s *seriesWithTransports) error {
-	vertical, err := summer.Terms(ctx, l.series.basin, s.Terms)
+// withOnlyOwnQuantities returns a series without its ice and its passive tracers, so that they are not read. It
+// also lacks the restarts that lie within a record.
+func withOnlyOwnQuantities(whole *ocean.Series) *ocean.Series {
+	s, own := *whole, len(whole.Quantities.Of(ocean.Own))
+	s.Terms = slices.DeleteFunc(slices.Clone(s.Terms), func(t *ocean.Term) bool { return t.Quantity.Index >= own })
+	s.States = nil
+	for _, state := range whole.States {
+		if !state.IsWithinRecord {
+			plain := *state
+			plain.Tracers, plain.Holdings = state.Tracers[:min(own, len(state.Tracers))], nil
+			s.States = append(s.States, &plain)
+		}
+	}
+	return &s
+}
+
+// startSearches starts one for each quantity that has transports.
+func (l *locator) startSearches(ctx context.Context, wanted *domain.Mask) error {
+	s := l.series
+	vertical, err := l.summer.Terms(ctx, s.basin, s.Terms)
 	if err != nil {
 		return err
 	}
-	lateral := unsummed(s.transports)
-	for _, q := range s.Quantities.WithTracers() {
-		if len(inflowsOf(q, lateral)) == 0 || !s.Has(q) {
+	transports, transportGaps, err := s.Transports()
+	if err != nil {
+		return err
+	}
+	lateral := unsummed(transports)
+	for _, q := range s.Quantities.Of(ocean.Own) {
+		lacks := len(inflowsOf(q, lateral)) == 0 || !s.Has(q)
+		if q.IsVolume() && (lacks || s.Sampling.IsMean()) {
+			continue
+		}
+		if lacks {
 			l.location.Missing = append(l.location.Missing, Gap{
-				Term: "transports", Why: "there are no " + q.Name + " transports",
-				Remedy: l.series.run.Advice.WriteTransports,
+				Term: "transports", Why: "there are no " + q.Name + " transports", Remedy: l.run.Advice.WriteTransports,
 			})
 			continue
 		}
 		search := &leakSearch{
-			summedSeries: l.series, summer: summer, positions: l.positions,
+			summedSeries: s, summer: l.summer, positions: l.positions, wanted: wanted,
 			quantity: q, tolerance: q.ToleranceIn(l.settings), terms: inflowsOf(q, slices.Concat(vertical, lateral)),
 		}
-		if err := search.start(ctx, gapsOf(s.transportGaps.Of(q))); err != nil {
+		if err := search.start(ctx, gapsOf(transportGaps.Of(q))); err != nil {
 			return err
 		}
 		l.searches = append(l.searches, search)
@@ -254,6 +337,11 @@ func (l *locator) conclude() {
 	}
 	for _, search := range l.searches {
 		check := search.conclude()
+		if search.quantity.IsVolume() && check.Verdict == hsb.Undecided { // Its transports are often mere stock output.
+			note := "the volume of each column, as " + search.gaps[0].Why
+			location.NotChecked = append(location.NotChecked, note)
+			continue
+		}
 		location.Quantities = append(location.Quantities, check)
 		location.Leaks = append(location.Leaks, search.leaks...)
 		location.Verdict = location.Verdict.Worse(check.Verdict)

@@ -117,7 +117,7 @@ func TestBadTransportsPlaceNothing(t *testing.T) {
 	for mention, change := range map[string]fileChange{
 		"heat transports are at fault": multiplyBy("uadv_heattr", 1.01),
 		"udiff_heattr is fill":         setEverywhere("udiff_heattr", 1e20),
-		"udiff_heattr is missing":      drop("udiff_heattr"),
+		"diffusive transport) is miss": drop("udiff_heattr"),
 	} {
 		expectLeaks(t, locateLeaks(t, editEastTransports(t, change), namelist.Settings{}), hsb.Undecided, "", mention)
 	}

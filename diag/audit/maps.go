@@ -112,6 +112,9 @@ func (c *contentMapper) fields(p *point, q *ocean.Quantity, layered bool) []MapF
 	contents := slices.Repeat([]float64{math.NaN()}, planes*columns)
 	changes := slices.Clone(contents)
 	if p.state.Has(q) {
+		if c.first[q.Index] == nil { // A passive tracer may be missing from the first records.
+			c.first[q.Index] = p.Maps[q.Index]
+		}
 		factor := q.Content.Factor(c.series.run.Constants)
 		for n := range planes {
 			before := c.first[q.Index][firstPlane+n]

@@ -22,7 +22,7 @@ func (a *Audit) planTransport(plan *productPlan) error {
 	return a.forSomeSeries(plan, func(s *ocean.Series) error {
 		refuse := func(why string) error { return fmt.Errorf("%s gives no northward transport, as %s", s.Name, why) }
 		switch {
-		case s.Terms == nil:
+		case !s.HasOwnFluxes():
 			return refuse("it has no surface fluxes; give output that has them, as time means")
 		case len(newTimeline(s).periods) < 2:
 			return refuse("one record does not show what the ocean stores; give at least two")
@@ -119,7 +119,7 @@ func (a *Audit) northwardTransport(ctx context.Context, s *summedSeries) ([]Nort
 		}
 	}
 	for _, q := range quantities {
-		gains, err := a.summer.ColumnGains(ctx, s.Mesh, inflowsOf(q, s.inflows), in.period())
+		gains, err := a.summer.ColumnGains(ctx, s.basin, inflowsOf(q, s.inflows), in.period())
 		if err != nil {
 			return nil, err
 		}

@@ -64,7 +64,7 @@ const (
 
 func madeUpModel() *assemble.Model {
 	dyeFluxUnits := field.NewUnitTable("mol m-2 s-1", map[float64]string{
-		1: cf.PerAreaAndSecond("mol"), 0.001: cf.PerAreaAndSecond("mmol"),
+		1: field.PerAreaAndSecond("mol"), 0.001: field.PerAreaAndSecond("mmol"),
 	})
 	advice := ocean.PlainAdvice()
 	advice.Model = "Pond"

@@ -30,11 +30,11 @@ func (a allowance) times(factor float64) allowance {
 
 func (a allowance) whole() float64 { return a.certain + a.doubtful }
 
-// allowanceGiven returns the allowance for a budget that has some residual. Rounding would have left a residual, so one
+// given returns the allowance for a budget that has some residual. Rounding would have left a residual, so one
 // that is near 0 shows that the round values were the model's own. The doubt therefore counts only up to
 // a few times the residual. It prevents a failure, but not the pass of a budget that closes.
-func (s *summedSeries) allowanceGiven(a allowance, residual float64) float64 {
-	if s.run.RoundValuesAreExact {
+func (a allowance) given(run *ocean.Run, residual float64) float64 {
+	if run.RoundValuesAreExact {
 		return a.certain
 	}
 	return a.certain + min(a.doubtful, float64(4*math.Abs(residual)))
@@ -109,7 +109,7 @@ func hasChanged(a, b *point, q *ocean.Quantity, f integrate.Factor) bool {
 
 // hasExactField reports whether some field of a state has all the digits of float64.
 func (p *point) hasExactField() bool {
-	return p.Storage.SSH.Exact() || slices.ContainsFunc(p.Storage.Tracers, field.Evidence.Exact)
+	return slices.ContainsFunc(p.Storage.OfOcean(), field.Evidence.Exact)
 }
 
 // speaksForOthers reports whether a field has so many round values that the fields beside it may have been rounded too.
@@ -131,8 +131,8 @@ func sharedPrecision(p, other *point) (shared field.Precision) {
 	if p.hasExactField() {
 		return shared
 	}
-	ofOther := append(slices.Clone(other.Storage.Tracers), other.Storage.SSH)
-	for n, e := range append(slices.Clone(p.Storage.Tracers), p.Storage.SSH) {
+	ofOther := other.Storage.OfOcean()
+	for n, e := range p.Storage.OfOcean() {
 		if speaksForOthers(e) && !isFull(ofOther[n]) && (ofOther[n].Shown() || !other.hasExactField()) {
 			shared = shared.Coarser(e.Found.ForAnyField())
 		}
@@ -170,7 +170,7 @@ func isAtRest(p, other *point, f integrate.Factor) bool {
 	own := p.Storage.Thickness
 	return f == integrate.OfThickness && p.isThicknessOwn && own.Declared.Single && !own.Declared.Quantised() &&
 		p.Storage.SSH.Largest < highestLevel && isFull(other.Storage.Thickness) &&
-		slices.ContainsFunc(p.Storage.Tracers, isFull)
+		slices.ContainsFunc(p.Storage.Tracers[:p.Storage.OwnQuantities], isFull)
 }
 
 // isFull reports whether the values use all the digits of their type.
@@ -211,7 +211,7 @@ func (s *summedSeries) suggestFluxPrecision(inflows []*integrate.Inflow, interva
 		byFile, shared := precisionByFile(in, inflows, ownLadders), sharedPrecision(in.to, in.from)
 		for n, inflow := range inflows {
 			q, f := inflow.Term.Quantity, integrate.OfTracer
-			if q.Tracer == nil {
+			if q.IsVolume() {
 				f = integrate.OfSSH
 			}
 			likely := shared.Coarser(ownLadders[n])

@@ -96,12 +96,12 @@ func (r *recorder) finish(records []Record, part int, area float64) []Record {
 
 func (r *recorder) globalRecords() []Record {
 	records := make([]Record, len(r.points))
-	recordOf := map[*point]*Record{}
+	recordOf, firsts := map[*point]*Record{}, r.firstPoints(r.points)
 	for n, p := range r.points {
 		record := &records[n]
 		*record = Record{
 			Source: r.Name, Region: Global, Layer: AllDepths, Calendar: r.CalendarName(), Time: r.Date(p.time),
-			Values: r.contents(p, r.points[0]),
+			Values: r.contents(p, firsts),
 		}
 		if period := p.state.Period; !period.IsInstant() {
 			record.PeriodStart, record.PeriodEnd = r.Date(period.Start), r.Date(period.End)
@@ -111,7 +111,7 @@ func (r *recorder) globalRecords() []Record {
 		}
 		recordOf[p] = record
 	}
-	for _, q := range r.Quantities {
+	for _, q := range r.Quantities.Judged() {
 		if r.Has(q) {
 			r.addBudgets(recordOf, q)
 		}
@@ -123,11 +123,13 @@ func (r *recorder) globalRecords() []Record {
 // it also adds the drift since the first record, for as long as the inputs are known.
 func (r *recorder) addBudgets(recordOf map[*point]*Record, q *ocean.Quantity) {
 	var inputSinceStart mpp.DoubleDouble
-	inputsAreUnbroken := r.inflows != nil
-	for n, in := range r.intervals() {
+	inputsAreUnbroken := q.Family == ocean.Own && r.HasOwnFluxes()
+	for n, in := range r.intervalsOf(q) {
 		record, b := recordOf[in.to], r.balance(in, q)
-		if b.Known() && in.hasKnownStart() {
-			record.IntervalStart = r.Date(in.from.time)
+		// A record has one interval. That of the ocean comes first, and another quantity may lack its start.
+		start := r.Date(in.from.time)
+		if b.Known() && in.hasKnownStart() && (record.IntervalStart == "" || record.IntervalStart == start) {
+			record.IntervalStart = start
 			record.Values[r.key(q, KindInput)] = b.Input
 			record.Values[r.key(q, KindResidual)] = b.Residual
 			record.Values[r.key(q, KindUncertainty)] = b.Uncertainty
@@ -151,12 +153,14 @@ func (r *recorder) addBudgets(recordOf map[*point]*Record, q *ocean.Quantity) {
 // stored states, for their times.
 func (r *recorder) partRecords(global []Record, layering *integrate.Layering, layer, region int) []Record {
 	records, part := slices.Clone(global), layering.Part(layer, region)
-	for n, p := range r.points {
+	history := r.history(part)
+	firsts := r.firstPoints(history)
+	for n, p := range history {
 		record := &records[n]
 		record.Region = r.division.Regions[region]
 		record.Layer = layering.Layers[layer].Name
 		record.IntervalStart = ""
-		record.Values = r.contents(p.part(part), r.points[0].part(part))
+		record.Values = r.contents(p, firsts)
 		if depth := layering.Layers[layer].Depth; layering.ByLevel && !math.IsNaN(depth) {
 			record.Values[KeyDepth] = depth
 		}
@@ -174,11 +178,33 @@ func (r *recorder) partRecords(global []Record, layering *integrate.Layering, la
 			}
 		}
 	}
-	return r.finish(records, part, area)
+	records = r.finish(records, part, area)
+	for _, q := range r.Quantities {
+		if layering.IsWholeDepth() || q.IsInCells() {
+			continue
+		}
+		for _, record := range records { // What lies on top of the columns is in no layer.
+			for _, key := range r.keys[q.Index] {
+				delete(record.Values, key)
+			}
+		}
+	}
+	return records
 }
 
-// contents returns what a point's cells hold, and how that has changed since a first point.
-func (r *recorder) contents(p, first *point) map[string]float64 {
+// firstPoints returns, for each quantity, the first of some points that has it, or nil.
+func (r *recorder) firstPoints(points []*point) []*point {
+	firsts := make([]*point, len(r.Quantities))
+	for _, q := range r.Quantities {
+		if at := slices.IndexFunc(points, func(p *point) bool { return p.state.Has(q) }); at >= 0 {
+			firsts[q.Index] = points[at]
+		}
+	}
+	return firsts
+}
+
+// contents returns what a point holds, and how that has changed since the first point of each quantity.
+func (r *recorder) contents(p *point, firsts []*point) map[string]float64 {
 	values := map[string]float64{KeyArea: p.Area.Hi}
 	if p.step != ocean.NoStep {
 		values[KeyStep] = float64(p.step)
@@ -190,7 +216,7 @@ func (r *recorder) contents(p, first *point) map[string]float64 {
 		}
 		amount := p.Of(q).Cells
 		values[r.key(q, KindContent)] = q.Content.Apply(r.run.Constants, amount)
-		values[r.key(q, KindChange)] = q.Content.Apply(r.run.Constants, less(amount, first.Of(q).Cells))
+		values[r.key(q, KindChange)] = q.Content.Apply(r.run.Constants, less(amount, firsts[q.Index].Of(q).Cells))
 		if q.Tracer != nil && volume.Hi > 0 {
 			values[r.key(q, KindMean)] = amount.Div(volume.Hi).Hi
 		}

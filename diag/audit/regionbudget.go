@@ -29,13 +29,19 @@ func sumRegionFlows(ctx context.Context, summer *integrate.Summer, s *summedSeri
 	if err != nil {
 		return err
 	}
-	lateral := unsummed(transports)
+	// The records have an implied transport of the volume, and no true one.
+	lateral := unsummed(slices.DeleteFunc(transports, func(t *ocean.Term) bool { return t.Quantity.IsVolume() }))
 	for _, q := range s.Quantities {
 		flows := regionFlowSummer{
 			summedSeries: s, summer: summer,
 			vertical: inflowsOf(q, s.inflows), lateral: inflowsOf(q, lateral), lateralGaps: transportGaps.Of(q),
 		}
+		isTotal := func(in *integrate.Inflow) bool { return in.Term.IsTotal }
+		isByColumn := !q.OnlyContent && s.HasFluxesOf(q) && !slices.ContainsFunc(flows.vertical, isTotal)
 		for _, in := range s.intervals() {
+			if !isByColumn || q.Family != ocean.Own && !(in.from.state.Has(q) && in.to.state.Has(q)) {
+				continue
+			}
 			if slices.ContainsFunc(s.balance(in, q).Gaps, func(g Gap) bool { return g.Certain && !g.lateral }) {
 				continue
 			}
@@ -135,7 +141,7 @@ func (r *recorder) addRegionBudget(record *Record, in interval, q *ocean.Quantit
 	residual := less(remainder, flow.lateral[region])
 	rounding := allowance{flow.rounding[region].Hi, flow.doubt[region].Hi}.
 		plus(r.worstRounding(in.from, in.to, q).at(from, q)).plus(r.worstRounding(in.to, in.from, q).at(to, q))
-	uncertainty := r.allowanceGiven(rounding, residual.Hi) +
+	uncertainty := rounding.given(r.run, residual.Hi) +
 		float64(r.regionFluxChanges[q.Index][region]*r.misplacedSeconds(in))
 	set(KindTransport, flow.lateral[region])
 	set(KindResidual, residual)

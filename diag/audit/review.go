@@ -99,12 +99,16 @@ func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
 	if err != nil {
 		return err
 	}
-	r.Check, err = a.check(ctx, all)
+	c := &checker{Audit: a, summed: all}
+	r.Check, err = c.check(ctx)
 	if err != nil {
 		return err
 	}
-	for _, q := range a.run.Quantities {
-		if curves := accumulations(all, q, r.Check); curves != nil {
+	for _, q := range a.run.Quantities.Judged() {
+		if c.main == nil {
+			break // Only some regions were judged.
+		}
+		if curves := accumulations(c.main.series, q, c.main); curves != nil {
 			r.Accumulations = append(r.Accumulations, curves...)
 			r.Drifts = append(r.Drifts, curves[0].drift())
 		}

@@ -53,6 +53,14 @@ func (b blame) tell(name string, e field.Evidence, isOfMesh bool, size float64) 
 	}
 }
 
+// times returns a blame for the amounts of a part that has some weight in a sum.
+func (b blame) times(weight float64) blame {
+	if b == nil {
+		return nil
+	}
+	return func(name string, e field.Evidence, isOfMesh bool, size float64) { b(name, e, isOfMesh, size*weight) }
+}
+
 // suggested returns the evidence of a field that is taken to have a precision which it does not show itself.
 func suggested(e field.Evidence, likely field.Precision) field.Evidence {
 	e.Found, e.Finding = likely, field.Suspect
@@ -65,7 +73,25 @@ func (s *summedSeries) roundingOver(in interval, q *ocean.Quantity, b blame) all
 	if in.from.Storage == nil || !s.Has(q) { // The series has no inputs, so nothing needs it.
 		return allowance{}
 	}
-	return s.roundingOfStates(in, q, b).plus(s.roundingOfMesh(in, q, b)).plus(s.doubtOfInputs(in, q, b))
+	var a allowance
+	for _, part := range q.Addends {
+		weight := math.Abs(part.Weight)
+		a = a.plus(s.roundingOver(in, part.Quantity, b.times(weight)).times(weight))
+	}
+	switch {
+	case q.IsHeld:
+		a = s.roundingOfHoldings(in.from, q, b).plus(s.roundingOfHoldings(in.to, q, b)).plus(blankedTraces(in.to, q))
+	case q.Addends == nil:
+		a = s.roundingOfStates(in, q, b).plus(s.roundingOfMesh(in, q, b)).plus(roundOffOfSigned(in.to, q))
+	}
+	return a.plus(s.doubtOfInputs(in, q, b))
+}
+
+// roundOffOfSigned allows for the model's own round-off in a tracer that has both signs. Its inventory, on which
+// the tolerance rests, may be far smaller than its values.
+func roundOffOfSigned(p *point, q *ocean.Quantity) allowance {
+	const roundOff = 0x1p-44
+	return allowance{doubtful: roundOff * max(0, -p.Storage.Lowest[q.Index]) * p.Volume.Cells.Hi}
 }
 
 func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame) (a allowance) {
@@ -183,8 +209,8 @@ func (s *summedSeries) roundingOfAreas(p *point, amount, further float64, b blam
 		enter(own.Name(), e, false, allowanceFor(e, e.Precision().Worst(1, mean)/mean*further))
 	}
 	for n, e := range s.areas {
-		if e.Distinct == 1 && p.initial == nil {
-			continue // One width for all columns scales the change and the inputs alike.
+		if e.Distinct == 1 && p.initial == nil && (s.Region.Name == "" || !e.Declared.Rounded()) {
+			continue // One width for all columns scales the change and the inputs alike, but not a transport.
 		}
 		enter(s.Mesh.AreaFactors[n].Name(), e, true, s.areaError(n).times(amount))
 	}

@@ -19,7 +19,7 @@ func (a *Audit) RunWithMaps(ctx context.Context, each func(*Map) error) (*Result
 	return result, err
 }
 
-// RunWithSummary is RunWithMaps that also returns the summary that [Audit.Check] would give.
+// RunWithSummary is RunWithMaps that also returns a summary of the whole ocean, as [Audit.Check] gives one.
 func (a *Audit) RunWithSummary(ctx context.Context, each func(*Map) error) (*Result, []Summary, error) {
 	plan, err := a.planProducts(ctx)
 	if err != nil {
@@ -47,6 +47,9 @@ func (a *Audit) RunWithSummary(ctx context.Context, each func(*Map) error) (*Res
 		return nil, nil, err
 	}
 	result, err := a.resultWithProducts(ctx, all, plan)
+	if err == nil && a.settings.Trends {
+		err = a.addTrendRecords(ctx, result)
+	}
 	return result, a.summaryOf(all), err
 }
 

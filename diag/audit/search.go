@@ -2,11 +2,11 @@ package audit
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/integrate"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -17,6 +17,7 @@ type leakSearch struct {
 	*summedSeries
 	summer    *integrate.Summer
 	positions ocean.Positions
+	wanted    *domain.Mask // the columns that get a verdict
 	quantity  *ocean.Quantity
 	tolerance float64
 	terms     []*integrate.Inflow // from above and below, and then through the sides
@@ -28,17 +29,19 @@ type leakSearch struct {
 	span      interval
 	spanGains integrate.Gains
 
-	verdicts []hsb.Verdict          // the worst so far, by column
-	leaking  map[int]*LeakingColumn // by column
+	verdicts []hsb.Verdict // the worst so far, by column
+	leaking  leakingColumns
 	leaks    []*Leak
 	gaps     []Gap
 	// cannotBlame says that the transports are at fault, or that something is missing for all time.
 	cannotBlame bool
+	// transportFault is nil unless the transports have been found to be at fault.
+	transportFault *Gap
 	// hasSkipped says that an interval has been left out, since some term had no records for it.
 	hasSkipped bool
 }
 
-// columnResiduals is the residual of each column over one interval. It is NaN on land.
+// columnResiduals is the residual of each column over one interval. It is NaN on land, and where it is not wanted.
 type columnResiduals struct {
 	rates, uncertainties []float64
 }
@@ -46,7 +49,7 @@ type columnResiduals struct {
 // start takes the gaps among the quantity's transports.
 func (s *leakSearch) start(ctx context.Context, transportGaps []Gap) error {
 	s.verdicts = slices.Repeat([]hsb.Verdict{hsb.Pass}, s.Mesh.Columns())
-	s.leaking = map[int]*LeakingColumn{}
+	s.leaking = newLeakingColumns(s.Mesh, s.positions)
 	s.stopBlaming(gapsOf(s.Gaps.Of(s.quantity))...)
 	if s.Sampling.IsMean() { // A column's content changes too much within one record for a leak to stand out.
 		s.stopBlaming(meansGap(s.run.Advice))
@@ -70,7 +73,7 @@ func (s *leakSearch) stopBlaming(gaps ...Gap) {
 func (s *leakSearch) measureFluxChange(ctx context.Context) error {
 	before := make([]float64, s.Mesh.Columns())
 	for _, record := range s.terms[len(s.terms)-1].Records {
-		gains, err := s.summer.ColumnGains(ctx, s.Mesh, s.terms, record.Period)
+		gains, err := s.summer.ColumnGains(ctx, s.basin, s.terms, record.Period)
 		if err != nil {
 			return err
 		}
@@ -85,7 +88,7 @@ func (s *leakSearch) measureFluxChange(ctx context.Context) error {
 
 // advance judges the next interval, and adds it to the span. A span that it does not continue is judged too.
 func (s *leakSearch) advance(ctx context.Context, in interval) (columnResiduals, error) {
-	gains, err := s.summer.ColumnGains(ctx, s.Mesh, s.terms, in.period())
+	gains, err := s.summer.ColumnGains(ctx, s.basin, s.terms, in.period())
 	if err != nil {
 		return columnResiduals{}, err
 	}
@@ -115,8 +118,6 @@ func (s *leakSearch) termsCover(in interval) bool {
 		switch _, _, gap := inflow.Over(in.period(), !s.Sampling.IsMean()); {
 		case gap == nil:
 		case inflow.Term.Place != ocean.Vertical && *gap == inflow.Term.Unwritten:
-			gap.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, "+
-				"say so (variables: {%s: none})", inflow.Term.Role)
 			s.stopBlaming(gapOf(*gap))
 		default:
 			s.gaps = appendNew(s.gaps, gapOf(*gap))
@@ -135,7 +136,7 @@ func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResidua
 	ofTiming := float64(s.fluxChange * s.misplacedSeconds(in))
 
 	r := columnResiduals{make([]float64, len(before)), make([]float64, len(before))}
-	for c, wet := range s.Mesh.Surface.Packed(0) {
+	for c, wet := range s.basin.Surface().Packed(0) {
 		if wet == 0 {
 			r.rates[c], r.uncertainties[c] = math.NaN(), math.NaN()
 			continue
@@ -144,7 +145,7 @@ func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResidua
 			plus(roundingBefore.of(before[c], from.Depth[c], 1)).plus(roundingAfter.of(after[c], to.Depth[c], 1))
 		residual := after[c] - before[c] - gains.Amount[c]
 		r.rates[c] = residual * toRate
-		r.uncertainties[c] = (s.allowanceGiven(rounding, residual) + ofTiming) * toRate
+		r.uncertainties[c] = (rounding.given(s.run, residual) + ofTiming) * toRate
 	}
 	return r
 }
@@ -153,6 +154,11 @@ func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResidua
 func (s *leakSearch) judge(in interval, gains integrate.Gains) columnResiduals {
 	residuals := s.residuals(in, gains)
 	s.checkTransports(in, residuals)
+	for c, isWanted := range s.wanted.Packed(0) {
+		if isWanted == 0 {
+			residuals.rates[c], residuals.uncertainties[c] = math.NaN(), math.NaN()
+		}
+	}
 	leak := &Leak{Quantity: s.quantity.Name, Units: s.quantity.Rate.Units.Text(), Interval: s.describe(in)}
 	for c, rate := range residuals.rates {
 		if math.IsNaN(rate) {
@@ -160,15 +166,8 @@ func (s *leakSearch) judge(in interval, gains integrate.Gains) columnResiduals {
 		}
 		verdict := hsb.Judge(rate, residuals.uncertainties[c], s.tolerance)
 		s.verdicts[c] = s.verdicts[c].Worse(verdict)
-		switch known := s.leaking[c]; {
-		case known != nil && math.Abs(rate) > math.Abs(known.Largest):
-			known.Largest = rate
-		case known == nil && verdict == hsb.Fail && !s.cannotBlame:
-			s.leaking[c] = &LeakingColumn{
-				Place:    placeOf(s.positions, c%s.Mesh.Nx, c/s.Mesh.Nx),
-				Residual: rate, Uncertainty: residuals.uncertainties[c], Largest: rate,
-			}
-			leak.Columns = append(leak.Columns, s.leaking[c])
+		if !s.cannotBlame {
+			s.leaking.enter(leak, c, verdict, rate, residuals.uncertainties[c])
 		}
 	}
 	if leak.Columns != nil {
@@ -182,7 +181,7 @@ func (s *leakSearch) conclude() ColumnCheck {
 	q := s.quantity
 	check := ColumnCheck{Quantity: q.Name, Verdict: hsb.Undecided, Units: q.Rate.Units.Text(), Tolerance: s.tolerance}
 	if s.span.from == nil {
-		check.Undecided = s.basin.Columns
+		check.Undecided = s.wanted.Count()
 		if !s.hasSkipped { // Every record is of the same time.
 			s.gaps = appendNew(s.gaps, oneRecordGap)
 		}
@@ -191,11 +190,8 @@ func (s *leakSearch) conclude() ColumnCheck {
 
 	rates := s.judge(s.span, s.spanGains).rates
 	s.countVerdicts(&check, rates)
-	magnitudes := sortedMagnitudes(rates)
 	check.Interval = s.describe(s.span)
-	check.Mean, _ = s.meansByArea(rates, math.Inf(1))
-	check.Median = magnitudes[len(magnitudes)/2]
-	check.Largest = slices.Max(magnitudes)
+	check.conclude(s.Mesh, rates)
 	if s.cannotBlame {
 		s.leaks = nil
 	} else if check.Undecided > 0 && !s.hasSkipped {
@@ -216,11 +212,6 @@ func (s *leakSearch) countVerdicts(check *ColumnCheck, rates []float64) {
 			check.Undecided++
 		}
 	}
-	if check.Failed > 0 {
-		check.Verdict = hsb.Fail
-	} else if check.Undecided == 0 {
-		check.Verdict = hsb.Pass
-	}
 }
 
 // whyUndecided explains columns that are in doubt although nothing is missing.
@@ -234,6 +225,6 @@ func (s *leakSearch) whyUndecided() []Gap {
 	return []Gap{{
 		Term:   "float64",
 		Why:    "the rounding of the states, fluxes or transports leaves some columns in doubt at this tolerance",
-		Remedy: s.run.Advice.WriteAllFloat64 + ", or choose another --" + s.quantity.Name + "-tol",
+		Remedy: s.run.Advice.WriteAllFloat64 + ", or choose another " + s.quantity.ToleranceFlag(),
 	}}
 }

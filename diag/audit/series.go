@@ -26,6 +26,9 @@ type summedSeries struct {
 	// disagreements holds, by quantity, the first way in which the series differs from another at one time.
 	disagreements map[*ocean.Quantity]Gap
 
+	// hasTransportOf holds, for a part of the ocean, the names of the quantities that have a transport.
+	hasTransportOf map[string]bool
+
 	swings []swing // by quantity
 	// regionFluxChanges holds, by quantity and region, the largest change in the region's net inflow from
 	// one record to the next.
@@ -71,7 +74,13 @@ func newPoint(state *ocean.State, totals *integrate.Totals) *point {
 // a linear free surface. The volume is taken from the sea level, or else from the model's own total, if there is one.
 func (p *point) amount(q *ocean.Quantity) mpp.DoubleDouble {
 	switch held := p.Of(q); {
-	case q.Tracer != nil:
+	case q.Addends != nil:
+		var sum mpp.DoubleDouble
+		for _, part := range q.Addends {
+			sum = mpp.Total(sum, p.amount(part.Quantity).Mul(part.Weight))
+		}
+		return sum
+	case !q.IsVolume():
 		return mpp.Total(held.Cells, held.Surface)
 	case p.state.SSH.Present():
 		return held.Surface
@@ -84,7 +93,7 @@ func (p *point) amount(q *ocean.Quantity) mpp.DoubleDouble {
 
 // showsChangeIn is false for the volume of fixed cells, if nothing else gives the ocean's water.
 func (p *point) showsChangeIn(q *ocean.Quantity) bool {
-	return q.Tracer != nil || p.state.Thickness.Varies || p.state.SSH.Present() || p.state.Water != nil
+	return !q.IsVolume() || p.state.Thickness.Varies || p.state.SSH.Present() || p.state.Water != nil
 }
 
 // input returns what has entered since the initial state. For that state itself it is 0.
@@ -131,7 +140,7 @@ func (s *summedSeries) intervals() (list []interval) {
 	var before *point
 	for n, p := range s.points {
 		switch {
-		case p.state.IsWithinRecord:
+		case p.state.IsWithinRecord && s.HasOwnFluxes():
 			continue
 		case p.initial != nil && (n == 0 || s.points[n-1].initial != p.initial):
 			list = append(list, interval{s.budgetOrigin(n), p})
@@ -141,6 +150,33 @@ func (s *summedSeries) intervals() (list []interval) {
 		before = p
 	}
 	return slices.DeleteFunc(list, func(in interval) bool { return in.to.time <= in.from.time })
+}
+
+// pointsWith returns the points that give a quantity.
+func (s *summedSeries) pointsWith(q *ocean.Quantity) []*point {
+	return slices.DeleteFunc(slices.Clone(s.points), func(p *point) bool { return !p.state.Has(q) })
+}
+
+// intervalsOf returns the intervals of one quantity. Those of any but the ocean's own lie between the
+// points that have it, since the initial state of a budget does not.
+func (s *summedSeries) intervalsOf(q *ocean.Quantity) (list []interval) {
+	if q.Family == ocean.Own {
+		return s.intervals()
+	}
+	needsWholeRecords := !s.HasFluxesOf(q) || slices.ContainsFunc(s.Terms, func(t *ocean.Term) bool {
+		return t.Quantity == q && !t.Steady && !t.IsTotal
+	})
+	var before *point
+	for _, p := range s.pointsWith(q) {
+		if p.state.IsWithinRecord && needsWholeRecords {
+			continue
+		}
+		if before != nil {
+			list = append(list, interval{before, p})
+		}
+		before = p
+	}
+	return list
 }
 
 // budgetOrigin returns where the budget of restart n starts. That is its initial state, unless
@@ -161,7 +197,8 @@ func (s *summedSeries) budgetOrigin(n int) *point {
 
 // resembles reports whether an initial state is the point's state, but for the rounding of the model's products.
 func (p *point) resembles(initial *point) bool {
-	return slices.EqualFunc(p.Amounts, initial.Amounts, func(a, b integrate.Amount) bool {
+	own := p.Storage.OwnQuantities
+	return slices.EqualFunc(p.Amounts[:own], initial.Amounts[:own], func(a, b integrate.Amount) bool {
 		return math.Abs(a.Cells.Hi-b.Cells.Hi) <= 1e-14*math.Abs(a.Cells.Hi)
 	})
 }

@@ -27,18 +27,17 @@ type Summary struct {
 	Lacking []string `json:"lacking"`
 	// MayLack says that nothing shows the terms to be complete, though none is known to be missing.
 	MayLack bool `json:"may_lack"`
+	// Holder says what gained or lost the quantity, if that is not the ocean.
+	Holder string `json:"holder,omitempty"`
+	// Share is the residual over the whole span, as a share of the inventory. Only a passive tracer has it.
+	Share *float64 `json:"share_of_inventory,omitempty"`
 }
 
 // summaryOf returns the summaries of some series, for the outermost grid among them.
 func (a *Audit) summaryOf(all []*summedSeries) (summaries []Summary) {
-	for _, q := range a.run.Quantities {
-		var judged []*judgedSeries
-		for _, s := range all {
-			if s.Nest == all[0].Nest {
-				judged = append(judged, judgeSeries(s, q, q.ToleranceIn(a.settings)))
-			}
-		}
-		summaries = append(summaries, summarise(judged)...)
+	outermost := slices.DeleteFunc(slices.Clone(all), func(s *summedSeries) bool { return s.Nest != all[0].Nest })
+	for _, q := range a.run.Quantities.Judged() {
+		summaries = append(summaries, summarise(thoseThatCount(a.judgeEach(outermost, q)))...)
 	}
 	return summaries
 }
@@ -56,6 +55,7 @@ func summarise(all []*judgedSeries) (summaries []Summary) {
 			Uncertainty: span.Uncertainty, Bound: span.bound(), MayLack: span.Known() && len(span.Gaps) > 0,
 			Onset: onsetAmong(group), Terms: []string{}, Lacking: []string{},
 		}
+		summary.describeQuantity(group[0], span)
 		for _, input := range span.Inputs {
 			summary.Terms = append(summary.Terms, input.Name)
 		}
@@ -65,6 +65,21 @@ func summarise(all []*judgedSeries) (summaries []Summary) {
 		summaries = append(summaries, summary)
 	}
 	return summaries
+}
+
+// describeQuantity fills in what is particular to a quantity that is not the ocean's own.
+func (s *Summary) describeQuantity(series *judgedSeries, span *Judgement) {
+	switch q := series.quantity; {
+	case q.IsHeld:
+		s.Holder = "the ice"
+	case !q.IsInCells():
+		s.Holder = "the ocean with its ice"
+	case q.YearlyShare != nil:
+		from, to := span.ends.from.amount(q).Hi, span.ends.to.amount(q).Hi
+		if inventory := max(math.Abs(from), math.Abs(to)); inventory > 0 {
+			s.Share = new(less(span.ends.change(q), span.inputAmount).Hi / inventory)
+		}
+	}
 }
 
 // bestSpan returns the span of some series that says most of the whole run, or nil. It is the sharpest of those that

@@ -32,23 +32,32 @@ type seriesSummer struct {
 
 // newSummedSeries returns a series that has its basin, but no totals yet.
 func newSummedSeries(summer *integrate.Summer, run *ocean.Run, series *ocean.Series) (*summedSeries, error) {
+	if columns := series.Region.Columns; columns != nil {
+		basin, err := summer.BasinWithin(series.Mesh, columns)
+		return &summedSeries{Series: series, run: run, basin: basin}, err
+	}
 	basin, err := summer.WholeBasin(series.Mesh)
 	return &summedSeries{Series: series, run: run, basin: basin}, err
 }
 
-func sumSeries(
-	ctx context.Context, summer *integrate.Summer, run *ocean.Run, series *ocean.Series, wanted extras,
+// sumSeries takes the series that this one is judged together with, which include itself.
+func (a *Audit) sumSeries(
+	ctx context.Context, series *ocean.Series, peers []*ocean.Series, wanted extras,
 ) (*summedSeries, error) {
+	summer, run := a.summer, a.run
 	s, err := newSummedSeries(summer, run, series)
 	if err != nil {
 		return nil, err
 	}
-	w := &seriesSummer{summedSeries: s, summer: summer}
+	w := &seriesSummer{summedSeries: s, summer: summer, sampled: timesToCompare(peers, series)}
 	if err := w.sumStates(ctx, wanted); err != nil {
 		return nil, err
 	}
 	s.inflows, err = summer.Terms(ctx, s.basin, s.Terms)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.sumEdges(ctx, summer); err != nil {
 		return nil, err
 	}
 	s.measureFluxChanges()
@@ -64,7 +73,6 @@ func sumSeries(
 
 func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 	hasInputs := w.Terms != nil || slices.ContainsFunc(w.States, func(s *ocean.State) bool { return s.Budget != nil })
-	w.sampled = timesToCompare(w.run, w.Series)
 	want := integrate.Want{
 		Linear: w.Linear, CheckMask: true, Rounding: hasInputs, Sample: len(w.sampled) > 0 || repeatsATime(w.Series),
 		Covariance:  hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,

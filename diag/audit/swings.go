@@ -32,7 +32,7 @@ const enoughRecords = 12
 func (s *summedSeries) measureFluxChanges() {
 	s.swings = make([]swing, len(s.Quantities))
 	for _, q := range s.Quantities {
-		if !s.Has(q) || !s.Sampling.IsMean() && !s.Early {
+		if !s.Has(q) || !s.Quantities.NeedBudgetOf(q) && q.OnlyContent || !s.Sampling.IsMean() && !s.Early {
 			continue
 		}
 		swing := &s.swings[q.Index]
@@ -48,7 +48,7 @@ func (s *summedSeries) measureFluxChanges() {
 			swing.withinRecord = swing.betweenRecords
 		}
 		if records >= enoughRecords && swing.least > 0 {
-			swing.scatter = scatterOf(rates, s.usualInterval(), records)
+			swing.scatter = scatterOf(rates, s.usualInterval(q), records)
 		}
 	}
 }
@@ -112,7 +112,7 @@ func (s *summedSeries) meanInflow(q *ocean.Quantity, p field.Period) (total floa
 func (s *summedSeries) residualRates(q *ocean.Quantity) (rates [][]float64, records int) {
 	inflows, isBroken := inflowsOf(q, s.inflows), true
 	records = 2
-	for _, in := range s.intervals() {
+	for _, in := range s.intervalsOf(q) {
 		residual, isCovered := in.change(q), true
 		for _, inflow := range inflows {
 			amount, _, gap := s.inputOver(in, inflow)
@@ -132,9 +132,9 @@ func (s *summedSeries) residualRates(q *ocean.Quantity) (rates [][]float64, reco
 }
 
 // usualInterval returns the median time between two states [s].
-func (s *summedSeries) usualInterval() float64 {
+func (s *summedSeries) usualInterval(q *ocean.Quantity) float64 {
 	var seconds []float64
-	for _, in := range s.intervals() {
+	for _, in := range s.intervalsOf(q) {
 		seconds = append(seconds, in.seconds())
 	}
 	slices.Sort(seconds)

@@ -32,8 +32,8 @@ func (s *leakSearch) checkTransports(in interval, residuals columnResiduals) {
 	}
 
 	advice := s.run.Advice
-	if s.Linear {
-		s.stopBlaming(Gap{
+	if s.Linear && s.quantity.Tracer != nil {
+		s.blameTransports(Gap{
 			Term: advice.LinearSurface, Certain: true,
 			Why:    "with a linear free surface (" + advice.LinearSurface + ") the columns do not conserve",
 			Remedy: advice.UseNonlinearSurface,
@@ -51,13 +51,30 @@ func (s *leakSearch) checkTransports(in interval, residuals columnResiduals) {
 		}
 		exception = " (but for the largest tenth)"
 	}
-	s.stopBlaming(Gap{
+	s.blameTransports(Gap{
 		Term: term, Certain: true,
 		Why: fmt.Sprintf("the %s are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average%s, "+
 			"while their total is only %.3g",
 			term, s.Date(in.to.time), failing, s.basin.Columns, typical, s.quantity.Rate.Units.Text(), exception, mean),
 		Remedy: advice.MendTransports,
 	})
+}
+
+func (s *leakSearch) blameTransports(gap Gap) {
+	s.transportFault = &gap
+	s.stopBlaming(gap)
+}
+
+// meanByArea returns the mean of the rates that are not NaN, over the area of their columns.
+func meanByArea(m *ocean.Mesh, rates []float64) float64 {
+	var total, area mpp.Exact
+	for c, rate := range rates {
+		if !math.IsNaN(rate) {
+			total.Add(m.Area.Data[c] * rate)
+			area.Add(m.Area.Data[c])
+		}
+	}
+	return total.Float64() / area.Float64()
 }
 
 // meansByArea returns the mean over the ocean's area of the rates that are no larger than a limit,

@@ -49,18 +49,17 @@ func (r *recorder) addTrends(records []Record, points []*point, area float64) {
 	if len(records) < 2 || area == 0 {
 		return
 	}
-	years := make([]float64, len(records))
-	for n, p := range points {
-		years[n] = (p.time - points[0].time).Seconds() / hsb.Year
-	}
 	last := records[len(records)-1].Values
 	for _, q := range r.Quantities {
-		if !r.Has(q) {
-			continue
+		var years, changes []float64
+		for n, p := range points {
+			if p.state.Has(q) {
+				years = append(years, (p.time-points[0].time).Seconds()/hsb.Year)
+				changes = append(changes, records[n].Values[r.key(q, KindChange)])
+			}
 		}
-		changes := make([]float64, len(records))
-		for n, record := range records {
-			changes[n] = record.Values[r.key(q, KindChange)]
+		if len(years) < 2 || !points[len(points)-1].state.Has(q) {
+			continue
 		}
 		set := func(kind, asFlux ColumnKind, perYear float64) {
 			if math.IsNaN(perYear) {

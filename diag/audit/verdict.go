@@ -29,7 +29,7 @@ func judgeSeries(s *summedSeries, q *ocean.Quantity, tolerance float64) *judgedS
 	if !s.Has(q) {
 		return j
 	}
-	for _, in := range s.intervals() {
+	for _, in := range s.intervalsOf(q) {
 		j.byInterval = append(j.byInterval, j.judge(in))
 	}
 	for rest := j.byInterval; len(rest) > 0; {
@@ -99,9 +99,13 @@ func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Perio
 				first = min(first, j.ends.from.time)
 			}
 		}
-		if s.Dated { // A first mean counts as reached anywhere in its period.
-			first = min(first, s.points[0].state.Period.End)
-			last = max(last, s.points[len(s.points)-1].time)
+		points := s.points
+		if s.quantity.Family != ocean.Own {
+			points = s.pointsWith(s.quantity)
+		}
+		if s.Dated && len(points) > 0 { // A first mean counts as reached anywhere in its period.
+			first = min(first, points[0].state.Period.End)
+			last = max(last, points[len(points)-1].time)
 		}
 	}
 	slices.SortFunc(passed, func(a, b field.Period) int { return cmp.Compare(a.Start, b.Start) })
@@ -118,10 +122,20 @@ func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Perio
 	return hsb.Pass, field.Period{}
 }
 
+// thoseThatMustPass returns the series whose time a pass must cover. For the ocean's own quantities that is all.
+// The others may lie in any output by chance, so a series counts only if it has their inputs too.
+func thoseThatMustPass(all []*judgedSeries) []*judgedSeries {
+	lacksInputs := func(s *judgedSeries) bool {
+		return s.quantity.Family != ocean.Own && len(s.byInterval) > 0 &&
+			!slices.ContainsFunc(s.byInterval, func(j *Judgement) bool { return j.Known() })
+	}
+	return slices.DeleteFunc(slices.Clone(all), lacksInputs)
+}
+
 // conclude gives the verdict on one quantity from all series, but without its causes.
 func conclude(all []*judgedSeries) QuantityCheck {
 	q, tolerance := all[0].quantity, all[0].tolerance
-	verdict, uncovered := verdictOn(all...)
+	verdict, uncovered := verdictOn(thoseThatMustPass(all)...)
 	disagreements := disagreementsOn(all)
 	ifChained := verdict
 	if verdict == hsb.Pass && disagreements != nil {
@@ -129,6 +143,7 @@ func conclude(all []*judgedSeries) QuantityCheck {
 	}
 	c := QuantityCheck{
 		Quantity: q.Name, Verdict: verdict, Units: q.Rate.Units.Text(), Tolerance: tolerance, Missing: []Gap{},
+		YearlyShare: q.YearlyShare,
 	}
 	var failures, spans []*Judgement
 	for _, s := range all {
@@ -229,12 +244,16 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 			continue
 		}
 		gaps = appendNew(gaps, gapsOf(s.Gaps.Of(s.quantity))...)
-		if len(s.byInterval) == 0 && s.Sampling != ocean.Restart {
+		if s.quantity.Family != ocean.Own {
+			if len(s.pointsWith(s.quantity)) == 1 {
+				gaps = appendNew(gaps, oneStateGap(s.Name, s.quantity))
+			}
+		} else if len(s.byInterval) == 0 && s.Sampling != ocean.Restart {
 			gaps = appendNew(gaps, limitsOf(s.Series, s.run.Advice, false)...)
 		}
 		for _, j := range s.byInterval {
 			gaps = appendNew(gaps, j.Gaps...)
-			if len(j.Inputs) > 0 && s.verdictIfComplete(j) == hsb.Undecided {
+			if s.hasInputsIn(j) && s.verdictIfComplete(j) == hsb.Undecided {
 				gaps = appendNew(gaps, s.uncertaintySources(j)...)
 			}
 		}
@@ -246,6 +265,11 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 		}}
 	}
 	return joinRoundingGaps(gaps)
+}
+
+// hasInputsIn reports whether a judgement has any input, or is of a quantity that is known to need none.
+func (s *judgedSeries) hasInputsIn(j *Judgement) bool {
+	return len(j.Inputs) > 0 || s.quantity.Family != ocean.Own && j.Known()
 }
 
 // uncertaintySources names the parts of an uncertainty that are large enough to keep a verdict undecided.
@@ -268,14 +292,21 @@ func (s *judgedSeries) uncertaintySources(j *Judgement) (gaps []Gap) {
 	if parts.Rounding <= large || parts.Rounding < parts.Means {
 		return gaps
 	}
-	if water := j.ends.to.state.Water; water != nil && s.quantity.Tracer == nil {
+	if water := j.ends.to.state.Water; water != nil && s.quantity.IsVolume() {
 		return append(gaps, Gap{Term: "float64", Why: water.Name + " was rounded", Remedy: advice.WriteFloat64})
 	}
 	if sources, found := s.roundingSources(j.ends, large); found {
 		return append(gaps, sources...)
 	}
+	isBlanked := func(a ocean.Addend) bool { return blankedTraces(j.ends.to, a.Quantity).doubtful > 0 }
+	if slices.ContainsFunc(s.quantity.Parts(), isBlanked) {
+		return append(gaps, Gap{
+			Term: "restarts", Why: "the output leaves out traces of ice and snow, which may explain the residual",
+			Remedy: "give the restarts of the ice too",
+		})
+	}
 	return append(gaps, Gap{
 		Term: "tolerance", Why: "the residual is within float64's round-off of the tolerance",
-		Remedy: "choose another --" + s.quantity.Name + "-tol",
+		Remedy: "choose another " + s.quantity.ToleranceFlag(),
 	})
 }

@@ -45,13 +45,11 @@ func (s *summedSeries) warnOfVolumes() {
 
 // warnOfGaps says why a series that has terms gives no residual, or a doubtful one.
 func (s *summedSeries) warnOfGaps() {
-	if s.inflows == nil {
-		return
-	}
-	for _, q := range s.Quantities {
-		for _, in := range s.intervals() {
+	for _, q := range s.Quantities.Judged().Where(s.HasFluxesOf) {
+		for _, in := range s.intervalsOf(q) {
 			for _, gap := range s.balance(in, q).Gaps {
 				switch {
+				case s.Region.Name != "": // The verdict on the region names its gaps.
 				case !gap.Certain:
 					s.warn("%s: its residuals may lack a term, as %s; %s", s.Name, gap.Why, gap.Remedy)
 				case s.Has(q) && !gap.open:

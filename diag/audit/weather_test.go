@@ -73,7 +73,7 @@ func (o output) simulate(random *rand.Rand, quantity, records int, leak func(sha
 		Series: ocean.NewSeries(o.name, quantities), run: run, inflows: []*integrate.Inflow{inflow},
 		basin: &integrate.Basin{Area: mpp.DoubleDouble{Hi: area}},
 	}
-	s.Mesh = &ocean.Mesh{Grid: domain.Grid{Nz: 1}}
+	s.Mesh, s.Terms = &ocean.Mesh{Grid: domain.Grid{Nz: 1}}, []*ocean.Term{inflow.Term}
 	s.Dated, s.Calendar, s.Sampling = true, calendar.NoLeap, ocean.WeightedMean
 	if o.isLeapfrog {
 		s.Sampling, s.Early, s.StepSeconds = ocean.Snapshot, true, day

@@ -31,7 +31,7 @@ func (s *summedSeries) worstOfFactor(p *point, q *ocean.Quantity, f integrate.Fa
 	fixed, relative := at.Worst(1, 0), at.Worst(0, 1)
 	levels, tracer, belowZero := float64(s.Mesh.Nz), 1.0, 0.0
 	if q.Tracer != nil { // Negative values make the sum of the magnitudes larger than the amount.
-		tracer, belowZero = p.Storage.Tracers[q.Index].Largest, 2*q.Tracer.BelowZero
+		tracer, belowZero = p.Storage.Tracers[q.Index].Largest, 2*p.belowZero(q)
 	}
 	w := worstCase{perAmount: allowance{certain: relative}, perVolume: allowance{certain: relative * belowZero}}
 	switch {
@@ -47,6 +47,11 @@ func (s *summedSeries) worstOfFactor(p *point, q *ocean.Quantity, f integrate.Fa
 		w.perVolume.certain = float64(relative*belowZero) + fixed
 	}
 	return w
+}
+
+// belowZero returns how far below 0 the tracer of a quantity can go, or is seen to go.
+func (p *point) belowZero(q *ocean.Quantity) float64 {
+	return max(q.Tracer.BelowZero, -p.Storage.Lowest[q.Index])
 }
 
 // add enters another worst case, as certain or as doubtful.
@@ -66,7 +71,7 @@ func (w *worstCase) add(other worstCase, isCertain bool) {
 func (s *summedSeries) worstRounding(p, other *point, q *ocean.Quantity) worstCase {
 	var belowZero float64
 	if q.Tracer != nil {
-		belowZero = 2 * q.Tracer.BelowZero
+		belowZero = 2 * p.belowZero(q)
 	}
 	relative := allowance{certain: 0x1p-52}.plus(s.wholeAreaError())
 	if s.hasFixedThickness(p, q) {

@@ -148,3 +148,52 @@ func continues(companion *Stream, more, found []Record) bool {
 	return len(more) > 0 && len(found) > 0 && companion.Frequency == "" && more[0].Name() == found[0].Name() &&
 		more[0].Set.Identity.Conflict(found[0].Set.Identity) == ""
 }
+
+// recordsAtStates returns, for each state, the record of some variable that has its time and is sampled alike. That
+// has no field where there is none. The records are from the stream, or from the companion that has most of them.
+func (o *Output) recordsAtStates(pick picker) (best []Record, err error) {
+	most := 0
+	for _, s := range append([]*Stream{o.Stream}, o.companions...) {
+		records, err := recordsIn(s.Sets, func(d *Dataset) *field.Variable {
+			if v := pick(d); v != nil && (v.Time == nil) == (o.TracerRecords[0].Var.Time == nil) {
+				return v
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(records) == 0 || o.Series.Dated && records[0].Var.Time.Calendar != o.Series.Calendar {
+			continue
+		}
+		index, matched, count := newRecordIndex(records), make([]Record, len(o.Series.States)), 0
+		for n, state := range o.Series.States {
+			r, found := index.match(o.TracerRecords[n], o.Series.Sampling)
+			if found && o.isSampledLike(r, state) {
+				matched[n] = r
+				count++
+			}
+		}
+		if count > most {
+			best, most = matched, count
+		}
+	}
+	return best, nil
+}
+
+// isSampledLike reports whether a record is a snapshot if a state is one, and otherwise a mean of the same length.
+func (o *Output) isSampledLike(r Record, state *ocean.State) bool {
+	if mayBeWeightedMean(r.Var) { // Only the like labels of the series' own tracer show what it is.
+		lead := o.TracerRecords[0].Var
+		return mayBeWeightedMean(lead) && r.Var.Cadence == lead.Cadence
+	}
+	if !o.Series.Sampling.IsMean() {
+		return !r.sampling().IsMean()
+	}
+	return r.sampling().IsMean() && widened(r.Period, r.Var).Seconds() == state.Period.Seconds()
+}
+
+// mayBeWeightedMean recognises a snapshot that is taken once a record. A writer may label a ratio of two means so.
+func mayBeWeightedMean(v *field.Variable) bool {
+	return v.Operation == field.Instant && v.SampledOncePerRecord
+}

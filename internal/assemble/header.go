@@ -26,6 +26,8 @@ type Header struct {
 	ListPrecisions map[string]field.Precision
 	Totals         map[string]*field.Total // nil if it has none
 	Rank           Rank
+	// PassiveNames are those of the passive tracers that it shows itself to hold, in the order of the file.
+	PassiveNames []string
 
 	// A model's [HeaderRules] may set the rest.
 
@@ -124,6 +126,16 @@ func newHeaderReader(in *Input, c Catalog) (*headerReader, error) {
 		}
 		for _, name := range m.Headers.WithLevels {
 			r.wanted[name] = true
+		}
+		for _, name := range m.Headers.OfIce {
+			if in.Settings.Ice {
+				r.wanted[name] = true
+			}
+		}
+		for _, row := range m.Trends {
+			for _, name := range row.names() {
+				r.wanted[name] = !row.AtSurface
+			}
 		}
 	}
 	names, err := newVocabulary(all, mappingsOf(in.Settings))

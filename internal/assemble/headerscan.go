@@ -32,6 +32,9 @@ func (s headerScan) run() error {
 		}
 	}
 	s.explainMissingTracer()
+	if err := s.addPassive(); err != nil {
+		return err
+	}
 	if err := s.addPositions(); err != nil {
 		return err
 	}

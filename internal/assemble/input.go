@@ -33,6 +33,7 @@ type Input struct {
 	Reader  *field.Reader
 	Sweeper *sweep.Sweeper
 
+	passive    map[*ocean.Quantity]*passiveTracer
 	named      map[string]bool   // the files that the paths name, other than through their directory
 	termFiles  map[Role]*Dataset // the files that the settings name for some terms
 	parts      []*Input          // those of the other grids or experiments that have series

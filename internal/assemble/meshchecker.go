@@ -45,6 +45,19 @@ func (c *MeshChecker) Check(fields ...field.Field) error {
 	return nil
 }
 
+// CheckColumns is Check for a field whose levels are not those of the mesh.
+func (c *MeshChecker) CheckColumns(f field.Field) error {
+	v := f.Var
+	if c.checked[v] {
+		return nil
+	}
+	c.checked[v] = true
+	if !v.FitTo(domain.Grid{Nx: c.mesh.Nx, Ny: c.mesh.Ny, Nz: v.Grid.Nz}) {
+		return c.misfitError(v)
+	}
+	return c.checkCover(v)
+}
+
 func (c *MeshChecker) checkLevels(v *field.Variable) error {
 	if c.levels == nil {
 		return nil

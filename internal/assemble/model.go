@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/store"
@@ -35,6 +36,12 @@ type Model struct {
 	Constants   hsb.Constants // for a run that does not give its own
 	Advice      ocean.Advice
 	Faults      []ocean.Fault
+	// Ice says how sea ice shows among the processes. Its fields and fluxes are rows of Names.
+	Ice IceRules
+	// PassiveProcess is the process that a run with passive tracers has, or "".
+	PassiveProcess string
+	Trends         []TrendRow
+
 	// Longitudes and Latitudes name the positions of the centres of the columns.
 	Longitudes, Latitudes []string
 
@@ -65,6 +72,8 @@ type Model struct {
 	Output func(o *Output) error
 	// AdjustTerms may be nil. It sets the TermGaps of restarts that take their terms from output.
 	AdjustTerms func(o *Output)
+	// Rim may be nil. It returns the columns that the run's open edges set, and says how it found them.
+	Rim func(in *Input, m *ocean.Mesh) (rim *domain.Mask, how string, err error)
 	// Request returns the output that would close the budget. It is called last.
 	Request func(in *Input) ocean.Request
 }
@@ -91,10 +100,13 @@ type HeaderRules struct {
 	Lists            []string // scalars and short lists, whose values are read with the header
 	Attrs            []string // global attributes
 	SameInAllTiles   []string // lists on which the files of all ranks must agree
+	OfIce            []string // further fields, which may have levels, and are kept only if sea ice is asked for
 
 	Dialect field.Dialect
 	// Examine may be nil. It is called once the variables with known names are in the header.
 	Examine func(h *Header, file *store.Dataset)
+	// Passive may be nil. It returns the variable of each passive tracer that the file shows itself to hold.
+	Passive func(h *Header, file *store.Dataset) map[string]*store.Var
 	// Place may be nil. It is called last, and makes the variables tiles if the file is one rank's.
 	Place func(h *Header, file *store.Dataset) error
 }
@@ -104,10 +116,14 @@ type Process struct {
 	Name string // its key in the settings
 	// Opens names the quantities for which the model writes no term of the process.
 	Opens []string
+	// OpensFamilies lists the families of quantities of which that holds too.
+	OpensFamilies []ocean.Family
 	// Lateral says that the process acts through the sides of the ocean.
 	Lateral bool
 	// OnlyOutput says that the model's own budget does count the process, so that it leaves restarts closed.
 	OnlyOutput bool
+	// BypassesTransports says that the process moves the tracers sideways, but is in none of their transports.
+	BypassesTransports bool
 	// Effect may say what the process does to the budget, as the rest of a sentence about it.
 	Effect string
 }
@@ -120,6 +136,7 @@ const (
 	AsOutput Use = iota
 	AsRestart
 	AsMesh // and for nothing else
+	AsPart // of a restart, such as its sea ice
 	Skipped
 )
 

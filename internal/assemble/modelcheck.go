@@ -31,8 +31,10 @@ func (m *Model) check() error {
 		return errors.New("its Constants are not both positive")
 	}
 	quantities := ocean.NewQuantities(m.Further...)
+	withIce := slices.Clone(quantities)
+	withIce.AddIce(m.Constants)
 	for n, row := range m.Names {
-		if err := checkRow(row, m.Names[:n], quantities); err != nil {
+		if err := checkRow(row, m.Names[:n], withIce); err != nil {
 			return fmt.Errorf("the row %q %w", row.Role, err)
 		}
 		isTotal := func(other Row) bool { return other.Role == row.PartOf && other.TermOf == row.TermOf }
@@ -71,6 +73,8 @@ func checkRow(row Row, earlier []Row, quantities ocean.Quantities) error {
 		return errors.New("has a Place or a PartOf, but is no term of any quantity")
 	case row.TermOf != "" && row.Units == nil:
 		return errors.New("is a term with no Units, so the labels of its variables would be ignored")
+	case slices.ContainsFunc(row.HeldOf, func(name string) bool { return quantities.Named(name) == nil }):
+		return fmt.Errorf("is a holding of %q, which are not all quantities", row.HeldOf)
 	case row.TracerOf == "":
 		return nil
 	case quantities.WithTracers().Named(row.TracerOf) == nil:

@@ -80,7 +80,9 @@ func TestAModelMayUseRolesThatItsTableLacks(t *testing.T) {
 	m.Output = func(o *Output) error {
 		f, err := o.In.Names.InUsualUnits(Area, (&field.Variable{Labels: field.Labels{Units: "m2"}}).Field(0))
 		wantEqual(t, "factor", f.Factor, 1)
-		o.Series.Terms = append(o.Series.Terms, &ocean.Term{Role: "own", Records: make([]ocean.TermRecord, 2)})
+		o.Series.Terms = append(o.Series.Terms, &ocean.Term{
+			Role: "own", Quantity: o.Series.Quantities[0], Records: make([]ocean.TermRecord, 2),
+		})
 		return err
 	}
 	open(t, m, "", oneFile("").save(t))

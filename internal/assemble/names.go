@@ -46,6 +46,11 @@ type Row struct {
 	// Convert may take the place of Units. It gives a field its Factor and Shift.
 	Convert func(o *Output, f field.Field) (field.Field, error)
 
+	// HeldOf names the quantities that this is a holding of. The next two fields are as in [ocean.Holding].
+	HeldOf  []string
+	Part    string
+	Blanked float64
+
 	// TermOf names the quantity that this adds to. The remaining fields are for terms.
 	TermOf string
 	Place  ocean.Place
@@ -53,16 +58,26 @@ type Row struct {
 	Constants ocean.Constants
 	// Process names the process that makes the term, or is "" if every run has it.
 	Process string
+	// Meaning may say what the term is, for a message.
+	Meaning string
+	// Outward says that the variable is positive out of this quantity, whatever it is to others.
+	Outward bool
 	// PartOf is the role of a total that already holds the term. Its parts are only
 	// used if the total is missing and they are all there.
 	PartOf Role
+	// IsSumOfParts says that the total is known to be no more than its parts. Each of those then counts by itself.
+	IsSumOfParts bool
 	// Repeats lists the roles whose terms this one holds again. It is never added beside them.
 	Repeats []Role
 	// StandsFor is the role of a term whose place this one takes if that is missing, Unless the run has some process.
-	// It Lacks what some further processes bring.
+	// It Lacks what some further processes bring. A transport is not needed either, if the run has the process Unless.
 	StandsFor Role
 	Unless    string
 	Lacks     []string
+	// Completes is the role of a stand-in that lacks this term. The term is added only beside that.
+	Completes Role
+	// IfUnwritten may say why the model leaves the term as fill, and what to do.
+	IfUnwritten ocean.Gap
 	// OnlyIfGiven says that the term has no name of its own, and is there only if the settings give it.
 	OnlyIfGiven bool
 	// OnlyLinear says that only a run with a linear free surface has the term.
@@ -75,6 +90,11 @@ type Row struct {
 	SeldomZero bool
 	// UnitsDoubt, if it is set, is why a label of other than the usual units is not believed.
 	UnitsDoubt string
+}
+
+// IsInput reports whether the row is a term that enters a column from above or below in its own right.
+func (r *Row) IsInput() bool {
+	return r.TermOf != "" && r.Place == ocean.Vertical && r.PartOf == "" && r.StandsFor == "" && r.Completes == ""
 }
 
 func (r *Row) examples() string {

@@ -36,18 +36,20 @@ func Open(ctx context.Context, paths []string, o Options) (*ocean.Run, error) {
 	if err := o.Catalog.check(); err != nil {
 		return nil, err
 	}
+	o.Catalog = o.Catalog.withTracerFluxes(o.Settings)
 	threads, err := team.Threads(o.Comm)
 	if err != nil {
 		return nil, err
 	}
 	run := &ocean.Run{
 		Comm: o.Comm, Threads: memory.Threads(cmp.Or(o.Settings.Threads, threads)),
-		Memory: &memory.Account{}, Pool: store.NewPool(),
+		Memory: &memory.Account{}, Pool: store.NewPool(), Nests: map[string]string{},
 	}
 	in := &Input{
 		Context: ctx, Settings: o.Settings, Run: run,
 		Reader: run.NewReader(), Sweeper: sweep.New(run.Comm, run.Threads, run.Memory),
 		progress: o.Progress, meshes: map[*Dataset]*ocean.Mesh{}, meshSets: map[*ocean.Mesh][]*Dataset{},
+		passive: map[*ocean.Quantity]*passiveTracer{},
 	}
 	if in.progress == nil {
 		in.progress = func(string, float64) {}
@@ -76,11 +78,20 @@ func assembleRun(in *Input, paths []string, c Catalog) error {
 		return err
 	}
 	completeSetup(in)
+	if err := addIce(in, paths); err != nil {
+		return err
+	}
+	if err := addPassiveTracers(in); err != nil {
+		return err
+	}
 	if err := readAllSeries(in, streamsOfAllGrids(in, headers.catalog), paths); err != nil {
 		return err
 	}
 
 	run := in.Run
+	noteIceNotChecked(in)
+	notePassiveLeftOut(in)
+	run.Trends = func() ([]*ocean.TrendSet, error) { return findTrends(in) }
 	run.Regions = (&regionFinder{in: in, headers: headers}).find
 	if in.Settings.Regions != "" {
 		run.Files = append(run.Files, in.Settings.Regions)
@@ -109,7 +120,7 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 	}
 	in.Run.Quantities = ocean.NewQuantities(in.Model.Further...)
 	in.Run.Advice = in.Model.Advice
-	in.Run.Faults = in.Model.Faults
+	in.Run.Faults = slices.Clone(in.Model.Faults)
 
 	names, err := newVocabulary(in.Model, mappingsOf(in.Settings))
 	if err != nil {
@@ -175,7 +186,13 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 	}
 	tellSimulationsApart(run, chosen)
 	noteOtherSimulations(run, streams, chosen)
+	warnOfAbsentQuantities(in)
 	for _, gap := range slices.Concat(OpenGaps(in)...) {
+		if gap.Lateral {
+			in.Warn("the budget is open: %s, so the bg* values include what it brings, and only the interior "+
+				"can be judged", gap.Why)
+			continue
+		}
 		in.Warn("the budget is open: %s, so the bg* values include what it brings and no residual is given", gap.Why)
 	}
 	return nil

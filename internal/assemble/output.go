@@ -31,6 +31,9 @@ type Output struct {
 	// LeftOut lists the terms that are not to be added, as another term of this series holds them already.
 	LeftOut []Role
 
+	// budgeted are the quantities whose terms are looked for.
+	budgeted ocean.Quantities
+
 	companions    []*Stream // that may belong to it, the likeliest first
 	used          map[*Dataset]bool
 	grid          *GridReference
@@ -60,6 +63,7 @@ func newOutput(in *Input, stream *Stream, series *ocean.Series, companions []*St
 
 func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series, error) {
 	o := newOutput(in, stream, ocean.NewSeries(stream.SeriesName, in.Run.Quantities), companions)
+	o.Series.OnlyPassive = !slices.ContainsFunc(stream.Sets, in.HasTracer)
 	terms := termFinder{o}
 	steps := []func() error{
 		tracerFinder{o}.find,
@@ -68,7 +72,9 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 		thicknessFinder{o}.find,
 		o.checkThicknessUnits,
 		o.notePartOfOcean,
-		terms.find,
+		o.attachPassive,
+		o.attachIce,
+		terms.findAll,
 		func() error { return o.checkPlaces(in.Context, false) },
 	}
 	for _, step := range steps {
@@ -77,18 +83,24 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 		}
 	}
 
-	o.Series.FindTransports = func() ([]*ocean.Term, ocean.Gaps, error) {
-		found, gaps, err := terms.findTransports()
-		if err == nil {
-			err = o.checkPlaces(context.WithoutCancel(in.Context), true)
-		}
-		return found, gaps, err
-	}
+	o.offerTransports()
 	o.Series.Lineage = o.TracerRecords[0].Set.Lineage
 	numberSteps(o)
 	noteTimeDoubts(o)
 	warnOfSkippedTime(o)
+	completeSeries(in, o.Series)
 	return o.Series, nil
+}
+
+// offerTransports lets the series find its transports, when it is first asked for them.
+func (o *Output) offerTransports() {
+	o.Series.FindTransports = func() ([]*ocean.Term, ocean.Gaps, error) {
+		found, gaps, err := termFinder{o}.findTransports()
+		if err == nil {
+			err = o.checkPlaces(context.WithoutCancel(o.In.Context), true)
+		}
+		return found, gaps, err
+	}
 }
 
 func (o *Output) findMesh() error {

@@ -12,42 +12,101 @@ import (
 // Restarts hold the state exactly, and at the very times between which mean fluxes are written. So the two together
 // close a budget far more sharply than the means of the state can.
 
-// pairWithFluxes gives restarts that carry no budget of their own the terms of the run's output, if the records of
-// any lie exactly between two of them.
-func pairWithFluxes(in *Input, restarts *Stream, series *ocean.Series, outputs []*Stream) error {
-	hasBudget := func(s *ocean.State) bool { return s.Budget != nil }
-	if len(series.States) < 2 || slices.ContainsFunc(series.States, hasBudget) {
-		return nil
+// completeRestarts gives a series of restarts the terms that it lacks. If parts of the ocean may be
+// judged, it also makes the series' [ocean.Series.ByColumn].
+func completeRestarts(in *Input, restarts *Stream, series *ocean.Series, outputs []*Stream) error {
+	if settings := in.Settings; in.HasOpenEdges() || settings.Region != nil || settings.Regions != "" {
+		twin := withoutOwnBudget(series)
+		o, err := pairWithFluxes(in, restarts, twin, outputs)
+		if err != nil {
+			return err
+		}
+		if o != nil && twin.HasOwnFluxes() {
+			o.companions = append(o.companions, streamsBeside(restarts, outputs)...)
+			o.offerTransports()
+			completeSeries(in, twin)
+			series.ByColumn = twin
+		}
 	}
-	sources := fluxStreamsFor(in, restarts, series, outputs)
-	if sources == nil {
-		return nil
+	_, err := pairWithFluxes(in, restarts, series, outputs)
+	completeSeries(in, series)
+	return err
+}
+
+// withoutOwnBudget returns a copy of some restarts that lacks all that the model has summed over the whole ocean.
+func withoutOwnBudget(series *ocean.Series) *ocean.Series {
+	twin := *series
+	twin.States, twin.Terms, twin.Gaps = nil, nil, nil
+	twin.Files, twin.Choices = slices.Clone(series.Files), nil
+	for _, state := range series.States {
+		copied := *state
+		copied.Budget = nil
+		twin.States = append(twin.States, &copied)
+	}
+	for _, gaps := range series.Gaps {
+		twin.Gaps = append(twin.Gaps, slices.Clone(gaps))
+	}
+	return &twin
+}
+
+// pairWithFluxes gives restarts the terms of the run's output, for the quantities of which they carry no budget.
+// The ocean's own get them only if the records of some term lie exactly between two restarts. It returns
+// nil if there was nothing to look for.
+func pairWithFluxes(in *Input, restarts *Stream, series *ocean.Series, outputs []*Stream) (*Output, error) {
+	hasBudget := slices.ContainsFunc(series.States, func(s *ocean.State) bool { return s.Budget != nil })
+	var sources []*Stream
+	if len(series.States) > 1 && (!hasBudget || len(series.Quantities.Of(ocean.Own)) < len(series.Quantities)) {
+		sources = fluxStreamsFor(in, restarts, series, outputs)
+	}
+	wantsOwn := sources != nil && !hasBudget
+	budgeted := quantitiesToBudget(series, wantsOwn)
+	if len(budgeted) == 0 {
+		return nil, nil
 	}
 	first := Record{Field: series.States[0].FirstTracer(), Period: series.States[0].Period, Set: restarts.Sets[0]}
 	// The terms are all looked for in companions. A frequency keeps the model's forcing files out of them.
 	stream := &Stream{StreamName: StreamName{Frequency: restarts.Kind}, SeriesName: series.Name}
 	o := newOutput(in, stream, series, sources)
-	o.TracerRecords, o.MeshChecker = []Record{first}, NewMeshChecker(in, series.Mesh)
+	o.TracerRecords, o.MeshChecker, o.budgeted = []Record{first}, NewMeshChecker(in, series.Mesh), budgeted
 	var err error
 	o.grid, err = NewGridReference(in, first.Set, first.Var, series.Mesh)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if in.Model.AdjustTerms != nil {
 		in.Model.AdjustTerms(o)
 	}
-	withoutFluxes := series.Gaps
-	series.Gaps = ocean.NewGaps(series.Quantities)
+	withoutFluxes, own := slices.Clone(series.Gaps), budgeted.Of(ocean.Own)
+	for _, q := range own {
+		series.Gaps[q.Index] = nil
+	}
 	if err := (termFinder{o}).find(); err != nil {
-		return err
+		return nil, err
+	}
+	for _, q := range own {
+		if !series.HasOwnFluxes() {
+			series.Gaps[q.Index] = withoutFluxes.Of(q)
+		}
 	}
 	if series.Terms == nil {
-		series.Gaps = withoutFluxes
-		return nil
+		return o, nil
 	}
-	markStatesWithinRecords(series, meanFluxPeriods(in, sources[0], series))
+	if sources != nil {
+		markStatesWithinRecords(series, meanFluxPeriods(in, sources[0], series))
+	}
 	noteTimeDoubts(o)
-	return o.checkPlaces(in.Context, false)
+	return o, o.checkPlaces(in.Context, false)
+}
+
+// mayBeOfExperiment reports whether a stream is of the experiment of some restarts, or either names none.
+func mayBeOfExperiment(s, restarts *Stream) bool {
+	isOwn := s.Experiment == restarts.Experiment || slices.Contains(s.LaterLegs, restarts.Experiment)
+	return isOwn || s.Experiment == "" || restarts.Experiment == ""
+}
+
+// streamsBeside returns the streams that may be of the experiment of some restarts.
+func streamsBeside(restarts *Stream, outputs []*Stream) []*Stream {
+	return slices.DeleteFunc(slices.Clone(outputs), func(s *Stream) bool { return !mayBeOfExperiment(s, restarts) })
 }
 
 // fluxStreamsFor returns the streams of the restarts' experiment that have a flux between two of them. Those that
@@ -56,11 +115,7 @@ func fluxStreamsFor(in *Input, restarts *Stream, series *ocean.Series, outputs [
 	type coverage struct{ states, records int }
 	covers := map[*Stream]coverage{}
 	var steady []*Stream
-	for _, s := range outputs {
-		isOwn := s.Experiment == restarts.Experiment || slices.Contains(s.LaterLegs, restarts.Experiment)
-		if !isOwn && s.Experiment != "" && restarts.Experiment != "" {
-			continue
-		}
+	for _, s := range streamsBeside(restarts, outputs) {
 		periods := meanFluxPeriods(in, s, series)
 		switch states := len(statesAtEdges(series, periods)); {
 		case states > 1:

@@ -60,6 +60,9 @@ type Setup struct {
 	// Signs holds the sign of each variable whose convention is [BySetup], if it is known.
 	Signs map[string]Sign
 
+	// TracerUnits holds the units in which the model steps each passive tracer, and so writes it to its restarts.
+	TracerUnits map[string]string
+
 	LastStep   int            // the highest step that any job was to run to
 	Jobs       map[string]Job // by directory
 	InputFiles []string       // the stems of files that the model read, and did not write
@@ -72,6 +75,7 @@ func NewSetup() *Setup {
 	return &Setup{
 		Active: map[string]string{}, Uniform: map[Role]Fact[float64]{},
 		Signs: map[string]Sign{}, Jobs: map[string]Job{}, Switches: map[string]Fact[int]{},
+		TracerUnits: map[string]string{},
 	}
 }
 
@@ -187,22 +191,29 @@ func OutputGaps(in *Input) ocean.Gaps { return processGaps(in, true) }
 func processGaps(in *Input, onlyOutput bool) ocean.Gaps {
 	gaps := ocean.NewGaps(in.Run.Quantities)
 	for _, p := range in.Model.Processes {
-		source := in.Setup.Active[p.Name]
-		if source == "" || p.OnlyOutput != onlyOutput {
+		if in.Setup.Active[p.Name] == "" || p.OnlyOutput != onlyOutput {
 			continue
 		}
-		effect := cmp.Or(p.Effect, "for which "+in.Model.Advice.Model+" writes no budget term")
-		gap := ocean.Gap{
-			Term: p.Name, Certain: true, Open: !onlyOutput, Lateral: p.Lateral,
-			Why:    fmt.Sprintf("the run has %s (%s), %s", p.Name, source, effect),
-			Remedy: "test conservation in a run without it",
-		}
-		if onlyOutput {
-			gap.Remedy = "check restarts that were written with the model's own budget on"
-		}
 		for _, quantity := range p.Opens {
-			gaps.Add(in.Run.Quantities.Named(quantity), gap)
+			gaps.Add(in.Run.Quantities.Named(quantity), gapOfProcess(in, p))
 		}
 	}
 	return gaps
+}
+
+// gapOfProcess returns the gap that an active process leaves.
+func gapOfProcess(in *Input, p Process) ocean.Gap {
+	effect := cmp.Or(p.Effect, "for which "+in.Model.Advice.Model+" writes no budget term")
+	gap := ocean.Gap{
+		Term: p.Name, Certain: true, Open: !p.OnlyOutput, Lateral: p.Lateral,
+		Why:    fmt.Sprintf("the run has %s (%s), %s", p.Name, in.Setup.Active[p.Name], effect),
+		Remedy: "test conservation in a run without it",
+	}
+	if p.Lateral {
+		gap.Remedy = "the interior can be judged from the lateral transports: " + in.Model.Advice.WriteTransports
+	}
+	if p.OnlyOutput {
+		gap.Remedy = "check restarts that were written with the model's own budget on"
+	}
+	return gap
 }

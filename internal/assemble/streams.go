@@ -77,6 +77,9 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 	runHasLevels := restartSets != nil || slices.ContainsFunc(in.Sets, hasLevels)
 	// A companion has no tracer of its own, but may hold the fluxes or the thickness of a series.
 	var series, companions []*Stream
+	read := func(s *Stream) (*ocean.Series, error) {
+		return readOutput(in, s, likelyCompanions(s, rivalsOf(in.Names, s, series), companions))
+	}
 	for _, s := range outputs {
 		switch {
 		case !slices.ContainsFunc(s.Sets, in.HasTracer):
@@ -85,13 +88,14 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 			in.Run.Skipped.Add(s.Sets[0].Label(), "only one level of %s", in.Names.tracerList())
 			companions = append(companions, s)
 		default:
-			s.Read = func(s *Stream) (*ocean.Series, error) {
-				return readOutput(in, s, likelyCompanions(s, rivalsOf(in.Names, s, series), companions))
-			}
 			series = append(series, s)
 		}
 	}
 	slices.SortStableFunc(series, func(a, b *Stream) int { return cmp.Compare(a.Kind, b.Kind) })
+	series = append(series, passiveStreamsAlone(in, companions, series)...)
+	for _, s := range series {
+		s.Read = read
+	}
 	if restartSets != nil {
 		restarts := joinRestartsOfLegs(in.Model.Restarts(in, restartSets), outputs)
 		for _, stream := range restarts {
@@ -101,7 +105,7 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 				if err != nil {
 					return nil, err
 				}
-				return states, pairWithFluxes(in, s, states, outputs)
+				return states, completeRestarts(in, s, states, outputs)
 			}
 		}
 		series = append(restarts, series...)
@@ -130,6 +134,8 @@ func sortByUse(in *Input, c Catalog) (restarts, outputs []*Dataset) {
 				in.Run.Skipped.Add(d.Label(), "%s", d.whyNoTracer)
 				in.Warn("%s is left out: %s", d.Label(), d.whyNoTracer)
 				in.Run.NotChecked = append(in.Run.NotChecked, d.Label()+": "+d.whyNoTracer)
+			} else if in.hasTrends(d) && !in.HasTracer(d) {
+				in.Run.Skipped.Add(d.Label(), "no series, but trends, which locate tests and run --trends sums")
 			} else if !in.HasTracer(d) {
 				in.Run.Skipped.Add(d.Label(), "no 3-D %s", in.Names.tracerList())
 			}

@@ -62,7 +62,7 @@ func (t termFinder) suppliedConstant(row *Row) (*ocean.Term, error) {
 	if given.Positive == "out" {
 		factor = -factor
 	}
-	return t.uniformTerm(row, string(row.Role), *given.Value*factor), nil
+	return t.uniformTerm(row, string(row.Role), *given.Value*factor*t.In.givenFactor(row.Role)), nil
 }
 
 // uniformTerm returns a term that is the same everywhere and always. The value is in the row's usual units.
@@ -102,10 +102,20 @@ func (in *Input) isSupplied(role Role) bool {
 	return isGiven
 }
 
+// givenFactor returns the factor that the settings put on a term, or 1.
+func (in *Input) givenFactor(role Role) float64 {
+	if factor := in.Settings.Terms[string(role)].Factor; factor != nil {
+		return *factor
+	}
+	return 1
+}
+
 // warnOfUnusedTerms names the terms that the settings supply, and that are no input of the series.
 func (t termFinder) warnOfUnusedTerms() {
 	for _, role := range slices.Sorted(maps.Keys(t.In.Settings.Terms)) {
-		if !slices.ContainsFunc(t.Series.Terms, func(term *ocean.Term) bool { return term.Role == role }) {
+		q := t.budgeted.Named(t.In.Names.byRole[Role(role)].TermOf)
+		isAdded := slices.ContainsFunc(t.Series.Terms, func(term *ocean.Term) bool { return term.Role == role })
+		if q != nil && t.Series.HasFluxesOf(q) && !isAdded {
 			t.In.Warn("%s: the term %s of the settings is not added, as another holds it or the run has no such flux; "+
 				"to add a flux whatever the run, give it as other-heat, other-salt or other-water", t.Series.Name, role)
 		}

@@ -16,6 +16,9 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 	gap := ocean.Gap{
 		Term: name, Certain: true, Why: name + " is missing", Remedy: fmt.Sprintf(t.In.Model.Advice.AddToOutput, name),
 	}
+	if row.Meaning != "" {
+		gap.Why = name + " (" + row.Meaning + ") is missing"
+	}
 	records, err := t.recordsOfTerm(row)
 	if err != nil {
 		return nil, gap, err
@@ -86,7 +89,7 @@ func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
 	if row.Constants == ocean.DensityAndHeatCapacity {
 		perUsualUnit /= t.In.Run.Constants.Cp
 	}
-	return sign * toUsualUnits * perUsualUnit, err
+	return sign * toUsualUnits * perUsualUnit * t.In.givenFactor(row.Role), err
 }
 
 // recordsOfTerm looks in the stream, and then in its companions.

@@ -11,19 +11,40 @@ import (
 // A termFinder finds the terms of an output series, and the gaps that missing terms leave.
 type termFinder struct{ *Output }
 
+// quantitiesToBudget returns those of a series that need terms, and have none yet.
+func quantitiesToBudget(series *ocean.Series, withOwn bool) ocean.Quantities {
+	return series.Quantities.Where(func(q *ocean.Quantity) bool {
+		if q.Family == ocean.Own {
+			return withOwn
+		}
+		return series.Has(q) && series.Quantities.NeedBudgetOf(q) && !series.HasFluxesOf(q)
+	})
+}
+
+// findAll finds the terms of every quantity that a series of output has.
+func (t termFinder) findAll() error {
+	t.budgeted = quantitiesToBudget(t.Series, !t.Series.OnlyPassive)
+	return t.find()
+}
+
+// find finds those of the quantities that are budgeted.
 func (t termFinder) find() error {
 	series := t.Series
 	open := OpenGaps(t.In)
-	for _, q := range series.Quantities {
+	for _, q := range t.budgeted {
 		series.Gaps.Add(q, open.Of(q)...)
 	}
-	leftOut, standIns, err := t.settleRepeats()
-	if err != nil {
-		return err
+	var leftOut, standIns []Role
+	if len(t.budgeted.Of(ocean.Own)) > 0 {
+		var err error
+		leftOut, standIns, err = t.settleRepeats()
+		if err != nil {
+			return err
+		}
 	}
 	leftOut = append(leftOut, t.LeftOut...)
 	for _, row := range t.In.Names.rows {
-		isInput := row.TermOf != "" && row.Place == ocean.Vertical && row.PartOf == "" && row.StandsFor == ""
+		isInput := row.IsInput() && t.budgeted.Named(row.TermOf) != nil
 		if row.OnlyIfGiven && !t.In.isSupplied(row.Role) && t.In.Names.Mapped(row.Role) == "" {
 			continue
 		}
@@ -39,19 +60,22 @@ func (t termFinder) find() error {
 	}
 	makesABudget := func(term *ocean.Term) bool {
 		role := Role(term.Role)
-		return !term.Steady || t.In.isSupplied(role) && t.In.Names.byRole[role].AtSurface
+		return isOwnTerm(term) && (!term.Steady || t.In.isSupplied(role) && t.In.Names.byRole[role].AtSurface)
 	}
 	if !slices.ContainsFunc(series.Terms, makesABudget) {
+		series.Terms = slices.DeleteFunc(series.Terms, isOwnTerm)
+	}
+	if len(series.Terms) == 0 {
 		series.Terms = nil
 		return nil
 	}
 	t.warnOfUnusedTerms()
 	t.noteDerivedArea()
 	unwritten := OutputGaps(t.In)
-	for _, q := range series.Quantities {
+	for _, q := range t.budgeted.Where(series.HasFluxesOf) {
 		t.describeInput(q)
 		series.Gaps.Add(q, unwritten.Of(q)...)
-		if !t.In.Setup.ProcessesKnown {
+		if !t.In.Setup.ProcessesKnown && q.Family == ocean.Own {
 			series.Gaps.Add(q, t.In.Model.Advice.UnknownProcesses)
 		}
 		series.Gaps.Add(q, t.TermGaps.Of(q)...)
@@ -60,11 +84,13 @@ func (t termFinder) find() error {
 	return nil
 }
 
+func isOwnTerm(term *ocean.Term) bool { return term.Quantity.Family == ocean.Own }
+
 // findTransports is [ocean.Series.Transports].
 func (t termFinder) findTransports() (found []*ocean.Term, gaps ocean.Gaps, err error) {
 	gaps = ocean.NewGaps(t.Series.Quantities)
 	for _, row := range t.In.Names.rows {
-		if row.Place == ocean.Vertical || t.In.Names.Waived(row.Role) {
+		if row.Place == ocean.Vertical || t.In.Names.Waived(row.Role) || t.In.Setup.Active[row.Unless] != "" {
 			continue
 		}
 		switch term, gap, err := t.read(row); {
@@ -74,6 +100,16 @@ func (t termFinder) findTransports() (found []*ocean.Term, gaps ocean.Gaps, err 
 			gaps.Add(t.Series.Quantities.Named(row.TermOf), gap)
 		default:
 			found = append(found, term)
+		}
+	}
+	for _, p := range t.In.Model.Processes {
+		if source := t.In.Setup.Active[p.Name]; source != "" && p.BypassesTransports {
+			for _, q := range t.Series.Quantities.WithTracers() {
+				gaps.Add(q, ocean.Gap{
+					Term: p.Name, Remedy: "test it in a run without that",
+					Why: fmt.Sprintf("the run has %s (%s), whose fluxes are in no transport", p.Name, source),
+				})
+			}
 		}
 	}
 	return found, gaps, nil
@@ -95,8 +131,10 @@ func (t termFinder) add(row *Row) error {
 		term.Off = setup.ProcessesKnown && !needed
 		series.Terms = append(series.Terms, term)
 		t.warnIfPartsDiffer(row, term)
-		t.checkIsNoStandIn(term, gap)
-		return nil
+		return t.checkIsNoStandIn(term, gap)
+	}
+	if row.IsSumOfParts && !t.In.Names.Waived(row.Role) {
+		return t.addEachPart(row, gap)
 	}
 	if uniform := setup.Uniform[row.Role]; needed && uniform.Known() {
 		series.Terms = append(series.Terms, t.uniformTerm(row, uniform.Source, uniform.Value))
@@ -108,8 +146,7 @@ func (t termFinder) add(row *Row) error {
 		return err
 	}
 	if parts == nil && !t.In.Names.Waived(row.Role) {
-		if standIn, err := t.readStandIn(row, &gap); standIn != nil || err != nil {
-			series.Terms = append(series.Terms, standIn)
+		if isAdded, err := t.addStandIn(row, &gap); isAdded || err != nil {
 			return err
 		}
 	}
@@ -127,6 +164,34 @@ func (t termFinder) add(row *Row) error {
 			gap.Why += fmt.Sprintf(", though the run has %s (%s)", row.Process, source)
 		}
 		series.Gaps.Add(series.Quantities.Named(row.TermOf), gap)
+	}
+	return nil
+}
+
+// addEachPart adds those parts of a missing total that are there. It takes the total's gap, which it
+// adds if any part that the run needs is missing too.
+func (t termFinder) addEachPart(total *Row, gap ocean.Gap) error {
+	var found, missing []string
+	for _, row := range t.In.Names.rows {
+		if row.PartOf != total.Role || t.In.Names.Waived(row.Role) {
+			continue
+		}
+		part, partGap, err := t.read(row)
+		switch {
+		case err != nil:
+			return err
+		case part != nil:
+			t.Series.Terms, found = append(t.Series.Terms, part), append(found, part.Name)
+		case t.isNeeded(row):
+			missing = append(missing, partGap.Term)
+		}
+	}
+	if found != nil {
+		gap.Why += fmt.Sprintf(", and %s is not all of it without %s",
+			strings.Join(found, " + "), strings.Join(missing, " and "))
+	}
+	if missing != nil {
+		t.Series.Gaps.Add(t.Series.Quantities.Named(total.TermOf), gap)
 	}
 	return nil
 }
@@ -150,7 +215,7 @@ func (t termFinder) readParts(total *Row) (parts []*ocean.Term, err error) {
 }
 
 func (t termFinder) newTerm(row *Row, name string) *ocean.Term {
-	return &ocean.Term{
+	term := &ocean.Term{
 		Name: name, Role: string(row.Role), Quantity: t.Series.Quantities.Named(row.TermOf),
 		Place: row.Place, Process: row.Process, Constants: row.Constants,
 		Unwritten: ocean.Gap{
@@ -158,6 +223,15 @@ func (t termFinder) newTerm(row *Row, name string) *ocean.Term {
 			Remedy: "have the model write it or, if its process was off, add the " + t.In.Model.Advice.Parameters,
 		},
 	}
+	if row.Place != ocean.Vertical {
+		term.Unwritten.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, "+
+			"say so (variables: {%s: none})", row.Role)
+	}
+	if known := row.IfUnwritten; known.Why != "" {
+		term.Unwritten.Why += " (" + known.Why + ")"
+		term.Unwritten.Remedy = known.Remedy
+	}
+	return term
 }
 
 // describeInput records the sum of terms that is a quantity's input.
@@ -185,7 +259,7 @@ func (t termFinder) warnOfEarlySnapshots() {
 	const early = "each record holds the state one step before its time, while the fluxes run up to that time; " +
 		"the uncertainty allows for it"
 	switch series := t.Series; {
-	case !series.Early || series.Sampling.IsMean():
+	case !series.Early || series.Sampling.IsMean() || !series.HasOwnFluxes():
 	case t.In.Scheme() == ocean.Leapfrog:
 		t.In.Warn("%s: with leapfrog, %s, and only restarts close exactly", series.Name, early)
 	default:

@@ -191,9 +191,9 @@ func (t thicknessFinder) noteFixedThickness() {
 			Term: thicknessName, Why: "the thickness does not follow the sea level",
 			Remedy: "add " + thicknessName + " and " + sshName + " to the output",
 		}
-		isVolume := q.Tracer == nil
+		isVolume := q.IsVolume()
 		switch {
-		case isVolume && series.States[0].Water != nil:
+		case isVolume && series.States[0].Water != nil, !q.IsInCells():
 			continue
 		case series.Linear && !hasSSH:
 			gap = ocean.Gap{
@@ -208,6 +208,7 @@ func (t thicknessFinder) noteFixedThickness() {
 		if isVolume && t.TracerRecords[0].Set.Archived {
 			gap.Remedy = fmt.Sprintf(t.In.Model.Advice.AddToOutput, oceanMass)
 		}
+		gap.OfContent = true
 		series.Gaps.Add(q, gap)
 	}
 }

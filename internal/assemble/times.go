@@ -98,7 +98,7 @@ func noteTimeDoubts(o *Output) {
 			o.In.Warn("%s: %s; %s", series.Name, doubt.Why, doubt.Remedy)
 			continue
 		}
-		for _, q := range series.Quantities {
+		for _, q := range o.budgeted.Where(series.HasFluxesOf) {
 			series.Gaps.Add(q, ocean.Gap{Term: "time-axis", Certain: true, Why: doubt.Why, Remedy: doubt.Remedy})
 		}
 	}

@@ -14,8 +14,17 @@ import (
 type tracerFinder struct{ *Output }
 
 func (t tracerFinder) find() error {
-	byTracer := make([][]Record, len(t.In.Names.tracers))
-	for n, row := range t.In.Names.tracers {
+	rows := t.In.Names.tracers
+	if t.Series.OnlyPassive {
+		var err error
+		t.TracerRecords, err = recordsIn(t.Stream.Sets, pickPassive(t.In.firstPassive(t.Stream)))
+		if err != nil {
+			return err
+		}
+		rows = nil
+	}
+	byTracer := make([][]Record, len(rows))
+	for n, row := range rows {
 		records, err := t.recordsOfTracer(row)
 		if err != nil {
 			return err
@@ -38,7 +47,10 @@ func (t tracerFinder) find() error {
 		}
 		t.Series.States = append(t.Series.States, &ocean.State{Period: tracer.Period, Step: ocean.NoStep})
 	}
-	for n, row := range t.In.Names.tracers {
+	if t.Series.OnlyPassive {
+		return t.attach(t.In.firstPassive(t.Stream), t.TracerRecords)
+	}
+	for n, row := range rows {
 		if err := t.attach(t.Series.Quantities.Named(row.TracerOf), byTracer[n]); err != nil {
 			return err
 		}
@@ -55,9 +67,7 @@ func (t tracerFinder) recordsOfTracer(row *Row) ([]Record, error) {
 		}
 		return v.Operation == field.Instant && !v.SampledOncePerRecord
 	}
-	mayBeWeighted := func(_ *Dataset, v *field.Variable) bool {
-		return v.Operation == field.Instant && v.SampledOncePerRecord
-	}
+	mayBeWeighted := func(_ *Dataset, v *field.Variable) bool { return mayBeWeightedMean(v) }
 	isMean := func(_ *Dataset, v *field.Variable) bool { return v.Operation == field.Average }
 	records, err := recordsIn(t.Stream.Sets, t.pickerFor(row.Role, isTrueSnapshot, mayBeWeighted, isMean))
 	if err != nil {

@@ -67,7 +67,7 @@ func (v *Vocabulary) inwardSign(row *Row, variable *field.Variable, sign Sign) (
 	isForeign := !slices.Contains(v.modelNames(row.Role), variable.Name)
 	switch {
 	case sign == EitherWay || isForeign && (inward || outward || row.TermOf == ocean.Volume):
-	case sign == Outward:
+	case sign == Outward || row.Outward:
 		outward = true
 	default:
 		inward = true

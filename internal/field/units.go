@@ -1,6 +1,9 @@
 package field
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 var unitsReplacer = strings.NewReplacer(
 	" ", "", "*", "", "^", "", ".", "", "_", "", "(", "", ")", "", "²", "2", "³", "3", "°", "deg",
@@ -42,3 +45,12 @@ var (
 	AreaUnits   = NewUnitTable("m2", map[float64]string{1: "m2 meter2 meters2", 1e-4: "cm2 centimeter2", 1e6: "km2"})
 	VolumeUnits = NewUnitTable("m3", map[float64]string{1: "m3", 1e-6: "cm3", 1e9: "km3"})
 )
+
+// PerAreaAndSecond takes units with spaces between them. It spells each, divided by a
+// square metre and a second, in the usual ways.
+func PerAreaAndSecond(units string) (spellings string) {
+	for _, u := range strings.Fields(units) {
+		spellings += fmt.Sprintf(" %[1]s/m2/s %[1]s/s/m2 %[1]s/m2s %[1]sm-2s-1 %[1]ss-1m-2", u)
+	}
+	return spellings
+}

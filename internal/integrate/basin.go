@@ -19,6 +19,7 @@ type Basin struct {
 
 	mesh          *ocean.Mesh
 	mask, surface *domain.Mask
+	within        *domain.Mask // 2-D: the columns, wet or dry, that the basin speaks for
 	subdomains    []subdomain
 }
 
@@ -46,10 +47,17 @@ func (s *Summer) WholeBasin(m *ocean.Mesh) (*Basin, error) {
 	return s.newBasin(m, m.Mask, m.Surface, m.Area)
 }
 
-// BasinWithin returns the water in some of the wet columns of a mesh.
+// BasinWithin returns the water in some of the columns of a mesh.
 func (s *Summer) BasinWithin(m *ocean.Mesh, columns *domain.Mask) (*Basin, error) {
-	return s.newBasin(m, m.Mask.Within(columns), columns, m.Area)
+	b, err := s.newBasin(m, m.Mask.Within(columns), m.Surface.Within(columns), m.Area)
+	if err == nil {
+		b.within = b.surface
+	}
+	return b, err
 }
+
+// Surface returns the columns of the basin. The caller must not change them.
+func (b *Basin) Surface() *domain.Mask { return b.surface }
 
 func (s *Summer) newBasin(m *ocean.Mesh, mask, surface *domain.Mask, area domain.Field[float64]) (*Basin, error) {
 	var total mpp.Exact
@@ -58,7 +66,9 @@ func (s *Summer) newBasin(m *ocean.Mesh, mask, surface *domain.Mask, area domain
 			total.Add(area.Data[c])
 		}
 	}
-	b := &Basin{Columns: surface.Count(), Area: total.DoubleDouble(), mesh: m, mask: mask, surface: surface}
+	b := &Basin{
+		Columns: surface.Count(), Area: total.DoubleDouble(), mesh: m, mask: mask, surface: surface, within: m.Interior,
+	}
 	if Subdomains(s.settings) == 1 || b.Columns == 0 {
 		b.subdomains = []subdomain{{box: m.Box(), mask: mask, surface: surface, area: area}}
 		return b, nil

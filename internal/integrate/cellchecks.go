@@ -18,6 +18,8 @@ const leastWeightedFill = 1e6
 // limitOf returns the magnitude from which a tracer's values need a closer look.
 func limitOf(t *ocean.Tracer, weighted bool) float64 {
 	switch {
+	case t.AnySize:
+		return field.ObviousFill
 	case weighted:
 		return leastWeightedFill
 	case t.Limit > 0:
@@ -111,7 +113,7 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 		bit := domain.LevelBit(k)
 		for j := box.J0; j < box.J1; j++ {
 			column, at := m.Index(box.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()
-			wet, interior := job.basin.mask.Packed(k)[column:], m.Interior.Packed(0)[column:]
+			wet, interior := job.basin.mask.Packed(k)[column:], job.basin.within.Packed(0)[column:]
 			for i, x := range slab.Salinity[at:][:box.Nx()] {
 				switch isSeaWater := x > least && x < most; {
 				case wet[i]&bit != 0:
@@ -157,7 +159,8 @@ func (j *stateJob) judgeNotes(c Contents) error {
 		s.warn("%s: variable %s has sea water in cells that the mesh %s has as land, and they are left out; "+
 			"check that the mesh is this run's (--mesh)", tracerOf(stranded).Path(), tracerOf(stranded).Name(), mesh)
 	}
-	if len(first.quantities) == 2 && isZero(first.quantities[0]) && isZero(first.quantities[1]) {
+	if len(first.quantities) == 2 && first.quantities[1].Family == ocean.Own &&
+		isZero(first.quantities[0]) && isZero(first.quantities[1]) {
 		s.warn("%s: variables %s and %s are 0 all through a record; check that the model finished writing the file",
 			j.state.Path(), first.fields[0].Name(), first.fields[1].Name())
 	}

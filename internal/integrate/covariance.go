@@ -14,7 +14,7 @@ import (
 //	sum(A |change in depth| |change in the column's mean tracer|)
 //
 // The bounds are by quantity.
-func boundCovariance(m *ocean.Mesh, quantities ocean.Quantities, from, to *ColumnValues) []float64 {
+func boundCovariance(b *Basin, quantities ocean.Quantities, from, to *ColumnValues) []float64 {
 	bounds := make([]float64, len(quantities))
 	for _, q := range quantities.WithTracers() {
 		before, after := from.Amounts[q.Index], to.Amounts[q.Index]
@@ -22,10 +22,10 @@ func boundCovariance(m *ocean.Mesh, quantities ocean.Quantities, from, to *Colum
 			continue
 		}
 		var total mpp.Exact
-		for c, wet := range m.Surface.Packed(0) {
+		for c, wet := range b.surface.Packed(0) {
 			if wet != 0 {
 				tracerChange := after[c]/to.Depth[c] - before[c]/from.Depth[c]
-				total.Add(m.Area.Data[c] * math.Abs(tracerChange*(to.Depth[c]-from.Depth[c])))
+				total.Add(b.mesh.Area.Data[c] * math.Abs(tracerChange*(to.Depth[c]-from.Depth[c])))
 			}
 		}
 		bounds[q.Index] = total.Float64()

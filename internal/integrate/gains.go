@@ -2,9 +2,10 @@ package integrate
 
 import (
 	"context"
-	"fmt"
 	"math"
+	"slices"
 
+	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/sweep"
@@ -26,11 +27,12 @@ func (g Gains) Add(more Gains) {
 	}
 }
 
-// ColumnGains returns what some terms bring to each column during a period, from above, from below
+// ColumnGains returns what some terms bring to each column of a basin during a period, from above, from below
 // and through its four sides. It marks the records of transports that turn out never to have been written.
-func (s *Summer) ColumnGains(ctx context.Context, m *ocean.Mesh, inflows []*Inflow, p field.Period) (Gains, error) {
+func (s *Summer) ColumnGains(ctx context.Context, b *Basin, inflows []*Inflow, p field.Period) (Gains, error) {
+	m := b.mesh
 	plane := func() []float64 { return make([]float64, m.Columns()) }
-	g := gainSum{mesh: m, period: p, Gains: Gains{plane(), plane(), plane()}}
+	g := gainSum{mesh: m, columns: b.surface, period: p, Gains: Gains{plane(), plane(), plane()}}
 	var fields []field.Field
 	for _, in := range inflows {
 		records := in.During(p)
@@ -41,9 +43,24 @@ func (s *Summer) ColumnGains(ctx context.Context, m *ocean.Mesh, inflows []*Infl
 			}
 		}
 	}
-	err := s.withSweeper(func(sweeper *sweep.Sweeper) error { return sweeper.Planes(ctx, m.Grid, fields, g.addPlane) })
+	for len(fields) > 0 {
+		flat := slices.IndexFunc(fields, func(f field.Field) bool { return f.Var.Grid.Nz > 1 })
+		if flat < 0 {
+			flat = len(fields)
+		}
+		err := s.withSweeper(func(sweeper *sweep.Sweeper) error {
+			return sweeper.Planes(ctx, m.Grid, fields[:flat], g.addPlane)
+		})
+		if err == nil && flat < len(fields) {
+			err = g.addLevels(ctx, s, b)
+		}
+		if err != nil {
+			return Gains{}, err
+		}
+		fields = fields[min(flat+1, len(fields)):]
+	}
 	g.addUniform()
-	return g.Gains, err
+	return g.Gains, nil
 }
 
 // A gainSum adds records to the gains. It keeps their order, whether they are read or
@@ -51,6 +68,7 @@ func (s *Summer) ColumnGains(ctx context.Context, m *ocean.Mesh, inflows []*Infl
 type gainSum struct {
 	Gains
 	mesh    *ocean.Mesh
+	columns *domain.Mask // those that are wanted
 	period  field.Period
 	pending []pendingRecord
 }
@@ -80,28 +98,56 @@ func (g *gainSum) addUniform() {
 // addPlane takes the values of the next record that has a field.
 func (g *gainSum) addPlane(values []float64) error {
 	g.addUniform()
+	next, sums := g.pending[0], ColumnSums{Sums: values}
+	if next.inflow.Term.Place != ocean.Vertical {
+		sample := newSampleWithin(g.columns, next.record.Field)
+		sample.take(g.mesh.Box(), values)
+		sums.Evidence = sample.examine()
+	}
+	return g.addSums(sums)
+}
+
+// addLevels reads the next record that has a field, which is a transport with levels.
+func (g *gainSum) addLevels(ctx context.Context, s *Summer, b *Basin) error {
+	g.addUniform()
+	next := g.pending[0]
+	sums, err := s.sumFaces(ctx, b, next.record.Field, next.inflow.Term.Place)
+	if err != nil {
+		return err
+	}
+	for c, count := range sums.Weights {
+		if count == 0 {
+			sums.Sums[c] = math.NaN() // It is fill on every level.
+		}
+	}
+	return g.addSums(sums)
+}
+
+// addSums adds the next record. Its magnitudes are nil if it has only one level.
+func (g *gainSum) addSums(sums ColumnSums) error {
 	term, record, seconds := g.takeNext()
 	if term.Place != ocean.Vertical {
-		record.Unwritten = g.isAllFill(values)
+		record.Unwritten = g.isAllFill(sums.Sums)
 	}
 	if record.Unwritten {
 		return nil
 	}
 	if term.Place != ocean.Vertical {
-		sample := newPlaneSample(g.mesh, record.Field)
-		sample.take(g.mesh.Box(), values)
-		record.Evidence = sample.examine()
+		record.Evidence = sums.Evidence
 	}
 	toAmount := record.ToAmount * seconds
-	bounds := &recordErrors{declared: errorAt(record.Field.Precision()), doubted: errorAt(record.Doubted())}
-	bounds.declared.relative = max(bounds.declared.relative, 0x1p-52)
-	for c, wet := range g.mesh.Surface.Packed(0) {
+	r := &recordValues{
+		ColumnSums: sums, field: record.Field,
+		declared: errorAt(record.Field.Precision()), doubted: errorAt(record.Doubted()),
+	}
+	r.declared.relative = max(r.declared.relative, 0x1p-52)
+	for c, wet := range g.columns.Packed(0) {
 		switch {
 		case wet == 0:
 		case term.Place == ocean.Vertical:
-			g.add(c, values[c], toAmount, bounds)
+			g.add(c, r, c, toAmount)
 		default:
-			if err := g.addFaces(c, term.Place, record.Field, values, toAmount, bounds); err != nil {
+			if err := g.addFaces(c, term.Place, r, toAmount); err != nil {
 				return err
 			}
 		}
@@ -128,20 +174,28 @@ func (e valueError) of(x, factor float64) float64 {
 	return float64((float64(math.Abs(x)*e.relative) + e.fixed) * math.Abs(factor))
 }
 
-// recordErrors are those of one record: by its declared precision, and by the one that is in doubt.
-type recordErrors struct{ declared, doubted valueError }
+// recordValues are those of one record, with their errors by its declared precision and by the one that is in doubt.
+type recordValues struct {
+	ColumnSums
+	field             field.Field
+	declared, doubted valueError
+}
 
-// add adds a stored value, times a factor, to a column.
-func (g *gainSum) add(c int, x, factor float64, bounds *recordErrors) {
-	g.Amount[c] += float64(x * factor)
-	g.Rounding[c] += bounds.declared.of(x, factor)
-	g.Doubt[c] += bounds.doubted.of(x, factor)
+// add adds the value that a record has at some place, times a factor, to column c.
+func (g *gainSum) add(c int, r *recordValues, at int, factor float64) {
+	size, declared, doubted := r.Sums[at], r.declared, r.doubted
+	if r.Magnitudes != nil {
+		size = r.Magnitudes[at]
+		declared.fixed *= r.Weights[at]
+		doubted.fixed *= r.Weights[at]
+	}
+	g.Amount[c] += float64(r.Sums[at] * factor)
+	g.Rounding[c] += declared.of(size, factor)
+	g.Doubt[c] += doubted.of(size, factor)
 }
 
 // addFaces lets a column lose through its own east or north face, and gain through that of the column before it.
-func (g *gainSum) addFaces(
-	c int, face ocean.Place, f field.Field, values []float64, toAmount float64, bounds *recordErrors,
-) error {
+func (g *gainSum) addFaces(c int, face ocean.Place, r *recordValues, toAmount float64) error {
 	m := g.mesh
 	for _, step := range []int{1, -1} {
 		other, beyond := neighbour(m, c, face, step)
@@ -150,12 +204,11 @@ func (g *gainSum) addFaces(
 			owner = other
 		}
 		switch {
-		case beyond == land || beyond == unknown && (owner < 0 || field.IsObviousFill(values[owner])):
-		case field.IsObviousFill(values[owner]):
-			return fmt.Errorf("%s has no transport through its face, though there is water on both sides; "+
-				"check that the mesh is this run's", f.Locate(owner%m.Nx, owner/m.Nx, 0))
+		case beyond == land || beyond == unknown && (owner < 0 || field.IsObviousFill(r.Sums[owner])):
+		case field.IsObviousFill(r.Sums[owner]):
+			return noTransportError(r.field, owner%m.Nx, owner/m.Nx, 0)
 		default:
-			g.add(c, values[owner], -float64(step)*toAmount/m.Area.Data[c], bounds)
+			g.add(c, r, owner, -float64(step)*toAmount/m.Area.Data[c])
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 
 func (s *sea) tryGains(l layout, p field.Period, terms ...*ocean.Term) outcome[integrate.Gains] {
 	s.t.Helper()
-	return work(s, l, func(summer *integrate.Summer, _ *integrate.Basin) (integrate.Gains, error) {
+	return work(s, l, func(summer *integrate.Summer, b *integrate.Basin) (integrate.Gains, error) {
 		var inflows []*integrate.Inflow
 		for _, term := range terms {
 			in := integrate.Unsummed(term)
@@ -23,7 +23,7 @@ func (s *sea) tryGains(l layout, p field.Period, terms ...*ocean.Term) outcome[i
 			}
 			inflows = append(inflows, in)
 		}
-		return summer.ColumnGains(s.t.Context(), s.Mesh, inflows, p)
+		return summer.ColumnGains(s.t.Context(), b, inflows, p)
 	})
 }
 
@@ -103,8 +103,8 @@ func TestATransportMayBeUnwrittenButMayHaveNoHole(t *testing.T) {
 	s.tryGains(layout{}, seconds(0, 10), s.newTerm(ocean.East, holed)).wantError(t, "has no transport through its face")
 
 	in := integrate.Unsummed(s.newTerm(ocean.East, s.randomField(store.Float32, faces, 1e20, 1e20)))
-	got := work(s, layout{}, func(summer *integrate.Summer, _ *integrate.Basin) (integrate.Gains, error) {
-		return summer.ColumnGains(t.Context(), s.Mesh, []*integrate.Inflow{in}, seconds(0, 10))
+	got := work(s, layout{}, func(summer *integrate.Summer, b *integrate.Basin) (integrate.Gains, error) {
+		return summer.ColumnGains(t.Context(), b, []*integrate.Inflow{in}, seconds(0, 10))
 	}).must(t)
 	if !in.Records[0].Unwritten || text(got.Amount) != text(make([]float64, s.Columns())) {
 		t.Errorf("an unwritten record is %+v, and brings %v", in.Records[0], got.Amount)

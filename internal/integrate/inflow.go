@@ -16,6 +16,7 @@ const Slack = calendar.Second
 // An Inflow is a term with its sum over the ocean, record by record.
 type Inflow struct {
 	Term    *ocean.Term
+	Side    string         // of a basin, as in "west", if the term is a transport that has been summed along that
 	Records []InflowRecord // in time order, and each period once
 }
 
@@ -29,7 +30,7 @@ type InflowRecord struct {
 	// Likely is the precision that other fields suggest, for values that do not show their own.
 	Likely field.Precision
 
-	area      float64 // [m2]
+	area      float64 // the sum of the weights of its values
 	magnitude float64 // at least the sum of the areas times the magnitudes of the values
 }
 
@@ -66,6 +67,14 @@ func Unsummed(term *ocean.Term) *Inflow {
 		}
 	}
 	return in
+}
+
+// Name returns that of the term, with any side.
+func (in *Inflow) Name() string {
+	if in.Side == "" {
+		return in.Term.Name
+	}
+	return in.Term.Name + ", " + in.Side + " edge"
 }
 
 // During returns the records that share time with a period.

@@ -85,7 +85,10 @@ func (k *keyMaker) ofState(state *ocean.State) cache.Key {
 	d, rest := cache.NewDigest("state"), *state
 	k.addFields(d, rest.Tracers...)
 	k.addFields(d, rest.SurfaceTracers...)
-	rest.Tracers, rest.SurfaceTracers = nil, nil
+	for _, holding := range rest.Holdings {
+		k.addFields(d.Add(holding.Quantity), holding.Field)
+	}
+	rest.Tracers, rest.SurfaceTracers, rest.Holdings = nil, nil, nil
 	for _, f := range []*field.Field{&rest.Thickness.Cells, &rest.Thickness.Bottom, &rest.SSH, &rest.Mask, &rest.Area} {
 		k.addFields(d, *f)
 		*f = field.Field{}
@@ -156,7 +159,7 @@ func (d *Division) cacheKey() cache.Key {
 func keyOfQuantities(quantities ocean.Quantities) cache.Key {
 	d := cache.NewDigest("quantities")
 	for _, q := range quantities {
-		d.Add(q.Name)
+		d.Add(q.Name, q.Family, q.IsHeld, quantities.NeedBudgetOf(q))
 		if q.Tracer != nil {
 			d.Add(*q.Tracer)
 		}

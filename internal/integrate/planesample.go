@@ -16,7 +16,7 @@ import (
 // A planeSample holds some values of a 2-D field. The grid is cut into stretches, in array order, and each gives
 // its first wet value that is not 0. So a flux that is 0 nearly everywhere, as runoff is, is sampled too.
 type planeSample struct {
-	mesh   *ocean.Mesh
+	wet    *domain.Mask // the columns that are sampled
 	field  field.Field
 	length int // of a stretch [columns]
 
@@ -25,13 +25,22 @@ type planeSample struct {
 	values  []float64
 }
 
-func newPlaneSample(m *ocean.Mesh, f field.Field) *planeSample {
+func newPlaneSample(b *Basin, f field.Field) *planeSample { return newSampleWithin(b.surface, f) }
+
+func newSampleWithin(columns *domain.Mask, f field.Field) *planeSample {
+	sample := newSampleOf(columns.Grid().Columns(), f)
+	sample.wet = columns
+	return sample
+}
+
+// newSampleOf returns a sample of some number of values, which are given one by one.
+func newSampleOf(count int, f field.Field) *planeSample {
 	stretches := 128
 	if f.Precision().Single { // It takes more values to see a ladder through the rounding of float32.
 		stretches = 1024
 	}
 	return &planeSample{
-		mesh: m, field: f, length: (m.Columns() + stretches - 1) / stretches,
+		field: f, length: (count + stretches - 1) / stretches,
 		columns: make([]int, stretches), values: make([]float64, stretches),
 	}
 }
@@ -43,19 +52,26 @@ func (p *planeSample) offer(column int, x float64) {
 	}
 }
 
+// takeOne looks at the value of one column. It is safe for concurrent use.
+func (p *planeSample) takeOne(column int, x float64) {
+	if x != 0 {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.offer(column, x)
+	}
+}
+
 // take looks at the values of a box. It is safe for concurrent use.
 func (p *planeSample) take(box domain.Box, values []float64) {
-	wet := p.mesh.Surface.Packed(0)
+	wet := p.wet.Packed(0)
 	next := 0 // the first column whose stretch has given nothing in this box
 	for j := range box.Ny() {
-		first, row := p.mesh.Index(box.I0, box.J0+j, 0), values[j*box.Nx():][:box.Nx()]
+		first, row := p.wet.Grid().Index(box.I0, box.J0+j, 0), values[j*box.Nx():][:box.Nx()]
 		for i := max(0, next-first); i < len(row); i++ {
 			if row[i] == 0 || wet[first+i] == 0 {
 				continue
 			}
-			p.mu.Lock()
-			p.offer(first+i, row[i])
-			p.mu.Unlock()
+			p.takeOne(first+i, row[i])
 			next = ((first+i)/p.length + 1) * p.length
 			i = next - first - 1
 		}
@@ -103,7 +119,7 @@ func (s *Summer) AreaEvidence(ctx context.Context, m *ocean.Mesh) ([]field.Evide
 	}
 	samples := make([]*planeSample, len(m.AreaFactors))
 	for n, f := range m.AreaFactors {
-		samples[n] = newPlaneSample(m, f)
+		samples[n] = newSampleWithin(m.Surface, f)
 	}
 	if len(samples) == 1 { // The values are in memory.
 		samples[0].take(m.Box(), m.Area.Data)

@@ -60,7 +60,8 @@ func (s *Summer) RegionGains(
 func (s *Summer) readRegionGains(
 	ctx context.Context, d *Division, vertical, lateral []*Inflow, p field.Period,
 ) (RegionGains, error) {
-	columns, err := s.ColumnGains(ctx, d.mesh, vertical, p)
+	whole := &Basin{mesh: d.mesh, mask: d.mesh.Mask, surface: d.mesh.Surface}
+	columns, err := s.ColumnGains(ctx, whole, vertical, p)
 	if err != nil {
 		return RegionGains{}, err
 	}
@@ -68,7 +69,7 @@ func (s *Summer) readRegionGains(
 	if len(lateral) == 0 {
 		return gains, nil
 	}
-	sides, err := s.ColumnGains(ctx, d.mesh, lateral, p)
+	sides, err := s.ColumnGains(ctx, whole, lateral, p)
 	if err != nil {
 		return RegionGains{}, err
 	}

@@ -8,6 +8,7 @@ type savedState struct {
 	Contents, Exact Contents
 	Parts           []Contents
 	Covariance      []float64
+	Holdings        []HoldingTotal
 
 	HasStorage bool
 	Storage    Storage
@@ -28,7 +29,7 @@ type savedSample struct {
 // saved returns the saved form of the job's totals. That shares their slices.
 func (j *stateJob) saved(t *Totals) savedState {
 	saved := savedState{
-		Contents: t.Contents, Exact: t.Exact, Parts: t.Parts, Covariance: t.Covariance,
+		Contents: t.Contents, Exact: t.Exact, Parts: t.Parts, Covariance: t.Covariance, Holdings: t.Holdings,
 		Notes: j.notes.list(), CheckedMask: j.want.CheckMask,
 	}
 	if t.Storage != nil {
@@ -53,6 +54,7 @@ func (j *stateJob) canUse(saved *savedState) bool {
 // restore returns the totals of a saved state, and gives the job its notes.
 func (j *stateJob) restore(saved *savedState) *Totals {
 	t := &Totals{Contents: saved.Contents, Exact: saved.Exact, Parts: saved.Parts, Covariance: saved.Covariance}
+	t.Holdings = saved.Holdings
 	if saved.HasStorage {
 		t.Storage = new(saved.Storage)
 	}

@@ -60,14 +60,14 @@ func (q *sequence) read(ctx context.Context, first, end int, use stateUser) erro
 			return err
 		}
 		for n, j := range batch {
-			totals, err := j.totals(tallies[n])
+			totals, err := j.totals(ctx, tallies[n])
 			if err != nil {
 				return err
 			}
 			totals.Storage, totals.Sample, previous = storages[n], j.sample, j.sample
 			if q.want.Covariance && !q.repeatsTime(done) {
 				if earlier != nil {
-					totals.Covariance = boundCovariance(q.basin.mesh, s.run.Quantities, earlier, totals.Columns)
+					totals.Covariance = boundCovariance(q.basin, s.run.Quantities, earlier, totals.Columns)
 				}
 				earlier = totals.Columns
 			}
@@ -88,15 +88,33 @@ func (q *sequence) repeatsTime(n int) bool {
 	return n > 0 && q.states[n].Period.Middle() == q.states[n-1].Period.Middle()
 }
 
-// runBatch returns the global tallies of some jobs, and gives each the notes of all ranks.
-func (s *Summer) runBatch(ctx context.Context, basin *Basin, batch []*stateJob) ([][]tally, error) {
-	jobs, notes := make([]job, len(batch)), make([]*cellNotes, len(batch))
+// runBatch returns the global tallies of some states, and gives each the notes of all ranks.
+func (s *Summer) runBatch(ctx context.Context, basin *Basin, batch []*stateJob) ([][]*tally, error) {
+	jobsOf, notes := make([][]job, len(batch)), make([]*cellNotes, len(batch))
+	passes := 0
 	for n, j := range batch {
-		jobs[n], notes[n] = j.job(), &j.notes
+		jobsOf[n], notes[n] = j.jobs(), &j.notes
+		passes = max(passes, len(jobsOf[n]))
 	}
-	tallies, err := s.runJobs(ctx, basin, workOfState(basin.mesh), jobs)
+	// Passes over the same variables come together, since their records may share chunks.
+	var jobs []job
+	var stateOf []int
+	for pass := range passes {
+		for n, own := range jobsOf {
+			if pass < len(own) {
+				jobs, stateOf = append(jobs, own[pass]), append(stateOf, n)
+			}
+		}
+	}
+	byJob, err := s.runJobs(ctx, basin, workOfState(basin.mesh)*float64(len(batch))/float64(len(jobs)), jobs)
 	if err != nil {
 		return nil, err
+	}
+	tallies := make([][]*tally, len(batch))
+	for at, n := range stateOf {
+		for t := range byJob[at] {
+			tallies[n] = append(tallies[n], &byJob[at][t])
+		}
 	}
 	return tallies, shareNotes(s.run.Comm, notes)
 }

@@ -35,15 +35,16 @@ type pairBand[F domain.Float] struct {
 	parts   *partBand
 }
 
+// beginStateBand takes a tally for each of the job's pairs, from a first one on.
 func beginStateBand[F domain.Float](
-	j *stateJob, sub *subdomain, tallies []tally, r *field.Reader, box domain.Box,
+	j *stateJob, first int, sub *subdomain, tallies []tally, r *field.Reader, box domain.Box,
 ) (sweep.Band, error) {
 	b := &stateBand[F]{
-		job: j, work: j.summer.workspaces.take(sub, sub.mask, box), pairs: make([]pairBand[F], len(j.pairs)),
+		job: j, work: j.summer.workspaces.take(sub, sub.mask, box), pairs: make([]pairBand[F], len(tallies)),
 	}
 	for n := range b.pairs {
 		b.pairs[n] = pairBand[F]{
-			tracerPair: &j.pairs[n], isFirst: n == 0, tally: &tallies[n], running: b.work.takeSums(),
+			tracerPair: &j.pairs[first+n], isFirst: first+n == 0, tally: &tallies[n], running: b.work.takeSums(),
 		}
 	}
 	if j.state.SSH.Present() {
@@ -230,7 +231,9 @@ func (b *stateBand[F]) addSurfaceLayer(r *field.Reader, p *pairBand[F]) {
 func (b *stateBand[F]) keepTracerColumns(p *pairBand[F]) {
 	if kept := b.job.columns; kept != nil {
 		for lane, q := range p.quantities {
-			b.addColumns(kept.Amounts[q.Index], p.running, tracerSums[lane])
+			if plane := kept.Amounts[q.Index]; plane != nil {
+				b.addColumns(plane, p.running, tracerSums[lane])
+			}
 		}
 	}
 }

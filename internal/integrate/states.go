@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -44,6 +45,7 @@ type stateJob struct {
 	state  *ocean.State
 	want   Want
 	pairs  []tracerPair // at least one, which also gives the volume
+	held   *holdingJob  // nil unless the state has holdings
 	notes  cellNotes
 	sites  *sampleSites // nil unless a sample is wanted
 	sample *Sample      // what the state holds at those sites, once it has been summed
@@ -56,12 +58,17 @@ type stateJob struct {
 
 func (s *Summer) newStateJob(basin *Basin, state *ocean.State, want Want) *stateJob {
 	j := &stateJob{summer: s, basin: basin, state: state, want: want}
-	for quantities := range slices.Chunk(j.tracers(), 2) {
-		pair := tracerPair{quantities: quantities}
-		for lane, q := range quantities {
-			pair.fields[lane] = state.Tracers.Of(q)
+	for _, family := range []ocean.Family{ocean.Own, ocean.Passive} {
+		for quantities := range slices.Chunk(j.tracers().Of(family), 2) {
+			pair := tracerPair{quantities: quantities}
+			for lane, q := range quantities {
+				pair.fields[lane] = state.Tracers.Of(q)
+			}
+			j.pairs = append(j.pairs, pair)
 		}
-		j.pairs = append(j.pairs, pair)
+	}
+	if state.Holdings != nil {
+		j.held = newHoldingJob(j)
 	}
 	if j.pairs == nil {
 		j.pairs = []tracerPair{{}}
@@ -77,9 +84,28 @@ func (j *stateJob) tracers() ocean.Quantities {
 
 func (j *stateJob) volume() *ocean.Quantity { return j.summer.run.Quantities.Named(ocean.Volume) }
 
-func (j *stateJob) job() job {
+// pairsInAPass is how many pairs of tracers are summed together. Any more take further passes, each of which reads
+// the thickness again. That keeps the memory from growing with the number of tracers.
+const pairsInAPass = 4
+
+// jobs returns those that sum the state. Their tallies are one for each pair, and then one for any holdings.
+func (j *stateJob) jobs() (jobs []job) {
+	passes := (len(j.pairs) + pairsInAPass - 1) / pairsInAPass
+	for n := range passes {
+		jobs = append(jobs, j.jobOfPairs(n*len(j.pairs)/passes, (n+1)*len(j.pairs)/passes))
+	}
+	if j.held != nil {
+		jobs = append(jobs, j.held.job())
+	}
+	return jobs
+}
+
+// jobOfPairs sums the pairs from first up to end.
+func (j *stateJob) jobOfPairs(first, end int) job {
 	var sizes []tallySize
-	for range j.pairs {
+	var tracers []field.Field
+	for _, pair := range j.pairs[first:end] {
+		tracers = append(tracers, pair.fields[:]...)
 		size := tallySize{exact: firstPartSum}
 		if j.summer.staged() {
 			size.staged = sumSecond + 1
@@ -93,16 +119,18 @@ func (j *stateJob) job() job {
 		sizes = append(sizes, size)
 	}
 	begin := beginStateBand[float64]
-	if j.state.FitsFloat32() {
+	if j.state.FitsFloat32(tracers) {
 		begin = beginStateBand[float32]
 	}
 	pass := func(sub *subdomain, tallies []tally) sweep.Pass {
 		return sweep.Pass{
-			Fields: j.state.Fields(),
-			Depth:  func(box domain.Box) int { return sub.mask.Depth(sub.local(box)) },
+			Fields: slices.Concat(
+				tracers, j.state.Thickness.Fields(), []field.Field{j.state.SSH}, j.state.SurfaceTracers),
+			FurtherSums: end - first - 1,
+			Depth:       func(box domain.Box) int { return sub.mask.Depth(sub.local(box)) },
 			Begin: func(r *field.Reader, box domain.Box) (sweep.Band, error) {
 				j.allocated.Do(j.allocatePlanes)
-				return begin(j, sub, tallies, r, box)
+				return begin(j, first, sub, tallies, r, box)
 			},
 		}
 	}
@@ -111,12 +139,14 @@ func (j *stateJob) job() job {
 
 // bytes returns the size of the job's tallies, and that of its planes.
 func (j *stateJob) bytes() (tallyBytes, planeBytes int) {
-	for _, size := range j.job().sizes {
-		tallyBytes += len(j.basin.subdomains) * size.bytes()
+	for _, job := range j.jobs() {
+		for _, size := range job.sizes {
+			tallyBytes += len(j.basin.subdomains) * size.bytes()
+		}
 	}
 	planes, tracers := 0, len(j.tracers())
 	if j.want.Columns {
-		planes += tracers + 2 // with the volume and the depth
+		planes += len(j.tracers().Of(ocean.Own)) + 2 // with the volume and the depth
 	}
 	for _, layering := range j.want.Mapped {
 		planes += tracers * len(layering.Layers)
@@ -128,7 +158,7 @@ func (j *stateJob) allocatePlanes() {
 	columns, quantities := j.basin.mesh.Columns(), len(j.summer.run.Quantities)
 	if j.want.Columns {
 		j.columns = &ColumnValues{Amounts: make([][]float64, quantities), Depth: make([]float64, columns)}
-		for _, q := range append(j.tracers(), j.volume()) {
+		for _, q := range append(j.tracers().Of(ocean.Own), j.volume()) {
 			j.columns.Amounts[q.Index] = make([]float64, columns)
 		}
 	}
@@ -164,8 +194,8 @@ func (j *stateJob) sharePlanes() error {
 	return nil
 }
 
-// totals reads the global tallies, which are one for each pair.
-func (j *stateJob) totals(tallies []tally) (*Totals, error) {
+// totals reads the global tallies of the state's jobs.
+func (j *stateJob) totals(ctx context.Context, tallies []*tally) (*Totals, error) {
 	if err := j.sharePlanes(); err != nil {
 		return nil, err
 	}
@@ -186,9 +216,12 @@ func (j *stateJob) totals(tallies []tally) (*Totals, error) {
 	}
 	if division := j.want.Parts; division != nil {
 		for part := range division.parts {
-			sumOf := func(pair, sum int) mpp.DoubleDouble { return division.sumOf(part, sum, &tallies[pair]) }
-			t.Parts = append(t.Parts, j.contents(division.areaOf(part, &tallies[0]), sumOf))
+			sumOf := func(pair, sum int) mpp.DoubleDouble { return division.sumOf(part, sum, tallies[pair]) }
+			t.Parts = append(t.Parts, j.contents(division.areaOf(part, tallies[0]), sumOf))
 		}
+	}
+	if j.held != nil {
+		return t, j.held.addTo(ctx, t, tallies[len(j.pairs)])
 	}
 	return t, nil
 }

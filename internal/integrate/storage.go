@@ -25,7 +25,10 @@ const (
 // Storage says how finely a state was stored, and what that has done to its amounts.
 type Storage struct {
 	Tracers        []field.Evidence // by quantity
+	Lowest         []float64        // the lowest sampled value of each tracer of any size, by quantity
 	Thickness, SSH field.Evidence
+	// OwnQuantities is how many of the quantities are the ocean's own. Those come first.
+	OwnQuantities int
 	// ThicknessError is the largest error of a thickness, as a share of that thickness.
 	ThicknessError float64
 	Amounts        []AmountStorage // by quantity
@@ -48,6 +51,11 @@ func (s *Storage) Evidence(q *ocean.Quantity, f Factor) field.Evidence {
 	return [NumFactors]field.Evidence{s.Tracers[q.Index], s.Thickness, s.SSH}[f]
 }
 
+// OfOcean returns the evidence of the ocean's own tracers, and then that of the sea level. Those share their files.
+func (s *Storage) OfOcean() []field.Evidence {
+	return append(slices.Clone(s.Tracers[:s.OwnQuantities]), s.SSH)
+}
+
 // A Sample is what a state holds in some of its cells and columns.
 type Sample struct {
 	sites     *sampleSites
@@ -63,7 +71,7 @@ type Sample struct {
 }
 
 // readSample reads the global tallies, which are one for each pair.
-func (j *stateJob) readSample(tallies []tally) *Sample {
+func (j *stateJob) readSample(tallies []*tally) *Sample {
 	quantities, cells, columns := len(j.summer.run.Quantities), len(j.sites.cells.list), len(j.sites.columns.list)
 	s := &Sample{
 		sites: j.sites, mesh: j.basin.mesh, weighted: j.state.Weighted,
@@ -99,7 +107,7 @@ func (s *Sample) Detached() *Sample {
 
 // measureStorage samples each job of a batch, and returns its storage. The previous sample may be nil.
 func (s *Summer) measureStorage(
-	ctx context.Context, batch []*stateJob, tallies [][]tally, previous *Sample,
+	ctx context.Context, batch []*stateJob, tallies [][]*tally, previous *Sample,
 ) ([]*Storage, error) {
 	storages := make([]*Storage, len(batch))
 	if batch[0].sites == nil {
@@ -131,9 +139,15 @@ func (s *Summer) measureStorage(
 // examine finds the precision of each field.
 func (s *Sample) examine(j *stateJob) {
 	state, quantities := j.state, len(s.tracers)
-	s.storage = &Storage{Tracers: make([]field.Evidence, quantities), Amounts: make([]AmountStorage, quantities)}
+	s.storage = &Storage{
+		Tracers: make([]field.Evidence, quantities), Lowest: make([]float64, quantities),
+		Amounts: make([]AmountStorage, quantities), OwnQuantities: len(j.summer.run.Quantities.Of(ocean.Own)),
+	}
 	for _, q := range j.tracers() {
 		s.storage.Tracers[q.Index] = state.Tracers.Of(q).Examine(s.tracers[q.Index])
+		if values := s.tracers[q.Index]; q.Tracer.AnySize && len(values) > 0 {
+			s.storage.Lowest[q.Index] = slices.Min(values)
+		}
 	}
 	if s.ssh != nil {
 		s.storage.SSH = state.SSH.Examine(s.ssh)
@@ -162,6 +176,9 @@ func (s *Sample) estimate(j *stateJob, before *Sample, isAreaRounded bool) {
 	thicknessVaries := j.state.Thickness.Stored().Present() && !j.want.Linear
 	var groups *groupTable
 	for _, q := range append(j.tracers(), j.volume()) {
+		if !j.summer.run.Quantities.NeedBudgetOf(q) {
+			continue
+		}
 		amount := &s.storage.Amounts[q.Index]
 		isComparable := before != nil && (q.Tracer == nil || before.tracers[q.Index] != nil)
 		for f := range NumFactors {

@@ -44,24 +44,25 @@ func (s *Summer) Term(ctx context.Context, b *Basin, term *ocean.Term, mostRecor
 		return in, nil
 	}
 	records := term.Records[:min(mostRecords, len(term.Records))]
-	sums, addresses, err := s.lookUpTerm(b, records)
+	if term.IsTotal {
+		for _, r := range records {
+			seconds := r.Period.Seconds()
+			in.Records = append(in.Records,
+				InflowRecord{TermRecord: r, Rate: r.Total.Div(seconds), Rounding: r.TotalError / seconds})
+		}
+		return in, nil
+	}
+	sums, addresses, err := lookUpRecords[termSums](s, "terms", b, records)
 	if err != nil {
 		return nil, err
 	}
-	batchSize, _ := s.batchSize(len(b.subdomains)*tallySize{exact: numTermSums}.bytes(), 0)
+	err = readMissing(s, sums, addresses, len(b.subdomains)*numTermSums, func(first, end int) error {
+		return s.readTermRecords(ctx, b, term.Quantity, records[first:end], sums[first:end])
+	})
+	if err != nil {
+		return nil, err
+	}
 	for n, record := range records {
-		if sums[n] == nil {
-			end := n + 1
-			for end < min(n+batchSize, len(records)) && sums[end] == nil {
-				end++
-			}
-			if err := s.readTermRecords(ctx, b, term.Quantity, records[n:end], sums[n:end]); err != nil {
-				return nil, err
-			}
-			for at := n; at < end && s.cache != nil; at++ {
-				keep(s.cache, addresses[at], *sums[at])
-			}
-		}
 		summed, err := newInflowRecord(b, record, sums[n])
 		if err != nil {
 			return nil, err
@@ -83,20 +84,46 @@ type termSums struct {
 	Evidence            field.Evidence
 }
 
-// lookUpTerm returns the sums of each record, or nil for one that must be read. With a cache, it
-// also returns their addresses.
-func (s *Summer) lookUpTerm(b *Basin, records []ocean.TermRecord) ([]*termSums, []cache.Address, error) {
-	if s.cache == nil {
-		return make([]*termSums, len(records)), nil, nil
+// readMissing has a function read the sums that are nil, in batches, and keeps them in any cache.
+// Reading one record takes some number of exact sums.
+func readMissing[T termSums | edgeSums](
+	s *Summer, sums []*T, addresses []cache.Address, exactSums int, read func(first, end int) error,
+) error {
+	batchSize, _ := s.batchSize(tallySize{exact: exactSums}.bytes(), 0)
+	for first := range sums {
+		if sums[first] != nil {
+			continue
+		}
+		end := first + 1
+		for end < min(first+batchSize, len(sums)) && sums[end] == nil {
+			end++
+		}
+		if err := read(first, end); err != nil {
+			return err
+		}
+		for n := first; n < end && s.cache != nil; n++ {
+			keep(s.cache, addresses[n], *sums[n])
+		}
 	}
-	work := cache.NewDigest("terms").AddKeys(s.cache.ofBasin(b)).Key()
+	return nil
+}
+
+// lookUpRecords returns the sums that some kind of work gives for each record, or nil for one that must
+// be read. With a cache, it also returns their addresses.
+func lookUpRecords[T termSums | edgeSums](
+	s *Summer, kind string, b *Basin, records []ocean.TermRecord,
+) ([]*T, []cache.Address, error) {
+	if s.cache == nil {
+		return make([]*T, len(records)), nil, nil
+	}
+	work := cache.NewDigest(kind).AddKeys(s.cache.ofBasin(b)).Key()
 	var addresses []cache.Address
 	for _, record := range records {
 		source := cache.NewDigest("record")
 		s.cache.addFields(source, record.Field)
 		addresses = append(addresses, s.cache.address(work, record.Field, source.Key()))
 	}
-	sums, err := lookUp[termSums](s.cache, addresses)
+	sums, err := lookUp[T](s.cache, addresses)
 	for _, found := range sums {
 		if found != nil {
 			s.meter.add(workOfTerm(b.mesh))
@@ -112,7 +139,7 @@ func (s *Summer) readTermRecords(
 	jobs, notes := make([]job, len(records)), make([]*cellNotes, len(records))
 	samples := make([]*planeSample, len(records))
 	for n, record := range records {
-		notes[n], samples[n] = &cellNotes{}, newPlaneSample(b.mesh, record.Field)
+		notes[n], samples[n] = &cellNotes{}, newPlaneSample(b, record.Field)
 		jobs[n] = s.termJob(q, record.Field, notes[n], samples[n])
 	}
 	tallies, err := s.runJobs(ctx, b, workOfTerm(b.mesh), jobs)

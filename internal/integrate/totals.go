@@ -9,7 +9,7 @@ import (
 
 // An Amount is how much of a quantity some water holds, as in degC m3.
 type Amount struct {
-	Cells mpp.DoubleDouble // sum(area thickness tracer)
+	Cells mpp.DoubleDouble // sum(area thickness tracer) or, for a quantity that is held, sum(area holdings)
 	// Surface is in the layer between z = 0 and the sea level. For the volume it is sum(area ssh).
 	// For a tracer it is 0 unless the free surface is linear, as only then do the cells leave that layer out.
 	Surface mpp.DoubleDouble
@@ -19,11 +19,22 @@ type Amount struct {
 type Contents struct {
 	Area    mpp.DoubleDouble // [m2]
 	Volume  Amount           // [m3]
-	Amounts []Amount         // by quantity, the volume included; 0 for a tracer that is absent
+	Amounts []Amount         // by quantity, the volume included; 0 for one that is absent or is a sum
 }
 
 // Of returns the amount of a quantity.
-func (c Contents) Of(q *ocean.Quantity) Amount { return c.Amounts[q.Index] }
+func (c Contents) Of(q *ocean.Quantity) Amount {
+	if q.Addends == nil {
+		return c.Amounts[q.Index]
+	}
+	var sum Amount
+	for _, a := range q.Addends {
+		part := c.Of(a.Quantity)
+		sum.Cells = mpp.Total(sum.Cells, part.Cells.Mul(a.Weight))
+		sum.Surface = mpp.Total(sum.Surface, part.Surface.Mul(a.Weight))
+	}
+	return sum
+}
 
 // Equal reports whether two contents have the same bits.
 func (c Contents) Equal(other Contents) bool {
@@ -36,6 +47,9 @@ type Totals struct {
 	// Exact shows whether two states are the same. It differs from Contents only if the
 	// sums are staged, since their last bits then depend on the subdomains.
 	Exact Contents
+
+	// Holdings has an entry for each of the state's.
+	Holdings []HoldingTotal
 
 	// The rest are nil unless they were asked for. See [Want].
 
@@ -51,7 +65,7 @@ type Totals struct {
 
 // ColumnValues is the contents of each column of the global grid, for each square metre.
 type ColumnValues struct {
-	// Amounts is by quantity, and nil for one that is absent. A tracer's includes the surface
+	// Amounts is by quantity, and nil for one that is absent or is not the ocean's own. A tracer's includes the surface
 	// layer, and the volume's is the sea level if there is one, as a budget counts them.
 	Amounts [][]float64
 	Depth   []float64 // the sum of the thicknesses [m]

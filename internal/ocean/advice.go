@@ -39,6 +39,7 @@ type Advice struct {
 	AvoidEarlyStates    string
 	WriteTransports     string // for a quantity that has none, where others have
 	MendTransports      string
+	WriteTrends         string
 
 	// These are whole gaps.
 
@@ -73,6 +74,7 @@ func PlainAdvice() Advice {
 		WriteAllFloat64:     "write them all as float64",
 		AvoidEarlyStates:    "check restarts or, if the run used RK3, say so (time-scheme: rk3)",
 		WriteTransports:     "write them",
+		WriteTrends:         "write them, or leave out --trends",
 		MendTransports:      "write the very fluxes that step the tracers",
 
 		UnknownProcesses: Gap{

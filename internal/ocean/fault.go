@@ -26,6 +26,10 @@ type Evidence struct {
 	Quantity  *Quantity
 	Residuals []Residual
 	Largest   string // the largest residual with its units, for a message
+	// Amount is that of the quantity at the end of the series, and AmountPerArea is that for each square metre.
+	Amount, AmountPerArea float64
+	// Extremes holds the lowest and the largest value of each tracer of the quantity, in a sample of the last state.
+	Extremes []Range
 }
 
 // A Residual is one interval that fails.

@@ -73,6 +73,9 @@ const (
 	AllDepths = "all"
 )
 
+// Interior is the name of the region that open boundaries leave.
+const Interior = "interior"
+
 // A Region is a named set of columns.
 type Region struct {
 	Name    string

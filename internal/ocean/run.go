@@ -22,6 +22,9 @@ type Run struct {
 	// Regions lays the regions of the settings on a mesh, and reads any file of them.
 	Regions func(m *Mesh) ([]Region, error)
 
+	// Trends may be nil. It finds the model's trends. Few commands need them, so a fault in their files shows here.
+	Trends func() ([]*TrendSet, error)
+
 	Constants hsb.Constants
 	Scheme    Scheme
 	// RoundValuesAreExact is the user's word that values which only look rounded are the model's own.
@@ -41,6 +44,10 @@ type Run struct {
 	// NotChecked names what lies among the files but is outside the verdict, such as a nest or a
 	// second experiment. Each text says what it is, and how to check it.
 	NotChecked []string
+	// These are such texts for the passive tracers, or "".
+	TracersNotSummed, TracersNotJudged string
+	// Nests holds such a text for each further grid, under the prefix of its files, for use if it cannot be judged.
+	Nests map[string]string
 
 	Comm    mpp.Comm // the MPI ranks that share the work
 	Threads int

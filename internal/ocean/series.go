@@ -1,6 +1,10 @@
 package ocean
 
-import "github.com/hsbdiag/hsbdiag/internal/field/calendar"
+import (
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+)
 
 // Sampling is how the records of a series stand for the ocean.
 type Sampling string
@@ -25,7 +29,12 @@ type Series struct {
 	Mesh       *Mesh
 	// Nest is "" unless the series is of a further grid, which lies inside that of the run's first series.
 	// It then has no part in the verdict on that grid.
-	Nest     string
+	Nest string
+	// Region has no name and no columns, unless the series stands for only that part of its mesh.
+	Region Region
+	// OnlyPassive says that its stream has passive tracers and no others, so it has no part in the ocean's verdict.
+	OnlyPassive bool
+
 	Sampling Sampling
 	Calendar calendar.Calendar
 	Dated    bool // false for a series of one state that has no time
@@ -46,6 +55,12 @@ type Series struct {
 	DefaultConstants *Gap
 	// FindTransports may be nil. See [Series.Transports].
 	FindTransports func() ([]*Term, Gaps, error)
+	// FindInterior is nil unless the edges of the ocean are open. It returns the columns that
+	// those do not set, and says how it found them.
+	FindInterior func() (interior Region, how string, err error)
+	// ByColumn may be nil. It has the states of some restarts with the fluxes and the transports of the run's
+	// output, as a budget of a part of the ocean needs them.
+	ByColumn *Series
 
 	Files   []string
 	Choices Choices
@@ -72,8 +87,24 @@ func (s *Series) CalendarName() string {
 	return s.Calendar.String()
 }
 
-// Has reports whether the states give a quantity's content.
-func (s *Series) Has(q *Quantity) bool { return s.States[0].Has(q) }
+// Has reports whether any of the states gives a quantity's content. Of the [Own] quantities, all or none do.
+func (s *Series) Has(q *Quantity) bool {
+	if q.Family == Own {
+		return s.States[0].Has(q)
+	}
+	return slices.ContainsFunc(s.States, func(state *State) bool { return state.Has(q) })
+}
+
+// HasFluxesOf reports whether the series' terms give the input of a quantity, or some of it. The [Own]
+// quantities have theirs together, so that holds for all of them or for none.
+func (s *Series) HasFluxesOf(q *Quantity) bool {
+	return slices.ContainsFunc(s.Terms, func(t *Term) bool {
+		return t.Quantity == q || t.Quantity.Family == Own && q.Family == Own
+	})
+}
+
+// HasOwnFluxes is [Series.HasFluxesOf] for the [Own] quantities.
+func (s *Series) HasOwnFluxes() bool { return s.HasFluxesOf(s.Quantities[0]) }
 
 // Transports returns the terms through the sides of the columns, and what is wrong with
 // those that the series lacks. Few commands need them, so a fault in their files shows
@@ -94,6 +125,8 @@ type Gap struct {
 	Certain bool
 	// Open says that no output of the model could close the gap.
 	Open bool
+	// OfContent says that the gap lies in the content of the quantity, and not in its input.
+	OfContent bool
 	// Lateral says that what is left out crosses the sides of the ocean. A region's
 	// budget counts that as transport, so it is no gap there.
 	Lateral bool

@@ -69,7 +69,15 @@ func ReadTracers[F domain.Float](r *field.Reader, s *SlabReader, slab *kernel.Sl
 			continue
 		}
 		values[n] = field.Buffer[F](r, firstTracerSlot+field.Slot(n), len(slab.Thickness))
-		if err := field.Read(r, f, s.box, slab.First, slab.First+slab.Levels, values[n]); err != nil {
+		end := slab.First + slab.Levels
+		if f.Var.Grid.Nz < end { // The field is only of the first level.
+			clear(values[n])
+			end = f.Var.Grid.Nz
+		}
+		if end <= slab.First {
+			continue
+		}
+		if err := field.Read(r, f, s.box, slab.First, end, values[n]); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,8 @@ type State struct {
 	// SurfaceTracers take the place of the sea level times the top cell's tracers.
 	SurfaceTracers FieldsByQuantity
 
+	Holdings []Holding
+
 	// IsWithinRecord marks a restart that lies within a record of the fluxes, so that no interval ends at it.
 	IsWithinRecord bool
 	// Water is nil unless the cells are fixed, there is no sea level, and a file gives the water of the whole ocean.
@@ -84,9 +86,28 @@ type BudgetInput struct {
 }
 
 // Has reports whether the state gives a quantity's content.
-func (s *State) Has(q *Quantity) bool { return q.Tracer == nil || s.Tracers.Of(q).Present() }
+func (s *State) Has(q *Quantity) bool {
+	switch {
+	case q.Tracer != nil:
+		return s.Tracers.Of(q).Present()
+	case q.IsHeld:
+		return s.PartsHolding(q) != nil
+	}
+	return !slices.ContainsFunc(q.Addends, func(a Addend) bool { return !s.Has(a.Quantity) })
+}
 
-// Fields lists all that is read for the state's contents. Some may be absent.
+// PartsHolding returns the parts whose holdings add up to a quantity, in order of name.
+func (s *State) PartsHolding(q *Quantity) (parts []string) {
+	for _, h := range s.Holdings {
+		if h.Quantity == q.Index {
+			parts = append(parts, h.Part)
+		}
+	}
+	slices.Sort(parts)
+	return slices.Compact(parts)
+}
+
+// Fields lists all that is read for the contents of the state's cells. Some may be absent.
 func (s *State) Fields() []field.Field {
 	return slices.Concat([]field.Field(s.Tracers), s.Thickness.Fields(), []field.Field{s.SSH}, s.SurfaceTracers)
 }
@@ -102,9 +123,9 @@ func (s *State) Path() string { return s.FirstTracer().Path() }
 // HasOwnCoast reports whether the state has a mask or an area of its own.
 func (s *State) HasOwnCoast() bool { return s.Mask.Present() || s.Area.Present() }
 
-// FitsFloat32 reports whether the state's slabs can be read as float32.
-func (s *State) FitsFloat32() bool {
-	for _, f := range s.Tracers {
+// FitsFloat32 reports whether the state's slabs of some of its tracers can be read as float32.
+func (s *State) FitsFloat32(tracers []field.Field) bool {
+	for _, f := range tracers {
 		if f.Present() && !f.FitsFloat32() {
 			return false
 		}

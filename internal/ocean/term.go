@@ -1,6 +1,9 @@
 package ocean
 
-import "github.com/hsbdiag/hsbdiag/internal/field"
+import (
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/mpp"
+)
 
 // A Place is where a term enters a column.
 type Place int
@@ -10,8 +13,8 @@ const (
 	// Vertical is through the sea surface, the sea floor or the base of an ice shelf.
 	// Such a term is for each square metre of the column, and is positive into the ocean.
 	Vertical Place = iota
-	// A term through the East or North face is summed over that face, from top to
-	// bottom. It is positive toward the east or the north.
+	// A term through the East or North face is summed over that face, from top to bottom, or
+	// else over each of its levels. It is positive toward the east or the north.
 	East
 	North
 )
@@ -33,6 +36,8 @@ type Term struct {
 	Steady  bool
 	Uniform float64
 
+	// IsTotal says that the model has summed the term over the whole ocean. Its records have a Total and no field.
+	IsTotal bool
 	// Off says that the run is known not to have the term's process. The term then
 	// counts as zero where it was never written.
 	Off bool
@@ -46,4 +51,7 @@ type TermRecord struct {
 	Period field.Period
 	// ToAmount turns the field's values into the amount that is gained in a second.
 	ToAmount float64
+	// Total is the amount that the period brings, and TotalError the most that storage can have moved that.
+	Total      mpp.DoubleDouble
+	TotalError float64
 }

@@ -10,6 +10,8 @@ type Pass struct {
 	// Fields lists what the bands will read, so that compressed chunks can be
 	// inflated beforehand, each once and on all threads. Some may be absent.
 	Fields []field.Field
+	// FurtherSums is how many sets of running sums a band keeps, beyond one.
+	FurtherSums int
 	// Depth returns how many levels of a box are wanted. Land is not read.
 	Depth func(domain.Box) int
 	// Begin starts on a band. Several bands are begun and run at the same time.

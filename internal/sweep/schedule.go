@@ -43,7 +43,9 @@ type planner struct {
 	box    domain.Box
 	chunks chunking
 	room   int // what may be used at most, beside the threads' own memory [bytes]
-	target int // what a window should take [bytes]
+	// sumBytes is the size of the running sums of one column in one pass.
+	sumBytes int
+	target   int // what a window should take [bytes]
 }
 
 // newSchedule plans for the first few of some passes, of which the very first has the given
@@ -51,7 +53,7 @@ type planner struct {
 // To do that it takes fewer threads, records and levels at a time. As a last resort it
 // inflates a chunk once for each of several strips.
 func newSchedule(box domain.Box, passes []Pass, chunks chunking, threads, room int, inOrder bool) schedule {
-	p := planner{box: box, chunks: chunks}
+	p := planner{box: box, chunks: chunks, sumBytes: (1 + passes[0].FurtherSums) * sumBytesPerColumn}
 	bytesPerThread := slabBytesPerThread + chunks.largestBytes
 	p.threads = max(1, min(threads, room/8/bytesPerThread))
 	p.room = room - p.threads*bytesPerThread
@@ -85,8 +87,8 @@ func (p *planner) choosePasses(passes []Pass) {
 	chunkRoom := min(max(p.target, p.threads*c.oneOfEachBytes), p.room/2)
 	for p.passes = 1; p.passes < min(wanted, len(passes)); p.passes++ {
 		next := chunkingOf(passes[p.passes].Fields)
-		isLarger := next.fields > c.fields || next.nz > c.nz
-		sumsTooLarge := p.passes*max(c.widestColumns, leastColumns)*sumBytesPerColumn > 2*p.target
+		isLarger := next.fields > c.fields || next.nz > c.nz || passes[p.passes].FurtherSums > passes[0].FurtherSums
+		sumsTooLarge := p.passes*max(c.widestColumns, leastColumns)*p.sumBytes > 2*p.target
 		chunksTooLarge := p.passes%c.records == 0 && (p.passes/c.records+1)*c.oneOfEachBytes > chunkRoom
 		if isLarger || sumsTooLarge || chunksTooLarge {
 			return
@@ -107,15 +109,16 @@ func (p *planner) chooseLevels(blocks []domain.Box) {
 		return
 	}
 	bytesPerLevel := p.inflatedBytesPerCell() * blocks[0].Columns()
+	furtherSums := (p.sumBytes - sumBytesPerColumn) * p.passes * blocks[0].Columns()
 	chunksPerLevel := float64(p.passes*c.fields*len(blocks)) / float64(c.levels)
 	levels := int(float64(p.threads*chunksPerThread) / chunksPerLevel)
-	levels = min(max(levels, slabLevels), p.target/bytesPerLevel)
+	levels = min(max(levels, slabLevels), (p.target-furtherSums)/bytesPerLevel)
 	levels = max(levels/slabLevels*slabLevels, slabLevels)
 	if levels*bytesPerLevel > p.room/2 {
 		levels = 1
 	}
 	p.levels = (levels + c.levels - 1) / c.levels * c.levels // whole chunks
-	p.readAhead = p.levels < c.nz && 2*p.inflatedBytesPerCell()*p.levels*p.box.Columns() <= p.target
+	p.readAhead = p.levels < c.nz && 2*p.inflatedBytesPerCell()*p.levels*p.box.Columns() <= p.target-furtherSums
 }
 
 // chooseWindows fills each window with blocks up to the target, and cuts them into
@@ -127,10 +130,10 @@ func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
 		mostColumns := block.Columns()
 		if p.levels < p.chunks.nz {
 			// The bands then keep their sums between steps. Layers double those sums.
-			mostColumns = max(p.room-inflated, p.room/8) / (2 * sumBytesPerColumn * p.passes)
+			mostColumns = max(p.room-inflated, p.room/8) / (2 * p.sumBytes * p.passes)
 		}
 		for _, strip := range strips(block, max(mostColumns, bandColumns)) {
-			cost := inflated + strip.Columns()*sumBytesPerColumn*p.passes
+			cost := inflated + strip.Columns()*p.sumBytes*p.passes
 			used += cost
 			if used > p.target || strip != block {
 				p.windows = append(p.windows, nil)

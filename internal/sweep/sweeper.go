@@ -152,11 +152,11 @@ func (s *Sweeper) runTasks(ctx context.Context, tasks []task, plan schedule, pro
 func chunksFor(tasks []task, k0, k1 int) (chunks []store.Chunk) {
 	for _, t := range tasks {
 		for _, f := range t.pass.Fields {
-			if !f.Present() || !f.Var.HasLevels() && k0 > 0 || k0 >= t.depth {
+			if !f.Present() || k0 >= min(t.depth, f.Var.Grid.Nz) {
 				continue
 			}
 			for tile, part := range f.Var.Within(t.box) {
-				selection := tile.Selection(f.Record, part, part, k0, min(k1, t.depth))
+				selection := tile.Selection(f.Record, part, part, k0, min(k1, t.depth, f.Var.Grid.Nz))
 				chunks = slices.AppendSeq(chunks, tile.Array.Granules(selection))
 			}
 		}

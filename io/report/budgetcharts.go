@@ -88,7 +88,7 @@ func budgetsChart(title string, budgets []seriesBudget, values func(seriesBudget
 	if len(budgets) == 1 {
 		remark = budgets[0].shortfall()
 	}
-	return newOverlay(capitalised(budgets[0].Quantity)+" "+title, remark, curves, width)
+	return newOverlay(titleOf(budgets[0].Quantity)+" "+title, remark, curves, width)
 }
 
 // nameOfDifference says what the change less the input is in some budgets. It is a residual only if

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
@@ -13,11 +14,11 @@ import (
 // Check writes the verdict and its causes, and then the figures behind them.
 func Check(w io.Writer, c *audit.Check) error {
 	var p textPage
-	var verdicts []string
-	for _, q := range c.Quantities {
-		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
+	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), listVerdicts(c.Quantities))
+	if len(c.Regions) > 0 {
+		p.blankLine()
+		p.table(regionVerdictTable(c))
 	}
-	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), strings.Join(verdicts, ", "))
 	p.summary(c.Summary)
 	p.list("likely causes:", c.Causes)
 	p.list("not checked:", c.NotChecked)
@@ -40,6 +41,15 @@ func Check(w io.Writer, c *audit.Check) error {
 	return p.flush(w)
 }
 
+// listVerdicts gives those of some quantities, as in "heat fail, salt pass".
+func listVerdicts(quantities []audit.QuantityCheck) string {
+	var verdicts []string
+	for _, q := range quantities {
+		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
+	}
+	return strings.Join(verdicts, ", ")
+}
+
 // allGaps returns what would decide each undecided quantity.
 func allGaps(c *audit.Check) (gaps []audit.Gap) {
 	for _, q := range c.Quantities {
@@ -56,13 +66,37 @@ func verdictTable(c *audit.Check) table {
 	}
 	t := table{head: [][]string{headings}, textColumns: 1}
 	for _, s := range c.Series {
-		row := []string{s.Name}
+		row := []string{inRegion(s.Name, s.Region)}
 		for _, q := range c.Quantities {
 			row = append(row, string(s.Verdicts[q.Quantity]))
 		}
 		t.addRow(row...)
 	}
 	return t
+}
+
+// regionVerdictTable has the verdict of each region on each quantity that was judged there.
+func regionVerdictTable(c *audit.Check) table {
+	t := table{head: [][]string{{"region"}}, textColumns: 1 + len(c.Quantities)}
+	for _, q := range c.Quantities {
+		t.head[0] = append(t.head[0], q.Quantity)
+	}
+	for _, region := range c.Regions {
+		row := append([]string{region.Name}, make([]string, len(c.Quantities))...)
+		for _, q := range region.Quantities {
+			row[1+slices.Index(t.head[0][1:], q.Quantity)] = string(q.Verdict)
+		}
+		t.addRow(row...)
+	}
+	return t
+}
+
+// describeTolerance gives that of a quantity as the user sets it.
+func describeTolerance(q audit.QuantityCheck) string {
+	if q.YearlyShare != nil {
+		return fmt.Sprintf("%g of its inventory a year (%s %s)", *q.YearlyShare, shortNumber(q.Tolerance, 2), q.Units)
+	}
+	return fmt.Sprintf("%.12g %s", q.Tolerance, q.Units)
 }
 
 // noResidual is shown in place of a residual that would hold an unknown input.
@@ -101,7 +135,7 @@ func termTable(j *audit.Judgement) table {
 
 // quantityCheck adds the verdict on one quantity, and the terms of its budget.
 func (p *textPage) quantityCheck(q audit.QuantityCheck) {
-	p.line("%s: %s, at a tolerance of %g %s", q.Quantity, q.Verdict, q.Tolerance, q.Units)
+	p.line("%s: %s, at a tolerance of %s", inRegion(q.Quantity, q.Region), q.Verdict, describeTolerance(q))
 	shown := shownJudgement(q)
 	if shown == nil {
 		return

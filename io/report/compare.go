@@ -31,6 +31,7 @@ func Comparison(w io.Writer, c *audit.Comparison) error {
 		p.divergence(c.First)
 	}
 	p.list("not compared:", c.NotCompared)
+	p.list("not checked:", c.NotChecked)
 	return p.flush(w)
 }
 

@@ -212,6 +212,7 @@ func (d *Document) view() pageView {
 	view.Lists = []block{
 		causesList(check, d.review.Location),
 		{Heading: "What would decide it", Items: describeGaps(allGaps(check))},
+		{Heading: "Verdicts of the regions", Items: describeRegions(check)},
 		{Heading: "Not checked", Items: check.NotChecked},
 	}
 	p := check.Provenance

@@ -39,7 +39,7 @@ func htmlTermTable(q audit.QuantityCheck) *htmlTable {
 	if j.Known() {
 		terms.addRow("tolerance", shortNumber(q.Tolerance, 2))
 	}
-	t := newHTMLTable(capitalised(q.Quantity), terms)
+	t := newHTMLTable(titleOf(q.Quantity), terms)
 	opening := "Whole span: "
 	if q.FirstFailure != nil {
 		opening = "First failure: "

@@ -69,7 +69,7 @@ func (d *Document) addResidualMaps() {
 		if !anyFinite(values) {
 			continue
 		}
-		title := capitalised(check.Quantity) + " residual of each column"
+		title := titleOf(check.Quantity) + " residual of each column"
 		caption := fmt.Sprintf("Columns over the whole run: %d pass, %d fail, %d undecided. ",
 			check.Passed, check.Failed, check.Undecided)
 		if check.Passed+check.Failed == 0 {

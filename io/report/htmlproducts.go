@@ -42,7 +42,7 @@ func (d *Document) addAnomalies() {
 		if slices.ContainsFunc(curves, func(c curve) bool { return c.series.provenance.Base != base }) {
 			against = "each against its own base years"
 		}
-		o := newOverlay(capitalised(column.Quantity)+" anomaly", against, curves, widthInRows(n, len(anomalies)))
+		o := newOverlay(titleOf(column.Quantity)+" anomaly", against, curves, widthInRows(n, len(anomalies)))
 		o.addCurves(o.scaleY("anomaly", typesetCF(column.Units), append(valuesOf(curves), []float64{0})...))
 		bases := remarksOn(curves, func(s *shownSeries) string {
 			return "the base years are " + s.provenance.Base + "."
@@ -76,7 +76,7 @@ func (s *shownSeries) describeControl() string {
 
 // dedriftedChart draws some de-drifted changes, and the changes as they were.
 func dedriftedChart(column audit.Column, curves []curve, width vg.Length) *chart {
-	title := capitalised(column.Quantity) + " change less the control's drift"
+	title := titleOf(column.Quantity) + " change less the control's drift"
 	o := newOverlay(title, "since the first record", curves, width)
 	var plain []curve
 	for _, c := range curves {

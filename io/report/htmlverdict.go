@@ -36,6 +36,14 @@ func headline(c *audit.Check) string {
 	}
 }
 
+// describeRegions gives a line for each region that was judged by itself.
+func describeRegions(c *audit.Check) (lines []string) {
+	for _, region := range c.Regions {
+		lines = append(lines, region.Name+": "+listVerdicts(region.Quantities))
+	}
+	return lines
+}
+
 // describePaths names the first few of some paths.
 func describePaths(paths []string) string {
 	const mostShown = 3
@@ -54,7 +62,7 @@ type verdictTile struct {
 }
 
 func newVerdictTile(q audit.QuantityCheck, summaries []audit.Summary) verdictTile {
-	tile := verdictTile{Name: capitalised(q.Quantity), Verdict: q.Verdict}
+	tile := verdictTile{Name: inRegion(titleOf(q.Quantity), q.Region), Verdict: q.Verdict}
 	j := shownJudgement(q)
 	switch {
 	case j == nil:

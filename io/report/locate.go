@@ -22,7 +22,7 @@ const (
 func Location(w io.Writer, l *audit.Location) error {
 	var p textPage
 	p.line("%s", strings.ToUpper(string(l.Verdict)))
-	for _, q := range l.Quantities {
+	for _, q := range slices.Concat(l.Quantities, l.Processes) {
 		p.blankLine()
 		p.columnCheck(q)
 	}
@@ -34,6 +34,7 @@ func Location(w io.Writer, l *audit.Location) error {
 		p.blankLine()
 		p.line("and %s; --format json has all", plural(later, "later leak"))
 	}
+	p.list("not checked:", l.NotChecked)
 	heading := "to decide the rest:"
 	if len(l.Leaks) == 0 {
 		heading = "no leak can be placed:"
@@ -44,13 +45,21 @@ func Location(w io.Writer, l *audit.Location) error {
 
 // columnCheck adds the verdicts of all the columns on one quantity.
 func (p *textPage) columnCheck(q audit.ColumnCheck) {
-	p.line("%s: %s, at a tolerance of %g %s", q.Quantity, q.Verdict, q.Tolerance, q.Units)
+	p.line("%s: %s, at a tolerance of %g %s", byProcess(q.Quantity, q.Process), q.Verdict, q.Tolerance, q.Units)
 	p.line("  columns: %d pass, %d fail, %d undecided", q.Passed, q.Failed, q.Undecided)
 	if q.Source != "" {
 		p.line("  whole span: %s", describeInterval(q.Interval))
 		p.line("  residual: mean %s; magnitude median %s, largest %s",
 			shortNumber(q.Mean, 3), shortNumber(q.Median, 2), shortNumber(q.Largest, 3))
 	}
+}
+
+// byProcess adds to a quantity the process whose trend was tested, unless that is "".
+func byProcess(quantity, process string) string {
+	if process == "" {
+		return quantity
+	}
+	return quantity + " by " + process
 }
 
 func (p *textPage) leak(l *audit.Leak) {
@@ -81,7 +90,7 @@ func describeLeak(l *audit.Leak) string {
 		west, east = min(west, c.I), max(east, c.I)
 	}
 	return fmt.Sprintf("%s leaks in %s within i=%d..%d, j=%d..%d",
-		l.Quantity, plural(len(l.Columns), "column"), west, east, first.J, last.J)
+		byProcess(l.Quantity, l.Process), plural(len(l.Columns), "column"), west, east, first.J, last.J)
 }
 
 // columnsInOrderShown keeps a leak's columns in array order if there is room for them

@@ -14,7 +14,12 @@ func (p *textPage) parts(records []audit.Record, columns audit.Columns) {
 	if time := shortDate(records[0].Time); time != "" {
 		p.line("  at %s, with the change and trend since the first record:", time)
 	}
-	p.table(partContentsTable(records, columns))
+	for n, group := range columnsInGroups(records, columns) {
+		if n > 0 {
+			p.blankLine()
+		}
+		p.table(partContentsTable(records, group))
+	}
 	if budget := regionBudgetTable(records, columns); len(budget.body) > 0 {
 		p.blankLine()
 		p.line("  over the last interval:")
@@ -63,9 +68,11 @@ func partContentsTable(records []audit.Record, columns audit.Columns) table {
 		[]recordColumn{
 			{"trend", trend.UnitsText(), rounded(trend.Key, 3)},
 			{"+/-", trend.UnitsText(), rounded(columns.Of(ocean.Heat, audit.KindTrendFluxError).Key, 2)},
-			{"fresh water", "m3", rounded(audit.KeyFreshWater, 4)},
 		},
 	)
+	if columns.Of(ocean.Salt, audit.KindContent).Key != "" {
+		shown = append(shown, recordColumn{"fresh water", "m3", rounded(audit.KeyFreshWater, 4)})
+	}
 	for _, quantity := range furtherQuantities(columns) {
 		shown = append(shown, contentAndChange(quantity)...)
 	}

@@ -115,11 +115,11 @@ func expectWritten[T any](t *testing.T, write func(io.Writer, T) error, outcome 
 
 func TestRunShowsAFurtherQuantity(t *testing.T) {
 	expectWritten(t, report.Run, dyeResult(),
-		"time mean ink heat volume dye mol/m3 J m3 mol 0001-01-01 0.500000 4.00000000e+09",
+		"time mean ink heat volume dye mol/m3 J m3 mol 0001-01-01 0.5 4.00000000e+09",
 		"interval to dye in residual +/- mol/m2/s mol/m2/s mol/m2/s 0001-01-02 0.25 0.125 0.01",
 		"dye change ▁▁▁▁▁▁▁▁▅▅▅▅▅▅▅▅████████ 0 to 2 mol",
 		"region layer mean ink heat dye change",
-		"bay all 0.5000 4.000000e+09 5.200000e+01 2",
+		"bay all 0.5 4.000000e+09 5.200000e+01 2",
 		"bay dye, mol/m2/s 0.25 0.125 0.01",
 	)
 

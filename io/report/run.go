@@ -27,6 +27,10 @@ func RunWith(w io.Writer, r *audit.Result, o RunOptions) error {
 		if p.Len() > 0 {
 			p.blankLine()
 		}
+		if processes := processColumns(records, columns); processes != nil {
+			p.processes(records, processes)
+			continue
+		}
 		whole := wholeOceanRecords(records)
 		if len(whole) > 0 {
 			p.series(whole, columns)
@@ -72,18 +76,45 @@ func (p *textPage) series(records []audit.Record, columns audit.Columns) {
 		kind = "time mean"
 	}
 	p.line("%s: %s, area %.6e m2", first.Source, plural(len(records), kind), first.Values[audit.KeyArea])
-	p.tableInTime(contentsTable(records, columns))
-
-	if budget := budgetTable(records, columns); len(budget.body) > 0 {
-		p.blankLine()
-		p.tableInTime(budget)
-	} else if len(records) > 1 {
-		p.line("  change: %s", describeChanges(last, columns))
-	}
-	if drifts := describeDrifts(last, columns); drifts != "" {
-		p.line("  residual in all: %s", drifts)
+	for n, group := range columnsInGroups(records, columns) {
+		if n > 0 {
+			p.blankLine()
+		}
+		p.tableInTime(contentsTable(records, group))
+		if budget := budgetTable(records, group); len(budget.body) > 0 {
+			p.blankLine()
+			p.tableInTime(budget)
+		} else if len(records) > 1 {
+			p.line("  change: %s", describeChanges(last, group))
+		}
+		if drifts := describeDrifts(last, group); drifts != "" {
+			p.line("  residual in all: %s", drifts)
+		}
 	}
 	p.sparklines(records, columns)
+}
+
+// columnsInGroups splits the columns of the quantities that some records have into groups, each of which fits in
+// a terminal. The first has heat, salt and volume, and any one further quantity that has no others to go with.
+func columnsInGroups(records []audit.Record, columns audit.Columns) (groups []audit.Columns) {
+	const inAGroup = 3
+	further := slices.DeleteFunc(furtherQuantities(columns), func(quantity string) bool {
+		key := columns.Of(quantity, audit.KindContent).Key
+		return !slices.ContainsFunc(records, func(r audit.Record) bool { _, has := r.Values[key]; return has })
+	})
+	if len(further) < 2 {
+		return []audit.Columns{columns}
+	}
+	only := func(quantities []string) audit.Columns {
+		return slices.DeleteFunc(slices.Clone(columns), func(c audit.Column) bool {
+			return !slices.Contains(quantities, c.Quantity)
+		})
+	}
+	groups = append(groups, only(standardColumns().Quantities()))
+	for quantities := range slices.Chunk(further, inAGroup) {
+		groups = append(groups, only(quantities))
+	}
+	return groups
 }
 
 func recordDate(r audit.Record) string { return shortDate(r.Time) }
@@ -110,7 +141,9 @@ func budgetTable(records []audit.Record, columns audit.Columns) table {
 			recordColumn{"+/-", input.UnitsText(), rounded(columns.Of(quantity, audit.KindUncertainty).Key, 2)},
 		)
 	}
-	endsInterval := func(r audit.Record) bool { return r.IntervalStart != "" }
+	endsInterval := func(r audit.Record) bool {
+		return r.IntervalStart != "" && slices.ContainsFunc(shown[1:], func(c recordColumn) bool { return c.cell(r) != "" })
+	}
 	return recordTable(recordsWhere(records, endsInterval), 1, shown)
 }
 

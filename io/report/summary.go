@@ -10,7 +10,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
 
-// A summaryGroup is the summaries of one simulation in plain words, with a paragraph for each quantity.
+// A summaryGroup is the summaries of one simulation and region in plain words, with a paragraph for each quantity.
 type summaryGroup struct {
 	Heading    string
 	Paragraphs []string
@@ -18,25 +18,29 @@ type summaryGroup struct {
 
 // summaryGroups words some summaries.
 func summaryGroups(summaries []audit.Summary) (groups []summaryGroup) {
-	var simulations []string
+	type water struct{ simulation, region string }
+	var waters []water
 	for _, s := range summaries {
-		if !slices.Contains(simulations, s.Simulation) {
-			simulations = append(simulations, s.Simulation)
+		if w := (water{s.Simulation, s.Region}); !slices.Contains(waters, w) {
+			waters = append(waters, w)
 		}
 	}
-	for _, simulation := range simulations {
+	for _, w := range waters {
 		var group summaryGroup
 		for _, s := range summaries {
-			if s.Simulation != simulation {
+			if w != (water{s.Simulation, s.Region}) {
 				continue
 			}
 			when := describeDates(s.Interval)
 			group.Heading = cmp.Or(group.Heading, when)
-			subject := capitalised(s.Quantity)
+			subject := titleOf(s.Quantity)
 			if when != group.Heading {
 				subject += " (" + when + ")"
 			}
 			text := subject + ": " + describeSummary(s)
+			if s.Share != nil && s.Bound != nil {
+				text += " In all, the residual is " + shortNumber(*s.Share, 2) + " of the inventory."
+			}
 			if s.Onset != "" {
 				text += describeOnset(s.Interval, s.Onset)
 			}
@@ -55,7 +59,8 @@ func describeOnset(in audit.Interval, onset string) string {
 }
 
 func describeDates(in audit.Interval) string {
-	return fmt.Sprintf("%s, %s to %s", in.Source, dateWithin(in, in.Start), dateWithin(in, in.End))
+	return fmt.Sprintf("%s, %s to %s",
+		inRegion(in.Source, in.Region), dateWithin(in, in.Start), dateWithin(in, in.End))
 }
 
 // dateWithin leaves out the time of day, if an interval ends in another year than it starts.
@@ -76,7 +81,7 @@ func describeSummary(s audit.Summary) string {
 		}
 		return positive + " " + rate(x, 4)
 	}
-	text := "the ocean " + verb(s.Change, "gained", "lost")
+	text := cmp.Or(s.Holder, "the ocean") + " " + verb(s.Change, "gained", "lost")
 	lacking := "Missing: " + strings.Join(s.Lacking, ", ") + "."
 	if len(s.Terms) == 0 && s.Bound == nil {
 		return text + ". The files have no flux to explain that. " + lacking

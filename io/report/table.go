@@ -96,7 +96,11 @@ func meanColumns(columns audit.Columns, format string) (list []recordColumn) {
 		}
 		tracer := strings.TrimPrefix(mean.Key, "mean_")
 		heading := "mean " + cmp.Or(symbols[tracer], tracer)
-		list = append(list, recordColumn{heading, mean.UnitsText(), formatted(mean.Key, format)})
+		cell := formatted(mean.Key, format)
+		if symbols[tracer] == "" { // A further tracer may be of any size.
+			cell = rounded(mean.Key, 6)
+		}
+		list = append(list, recordColumn{heading, mean.UnitsText(), cell})
 	}
 	return list
 }

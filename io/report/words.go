@@ -54,11 +54,19 @@ func typesetCF(units string) string { return typeset(ocean.Units(units).Text()) 
 
 // describeInterval gives an interval's series and dates, and its steps if they are known.
 func describeInterval(in audit.Interval) string {
-	text := fmt.Sprintf("%s, %s to %s", in.Source, shortDate(in.Start), shortDate(in.End))
+	text := fmt.Sprintf("%s, %s to %s", inRegion(in.Source, in.Region), shortDate(in.Start), shortDate(in.End))
 	if in.StartStep != nil && in.EndStep != nil {
 		text += fmt.Sprintf(" (steps %d to %d)", *in.StartStep+1, *in.EndStep)
 	}
 	return text
+}
+
+// inRegion adds to a name the part of the ocean that it is about, unless that is "".
+func inRegion(name, region string) string {
+	if region == "" {
+		return name
+	}
+	return name + " (" + region + ")"
 }
 
 // describeGap gives what is missing, and the remedy.
@@ -72,4 +80,12 @@ func describeGaps(gaps []audit.Gap) (items []string) {
 		}
 	}
 	return items
+}
+
+// titleOf returns the name of a quantity as a title or a sentence starts with it, as in "Ice heat".
+func titleOf(quantity string) string {
+	if strings.HasPrefix(quantity, "ice_") || strings.HasPrefix(quantity, "total_") {
+		quantity = strings.ReplaceAll(quantity, "_", " ")
+	}
+	return capitalised(quantity)
 }

@@ -42,7 +42,7 @@ func Model(named *assemble.Model) *assemble.Model {
 
 		Further: named.Further, Names: named.Names, Conventions: named.Conventions,
 		Longitudes: named.Longitudes, Latitudes: named.Latitudes,
-		Processes: named.Processes, Request: named.Request,
+		Processes: named.Processes, Request: named.Request, Ice: named.Ice,
 	}
 }
 

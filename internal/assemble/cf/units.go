@@ -1,7 +1,6 @@
 package cf
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -14,32 +13,24 @@ import (
 // The units in which fluxes are stored.
 var (
 	HeatFluxUnits = field.NewUnitTable("W m-2", map[float64]string{
-		1:     "w/m2 wm-2 watt/m2 watts/m2 wattmeter-2" + PerAreaAndSecond("j"),
+		1:     "w/m2 wm-2 watt/m2 watts/m2 wattmeter-2" + field.PerAreaAndSecond("j"),
 		0.001: "mw/m2 mwm-2",
 	})
 	SaltFluxUnits = field.NewUnitTable("g m-2 s-1", map[float64]string{
-		1:    PerAreaAndSecond("g psu pss 1e-3 0001 kg1e-3 1e-3kg kgpsu psukg kgpss kg0001"),
-		1000: PerAreaAndSecond("kg"),
+		1:    field.PerAreaAndSecond("g psu pss 1e-3 0001 kg1e-3 1e-3kg kgpsu psukg kgpss kg0001"),
+		1000: field.PerAreaAndSecond("kg"),
 	})
 	WaterFluxUnits = field.NewUnitTable("kg m-2 s-1", map[float64]string{
-		1:           PerAreaAndSecond("kg") + " mm/s",
+		1:           field.PerAreaAndSecond("kg") + " mm/s",
 		1.0 / 86400: "mm/day mm/d mmday-1 mmd-1 kg/m2/day",
 	})
-	HeatTransportUnits = field.NewUnitTable("W", map[float64]string{1: "w watt watts j/s", 1e12: "tw", 1e15: "pw"})
-	SaltTransportUnits = field.NewUnitTable("g s-1", map[float64]string{
+	HeatTransportUnits  = field.NewUnitTable("W", map[float64]string{1: "w watt watts j/s", 1e12: "tw", 1e15: "pw"})
+	WaterTransportUnits = field.NewUnitTable("m3 s-1", map[float64]string{1: "m3/s m3s-1", 1e6: "sv"})
+	SaltTransportUnits  = field.NewUnitTable("g s-1", map[float64]string{
 		1:    "g/s gs-1 1e-3kg/s 0001kg/s psukg/s",
 		1000: "kg/s kgs-1",
 	})
 )
-
-// PerAreaAndSecond takes units with spaces between them. It spells each, divided by a
-// square metre and a second, in the usual ways.
-func PerAreaAndSecond(units string) (spellings string) {
-	for _, u := range strings.Fields(units) {
-		spellings += fmt.Sprintf(" %[1]s/m2/s %[1]s/s/m2 %[1]s/m2s %[1]sm-2s-1 %[1]ss-1m-2", u)
-	}
-	return spellings
-}
 
 // zeroCelsius is 0 degC in kelvin.
 const zeroCelsius = 273.15

@@ -31,7 +31,8 @@ func advice() ocean.Advice {
 	a.AvoidEarlyStates = "check restarts written with NEMO's budget on or, if the run used RK3, " +
 		"say so (time-scheme: rk3)"
 	a.WriteTransports = "write them (hsbdiag xios --transports)"
-	a.MendTransports += " (NEMO 5.0 writes no diffusive transports, and with RK3 and FCT the wrong advective ones)"
+	a.WriteTrends = "write them (hsbdiag xios --trends prints the request)"
+	a.MendTransports += " (those of NEMO 5.0 are exact with triad diffusion, ln_traldf_triad)"
 
 	a.UnknownProcesses = ocean.Gap{
 		Term: "namelist", Why: "no namelist says which fluxes the run had",

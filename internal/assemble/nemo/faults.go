@@ -21,7 +21,7 @@ var faults = []ocean.Fault{
 // a cell that NEMO counts whole. So half of its change, less half of its input, is spurious.
 func explainPivots(ctx context.Context, e *ocean.Evidence) (string, error) {
 	m := e.Series.Mesh
-	if m.WetPivots == 0 {
+	if m.WetPivots == 0 || e.Series.Region.Name != "" {
 		return "", nil
 	}
 	columns, row := m.Topology.Pivots(m.Grid)

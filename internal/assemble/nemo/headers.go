@@ -15,18 +15,20 @@ var headerRules = assemble.HeaderRules{
 	WithLevels: []string{"e3t_0", "tn", "sn", "e3t_n", "fse3t_n", "e3t_ini", "tmask_ini", "hc_loc_ini", "sc_loc_ini"},
 	Flat: slices.Concat(outputLongitudes, outputLatitudes, []string{
 		cf.WidthX, cf.WidthY, "tmaskutil", "top_level", "bottom_level", "e3t_ps", "glamt", "gphit",
-		"sshn", "surf_ini", "ssh_ini", "ssh_hc_loc_ini", "ssh_sc_loc_ini",
+		"sshn", "surf_ini", "ssh_ini", "ssh_hc_loc_ini", "ssh_sc_loc_ini", rowNumbers,
 	}),
-	Lists: []string{
+	OfIce: iceRestartNames(),
+	Lists: append(iceLists(),
 		"kt", "ndastp", "adatrj", "ntime", "rdt", "frc_v", "frc_t", "frc_s", "frc_wn_t", "frc_wn_s", delayedSums,
 		"jperio", "ln_zps", "ln_sco", "e3t_1d", "e3t_0", "e3t", "gdept_1d", "gdept_0", "nav_lev",
-	},
+	),
 	Attrs:          []string{"Iperio", "Jperio", "NFold", "NFtype", "VertCoord"},
-	SameInAllTiles: []string{"kt", "frc_v", "frc_t", "frc_s"},
+	SameInAllTiles: []string{"kt", "frc_v", "frc_t", "frc_s", iceStep},
 
 	// An XIOS file has three time coordinates. Its time_counter may be either of these, or hold nothing.
 	Dialect: field.Dialect{Label: label, SnapshotTime: "time_instant", MeanTime: "time_centered"},
 	Examine: examine,
+	Passive: passiveIn,
 	Place:   placeTile,
 }
 
@@ -65,7 +67,7 @@ func examine(h *assemble.Header, file *store.Dataset) {
 	if file.Var("ff") != nil {
 		h.Marks[hasOldCoriolis] = true
 	}
-	if h.Lists["kt"] != nil { // The file is a restart, perhaps of the ice or of other tracers.
+	if h.Lists["kt"] != nil || h.Lists[iceStep] != nil { // The file is a restart, perhaps of the ice or of other tracers.
 		h.OnlyByName = true
 	}
 	for _, attr := range []string{"name", "file_name"} { // XIOS writes the one, and IOIPSL the other.

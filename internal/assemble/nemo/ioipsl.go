@@ -44,7 +44,7 @@ func isWeightedByIOIPSL(o *assemble.Output) (bool, error) {
 	in, first := o.In, o.Series.States[0]
 	salinity := first.Tracers.Of(o.Series.Quantities.Named(ocean.Salt))
 	tracer := cmp.Or(salinity, first.FirstTracer())
-	if tracer.Var.Writer != ioipsl {
+	if tracer.Var.Writer != ioipsl || o.Series.OnlyPassive {
 		return false, nil
 	}
 	thickness := o.TracerRecords[0].Set.Vars["vovvle3t"].Field(0)

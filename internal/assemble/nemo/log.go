@@ -103,6 +103,9 @@ func (log logText) teach(s *assemble.Setup, dir string) {
 	if leapy, err := strconv.Atoi(log.valueAfter(" nn_leapy ")); err == nil {
 		learnCalendar(s, leapy)
 	}
+	if log.says("trc_init") {
+		s.Active[passiveTracers] = logName
+	}
 	if log.says("Runge Kutta 3rd order") {
 		s.Scheme.Learn(ocean.RK3, logName)
 	} else if log.says("Leap-Frog") || log.says("Asselin") {

@@ -28,6 +28,8 @@ func Model() *assemble.Model {
 		Advice:     advice(),
 		Faults:     faults,
 
+		Ice: iceRules, PassiveProcess: passiveTracers, Trends: trends,
+
 		MarkNests: markNests,
 		IsInput:   func(in *assemble.Input, stem string) bool { return isInputName(in.Setup, stem) },
 
@@ -38,6 +40,7 @@ func Model() *assemble.Model {
 		Copies:   findCopies,
 		Sampling: findWeightedMeans,
 		Output:   adjustOutput,
+		Rim:      findRim,
 		Request:  request,
 
 		AdjustTerms: noteUnwrittenTerms,
@@ -72,6 +75,8 @@ func sortDataset(in *assemble.Input, d *assemble.Dataset) (use assemble.Use, rea
 		return assemble.Skipped, "its nest has no mesh (" + in.Nest + "mesh_mask.nc)"
 	case isRestart(d):
 		return assemble.AsRestart, ""
+	case isIceRestart(d) && in.Settings.Ice, isPassiveRestart(d) && in.Settings.WantedTracers() != nil:
+		return assemble.AsPart, ""
 	case !in.HasTracer(d) && isMesh(d):
 		return assemble.AsMesh, ""
 	}

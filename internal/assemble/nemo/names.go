@@ -1,6 +1,8 @@
 package nemo
 
 import (
+	"slices"
+
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/assemble/cf"
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -12,7 +14,11 @@ const (
 	heatFlux                     = cf.HeatFlux
 	geothermalHeat assemble.Role = "geothermal"
 	dilutionHeat   assemble.Role = "dilution-heat"
+	underIceHeat   assemble.Role = "under-ice-heat"
 )
+
+// afterIce are the processes that change the surface heat flux once the air and the ice have made it.
+var afterIce = []string{surfaceRestoring, waterControl, closedSeas, icebergMelt}
 
 // meltOfEitherSign is a name for fwfisf, which is positive outward, up to NEMO 4.0. From 4.2 it is
 // a name for fwfisf_cav or fwfisf_par, which are positive inward.
@@ -20,7 +26,9 @@ const meltOfEitherSign = "sowflisf"
 
 // names is the table of names. The first name of a term is its id in XIOS. The table also has
 // the names that NEMO's fields get in CMIP, and those that IOIPSL gives them.
-var names = []assemble.Row{
+var names = slices.Concat(oceanNames, iceNames)
+
+var oceanNames = []assemble.Row{
 	withExamples("toce, thetao or votemper", cf.Row(ocean.Temperature,
 		"bigthetao", "toce", "toce_con", "thetao_con", "thetao", "toce_pot", "thetao_pot", "votemper")),
 	withExamples("soce, so or vosaline", cf.Row(ocean.Salinity,
@@ -35,9 +43,12 @@ var names = []assemble.Row{
 		"qt", "sohefldo", "tohfls", "hfds"),
 	heat(assemble.Row{Role: "non-solar", AtSurface: true, PartOf: heatFlux}, "qns", "nshfls"),
 	heat(assemble.Row{Role: "solar", AtSurface: true, PartOf: heatFlux}, "qsr", "soshfldo", "rsntds"),
+	heat(assemble.Row{Role: underIceHeat, AtSurface: true, StandsFor: heatFlux, Lacks: afterIce}, "qt_oce_ai"),
+	heat(assemble.Row{Role: "restoring-heat", Completes: underIceHeat, Process: surfaceRestoring}, "hflx_ssr_cea"),
+	heat(assemble.Row{Role: "control-heat", Completes: underIceHeat, Process: waterControl}, "hflx_fwb_cea"),
 	heat(assemble.Row{
-		Role: "open-water-heat", AtSurface: true, StandsFor: heatFlux, Unless: seaIce,
-		Lacks: []string{surfaceRestoring, waterControl, closedSeas, icebergMelt},
+		Role: "open-water-heat", AtSurface: true, StandsFor: heatFlux, Unless: seaIce, Lacks: afterIce,
+		Meaning: "what the air gives to open water",
 	}, "qt_oce"),
 	heat(assemble.Row{Role: cf.RunoffHeat, Process: runoff, ArchiveName: "hfrunoffds"},
 		"hflx_rnf_cea", "hfrunoffds", "hfrunoffds2d"),
@@ -73,13 +84,15 @@ var names = []assemble.Row{
 	water(assemble.Row{Role: "other-water", OnlyIfGiven: true, MayBeSteady: true}),
 
 	heatTransport("east-heat-advection", ocean.East, "uadv_heattr"),
-	heatTransport("east-heat-diffusion", ocean.East, "udiff_heattr"),
+	diffusive(heatTransport("east-heat-diffusion", ocean.East, "udiff_heattr")),
 	heatTransport("north-heat-advection", ocean.North, "vadv_heattr"),
-	heatTransport("north-heat-diffusion", ocean.North, "vdiff_heattr"),
+	diffusive(heatTransport("north-heat-diffusion", ocean.North, "vdiff_heattr")),
 	saltTransport("east-salt-advection", ocean.East, "uadv_salttr"),
-	saltTransport("east-salt-diffusion", ocean.East, "udiff_salttr"),
+	diffusive(saltTransport("east-salt-diffusion", ocean.East, "udiff_salttr")),
 	saltTransport("north-salt-advection", ocean.North, "vadv_salttr"),
-	saltTransport("north-salt-diffusion", ocean.North, "vdiff_salttr"),
+	diffusive(saltTransport("north-salt-diffusion", ocean.North, "vdiff_salttr")),
+	waterTransport("east-water-transport", ocean.East, "uocetr_eff"),
+	waterTransport("north-water-transport", ocean.North, "vocetr_eff"),
 }
 
 var conventions = map[string]assemble.Convention{
@@ -95,11 +108,19 @@ var conventions = map[string]assemble.Convention{
 	// These are in kilograms of salt, not in grams.
 	"sfdsi":   {Factor: 1000},
 	"sfriver": {Factor: 1000},
+	"sfxice":  {Factor: 1000},
+	"icesalm": {Factor: 1000}, "sisaltmass": {Factor: 1000},
+
+	// These are thicknesses, whose rows take masses.
+	"icevolu": {Factor: iceDensity}, "sivolu": {Factor: iceDensity},
+	"snwvolu": {Factor: snowDensity}, "snvolu": {Factor: snowDensity},
+	"icevpnd": {Factor: pondDensity}, "sivpnd": {Factor: pondDensity},
+	"icevlid": {Factor: pondDensity}, "sivlid": {Factor: pondDensity},
 }
 
 // dilutionUnits are those of a water flux times a temperature.
 var dilutionUnits = field.NewUnitTable("kg degC m-2 s-1", map[float64]string{
-	1: cf.PerAreaAndSecond("kgdegc kgc kgk degckg"),
+	1: field.PerAreaAndSecond("kgdegc kgc kgk degckg"),
 })
 
 // The names of the positions in NEMO's output.
@@ -147,4 +168,22 @@ func saltTransport(role assemble.Role, face ocean.Place, name string) assemble.R
 		Role: role, Names: []string{name}, TermOf: ocean.Salt, Place: face,
 		Units: cf.SaltTransportUnits, Constants: ocean.Density,
 	}
+}
+
+func waterTransport(role assemble.Role, face ocean.Place, name string) assemble.Row {
+	return assemble.Row{
+		Role: role, Names: []string{name}, TermOf: ocean.Volume, Place: face, HasLevels: true,
+		Units: cf.WaterTransportUnits,
+	}
+}
+
+// diffusive completes the row of a transport by lateral diffusion.
+func diffusive(row assemble.Row) assemble.Row {
+	row.Unless, row.Meaning = noDiffusion, "the diffusive transport"
+	row.IfUnwritten = ocean.Gap{
+		Why: "NEMO 5.0 writes no diffusive transport with the standard iso-neutral operator",
+		Remedy: "use the triad operator (ln_traldf_triad) or, if the run has no such transport, " +
+			"say so (variables: {" + string(row.Role) + ": none})",
+	}
+	return row
 }

@@ -70,7 +70,7 @@ func (n nestNames) nests() (prefixes []string) {
 			hasOuterRestart = hasOuterRestart || restartFileName.MatchString(name)
 		}
 	}
-	listed := n.listsNests()
+	listed := readNestList(n.dir).outermost > 0
 	if listed {
 		prefixes = []string{"1_"}
 	}
@@ -103,15 +103,30 @@ func hasMeshNamedLike(entries []os.DirEntry, prefix string) bool {
 	})
 }
 
-func (n nestNames) listsNests() bool {
-	const enough = 256 // [bytes]
-	text, _ := readStart(firstFile(n.dir, "", nestListName), enough)
-	words := strings.Fields(text)
-	if len(words) == 0 {
-		return false
+// A nestList is what AGRIF's list says. It is all 0 if there is none.
+type nestList struct {
+	outermost, all int // how many nests lie in the outermost grid, and how many there are in all
+	largestRatio   int // of a parent's cells to a nest's
+}
+
+// readNestList reads lines that each count the nests of one grid, or give the four edges and the ratios of one nest.
+func readNestList(dir string) (list nestList) {
+	const enough, edges = 1 << 16, 4
+	text, _ := readStart(firstFile(dir, "", nestListName), enough)
+	if words := strings.Fields(text); len(words) > 0 {
+		list.outermost, _ = strconv.Atoi(words[0])
 	}
-	count, _ := strconv.Atoi(words[0])
-	return count > 0
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) >= edges+2 {
+			alongX, errX := strconv.Atoi(words[edges])
+			alongY, errY := strconv.Atoi(words[edges+1])
+			if errX == nil && errY == nil {
+				list.all++
+				list.largestRatio = max(list.largestRatio, alongX, alongY)
+			}
+		}
+	}
+	return list
 }
 
 // learnNests opens the budget of a nest, and that of a parent which a nest writes back to.
@@ -124,9 +139,12 @@ func learnNests(in *assemble.Input) {
 		names := nestNamesIn(dir)
 		for _, nest := range names.nests() {
 			if nest != in.Nest {
-				in.Run.NotChecked = append(in.Run.NotChecked, "the AGRIF nest "+nest+"*, whose edges are open")
+				in.Run.Nests[nest] = "the AGRIF nest " + nest + "*, whose edges are open"
 			}
-			if in.Nest == "" && updatesParent(in, dir, nest) {
+			// A nest lies in one of a lower number, unless the list has them all in the outermost grid.
+			list := readNestList(dir)
+			mayLieWithin := in.Nest == "" || nest > in.Nest && (list.all == 0 || list.all > list.outermost)
+			if mayLieWithin && updatesParent(in, dir, nest) {
 				s.Active[nestFeedback] = "the two-way AGRIF nest " + nest + "*"
 			}
 		}

@@ -34,11 +34,25 @@ const (
 	waterControl     = "fresh-water-control"
 	closedSeas       = "closed-seas"
 	icebergMelt      = "iceberg-melt"
+
+	// These matter only to the transports.
+	noDiffusion   = "no-lateral-diffusion"
+	boundaryLayer = "bottom-boundary-layer"
+
+	// These matter only to the sea ice and to the passive tracers.
+	meltPonds       = "melt-ponds"
+	bulkIceSalinity = "bulk-ice-salinity"
+	saltRestoring   = "salt-restoring" // any flux of salt through the surface that is not the ice's
+	passiveTracers  = "passive-tracers"
+	tracerDamping   = "tracer-damping"
+	tracersInIce    = "tracers-in-ice"
 )
 
 var (
 	tracers       = []string{ocean.Heat, ocean.Salt}
 	allQuantities = []string{ocean.Heat, ocean.Salt, ocean.Volume}
+	allFamilies   = []ocean.Family{ocean.Ice, ocean.Passive}
+	onlyPassive   = []ocean.Family{ocean.Passive}
 )
 
 // processes leaves out what only moves water or changes its density: tides, air pressure, waves, the damping of
@@ -52,15 +66,28 @@ var processes = []assemble.Process{
 	{Name: iceShelf},
 	{Name: movingLevels},
 	{Name: seaIce}, {Name: surfaceRestoring}, {Name: waterControl}, {Name: closedSeas}, {Name: icebergMelt},
-	{Name: openBoundaries, Opens: allQuantities, Lateral: true},
+	{Name: noDiffusion}, {Name: boundaryLayer, BypassesTransports: true},
+	{Name: meltPonds}, {Name: bulkIceSalinity}, {Name: saltRestoring}, {Name: passiveTracers},
+	{Name: tracerDamping, OpensFamilies: onlyPassive},
+	{Name: tracersInIce, OpensFamilies: onlyPassive, Effect: "by which the ice takes up passive tracers"},
+	{Name: openBoundaries, Opens: allQuantities, OpensFamilies: allFamilies, Lateral: true},
 	{Name: damping, Opens: tracers},
-	{Name: assimilation, Opens: allQuantities},
-	{Name: iceSheetCoupling, Opens: allQuantities, Effect: "which opens and closes cells between jobs"},
+	{Name: assimilation, Opens: allQuantities, OpensFamilies: allFamilies},
+	{
+		Name: iceSheetCoupling, Opens: allQuantities, OpensFamilies: allFamilies,
+		Effect: "which opens and closes cells between jobs",
+	},
 	{Name: observedIce, Opens: []string{ocean.Heat}, Effect: "which warms the top cells to the freezing point"},
 	{Name: acceleration, Opens: tracers, Effect: "which gives the tracers time steps of their own"},
 	{Name: diurnalOnly, Opens: allQuantities, Effect: "in which the fluxes do not reach the ocean"},
-	{Name: nestEdges, Opens: allQuantities, Lateral: true, Effect: "through which its parent grid sets the ocean"},
-	{Name: nestFeedback, Opens: allQuantities, Effect: "by which a nest overwrites the cells that it covers"},
+	{
+		Name: nestEdges, Opens: allQuantities, OpensFamilies: allFamilies, Lateral: true,
+		Effect: "through which its parent grid sets the ocean",
+	},
+	{
+		Name: nestFeedback, Opens: allQuantities, OpensFamilies: allFamilies,
+		Effect: "by which a nest overwrites the cells that it covers",
+	},
 	// These two change the surface fluxes at every step, but NEMO writes those only once in nn_fsbc steps.
 	{Name: icebergs, Opens: []string{ocean.Heat, ocean.Volume}, OnlyOutput: true, Effect: changesUnwrittenFluxes},
 	{Name: wetAndDry, Opens: allQuantities, OnlyOutput: true, Effect: changesUnwrittenFluxes},
@@ -142,6 +169,10 @@ var processSwitches = []switchRow{
 	when(seaIce, "nn_components", equal("namsbc", "nn_components", 1)), // Another program then has the ice.
 	when(surfaceRestoring, "ln_ssr", on("namsbc", "ln_ssr")),
 	when(waterControl, "nn_fwb", on("namsbc", "nn_fwb")),
+	when(saltRestoring, "nn_sssr = 1", on("namsbc", "ln_ssr"), equal("namsbc_ssr", "nn_sssr", 1)),
+	when(saltRestoring, "nn_fwb = 4", equal("namsbc", "nn_fwb", 4)),
+	when(noDiffusion, "ln_traldf_OFF", on("namtra_ldf", "ln_traldf_off")),
+	when(boundaryLayer, "ln_trabbl", on("nambbl", "ln_trabbl")),
 	when(closedSeas, "ln_closea", on("namcfg", "ln_closea")),
 	when(closedSeas, "ln_closea", on("namdom", "ln_closea")),
 	when(icebergMelt, "ln_icebergs", on("namberg", "ln_icebergs"), equal("namberg", "ln_passive_mode", 0)),

@@ -25,11 +25,16 @@ func request(in *assemble.Input) ocean.Request {
 
 	r.addFile("_budget_T", append(fieldsWith("instant", "toce", "soce", "e3t", "ssh"), r.fluxes()...))
 	r.note("Keep ln_mskland = .false.: it blanks the columns under ice shelves.")
-	if in.Settings.Transports {
+	if in.Settings.Transports || r.judgesParts() {
 		r.addTransports()
 	}
+	scalars := append([]string{"bgtemper"}, r.addIce()...)
+	r.addPassive()
+	if in.Settings.Trends {
+		r.addTrends()
+	}
 	if r.versions&v50 != 0 {
-		r.addFile("_budget_scalar", fieldsWith("instant", "bgtemper"))
+		r.addFile("_budget_scalar", fieldsWith("instant", scalars...))
 		r.note("From NEMO 5.0, asking for bgtemper turns on the model's own budget, " +
 			"so that restarts can be checked too.")
 	}
@@ -102,9 +107,8 @@ func (r *requestWriter) available(ids []string, consequence string) (found []str
 func (r *requestWriter) fluxes() (fields []ocean.RequestedField) {
 	var ids []string
 	operations := map[string]string{}
-	for _, row := range names {
-		if row.TermOf == "" || row.Place != ocean.Vertical || row.PartOf != "" || row.StandsFor != "" ||
-			row.OnlyIfGiven || !r.runHas(row) {
+	for _, row := range oceanNames {
+		if !row.IsInput() || row.OnlyIfGiven || !r.runHas(row) {
 			continue
 		}
 		id := row.Names[0]
@@ -136,19 +140,29 @@ func (r *requestWriter) runHas(row assemble.Row) bool {
 	return !setup.ProcessesKnown && slices.ContainsFunc(r.in.Run.Series, writesIt)
 }
 
+// judgesParts reports whether a verdict would be on an interior or on regions, which need the transports.
+func (r *requestWriter) judgesParts() bool {
+	return r.in.HasOpenEdges() || r.in.Settings.Region != nil || r.in.Settings.Regions != ""
+}
+
+// addTransports asks for those of the water only where a part is judged, since they have levels.
 func (r *requestWriter) addTransports() {
 	ids := map[ocean.Place][]string{}
-	for _, row := range names {
-		if row.Place != ocean.Vertical {
+	for _, row := range oceanNames {
+		isNeeded := r.in.Setup.Active[row.Unless] == "" && (!row.HasLevels || r.judgesParts())
+		if row.Place != ocean.Vertical && isNeeded {
 			ids[row.Place] = append(ids[row.Place], row.Names[0])
 		}
 	}
 	const consequence = "hsbdiag locate cannot place a leak"
 	r.addFile("_budget_U", fieldsWith("average", r.available(ids[ocean.East], consequence)...))
 	r.addFile("_budget_V", fieldsWith("average", r.available(ids[ocean.North], consequence)...))
-	if r.versions&v50 != 0 {
-		r.note("NEMO 5.0 never writes the diffusive transports, and with RK3 and FCT its advective ones are from " +
-			"an early stage. Both must be mended in the model before hsbdiag locate can use them.")
+	if r.versions&v50 != 0 && r.in.Setup.Active[noDiffusion] == "" {
+		r.note("NEMO 5.0 writes exact advective transports. It writes the diffusive ones with the triad operator " +
+			"(ln_traldf_triad), but not with the standard iso-neutral one.")
+	}
+	if source := r.in.Setup.Active[boundaryLayer]; source != "" {
+		r.note("No transport holds the fluxes of the bottom boundary layer (%s), so only the whole ocean closes.", source)
 	}
 }
 
@@ -169,6 +183,11 @@ func (r *requestWriter) noteLimits() {
 		r.note("Only the restarts can close: %s.", gap.Why)
 	}
 	for _, gap := range assemble.OpenGaps(in).Of(in.Run.Quantities.Named(ocean.Heat)) {
+		if gap.Lateral {
+			r.note("Only the interior closes, with the transports through its edges: %s. "+
+				"Set ln_meshmask = .true., so that bdy_mesh.nc gives the rim.", gap.Why)
+			continue
+		}
 		r.note("The budget stays open: %s.", gap.Why)
 	}
 }

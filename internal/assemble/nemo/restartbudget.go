@@ -152,7 +152,7 @@ func (r *restartReader) findGaps() {
 	series := r.series
 	series.Gaps = assemble.OpenGaps(r.in)
 	if !slices.ContainsFunc(series.States, func(s *ocean.State) bool { return s.Budget != nil }) {
-		for _, q := range series.Quantities {
+		for _, q := range series.Quantities.Of(ocean.Own) {
 			series.Gaps.Add(q, ocean.Gap{
 				Term: "frc_*", Certain: true, Why: "the restarts have no frc_v, frc_t and frc_s",
 				Remedy: "give two restarts and the mean fluxes between them, or turn NEMO's budget on: " +

@@ -28,10 +28,7 @@ func isRestart(d *assemble.Dataset) bool {
 // groupRestarts makes a stream of the restarts of each experiment, and of each nest.
 func groupRestarts(in *assemble.Input, sets []*assemble.Dataset) []*assemble.Stream {
 	streams := assemble.GroupByName(sets, func(d *assemble.Dataset) assemble.StreamName {
-		experiment := strings.TrimSuffix(nestOf(d), "_")
-		if match := numberedRestart.FindStringSubmatch(d.Name); match != nil {
-			experiment = match[1]
-		}
+		experiment := cmp.Or(experimentOf(d), strings.TrimSuffix(nestOf(d), "_"))
 		return assemble.StreamName{Experiment: experiment, Kind: "restart"}
 	})
 	// A plain restart.nc belongs with the numbered restarts, if those are of one run.
@@ -76,7 +73,14 @@ func readRestarts(in *assemble.Input, stream *assemble.Stream) (*ocean.Series, e
 	}
 	assemble.DescribeThickness(series)
 	r.findGaps()
-	return series, checkSameOcean(in, m, r.setOf[first])
+	if err := checkSameOcean(in, m, r.setOf[first]); err != nil {
+		return nil, err
+	}
+	checker := assemble.NewMeshChecker(in, m)
+	if err := r.addIce(checker); err != nil {
+		return nil, err
+	}
+	return series, r.addPassive(checker)
 }
 
 // fieldOf returns the first of some variables that a restart has. It is absent if it has none.

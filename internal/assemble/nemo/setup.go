@@ -17,6 +17,9 @@ func readSetup(in *assemble.Input) error {
 	s := in.Setup
 	markInputs(in)
 	learnNests(in)
+	learnOpenBoundaries(in)
+	learnIce(in)
+	learnPassive(in)
 	for _, d := range in.Around() {
 		if isRestart(d) {
 			learnFromRestart(s, d)

@@ -1,0 +1,129 @@
+package assemble
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// This file completes the budgets of the quantities that the settings ask for, once a series has its states and terms.
+
+// completeSeries is the last step for any series.
+func completeSeries(in *Input, series *ocean.Series) {
+	offerInterior(in, series)
+	for _, q := range series.Quantities.Judged() {
+		if q.Family == ocean.Own {
+			continue
+		}
+		if !series.Has(q) {
+			series.Gaps[q.Index] = []ocean.Gap{absenceOf(in, q)}
+			continue
+		}
+		for _, p := range in.Model.Processes {
+			opensPart := func(a ocean.Addend) bool { return slices.Contains(p.Opens, a.Quantity.Name) }
+			opens := slices.Contains(p.OpensFamilies, q.Family) ||
+				!p.OnlyOutput && slices.ContainsFunc(q.Addends, opensPart)
+			if opens && in.Setup.Active[p.Name] != "" {
+				gap := gapOfProcess(in, p)
+				if p.Lateral {
+					gap.Remedy = "test it in a run with closed edges, as no transport of it is read"
+				}
+				series.Gaps.Add(q, gap)
+			}
+		}
+		switch {
+		case q.Family == ocean.Passive:
+			completePassive(in, series, q)
+		case q.Name == ocean.TotalSalt && isSaltSealed(in, series):
+			seal(series, q)
+			for _, part := range q.Addends {
+				series.Gaps.Add(q, gapsOfContent(series, part.Quantity)...)
+			}
+		}
+	}
+}
+
+// seal says that a quantity has no source but the terms that it has, which may be none.
+func seal(series *ocean.Series, q *ocean.Quantity) {
+	if !series.HasFluxesOf(q) {
+		series.Terms = append(series.Terms, &ocean.Term{Name: "no source", Quantity: q, Steady: true, Off: true})
+		series.Choices.Add(q.Name+" input", "none")
+	}
+}
+
+// gapsOfContent returns those gaps of a quantity that lie in its content, and not in its input.
+func gapsOfContent(series *ocean.Series, q *ocean.Quantity) []ocean.Gap {
+	return slices.DeleteFunc(slices.Clone(series.Gaps.Of(q)), func(g ocean.Gap) bool { return !g.OfContent })
+}
+
+// completePassive gives a sum of tracers the terms and the gaps of its parts, and then seals any passive quantity.
+func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
+	for _, part := range q.Addends {
+		for _, term := range series.Terms {
+			if term.Quantity == part.Quantity && !term.Off {
+				series.Terms = append(series.Terms, weightedTerm(term, q, part.Weight))
+			}
+		}
+		for _, gap := range series.Gaps.Of(part.Quantity) {
+			if !slices.Contains(series.Gaps.Of(q), gap) {
+				series.Gaps.Add(q, gap)
+			}
+		}
+	}
+	seal(series, q)
+	add := func(gap ocean.Gap) {
+		if !slices.Contains(series.Gaps.Of(q), gap) {
+			series.Gaps.Add(q, gap)
+		}
+	}
+	advice := in.Model.Advice
+	if series.Linear {
+		add(ocean.Gap{
+			Term: advice.LinearSurface, Certain: true, Remedy: advice.UseNonlinearSurface,
+			Why: "a linear free surface (" + advice.LinearSurface + ") lets passive tracers through z = 0",
+		})
+	}
+	if series.Early {
+		add(ocean.Gap{
+			Term: "restarts", Remedy: "check the restarts or, if the run used RK3, say so (time-scheme: rk3)",
+			Why: "with leapfrog, or an unknown time scheme, the passive tracers and the thickness may be a step apart",
+		})
+	}
+}
+
+// weightedTerm returns a term of one quantity as a term of a sum that holds that.
+func weightedTerm(term *ocean.Term, sum *ocean.Quantity, weight float64) *ocean.Term {
+	weighted := *term
+	weighted.Quantity, weighted.Uniform, weighted.Records = sum, term.Uniform*weight, slices.Clone(term.Records)
+	for n := range weighted.Records {
+		weighted.Records[n].ToAmount *= weight
+	}
+	return &weighted
+}
+
+// absenceOf returns the gap of a series that does not hold a quantity.
+func absenceOf(in *Input, q *ocean.Quantity) ocean.Gap {
+	if q.Family == ocean.Ice {
+		names := strings.Join(holdingNames(in, q), " and ")
+		return ocean.Gap{
+			Term: names, Certain: true, Why: "the files lack " + names + " at the times of the ocean's states",
+			Remedy: "add " + in.Model.Ice.Files,
+		}
+	}
+	return ocean.Gap{
+		Term: q.Name, Certain: true, Why: "the files lack " + q.Name + " at the times of the ocean's states",
+		Remedy: "write the tracers at the same times and in the same way as the ocean, or give both their restarts",
+	}
+}
+
+// warnOfAbsentQuantities names what the settings ask for, and no series holds.
+func warnOfAbsentQuantities(in *Input) {
+	for _, q := range in.Run.Quantities {
+		isHeld := slices.ContainsFunc(in.Run.Series, func(s *ocean.Series) bool { return s.Has(q) })
+		if q.Family != ocean.Own && !isHeld && q.Name != ocean.PondMass {
+			gap := absenceOf(in, q)
+			in.Warn("no series has the %s, as %s; %s", q.Name, gap.Why, gap.Remedy)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package assemble
+
+import (
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// A TrendRow names the variables that hold the trend of one tracer from one process.
+type TrendRow struct {
+	Quantity, Process string
+	// Weighted has been multiplied by the thickness, and Plain has not. Either may be "".
+	Weighted, Plain string
+	// AtSurface says that the trend is of the first level alone.
+	AtSurface bool
+	// StaysInColumn is as in [ocean.Trend]. It holds Unless the run has some process.
+	StaysInColumn bool
+	Unless        string
+}
+
+func (r TrendRow) names() []string {
+	return slices.DeleteFunc([]string{r.Weighted, r.Plain}, func(name string) bool { return name == "" })
+}
+
+func (in *Input) hasTrends(d *Dataset) bool {
+	return slices.ContainsFunc(in.Model.Trends, func(row TrendRow) bool {
+		return LookUp([]*Dataset{d}, row.names()...) != nil
+	})
+}
+
+// findTrends is [ocean.Run.Trends].
+func findTrends(in *Input) (sets []*ocean.TrendSet, err error) {
+	withTrends := slices.DeleteFunc(slices.Clone(in.Sets), func(d *Dataset) bool { return !in.hasTrends(d) })
+	streams := GroupByName(withTrends, func(d *Dataset) StreamName { return d.streamName(in.headers.catalog) })
+	nameSeries(streams)
+	for _, stream := range streams {
+		if len(in.Run.Series) == 0 {
+			break
+		}
+		set := &ocean.TrendSet{Name: stream.SeriesName, Beside: in.Run.Series[0]}
+		f := trendFinder{in: in, stream: stream, set: set, checker: NewMeshChecker(in, set.Beside.Mesh)}
+		for _, row := range in.Model.Trends {
+			if err := f.add(row); err != nil {
+				return nil, err
+			}
+		}
+		for _, period := range set.Periods {
+			set.Cells = append(set.Cells, cellsDuring(in.Run, set.Beside.Mesh, period))
+		}
+		if set.Trends != nil {
+			sets = append(sets, set)
+		}
+	}
+	return sets, nil
+}
+
+// A trendFinder makes a set of the trends in one stream.
+type trendFinder struct {
+	in      *Input
+	stream  *Stream
+	set     *ocean.TrendSet
+	checker *MeshChecker
+}
+
+// add adds the trend of a row, in the first of its forms that the model has written.
+func (f trendFinder) add(row TrendRow) error {
+	for _, name := range row.names() {
+		records, err := recordsIn(f.stream.Sets, func(d *Dataset) *field.Variable { return d.Vars[name] })
+		if err != nil {
+			return err
+		}
+		if records == nil || records[0].Var.Time == nil {
+			continue
+		}
+		trend := &ocean.Trend{
+			Quantity: f.in.Run.Quantities.Named(row.Quantity), Process: row.Process,
+			Weighted: name == row.Weighted, StaysInColumn: row.StaysInColumn && f.in.Setup.Active[row.Unless] == "",
+		}
+		var periods []field.Period
+		for _, r := range slices.CompactFunc(records, func(a, b Record) bool { return a.Period == b.Period }) {
+			if err := f.checker.Check(r.Field); err != nil {
+				return err
+			}
+			trend.Fields, periods = append(trend.Fields, r.Field), append(periods, widened(r.Period, r.Var))
+		}
+		if isWritten, err := f.isWritten(trend.Fields[0]); err != nil {
+			return err
+		} else if !isWritten {
+			continue
+		}
+		if f.set.Periods != nil && !slices.Equal(periods, f.set.Periods) {
+			return records[0].Var.Errorf("its records are not at the times of %s; "+
+				"write the trends of one file alike", f.set.Trends[0].Fields[0].Name())
+		}
+		f.set.Periods, f.set.Trends = periods, append(f.set.Trends, trend)
+		return nil
+	}
+	return nil
+}
+
+// isWritten is false for a trend that is fill all along the deepest row, as is one of a process that is off.
+func (f trendFinder) isWritten(trend field.Field) (bool, error) {
+	m := f.set.Beside.Mesh
+	j, k := m.DeepestRow()
+	row, err := field.ReadRow(f.in.Run.NewReader(), trend, m.Grid, j, min(k, trend.Var.Grid.Nz-1))
+	for i, x := range row {
+		if m.Mask.Wet(i, j, k) && !field.IsObviousFill(x) {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+// cellsDuring returns the thickness that suits a period best: that of a mean over it, of a snapshot at its end,
+// or else that of the ocean at rest.
+func cellsDuring(run *ocean.Run, m *ocean.Mesh, period field.Period) *ocean.State {
+	cells := &ocean.State{Period: period, Step: ocean.NoStep, Thickness: m.Rest}
+	for _, wanted := range []field.Period{{Start: period.End, End: period.End}, period} {
+		for _, s := range run.Series {
+			at := slices.IndexFunc(s.States, func(state *ocean.State) bool { return state.Period == wanted })
+			if s.Mesh == m && at >= 0 {
+				cells.Thickness, cells.SSH = s.States[at].Thickness, s.States[at].SSH
+			}
+		}
+	}
+	return cells
+}
