@@ -28,9 +28,9 @@ func TestTheIceHasTheBudgetOfNumPy(t *testing.T) {
 // inNorth changes one class of ice, or one record, in a column that is covered with ice.
 func inNorth(name string, record int, change func(float64) float64) fileChange {
 	return func(f *testfiles.File) {
-		index := []int{record, 13, 5}
+		index := []int{record, 13, 7}
 		if len(f.Var(name).Dims) == 4 {
-			index = []int{0, 0, 13, 5}
+			index = []int{0, 0, 13, 7}
 		}
 		value := f.Var(name).At(index...)
 		*value = change(*value)
@@ -67,7 +67,7 @@ func TestALeakInTheIceIsMeasured(t *testing.T) {
 	dir := copyFurther(t, "ice_stock")
 	testfiles.Edit(t, dir, "*240_restart_ice.nc", inNorth("e_i_l01", 0, plus(-joules)))
 	mesh := testfiles.Load(t, filepath.Join(dir, "mesh_mask.nc"))
-	want := joules * *mesh.Var("e1t").At(0, 13, 5) * *mesh.Var("e2t").At(0, 13, 5) / area / seconds
+	want := joules * *mesh.Var("e1t").At(0, 13, 7) * *mesh.Var("e2t").At(0, 13, 7) / area / seconds
 	if got := checkWith(t, withIce, dir).Quantities[3].FirstFailure; got == nil || !testfiles.Near(got.Residual, want, 1e-8) {
 		t.Errorf("got %+v, want the residual %g", got, want)
 	}
@@ -107,7 +107,7 @@ func TestStockOutputClosesWhatItCanAndNamesTheRest(t *testing.T) {
 	check := checkWith(t, withIce+"from: restart", dir)
 	expectVerdicts(t, check, "uppppuupu", "qt_oce_ai stands in for qt")
 	expectText(t, explanations(check), "hflx_rnf_cea", "(ln_ssr) brings", "(nn_fwb) brings", "snowfall", "vfxpnd")
-	if compared := expectBudgets(t, withIce, dir, "restarts+stock"); compared != 5 {
+	if compared := expectBudgets(t, withIce+"terms: {geothermal: 0.0864}", dir, "restarts+stock"); compared != 5 {
 		t.Errorf("%d budgets were compared, want 5", compared)
 	}
 }
@@ -196,7 +196,7 @@ func TestBadIceIsRefused(t *testing.T) {
 	for pattern, change := range map[string]fileChange{
 		"variable e_i_l02 is missing":                    drop("e_i_l02"),
 		"variable e_s_l02 is missing":                    drop("e_s_l02"),
-		"v_i: the wet cell i=6, j=14, k=1 holds NaN":     inNorth("v_i", 0, plus(math.NaN())),
+		"v_i: the wet cell i=8, j=14, k=1 holds NaN":     inNorth("v_i", 0, plus(math.NaN())),
 		"variable frc_sal is .*the model may have blown": setEverywhere("frc_sal", math.Inf(1)),
 	} {
 		dir := copyFurther(t, "ice_stock")
