@@ -1,8 +1,8 @@
 """Times hsbdiag on files, beside CDO and xarray, and checks that they agree.
 
-usage: files.py DIR [speed] [parts] [memory] [scaling]
+usage: files.py DIR [speed] [parts] [memory] [scaling] [tracers]
 
-The runs are made under DIR by hsbdiag demo, and kept for the next time: about 9 GB in all.
+The runs are made under DIR by hsbdiag demo, and kept for the next time: about 13 GB in all.
 """
 
 import json
@@ -21,6 +21,7 @@ RHO0_CP = 1026 * 3991.86795711963
 # What every run is made with, unless its own flags, which come later, overrule it.
 DEMO = "--size 362x332x75 --records 12 --steps 1 --files contents --float32 --deflate 1"
 STREAM = "DEMO_1d_grid_T.nc"
+TRACERS = "DEMO_1d_ptrc_T.nc"
 
 CDO = [
     "cdo", "-s", "-L", "--double", "outputf,%.17g,3", "-fldsum", "-mul", "-vertsum",
@@ -131,8 +132,45 @@ def scaling(root: Path) -> None:
         print(f"{label:20} {a.seconds:6.3f} to {b.seconds:6.3f} s, {b.seconds / a.seconds:4.1f}x; {a.mebibytes:4.0f} to {b.mebibytes:4.0f} MiB")
 
 
+ADD_TRACERS = f"""
+import netCDF4
+with netCDF4.Dataset("{STREAM}") as ocean, netCDF4.Dataset("{TRACERS}", "w") as tracers:
+    ocean.set_auto_mask(False)
+    tracers.setncatts(ocean.__dict__)
+    for name, dimension in ocean.dimensions.items():
+        tracers.createDimension(name, None if dimension.isunlimited() else len(dimension))
+    sources = {{name: v for name, v in ocean.variables.items() if v.ndim < 4}}
+    sources |= {{f"DYE{{n}}": ocean[("thetao", "so")[n % 2]] for n in range(20)}}
+    for name, v in sources.items():
+        attributes, filters = dict(v.__dict__), v.filters()
+        copy = tracers.createVariable(
+            name, v.dtype, v.dimensions, fill_value=attributes.pop("_FillValue", None), complevel=1,
+            zlib=filters["zlib"], shuffle=filters["shuffle"], chunksizes=v.chunking() if v.ndim == 4 else None)
+        if v.ndim == 4:
+            attributes.pop("standard_name", None)
+            attributes["units"] = "mmol/m3"
+        copy.setncatts(attributes)
+        copy[:] = v[:]
+"""
+
+
+def tracers(root: Path) -> None:
+    print("\npassive tracers, 3 records: the time for each field, over that of the main benchmark; medians of nine pairs")
+    for label, name, flags in [("deflated", "deflated", ""), ("not compressed", "plain", "--deflate 0")]:
+        benchmark, where = make(root, name, flags), make(root, f"tracers-{name}", f"{flags} --records 3")
+        if not (where / TRACERS).exists():
+            subprocess.run([sys.executable, "-c", ADD_TRACERS], cwd=where, check=True)
+        for count in (4, 20):
+            command = [*HSBDIAG, "--tracers", ",".join(f"DYE{n}" for n in range(count))]
+            pairs = [(run_once(HSBDIAG, benchmark), run_once(command, where)) for _ in range(9)]
+            share_of_fields = 3 * (3 + count) / (12 * 3)
+            ratio = statistics.median(b.seconds / a.seconds for a, b in pairs) / share_of_fields
+            t = summarise([b for _, b in pairs])
+            print(f"{label:16} {count:2} tracers {t.seconds:6.3f} s, {t.mebibytes:4.0f} MiB, {ratio:4.2f}x")
+
+
 def main() -> None:
-    named = {part.__name__: part for part in (speed, parts, memory, scaling)}
+    named = {part.__name__: part for part in (speed, parts, memory, scaling, tracers)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(named):
         sys.exit(__doc__)
     for name in sys.argv[2:] or named:

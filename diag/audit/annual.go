@@ -35,7 +35,8 @@ func (a averaging) meanPoint(history []*point, quantities ocean.Quantities) *poi
 			state := history[first].state
 			mean.state.Tracers.Set(q, state.Tracers.Of(q))
 			isOfOther := func(h ocean.Holding) bool { return h.Quantity != q.Index }
-			mean.state.Holdings = append(mean.state.Holdings, slices.DeleteFunc(slices.Clone(state.Holdings), isOfOther)...)
+			own := slices.DeleteFunc(slices.Clone(state.Holdings), isOfOther)
+			mean.state.Holdings = append(mean.state.Holdings, own...)
 		}
 	}
 	mean.Volume = mean.Of(quantities.Named(ocean.Volume))

@@ -59,7 +59,8 @@ func (s *summedSeries) balance(in interval, q *ocean.Quantity) Balance {
 	var means, covariance, early float64
 	for _, part := range q.Parts() {
 		of, weight := part.Quantity, math.Abs(part.Weight)
-		rounding.certain += float64(weight * 0x1p-53 * (math.Abs(in.from.amount(of).Hi) + math.Abs(in.to.amount(of).Hi)))
+		held := math.Abs(in.from.amount(of).Hi) + math.Abs(in.to.amount(of).Hi)
+		rounding.certain += float64(weight * 0x1p-53 * held)
 		means += float64(weight * s.meansError(in, of))
 		covariance += float64(weight * (in.from.covariance[of.Index] + in.to.covariance[of.Index]))
 		early += float64(weight * s.earlyError(in, of))

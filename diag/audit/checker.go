@@ -219,7 +219,8 @@ func (c *checker) noteLateStarts() {
 	for _, series := range c.main.Series {
 		for _, j := range slices.Concat(series.Intervals, series.Spans) {
 			family := c.run.Quantities.Named(j.Quantity).Family
-			if first := firstJudged[family]; j.Verdict != hsb.Undecided && (first == nil || j.ends.from.time < first.ends.from.time) {
+			first := firstJudged[family]
+			if j.Verdict != hsb.Undecided && (first == nil || j.ends.from.time < first.ends.from.time) {
 				firstJudged[family] = j
 			}
 		}

@@ -71,7 +71,8 @@ type ValueDifference struct {
 // has is a difference.
 func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, error) {
 	c := &Comparison{
-		A: a.Name, B: b.Name, Exact: cmp.Or(s.HeatTol, s.SaltTol, s.VolumeTol, s.IceHeatTol, s.TracerTol, s.RTol) == nil,
+		A: a.Name, B: b.Name,
+		Exact:       cmp.Or(s.HeatTol, s.SaltTol, s.VolumeTol, s.IceHeatTol, s.TracerTol, s.RTol) == nil,
 		NotCompared: []string{}, NotChecked: appendNew([]string{}, slices.Concat(a.notSummed(), b.notSummed())...),
 		Warnings: appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
 	}

@@ -35,7 +35,8 @@ func (s *causeSearch) evidence() *ocean.Evidence {
 	e.AmountPerArea = e.Amount / last.Area.Hi
 	for _, part := range s.quantity.Parts() {
 		if at := part.Quantity.Index; last.Storage != nil && part.Weight > 0 {
-			e.Extremes = append(e.Extremes, ocean.Range{Least: last.Storage.Lowest[at], Most: last.Storage.Tracers[at].Largest})
+			extremes := ocean.Range{Least: last.Storage.Lowest[at], Most: last.Storage.Tracers[at].Largest}
+			e.Extremes = append(e.Extremes, extremes)
 		}
 	}
 	for _, j := range s.failing {

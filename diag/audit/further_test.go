@@ -129,7 +129,8 @@ func expectBudgets(t *testing.T, settings, dir string, methods ...string) (compa
 		isRestart := strings.HasPrefix(row.method, "restarts")
 		for _, series := range check.Series {
 			at := slices.IndexFunc(series.Intervals, func(j *audit.Judgement) bool {
-				return j.Quantity == name && j.StartStep != nil && *j.StartStep == row.fromStep && *j.EndStep == row.toStep
+				return j.Quantity == name && j.StartStep != nil &&
+					*j.StartStep == row.fromStep && *j.EndStep == row.toStep
 			})
 			if at < 0 || !slices.Contains(methods, row.method) || isRestart != (series.Name == "restart") {
 				continue
@@ -139,7 +140,8 @@ func expectBudgets(t *testing.T, settings, dir string, methods ...string) (compa
 			if math.Abs(j.Change-row.change*factor) > allowed || math.Abs(j.Residual-row.residual*factor) > allowed {
 				t.Errorf("%+v: got the change %.17g and the residual %g", row, j.Change/factor, j.Residual/factor)
 			}
-			if row.system != "interior" && (row.quantity != "mass" || row.system == "ice") { // Its ocean mass is of ssh.
+			// NumPy's mass of the ocean is only that of the sea level.
+			if row.system != "interior" && (row.quantity != "mass" || row.system == "ice") {
 				expectContent(t, result, series.Name, row)
 			}
 		}
@@ -211,7 +213,8 @@ func TestAskingForMoreChangesNoOtherNumber(t *testing.T) {
 		plain, more := audittest.Run(t, "", further(run)).Records, audittest.Run(t, settings, further(run)).Records
 		for _, record := range more {
 			maps.DeleteFunc(record.Values, func(key string, _ float64) bool {
-				return !slices.ContainsFunc(new(audit.Result).Columns(), func(c audit.Column) bool { return c.Key == key })
+				hasKey := func(c audit.Column) bool { return c.Key == key }
+				return !slices.ContainsFunc(new(audit.Result).Columns(), hasKey)
 			})
 		}
 		for n := range min(len(more), len(plain)) {

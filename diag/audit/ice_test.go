@@ -68,7 +68,8 @@ func TestALeakInTheIceIsMeasured(t *testing.T) {
 	testfiles.Edit(t, dir, "*240_restart_ice.nc", inNorth("e_i_l01", 0, plus(-joules)))
 	mesh := testfiles.Load(t, filepath.Join(dir, "mesh_mask.nc"))
 	want := joules * *mesh.Var("e1t").At(0, 13, 7) * *mesh.Var("e2t").At(0, 13, 7) / area / seconds
-	if got := checkWith(t, withIce, dir).Quantities[3].FirstFailure; got == nil || !testfiles.Near(got.Residual, want, 1e-8) {
+	got := checkWith(t, withIce, dir).Quantities[3].FirstFailure
+	if got == nil || !testfiles.Near(got.Residual, want, 1e-8) {
 		t.Errorf("got %+v, want the residual %g", got, want)
 	}
 }
@@ -164,13 +165,14 @@ func TestTheRegionsShareTheIceAndNoLayerHasIt(t *testing.T) {
 }
 
 func TestIceRestartsThatCannotDecideSayWhy(t *testing.T) {
+	without := func(files string) func(dir string) { return func(dir string) { testfiles.Remove(t, dir, files) } }
 	for mention, c := range map[string]struct {
 		want string
 		edit func(dir string)
 	}{
-		"at only one time":               {"pppuuuuuu", func(dir string) { testfiles.Remove(t, dir, "*120_restart_ice.nc") }},
-		"the files lack icehc and snwhc": {"pppuuuuuu", func(dir string) { testfiles.Remove(t, dir, "*_ice.nc") }},
-		"nothing gives nn_icesal":        {"ppppuppup", func(dir string) { testfiles.Remove(t, dir, "namelist_ice_cfg") }},
+		"at only one time":               {"pppuuuuuu", without("*120_restart_ice.nc")},
+		"the files lack icehc and snwhc": {"pppuuuuuu", without("*_ice.nc")},
+		"nothing gives nn_icesal":        {"ppppuppup", without("namelist_ice_cfg")},
 		"frc_temtop do not cover": {"pppuuuuuu", func(dir string) { // The budget began anew.
 			testfiles.Edit(t, dir, "*240_restart_ice.nc", multiplyBy("tem_loc_ini", 0.5))
 		}},

@@ -158,8 +158,8 @@ func TestARegionWithoutTransportsLeavesTheVerdictOnTheWholeOcean(t *testing.T) {
 	check := checkWith(t, "only-regions: true\nregion: {far: {i: [2, 12], j: [2, 20]}}", dir)
 	expectVerdicts(t, check, "fpp", "")
 	expectText(t, fmt.Sprint(check.NotChecked), "the regions by themselves, as there are no lateral transports")
-	_, err := openRun(t, further("bdy_triad"), settingsOf(t, "only-regions: true\nregion: {rim: {i: [2, 4], j: [2, 9]}}")).
-		Check(t.Context())
+	inRim := settingsOf(t, "only-regions: true\nregion: {rim: {i: [2, 4], j: [2, 9]}}")
+	_, err := openRun(t, further("bdy_triad"), inRim).Check(t.Context())
 	expectText(t, fmt.Sprint(err), "the region rim holds no wet column outside any rim")
 }
 
@@ -167,7 +167,8 @@ func TestANestIsJudgedWithinItsSponge(t *testing.T) {
 	for _, leaks := range []bool{false, true} {
 		dir := testfiles.CopyRun(t, cleanRun, "*restart*.nc", "mesh_mask.nc", "namelist_cfg")
 		nest := copyFurther(t, "bdy_triad", "BDY*", "mesh_mask.nc", "namelist_cfg")
-		replaceIn(t, nest, "namelist_cfg", "ln_bdy = .true.", "ln_bdy = .false. /\n&namagrif ln_agrif_2way = .false.\n/\n&unused")
+		replaceIn(t, nest, "namelist_cfg", "ln_bdy = .true.",
+			"ln_bdy = .false. /\n&namagrif ln_agrif_2way = .false.\n/\n&unused")
 		want := "ppp"
 		if leaks {
 			testfiles.Edit(t, nest, "*budget_T.nc", warmCell(10, 8))

@@ -44,5 +44,6 @@ func (check *ColumnCheck) conclude(m *ocean.Mesh, rates []float64) {
 		check.Verdict = hsb.Pass
 	}
 	magnitudes := sortedMagnitudes(rates)
-	check.Mean, check.Median, check.Largest = meanByArea(m, rates), magnitudes[len(magnitudes)/2], slices.Max(magnitudes)
+	check.Mean = meanByArea(m, rates)
+	check.Median, check.Largest = magnitudes[len(magnitudes)/2], slices.Max(magnitudes)
 }

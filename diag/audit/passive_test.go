@@ -20,7 +20,8 @@ func TestTracersHaveTheInventoriesOfNumPy(t *testing.T) {
 		dir := copyFurther(t, run)
 		text, err := os.ReadFile(filepath.Join(dir, "expected.csv"))
 		must(t, err)
-		onlyDyes := regexp.MustCompile(`(?m)^\w+,ocean,.*\n`).ReplaceAllString(string(text), "") // It has no fluxes here.
+		// The run's ocean has no fluxes here.
+		onlyDyes := regexp.MustCompile(`(?m)^\w+,ocean,.*\n`).ReplaceAllString(string(text), "")
 		testfiles.Write(t, filepath.Join(dir, "expected.csv"), onlyDyes)
 		if compared := expectBudgets(t, twoDyes, dir, "restarts", "snapshots"); compared != rows {
 			t.Errorf("%s: %d budgets were compared, want %d", run, compared, rows)
@@ -31,7 +32,8 @@ func TestTracersHaveTheInventoriesOfNumPy(t *testing.T) {
 
 func TestClippingIsNamedOnlyWhereItFits(t *testing.T) {
 	dir := copyFurther(t, "top_dye")
-	testfiles.Write(t, filepath.Join(dir, "ocean.output"), "tracer nb :  1  name :  PATCH  initial content :  0.1230354307E+14")
+	testfiles.Write(t, filepath.Join(dir, "ocean.output"),
+		"tracer nb :  1  name :  PATCH  initial content :  0.1230354307E+14")
 	check := checkWith(t, twoDyes, dir)
 	expectVerdicts(t, check, "uuufp", "ln_trcrad")
 	expectText(t, explanations(check), "gained 2.2e-05 of itself")
@@ -96,7 +98,8 @@ func TestAWeightedSumIsConservedThoughItsPartsAreNot(t *testing.T) {
 func TestATracerClosesWithTheFluxThatTheSettingsGiveIt(t *testing.T) {
 	dir := further("top_dye_norad")
 	// NEMO 5.0 applies this flux rn_Dt times over, and leaves a floor of it in every column.
-	flux := fmt.Sprintf("tracer-tol: 1e-3\nterms: {FLUX-flux: {file: %q, name: dyeflux, ", filepath.Join(dir, "inputs.nc"))
+	flux := fmt.Sprintf("tracer-tol: 1e-3\nterms: {FLUX-flux: {file: %q, name: dyeflux, ",
+		filepath.Join(dir, "inputs.nc"))
 	for settings, want := range map[string]string{
 		"conserved: FLUX\ntracer-tol: 1e-3":                                "uuuf",
 		"conserved: FLUX\n" + flux + "factor: 7200}}":                      "uuup",
@@ -157,7 +160,8 @@ func TestMeansOfTracersTakeTheThicknessOfTheirPeriod(t *testing.T) {
 
 	testfiles.Remove(t, dir, "*grid_T.nc") // The tracers are then a series by themselves, with fixed cells.
 	result := audittest.Run(t, "tracers: UNIF", dir)
-	if got := result.Records[1]; got.Source != "60h_ptrc_T" || !testfiles.Near(got.Values["UNIF_mol"], inventory, 3e-4) {
+	got := result.Records[1]
+	if got.Source != "60h_ptrc_T" || !testfiles.Near(got.Values["UNIF_mol"], inventory, 3e-4) {
 		t.Errorf("got %v", got)
 	}
 	expectVerdicts(t, checkWith(t, byRK3+twoDyes, dir), "uuuuu", "the thickness does not follow the sea level")
@@ -165,7 +169,10 @@ func TestMeansOfTracersTakeTheThicknessOfTheirPeriod(t *testing.T) {
 
 func TestOutputInOtherUnitsIsNotMixedWithTheRestarts(t *testing.T) {
 	dir := copyFurther(t, "top_dye")
-	testfiles.Edit(t, dir, "*trc*T.nc", func(f *testfiles.File) { multiplyBy("UNIF", 1000)(f); f.Var("UNIF").Set("units", "mmol/m3") })
+	testfiles.Edit(t, dir, "*trc*T.nc", func(f *testfiles.File) {
+		multiplyBy("UNIF", 1000)(f)
+		f.Var("UNIF").Set("units", "mmol/m3")
+	})
 	testfiles.Remove(t, dir, "*budget_*")
 	for settings, key := range map[string]string{"": "UNIF_mol", "from: grid_T": "UNIF_mmol"} {
 		result, count := audittest.Run(t, "tracers: UNIF\n"+settings, dir), 0

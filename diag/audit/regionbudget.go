@@ -39,7 +39,8 @@ func sumRegionFlows(ctx context.Context, summer *integrate.Summer, s *summedSeri
 		isTotal := func(in *integrate.Inflow) bool { return in.Term.IsTotal }
 		isByColumn := !q.OnlyContent && s.HasFluxesOf(q) && !slices.ContainsFunc(flows.vertical, isTotal)
 		for _, in := range s.intervals() {
-			if !isByColumn || q.Family != ocean.Own && !(in.from.state.Has(q) && in.to.state.Has(q)) {
+			isHeld := q.Family == ocean.Own || in.from.state.Has(q) && in.to.state.Has(q)
+			if !isByColumn || !isHeld {
 				continue
 			}
 			if slices.ContainsFunc(s.balance(in, q).Gaps, func(g Gap) bool { return g.Certain && !g.lateral }) {

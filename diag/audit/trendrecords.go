@@ -60,7 +60,8 @@ func (a *Audit) sumTrends(ctx context.Context, set *ocean.TrendSet) (records []R
 		byPeriod[n] = emptyRecords(set, division, period)
 	}
 	for _, isWeighted := range []bool{true, false} {
-		trends := slices.DeleteFunc(slices.Clone(set.Trends), func(t *ocean.Trend) bool { return t.Weighted != isWeighted })
+		isOther := func(t *ocean.Trend) bool { return t.Weighted != isWeighted }
+		trends := slices.DeleteFunc(slices.Clone(set.Trends), isOther)
 		if len(trends) == 0 {
 			continue
 		}
@@ -93,7 +94,8 @@ func emptyRecords(set *ocean.TrendSet, d *integrate.Division, p field.Period) (r
 	for _, part := range askedParts(d) {
 		records = append(records, Record{
 			Source: set.Name, Region: part.region, Layer: part.layer, Calendar: s.CalendarName(),
-			Time: s.Date(p.Middle()), PeriodStart: s.Date(p.Start), PeriodEnd: s.Date(p.End), Values: map[string]float64{},
+			Time: s.Date(p.Middle()), PeriodStart: s.Date(p.Start), PeriodEnd: s.Date(p.End),
+			Values: map[string]float64{},
 		})
 	}
 	return records
@@ -134,11 +136,13 @@ func (a *Audit) sumAsTracers(
 	return summer.States(ctx, basin, states, integrate.Want{Parts: d}, func(n int, totals *integrate.Totals) error {
 		totals.Parts[0] = totals.Contents
 		for at, part := range askedParts(d) {
-			contents, area, values := totals.Parts[part.number], totals.Parts[part.wholeDepth].Area.Hi, byPeriod[n][at].Values
+			contents, values := totals.Parts[part.number], byPeriod[n][at].Values
+			area := totals.Parts[part.wholeDepth].Area.Hi
 			values[KeyArea] = contents.Area.Hi
 			for t, trend := range trends {
 				if area > 0 {
-					values[asTracers[t].Name] = trend.Quantity.RateOf(run.Constants, contents.Of(asTracers[t]).Cells, area, 1)
+					sum := contents.Of(asTracers[t]).Cells
+					values[asTracers[t].Name] = trend.Quantity.RateOf(run.Constants, sum, area, 1)
 				}
 			}
 		}

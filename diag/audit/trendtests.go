@@ -98,7 +98,9 @@ func (t *trendTest) judgeRecord(ctx context.Context, n int) error {
 		return err
 	}
 	toRate := q.RateOf(t.run.Constants, mpp.DoubleDouble{Hi: 1}, 1, 1)
-	leak := &Leak{Quantity: q.Name, Process: t.trend.Process, Units: t.check.Units, Interval: t.interval(t.set.Periods[n])}
+	leak := &Leak{
+		Quantity: q.Name, Process: t.trend.Process, Units: t.check.Units, Interval: t.interval(t.set.Periods[n]),
+	}
 	for c, wet := range t.basin.Surface().Packed(0) {
 		rate := sums.Sums[c] * toRate
 		switch {

@@ -15,10 +15,13 @@ func TestEachProcessIsSummedByRegionAndLayer(t *testing.T) {
 	dir := further("bdy_iso")
 	const settings = "trends: true\nlayers: levels\nregion: {box: {i: [5, 12], j: [3, 9]}}"
 	result := audittest.Run(t, settings, dir)
-	mesh, trends := testfiles.Load(t, filepath.Join(dir, "mesh_mask.nc")), testfiles.Load(t, testfiles.Glob(t, dir, "*trend_T.nc")[0])
+	mesh := testfiles.Load(t, filepath.Join(dir, "mesh_mask.nc"))
+	trends := testfiles.Load(t, testfiles.Glob(t, dir, "*trend_T.nc")[0])
 	thickness := testfiles.Load(t, testfiles.Glob(t, dir, "*budget_T.nc")[0]).Var("e3t")
 	for key, cell := range map[string]func(k, j, i int) float64{
-		"heat_by_advection_W_m2":       func(k, j, i int) float64 { return *trends.Var("ttrd_totad_e3t").At(0, k, j, i) },
+		"heat_by_advection_W_m2": func(k, j, i int) float64 {
+			return *trends.Var("ttrd_totad_e3t").At(0, k, j, i)
+		},
 		"heat_by_vertical_mixing_W_m2": func(k, j, i int) float64 { return *trends.Var("ttrd_zdf_e3t").At(0, k, j, i) },
 		"heat_by_surface_flux_W_m2": func(k, j, i int) float64 {
 			return *trends.Var("ttrd_qns").At(0, j, i) * *thickness.At(0, 0, j, i) * float64(1-min(k, 1))
@@ -59,7 +62,8 @@ func TestVerticalMixingMustSumToZeroInEachColumn(t *testing.T) {
 	testfiles.Remove(t, dir, "*budget_[UV].nc") // The test needs no transport.
 	location = locateLeaks(t, dir, rk3)
 	expectLeaks(t, location, hsb.Fail, "heat by 01T12: 10,5", "")
-	if leak := location.Leaks[0]; leak.Process != "vertical mixing" || !testfiles.Near(leak.Columns[0].Residual, rate, 1e-5) {
+	leak := location.Leaks[0]
+	if leak.Process != "vertical mixing" || !testfiles.Near(leak.Columns[0].Residual, rate, 1e-5) {
 		t.Errorf("got %+v in %+v", leak.Columns[0], leak)
 	}
 }

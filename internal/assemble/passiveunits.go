@@ -22,7 +22,9 @@ func chooseUnits(in *Input, name string, inRestart, inOutput *field.Variable) (*
 		tracer.outputLabel = inOutput.Units
 	}
 	from, label := in.Settings.From, in.Setup.TracerUnits[name]
-	if inRestart == nil || inOutput != nil && !strings.Contains("restart", from) && !strings.Contains(from, "restart") {
+	const series = "restart" // The settings may name a series by a part of its name, or with its experiment.
+	choosesRestarts := strings.Contains(series, from) || strings.Contains(from, series)
+	if inRestart == nil || inOutput != nil && !choosesRestarts {
 		tracer.inRestarts = false
 		return tracer, tracer.outputLabel, nil
 	}

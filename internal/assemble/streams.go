@@ -130,13 +130,15 @@ func sortByUse(in *Input, c Catalog) (restarts, outputs []*Dataset) {
 			in.Run.Skipped.Add(d.Label(), "%s", reason)
 		case AsOutput:
 			outputs = append(outputs, d)
-			if !in.HasTracer(d) && d.whyNoTracer != "" {
+			switch {
+			case in.HasTracer(d):
+			case d.whyNoTracer != "":
 				in.Run.Skipped.Add(d.Label(), "%s", d.whyNoTracer)
 				in.Warn("%s is left out: %s", d.Label(), d.whyNoTracer)
 				in.Run.NotChecked = append(in.Run.NotChecked, d.Label()+": "+d.whyNoTracer)
-			} else if in.hasTrends(d) && !in.HasTracer(d) {
+			case in.hasTrends(d):
 				in.Run.Skipped.Add(d.Label(), "no series, but trends, which locate tests and run --trends sums")
-			} else if !in.HasTracer(d) {
+			default:
 				in.Run.Skipped.Add(d.Label(), "no 3-D %s", in.Names.tracerList())
 			}
 		}

@@ -86,7 +86,7 @@ func (j *stateJob) volume() *ocean.Quantity { return j.summer.run.Quantities.Nam
 
 // pairsInAPass is how many pairs of tracers are summed together. Any more take further passes, each of which reads
 // the thickness again. That keeps the memory from growing with the number of tracers.
-const pairsInAPass = 4
+const pairsInAPass = 3
 
 // jobs returns those that sum the state. Their tallies are one for each pair, and then one for any holdings.
 func (j *stateJob) jobs() (jobs []job) {

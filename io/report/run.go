@@ -142,7 +142,8 @@ func budgetTable(records []audit.Record, columns audit.Columns) table {
 		)
 	}
 	endsInterval := func(r audit.Record) bool {
-		return r.IntervalStart != "" && slices.ContainsFunc(shown[1:], func(c recordColumn) bool { return c.cell(r) != "" })
+		isFilled := func(c recordColumn) bool { return c.cell(r) != "" }
+		return r.IntervalStart != "" && slices.ContainsFunc(shown[1:], isFilled)
 	}
 	return recordTable(recordsWhere(records, endsInterval), 1, shown)
 }

@@ -67,7 +67,7 @@ func examine(h *assemble.Header, file *store.Dataset) {
 	if file.Var("ff") != nil {
 		h.Marks[hasOldCoriolis] = true
 	}
-	if h.Lists["kt"] != nil || h.Lists[iceStep] != nil { // The file is a restart, perhaps of the ice or of other tracers.
+	if h.Lists["kt"] != nil || h.Lists[iceStep] != nil { // It is a restart of the ocean, the ice or tracers.
 		h.OnlyByName = true
 	}
 	for _, attr := range []string{"name", "file_name"} { // XIOS writes the one, and IOIPSL the other.

@@ -84,7 +84,9 @@ func massUnits(density float64) *field.UnitTable {
 func held(
 	role assemble.Role, part, quantity string, units *field.UnitTable, blanked float64, names ...string,
 ) assemble.Row {
-	return assemble.Row{Role: role, Names: names, Units: units, HeldOf: []string{quantity}, Part: part, Blanked: blanked}
+	return assemble.Row{
+		Role: role, Names: names, Units: units, HeldOf: []string{quantity}, Part: part, Blanked: blanked,
+	}
 }
 
 func pond(role assemble.Role, names ...string) assemble.Row {

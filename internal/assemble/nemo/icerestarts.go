@@ -145,7 +145,7 @@ func (r *restartReader) chooseIceSalt(d iceRestart) string {
 	if _, isGiven := r.in.Settings.Processes[bulkIceSalinity]; !isGiven && !setup.Switches[iceSalinityKey].Known() {
 		gap := ocean.Gap{
 			Term: iceSalinityKey, OfContent: true,
-			Why:    "nothing gives nn_icesal, so the ice's salt is taken from szv_i_l*, which is stale unless that is 4",
+			Why:    "nothing gives nn_icesal, so the ice's salt is from szv_i_l*, which is stale unless that is 4",
 			Remedy: "add namelist_ice_cfg, or say which it is (processes: {" + bulkIceSalinity + ": false})",
 		}
 		r.in.Warn("%s: %s; %s", r.series.Name, gap.Why, gap.Remedy)

@@ -102,7 +102,9 @@ func learnPassive(in *assemble.Input) {
 		}
 	}
 	if clips {
-		explain := func(_ context.Context, e *ocean.Evidence) (string, error) { return explainClipping(e, initial), nil }
+		explain := func(_ context.Context, e *ocean.Evidence) (string, error) {
+			return explainClipping(e, initial), nil
+		}
 		in.Run.Faults = append(in.Run.Faults, ocean.Fault{Name: "ln_trcrad", Explain: explain})
 	}
 }

@@ -162,7 +162,8 @@ func (r *requestWriter) addTransports() {
 			"(ln_traldf_triad), but not with the standard iso-neutral one.")
 	}
 	if source := r.in.Setup.Active[boundaryLayer]; source != "" {
-		r.note("No transport holds the fluxes of the bottom boundary layer (%s), so only the whole ocean closes.", source)
+		r.note("No transport holds the fluxes of the bottom boundary layer (%s), so only the whole ocean closes.",
+			source)
 	}
 }
 

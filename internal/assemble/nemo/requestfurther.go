@@ -27,7 +27,7 @@ func (r *requestWriter) addIce() (scalars []string) {
 		}
 	}
 	r.addFile("_budget_ice", fields)
-	r.note("The file _budget_ice is for hsbdiag check --ice. So that the ice's restarts can be checked too, " +
+	r.note("The file _budget_ice is for the check of the sea ice. So that its restarts can be checked too, " +
 		"ask for ibgfrctemtop or, up to NEMO 4.2, set ln_icediahsb = .true. in namdia.")
 	return []string{"ibgfrctemtop"}
 }
@@ -44,10 +44,10 @@ func (r *requestWriter) addPassive() {
 	switch {
 	case ids != nil:
 		r.addFile("_budget_trc", fieldsWith("instant", ids...))
-		r.note("The file _budget_trc is for hsbdiag check --conserved. With ln_trcrad on, a tracer that comes " +
+		r.note("The file _budget_trc is for the check of tracers. With ln_trcrad on, a tracer that comes " +
 			"down to 0 is not conserved.")
 	case r.in.Setup.Active[passiveTracers] != "":
-		r.note("For hsbdiag check --conserved, write each passive tracer as toce is written here, or keep " +
+		r.note("To check a passive tracer, write it as toce is written here, or keep " +
 			"two restart_trc files.")
 	}
 }
