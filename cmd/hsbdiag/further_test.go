@@ -66,11 +66,10 @@ func TestEveryFormOfAVerdictHasTheFurtherBudgets(t *testing.T) {
 		{"$RUNS/ice_budget", 0, []string{"the sea ice (nn_ice); --ice checks it"}},
 		{"$RUNS/ice_budget --ice", 0, []string{"ice_heat", "total_mass"}},
 		{"$RUNS/top_dye --conserved PATCH", 1, []string{"PATCH", "ln_trcrad", "(FLUX, UNIF, Age); --conserved"}},
-		{"$RUNS/bdy_triad --config rk3.yaml", 0, []string{"the 84 columns of the rim"}},
+		{"$RUNS/bdy_triad", 0, []string{"the 84 columns of the rim"}},
 		{"$RUN --region near=-180,180,25,90", 1, []string{"near"}},
 	} {
 		dir := t.TempDir()
-		testfiles.Write(t, filepath.Join(dir, "rk3.yaml"), "time-scheme: rk3")
 		text := expectExit(t, withFurtherRuns(dir, "hsbdiag check --junit a.xml "+c.run), c.code, "")
 		expectMentions(t, c.run, strings.Join(strings.Fields(text), " "), c.mentions...)
 		expectMentions(t, "the JUnit of "+c.run, readText(t, filepath.Join(dir, "a.xml")), c.mentions...)

@@ -46,6 +46,7 @@ func TestMPI(t *testing.T) {
 	t.Run("the corpus gives the same bits", func(t *testing.T) {
 		b.expectSameResults(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0/gyre_qco"), 1, 2, 3, 7)
 	})
+	t.Run("further budgets give the same bits", b.testFurtherBudgets)
 	t.Run("more ranks than rows", b.testMoreRanksThanRows)
 	t.Run("only rank 0 prints", b.testOnlyRankZeroPrints)
 	t.Run("one rank's error ends all", b.testOneErrorEndsAll)
@@ -112,6 +113,18 @@ func (b mpiBinary) expectSameResults(t *testing.T, dir string, ranks ...int) {
 		{"locate", "--maps=maps.nc"},
 	} {
 		if o := b.expectSameAsPlain(t, ranks, append(args, dir, "--format=json")...); o.code == exitBadInput {
+			t.Error(o.stderr)
+		}
+	}
+}
+
+func (b mpiBinary) testFurtherBudgets(t *testing.T) {
+	for _, c := range [][]string{
+		{"ice_budget", "check", "--ice"}, {"top_dye", "run", "--conserved=all"},
+		{"bdy_triad", "check"}, {"bdy_iso", "run", "--trends"}, {"bdy_iso", "locate"},
+	} {
+		args := append(c[1:], testfiles.Path("further/"+c[0]), "--format=json")
+		if o := b.expectSameAsPlain(t, []int{3}, args...); o.code == exitBadInput {
 			t.Error(o.stderr)
 		}
 	}
