@@ -54,6 +54,8 @@ func TestCompareSeesTheIceAndTheTracersOnlyWhenAsked(t *testing.T) {
 		line := "hsbdiag compare . $RUNS/" + c.run + " "
 		expectMentions(t, line, expectExit(t, withFurtherRuns(dir, line), 0, ""), "not checked", c.flags)
 		expectMentions(t, line, expectExit(t, withFurtherRuns(dir, line+c.flags), 1, ""), c.quantity)
+		line = "hsbdiag run . -o a.json >/dev/null && hsbdiag compare a.json a.json"
+		expectMentions(t, line, expectExit(t, shell(dir, line), 0, ""), c.flags)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
@@ -100,6 +101,7 @@ func (a *Audit) Provenance() Provenance {
 		Ranks:             cmp.Or(a.settings.Ranks, "1x1"),
 		Threads:           a.run.Threads,
 	}
+	p.NotSummed = append(p.NotSummed, withoutEmpty(append(slices.Clone(a.run.NotChecked), a.run.TracersNotSummed))...)
 	if a.run.Comm != (mpp.Single{}) {
 		p.MPIRanks = a.run.Comm.Size()
 	}

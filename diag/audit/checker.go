@@ -38,7 +38,7 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 	if c.main != nil {
 		c.result.Series = append(slices.Clone(c.main.Series), c.result.Series...)
 		c.note(unjudgedSimulations(c.main.series, c.main.Series)...)
-		c.noteLateStarts()
+		c.note(uncoveredTimes(c.run.Quantities, c.main.Series)...)
 	}
 	if err := c.judgeNests(ctx, grids[1:]); err != nil {
 		return nil, err
@@ -211,24 +211,4 @@ func (c *checker) judgeNests(ctx context.Context, grids [][]*ocean.Series) error
 		c.note(unjudged[prefix] + "; --from " + prefix + " says what it lacks")
 	}
 	return nil
-}
-
-// noteLateStarts names the time that the verdict on the ocean covers, but not that on its ice or its tracers.
-func (c *checker) noteLateStarts() {
-	firstJudged := map[ocean.Family]*Judgement{}
-	for _, series := range c.main.Series {
-		for _, j := range slices.Concat(series.Intervals, series.Spans) {
-			family := c.run.Quantities.Named(j.Quantity).Family
-			first := firstJudged[family]
-			if j.Verdict != hsb.Undecided && (first == nil || j.ends.from.time < first.ends.from.time) {
-				firstJudged[family] = j
-			}
-		}
-	}
-	for _, family := range []ocean.Family{ocean.Ice, ocean.Passive} {
-		if own, first := firstJudged[ocean.Own], firstJudged[family]; own != nil && first != nil &&
-			first.ends.from.time > own.ends.from.time {
-			c.note(fmt.Sprintf("the %s before %s, as no earlier state can be used", family, first.Start))
-		}
-	}
 }

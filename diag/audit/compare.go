@@ -19,14 +19,6 @@ type Side struct {
 	Audit  *Audit
 }
 
-// notSummed names what a run has beyond its result.
-func (s Side) notSummed() []string {
-	if s.Audit == nil {
-		return nil
-	}
-	return withoutEmpty(append(slices.Clone(s.Audit.run.NotChecked), s.Audit.run.TracersNotSummed))
-}
-
 // A Comparison says whether two results are the same, and where they part.
 type Comparison struct {
 	Same    bool   `json:"same"`
@@ -70,11 +62,13 @@ type ValueDifference struct {
 // that into a test of the contents and the residuals. With Complete set, a record that only one side
 // has is a difference.
 func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, error) {
+	notSummed := slices.Concat(a.Result.Provenance.NotSummed, b.Result.Provenance.NotSummed)
 	c := &Comparison{
 		A: a.Name, B: b.Name,
 		Exact:       cmp.Or(s.HeatTol, s.SaltTol, s.VolumeTol, s.IceHeatTol, s.TracerTol, s.RTol) == nil,
-		NotCompared: []string{}, NotChecked: appendNew([]string{}, slices.Concat(a.notSummed(), b.notSummed())...),
-		Warnings: appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
+		NotCompared: []string{},
+		NotChecked:  appendNew([]string{}, notSummed...),
+		Warnings:    appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
 	}
 	if x, y := a.Result.Provenance, b.Result.Provenance; x.Rho0 != y.Rho0 || x.Cp != y.Cp || x.Sum != y.Sum {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the two were not computed alike: rho0 %v and %v, cp %v and %v, "+

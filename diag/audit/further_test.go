@@ -229,7 +229,7 @@ func TestWhatIsNotCheckedIsNamedWithItsFlag(t *testing.T) {
 		{"ice_budget", "", "the sea ice (nn_ice); --ice checks it", "--ice"},
 		{"top_dye", "", "tracers (PATCH, FLUX, UNIF, Age); --conserved", "(PATCH, FLUX, UNIF, Age); --tracers all"},
 		{"top_dye", "conserved: [PATCH]\ntracers: FLUX", "tracers (FLUX, UNIF, Age); --conserved", "(UNIF, Age)"},
-		{"ice_stock", "ice: true", "the ice before 0001-11-25", ""},
+		{"ice_stock", "ice: true", "total_mass before 0001-11-25", ""},
 	} {
 		expectText(t, fmt.Sprint(checkWith(t, c.settings, further(c.run)).NotChecked), c.inCheck)
 		a := openRun(t, further(c.run), settingsOf(t, c.settings))
@@ -277,5 +277,29 @@ func TestTheFurtherRunsOfTheCorpus(t *testing.T) {
 	steps := locateLeaks(t, filepath.Join(root, "bdy_trend_steps"), namelist.Settings{})
 	if len(steps.Processes) != 2 || steps.Processes[0].Passed != 220 || steps.Processes[1].Passed != 220 {
 		t.Errorf("the plain trends of vertical mixing give %+v", steps.Processes)
+	}
+}
+
+func TestWhatTheFilesLeaveOutOfAFurtherBudgetIsNamed(t *testing.T) {
+	firstTwo := func(f *testfiles.File) { *f = *f.Slice("time_counter", 0, 2) }
+	for mention, c := range map[string]struct {
+		run, settings string
+		edit          func(dir string)
+	}{
+		"total_mass after 0001-04-25": {"ice_budget", "ice: true\ntime-scheme: rk3", func(dir string) {
+			testfiles.Remove(t, dir, "*restart_ice.nc")
+			testfiles.Edit(t, dir, "*budget_ice.nc", firstTwo)
+		}},
+		"ICE_00000240_restart_ice.nc, as the ocean has no restart": {"ice_budget", "ice: true", func(dir string) {
+			testfiles.Remove(t, dir, "*240_restart.nc")
+		}},
+		"120_restart_trc.nc, as the ocean has no restart": {"top_dye", "conserved: UNIF", func(dir string) {
+			testfiles.Remove(t, dir, "*120_restart.nc")
+		}},
+		"the melt ponds in the restarts": {"ice_stock", "ice: true", func(string) {}},
+	} {
+		dir := copyFurther(t, c.run)
+		c.edit(dir)
+		expectText(t, fmt.Sprint(checkWith(t, c.settings, dir).NotChecked), mention)
 	}
 }

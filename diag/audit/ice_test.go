@@ -83,6 +83,8 @@ func TestSaltThatIsLostBetweenTheOceanAndTheIceFailsTheTotal(t *testing.T) {
 	})
 	expectVerdicts(t, checkWith(t, withIce+"time-scheme: rk3", dir), "pppppppfp", "")
 	expectVerdicts(t, checkWith(t, withIce+"time-scheme: rk3\nprocesses: {salt-restoring: true}", dir), "ppppppppp", "")
+	const restored = "time-scheme: rk3\nprocesses: {surface-restoring: true}"
+	expectVerdicts(t, checkWith(t, withIce+restored, dir), "ppppppppp", "")
 }
 
 // stockRun returns the stock output of a run with ice, and restarts that have no budget.
@@ -173,6 +175,9 @@ func TestIceRestartsThatCannotDecideSayWhy(t *testing.T) {
 		"at only one time":               {"pppuuuuuu", without("*120_restart_ice.nc")},
 		"the files lack icehc and snwhc": {"pppuuuuuu", without("*_ice.nc")},
 		"nothing gives nn_icesal":        {"ppppuppup", without("namelist_ice_cfg")},
+		"if it is 4, and otherwise true": {"ppppuppup", func(dir string) {
+			testfiles.Write(t, filepath.Join(dir, "namelist_ice_cfg"), "")
+		}},
 		"frc_temtop do not cover": {"pppuuuuuu", func(dir string) { // The budget began anew.
 			testfiles.Edit(t, dir, "*240_restart_ice.nc", multiplyBy("tem_loc_ini", 0.5))
 		}},

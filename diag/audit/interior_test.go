@@ -53,7 +53,7 @@ func TestTheRimIsFoundFromAnyOfItsSources(t *testing.T) {
 		{[]string{"bdy_mesh.nc"}, "", "", "84 columns of the rim, which the open edges set (coordinates.bdy.nc)"},
 		{[]string{"*bdy*.nc"}, segments, "", "84 columns of the rim, which the open edges set (nambdy_index)"},
 		{[]string{"*bdy*.nc"}, "", "", "180 columns of the rim, which the open edges set (3 columns along the whole"},
-		{nil, "", "rim: 4", "180 columns of the rim, which the open edges set (the settings)"},
+		{nil, "", "rim: 3", "180 columns of the rim, which the open edges set (the settings)"},
 		{[]string{"namelist_cfg"}, "", "processes: {runoff: true}", "84 columns"},
 	} {
 		dir := copyFurther(t, "bdy_triad")
@@ -118,7 +118,7 @@ func TestAnInteriorWithoutSoundTransportsIsUndecided(t *testing.T) {
 		expectText(t, err.Error(), "uadv_salttr: the wet cell i=4, j=9 of record 2 has no transport")
 	}
 	testfiles.Remove(t, dir, "*budget_[UV].nc")
-	expectVerdicts(t, checkWith(t, byRK3, dir), "uuu", "the interior can be judged from the lateral transports")
+	expectVerdicts(t, checkWith(t, byRK3, dir), "uuu", "judges the interior from the lateral transports")
 }
 
 func TestARegionIsJudgedByItsOwnEdges(t *testing.T) {

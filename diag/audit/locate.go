@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -338,7 +339,11 @@ func (l *locator) conclude() {
 	for _, search := range l.searches {
 		check := search.conclude()
 		if search.quantity.IsVolume() && check.Verdict == hsb.Undecided { // Its transports are often mere stock output.
-			note := "the volume of each column, as " + search.gaps[0].Why
+			var reasons []string
+			for _, gap := range search.gaps {
+				reasons = appendNew(reasons, gap.Why)
+			}
+			note := "the volume of each column, as " + strings.Join(reasons, "; and ")
 			location.NotChecked = append(location.NotChecked, note)
 			continue
 		}

@@ -112,6 +112,7 @@ func TestATracerClosesWithTheFluxThatTheSettingsGiveIt(t *testing.T) {
 			t.Errorf("%s gives %s, want %s", settings, got, want)
 		}
 	}
+	expectVerdicts(t, checkWith(t, "conserved: FLUX", dir), "uuuf", "gives the tracer a flux at the surface")
 	audittest.Refused(t, `units "W/m2" are not known`, "conserved: FLUX\n"+flux+"units: W/m2}}", dir)
 }
 

@@ -49,6 +49,9 @@ type Provenance struct {
 	MPIRanks          int      `json:"mpi_ranks,omitempty"`
 	Threads           int      `json:"threads"` // of rank 0
 
+	// NotSummed names what lies among the files but is not in the sums, such as the sea ice.
+	NotSummed []string `json:"not_summed,omitempty"`
+
 	// These are empty unless the settings ask for them.
 	Annual   bool           `json:"annual,omitempty"` // whether the records are the means of calendar years
 	Base     string         `json:"base,omitempty"`   // the years that anomalies are taken against

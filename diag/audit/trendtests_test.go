@@ -17,7 +17,7 @@ func TestEachProcessIsSummedByRegionAndLayer(t *testing.T) {
 	result := audittest.Run(t, settings, dir)
 	mesh := testfiles.Load(t, filepath.Join(dir, "mesh_mask.nc"))
 	trends := testfiles.Load(t, testfiles.Glob(t, dir, "*trend_T.nc")[0])
-	thickness := testfiles.Load(t, testfiles.Glob(t, dir, "*budget_T.nc")[0]).Var("e3t")
+	thickness := mesh.Var("e3t_0") // The run has no mean thickness.
 	for key, cell := range map[string]func(k, j, i int) float64{
 		"heat_by_advection_W_m2": func(k, j, i int) float64 {
 			return *trends.Var("ttrd_totad_e3t").At(0, k, j, i)

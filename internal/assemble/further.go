@@ -35,8 +35,8 @@ func completeSeries(in *Input, series *ocean.Series) {
 		switch {
 		case q.Family == ocean.Passive:
 			completePassive(in, series, q)
-		case q.Name == ocean.TotalSalt && isSaltSealed(in, series):
-			seal(series, q)
+		case q.Name == ocean.TotalSalt && hasNoSaltSource(in, series):
+			setNoOtherSource(series, q)
 			for _, part := range q.Addends {
 				series.Gaps.Add(q, gapsOfContent(series, part.Quantity)...)
 			}
@@ -44,8 +44,8 @@ func completeSeries(in *Input, series *ocean.Series) {
 	}
 }
 
-// seal says that a quantity has no source but the terms that it has, which may be none.
-func seal(series *ocean.Series, q *ocean.Quantity) {
+// setNoOtherSource says that a quantity has no source but the terms that it has, which may be none.
+func setNoOtherSource(series *ocean.Series, q *ocean.Quantity) {
 	if !series.HasFluxesOf(q) {
 		series.Terms = append(series.Terms, &ocean.Term{Name: "no source", Quantity: q, Steady: true, Off: true})
 		series.Choices.Add(q.Name+" input", "none")
@@ -57,8 +57,13 @@ func gapsOfContent(series *ocean.Series, q *ocean.Quantity) []ocean.Gap {
 	return slices.DeleteFunc(slices.Clone(series.Gaps.Of(q)), func(g ocean.Gap) bool { return !g.OfContent })
 }
 
-// completePassive gives a sum of tracers the terms and the gaps of its parts, and then seals any passive quantity.
+// completePassive gives a sum of tracers the terms and the gaps of its parts, and says that it has no others.
 func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
+	add := func(gap ocean.Gap) {
+		if !slices.Contains(series.Gaps.Of(q), gap) {
+			series.Gaps.Add(q, gap)
+		}
+	}
 	for _, part := range q.Addends {
 		for _, term := range series.Terms {
 			if term.Quantity == part.Quantity && !term.Off {
@@ -66,17 +71,10 @@ func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
 			}
 		}
 		for _, gap := range series.Gaps.Of(part.Quantity) {
-			if !slices.Contains(series.Gaps.Of(q), gap) {
-				series.Gaps.Add(q, gap)
-			}
+			add(gap)
 		}
 	}
-	seal(series, q)
-	add := func(gap ocean.Gap) {
-		if !slices.Contains(series.Gaps.Of(q), gap) {
-			series.Gaps.Add(q, gap)
-		}
-	}
+	setNoOtherSource(series, q)
 	advice := in.Model.Advice
 	if series.Linear {
 		add(ocean.Gap{

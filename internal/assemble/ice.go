@@ -16,6 +16,8 @@ type IceRules struct {
 	Process string
 	// SaltSources are those by which salt enters the ocean, other than from its ice.
 	SaltSources []string
+	// Restoring may be by a flux of salt, which is SaltRestoring. Settings that state the first must state both.
+	Restoring, SaltRestoring string
 	// Files words those that hold the ice, for a message.
 	Files string
 }
@@ -146,12 +148,14 @@ func holdingNames(in *Input, q *ocean.Quantity) (names []string) {
 	return names
 }
 
-// isSaltSealed reports whether salt is known only to pass between the ocean of a series and its ice.
-func isSaltSealed(in *Input, series *ocean.Series) bool {
+// hasNoSaltSource reports whether salt is known only to pass between the ocean of a series and its ice.
+func hasNoSaltSource(in *Input, series *ocean.Series) bool {
 	isActive := func(process string) bool { return in.Setup.Active[process] != "" }
 	isSupplied := func(row *Row) bool {
 		return row.TermOf == ocean.Salt && (in.isSupplied(row.Role) || row.OnlyIfGiven && row.Names != nil)
 	}
-	return in.Setup.ProcessesKnown && !series.Linear &&
+	_, statesSalt := in.Settings.Processes[in.Model.Ice.SaltRestoring]
+	mayRestoreSalt := in.Settings.Processes[in.Model.Ice.Restoring] && !statesSalt
+	return in.Setup.ProcessesKnown && !series.Linear && !mayRestoreSalt &&
 		!slices.ContainsFunc(in.Model.Ice.SaltSources, isActive) && !slices.ContainsFunc(in.Names.rows, isSupplied)
 }

@@ -29,7 +29,7 @@ func offerInterior(in *Input, series *ocean.Series) {
 	series.FindInterior = func() (interior ocean.Region, how string, err error) {
 		var rim *domain.Mask
 		if width := in.Settings.Rim; width != nil {
-			rim, how = RimAtEdges(m, *width), FromSettings
+			rim, how = rimInsideLand(m, *width), FromSettings
 		} else {
 			rim, how, err = in.Model.Rim(in, m)
 		}
@@ -39,6 +39,9 @@ func offerInterior(in *Input, series *ocean.Series) {
 		columns := domain.MaskWhere(m.Grid.Surface(), func(i, j, _ int) bool {
 			return m.Surface.Wet(i, j, 0) && !rim.Wet(i, j, 0)
 		})
+		if columns.Count() == 0 {
+			in.Warn("the rim (%s) leaves no water to judge; give its true width (rim: N)", how)
+		}
 		return ocean.Region{Name: ocean.Interior, Columns: columns}, how, nil
 	}
 }
@@ -50,6 +53,14 @@ func RimAtEdges(m *ocean.Mesh, width int) *domain.Mask {
 		return !t.CyclicX && (i < width || i >= m.Nx-width) ||
 			!t.CyclicY && (j < width || j >= m.Ny-width && t.Fold == domain.NoFold)
 	})
+}
+
+// rimInsideLand is RimAtEdges, but does not count the outermost columns if they are all land, as many models need.
+func rimInsideLand(m *ocean.Mesh, width int) *domain.Mask {
+	if m.Surface.Within(RimAtEdges(m, 1)).Count() == 0 {
+		width++
+	}
+	return RimAtEdges(m, width)
 }
 
 // RimAlongCoast returns the columns within some width of the outside. That is the outermost columns of the grid,
@@ -75,8 +86,9 @@ func RimAlongCoast(m *ocean.Mesh, width int) *domain.Mask {
 		}
 		return added
 	}
-	for land := front; land != nil; front = append(front, land...) {
+	for land := front; land != nil; {
 		land = spread(land, func(i, j int) bool { return !m.Surface.Wet(i, j, 0) })
+		front = append(front, land...)
 	}
 	for range width {
 		front = spread(front, func(int, int) bool { return true })

@@ -210,7 +210,8 @@ func gapOfProcess(in *Input, p Process) ocean.Gap {
 		Remedy: "test conservation in a run without it",
 	}
 	if p.Lateral {
-		gap.Remedy = "the interior can be judged from the lateral transports: " + in.Model.Advice.WriteTransports
+		gap.Remedy = "check judges the interior from the lateral transports; if the files lack those, " +
+			in.Model.Advice.WriteTransports
 	}
 	if p.OnlyOutput {
 		gap.Remedy = "check restarts that were written with the model's own budget on"

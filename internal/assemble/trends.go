@@ -46,7 +46,7 @@ func findTrends(in *Input) (sets []*ocean.TrendSet, err error) {
 			}
 		}
 		for _, period := range set.Periods {
-			set.Cells = append(set.Cells, cellsDuring(in.Run, set.Beside.Mesh, period))
+			set.Cells = append(set.Cells, cellsDuring(in.Run, set.Beside.Mesh, period, in.Setup.TimeStep.Value))
 		}
 		if set.Trends != nil {
 			sets = append(sets, set)
@@ -84,9 +84,11 @@ func (f trendFinder) add(row TrendRow) error {
 			}
 			trend.Fields, periods = append(trend.Fields, r.Field), append(periods, widened(r.Period, r.Var))
 		}
-		if isWritten, err := f.isWritten(trend.Fields[0]); err != nil {
+		isWritten, err := f.isWritten(trend.Fields[0])
+		if err != nil {
 			return err
-		} else if !isWritten {
+		}
+		if !isWritten {
 			continue
 		}
 		if f.set.Periods != nil && !slices.Equal(periods, f.set.Periods) {
@@ -112,11 +114,15 @@ func (f trendFinder) isWritten(trend field.Field) (bool, error) {
 	return false, err
 }
 
-// cellsDuring returns the thickness that suits a period best: that of a mean over it, of a snapshot at its end,
-// or else that of the ocean at rest.
-func cellsDuring(run *ocean.Run, m *ocean.Mesh, period field.Period) *ocean.State {
+// cellsDuring returns the thickness that suits a period best: that of a mean over it, of a snapshot at the end of
+// a single step, or else that of the ocean at rest.
+func cellsDuring(run *ocean.Run, m *ocean.Mesh, period field.Period, stepSeconds float64) *ocean.State {
 	cells := &ocean.State{Period: period, Step: ocean.NoStep, Thickness: m.Rest}
-	for _, wanted := range []field.Period{{Start: period.End, End: period.End}, period} {
+	suitable := []field.Period{period}
+	if period.Seconds() <= 2*stepSeconds { // A trend that is sent at even steps stands for two.
+		suitable = []field.Period{{Start: period.End, End: period.End}, period}
+	}
+	for _, wanted := range suitable {
 		for _, s := range run.Series {
 			at := slices.IndexFunc(s.States, func(state *ocean.State) bool { return state.Period == wanted })
 			if s.Mesh == m && at >= 0 {

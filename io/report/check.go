@@ -35,8 +35,8 @@ func Check(w io.Writer, c *audit.Check) error {
 	p.list("to decide:", describeGaps(allGaps(c)))
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
 		p.blankLine()
-		p.line("No known cause fits. Given lateral transports, hsbdiag locate finds the columns; " +
-			"given a good run, hsbdiag compare finds the cells.")
+		p.line("No known cause fits. For the ocean's own budgets, hsbdiag locate finds the columns, given lateral " +
+			"transports; and hsbdiag compare finds the cells, given a good run.")
 	}
 	return p.flush(w)
 }

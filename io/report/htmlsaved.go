@@ -106,6 +106,12 @@ func (d *Document) savedWarnings() (warnings []string) {
 
 func (d *Document) addSavedProvenance() {
 	d.add(block{Heading: "Warnings", Items: d.savedWarnings()})
+	var notSummed []string
+	for _, saved := range d.saved {
+		notSummed = append(notSummed, saved.Result.Provenance.NotSummed...)
+	}
+	slices.Sort(notSummed)
+	d.add(block{Heading: "Not checked", Items: slices.Compact(notSummed)})
 	for _, saved := range d.saved {
 		p := saved.Result.Provenance
 		d.addTable(newHTMLTable(saved.Path, choiceTable([]audit.Choice{

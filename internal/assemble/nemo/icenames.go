@@ -102,7 +102,9 @@ func iceWater(row assemble.Row, name string) assemble.Row {
 }
 
 var iceRules = assemble.IceRules{
-	Process:     seaIce,
-	SaltSources: []string{runoffSalt, saltRestoring, wetAndDry},
-	Files:       "the restart_ice files beside the restarts, or the output that hsbdiag xios asks for",
+	Process:       seaIce,
+	SaltSources:   []string{runoffSalt, saltRestoring, wetAndDry},
+	Restoring:     surfaceRestoring,
+	SaltRestoring: saltRestoring,
+	Files:         "the restart_ice files beside the restarts, or the output that hsbdiag xios asks for",
 }

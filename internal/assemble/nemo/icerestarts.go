@@ -133,6 +133,10 @@ func (r *restartReader) addIce(checker *assemble.MeshChecker) error {
 	}
 	r.series.Choices.Add("ice inputs", "frc_* of SI3, from one restart to the next. They leave out the ponds, "+
 		"and so does %s here", ocean.IceMass)
+	if r.in.Setup.Active[meltPonds] != "" && restarts[0].Vars["v_ip"] != nil {
+		r.in.Run.NotChecked = append(r.in.Run.NotChecked,
+			"the melt ponds in the restarts, as SI3's frc_* leave them out; hsbdiag xios asks for output that has them")
+	}
 	return r.addIceInputs(restarts)
 }
 
@@ -145,8 +149,9 @@ func (r *restartReader) chooseIceSalt(d iceRestart) string {
 	if _, isGiven := r.in.Settings.Processes[bulkIceSalinity]; !isGiven && !setup.Switches[iceSalinityKey].Known() {
 		gap := ocean.Gap{
 			Term: iceSalinityKey, OfContent: true,
-			Why:    "nothing gives nn_icesal, so the ice's salt is from szv_i_l*, which is stale unless that is 4",
-			Remedy: "add namelist_ice_cfg, or say which it is (processes: {" + bulkIceSalinity + ": false})",
+			Why: "nothing gives nn_icesal, so the ice's salt is from szv_i_l*, which is stale unless that is 4",
+			Remedy: "add namelist_ice_cfg, or say which it is (processes: {" + bulkIceSalinity +
+				": false} if it is 4, and otherwise true)",
 		}
 		r.in.Warn("%s: %s; %s", r.series.Name, gap.Why, gap.Remedy)
 		r.series.Gaps.Add(r.series.Quantities.Named(ocean.IceSalt), gap)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -45,6 +46,26 @@ func (r *restartReader) partOf(
 	return d, checkSameOcean(r.in, r.series.Mesh, d)
 }
 
+// noteUnpaired names each part of one kind that cannot be used, because the ocean has no restart of its step.
+func noteUnpaired(in *assemble.Input, stepName string, isOfKind func(*assemble.Dataset) bool) {
+	for _, part := range in.Sets {
+		isItsOcean := func(d *assemble.Dataset) bool {
+			return fieldOf(d, "tn").Present() && slices.Equal(d.Lists["kt"], part.Lists[stepName])
+		}
+		if isOfKind(part) && !slices.ContainsFunc(in.Sets, isItsOcean) {
+			const why = "the ocean has no restart of the same step"
+			in.Warn("%s is left out, as %s; add that restart", part.Label(), why)
+			in.Run.NotChecked = append(in.Run.NotChecked, filepath.Base(part.Label())+", as "+why)
+		}
+	}
+}
+
+// namelistText returns a namelist that has been read once already, with line feeds between its lines.
+func namelistText(path string) string {
+	text, _ := readStart(path, logBytes)
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
 // experimentOf returns what the name of a restart has before its step, or "".
 func experimentOf(d *assemble.Dataset) string {
 	if match := numberedRestart.FindStringSubmatch(d.Name); match != nil {
@@ -71,7 +92,7 @@ func openComponent(in *assemble.Input, dir, component string) *namelistReader {
 		in.Warn("%v; it is not used", err)
 		return n
 	}
-	n.list, n.isWhole = list, true
+	n.list, n.isWhole = list, len(list.Groups()) > 0
 	in.Run.Files = append(in.Run.Files, n.paths...)
 	return n
 }
@@ -91,6 +112,7 @@ func learnIce(in *assemble.Input) {
 	if !in.Settings.Ice {
 		return
 	}
+	noteUnpaired(in, iceStep, isIceRestart)
 	s.Active[meltPonds] = "as nothing says otherwise"
 	for _, dir := range in.Dirs {
 		n := openComponent(in, dir, "ice")

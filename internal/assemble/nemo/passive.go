@@ -67,9 +67,12 @@ func (r *restartReader) addPassive(checker *assemble.MeshChecker) error {
 	return nil
 }
 
-// tracerLine matches a tracer as people list it in a namelist: its name, its description and its units.
+// tracerLine matches a tracer as people list it in a namelist: its name, its description, its units and its switches.
 var tracerLine = regexp.MustCompile(
-	`(?im)^\s*sn_tracer\(\s*\d+\s*\)\s*=\s*['"]([^'"]*)['"]\s*,?\s*['"][^'"]*['"]\s*,?\s*['"]([^'"]*)['"]`)
+	`(?im)^\s*sn_tracer\(\s*\d+\s*\)\s*=\s*['"]([^'"]*)['"]\s*,?\s*['"][^'"]*['"]\s*,?\s*['"]([^'"]*)['"](.*)`)
+
+// forcedLine matches those switches if the second or the third is on.
+var forcedLine = regexp.MustCompile(`(?i)^[\s,]*(?:[.a-z]+[\s,]+){1,2}\.?t`)
 
 // learnPassive finds whether the run has passive tracers and, if the settings ask for any, how they were set up.
 func learnPassive(in *assemble.Input) {
@@ -82,11 +85,13 @@ func learnPassive(in *assemble.Input) {
 	if in.Settings.WantedTracers() == nil {
 		return
 	}
+	noteUnpaired(in, "kt", isPassiveRestart)
 	clips := false
+	var forced []string
 	for _, dir := range in.Dirs {
 		n := openComponent(in, dir, "top")
 		n.log = readLog(in, dir)
-		n.learnTracerUnits(s)
+		forced = append(forced, n.learnTracerUnits(s)...)
 		n.log.addInitialContents(initial)
 		if damps, _ := n.switchValue(namelistKey{"namtrc", "ln_trcdmp"}); damps != 0 {
 			s.Active[tracerDamping] = "ln_trcdmp"
@@ -101,6 +106,15 @@ func learnPassive(in *assemble.Input) {
 			in.Warn("%v; it is not used", n.err)
 		}
 	}
+	explainSource := func(_ context.Context, e *ocean.Evidence) (string, error) {
+		name := e.Quantity.Name
+		if _, isGiven := in.Settings.Terms[name+"-flux"]; isGiven || !slices.Contains(forced, name) {
+			return "", nil
+		}
+		return "the namelist gives the tracer a flux at the surface or the coast (sn_tracer); " +
+			"give that too (terms: {" + name + "-flux: {file: FILE, name: NAME}})", nil
+	}
+	in.Run.Faults = append(in.Run.Faults, ocean.Fault{Name: "sn_tracer", Explain: explainSource})
 	if clips {
 		explain := func(_ context.Context, e *ocean.Evidence) (string, error) {
 			return explainClipping(e, initial), nil
@@ -110,20 +124,29 @@ func learnPassive(in *assemble.Input) {
 }
 
 // learnTracerUnits reads the tracers as Fortran writes them, and then as people list them.
-func (n *namelistReader) learnTracerUnits(s *assemble.Setup) {
+// It returns those that are forced at the surface or at the coast.
+func (n *namelistReader) learnTracerUnits(s *assemble.Setup) (forced []string) {
 	for _, key := range n.list.Keys("namtrc") {
 		if tracer, isName := strings.CutSuffix(key, "%clsname"); isName {
 			name, _, _ := n.list.Text("namtrc", key) // A faulty entry gives no units.
 			units, _, _ := n.list.Text("namtrc", tracer+"%clunit")
 			s.TracerUnits[strings.TrimSpace(name)] = strings.TrimSpace(units)
+			for _, switchName := range []string{"%llsbc", "%llcbc"} {
+				if isOn, _, _ := n.list.Bool("namtrc", tracer+switchName); isOn {
+					forced = append(forced, strings.TrimSpace(name))
+				}
+			}
 		}
 	}
 	for _, path := range n.paths {
-		text, _ := readStart(path, logBytes) // It has been read once already.
-		for _, match := range tracerLine.FindAllStringSubmatch(text, -1) {
+		for _, match := range tracerLine.FindAllStringSubmatch(namelistText(path), -1) {
 			s.TracerUnits[strings.TrimSpace(match[1])] = strings.TrimSpace(match[2])
+			if forcedLine.MatchString(match[3]) {
+				forced = append(forced, strings.TrimSpace(match[1]))
+			}
 		}
 	}
+	return forced
 }
 
 var initialContentLine = regexp.MustCompile(`name :\s*(\S+)\s+initial content :\s*(\S+)`)

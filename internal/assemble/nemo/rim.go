@@ -19,7 +19,8 @@ import (
 
 const (
 	// rowNumbers is the variable of bdy_mesh.nc that is 1 in the interior, and 10 or more in the rim.
-	rowNumbers = "bdy_nbr_t"
+	rowNumbers  = "bdy_nbr_t"
+	rimMeshFile = "bdy_mesh.nc"
 	// These two are as in NEMO's reference namelist.
 	usualRimFile  = "coordinates.bdy.nc"
 	usualRimWidth = 10
@@ -28,7 +29,8 @@ const (
 // learnOpenBoundaries goes by the files, for a run whose namelists say nothing.
 func learnOpenBoundaries(in *assemble.Input) {
 	for _, d := range in.Around() {
-		if d.Vars[rowNumbers] != nil && !in.Setup.ProcessesKnown && in.Setup.Active[openBoundaries] == "" {
+		showsRim := d.Vars[rowNumbers] != nil || filepath.Base(d.Path) == in.Nest+usualRimFile
+		if showsRim && !in.Setup.ProcessesKnown && in.Setup.Active[openBoundaries] == "" {
 			in.Setup.Active[openBoundaries] = filepath.Base(d.Path)
 		}
 	}
@@ -48,6 +50,16 @@ func findRim(in *assemble.Input, m *ocean.Mesh) (rim *domain.Mask, how string, e
 			}
 			isInRim := func(i, j, _ int) bool { return rows.At(i, j, 0) != 1 }
 			return domain.MaskWhere(m.Grid.Surface(), isInRim), filepath.Base(d.Label()), nil
+		}
+	}
+	if path := firstFile(filepath.Dir(in.Settings.Mesh), in.Nest, rimMeshFile); in.Settings.Mesh != "" && path != "" {
+		rows, err := in.ReadLists(path, rowNumbers)
+		if err != nil {
+			return nil, "", err
+		}
+		if len(rows[0]) == m.Columns() {
+			isInRim := func(i, j, _ int) bool { return rows[0][m.Index(i, j, 0)] != 1 }
+			return domain.MaskWhere(m.Grid.Surface(), isInRim), rimMeshFile, nil
 		}
 	}
 	f := rimFinder{in: in, mesh: m, rim: domain.NewMask(m.Grid.Surface())}
@@ -139,7 +151,7 @@ func (n *namelistReader) boundarySegments() (segments []*namelist.Namelist) {
 		return nil
 	}
 	path := n.paths[len(n.paths)-1]
-	text, _ := readStart(path, logBytes) // It has been read once already.
+	text := namelistText(path)
 	for _, at := range segmentStart.FindAllStringIndex(text, -1) {
 		segment, _ := namelist.Parse(path, []byte(text[at[0]:])) // A faulty group gives no side.
 		segments = append(segments, segment)
