@@ -92,8 +92,31 @@ int hsb_use_gpu(hsb_budget *budget, int ordinal, void *stream) { CALL(hsbGoUseGP
 int hsb_put(hsb_budget *budget, const char *name, const hsb_array *array) {
     CALL(hsbGoPut, ID, (char *)name, (hsb_array *)array);
 }
-int hsb_start(hsb_budget *budget, const hsb_state *state) { CALL(hsbGoStart, ID, (hsb_state *)state); }
-int hsb_step(hsb_budget *budget, double dt, const hsb_state *state) { CALL(hsbGoStep, ID, dt, (hsb_state *)state); }
+int hsb_add_tracer(hsb_budget *budget, const char *name) { CALL(hsbGoAddTracer, ID, (char *)name); }
+int hsb_add_input(hsb_budget *budget, const char *name, const char *quantity, int is_transport) {
+    CALL(hsbGoAddInput, ID, (char *)name, (char *)quantity, is_transport);
+}
+int hsb_start(hsb_budget *budget, const hsb_state *state) { return hsb_start_with(budget, state, NULL); }
+int hsb_step(hsb_budget *budget, double dt, const hsb_state *state) { return hsb_step_with(budget, dt, state, NULL); }
+int hsb_start_with(hsb_budget *budget, const hsb_state *state, const hsb_more *more) {
+    CALL(hsbGoStart, ID, (hsb_state *)state, (hsb_more *)more);
+}
+int hsb_step_with(hsb_budget *budget, double dt, const hsb_state *state, const hsb_more *more) {
+    CALL(hsbGoStep, ID, dt, (hsb_state *)state, (hsb_more *)more);
+}
+int hsb_add_fluxes(hsb_budget *budget, double dt, const hsb_state *state) {
+    CALL(hsbGoAddFluxes, ID, dt, (hsb_state *)state);
+}
+int hsb_mark_tendency(hsb_budget *budget, const char *name, const hsb_state *tendency, const hsb_more *more) {
+    CALL(hsbGoMark, ID, (char *)name, (hsb_state *)tendency, (hsb_more *)more, 0);
+}
+int hsb_mark_state(hsb_budget *budget, const char *name, const hsb_state *state, const hsb_more *more) {
+    CALL(hsbGoMark, ID, (char *)name, (hsb_state *)state, (hsb_more *)more, 1);
+}
+int hsb_operators(hsb_budget *budget, const char **text) { CALL(hsbGoOperators, ID, (char **)text); }
+int hsb_get_many(hsb_budget *budget, const char *names, double *values, int count) {
+    CALL(hsbGoGetMany, ID, (char *)names, values, count);
+}
 int hsb_integers(hsb_budget *budget, int64_t **sums, int *count) { CALL(hsbGoIntegers, ID, sums, count); }
 int hsb_finish(hsb_budget *budget) { CALL(hsbGoFinish, ID); }
 int hsb_get(hsb_budget *budget, const char *name, double *value) { CALL(hsbGoGet, ID, (char *)name, value); }

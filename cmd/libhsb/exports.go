@@ -7,6 +7,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/command/capi"
 	"github.com/hsbdiag/hsbdiag/internal/sys/version"
@@ -34,9 +35,12 @@ func goArray(a *C.hsb_array) capi.Array {
 	return array
 }
 
-func goState(s *C.hsb_state) capi.State {
+func goState(s *C.hsb_state, more *C.hsb_more) capi.State {
 	if s == nil {
 		return capi.State{}
+	}
+	if more == nil {
+		more = &C.hsb_more{}
 	}
 	return capi.State{
 		E3t:         goArray(&s.e3t),
@@ -45,6 +49,8 @@ func goState(s *C.hsb_state) capi.State {
 		Salinity:    goArray(&s.salinity),
 		SSH:         goArray(&s.ssh),
 		WW:          goArray(&s.ww),
+		R3t:         goArray(&more.r3t),
+		TR:          goArray(&more.tr),
 		Kmm:         int(s.Kmm),
 		Kbb:         int(s.Kbb),
 	}
@@ -94,20 +100,45 @@ func hsbGoPut(message C.text_buffer, id C.uintptr_t, name *C.char, a *C.hsb_arra
 }
 
 //export hsbGoStart
-func hsbGoStart(message C.text_buffer, id C.uintptr_t, s *C.hsb_state) C.int {
+func hsbGoStart(message C.text_buffer, id C.uintptr_t, s *C.hsb_state, more *C.hsb_more) C.int {
 	return withHandle(message, id, func(h *handle) error {
 		h.useThreads(h.Threads())
 		h.summing = true
-		return h.Start(goState(s))
+		return h.Start(goState(s, more))
 	})
 }
 
 //export hsbGoStep
-func hsbGoStep(message C.text_buffer, id C.uintptr_t, dt C.double, s *C.hsb_state) C.int {
+func hsbGoStep(message C.text_buffer, id C.uintptr_t, dt C.double, s *C.hsb_state, more *C.hsb_more) C.int {
 	return withHandle(message, id, func(h *handle) error {
 		h.summing = true
-		return h.Step(float64(dt), goState(s))
+		return h.Step(float64(dt), goState(s, more))
 	})
+}
+
+//export hsbGoAddFluxes
+func hsbGoAddFluxes(message C.text_buffer, id C.uintptr_t, dt C.double, s *C.hsb_state) C.int {
+	return withHandle(message, id, func(h *handle) error { return h.AddFluxes(float64(dt), goState(s, nil)) })
+}
+
+//export hsbGoMark
+func hsbGoMark(
+	message C.text_buffer, id C.uintptr_t, name *C.char, s *C.hsb_state, more *C.hsb_more, isState C.int,
+) C.int {
+	return withHandle(message, id, func(h *handle) error {
+		return h.Mark(viewString(name), goState(s, more), isState != 0)
+	})
+}
+
+//export hsbGoAddTracer
+func hsbGoAddTracer(message C.text_buffer, id C.uintptr_t, name *C.char) C.int {
+	return withHandle(message, id, func(h *handle) error { return h.AddTracer(C.GoString(name)) })
+}
+
+//export hsbGoAddInput
+func hsbGoAddInput(message C.text_buffer, id C.uintptr_t, name, quantity *C.char, isTransport C.int) C.int {
+	in := hsb.NamedInput{Name: C.GoString(name), Quantity: C.GoString(quantity), IsTransport: isTransport != 0}
+	return withHandle(message, id, func(h *handle) error { return h.AddInput(in) })
 }
 
 //export hsbGoIntegers
@@ -151,6 +182,34 @@ func hsbGoGet(message C.text_buffer, id C.uintptr_t, name *C.char, value *C.doub
 		x, err := h.Get(viewString(name))
 		if err == nil {
 			*value = C.double(x)
+		}
+		return err
+	})
+}
+
+//export hsbGoGetMany
+func hsbGoGetMany(message C.text_buffer, id C.uintptr_t, names *C.char, first *C.double, count C.int) C.int {
+	if first == nil || count < 0 {
+		return statusOf(message, errNull)
+	}
+	values := unsafe.Slice((*float64)(first), count)
+	for n := range values {
+		values[n] = math.NaN()
+	}
+	return withHandle(message, id, func(h *handle) error { return h.GetMany(viewString(names), values) })
+}
+
+//export hsbGoOperators
+func hsbGoOperators(message C.text_buffer, id C.uintptr_t, text **C.char) C.int {
+	if text == nil {
+		return statusOf(message, errNull)
+	}
+	*text = nil
+	return withHandle(message, id, func(h *handle) error {
+		table, err := h.OperatorTable()
+		if err == nil {
+			*text = (*C.char)(h.reserve(len(table) + 1))
+			copy(unsafe.Slice((*byte)(unsafe.Pointer(*text)), len(table)+1), table+"\x00")
 		}
 		return err
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
@@ -21,6 +22,13 @@ type Budget[F domain.Float] struct {
 	summer   kernel.Summer[F] // This is nil if the budget is closed, or could not be set up.
 	inputs   kernel.Inputs[F]
 	global   globalSum
+
+	// transportSummer has an area of 1 in every column. It is nil unless a named input is a transport.
+	transportSummer kernel.Summer[F]
+	named           namedSums
+	operators       operatorSums
+	held            heldSteps
+	earlierErr      error // This is from a mark or from AddFluxes, and makes the next sum fail.
 
 	// These describe the sum that is under way, if there is one.
 	pending      bool    // whether there is one
@@ -49,13 +57,16 @@ var (
 // does, and [Budget.Collect] reports any error.
 func New[F domain.Float](c Config, now State[F]) (*Budget[F], error) {
 	b := &Budget[F]{
-		global: newGlobalSum(c),
+		named:     newNamedSums(&c),
+		operators: newOperatorSums(c.operatorSlots()),
 		ledger: Ledger{
 			Constants:     cmp.Or(c.Constants, NEMO()),
 			LinearSurface: c.LinearSurface,
 			NoSeaLevel:    now.SSH.Data == nil,
 		},
 	}
+	b.held.named = make([]mpp.Exact, len(c.Inputs))
+	b.global = newGlobalSum(c, int(kernel.NumTerms)+len(b.named.local)+len(b.operators.local))
 	setUpErr := b.setUp(c)
 	b.submit(&now, &Forcing[F]{}, setUpErr)
 	if c.Ranks != 0 {
@@ -104,6 +115,9 @@ func (b *Budget[F]) openDevice(c Config, processor kernel.Processor) (err error)
 	}
 	options := kernel.StepOptions{LinearSurface: c.LinearSurface, Staged: b.staged, Threads: c.threads()}
 	summer, err := kernel.NewSummer[F](device, options)
+	if err == nil && slices.ContainsFunc(c.Inputs, func(in NamedInput) bool { return in.IsTransport }) {
+		b.transportSummer, err = kernel.NewSummer[F](device, options)
+	}
 	if err != nil {
 		_ = device.Close() // The first error says more.
 		return err
@@ -137,6 +151,11 @@ func (b *Budget[F]) Remask(area domain.Field[float64], mask *domain.Mask) error 
 		return errors.New("hsb: the staged form leaves out the last level, so it must be dry; add a dry level")
 	}
 	b.finishLocalSum() // A sum that is under way needs the old mask.
+	if b.transportSummer != nil {
+		if err := b.transportSummer.Remask(domain.NewField(area.Grid, 1.0), wet); err != nil {
+			return err
+		}
+	}
 	return b.summer.Remask(area, wet)
 }
 
@@ -160,37 +179,63 @@ func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error
 	}
 	b.dt = dt
 	b.hasUpwelling = forcing.Upwelling.Data != nil
-	b.submit(&state, &forcing, b.checkStep(dt, &state))
+	inputErr := cmp.Or(b.earlierErr, b.checkStep(dt, &forcing))
+	if inputErr == nil && b.ledger.NoSeaLevel != (state.SSH.Data == nil) {
+		inputErr = errors.New("hsb: SSH must be given at the start and at every step, or never")
+	}
+	b.earlierErr = nil
+	b.submit(&state, &forcing, inputErr)
 	return nil
 }
 
 // checkStep returns the reason why the budget cannot take a step, if there is one.
-func (b *Budget[F]) checkStep(dt float64, state *State[F]) error {
+func (b *Budget[F]) checkStep(dt float64, forcing *Forcing[F]) error {
 	switch {
 	case !b.started || b.summer == nil:
 		return errNotStarted
-	case b.ledger.NoSeaLevel != (state.SSH.Data == nil):
-		return errors.New("hsb: SSH must be given at the start and at every step, or never")
 	case !(dt > 0) || math.IsInf(dt, 0):
 		return fmt.Errorf("hsb: the time step is %g s, but must be positive", dt)
+	case b.held.count > 0 && dt != b.held.dt:
+		return fmt.Errorf("hsb: the time step has gone from %g s to %g s since the state was last summed; "+
+			"sum the state before the step changes", b.held.dt, dt)
 	}
-	return nil
+	return checkForcing(forcing, b.ledger.LinearSurface)
 }
 
 // submit starts a sum. It does so even if this rank has refused its input, so that the other ranks do not wait for
 // ever. Such a sum fails on every rank.
 func (b *Budget[F]) submit(state *State[F], forcing *Forcing[F], inputErr error) {
-	b.inputs = listInputs(state, forcing, b.ledger.LinearSurface)
-	defer clear(b.inputs[:]) // The budget keeps no reference to the model's arrays.
 	if inputErr == nil {
-		inputErr = checkShapes(&b.inputs, b.grid)
+		inputErr = b.sumNamed(state, forcing)
 	}
 	if inputErr == nil {
-		inputErr = publicError(b.summer.Submit(&b.inputs))
+		b.inputs = listInputs(state, forcing, b.ledger.LinearSurface)
+		inputErr = b.submitInputs(b.summer)
 	}
 	b.pending = true
 	b.packed = false
 	b.inputErr = inputErr
+}
+
+// submitInputs checks b.inputs, and gives them to a summer.
+func (b *Budget[F]) submitInputs(summer kernel.Summer[F]) error {
+	defer clear(b.inputs[:]) // The budget keeps no reference to the model's arrays.
+	if b.staged && (b.inputs[kernel.InThickness].IsProfile || b.inputs[kernel.InStretch].Present()) {
+		return fmt.Errorf("hsb: %w", errNotStaged)
+	}
+	if err := checkShapes(&b.inputs, b.grid); err != nil {
+		return err
+	}
+	return publicError(summer.Submit(&b.inputs))
+}
+
+// sumInputs returns this rank's sums of b.inputs. They are valid until the summer is next used.
+func (b *Budget[F]) sumInputs(summer kernel.Summer[F]) (*kernel.StepTotals, error) {
+	if err := b.submitInputs(summer); err != nil {
+		return nil, err
+	}
+	totals, err := summer.Collect()
+	return totals, publicError(err)
 }
 
 // Integers is for a model that sets [Config.Ranks]. It returns this rank's share
@@ -202,7 +247,7 @@ func (b *Budget[F]) Integers() []int64 {
 		return nil
 	}
 	b.finishLocalSum()
-	return b.global.words[:]
+	return b.global.words
 }
 
 // finishLocalSum waits for this rank's share of any sum that is under way, and turns it into integers.
@@ -210,25 +255,33 @@ func (b *Budget[F]) finishLocalSum() {
 	if !b.pending || b.packed {
 		return
 	}
+	b.packed = true
 	var local *kernel.StepTotals
 	if b.inputErr == nil {
 		totals, err := b.summer.Collect()
 		local = totals
 		b.inputErr = publicError(err)
 	}
-	if b.inputErr == nil && !b.started {
+	if b.inputErr != nil {
+		b.global.pack(b.fingerprint(), true)
+		return
+	}
+	if !b.started {
 		copy(local[firstRestartTerm:], b.origin.restartContents[:])
 	}
-	b.global.pack(local, b.fingerprint(), b.inputErr != nil)
-	b.packed = true
+	b.held.addTo(local, b.named.ofInputs())
+	b.named.addInputsTo(local)
+	b.operators.noteState(local)
+	b.global.pack(b.fingerprint(), false, local[:], b.named.local, b.operators.local)
 }
 
 // fingerprint returns a hash of all that the ranks must agree on.
 func (b *Budget[F]) fingerprint() uint64 {
 	l := &b.ledger
 	hash := hashOf(b.steps, b.dt, l.Rho0, l.Cp, oneIf(l.LinearSurface), oneIf(l.NoSeaLevel), oneIf(b.hasUpwelling))
+	hash = hashOf(hash+b.operators.marksHash, float64(b.held.count))
 	if b.origin != nil {
-		hash = b.origin.addToHash(hash)
+		hash = b.origin.addToHash(b.named.addToHash(hash))
 	}
 	return hash
 }
@@ -241,22 +294,28 @@ func (b *Budget[F]) Collect() error {
 	}
 	b.finishLocalSum()
 	b.pending = false
-	sums, err := b.global.total()
+	defer b.operators.forgetMarks()
+	all, err := b.global.total()
 	if b.inputErr != nil {
 		return b.inputErr
 	}
 	if err != nil {
 		return err
 	}
+	sums, further := (*stepSums)(all), all[kernel.NumTerms:]
+	named, ofOperators := further[:len(b.named.local)], further[len(b.named.local):]
 	if !b.started {
-		return b.enterFirstSum(sums)
+		return b.enterFirstSum(sums, named)
 	}
+	before := b.ledger
+	b.named.enterSteps(named, b.ledger.Constants, b.dt, b.held.count+1)
 	b.enterStep(sums)
+	b.operators.enterStep(ofOperators, &before, &b.ledger, b.dt)
 	return nil
 }
 
 // enterFirstSum starts the ledger.
-func (b *Budget[F]) enterFirstSum(sums *stepSums) error {
+func (b *Budget[F]) enterFirstSum(sums *stepSums, named []mpp.DoubleDouble) error {
 	if sums[kernel.TermArea].Hi == 0 {
 		return errors.New("hsb: no rank has a wet interior cell")
 	}
@@ -265,6 +324,10 @@ func (b *Budget[F]) enterFirstSum(sums *stepSums) error {
 	if err != nil {
 		return err
 	}
+	if err := b.named.start(named, b.origin); err != nil {
+		return err
+	}
+	b.operators.keepState()
 	l := &b.ledger
 	l.Now = now
 	l.Change = now.Sub(initial)
@@ -279,7 +342,7 @@ func (b *Budget[F]) enterFirstSum(sums *stepSums) error {
 	return nil
 }
 
-// enterStep brings the ledger to the end of a step.
+// enterStep brings the ledger to the end of a step. Its fluxes hold those of any steps that were held.
 func (b *Budget[F]) enterStep(sums *stepSums) {
 	l := &b.ledger
 	l.Now, l.Change = b.contentsAndChange(sums)
@@ -293,9 +356,12 @@ func (b *Budget[F]) enterStep(sums *stepSums) {
 		AdvectedHeat: sums[kernel.TermUpwelledHeat].Mul(-b.dt),
 		AdvectedSalt: sums[kernel.TermUpwelledSalt].Mul(-b.dt),
 	})
-	l.Elapsed += b.dt
-	l.NoUpwelling = l.NoUpwelling || !b.hasUpwelling
-	b.steps++
+	for range b.held.count + 1 {
+		l.Elapsed += b.dt
+		b.steps++
+	}
+	l.NoUpwelling = l.NoUpwelling || !b.hasUpwelling || b.held.noUpwelling
+	b.held.reset()
 }
 
 // contentsAndChange returns the contents at the end of a step, and their change since the budget began.

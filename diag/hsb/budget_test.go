@@ -23,6 +23,7 @@ func TestEachFluxHasItsSignAndFactor(t *testing.T) {
 			if is3D(name) {
 				return
 			}
+			o.forcing.DilutionHeat, o.forcing.DilutionSalt = row(0, 0, 0), row(0, 0, 0)
 			*f = row(3, math.NaN(), 0.5)
 			in := o.ledger(t, 2).Inputs
 			if got := [3]float64{in.Volume.Hi, in.Heat.Hi, in.Salt.Hi}; got != wants[name] || got == [3]float64{} {

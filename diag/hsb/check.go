@@ -16,6 +16,9 @@ type CellError struct {
 	Value   float64
 }
 
+// StretchedThickness is the Field of a [CellError] if the value is a thickness that was formed with a Stretch.
+const StretchedThickness = "Thickness (1 + Stretch)"
+
 func (e *CellError) Error() string { return "hsb: " + (*kernel.CellError)(e).Error() }
 
 // publicError turns the kernel's report of a bad cell into a [CellError]. It returns any other error as it is.
@@ -32,6 +35,8 @@ func checkShapes[F domain.Float](inputs *kernel.Inputs[F], g domain.Grid) error 
 		in := &inputs[n]
 		var err error
 		switch {
+		case in.IsProfile:
+			err = checkProfile(in.Field, g.Nz)
 		case in.Present() && in.Is3D:
 			err = checkShape(in.Name, in.Field, g)
 		case in.Present():
@@ -42,6 +47,35 @@ func checkShapes[F domain.Float](inputs *kernel.Inputs[F], g domain.Grid) error 
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkProfile checks every level, wet or not.
+func checkProfile[F domain.Float](profile domain.Field[F], levels int) error {
+	if err := checkShape("the profile of Thickness", profile, domain.Grid{Nx: 1, Ny: 1, Nz: levels}); err != nil {
+		return err
+	}
+	for k, thickness := range profile.Data {
+		if kernel.UnusableThickness(float64(thickness)) {
+			return &CellError{Field: "Thickness", K: k, Value: float64(thickness)}
+		}
+	}
+	return nil
+}
+
+var (
+	errNoDilution = errors.New("hsb: with a linear free surface, evaporation concentrates the tracers, but the " +
+		"fluxes for that are missing; give DilutionHeat and DilutionSalt (from C, emp_x_sst and emp_x_sss), which " +
+		"are the evaporation times the top cell's tracers as the model applied them")
+	errNotStaged = errors.New("the staged form takes no stretch, profile, further tracers, named inputs, " +
+		"marks or steps without a state; use the exact summation")
+)
+
+// checkForcing checks what the shapes of the fluxes do not show.
+func checkForcing[F domain.Float](f *Forcing[F], linearSurface bool) error {
+	if linearSurface && f.Evaporation.Data != nil && (f.DilutionHeat.Data == nil || f.DilutionSalt.Data == nil) {
+		return errNoDilution
 	}
 	return nil
 }

@@ -15,10 +15,11 @@ import (
 //
 //	"HSBCHECK", the version (uint32), the body, the SHA-256 of all that comes before
 //
-// The body of version 1 is a [checkpointV1].
+// The body of version 1 is a [checkpointV1]. That of version 2 is the same, and then an [entryV2] for each further
+// tracer and each named input. A budget that has neither is saved as version 1, which earlier releases read.
 const (
 	checkpointMagic   = "HSBCHECK"
-	checkpointVersion = 1
+	checkpointVersion = 2
 )
 
 // ErrCheckpoint is wrapped by the errors of a checkpoint that cannot be used.
@@ -34,9 +35,12 @@ type checkpoint struct {
 	Elapsed      float64 // [s]
 	Initial, Now Contents
 	Inputs       Inputs
+
+	Tracers     []TracerLedger // Their Change is not kept.
+	InputTotals []InputTotal   // Only the Name and the Total of each are kept.
 }
 
-// Checkpoint returns the budget's state in some 400 bytes, for
+// Checkpoint returns the budget's state in some 400 bytes, and 70 for each further tracer or named input, for
 // [Config.Checkpoint]. They are the same on every rank, and say nothing of the
 // decomposition.
 func (b *Budget[F]) Checkpoint() ([]byte, error) {
@@ -45,6 +49,9 @@ func (b *Budget[F]) Checkpoint() ([]byte, error) {
 	}
 	if !b.started {
 		return nil, errNotStarted
+	}
+	if b.held.count > 0 {
+		return nil, errHeldSteps
 	}
 	l := &b.ledger
 	c := checkpoint{
@@ -56,13 +63,22 @@ func (b *Budget[F]) Checkpoint() ([]byte, error) {
 		Initial:       b.initial,
 		Now:           l.Now,
 		Inputs:        l.Inputs,
+		Tracers:       b.named.tracers,
+		InputTotals:   b.named.inputs,
 	}
 	return c.encode()
 }
 
 func (c *checkpoint) encode() ([]byte, error) {
-	head := binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion)
+	version := uint32(checkpointVersion)
+	if len(c.Tracers)+len(c.InputTotals) == 0 {
+		version = 1
+	}
+	head := binary.LittleEndian.AppendUint32([]byte(checkpointMagic), version)
 	data, err := binary.Append(head, binary.LittleEndian, toV1(c))
+	if err == nil {
+		data, err = appendEntriesV2(data, c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -76,14 +92,14 @@ func readCheckpoint(data []byte, l *Ledger) (checkpoint, error) {
 	if err != nil {
 		return checkpoint{}, err
 	}
-	if version != checkpointVersion {
-		return checkpoint{}, fmt.Errorf("%w: it is of version %d, and this release reads version %d; "+
+	if version < 1 || version > checkpointVersion {
+		return checkpoint{}, fmt.Errorf("%w: it is of version %d, and this release reads up to version %d; "+
 			"use a later release", ErrCheckpoint, version, checkpointVersion)
 	}
 	var stored checkpointV1
 	size, err := binary.Decode(body, binary.LittleEndian, &stored)
 	c := fromV1(&stored)
-	if err != nil || size != len(body) || !c.finite() {
+	if err != nil || (version == 1) != (size == len(body)) || !readEntriesV2(body[size:], &c) || !c.finite() {
 		return checkpoint{}, errDamagedCheckpoint
 	}
 	return c, c.checkSettings(l)

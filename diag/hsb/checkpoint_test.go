@@ -72,9 +72,9 @@ func TestAnyDamageToACheckpointIsRefused(t *testing.T) {
 	}
 	checkError(t, refuse(append(slices.Clone(good), 0)), "damaged")
 	later := slices.Clone(good[:len(good)-sha256.Size])
-	later[len(checkpointMagic)] = 2
+	later[len(checkpointMagic)] = 3
 	digest := sha256.Sum256(later)
-	checkError(t, refuse(append(later, digest[:]...)), "version 2")
+	checkError(t, refuse(append(later, digest[:]...)), "version 3")
 }
 
 func TestCheckpointMustFitTheModel(t *testing.T) {

@@ -16,13 +16,13 @@ var ErrOtherRank = errors.New("hsb: another rank has bad input")
 
 var (
 	errRanksDiffer = errors.New("hsb: the ranks differ in their time step, constants, settings, optional arrays, " +
-		"checkpoint or restart; give all the same")
+		"marks, checkpoint or restart; give all the same")
 	errSpoiltIntegers = errors.New("hsb: the integers are no sum of the ranks' own; " +
 		"add them as 64-bit integers, and change them in no other way")
 )
 
-// stepSums holds every term of a step, summed over the ranks.
-type stepSums [kernel.NumTerms]mpp.DoubleDouble
+// stepSums holds the kernel's terms of a step, summed over the ranks.
+type stepSums = [kernel.NumTerms]mpp.DoubleDouble
 
 // The first sum has no forcing. So its terms from firstRestartTerm on are free to hold a restart's initial contents.
 const firstRestartTerm = kernel.NumContentTerms
@@ -46,8 +46,6 @@ const (
 	wordFailures           // Each rank that refused its input adds 1.
 	wordFingerprint        // Each rank adds a hash of what the ranks must agree on.
 	headWords
-
-	numWords = headWords + int(kernel.NumTerms)*mpp.ExactWords
 )
 
 // A globalSum joins the sums of the ranks in one array of integers.
@@ -56,23 +54,28 @@ type globalSum struct {
 	ranks           int
 	asDoubleDoubles bool // whether the terms are added with DDPDD, and not as integers
 
-	words       [numWords]int64
+	words       []int64
 	fingerprint int64 // this rank's own
-	sums        stepSums
+	sums        []mpp.DoubleDouble
 }
 
-func newGlobalSum(c Config) globalSum {
-	if c.Ranks != 0 {
-		return globalSum{ranks: c.Ranks}
+func newGlobalSum(c Config, terms int) globalSum {
+	g := globalSum{
+		ranks: c.Ranks, words: make([]int64, headWords+terms*mpp.ShortWords), sums: make([]mpp.DoubleDouble, terms),
 	}
-	if c.Comm == nil {
-		c.Comm = mpp.Single{}
+	if c.Ranks == 0 {
+		g.comm = c.Comm
+		if g.comm == nil {
+			g.comm = mpp.Single{}
+		}
+		g.ranks, g.asDoubleDoubles = g.comm.Size(), c.Summation == DDPDD
 	}
-	return globalSum{comm: c.Comm, ranks: c.Comm.Size(), asDoubleDoubles: c.Summation == DDPDD}
+	return g
 }
 
-// pack turns a rank's sums into integers. If the rank has failed, it does not read local.
-func (g *globalSum) pack(local *kernel.StepTotals, fingerprint uint64, failed bool) {
+// pack turns a rank's sums into integers. They are the terms of each group in turn.
+// If the rank has failed, it does not read them.
+func (g *globalSum) pack(fingerprint uint64, failed bool, groups ...[]mpp.Exact) {
 	g.fingerprint = int64(fingerprint >> 32) // Half of the bits leave room for the sum over the ranks.
 	g.words[wordRanks] = 1
 	g.words[wordFingerprint] = g.fingerprint
@@ -82,23 +85,29 @@ func (g *globalSum) pack(local *kernel.StepTotals, fingerprint uint64, failed bo
 		return
 	}
 	g.words[wordFailures] = 0
-	for t := range local {
-		*g.wordsOf(t) = local[t].Integers()
-		if g.asDoubleDoubles {
-			g.sums[t] = local[t].DoubleDouble()
+	term := 0
+	for _, group := range groups {
+		for n := range group {
+			if !group[n].PutShort(g.wordsOf(term)) { // The values that the kernel accepts cannot make such a sum.
+				g.words[wordFailures] = 1
+			}
+			if g.asDoubleDoubles {
+				g.sums[term] = group[n].DoubleDouble()
+			}
+			term++
 		}
 	}
 }
 
 // wordsOf returns the integers of a term.
-func (g *globalSum) wordsOf(term int) *[mpp.ExactWords]int64 {
-	return (*[mpp.ExactWords]int64)(g.words[headWords+term*mpp.ExactWords:])
+func (g *globalSum) wordsOf(term int) *[mpp.ShortWords]int64 {
+	return (*[mpp.ShortWords]int64)(g.words[headWords+term*mpp.ShortWords:])
 }
 
 // total returns the terms, summed over the ranks.
-func (g *globalSum) total() (*stepSums, error) {
+func (g *globalSum) total() ([]mpp.DoubleDouble, error) {
 	if g.comm != nil {
-		if err := g.comm.SumIntegers(g.words[:]); err != nil {
+		if err := g.comm.SumIntegers(g.words); err != nil {
 			return nil, err
 		}
 	}
@@ -106,16 +115,20 @@ func (g *globalSum) total() (*stepSums, error) {
 		return nil, err
 	}
 	if g.asDoubleDoubles {
-		return &g.sums, g.comm.SumDoubleDoubles(g.sums[:])
+		return g.sums, g.comm.SumDoubleDoubles(g.sums)
 	}
 	var sum mpp.Exact
 	for t := range g.sums {
-		if err := sum.SetIntegers(*g.wordsOf(t)); err != nil {
+		if *g.wordsOf(t) == [mpp.ShortWords]int64{} {
+			g.sums[t] = mpp.DoubleDouble{}
+			continue
+		}
+		if err := sum.SetShort(g.wordsOf(t), g.ranks); err != nil {
 			return nil, errSpoiltIntegers
 		}
 		g.sums[t] = sum.DoubleDouble()
 	}
-	return &g.sums, nil
+	return g.sums, nil
 }
 
 // checkHead checks that every rank has added its integers once, that none has failed, and that all agree.
@@ -148,4 +161,12 @@ func hashOf(hash uint64, values ...float64) uint64 {
 		hash = steady.Mix(hash + math.Float64bits(v) + increment)
 	}
 	return hash
+}
+
+// hashOfName mixes a name into a hash.
+func hashOfName(hash uint64, name string) uint64 {
+	for _, letter := range name {
+		hash = hashOf(hash, float64(letter))
+	}
+	return hashOf(hash, 0)
 }

@@ -92,6 +92,6 @@ func TestSpoiltIntegersAreRefused(t *testing.T) {
 	o := pond(Exact, false)
 	o.Ranks = 1
 	b := o.budget(t)
-	b.Integers()[headWords+mpp.ExactWords/2] = -1
+	b.Integers()[headWords+mpp.ShortWords/2] = 1 << 40
 	checkError(t, b.Collect(), "no sum of the ranks' own")
 }

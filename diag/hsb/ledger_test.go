@@ -38,6 +38,9 @@ func stirredPond(sum Summation, linear bool) ocean[float64] {
 	o.end.Temperature = row(6, 0, 99, 5, 0, 7, 0, 0, 0)
 	o.end.Salinity = row(29, 0, 99, 30, 0, 28, 0, 0, 0)
 	o.forcing = Forcing[float64]{Evaporation: row(0.5, 0, 0.5), Solar: row(800, 0, 800), Salt: row(2, 0, 2)}
+	if linear {
+		o.forcing.DilutionHeat, o.forcing.DilutionSalt = row(0, 0, 0), row(0, 0, 0)
+	}
 	return o
 }
 

@@ -22,10 +22,12 @@ type ocean[F domain.Float] struct {
 	forcing    Forcing[F]
 }
 
-// eachField visits the fields of a State or a Forcing.
+// eachField visits the fields of a State or a Forcing, but for the stretch and those that the model names.
 func eachField[F domain.Float, T State[F] | Forcing[F]](of *T, visit func(name string, f *domain.Field[F])) {
 	for member, v := range reflect.ValueOf(of).Elem().Fields() {
-		visit(member.Name, v.Addr().Interface().(*domain.Field[F]))
+		if f, isField := v.Addr().Interface().(*domain.Field[F]); isField && member.Name != "Stretch" {
+			visit(member.Name, f)
+		}
 	}
 }
 

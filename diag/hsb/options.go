@@ -31,6 +31,13 @@ type Config struct {
 	// Device takes the place of the Backend, if it is set. Package cuda has one.
 	Device *Device
 
+	// Tracers names the further tracers that have a budget. [Budget.Tracers] gives it.
+	Tracers []string
+	// Inputs are those beyond the fields of a [Forcing], such as the inflow through an open boundary.
+	Inputs []NamedInput
+	// MaxOperators is how many different operators the model may mark. Each lengthens the reduction by 2.3 kB.
+	MaxOperators int
+
 	// A budget resumes from one of these, on any decomposition.
 	Checkpoint []byte // from [Budget.Checkpoint]
 	Restart    *Restart
@@ -45,6 +52,11 @@ type Device = kernel.Opener
 // threads returns how many threads the sums may use.
 func (c *Config) threads() int { return max(c.Threads, 1) }
 
+const mostOperators = 1000
+
+// operatorSlots returns MaxOperators, or the nearest number that is allowed.
+func (c *Config) operatorSlots() int { return min(max(c.MaxOperators, 0), mostOperators) }
+
 func (c *Config) validate() error {
 	switch {
 	case c.Backend == "cuda":
@@ -57,8 +69,12 @@ func (c *Config) validate() error {
 		return fmt.Errorf("there must be from 1 to %d Ranks, or else a Comm", mpp.MaxRanks)
 	case c.Summation != "" && c.Summation != Exact && c.Summation != DDPDD:
 		return errors.New(`the summation must be "exact" or "ddpdd"`)
+	case c.MaxOperators != c.operatorSlots():
+		return fmt.Errorf("MaxOperators is %d; give a number from 0 to %d", c.MaxOperators, mostOperators)
+	case c.Summation == DDPDD && len(c.Tracers)+len(c.Inputs)+c.MaxOperators > 0:
+		return errNotStaged
 	}
-	return nil
+	return checkNames(c.Tracers, c.Inputs)
 }
 
 // Constants turn volume times tracer into joules and kilograms.

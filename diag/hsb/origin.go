@@ -150,9 +150,11 @@ func (o *origin) checkSameState(now Contents) error {
 	kilograms := o.past.Kilograms(excess.Salt)
 	cubicMetres := cmp.Or(excess.Volume.Hi, excess.SurfaceVolume.Hi)
 	return fmt.Errorf("%w: it was saved with another state, as this one holds %.3g J, %.3g kg of salt and %.3g m3 "+
-		"more; give the checkpoint of this restart, or let the state differ (StateMayDiffer; from C, "+
-		"state_may_differ) and count that as drift", ErrCheckpoint, joules, kilograms, cubicMetres)
+		"more; %s", ErrCheckpoint, joules, kilograms, cubicMetres, otherStateRemedy)
 }
+
+const otherStateRemedy = "give the checkpoint of this restart, or let the state differ " +
+	"(StateMayDiffer; from C, state_may_differ) and count that as drift"
 
 // addToHash mixes into a hash all of the origin that the ranks must agree on.
 func (o *origin) addToHash(hash uint64) uint64 {

@@ -8,10 +8,18 @@ import (
 // A State is the ocean at one time level (Kmm), on this rank's subdomain. Dry
 // cells and halos may hold anything, NaN included.
 type State[F domain.Float] struct {
-	Thickness   domain.Field[F] // of the cells (e3t) [m]
+	// Thickness is that of the cells (e3t) [m]. It may be a profile: a field of one column, which serves them all.
+	// A profile must be in the memory of the host.
+	Thickness   domain.Field[F]
 	Temperature domain.Field[F] // [degC]
 	Salinity    domain.Field[F] // [psu]
 	SSH         domain.Field[F] // the sea level, which is 2-D, and is absent under a rigid lid [m]
+
+	// Stretch is the share by which each column is thicker than at rest (r3t). If this 2-D field is present, Thickness
+	// is that at rest, and a cell's is Thickness (1 + Stretch). The sums have the bits of an array that was filled so.
+	Stretch domain.Field[F]
+
+	Tracers []domain.Field[F] // one for each of [Config.Tracers]
 }
 
 // Forcing is the mean flux over one step. Fields are 2-D and positive into the ocean, unless they say otherwise.
@@ -33,7 +41,7 @@ type Forcing[F domain.Float] struct {
 	RunoffSalt domain.Field[F] // salt that comes with Runoff [g m-2 s-1]
 	ShelfSalt  domain.Field[F] // salt from ice shelves, which only NEMO 3.6 has [g m-2 s-1]
 
-	// With a linear free surface, water that leaves concentrates the tracers.
+	// With a linear free surface, water that leaves concentrates the tracers. So Evaporation needs these two.
 	DilutionHeat domain.Field[F] // Evaporation times the surface temperature [kg degC m-2 s-1]
 	DilutionSalt domain.Field[F] // Evaporation times the surface salinity [g m-2 s-1]
 
@@ -42,18 +50,26 @@ type Forcing[F domain.Float] struct {
 	Upwelling         domain.Field[F] // the vertical velocity (ww), positive upward [m s-1]
 	TemperatureBefore domain.Field[F] // at the time level before the state's (Kbb) [degC]
 	SalinityBefore    domain.Field[F] // at that same time level [psu]
+
+	Inputs []domain.Field[F] // one for each of [Config.Inputs], or none
 }
 
 // listInputs returns the arrays of a step as the kernel takes them.
 func listInputs[F domain.Float](s *State[F], f *Forcing[F], linearSurface bool) kernel.Inputs[F] {
 	hasUpwelling := f.Upwelling.Data != nil
+	thickness := kernel.Input[F]{Name: "Thickness", Field: s.Thickness, Is3D: true, Required: true}
+	thickness.IsProfile = s.Thickness.Columns() == 1 && s.Temperature.Columns() > 1
+	if s.Stretch.Data != nil {
+		thickness.Name = StretchedThickness
+	}
 	return [...]kernel.Input[F]{
-		{Name: "Thickness", Field: s.Thickness, Is3D: true, Required: true},
+		thickness,
 		{Name: "Temperature", Field: s.Temperature, Is3D: true, Required: true},
 		{Name: "Salinity", Field: s.Salinity, Is3D: true, Required: true},
 		{Name: "Upwelling", Field: f.Upwelling, Is3D: true},
 		{Name: "TemperatureBefore", Field: f.TemperatureBefore, Is3D: true, Required: hasUpwelling},
 		{Name: "SalinityBefore", Field: f.SalinityBefore, Is3D: true, Required: hasUpwelling},
+		{Name: "Stretch", Field: s.Stretch},
 		{Name: "SSH", Field: s.SSH, Term: kernel.TermSurfaceVolume, Required: linearSurface},
 		{Name: "Evaporation", Field: f.Evaporation, Term: kernel.TermWaterOut},
 		{Name: "Runoff", Field: f.Runoff, Term: kernel.TermWaterIn},

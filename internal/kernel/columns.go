@@ -50,18 +50,8 @@ func (c *Columns) Values(s Sum) (hi, lo []float64) {
 	return c.rows[2*int(s)*c.stride:][:n], c.rows[(2*int(s)+1)*c.stride:][:n]
 }
 
-// A Slab is consecutive levels of a block's columns. Level First+l of column c
-// is at l*Stride+c in each array. Dry cells may hold anything.
-type Slab[F domain.Float] struct {
-	Thickness, Temperature, Salinity []F
-
-	Stride        int
-	First, Levels int
-
-	// Weighted is set if the tracers have been multiplied by the thickness
-	// already, so that each array is summed as it is.
-	Weighted bool
-}
+// FormsThickness reports whether [Add] takes a slab that has a Stretch.
+func (c *Columns) FormsThickness() bool { return c.device == nil }
 
 // levelsPerPass is how many levels are added while the sums of a vector of columns stay in registers.
 // Each level gives the prefetcher three streams to follow.
@@ -89,12 +79,9 @@ func Add[F domain.Float](c *Columns, s Slab[F]) Peaks {
 		// A pass stays within one plane of the mask.
 		firstInPlane := k % domain.LevelsPerByte
 		levels := min(end-k, levelsPerPass, domain.LevelsPerByte-firstInPlane)
-		from := (k - s.First) * s.Stride
-		to := from + (levels-1)*s.Stride + b.columns
-		ofPass := addPass(c, b.plane(k), Slab[F]{
-			Thickness: s.Thickness[from:to], Temperature: s.Temperature[from:to], Salinity: s.Salinity[from:to],
-			Stride: s.Stride, First: firstInPlane, Levels: levels, Weighted: s.Weighted,
-		})
+		part := s.part(k-s.First, levels, b.columns)
+		part.First = firstInPlane
+		ofPass := addPass(c, b.plane(k), part)
 		peaks.Thickness = max(peaks.Thickness, ofPass.Thickness)
 		peaks.Tracers = max(peaks.Tracers, ofPass.Tracers)
 		peaks.Negative = peaks.Negative || ofPass.Negative

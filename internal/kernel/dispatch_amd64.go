@@ -35,6 +35,7 @@ type pass struct {
 	first       int
 	levels      int
 	bits        uint64 // Every byte holds passBits.
+	stretch     unsafe.Pointer
 }
 
 // addPass does what addPortable does, with the instruction set of c.
@@ -55,8 +56,15 @@ func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 		first:       s.First,
 		levels:      s.Levels,
 		bits:        uint64(passBits(s.First, s.Levels)) * 0x0101010101010101,
+		stretch:     unsafe.Pointer(unsafe.SliceData(s.Stretch)),
 	}
-	thickest, thinnest, tracers := addVectors((*byte)(unsafe.Pointer(&p)), c.isa == AVX512, valueBytes == 4, s.Weighted)
+	arg, avx512, single := (*byte)(unsafe.Pointer(&p)), c.isa == AVX512, valueBytes == 4
+	var thickest, thinnest, tracers float64
+	if s.Stretch == nil {
+		thickest, thinnest, tracers = addVectors(arg, avx512, single, s.Weighted)
+	} else {
+		thickest, thinnest, tracers = addStretchedVectors(arg, avx512, single, s.IsProfile)
+	}
 	return Peaks{Thickness: max(thickest, -thinnest, 0), Tracers: tracers, Negative: thinnest < 0}
 }
 
@@ -79,6 +87,26 @@ func addVectors(arg *byte, avx512, single, weighted bool) (thickest, thinnest, t
 		return addWeighted64AVX2(arg)
 	}
 	return add64AVX2(arg)
+}
+
+func addStretchedVectors(arg *byte, avx512, single, isProfile bool) (thickest, thinnest, tracers float64) {
+	switch {
+	case avx512 && single && isProfile:
+		return addProfile32AVX512(arg)
+	case avx512 && single:
+		return addStretched32AVX512(arg)
+	case avx512 && isProfile:
+		return addProfile64AVX512(arg)
+	case avx512:
+		return addStretched64AVX512(arg)
+	case single && isProfile:
+		return addProfile32AVX2(arg)
+	case single:
+		return addStretched32AVX2(arg)
+	case isProfile:
+		return addProfile64AVX2(arg)
+	}
+	return addStretched64AVX2(arg)
 }
 
 // addExactly takes up to 2^batchBits values at a time.

@@ -32,6 +32,8 @@
 // and p and r go into an exact accumulator. None of this depends on which columns are neighbours, or on how the
 // levels are cut into slabs, so the result does not either. The code in portable.go is the definition, and the vector
 // versions give its bits.
+//
+// The thickness may be formed on the way, from that at rest and the stretch of each column. See [Slab].
 package kernel
 
 //go:generate go run -C asmgen ./kernel -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel

@@ -22,6 +22,7 @@ type fusedSummer[F domain.Float] struct {
 	wet    *domain.Mask
 	blocks []Block   // Each block is some whole rows, so it is contiguous within a level.
 	area   mpp.Exact // the area of the wet columns [m2]
+	zeros  []F       // one for each column of a block
 
 	workers     []*worker[F]
 	inputs      *Inputs[F]
@@ -88,6 +89,7 @@ func (f *fusedSummer[F]) Remask(area domain.Field[float64], wet *domain.Mask) er
 			f.area.Add(a)
 		}
 	}
+	f.zeros = make([]F, largest.Len())
 	// The workers take all their memory here, so that a step allocates nothing.
 	for _, w := range f.workers {
 		w.columns.Start(&largest)
@@ -152,7 +154,9 @@ func (f *fusedSummer[F]) work(w *worker[F]) {
 			return
 		}
 		b := &f.blocks[next]
-		f.addCells(w, b)
+		if f.inputs[InThickness].Present() {
+			f.addCells(w, b)
+		}
 		f.add2DFields(w, b)
 		if f.linearSurface {
 			f.addLinearSurface(w, b)
@@ -168,15 +172,10 @@ func (f *fusedSummer[F]) values(input int, b *Block) []F {
 // addCells adds the volume, heat and salt of a block's cells.
 func (f *fusedSummer[F]) addCells(w *worker[F], b *Block) {
 	g := f.wet.Grid()
+	cells := cellsOf(f.inputs, g, b.Box.J0*g.Nx, f.zeros)
+	cells.Weighted = f.weighted
 	w.columns.Start(b)
-	peaks := Add(w.columns, Slab[F]{
-		Thickness:   f.values(InThickness, b),
-		Temperature: f.values(InTemperature, b),
-		Salinity:    f.values(InSalinity, b),
-		Stride:      g.Columns(),
-		Levels:      g.Nz,
-		Weighted:    f.weighted,
-	})
+	peaks := Add(w.columns, cells)
 	w.peak = max(w.peak, peaks.Max())
 	if peaks.Negative {
 		w.peak = math.NaN()
@@ -186,10 +185,11 @@ func (f *fusedSummer[F]) addCells(w *worker[F], b *Block) {
 	w.columns.Reduce(Salt, &w.totals[TermSalt])
 }
 
-// add2DFields adds the area integrals of the sea level and the fluxes. It must follow addCells.
+// add2DFields adds the area integrals of the sea level and the fluxes.
 func (f *fusedSummer[F]) add2DFields(w *worker[F], b *Block) {
 	for n := InSSH; n < NumInputs; n++ {
 		if in := &f.inputs[n]; in.Present() {
+			w.columns.block = b
 			peak := Integrate(w.columns, f.values(n, b), &w.totals[in.Term])
 			w.peak = max(w.peak, peak)
 		}
@@ -210,7 +210,9 @@ func (f *fusedSummer[F]) addLinearSurface(w *worker[F], b *Block) {
 		w.columns.Reduce(Heat, &w.totals[heat])
 		w.columns.Reduce(Salt, &w.totals[salt])
 	}
-	addProducts(f.values(InSSH, b), InTemperature, InSalinity, TermSurfaceHeat, TermSurfaceSalt)
+	if f.inputs[InSSH].Present() {
+		addProducts(f.values(InSSH, b), InTemperature, InSalinity, TermSurfaceHeat, TermSurfaceSalt)
+	}
 	if f.inputs[InUpwelling].Present() {
 		upwelling := atTop(w.top[0], InUpwelling)
 		addProducts(upwelling, InTemperatureBefore, InSalinityBefore, TermUpwelledHeat, TermUpwelledSalt)

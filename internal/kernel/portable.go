@@ -31,7 +31,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 				continue
 			}
 			at := l*s.Stride + i
-			weight := float64(s.Thickness[at])
+			weight := float64(s.ThicknessAt(l, i))
 			temperature := float64(s.Temperature[at])
 			salinity := float64(s.Salinity[at])
 			thicknessPeak = max(thicknessPeak, math.Float64bits(weight)<<1)
@@ -59,7 +59,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 func hasNegative[F domain.Float](wet []uint8, s Slab[F]) bool {
 	for l := range s.Levels {
 		for i, levels := range wet {
-			if levels&domain.LevelBit(s.First+l) != 0 && s.Thickness[l*s.Stride+i] < 0 {
+			if levels&domain.LevelBit(s.First+l) != 0 && s.ThicknessAt(l, i) < 0 {
 				return true
 			}
 		}

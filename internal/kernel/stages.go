@@ -75,7 +75,7 @@ func FillTerms[F domain.Float](
 				thickness := float64(cells.Thickness.Data[n])
 				temperature := float64(cells.Temperature.Data[n])
 				salinity := float64(cells.Salinity.Data[n])
-				if unusableThickness(thickness) || unusable(temperature) || unusable(salinity) {
+				if UnusableThickness(thickness) || unusable(temperature) || unusable(salinity) {
 					foundUnusable = true
 				}
 				volume = float64(a * thickness)

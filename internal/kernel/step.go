@@ -44,13 +44,15 @@ type Input[F domain.Float] struct {
 	Field    domain.Field[F]
 	Is3D     bool
 	Required bool
-	Term     Term // The area integral of a 2-D field is added to this term.
+	// IsProfile is set if the thickness has only one value for each level. Those must all be usable.
+	IsProfile bool
+	Term      Term // The area integral of a 2-D field is added to this term.
 }
 
 // Present reports whether the model has given the array.
 func (in *Input[F]) Present() bool { return in.Field.Data != nil }
 
-// These are places in [Inputs]. The 2-D fields start at InSSH. The GPU's step.cu repeats the numbers.
+// These are places in [Inputs]. The 2-D fields that are summed start at InSSH. The GPU's step.cu repeats the numbers.
 const (
 	InThickness = iota
 	InTemperature
@@ -58,9 +60,10 @@ const (
 	InUpwelling
 	InTemperatureBefore
 	InSalinityBefore
+	InStretch // This is 2-D, but is not summed. It makes the thickness that at rest, as in a [Slab].
 	InSSH
 
-	NumInputs = 22
+	NumInputs = 23
 )
 
 // Inputs are all the arrays of a step.
@@ -70,6 +73,8 @@ type Inputs[F domain.Float] = [NumInputs]Input[F]
 //
 // In the staged form, TermVolumeChange, TermHeat and TermSalt are changes since the state of the first step.
 // In the first step itself, they are the contents.
+//
+// The fused form also takes a stretch, a profile, or no state at all. It then sums only the other inputs.
 //
 // An unusable value in a wet cell gives a [*CellError], from Submit or from Collect.
 type Summer[F domain.Float] interface {
@@ -103,19 +108,23 @@ func (e *CellError) Error() string {
 // unusable reports whether v is NaN, an infinity or a fill value.
 func unusable(v float64) bool { return !(math.Abs(v) < FillMagnitude) }
 
-// unusableThickness also reports a value below 0.
-func unusableThickness(v float64) bool { return !(v >= 0 && v < FillMagnitude) }
+// UnusableThickness also reports a value below 0.
+func UnusableThickness(v float64) bool { return !(v >= 0 && v < FillMagnitude) }
 
 // findBadCell returns an error for the first unusable value that a step reads, or nil if there is none.
 // A step reads the state in every wet cell, and the other 3-D inputs only in each column's first wet cell.
+// The thickness is judged once it has been stretched.
 func findBadCell[F domain.Float](wet *domain.Mask, inputs *Inputs[F]) error {
+	g := wet.Grid()
 	for n, in := range inputs {
-		isState := n <= InSalinity
-		for at, v := range in.Field.Data {
+		isState, values := n <= InSalinity, in.Field.Data
+		if n == InThickness && in.Present() {
+			values = cellsOf(inputs, g, 0, make([]F, g.Columns())).Filled().Thickness
+		}
+		for at, v := range values {
 			if isNegative := n == InThickness && v < 0; !isNegative && !unusable(float64(v)) {
 				continue
 			}
-			g := in.Field.Grid
 			i, j, k := at%g.Nx, at/g.Nx%g.Ny, at/g.Columns()
 			top, bottom := wet.Span(i, j)
 			atSurface := bottom > 0 && (!in.Is3D || k == top)
@@ -125,6 +134,27 @@ func findBadCell[F domain.Float](wet *domain.Mask, inputs *Inputs[F]) error {
 		}
 	}
 	return nil
+}
+
+// cellsOf returns the state of a step, from a first column on. The zeros stand in for the stretch of a profile.
+func cellsOf[F domain.Float](in *Inputs[F], g domain.Grid, first int, zeros []F) Slab[F] {
+	s := Slab[F]{
+		Thickness:   in[InThickness].Field.Data,
+		Temperature: in[InTemperature].Field.Data[first:],
+		Salinity:    in[InSalinity].Field.Data[first:],
+		Stride:      g.Columns(),
+		Levels:      g.Nz,
+		IsProfile:   in[InThickness].IsProfile,
+	}
+	if s.IsProfile {
+		s.Stretch = zeros
+	} else {
+		s.Thickness = s.Thickness[first:]
+	}
+	if in[InStretch].Present() {
+		s.Stretch = in[InStretch].Field.Data[first:]
+	}
+	return s
 }
 
 // EverWet returns the 2-D mask of the columns that are wet, or that are in the 2-D mask before, which may be nil.

@@ -14,6 +14,16 @@ func add64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 //go:noescape
 func addWeighted64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 
+// addStretched64AVX2 is addPortable, 4 columns at a time. p points to a pass.
+//
+//go:noescape
+func addStretched64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+
+// addProfile64AVX2 is addPortable, 4 columns at a time. p points to a pass.
+//
+//go:noescape
+func addProfile64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+
 // add32AVX2 is addPortable, 4 columns at a time. p points to a pass.
 //
 //go:noescape
@@ -23,6 +33,16 @@ func add32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 //
 //go:noescape
 func addWeighted32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+
+// addStretched32AVX2 is addPortable, 4 columns at a time. p points to a pass.
+//
+//go:noescape
+func addStretched32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+
+// addProfile32AVX2 is addPortable, 4 columns at a time. p points to a pass.
+//
+//go:noescape
+func addProfile32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // add64AVX512 is addPortable, 8 columns at a time. p points to a pass.
 //
@@ -34,6 +54,16 @@ func add64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 //go:noescape
 func addWeighted64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
+// addStretched64AVX512 is addPortable, 8 columns at a time. p points to a pass.
+//
+//go:noescape
+func addStretched64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+
+// addProfile64AVX512 is addPortable, 8 columns at a time. p points to a pass.
+//
+//go:noescape
+func addProfile64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+
 // add32AVX512 is addPortable, 8 columns at a time. p points to a pass.
 //
 //go:noescape
@@ -43,6 +73,16 @@ func add32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 //
 //go:noescape
 func addWeighted32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+
+// addStretched32AVX512 is addPortable, 8 columns at a time. p points to a pass.
+//
+//go:noescape
+func addStretched32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+
+// addProfile32AVX512 is addPortable, 8 columns at a time. p points to a pass.
+//
+//go:noescape
+func addProfile32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
 // weigh replaces hi and lo with the two terms that reducePortable adds, and
 // returns the largest magnitude of each, or NaN. n is a positive multiple of 8.

@@ -262,6 +262,287 @@ next:
 	MOVSD        X2, tracers+24(FP)
 	RET
 
+// func addStretched64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+TEXT ·addStretched64AVX2(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x38, R11
+	MOVQ         R11, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         $0x7fffffffffffffff, R11
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
+	MOVQ         88(AX), R11
+	MOVQ         $0x3ff0000000000000, R12
+	VMOVQ        R12, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 48(SP)
+
+columns:
+	MOVQ      80(AX), R12
+	TESTL     R12, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Y4
+	VPSLLQ    (SP), Y4, Y4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R10), Y8
+	VMOVUPD   (R10)(DX*1), Y9
+	VMOVUPD   (R10)(DX*2), Y10
+	MOVQ      72(AX), R13
+	XORQ      R12, R12
+
+levels:
+	VMASKMOVPD  (R11), Y4, Y11
+	VADDPD      48(SP), Y11, Y11
+	PREFETCHT0  384(DI)(R12*1)
+	VMASKMOVPD  (DI)(R12*1), Y4, Y12
+	VMULPD      Y11, Y12, Y12
+	VMAXPD      Y12, Y0, Y0
+	VMINPD      Y12, Y1, Y1
+	VADDPD      Y12, Y5, Y11
+	VSUBPD      Y5, Y11, Y13
+	VSUBPD      Y13, Y11, Y14
+	VSUBPD      Y14, Y5, Y14
+	VSUBPD      Y13, Y12, Y13
+	VADDPD      Y13, Y14, Y14
+	VADDPD      Y14, Y6, Y6
+	VMOVAPD     Y11, Y5
+	PREFETCHT0  384(R8)(R12*1)
+	VMASKMOVPD  (R8)(R12*1), Y4, Y11
+	VANDPD      16(SP), Y11, Y13
+	VMAXPD      Y13, Y2, Y2
+	VMULPD      Y12, Y11, Y13
+	VADDPD      Y13, Y7, Y13
+	VSUBPD      Y7, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y7, Y15
+	VFMSUB231PD Y12, Y11, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y8, Y8
+	VMOVAPD     Y13, Y7
+	PREFETCHT0  384(R9)(R12*1)
+	VMASKMOVPD  (R9)(R12*1), Y4, Y11
+	VANDPD      16(SP), Y11, Y13
+	VMAXPD      Y13, Y2, Y2
+	VMULPD      Y12, Y11, Y13
+	VADDPD      Y13, Y9, Y13
+	VSUBPD      Y9, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y9, Y15
+	VFMSUB231PD Y12, Y11, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y10, Y10
+	VMOVAPD     Y13, Y9
+	VPADDQ      Y4, Y4, Y4
+	ADDQ        56(AX), R12
+	DECQ        R13
+	JNZ         levels
+	VMOVUPD     Y5, (CX)
+	VMOVUPD     Y6, (CX)(DX*1)
+	VMOVUPD     Y7, (CX)(DX*2)
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, (R10)(DX*1)
+	VMOVUPD     Y10, (R10)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y3, Y3
+
+next:
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	ADDQ         $0x20, R11
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R10
+	ADDQ         $0x04, BX
+	SUBQ         $0x04, SI
+	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VMINPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMINPD       X3, X1, X1
+	VZEROUPPER
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
+	RET
+
+// func addProfile64AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+TEXT ·addProfile64AVX2(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), DI
+	MOVQ 48(AX), R8
+	LEAQ (CX)(DX*2), R9
+	ADDQ DX, R9
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R10
+	ADDQ         $0x38, R10
+	MOVQ         R10, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         $0x7fffffffffffffff, R10
+	VMOVQ        R10, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
+	MOVQ         88(AX), R10
+	MOVQ         $0x3ff0000000000000, R11
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 48(SP)
+
+columns:
+	MOVQ      80(AX), R11
+	TESTL     R11, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Y4
+	VPSLLQ    (SP), Y4, Y4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R9), Y8
+	VMOVUPD   (R9)(DX*1), Y9
+	VMOVUPD   (R9)(DX*2), Y10
+	MOVQ      72(AX), R12
+	XORQ      R11, R11
+	MOVQ      32(AX), R13
+
+levels:
+	VMASKMOVPD (R10), Y4, Y11
+
+	// The profile is the same in every lane, so the factor must be 0 in the dry ones.
+	VMASKMOVPD   48(SP), Y4, Y12
+	VADDPD       Y12, Y11, Y11
+	VBROADCASTSD (R13), Y12
+	VMULPD       Y11, Y12, Y12
+	ADDQ         $0x08, R13
+	VMAXPD       Y12, Y0, Y0
+	VMINPD       Y12, Y1, Y1
+	VADDPD       Y12, Y5, Y11
+	VSUBPD       Y5, Y11, Y13
+	VSUBPD       Y13, Y11, Y14
+	VSUBPD       Y14, Y5, Y14
+	VSUBPD       Y13, Y12, Y13
+	VADDPD       Y13, Y14, Y14
+	VADDPD       Y14, Y6, Y6
+	VMOVAPD      Y11, Y5
+	PREFETCHT0   384(DI)(R11*1)
+	VMASKMOVPD   (DI)(R11*1), Y4, Y11
+	VANDPD       16(SP), Y11, Y13
+	VMAXPD       Y13, Y2, Y2
+	VMULPD       Y12, Y11, Y13
+	VADDPD       Y13, Y7, Y13
+	VSUBPD       Y7, Y13, Y14
+	VSUBPD       Y14, Y13, Y15
+	VSUBPD       Y15, Y7, Y15
+	VFMSUB231PD  Y12, Y11, Y14
+	VADDPD       Y14, Y15, Y15
+	VADDPD       Y15, Y8, Y8
+	VMOVAPD      Y13, Y7
+	PREFETCHT0   384(R8)(R11*1)
+	VMASKMOVPD   (R8)(R11*1), Y4, Y11
+	VANDPD       16(SP), Y11, Y13
+	VMAXPD       Y13, Y2, Y2
+	VMULPD       Y12, Y11, Y13
+	VADDPD       Y13, Y9, Y13
+	VSUBPD       Y9, Y13, Y14
+	VSUBPD       Y14, Y13, Y15
+	VSUBPD       Y15, Y9, Y15
+	VFMSUB231PD  Y12, Y11, Y14
+	VADDPD       Y14, Y15, Y15
+	VADDPD       Y15, Y10, Y10
+	VMOVAPD      Y13, Y9
+	VPADDQ       Y4, Y4, Y4
+	ADDQ         56(AX), R11
+	DECQ         R12
+	JNZ          levels
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      Y6, (CX)(DX*1)
+	VMOVUPD      Y7, (CX)(DX*2)
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, (R9)(DX*1)
+	VMOVUPD      Y10, (R9)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y3, Y3
+
+next:
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R10
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R9
+	ADDQ         $0x04, BX
+	SUBQ         $0x04, SI
+	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VMINPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMINPD       X3, X1, X1
+	VZEROUPPER
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
+	RET
+
 // func add32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
 TEXT ·add32AVX2(SB), NOSPLIT, $48-32
@@ -500,6 +781,293 @@ next:
 	ADDQ         $0x10, R9
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, R10
+	ADDQ         $0x04, BX
+	SUBQ         $0x04, SI
+	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VMINPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMINPD       X3, X1, X1
+	VZEROUPPER
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
+	RET
+
+// func addStretched32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+TEXT ·addStretched32AVX2(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x18, R11
+	MOVQ         R11, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         $0x7fffffffffffffff, R11
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
+	MOVQ         88(AX), R11
+	MOVQ         $0x3f8000003f800000, R12
+	VMOVQ        R12, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 48(SP)
+
+columns:
+	MOVQ      80(AX), R12
+	TESTL     R12, (BX)
+	JZ        next
+	VPMOVZXBD (BX), X4
+	VPSLLD    (SP), X4, X4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R10), Y8
+	VMOVUPD   (R10)(DX*1), Y9
+	VMOVUPD   (R10)(DX*2), Y10
+	MOVQ      72(AX), R13
+	XORQ      R12, R12
+
+levels:
+	VMASKMOVPS  (R11), X4, X11
+	VADDPS      48(SP), X11, X11
+	PREFETCHT0  384(DI)(R12*1)
+	VMASKMOVPS  (DI)(R12*1), X4, X12
+	VMULPS      X11, X12, X12
+	VCVTPS2PD   X12, Y12
+	VMAXPD      Y12, Y0, Y0
+	VMINPD      Y12, Y1, Y1
+	VADDPD      Y12, Y5, Y11
+	VSUBPD      Y5, Y11, Y13
+	VSUBPD      Y13, Y11, Y14
+	VSUBPD      Y14, Y5, Y14
+	VSUBPD      Y13, Y12, Y13
+	VADDPD      Y13, Y14, Y14
+	VADDPD      Y14, Y6, Y6
+	VMOVAPD     Y11, Y5
+	PREFETCHT0  384(R8)(R12*1)
+	VMASKMOVPS  (R8)(R12*1), X4, X11
+	VCVTPS2PD   X11, Y11
+	VANDPD      16(SP), Y11, Y13
+	VMAXPD      Y13, Y2, Y2
+	VMOVAPD     Y7, Y13
+	VFMADD231PD Y12, Y11, Y13
+	VSUBPD      Y7, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y7, Y15
+	VFMSUB231PD Y12, Y11, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y8, Y8
+	VMOVAPD     Y13, Y7
+	PREFETCHT0  384(R9)(R12*1)
+	VMASKMOVPS  (R9)(R12*1), X4, X11
+	VCVTPS2PD   X11, Y11
+	VANDPD      16(SP), Y11, Y13
+	VMAXPD      Y13, Y2, Y2
+	VMOVAPD     Y9, Y13
+	VFMADD231PD Y12, Y11, Y13
+	VSUBPD      Y9, Y13, Y14
+	VSUBPD      Y14, Y13, Y15
+	VSUBPD      Y15, Y9, Y15
+	VFMSUB231PD Y12, Y11, Y14
+	VADDPD      Y14, Y15, Y15
+	VADDPD      Y15, Y10, Y10
+	VMOVAPD     Y13, Y9
+	VPADDD      X4, X4, X4
+	ADDQ        56(AX), R12
+	DECQ        R13
+	JNZ         levels
+	VMOVUPD     Y5, (CX)
+	VMOVUPD     Y6, (CX)(DX*1)
+	VMOVUPD     Y7, (CX)(DX*2)
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, (R10)(DX*1)
+	VMOVUPD     Y10, (R10)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y3, Y3
+
+next:
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R9
+	ADDQ         $0x10, R11
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R10
+	ADDQ         $0x04, BX
+	SUBQ         $0x04, SI
+	JNZ          columns
+	VEXTRACTF128 $0x01, Y2, X4
+	VMAXPD       X4, X2, X2
+	VPERMILPD    $0x01, X2, X4
+	VMAXPD       X4, X2, X2
+	VEXTRACTF128 $0x01, Y3, X4
+	VORPD        X4, X3, X3
+	VPERMILPD    $0x01, X3, X4
+	VORPD        X4, X3, X3
+	VADDSD       X3, X2, X2
+	VEXTRACTF128 $0x01, Y0, X3
+	VMAXPD       X3, X0, X0
+	VPERMILPD    $0x01, X0, X3
+	VMAXPD       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VMINPD       X3, X1, X1
+	VPERMILPD    $0x01, X1, X3
+	VMINPD       X3, X1, X1
+	VZEROUPPER
+	MOVSD        X0, thickest+8(FP)
+	MOVSD        X1, thinnest+16(FP)
+	MOVSD        X2, tracers+24(FP)
+	RET
+
+// func addProfile32AVX2(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+TEXT ·addProfile32AVX2(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), DI
+	MOVQ 48(AX), R8
+	LEAQ (CX)(DX*2), R9
+	ADDQ DX, R9
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R10
+	ADDQ         $0x18, R10
+	MOVQ         R10, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         $0x7fffffffffffffff, R10
+	VMOVQ        R10, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 16(SP)
+	MOVQ         88(AX), R10
+	MOVQ         $0x3f8000003f800000, R11
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Y4
+	VMOVUPD      Y4, 48(SP)
+
+columns:
+	MOVQ      80(AX), R11
+	TESTL     R11, (BX)
+	JZ        next
+	VPMOVZXBD (BX), X4
+	VPSLLD    (SP), X4, X4
+	VMOVUPD   (CX), Y5
+	VMOVUPD   (CX)(DX*1), Y6
+	VMOVUPD   (CX)(DX*2), Y7
+	VMOVUPD   (R9), Y8
+	VMOVUPD   (R9)(DX*1), Y9
+	VMOVUPD   (R9)(DX*2), Y10
+	MOVQ      72(AX), R12
+	XORQ      R11, R11
+	MOVQ      32(AX), R13
+
+levels:
+	VMASKMOVPS (R10), X4, X11
+
+	// The profile is the same in every lane, so the factor must be 0 in the dry ones.
+	VMASKMOVPS   48(SP), X4, X12
+	VADDPS       X12, X11, X11
+	VBROADCASTSS (R13), X12
+	VMULPS       X11, X12, X12
+	VCVTPS2PD    X12, Y12
+	ADDQ         $0x04, R13
+	VMAXPD       Y12, Y0, Y0
+	VMINPD       Y12, Y1, Y1
+	VADDPD       Y12, Y5, Y11
+	VSUBPD       Y5, Y11, Y13
+	VSUBPD       Y13, Y11, Y14
+	VSUBPD       Y14, Y5, Y14
+	VSUBPD       Y13, Y12, Y13
+	VADDPD       Y13, Y14, Y14
+	VADDPD       Y14, Y6, Y6
+	VMOVAPD      Y11, Y5
+	PREFETCHT0   384(DI)(R11*1)
+	VMASKMOVPS   (DI)(R11*1), X4, X11
+	VCVTPS2PD    X11, Y11
+	VANDPD       16(SP), Y11, Y13
+	VMAXPD       Y13, Y2, Y2
+	VMOVAPD      Y7, Y13
+	VFMADD231PD  Y12, Y11, Y13
+	VSUBPD       Y7, Y13, Y14
+	VSUBPD       Y14, Y13, Y15
+	VSUBPD       Y15, Y7, Y15
+	VFMSUB231PD  Y12, Y11, Y14
+	VADDPD       Y14, Y15, Y15
+	VADDPD       Y15, Y8, Y8
+	VMOVAPD      Y13, Y7
+	PREFETCHT0   384(R8)(R11*1)
+	VMASKMOVPS   (R8)(R11*1), X4, X11
+	VCVTPS2PD    X11, Y11
+	VANDPD       16(SP), Y11, Y13
+	VMAXPD       Y13, Y2, Y2
+	VMOVAPD      Y9, Y13
+	VFMADD231PD  Y12, Y11, Y13
+	VSUBPD       Y9, Y13, Y14
+	VSUBPD       Y14, Y13, Y15
+	VSUBPD       Y15, Y9, Y15
+	VFMSUB231PD  Y12, Y11, Y14
+	VADDPD       Y14, Y15, Y15
+	VADDPD       Y15, Y10, Y10
+	VMOVAPD      Y13, Y9
+	VPADDD       X4, X4, X4
+	ADDQ         56(AX), R11
+	DECQ         R12
+	JNZ          levels
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      Y6, (CX)(DX*1)
+	VMOVUPD      Y7, (CX)(DX*2)
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, (R9)(DX*1)
+	VMOVUPD      Y10, (R9)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Y8, Y6, Y6
+	VADDPD Y10, Y6, Y6
+	VSUBPD Y6, Y6, Y6
+	VORPD  Y6, Y3, Y3
+
+next:
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R10
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, R9
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, SI
 	JNZ          columns
@@ -790,6 +1358,293 @@ next:
 	MOVSD         X2, tracers+24(FP)
 	RET
 
+// func addStretched64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
+TEXT ·addStretched64AVX512(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x38, R11
+	MOVQ         R11, (SP)
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         88(AX), R11
+	MOVQ         $0x3ff0000000000000, R12
+	VMOVQ        R12, X4
+	VBROADCASTSD X4, Z4
+	VMOVUPD      Z4, 16(SP)
+
+columns:
+	MOVQ      80(AX), R12
+	TESTQ     R12, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R10), Z8
+	VMOVUPD   (R10)(DX*1), Z9
+	VMOVUPD   (R10)(DX*2), Z10
+	MOVQ      72(AX), R13
+	XORQ      R12, R12
+
+levels:
+	VPMOVQ2M    Z4, K1
+	VMOVUPD.Z   (R11), K1, Z11
+	VADDPD      16(SP), Z11, Z11
+	PREFETCHT0  384(DI)(R12*1)
+	VMOVUPD.Z   (DI)(R12*1), K1, Z12
+	VMULPD      Z11, Z12, Z12
+	VMAXPD      Z12, Z0, Z0
+	VMINPD      Z12, Z1, Z1
+	VADDPD      Z12, Z5, Z11
+	VSUBPD      Z5, Z11, Z13
+	VSUBPD      Z13, Z11, Z14
+	VSUBPD      Z14, Z5, Z14
+	VSUBPD      Z13, Z12, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z6, Z6
+	VMOVAPD     Z11, Z5
+	PREFETCHT0  384(R8)(R12*1)
+	VMOVUPD.Z   (R8)(R12*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z2, Z2
+	VMULPD      Z12, Z11, Z13
+	VADDPD      Z13, Z7, Z13
+	VSUBPD      Z7, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z7, Z15
+	VFMSUB231PD Z12, Z11, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z8, Z8
+	VMOVAPD     Z13, Z7
+	PREFETCHT0  384(R9)(R12*1)
+	VMOVUPD.Z   (R9)(R12*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z2, Z2
+	VMULPD      Z12, Z11, Z13
+	VADDPD      Z13, Z9, Z13
+	VSUBPD      Z9, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z9, Z15
+	VFMSUB231PD Z12, Z11, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z10, Z10
+	VMOVAPD     Z13, Z9
+	VPADDQ      Z4, Z4, Z4
+	ADDQ        56(AX), R12
+	DECQ        R13
+	JNZ         levels
+	VMOVUPD     Z5, (CX)
+	VMOVUPD     Z6, (CX)(DX*1)
+	VMOVUPD     Z7, (CX)(DX*2)
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     Z9, (R10)(DX*1)
+	VMOVUPD     Z10, (R10)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
+
+next:
+	ADDQ          $0x40, DI
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	ADDQ          $0x40, R11
+	ADDQ          $0x40, CX
+	ADDQ          $0x40, R10
+	ADDQ          $0x08, BX
+	SUBQ          $0x08, SI
+	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMINPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMINPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMINPD        X3, X1, X1
+	VZEROUPPER
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
+	RET
+
+// func addProfile64AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
+TEXT ·addProfile64AVX512(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), DI
+	MOVQ 48(AX), R8
+	LEAQ (CX)(DX*2), R9
+	ADDQ DX, R9
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R10
+	ADDQ         $0x38, R10
+	MOVQ         R10, (SP)
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         88(AX), R10
+	MOVQ         $0x3ff0000000000000, R11
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Z4
+	VMOVUPD      Z4, 16(SP)
+
+columns:
+	MOVQ      80(AX), R11
+	TESTQ     R11, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R9), Z8
+	VMOVUPD   (R9)(DX*1), Z9
+	VMOVUPD   (R9)(DX*2), Z10
+	MOVQ      72(AX), R12
+	XORQ      R11, R11
+	MOVQ      32(AX), R13
+
+levels:
+	VPMOVQ2M  Z4, K1
+	VMOVUPD.Z (R10), K1, Z11
+
+	// The profile is the same in every lane, so the factor must be 0 in the dry ones.
+	VMOVUPD.Z    16(SP), K1, Z12
+	VADDPD       Z12, Z11, Z11
+	VBROADCASTSD (R13), Z12
+	VMULPD       Z11, Z12, Z12
+	ADDQ         $0x08, R13
+	VMAXPD       Z12, Z0, Z0
+	VMINPD       Z12, Z1, Z1
+	VADDPD       Z12, Z5, Z11
+	VSUBPD       Z5, Z11, Z13
+	VSUBPD       Z13, Z11, Z14
+	VSUBPD       Z14, Z5, Z14
+	VSUBPD       Z13, Z12, Z13
+	VADDPD       Z13, Z14, Z14
+	VADDPD       Z14, Z6, Z6
+	VMOVAPD      Z11, Z5
+	PREFETCHT0   384(DI)(R11*1)
+	VMOVUPD.Z    (DI)(R11*1), K1, Z11
+	VRANGEPD     $0x0b, Z11, Z2, Z2
+	VMULPD       Z12, Z11, Z13
+	VADDPD       Z13, Z7, Z13
+	VSUBPD       Z7, Z13, Z14
+	VSUBPD       Z14, Z13, Z15
+	VSUBPD       Z15, Z7, Z15
+	VFMSUB231PD  Z12, Z11, Z14
+	VADDPD       Z14, Z15, Z15
+	VADDPD       Z15, Z8, Z8
+	VMOVAPD      Z13, Z7
+	PREFETCHT0   384(R8)(R11*1)
+	VMOVUPD.Z    (R8)(R11*1), K1, Z11
+	VRANGEPD     $0x0b, Z11, Z2, Z2
+	VMULPD       Z12, Z11, Z13
+	VADDPD       Z13, Z9, Z13
+	VSUBPD       Z9, Z13, Z14
+	VSUBPD       Z14, Z13, Z15
+	VSUBPD       Z15, Z9, Z15
+	VFMSUB231PD  Z12, Z11, Z14
+	VADDPD       Z14, Z15, Z15
+	VADDPD       Z15, Z10, Z10
+	VMOVAPD      Z13, Z9
+	VPADDQ       Z4, Z4, Z4
+	ADDQ         56(AX), R11
+	DECQ         R12
+	JNZ          levels
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      Z6, (CX)(DX*1)
+	VMOVUPD      Z7, (CX)(DX*2)
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, (R9)(DX*1)
+	VMOVUPD      Z10, (R9)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
+
+next:
+	ADDQ          $0x40, DI
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R10
+	ADDQ          $0x40, CX
+	ADDQ          $0x40, R9
+	ADDQ          $0x08, BX
+	SUBQ          $0x08, SI
+	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMINPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMINPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMINPD        X3, X1, X1
+	VZEROUPPER
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
+	RET
+
 // func add32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE2
 TEXT ·add32AVX512(SB), NOSPLIT, $16-32
@@ -1020,6 +1875,295 @@ next:
 	ADDQ          $0x20, R9
 	ADDQ          $0x40, CX
 	ADDQ          $0x40, R10
+	ADDQ          $0x08, BX
+	SUBQ          $0x08, SI
+	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMINPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMINPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMINPD        X3, X1, X1
+	VZEROUPPER
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
+	RET
+
+// func addStretched32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, SSE2
+TEXT ·addStretched32AVX512(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x38, R11
+	MOVQ         R11, (SP)
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         88(AX), R11
+	MOVQ         $0x3f8000003f800000, R12
+	VMOVQ        R12, X4
+	VBROADCASTSD X4, Z4
+	VMOVUPD      Z4, 16(SP)
+
+columns:
+	MOVQ      80(AX), R12
+	TESTQ     R12, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R10), Z8
+	VMOVUPD   (R10)(DX*1), Z9
+	VMOVUPD   (R10)(DX*2), Z10
+	MOVQ      72(AX), R13
+	XORQ      R12, R12
+
+levels:
+	VPMOVQ2M    Z4, K1
+	VMOVUPS.Z   (R11), K1, Y11
+	VADDPS      16(SP), Y11, Y11
+	PREFETCHT0  384(DI)(R12*1)
+	VMOVUPS.Z   (DI)(R12*1), K1, Y12
+	VMULPS      Y11, Y12, Y12
+	VCVTPS2PD   Y12, Z12
+	VMAXPD      Z12, Z0, Z0
+	VMINPD      Z12, Z1, Z1
+	VADDPD      Z12, Z5, Z11
+	VSUBPD      Z5, Z11, Z13
+	VSUBPD      Z13, Z11, Z14
+	VSUBPD      Z14, Z5, Z14
+	VSUBPD      Z13, Z12, Z13
+	VADDPD      Z13, Z14, Z14
+	VADDPD      Z14, Z6, Z6
+	VMOVAPD     Z11, Z5
+	PREFETCHT0  384(R8)(R12*1)
+	VCVTPS2PD.Z (R8)(R12*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z2, Z2
+	VMOVAPD     Z7, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VSUBPD      Z7, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z7, Z15
+	VFMSUB231PD Z12, Z11, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z8, Z8
+	VMOVAPD     Z13, Z7
+	PREFETCHT0  384(R9)(R12*1)
+	VCVTPS2PD.Z (R9)(R12*1), K1, Z11
+	VRANGEPD    $0x0b, Z11, Z2, Z2
+	VMOVAPD     Z9, Z13
+	VFMADD231PD Z12, Z11, Z13
+	VSUBPD      Z9, Z13, Z14
+	VSUBPD      Z14, Z13, Z15
+	VSUBPD      Z15, Z9, Z15
+	VFMSUB231PD Z12, Z11, Z14
+	VADDPD      Z14, Z15, Z15
+	VADDPD      Z15, Z10, Z10
+	VMOVAPD     Z13, Z9
+	VPADDQ      Z4, Z4, Z4
+	ADDQ        56(AX), R12
+	DECQ        R13
+	JNZ         levels
+	VMOVUPD     Z5, (CX)
+	VMOVUPD     Z6, (CX)(DX*1)
+	VMOVUPD     Z7, (CX)(DX*2)
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     Z9, (R10)(DX*1)
+	VMOVUPD     Z10, (R10)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
+
+next:
+	ADDQ          $0x20, DI
+	ADDQ          $0x20, R8
+	ADDQ          $0x20, R9
+	ADDQ          $0x20, R11
+	ADDQ          $0x40, CX
+	ADDQ          $0x40, R10
+	ADDQ          $0x08, BX
+	SUBQ          $0x08, SI
+	JNZ           columns
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VMAXPD        Y4, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X4
+	VMAXPD        X4, X2, X2
+	VPERMILPD     $0x01, X2, X4
+	VMAXPD        X4, X2, X2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VORPD         Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VORPD         X4, X3, X3
+	VPERMILPD     $0x01, X3, X4
+	VORPD         X4, X3, X3
+	VADDSD        X3, X2, X2
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VMAXPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VMAXPD        X3, X0, X0
+	VPERMILPD     $0x01, X0, X3
+	VMAXPD        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VMINPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VMINPD        X3, X1, X1
+	VPERMILPD     $0x01, X1, X3
+	VMINPD        X3, X1, X1
+	VZEROUPPER
+	MOVSD         X0, thickest+8(FP)
+	MOVSD         X1, thinnest+16(FP)
+	MOVSD         X2, tracers+24(FP)
+	RET
+
+// func addProfile32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, SSE2
+TEXT ·addProfile32AVX512(SB), NOSPLIT, $80-32
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), DI
+	MOVQ 48(AX), R8
+	LEAQ (CX)(DX*2), R9
+	ADDQ DX, R9
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R10
+	ADDQ         $0x38, R10
+	MOVQ         R10, (SP)
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         88(AX), R10
+	MOVQ         $0x3f8000003f800000, R11
+	VMOVQ        R11, X4
+	VBROADCASTSD X4, Z4
+	VMOVUPD      Z4, 16(SP)
+
+columns:
+	MOVQ      80(AX), R11
+	TESTQ     R11, (BX)
+	JZ        next
+	VPMOVZXBQ (BX), Z4
+	VPSLLQ    (SP), Z4, Z4
+	VMOVUPD   (CX), Z5
+	VMOVUPD   (CX)(DX*1), Z6
+	VMOVUPD   (CX)(DX*2), Z7
+	VMOVUPD   (R9), Z8
+	VMOVUPD   (R9)(DX*1), Z9
+	VMOVUPD   (R9)(DX*2), Z10
+	MOVQ      72(AX), R12
+	XORQ      R11, R11
+	MOVQ      32(AX), R13
+
+levels:
+	VPMOVQ2M  Z4, K1
+	VMOVUPS.Z (R10), K1, Y11
+
+	// The profile is the same in every lane, so the factor must be 0 in the dry ones.
+	VMOVUPS.Z    16(SP), K1, Y12
+	VADDPS       Y12, Y11, Y11
+	VBROADCASTSS (R13), Y12
+	VMULPS       Y11, Y12, Y12
+	VCVTPS2PD    Y12, Z12
+	ADDQ         $0x04, R13
+	VMAXPD       Z12, Z0, Z0
+	VMINPD       Z12, Z1, Z1
+	VADDPD       Z12, Z5, Z11
+	VSUBPD       Z5, Z11, Z13
+	VSUBPD       Z13, Z11, Z14
+	VSUBPD       Z14, Z5, Z14
+	VSUBPD       Z13, Z12, Z13
+	VADDPD       Z13, Z14, Z14
+	VADDPD       Z14, Z6, Z6
+	VMOVAPD      Z11, Z5
+	PREFETCHT0   384(DI)(R11*1)
+	VCVTPS2PD.Z  (DI)(R11*1), K1, Z11
+	VRANGEPD     $0x0b, Z11, Z2, Z2
+	VMOVAPD      Z7, Z13
+	VFMADD231PD  Z12, Z11, Z13
+	VSUBPD       Z7, Z13, Z14
+	VSUBPD       Z14, Z13, Z15
+	VSUBPD       Z15, Z7, Z15
+	VFMSUB231PD  Z12, Z11, Z14
+	VADDPD       Z14, Z15, Z15
+	VADDPD       Z15, Z8, Z8
+	VMOVAPD      Z13, Z7
+	PREFETCHT0   384(R8)(R11*1)
+	VCVTPS2PD.Z  (R8)(R11*1), K1, Z11
+	VRANGEPD     $0x0b, Z11, Z2, Z2
+	VMOVAPD      Z9, Z13
+	VFMADD231PD  Z12, Z11, Z13
+	VSUBPD       Z9, Z13, Z14
+	VSUBPD       Z14, Z13, Z15
+	VSUBPD       Z15, Z9, Z15
+	VFMSUB231PD  Z12, Z11, Z14
+	VADDPD       Z14, Z15, Z15
+	VADDPD       Z15, Z10, Z10
+	VMOVAPD      Z13, Z9
+	VPADDQ       Z4, Z4, Z4
+	ADDQ         56(AX), R11
+	DECQ         R12
+	JNZ          levels
+	VMOVUPD      Z5, (CX)
+	VMOVUPD      Z6, (CX)(DX*1)
+	VMOVUPD      Z7, (CX)(DX*2)
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, (R9)(DX*1)
+	VMOVUPD      Z10, (R9)(DX*2)
+
+	// x - x is NaN if x is not finite, and otherwise has no bits set.
+	VADDPD Z8, Z6, Z6
+	VADDPD Z10, Z6, Z6
+	VSUBPD Z6, Z6, Z6
+	VORPD  Z6, Z3, Z3
+
+next:
+	ADDQ          $0x20, DI
+	ADDQ          $0x20, R8
+	ADDQ          $0x20, R10
+	ADDQ          $0x40, CX
+	ADDQ          $0x40, R9
 	ADDQ          $0x08, BX
 	SUBQ          $0x08, SI
 	JNZ           columns

@@ -27,6 +27,10 @@ module hsb_base
       integer(c_int) :: Kmm = 1, Kbb = 0
    end type
 
+   type, bind(c) :: hsb_more
+      type(hsb_array) :: r3t, tr
+   end type
+
    interface
       type(c_ptr) function c_message() bind(c, name='hsb_message')
          import
@@ -64,16 +68,73 @@ module hsb_base
          character(kind=c_char), intent(in) :: name(*)
          type(hsb_array), intent(in) :: array
       end function
-      integer(c_int) function c_start(handle, state) bind(c, name='hsb_start')
+      integer(c_int) function c_add_tracer(handle, name) bind(c, name='hsb_add_tracer')
+         import
+         type(c_ptr), value :: handle
+         character(kind=c_char), intent(in) :: name(*)
+      end function
+      integer(c_int) function c_add_input(handle, name, quantity, is_transport) bind(c, name='hsb_add_input')
+         import
+         type(c_ptr), value :: handle
+         character(kind=c_char), intent(in) :: name(*), quantity(*)
+         integer(c_int), value :: is_transport
+      end function
+      integer(c_int) function c_start(handle, state, more) bind(c, name='hsb_start_with')
          import
          type(c_ptr), value :: handle
          type(hsb_state), intent(in) :: state
+         type(hsb_more), intent(in) :: more
       end function
-      integer(c_int) function c_step(handle, dt, state) bind(c, name='hsb_step')
+      integer(c_int) function c_step(handle, dt, state, more) bind(c, name='hsb_step_with')
          import
          type(c_ptr), value :: handle
          real(c_double), value :: dt
          type(hsb_state), intent(in) :: state
+         type(hsb_more), intent(in) :: more
+      end function
+      integer(c_int) function c_add_fluxes(handle, dt, state) bind(c, name='hsb_add_fluxes')
+         import
+         type(c_ptr), value :: handle
+         real(c_double), value :: dt
+         type(hsb_state), intent(in) :: state
+      end function
+      integer(c_int) function c_mark_tendency(handle, name, state, more) bind(c, name='hsb_mark_tendency')
+         import
+         type(c_ptr), value :: handle
+         character(kind=c_char), intent(in) :: name(*)
+         type(hsb_state), intent(in) :: state
+         type(hsb_more), intent(in) :: more
+      end function
+      integer(c_int) function c_mark_state(handle, name, state, more) bind(c, name='hsb_mark_state')
+         import
+         type(c_ptr), value :: handle
+         character(kind=c_char), intent(in) :: name(*)
+         type(hsb_state), intent(in) :: state
+         type(hsb_more), intent(in) :: more
+      end function
+      integer(c_int) function c_operators(handle, text) bind(c, name='hsb_operators')
+         import
+         type(c_ptr), value :: handle
+         type(c_ptr), intent(out) :: text
+      end function
+      integer(c_int) function c_get_many(handle, names, values, count) bind(c, name='hsb_get_many')
+         import
+         type(c_ptr), value :: handle
+         character(kind=c_char), intent(in) :: names(*)
+         real(c_double), intent(out) :: values(*)
+         integer(c_int), value :: count
+      end function
+      integer(c_int) function c_checkpoint(handle, bytes, count) bind(c, name='hsb_checkpoint')
+         import
+         type(c_ptr), value :: handle
+         type(c_ptr), intent(out) :: bytes
+         integer(c_size_t), intent(out) :: count
+      end function
+      integer(c_int) function c_restore(handle, bytes, count) bind(c, name='hsb_restore')
+         import
+         type(c_ptr), value :: handle
+         integer(c_int8_t), intent(in) :: bytes(*)
+         integer(c_size_t), value :: count
       end function
       integer(c_int) function c_integers(handle, sums, count) bind(c, name='hsb_integers')
          import
@@ -177,6 +238,22 @@ contains
       call give_status(c_use_gpu(budget%handle, int(ordinal, c_int), address), status)
    end subroutine
 
+   subroutine hsb_add_tracer(budget, name, status)
+      type(hsb_budget), intent(in) :: budget
+      character(*), intent(in) :: name
+      integer, intent(out), optional :: status
+      call give_status(c_add_tracer(budget%handle, to_c(name)), status)
+   end subroutine
+
+   subroutine hsb_add_input(budget, name, quantity, is_transport, status)
+      type(hsb_budget), intent(in) :: budget
+      character(*), intent(in) :: name, quantity
+      logical, intent(in) :: is_transport
+      integer, intent(out), optional :: status
+      call give_status(c_add_input(budget%handle, to_c(name), to_c(quantity), merge(1_c_int, 0_c_int, is_transport)), &
+                       status)
+   end subroutine
+
    ! The model must replace sums by their total over the ranks, with MPI_INTEGER8, MPI_SUM and MPI_IN_PLACE.
    subroutine hsb_integers(budget, sums, status)
       type(hsb_budget), intent(in) :: budget
@@ -204,6 +281,46 @@ contains
       call give_status_or_stop(c_get(budget%handle, to_c(name), x), status)
    end subroutine
 
+   subroutine hsb_get_many(budget, names, values, status)
+      type(hsb_budget), intent(in) :: budget
+      character(*), intent(in) :: names
+      real(c_double), intent(out) :: values(:)
+      integer, intent(out), optional :: status
+      call give_status_or_stop(c_get_many(budget%handle, to_c(names), values, int(size(values), c_int)), status)
+   end subroutine
+
+   ! Each line of the text ends with new_line('a').
+   subroutine hsb_operators(budget, text, status)
+      type(hsb_budget), intent(in) :: budget
+      character(:), allocatable, intent(out) :: text
+      integer, intent(out), optional :: status
+      type(c_ptr) :: address
+      call give_status_or_stop(c_operators(budget%handle, address), status)
+      text = ''
+      if (c_associated(address)) text = from_c(address)
+   end subroutine
+
+   subroutine hsb_checkpoint(budget, bytes, status)
+      type(hsb_budget), intent(in) :: budget
+      integer(c_int8_t), allocatable, intent(out) :: bytes(:)
+      integer, intent(out), optional :: status
+      integer(c_int8_t), pointer :: own(:)
+      type(c_ptr) :: address
+      integer(c_size_t) :: count
+      call give_status_or_stop(c_checkpoint(budget%handle, address, count), status)
+      allocate (bytes(count))
+      if (count == 0) return
+      call c_f_pointer(address, own, [count])
+      bytes(:) = own
+   end subroutine
+
+   subroutine hsb_restore(budget, bytes, status)
+      type(hsb_budget), intent(in) :: budget
+      integer(c_int8_t), intent(in) :: bytes(:)
+      integer, intent(out), optional :: status
+      call give_status(c_restore(budget%handle, bytes, int(size(bytes), c_size_t)), status)
+   end subroutine
+
    subroutine hsb_save(budget, path, status)
       type(hsb_budget), intent(in) :: budget
       character(*), intent(in) :: path
@@ -219,15 +336,16 @@ contains
    end subroutine
 
    ! This starts the budget if there is no dt, and otherwise takes a step.
-   subroutine submit(budget, state, dt, status)
+   subroutine submit(budget, state, more, dt, status)
       type(hsb_budget), intent(in) :: budget
       type(hsb_state), intent(in) :: state
+      type(hsb_more), intent(in) :: more
       real(c_double), intent(in), optional :: dt
       integer, intent(out), optional :: status
       if (present(dt)) then
-         call give_status(c_step(budget%handle, dt, state), status)
+         call give_status(c_step(budget%handle, dt, state, more), status)
       else
-         call give_status(c_start(budget%handle, state), status)
+         call give_status(c_start(budget%handle, state, more), status)
       end if
    end subroutine
 
@@ -284,6 +402,7 @@ end module
 module hsb
    use hsb_base, only: hsb_budget, hsb_message, hsb_version, hsb_create, hsb_destroy, hsb_set, &
                        hsb_integers, hsb_finish, hsb_get, hsb_save, hsb_load, hsb_use_gpu, &
+                       hsb_add_tracer, hsb_add_input, hsb_get_many, hsb_operators, hsb_checkpoint, hsb_restore, &
                        HSB_OK, HSB_BAD_CALL, HSB_BAD_CELL, HSB_OTHER_RANK, HSB_BAD_CHECKPOINT, HSB_INTERNAL, HSB_GPU
    use hsb_real32
    use hsb_real64

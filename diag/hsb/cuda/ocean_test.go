@@ -26,7 +26,10 @@ func (o *ocean[F]) eachField(visit func(name string, f *domain.Field[F])) {
 	groups := []reflect.Value{reflect.ValueOf(&o.start), reflect.ValueOf(&o.end), reflect.ValueOf(&o.forcing)}
 	for _, group := range groups {
 		for member, v := range group.Elem().Fields() {
-			visit(member.Name, v.Addr().Interface().(*domain.Field[F]))
+			f, isField := v.Addr().Interface().(*domain.Field[F])
+			if isField && (member.Name != "Stretch" || f.Data != nil) {
+				visit(member.Name, f)
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ package hsbtest
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
@@ -62,4 +63,41 @@ func ConservesWithin(t T, l hsb.Ledger, tolerance hsb.Rates) bool {
 			l.Elapsed, strings.Join(failed, ", "), "", "change", "input", "residual", "tolerance", table.String())
 	}
 	return failed == nil
+}
+
+// OperatorsConserve fails the test, and prints the table, unless the source of every operator has been within a
+// tolerance, such as [hsb.DefaultTolerance], in every step. It reports whether they all were.
+func OperatorsConserve(t T, table hsb.OperatorTable, tolerance hsb.Rates) bool {
+	t.Helper()
+	if len(table) == 0 {
+		t.Errorf("no step had a mark, so the operators cannot show conservation")
+		return false
+	}
+	var failed []string
+	for _, o := range table {
+		heat, salt := hsb.Judge(o.Peak.Heat, 0, tolerance.Heat), hsb.Judge(o.Peak.Salt, 0, tolerance.Salt)
+		if heat.Worse(salt) != hsb.Pass {
+			failed = append(failed, o.Name)
+		}
+	}
+	if failed != nil {
+		t.Errorf("not conserved by %s\n%v", strings.Join(failed, ", "), table)
+	}
+	return failed == nil
+}
+
+// TracerConserves fails the test unless what the inputs leave unexplained is within a share of the tracer's content.
+// It reports whether it was.
+func TracerConserves(t T, l hsb.TracerLedger, share float64) bool {
+	t.Helper()
+	switch {
+	case !(l.Elapsed > 0):
+		t.Errorf("the budget has taken no step, so it cannot show conservation")
+	case hsb.Judge(l.Unexplained(), 0, share*math.Abs(l.Now.Hi)) != hsb.Pass:
+		t.Errorf("%s is not conserved over %g s: it holds %.6g, has gained %.6g and was given %.6g, which leaves %.3g",
+			l.Name, l.Elapsed, l.Now.Hi, l.Change.Hi, l.Input.Hi, l.Unexplained())
+	default:
+		return true
+	}
+	return false
 }

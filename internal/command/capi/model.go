@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -23,8 +24,11 @@ type Model struct {
 	subdomain
 	ranks int
 
-	settings settings
-	gpu      *modelGPU // This is nil if the processor does the sums.
+	settings  settings
+	tracers   []string
+	inputs    []hsb.NamedInput
+	fluxNames []string  // the usual ones, and then those of the inputs
+	gpu       *modelGPU // This is nil if the processor does the sums.
 
 	area        domain.Field[float64] // e1e2t [m2]
 	mask        *domain.Mask          // tmask
@@ -61,6 +65,7 @@ func New(g domain.Grid, halo, ranks int) (*Model, error) {
 	m := &Model{
 		subdomain: subdomain{g, halo},
 		ranks:     ranks,
+		fluxNames: allFluxNames(nil),
 		settings:  settings{rho0: defaults.Rho0, cp: defaults.Cp, threads: 1},
 		setErrs:   map[string]error{},
 	}
@@ -149,17 +154,44 @@ func (m *Model) Step(dt float64, s State) error {
 		_ = m.Fail(errNotStarted)
 		return m.Start(s)
 	}
-	if m.gridChanged {
-		m.updateInterior()
-		if err := m.budget.Remask(m.area, m.withoutCopies(m.mask)); err != nil {
-			_ = m.Fail(err)
-		} else {
-			m.gridChanged = false
-		}
-	}
+	_ = m.Fail(m.passOnGrid())
 	err := m.budget.step(dt, s, m.earlierError())
 	m.markPending(err)
 	return err
+}
+
+// passOnGrid gives the budget any area or mask that it does not have yet.
+func (m *Model) passOnGrid() error {
+	if !m.gridChanged {
+		return nil
+	}
+	m.updateInterior()
+	err := m.budget.Remask(m.area, m.withoutCopies(m.mask))
+	m.gridChanged = err != nil
+	return err
+}
+
+// AddFluxes is hsb_add_fluxes.
+func (m *Model) AddFluxes(dt float64, s State) error {
+	if err := m.prepareLocalSum(); err != nil {
+		return m.Fail(err)
+	}
+	return m.Fail(m.budget.addFluxes(dt, s))
+}
+
+// Mark is hsb_mark_state or hsb_mark_tendency.
+func (m *Model) Mark(operator string, s State, isState bool) error {
+	if err := m.prepareLocalSum(); err != nil {
+		return m.Fail(err)
+	}
+	return m.Fail(m.budget.mark(operator, s, isState))
+}
+
+func (m *Model) prepareLocalSum() error {
+	if err := m.checkHasResults(); err != nil {
+		return err
+	}
+	return m.passOnGrid()
 }
 
 // markPending records that a sum is under way. If err is not nil, that sum will fail.
@@ -225,8 +257,35 @@ func (m *Model) Get(name string) (float64, error) {
 		return 0, err
 	}
 	if len(m.results) == 0 {
-		m.results = appendResults(m.results, m.budget.Ledger())
+		m.results = appendNamedResults(appendResults(m.results, m.budget.Ledger()), m.budget)
 	}
 	r, err := find("result", name, m.results)
 	return r.value, err
+}
+
+// GetMany is hsb_get_many. It leaves the values after an error as they are.
+func (m *Model) GetMany(names string, values []float64) error {
+	count := 0
+	for name := range strings.FieldsSeq(names) {
+		x, err := m.Get(name)
+		if err != nil {
+			return err
+		}
+		if count < len(values) {
+			values[count] = x
+		}
+		count++
+	}
+	if count != len(values) {
+		return fmt.Errorf("hsb: there are %d names for %d values; put spaces between the names", count, len(values))
+	}
+	return nil
+}
+
+// OperatorTable is hsb_operators.
+func (m *Model) OperatorTable() (string, error) {
+	if err := m.checkHasResults(); err != nil {
+		return "", err
+	}
+	return m.budget.Operators().String(), nil
 }

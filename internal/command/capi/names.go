@@ -40,6 +40,15 @@ var fluxNames = [...]string{
 
 const numFluxes = len(fluxNames)
 
+// allFluxNames adds those of the named inputs.
+func allFluxNames(inputs []hsb.NamedInput) []string {
+	names := slices.Clone(fluxNames[:])
+	for _, in := range inputs {
+		names = append(names, in.Name)
+	}
+	return names
+}
+
 func fluxFields[F domain.Float](f *hsb.Forcing[F]) [numFluxes]*domain.Field[F] {
 	return [...]*domain.Field[F]{
 		&f.Evaporation, &f.Runoff, &f.CavityMelt, &f.ShelfMelt,
@@ -50,11 +59,14 @@ func fluxFields[F domain.Float](f *hsb.Forcing[F]) [numFluxes]*domain.Field[F] {
 
 // namesInC turns the names of fields in package hsb into those that a C caller knows. Errors use them.
 var namesInC = func() map[string]string {
-	names := map[string]string{"Area": "e1e2t", "Thickness": "e3t", "SSH": "ssh", "Upwelling": "ww"}
+	names := map[string]string{
+		"Area": "e1e2t", "Thickness": "e3t", "SSH": "ssh", "Upwelling": "ww",
+		"Stretch": "r3t", hsb.StretchedThickness: "e3t (1 + r3t)",
+	}
 	var forcing hsb.Forcing[float64]
 	fluxes := fluxFields(&forcing)
 	for member, value := range reflect.ValueOf(&forcing).Elem().Fields() {
-		field := value.Addr().Interface().(*domain.Field[float64])
+		field, _ := value.Addr().Interface().(*domain.Field[float64])
 		if flux := slices.Index(fluxes[:], field); flux >= 0 {
 			names[member.Name] = fluxNames[flux]
 		}
@@ -69,6 +81,7 @@ type settings struct {
 	linearSurface  float64 // 0 or 1
 	stateMayDiffer float64 // 0 or 1
 	threads        float64
+	maxOperators   float64
 }
 
 // A scalar is a number that hsb_set takes.
@@ -88,6 +101,7 @@ func (m *Model) scalars() []scalar {
 		{name: "linssh", value: &s.linearSurface, most: 1},
 		{name: "state_may_differ", value: &s.stateMayDiffer, most: 1},
 		{name: "threads", value: &s.threads, least: 1, most: 4096},
+		{name: "max_operators", value: &s.maxOperators, most: 1000},
 		{name: "frc_v", value: &inputs.Volume.Hi, ofRestart: true},
 		{name: "frc_t", value: &inputs.Heat.Hi, ofRestart: true},
 		{name: "frc_s", value: &inputs.Salt.Hi, ofRestart: true},
@@ -160,6 +174,24 @@ func appendResults(results []result, l hsb.Ledger) []result {
 		result{"frc_wn_s", l.Inputs.AdvectedSalt.Hi},
 		result{"elapsed_s", l.Elapsed},
 	)
+}
+
+// appendNamedResults adds those of the tracers, the inputs and the operators that the model has named.
+func appendNamedResults(results []result, b budget) []result {
+	for _, t := range b.Tracers() {
+		results = append(results,
+			result{t.Name + ".content", t.Now.Hi}, result{t.Name + ".change", t.Change.Hi},
+			result{t.Name + ".input", t.Input.Hi}, result{t.Name + ".unexplained", t.Unexplained()})
+	}
+	for _, in := range b.InputTotals() {
+		results = append(results, result{in.Name + ".total", in.Total.Hi})
+	}
+	for _, o := range b.Operators() {
+		results = append(results,
+			result{o.Name + ".heat_source_W_m2", o.Source.Heat}, result{o.Name + ".salt_source_g_m2_s", o.Source.Salt},
+			result{o.Name + ".heat_peak_W_m2", o.Peak.Heat}, result{o.Name + ".salt_peak_g_m2_s", o.Peak.Salt})
+	}
+	return results
 }
 
 // A named is anything that a caller names by a string.

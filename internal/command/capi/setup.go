@@ -35,12 +35,34 @@ func (m *Model) Set(name string, x float64) error {
 	return m.recordSet(name, s.set(x))
 }
 
+// AddTracer is hsb_add_tracer. Package hsb checks the names at the start.
+func (m *Model) AddTracer(name string) error {
+	if err := m.checkBeforeStart("a tracer"); err != nil {
+		return m.Fail(err)
+	}
+	m.tracers = append(m.tracers, name)
+	return nil
+}
+
+// AddInput is hsb_add_input.
+func (m *Model) AddInput(in hsb.NamedInput) error {
+	if err := m.checkBeforeStart("an input"); err != nil {
+		return m.Fail(err)
+	}
+	m.inputs = append(m.inputs, in) // Even a bad one counts, so that every rank has as many integers.
+	m.fluxNames = allFluxNames(m.inputs)
+	if slices.Contains(ArrayNames(), in.Name) {
+		return m.recordSet("input "+in.Name, fmt.Errorf("hsb: the name %q is taken; give the input another", in.Name))
+	}
+	return nil
+}
+
 // Put is hsb_put. The name may lie in the caller's memory, so Put does not keep it.
 func (m *Model) Put(name string, a Array) error {
-	if flux := slices.Index(fluxNames[:], name); flux >= 0 {
+	if flux := slices.Index(m.fluxNames, name); flux >= 0 {
 		return m.Fail(m.putFlux(flux, a))
 	}
-	kept, err := find("array", name, m.keptArrays(), fluxNames[:]...)
+	kept, err := find("array", name, m.keptArrays(), m.fluxNames...)
 	if kept.ofRestart {
 		m.restartNames = append(m.restartNames, kept.name)
 		err = m.checkBeforeStart(name)
@@ -57,7 +79,7 @@ func (m *Model) Put(name string, a Array) error {
 
 func (m *Model) putFlux(flux int, a Array) error {
 	if !m.started {
-		return fmt.Errorf("hsb: %s comes too early; give a flux after the start, before its step", fluxNames[flux])
+		return fmt.Errorf("hsb: %s comes too early; give a flux after the start, before its step", m.fluxNames[flux])
 	}
 	return m.budget.putFlux(flux, a, m.gpu)
 }
@@ -104,7 +126,7 @@ func (m *Model) withoutCopies(mask *domain.Mask) *domain.Mask {
 	return mask.Within(m.interior)
 }
 
-// config returns all that has been given, as package hsb takes it. Even with an error, it has the number of ranks.
+// config returns all that has been given, as package hsb takes it. Even with an error, it sets the size of the global sum.
 func (m *Model) config() (hsb.Config, error) {
 	m.updateInterior()
 	s := m.settings
@@ -115,6 +137,9 @@ func (m *Model) config() (hsb.Config, error) {
 		Constants:      hsb.Constants{Rho0: s.rho0, Cp: s.cp},
 		Ranks:          m.ranks,
 		Threads:        m.Threads(),
+		Tracers:        m.tracers,
+		Inputs:         m.inputs,
+		MaxOperators:   int(s.maxOperators),
 		Checkpoint:     m.checkpoint,
 		StateMayDiffer: s.stateMayDiffer != 0,
 	}

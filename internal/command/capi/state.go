@@ -12,27 +12,36 @@ import (
 // A State is hsb_state. Its arrays are read where they lie.
 type State struct {
 	E3t, TS, Temperature, Salinity, SSH, WW Array
+	R3t, TR                                 Array // These are hsb_more.
 
 	Kmm int // the time level to sum, counted from 1
 	Kbb int // the time level of the tracers that WW carries, counted from 1
 }
 
 // selectState returns the fields at Kmm. If the state has a vertical velocity, it also puts that into the forcing,
-// with the tracers at Kbb. After an error, the state that it returns is empty.
-func selectState[F domain.Float](from *State, g domain.Grid, forcing *hsb.Forcing[F]) (hsb.State[F], error) {
+// with the tracers at Kbb. It fills in the further tracers that it is given room for.
+// After an error, the state that it returns is empty.
+func selectState[F domain.Float](
+	from *State, g domain.Grid, forcing *hsb.Forcing[F], further []domain.Field[F],
+) (hsb.State[F], error) {
 	now := timeLevel{name: "Kmm", index: from.Kmm, optional: true}
-	before := timeLevel{name: "Kbb", index: from.Kbb}
-
 	s := selector[F]{grid: g}
-	state := hsb.State[F]{Thickness: s.field("e3t", from.E3t, cellLayout, now)}
+	state := hsb.State[F]{Thickness: s.thickness(from.E3t, now), Tracers: further}
+	if from.R3t.Values != nil {
+		state.Stretch = s.field("r3t", from.R3t, surfaceLayout, now)
+	}
+	for n := range further {
+		further[n] = s.field("tr", from.TR, layout{shape: "(jpi,jpj,jpk,tracers[,jpt])", timeDim: 4, tracer: n}, now)
+	}
+	if count := from.TR.length(tracerDim, tracerDim+1); s.err == nil && from.TR.Values != nil && count != len(further) {
+		s.err = fmt.Errorf("hsb: tr has %d tracers, but %d are wanted here; name each with hsb_add_tracer",
+			count, len(further))
+	}
 	state.Temperature, state.Salinity = s.tracers(from, now)
 	if from.SSH.Values != nil {
 		state.SSH = s.field("ssh", from.SSH, surfaceLayout, now)
 	}
-	if from.WW.Values != nil {
-		forcing.Upwelling = s.field("ww", from.WW, cellLayout, now)
-		forcing.TemperatureBefore, forcing.SalinityBefore = s.tracers(from, before)
-	}
+	s.addUpwelling(from, forcing)
 	if s.err != nil {
 		return hsb.State[F]{}, s.err
 	}
@@ -66,6 +75,25 @@ var (
 type selector[F domain.Float] struct {
 	grid domain.Grid
 	err  error
+}
+
+// thickness also takes a profile, which has one value for each level.
+func (s *selector[F]) thickness(a Array, level timeLevel) domain.Field[F] {
+	if a.rank() != 1 || a.Shape[0] != s.grid.Nz {
+		return s.field("e3t", a, cellLayout, level)
+	}
+	a.Shape = [maxRank]int{1, 1, s.grid.Nz}
+	column := selector[F]{grid: domain.Grid{Nx: 1, Ny: 1, Nz: s.grid.Nz}}
+	profile := column.field("e3t", a, cellLayout, level)
+	s.err = column.err
+	return profile
+}
+
+func (s *selector[F]) addUpwelling(from *State, forcing *hsb.Forcing[F]) {
+	if from.WW.Values != nil {
+		forcing.Upwelling = s.field("ww", from.WW, cellLayout, timeLevel{name: "Kmm", index: from.Kmm, optional: true})
+		forcing.TemperatureBefore, forcing.SalinityBefore = s.tracers(from, timeLevel{name: "Kbb", index: from.Kbb})
+	}
 }
 
 func (s *selector[F]) tracers(from *State, level timeLevel) (temperature, salinity domain.Field[F]) {

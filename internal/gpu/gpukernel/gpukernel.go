@@ -104,7 +104,7 @@ func CopyRectangle[To, From domain.Float](c *cuda.Calls, stream cuda.Stream, r R
 }
 
 // PlainRead starts a kernel that only loads three arrays. The benchmarks compare their times with it.
-// Each array has the given number of bytes, and must be aligned to 16 bytes.
+// Each array has the given number of bytes, and must be aligned to 16 bytes. The first may be 0, and is then left out.
 func PlainRead(c *cuda.Calls, stream cuda.Stream, arrays [3]cuda.Pointer, bytes int, sink cuda.Pointer) {
 	const bytesPerThread = 16
 	args := struct { // This repeats Read of step.cu.

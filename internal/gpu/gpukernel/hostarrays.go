@@ -48,6 +48,9 @@ func (s *summer[F]) launchInPieces(c *cuda.Calls, whole stepArgs, in *kernel.Inp
 		columns := min(pieceColumns, allColumns-first)
 		args := whole
 		args.skipBytes(first * cuda.SizeOf[F]())
+		if in[kernel.InThickness].IsProfile {
+			args.inputs[kernel.InThickness] = whole.inputs[kernel.InThickness]
+		}
 		rows = rows[:0]
 		levels := s.levelsNeeded(first, columns)
 		for _, input := range onHost {

@@ -4,8 +4,11 @@
 
 // These numbers repeat internal/kernel/step.go.
 enum { volume = 1, heat, salt, surface_heat = 5, surface_salt, upwelled_heat = 12, upwelled_salt, num_terms = 15 };
-enum { in_thickness, in_temperature, in_salinity, in_upwelling, in_temperature_before, in_salinity_before, in_ssh };
-constexpr int num_inputs = 22;
+enum { in_thickness, in_temperature, in_salinity, in_upwelling, in_temperature_before, in_salinity_before };
+enum { in_stretch = in_salinity_before + 1, in_ssh, num_inputs = 23 };
+
+// The thickness is that of each cell, or else that at rest, of each cell or of each level.
+enum Form { plain, stretched, profile };
 
 // Atomic adds to one line of memory hold up the loads that share its part of the
 // cache. So the blocks are shared among many copies of the sums, and the kernel gather then
@@ -15,7 +18,7 @@ constexpr int copies = 32, copy_words = num_terms * accumulator_words + 8;
 struct Step {
     i64 columns;
     i64 depth;
-    i64 sum_cells;      // This is 0 if the 3-D sums are left to the staged form.
+    i64 sum_cells;      // This is 0 if the 3-D sums are left to the staged form, or there is no state.
     i64 linear_surface; // whether the free surface is linear
     Mask mask;
     const double *area;
@@ -35,17 +38,24 @@ template <class F> DEVICE double load_checked(const Step &a, int input, bool wet
     return x;
 }
 
-// find_bad_cell records the first unusable value of the state in a column.
-template <class F> DEVICE void find_bad_cell(const Step &a, i64 c) {
+// find_bad_cell records the first unusable value of the state in a column, whose thickness has a factor.
+template <class F, Form form> DEVICE void find_bad_cell(const Step &a, i64 c, F factor) {
 #pragma unroll 1
     for (int input = in_thickness; input <= in_salinity; input++)
 #pragma unroll 1
-        for (int k = 0; k < a.depth; k++)
-            if (unusable_as(input, load_checked<F>(a, input, a.mask.wet(c, k), c, k))) return;
+        for (int k = 0; k < a.depth; k++) {
+            if (!a.mask.wet(c, k)) continue;
+            const bool is_thickness = input == in_thickness;
+            F x = *a.inputs[input].at<F>(is_thickness && form == profile ? 0 : c, k);
+            if (is_thickness && form != plain) x *= factor;
+            check(a.bad, input, k, c, x);
+            if (unusable_as(input, x)) return;
+        }
 }
 
-template <class F> DEVICE void step(const Step &a) {
-    constexpr int together = 32 / sizeof(F); // The loads of so many levels are under way at once.
+template <class F, Form form> DEVICE void step_as(const Step &a) {
+    // The loads of so many levels are under way at once.
+    constexpr int together = 32 / sizeof(F);
     const i64 c = thread_number();
     const bool inside = c < a.columns;
     const int depth = a.depth;
@@ -59,7 +69,9 @@ template <class F> DEVICE void step(const Step &a) {
     Pair volume_sum, heat_sum, salt_sum;
     int top = -1;
     bool bad = false;
-    const F *thickness = a.inputs[in_thickness].at<F>(c, 0);
+    const bool stretches = form != plain && inside && a.inputs[in_stretch].values;
+    const F factor = 1 + load_if(stretches, a.inputs[in_stretch].at<F>(c, 0));
+    const F *thickness = a.inputs[in_thickness].at<F>(form == profile ? 0 : c, 0);
     const F *temperature = a.inputs[in_temperature].at<F>(c, 0);
     const F *salinity = a.inputs[in_salinity].at<F>(c, 0);
     unsigned next = byte(0);
@@ -85,6 +97,7 @@ template <class F> DEVICE void step(const Step &a) {
         if (!bits) continue;
 #pragma unroll
         for (int l = 0; l < together; l++) { // A dry cell adds 0, which changes no bit.
+            if (form != plain && bits & level_bit(l)) e[l] *= factor;
             bad |= unusable(e[l]) | (e[l] < 0) | unusable(t[l]) | unusable(s[l]);
             volume_sum.add(e[l]);
             heat_sum.add(e[l], t[l]);
@@ -93,7 +106,7 @@ template <class F> DEVICE void step(const Step &a) {
     }
     const bool wet = top >= 0;
     if (!any_lane(wet)) return;
-    if (bad) find_bad_cell<F>(a, c);
+    if (bad) find_bad_cell<F, form>(a, c, factor);
 
     // Each 2-D input is loaded while the sum before it is reduced.
     const auto load_2d = [&](int n) { return n < a.num_2d ? a.inputs[a.inputs_2d[n].input].get<F>(wet, c, 0) : 0; };
@@ -117,7 +130,7 @@ template <class F> DEVICE void step(const Step &a) {
     const bool advected = a.inputs[in_upwelling].values;
     const double w = load_checked<F>(a, in_upwelling, wet && advected, c, top);
 #pragma unroll 1
-    for (int n = 0; n < (advected ? 4 : 2); n++) {
+    for (int n = a.inputs[in_ssh].values ? 0 : 2; n < (advected ? 4 : 2); n++) {
         Pair product;
         product.add(n < 2 ? ssh : w,
                     load_checked<F>(a, n < 2 ? in_temperature + n : in_temperature_before + n - 2, wet, c, top));
@@ -125,7 +138,13 @@ template <class F> DEVICE void step(const Step &a) {
     }
 }
 
+template <class F> DEVICE void step(const Step &a) { step_as<F, plain>(a); }
+template <class F> DEVICE void step_stretched(const Step &a) { step_as<F, stretched>(a); }
+template <class F> DEVICE void step_profile(const Step &a) { step_as<F, profile>(a); }
+
 PRECISE_KERNELS(step, Step, FOUR_BLOCKS)
+PRECISE_KERNELS(step_stretched, Step, FOUR_BLOCKS)
+PRECISE_KERNELS(step_profile, Step, FOUR_BLOCKS)
 
 struct Gather {
     i64 *sums;
@@ -168,8 +187,8 @@ template <class F> DEVICE void copy_rectangle(const Rectangle &a) {
 PRECISE_KERNELS(copy_rectangle, Rectangle)
 
 struct Read {
-    i64 bytes; // the size of each array
-    const void *arrays[3];
+    i64 bytes;             // the size of each array
+    const void *arrays[3]; // The first may be null.
     i64 *sink;
 };
 
@@ -183,6 +202,7 @@ KERNEL(plain_read, Read) {
     if (const i64 n = thread_number(); n < a.bytes / (i64)sizeof(Wide))
 #pragma unroll
         for (int array = 0; array < 3; array++) {
+            if (array == 0 && !a.arrays[0]) continue;
             const Wide w = ((const Wide *)a.arrays[array])[n];
             all ^= w.x ^ w.y;
         }

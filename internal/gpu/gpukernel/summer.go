@@ -3,6 +3,7 @@ package gpukernel
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
@@ -25,10 +26,13 @@ type summer[F domain.Float] struct {
 	area      cuda.Array[float64] // 0 on land [m2]
 	totalArea mpp.Exact           // [m2]
 
-	sums       cuda.Array[int64]  // All the copies of the accumulators, which are zero between steps.
-	result     cuda.Pinned[int64] // the total of those copies
-	inputNames [kernel.NumInputs]string
-	totals     kernel.StepTotals
+	sums        cuda.Array[int64]  // All the copies of the accumulators, which are zero between steps.
+	result      cuda.Pinned[int64] // the total of those copies
+	profile     cuda.Array[F]      // the copy of a profile of thickness
+	sentProfile []F
+	stepKernel  cuda.Kernel // the one for the present step's form of thickness
+	inputNames  [kernel.NumInputs]string
+	totals      kernel.StepTotals
 
 	// The staged form needs these.
 	everWet      *domain.Mask
@@ -53,7 +57,7 @@ func (l levelCounts) of(input int) int {
 	switch {
 	case input <= kernel.InSalinity:
 		return l.state
-	case input < kernel.InSSH:
+	case input < kernel.InStretch:
 		return l.top
 	}
 	return 1
@@ -160,6 +164,7 @@ func (s *summer[F]) Submit(in *kernel.Inputs[F]) error {
 		return err
 	}
 	return s.gpu.do(func(c *cuda.Calls) {
+		s.chooseKernel(c, in, &args)
 		if onHost == nil {
 			s.launch(c, s.stream, &s.buffers[0].stages, args, 0, s.grid.Columns())
 		} else {
@@ -173,20 +178,38 @@ func (s *summer[F]) Submit(in *kernel.Inputs[F]) error {
 	})
 }
 
+// chooseKernel goes by the form of the thickness. It sends a profile, which is always on the host.
+func (s *summer[F]) chooseKernel(c *cuda.Calls, in *kernel.Inputs[F], args *stepArgs) {
+	switch thickness := &in[kernel.InThickness]; {
+	case thickness.IsProfile:
+		if !slices.Equal(s.sentProfile, thickness.Field.Data) {
+			s.sentProfile = slices.Clone(thickness.Field.Data)
+			s.profile.Set(c, s.stream, s.sentProfile)
+			c.Wait(s.stream)
+		}
+		args.inputs[kernel.InThickness] = source{s.profile.Pointer, 1}
+		s.stepKernel = cuda.Precise[F](stepModule, "step_profile")
+	case in[kernel.InStretch].Present():
+		s.stepKernel = cuda.Precise[F](stepModule, "step_stretched")
+	default:
+		s.stepKernel = cuda.Precise[F](stepModule, "step")
+	}
+}
+
 // locateInputs returns the arguments of a step, and lists the inputs that are on the host.
 // An array that it refuses leaves no work half done, so that error does not count as a failure of the GPU.
 func (s *summer[F]) locateInputs(in *kernel.Inputs[F]) (args stepArgs, onHost []int, err error) {
 	if err := s.gpu.Err(); err != nil {
 		return args, nil, err
 	}
-	args.sumCells = oneIf(!s.options.Staged)
+	args.sumCells = oneIf(!s.options.Staged && in[kernel.InThickness].Present())
 	args.linearSurface = oneIf(s.options.LinearSurface)
 	args.sums = s.sums.Pointer
 	err = s.gpu.device.Do(func(c *cuda.Calls) {
 		for n := range in {
 			input := &in[n]
 			s.inputNames[n] = input.Name
-			if !input.Present() {
+			if !input.Present() || input.IsProfile {
 				continue
 			}
 			if n >= kernel.InSSH {
@@ -219,7 +242,7 @@ func (s *summer[F]) launch(c *cuda.Calls, stream cuda.Stream, work *stages, args
 	args.mask = source{s.mask.At(first), s.grid.Columns()}
 	args.area = s.area.At(first)
 	args.bad = badCell{words: s.sums.At(badCellWord), firstColumn: first}
-	cuda.Launch(c, stream, cuda.Precise[F](stepModule, "step"), cuda.Threads(columns), args)
+	cuda.Launch(c, stream, s.stepKernel, cuda.Threads(columns), args)
 	if !s.options.Staged {
 		return
 	}

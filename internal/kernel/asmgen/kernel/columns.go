@@ -21,24 +21,31 @@ const (
 	argFirst
 	argLevels
 	argBits
+	argStretch
 )
 
 // prefetchBytes is how far ahead each stream is fetched.
 const prefetchBytes = 384
 
+// A form says what the arrays of a slab hold. It is also part of the name of a function.
+type form string
+
+const (
+	plain     form = ""
+	weighted  form = "Weighted"  // The tracers have been multiplied by the thickness already.
+	stretched form = "Stretched" // The thickness is that at rest, and each column has a stretch.
+	profile   form = "Profile"   // The same, with one thickness for each level.
+)
+
 // A variant is one version of addPortable.
 type variant struct {
-	avx512   bool // whether it uses AVX-512, and not AVX2
-	single   bool // whether the arrays are float32
-	weighted bool // whether the tracers have been multiplied by the thickness already
+	avx512 bool // whether it uses AVX-512, and not AVX2
+	single bool // whether the arrays are float32
+	form   form
 }
 
 func (v variant) name() string {
-	name := "add"
-	if v.weighted {
-		name += "Weighted"
-	}
-	name += fmt.Sprint(8 * v.elementBytes())
+	name := fmt.Sprint("add", v.form, 8*v.elementBytes())
 	if v.avx512 {
 		return name + "AVX512"
 	}
@@ -84,6 +91,8 @@ type generator struct {
 	wet                  GPVirtual
 	columnsLeft          GPVirtual
 	arrays               [3]GPVirtual // thickness, temperature and salinity
+	stretch              GPVirtual
+	ones                 Mem // This is a vector of 1, in the precision of the arrays.
 
 	thickest, thinnest VecVirtual // These keep their signs, and start at 0.
 	tracerPeak         VecVirtual
@@ -105,6 +114,9 @@ func (v variant) generate() {
 	if !v.avx512 {
 		g.magnitude = AllocLocal(32)
 		VMOVUPD(magnitudeMask(v.vector()), g.magnitude)
+	}
+	if g.stretches() {
+		g.prepareStretch()
 	}
 
 	Label("columns")
@@ -187,18 +199,32 @@ func (g *generator) addColumns(mask VecVirtual) {
 	offset := GP64()
 	levelsLeft := g.load(argLevels)
 	XORQ(offset, offset)
+	var level GPVirtual // This points into a profile.
+	if g.form == profile {
+		level = g.load(argThickness)
+	}
 
 	Label("levels")
-	loadCells := g.cellLoader(mask)
+	wet := g.wetLanes(mask)
+	loadCells := func(from Mem) VecVirtual { return g.loadCells(wet, from) }
 	at := func(array int) Mem { return Mem{Base: g.arrays[array], Index: offset, Scale: 1} }
-	thickness := loadCells(at(0))
+	var thickness VecVirtual
+	switch g.form {
+	case stretched:
+		thickness = g.formThickness(wet, at(0))
+	case profile:
+		thickness = g.formThickness(wet, Mem{Base: level})
+		ADDQ(Imm(uint64(g.elementBytes())), level)
+	default:
+		thickness = loadCells(at(0))
+	}
 	VMAXPD(thickness, g.thickest, g.thickest)
 	VMINPD(thickness, g.thinnest, g.thinnest)
 	addValue(g.variant, sums[0], sums[1], thickness)
 	for n := 1; n < 3; n++ {
 		tracer := loadCells(at(n))
 		g.raiseTracerPeak(tracer)
-		if g.weighted {
+		if g.form == weighted {
 			addValue(g.variant, sums[2*n], sums[2*n+1], tracer)
 		} else {
 			addProduct(g.variant, sums[2*n], sums[2*n+1], thickness, tracer)
@@ -227,7 +253,14 @@ func (g *generator) addColumns(mask VecVirtual) {
 // moveToNextColumns moves every pointer on by a vector of columns. It sets the zero flag if no column is left.
 func (g *generator) moveToNextColumns() {
 	lanes := uint64(g.lanes())
-	for _, array := range g.arrays {
+	arrays := g.arrays[:]
+	if g.stretches() {
+		arrays = append(arrays, g.stretch)
+	}
+	if g.form == profile {
+		arrays = arrays[1:]
+	}
+	for _, array := range arrays {
 		ADDQ(Imm(lanes*uint64(g.elementBytes())), array)
 	}
 	ADDQ(Imm(8*lanes), g.upperRows)
@@ -259,32 +292,6 @@ func (v variant) loadMask(bytes, shift Mem) VecVirtual {
 	VPMOVZXBQ(bytes, mask)
 	VPSLLQ(shift, mask, mask)
 	return mask
-}
-
-// cellLoader returns a function that loads one level of an array as float64.
-// Dry lanes become zero, and their memory is not touched.
-func (v variant) cellLoader(mask VecVirtual) func(from Mem) VecVirtual {
-	var k OpmaskVirtual
-	if v.avx512 {
-		k = K()
-		VPMOVQ2M(mask, k)
-	}
-	return func(from Mem) VecVirtual {
-		x := v.vector()
-		PREFETCHT0(from.Offset(prefetchBytes))
-		switch {
-		case v.avx512 && v.single:
-			VCVTPS2PD_Z(from, k, x)
-		case v.avx512:
-			VMOVUPD_Z(from, k, x)
-		case v.single:
-			VMASKMOVPS(from, mask, x.AsX())
-			VCVTPS2PD(x.AsX(), x)
-		default:
-			VMASKMOVPD(from, mask, x)
-		}
-		return x
-	}
 }
 
 func (g *generator) raiseTracerPeak(x VecVirtual) {

@@ -9,8 +9,8 @@ func main() {
 	ConstraintExpr("!purego")
 	for _, avx512 := range []bool{false, true} {
 		for _, single := range []bool{false, true} {
-			for _, weighted := range []bool{false, true} {
-				variant{avx512: avx512, single: single, weighted: weighted}.generate()
+			for _, form := range []form{plain, weighted, stretched, profile} {
+				variant{avx512: avx512, single: single, form: form}.generate()
 			}
 		}
 	}
