@@ -136,7 +136,7 @@ func sampleCells[F domain.Float](s *sampler, slab kernel.Slab[F]) {
 			continue
 		}
 		at, into := (k-slab.First)*slab.Stride+c, s.tally.integers[s.pending[0].number:]
-		thickness := float64(slab.Thickness[at])
+		thickness := float64(slab.ThicknessAt(k-slab.First, c))
 		into[0] = int64(math.Float64bits(float64(slab.Temperature[at])))
 		into[count] = int64(math.Float64bits(float64(slab.Salinity[at])))
 		into[thicknessLane*count] = int64(math.Float64bits(thickness))

@@ -2,6 +2,7 @@ package integrate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -13,11 +14,12 @@ import (
 
 // A stateBand sums one box of a state, in the precision F in which it is read.
 type stateBand[F domain.Float] struct {
-	job   *stateJob
-	work  *workspace
-	slabs *ocean.SlabReader
-	ssh   []float64 // nil if the state has no sea level
-	pairs []pairBand[F]
+	job    *stateJob
+	work   *workspace
+	slabs  *ocean.SlabReader
+	atRest *ocean.RestReader[F] // nil unless the kernel forms the thickness
+	ssh    []float64            // nil if the state has no sea level
+	pairs  []pairBand[F]
 }
 
 // A pairBand is what a band keeps for one pair of tracers.
@@ -60,6 +62,12 @@ func beginStateBand[F domain.Float](
 	}
 	var err error
 	b.slabs, err = j.basin.mesh.NewSlabReader(r, &j.state.Thickness, box, b.ssh)
+	needsThickness := func(p pairBand[F]) bool {
+		return !p.fields[0].Present() || !p.running.FormsThickness() || p.staged != nil || p.parts != nil
+	}
+	if !j.state.Weighted && !slices.ContainsFunc(b.pairs, needsThickness) {
+		b.atRest = ocean.NewRestReader[F](b.slabs)
+	}
 	return b, err
 }
 
@@ -105,7 +113,7 @@ func (b *stateBand[F]) sumPlane(r *field.Reader, p *pairBand[F], f field.Field, 
 
 // Add sums levels k0 to k1.
 func (b *stateBand[F]) Add(r *field.Reader, k0, k1 int) error {
-	slab, err := ocean.ReadThickness[F](r, b.slabs, k0, k1)
+	slab, err := b.readThickness(r, k0, k1)
 	if err != nil {
 		return err
 	}
@@ -122,15 +130,22 @@ func (b *stateBand[F]) Add(r *field.Reader, k0, k1 int) error {
 	return nil
 }
 
+func (b *stateBand[F]) readThickness(r *field.Reader, k0, k1 int) (kernel.Slab[F], error) {
+	if b.atRest != nil {
+		return b.atRest.Read(r, k0, k1)
+	}
+	return ocean.ReadThickness[F](r, b.slabs, k0, k1)
+}
+
 func (b *stateBand[F]) addToPair(r *field.Reader, p *pairBand[F], slab kernel.Slab[F]) error {
 	peaks := kernel.Add(p.running, slab)
 	if !(peaks.Thickness < field.PossibleFill && peaks.Tracers < p.usualLimit(slab.Weighted)) {
-		if err := explainPeak(b.job, p.tracerPair, b.work, slab); err != nil {
+		if err := explainPeak(b.job, p.tracerPair, b.work, slab.Filled()); err != nil {
 			return err
 		}
 	}
 	if peaks.Negative {
-		return explainNegative(b.job, b.work, slab, b.ssh)
+		return explainNegative(b.job, b.work, slab.Filled(), b.ssh)
 	}
 	if b.job.want.CheckMask {
 		checkMask(b.job, p.tracerPair, b.work.box, slab)

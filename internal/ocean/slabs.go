@@ -1,6 +1,8 @@
 package ocean
 
 import (
+	"slices"
+
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
@@ -19,7 +21,8 @@ type SlabReader struct {
 	mesh      *Mesh
 	thickness *Thickness
 	box       domain.Box
-	stretch   []float64 // the factor on the thicknesses of each column, or nil
+	stretch   []float64 // the share by which each column is thicker than at rest, or nil
+	factor    []float64 // 1 + stretch
 	bottom    []float64 // the thickness of the last cell of each column, or nil
 }
 
@@ -28,14 +31,14 @@ type SlabReader struct {
 func (m *Mesh) NewSlabReader(r *field.Reader, t *Thickness, box domain.Box, ssh []float64) (*SlabReader, error) {
 	s := &SlabReader{mesh: m, thickness: t, box: box}
 	if t.Stretch {
-		s.stretch = make([]float64, box.Columns())
+		s.stretch, s.factor = make([]float64, box.Columns()), make([]float64, box.Columns())
 		for j := range box.Ny() {
 			for i, depth := range m.RestDepth.Data[m.Index(box.I0, box.J0+j, 0):][:box.Nx()] {
 				c := j*box.Nx() + i
-				s.stretch[c] = 1
 				if depth > 0 {
-					s.stretch[c] = 1 + float64(ssh[c]*(1/depth)) // A model multiplies by the inverse depth.
+					s.stretch[c] = float64(ssh[c] * (1 / depth)) // A model multiplies by the inverse depth.
 				}
+				s.factor[c] = 1 + s.stretch[c]
 			}
 		}
 	}
@@ -59,6 +62,40 @@ func ReadThickness[F domain.Float](r *field.Reader, s *SlabReader, k0, k1 int) (
 	return slab, s.compose(r, k0, k1, field.Buffer[float64](r, thicknessSlot, cells))
 }
 
+// A RestReader reads the thickness at rest, and leaves it to the kernel to stretch that.
+type RestReader[F domain.Float] struct {
+	*SlabReader
+	stretch, profile []F
+}
+
+// NewRestReader returns nil unless the thickness is a profile or a field that stretches. F must then be float64.
+func NewRestReader[F domain.Float](s *SlabReader) *RestReader[F] {
+	t := s.thickness
+	isProfile := !t.Cells.Present() && !slices.ContainsFunc(t.Profile, kernel.UnusableThickness)
+	if !t.Stretch || t.PerArea || s.bottom != nil || t.Profile != nil && !isProfile {
+		return nil
+	}
+	convert := func(from []float64) []F {
+		to := make([]F, len(from))
+		for n, x := range from {
+			to[n] = F(x)
+		}
+		return to
+	}
+	return &RestReader[F]{SlabReader: s, stretch: convert(s.stretch), profile: convert(t.Profile)}
+}
+
+// Read does what [ReadThickness] does, but its slab has a Stretch.
+func (s *RestReader[F]) Read(r *field.Reader, k0, k1 int) (kernel.Slab[F], error) {
+	slab := kernel.Slab[F]{Stretch: s.stretch, Stride: s.box.Columns(), First: k0, Levels: k1 - k0}
+	if len(s.profile) > 0 {
+		slab.Thickness, slab.IsProfile = s.profile[k0:k1], true
+		return slab, nil
+	}
+	slab.Thickness = field.Buffer[F](r, thicknessSlot, slab.Levels*slab.Stride)
+	return slab, field.Read(r, s.thickness.Cells, s.box, k0, k1, slab.Thickness)
+}
+
 // ReadTracers gives a slab two tracers, in r's buffers. The kernel always takes two. So the
 // first stands in for an absent second, and the thickness for an absent first.
 func ReadTracers[F domain.Float](r *field.Reader, s *SlabReader, slab *kernel.Slab[F], tracers [2]field.Field) error {
@@ -68,7 +105,7 @@ func ReadTracers[F domain.Float](r *field.Reader, s *SlabReader, slab *kernel.Sl
 			values[n] = values[0]
 			continue
 		}
-		values[n] = field.Buffer[F](r, firstTracerSlot+field.Slot(n), len(slab.Thickness))
+		values[n] = field.Buffer[F](r, firstTracerSlot+field.Slot(n), slab.Levels*slab.Stride)
 		end := slab.First + slab.Levels
 		if f.Var.Grid.Nz < end { // The field is only of the first level.
 			clear(values[n])
@@ -111,7 +148,7 @@ func (s *SlabReader) compose(r *field.Reader, k0, k1 int, dst []float64) error {
 			}
 		}
 		if s.stretch != nil {
-			recode.Multiply(level, s.stretch)
+			recode.Multiply(level, s.factor)
 		}
 	}
 	return nil
