@@ -38,8 +38,8 @@ lib: lib-c
 
 lib-c:
 	$(GO) build -buildmode=c-shared -ldflags '$(LDFLAGS) $(LIB_LDFLAGS)' -o $(BIN)/libhsb.so ./cmd/libhsb
-	@cd $(BIN) && rm -f libhsb.h hsb.mod libhsb_fortran.a hsb-fortran.pc
-	cp cmd/libhsb/hsb.h cmd/libhsb/fortran/* $(BIN)
+	@cd $(BIN) && rm -f libhsb.h hsb*.mod libhsb_fortran.a hsb-fortran.pc
+	cp cmd/libhsb/hsb.h cmd/libhsb/fortran/* nemo/diahsb.F90 $(BIN)
 	@$(call pkgconfig,hsb,-lhsb) >$(BIN)/hsb.pc
 
 fortran:

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/test/libtest"
-	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func TestLibrary(t *testing.T) {
@@ -40,15 +39,6 @@ func TestLibrary(t *testing.T) {
 		if want := `hsb: there is no array "qsn"; did you mean "qns"?`; err == nil || !strings.HasPrefix(output, want) {
 			t.Errorf("it ends with %v and\n%s\nbut should stop at its last call, with %s", err, output, want)
 		}
-	})
-	t.Run("takes the calls that the docs add to NEMO", func(t *testing.T) {
-		page, err := os.ReadFile("../../docs/embedding.md")
-		if err != nil {
-			t.Fatal(err)
-		}
-		calls := regexp.MustCompile("(?s)```fortran\n(.*?)```").FindSubmatch(page)
-		testfiles.Write(t, filepath.Join(bin, "calls.inc"), string(calls[1]))
-		libtest.MustRun(t, "gfortran", "-fsyntax-only", "-I", bin, "-J", bin, "testdata/nemo.f90")
 	})
 	t.Run("needs no NetCDF or MPI", func(t *testing.T) {
 		needed := libtest.MustRun(t, "ldd", library)

@@ -82,8 +82,14 @@ func (s *sample[F]) run(isa ISA, slabLevels func() int) (o outcome) {
 	for k := 0; k < s.Levels; {
 		from := k * s.Stride
 		slab := Slab[F]{
-			Thickness: s.Thickness[from:], Temperature: s.Temperature[from:], Salinity: s.Salinity[from:],
+			Temperature: s.Temperature[from:], Salinity: s.Salinity[from:],
 			Stride: s.Stride, First: k, Levels: min(slabLevels(), s.Levels-k), Weighted: s.Weighted,
+			Stretch: s.Stretch, IsProfile: s.IsProfile,
+		}
+		if s.IsProfile {
+			slab.Thickness = s.Thickness[k:]
+		} else {
+			slab.Thickness = s.Thickness[from:]
 		}
 		peaks := Add(c, slab)
 		o.peak = max(o.peak, peaks.Max())

@@ -71,4 +71,11 @@ func testGuard[F domain.Float](t *testing.T) {
 		}
 		PlainRead(s.Thickness, s.Temperature, s.Salinity)
 	}
+	for n := range 60 {
+		s, filled := stretchedSample[F](rng, n%2 == 0)
+		s.Thickness, s.Stretch = guarded(t, s.Thickness), guarded(t, s.Stretch)
+		for isa := range Best() + 1 {
+			checkSame(t, isa, s.run(isa, whole), filled.run(Portable, whole))
+		}
+	}
 }

@@ -197,12 +197,36 @@ static void unusual_thread_state(void) {
     EXPECT(heat[0] == heat[1] && input[0] == input[1] && input[0] > 0 && !signal_on_other_thread);
 }
 
+static void stretch_and_marks(void) {
+    static double profile[jpk] = {1, 3, 0}, r3t[jpj][jpi];
+    hsb_state at_rest = state;
+    at_rest.e3t = (hsb_array){profile, HSB_FLOAT64, {jpk}};
+    hsb_more more = {.r3t = {r3t, HSB_FLOAT64, {jpi, jpj}}};
+    hsb_budget *b = create(1);
+    OK(hsb_set(b, "max_operators", 1));
+    OK(hsb_start_with(b, &at_rest, &more));
+    OK(hsb_finish(b));
+
+    r3t[1][1] = 0.25; // This adds 1e6 m3 at 5 degC.
+    OK(hsb_mark_state(b, "tide", &at_rest, &more));
+    OK(hsb_step_with(b, 10, &at_rest, &more));
+    OK(hsb_finish(b));
+    EXPECT(get(b, "volume_m3") == 25e6 && get(b, "tide.heat_source_W_m2") == 5 * 4e6 / 60);
+
+    r3t[1][1] = -2;
+    OK(hsb_step_with(b, 10, &at_rest, &more));
+    FAILS(HSB_BAD_CELL, hsb_finish(b), "e3t (1 + r3t) is -1 in the wet cell i=2, j=2, k=1");
+    FAILS(HSB_BAD_CALL, hsb_add_tracer(b, "dye"), "too late");
+    hsb_destroy(b);
+}
+
 int main(void) {
     main_thread = pthread_self();
     fill();
     EXPECT(strstr(hsb_version(), "hsbdiag"));
     two_ranks();
     checkpoints();
+    stretch_and_marks();
     bad_handles();
     unusual_thread_state();
     return failures != 0;

@@ -1,6 +1,6 @@
 ! This program uses each form of the Fortran module, in both precisions where they differ.
 program user
-   use, intrinsic :: iso_fortran_env, only: real32, real64
+   use, intrinsic :: iso_fortran_env, only: int8, real32, real64
    use hsb
    implicit none
 
@@ -9,6 +9,10 @@ program user
    real(real64) :: ones(4, 4, 3) = 1
    type(hsb_budget) :: b
    integer :: status
+   integer(int8), allocatable :: bytes(:)
+   real(real32) :: r3t(4, 4, 2) = 0.5
+   real(real64) :: pair(2), dye(4, 4, 3, 1) = 2
+   character(:), allocatable :: table
 
    e3t(:, :, :, 2) = 10
    ts(:, :, :, 1, 2) = 5
@@ -34,6 +38,41 @@ program user
    call hsb_put(b, 'qns', ssh(:, :, 1))
    call hsb_step(b, 60.0, e3t, ts, ssh, 2)
    call expect('bgfrchfx', 90d0/4)
+   call hsb_destroy(b)
+
+   call create()
+   call hsb_start(b, [1.0, 2.0, 5.0], ts, ssh, 2, r3t=r3t)
+   call expect('volume_m3', 4d6*8*1.5d0)
+   call hsb_put(b, 'qns', ssh(:, :, 1) + 90)
+   call hsb_add_fluxes(b, 60.0)
+   call hsb_put(b, 'qns', ssh(:, :, 1))
+   call hsb_step(b, 60.0, e3t(:, :, :, 2), ts, ssh, 2, r3t=r3t)
+   call expect('volume_m3', 12d7*1.5d0)
+   call hsb_checkpoint(b, bytes)
+   call hsb_destroy(b)
+   call create()
+   call hsb_restore(b, bytes)
+   call hsb_start(b, e3t, ts, ssh, 2, r3t=r3t)
+   call expect('bgfrchfx', 45d0)
+   call hsb_destroy(b)
+
+   ! The sunlight warms the 3 m of water by 0.25 K/s, of which its flux explains only 0.125 K/s.
+   call create()
+   call hsb_set(b, 'max_operators', 2)
+   call hsb_add_tracer(b, 'dye')
+   call hsb_add_input(b, 'west', 'dye', .true.)
+   call hsb_start(b, ones, ones, ones, tr=dye)
+   call expect('dye.content', 24d6)
+   call hsb_put(b, 'qsr', 15d5*ones(:, :, 1))
+   call hsb_mark_tendency(b, 'sun', ones, ones/4, 0*ones)
+   call hsb_mark_state(b, 'solver', [1d0, 1d0, 1d0], 3*ones, ones)
+   call hsb_put(b, 'west', 5*ones(:, :, 1))
+   call hsb_step(b, 8d0, ones, 3*ones, ones, tr=dye)
+   call expect('sun.heat_source_W_m2', 15d5)
+   call hsb_get_many(b, 'solver.heat_peak_W_m2 dye.unexplained', pair)
+   if (any(abs(pair - [0d0, -160d0]) > 0)) error stop 'a wrong pair'
+   call hsb_operators(b, table)
+   if (index(table, 'solver') == 0) error stop 'an operator is not in the table'
    call hsb_destroy(b)
 
    call create()

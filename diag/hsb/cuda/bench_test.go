@@ -71,30 +71,59 @@ func (o *ocean[F]) onDevice(b *testing.B, d *driver.Device) func() float64 {
 	}
 }
 
-// benchResident compares a step with a plain read, for arrays that are on the GPU.
-// The read is timed by events and takes only the wet levels, so it has no overhead.
-func benchResident[F domain.Float](b *testing.B) {
-	g := quarterDegree
-	o := noisyOcean[F](b, g, false).onGPU(b, places["device"])
+// plainRead times a read of the 3-D arrays of the state, by events. It takes only the wet levels, so it has no overhead.
+func (o *ocean[F]) plainRead(b *testing.B) (*driver.Device, func() float64) {
+	g := o.Mask.Grid()
 	var arrays [3]driver.Pointer
 	var sink driver.Array[int64]
 	d := cudatest.Do(b, func(c *driver.Calls) {
 		for n, f := range []domain.Field[F]{o.start.Thickness, o.start.Temperature, o.start.Salinity} {
-			arrays[n] = driver.Locate(c, "", f.Data)
+			if f.Grid == g {
+				arrays[n] = driver.Locate(c, "", f.Data)
+			}
 		}
 		sink.Resize(c, 1)
 	})
 	bytes := g.Columns() * (g.Nz - 1) * driver.SizeOf[F]()
-	read := func() (seconds float64) {
-		if err := d.Do(func(c *driver.Calls) {
+	return d, func() (seconds float64) {
+		must(b, d.Do(func(c *driver.Calls) {
 			// The first read keeps the queue busy, so that the launch of the second is not timed.
 			gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer)
 			seconds = c.Seconds(0, func() { gpukernel.PlainRead(c, 0, arrays, bytes, sink.Pointer) })
-		}); err != nil {
-			b.Fatal(err)
-		}
+		}))
 		return seconds
 	}
+}
+
+// benchStretched does what benchResident does, for a thickness that the kernel forms.
+func benchStretched[F domain.Float](b *testing.B) {
+	filled := noisyOcean[F](b, quarterDegree, false)
+	for _, form := range []string{"field", "profile"} {
+		b.Run(form, func(b *testing.B) {
+			o := filled.stretched(form == "profile")
+			o.end = hsb.State[F]{}
+			o = o.onGPU(b, places["device"])
+			d, read := o.plainRead(b)
+			ms := medianTimes(b, read, o.stepper(b, func(*hsb.Config) {}), o.onDevice(b, d))
+			b.ReportMetric(ms[1], "ms/step")
+			b.ReportMetric(ms[1]/ms[0], "x-read")
+			b.ReportMetric(ms[2]/ms[0], "x-read-by-events")
+		})
+	}
+}
+
+func BenchmarkStretched(b *testing.B) {
+	cudatest.Need(b)
+	b.Run("float64", benchStretched[float64])
+	b.Run("float32", benchStretched[float32])
+}
+
+// benchResident compares a step with a plain read, for arrays that are on the GPU.
+func benchResident[F domain.Float](b *testing.B) {
+	g := quarterDegree
+	o := noisyOcean[F](b, g, false).onGPU(b, places["device"])
+	d, read := o.plainRead(b)
+	bytes := g.Columns() * (g.Nz - 1) * driver.SizeOf[F]()
 	forced := *o
 	forced.forcing = hsb.Forcing[F]{
 		Evaporation: o.start.Thickness.Level(0),

@@ -98,7 +98,8 @@ func (o ocean[F]) onGPU(t testing.TB, chosen func(name string) bool) *ocean[F] {
 		o.stream = c.NewStream()
 		o.Device = cuda.GPU(0, uintptr(o.stream))
 		o.eachField(func(name string, f *domain.Field[F]) {
-			if f.Data != nil && chosen(name) {
+			isProfile := name == "Thickness" && f.Grid != o.Mask.Grid()
+			if f.Data != nil && chosen(name) && !isProfile {
 				var a driver.Array[F]
 				a.Resize(c, len(f.Data))
 				driver.Upload(c, o.stream, a.Pointer, f.Data)

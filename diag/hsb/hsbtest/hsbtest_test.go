@@ -8,6 +8,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/diag/hsb/hsbtest"
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // A pond is one level of water, 10 m deep, that is heated and rained on.
@@ -80,6 +81,28 @@ func TestALooseToleranceOrNoSeaLevelStillPasses(t *testing.T) {
 
 func TestABudgetThatNeverSteppedDoesNotPass(t *testing.T) {
 	if hsbtest.Conserves(&log{}, hsb.Ledger{}) {
+		t.Error("it passed")
+	}
+}
+
+func TestALeakyOperatorIsNamedEvenIfItsMeanIsZero(t *testing.T) {
+	table := hsb.OperatorTable{{Name: "advection", Peak: hsb.Rates{Heat: 1e-9}}, {Name: hsb.Unmarked}}
+	hsbtest.OperatorsConserve(t, table, hsb.DefaultTolerance())
+	var l log
+	table = append(table, hsb.Operator{Name: "mixing", Peak: hsb.Rates{Salt: -1e-6}})
+	if hsbtest.OperatorsConserve(&l, table, hsb.DefaultTolerance()) || !strings.Contains(l.String(), "by mixing\n") {
+		t.Error(l.String())
+	}
+	if hsbtest.OperatorsConserve(&log{}, nil, hsb.DefaultTolerance()) {
+		t.Error("no marks passed")
+	}
+}
+
+func TestATracerIsJudgedAgainstItsContent(t *testing.T) {
+	amount := func(x float64) mpp.DoubleDouble { return mpp.DoubleDouble{Hi: x} }
+	dye := hsb.TracerLedger{Name: "dye", Now: amount(1000), Change: amount(3), Input: amount(2), Elapsed: 1}
+	hsbtest.TracerConserves(t, dye, 2e-3)
+	if hsbtest.TracerConserves(&log{}, dye, 5e-4) || hsbtest.TracerConserves(&log{}, hsb.TracerLedger{}, 1) {
 		t.Error("it passed")
 	}
 }
