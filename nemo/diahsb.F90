@@ -175,6 +175,11 @@ MODULE diahsb
          TYPE(c_ptr), VALUE :: budget
          TYPE(c_ptr), INTENT(out) :: text
       END FUNCTION hsb_operators
+      INTEGER(c_int) FUNCTION hsb_line( budget, text ) BIND(c)
+         IMPORT
+         TYPE(c_ptr), VALUE :: budget
+         TYPE(c_ptr), INTENT(out) :: text
+      END FUNCTION hsb_line
       INTEGER(c_int) FUNCTION hsb_integers( budget, sums, length ) BIND(c)
          IMPORT
          TYPE(c_ptr), VALUE :: budget
@@ -212,16 +217,15 @@ MODULE diahsb
 
    ! ---- The results ----
 
-   ! Each of the first three groups has heat, salt and volume. The last two names need a linear free surface.
-   CHARACTER(len=22), PARAMETER :: result_names(24) = [ CHARACTER(len=22) :: &
-      & 'heat_J', 'salt_kg', 'volume_m3', 'heat_residual_W_m2', 'salt_residual_g_m2_s', 'volume_residual_mm_yr', &
-      & 'frc_t', 'frc_s', 'frc_v', 'frc_wn_t', 'frc_wn_s', 'area_m2', &
-      & 'bgfrctem', 'bgfrcsal', 'bgfrcvol', 'bgheatco', 'bgsaltco', 'bgvolssh', &
-      & 'bgtemper', 'bgsaline', 'bgfrchfx', 'bgheatfx', 'bgmistem', 'bgmissal' ]
-   ! These are places in that list.
-   INTEGER, PARAMETER :: contents(3) = [1, 2, 3], residuals(3) = [4, 5, 6], first_frc = 7, area = 12, &
-      &                  first_bg = 13, inputs(3) = [13, 14, 15], drifts(3) = [16, 17, 18], misfits(2) = [23, 24]
-   CHARACTER(len=22), ALLOCATABLE :: names(:)     ! those of this run's free surface
+   ! The last two names need a linear free surface. Otherwise bgvole3t takes their place.
+   CHARACTER(len=14), PARAMETER :: result_names(21) = [ CHARACTER(len=14) :: &
+      & 'heat_J', 'salt_kg', 'volume_m3', 'area_m2', 'frc_t', 'frc_s', 'frc_v', 'frc_wn_t', 'frc_wn_s', &
+      & 'bgheatco', 'bgsaltco', 'bgvolssh', 'bgtemper', 'bgsaline', 'bgheatfx', &
+      & 'bgfrctem', 'bgfrcsal', 'bgfrcvol', 'bgfrchfx', 'bgmistem', 'bgmissal' ]
+   ! These are places in that list. A group of three has heat, salt and volume.
+   INTEGER, PARAMETER :: contents(3) = [1, 2, 3], area = 4, first_frc = 5, first_bg = 10, drifts(3) = [10, 11, 12], &
+      &                  misfits(2) = [20, 21]
+   CHARACTER(len=14), ALLOCATABLE :: names(:)     ! those of this run's free surface
    CHARACTER(len=:),  ALLOCATABLE :: names_in_c
    REAL(dp),          ALLOCATABLE :: results(:)   ! at the last sum of the state
    INTEGER :: stat_unit
@@ -417,7 +421,7 @@ CONTAINS
          names = result_names
          ALLOCATE( top_tracers(INNER,2) )
       ELSE
-         names = [ CHARACTER(len=22) :: result_names(:misfits(1)-1), 'bgvole3t' ]
+         names = [ CHARACTER(len=14) :: result_names(:misfits(1)-1), 'bgvole3t' ]
       ENDIF
       names_in_c = ''
       DO jn = 1, SIZE( names )
@@ -607,13 +611,13 @@ CONTAINS
    END SUBROUTINE send_outputs
 
 
-   ! The residuals are small differences, so eight digits show a change in the last bit of a few cells.
-   ! Their sixteenth would also depend on how the steps were grouped between two sums of the state.
+   ! The library formats the numbers, which takes it a fraction of the time that Fortran needs.
    SUBROUTINE write_line( kt )
       INTEGER, INTENT(in) :: kt
-      INTEGER, PARAMETER :: columns(9) = [ contents, inputs, residuals ]
+      TYPE(c_ptr) :: address
 
-      WRITE( stat_unit, '(i10,6es25.16e3,3es16.7e3)' ) kt, results(columns)
+      untested = hsb_line( budget, address )
+      WRITE( stat_unit, '(i10,a)' ) kt, from_c( address )
    END SUBROUTINE write_line
 
 
@@ -749,7 +753,7 @@ CONTAINS
 
    ! As in NEMO's own budget, leapfrog begins a new one with an Euler step.
    LOGICAL FUNCTION restart_has_budget()
-      CHARACTER(len=22), ALLOCATABLE :: needed(:)
+      CHARACTER(len=14), ALLOCATABLE :: needed(:)
       INTEGER :: jn
 
       restart_has_budget = .FALSE.
@@ -757,7 +761,7 @@ CONTAINS
       IF( is_leapfrog ) THEN
          IF( l_1st_euler ) RETURN
       ENDIF
-      needed = [ CHARACTER(len=22) :: names(first_frc:last_frc), names_2d(:SIZE( initial_2d, 3 )), names_3d ]
+      needed = [ CHARACTER(len=14) :: names(first_frc:last_frc), names_2d(:SIZE( initial_2d, 3 )), names_3d ]
       DO jn = 1, SIZE( needed )
          IF( is_in_restart( needed(jn) ) ) CYCLE
          IF(lwp) WRITE(numout,*) '   The restart has no ', TRIM( needed(jn) ), '.'

@@ -26,7 +26,13 @@ func build(t *testing.T, bin, keys string) model {
 	for key := range strings.FieldsSeq(keys) {
 		args = append(args, "-D"+key)
 	}
-	args = append(args, "-J", t.TempDir(), "testdata/modules.F90", "testdata/iom.F90", "diahsb.F90", "testdata/model.F90")
+	args = append(args, "-J", t.TempDir())
+	for _, source := range []string{"testdata/modules.F90", "testdata/iom.F90", "diahsb.F90", "testdata/model.F90"} {
+		if _, err := os.Stat(source); err != nil { // This also tells go test that its cached result depends on the file.
+			t.Fatal(err)
+		}
+		args = append(args, source)
+	}
 	compiler := "mpifort"
 	if strings.Contains(keys, "key_mpi_off") {
 		compiler = "gfortran"

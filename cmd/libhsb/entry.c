@@ -4,6 +4,7 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "_cgo_export.h"
 
@@ -11,14 +12,21 @@
 // dlopen has little room for thread-local variables.
 static pthread_key_t message_key;
 
+static atomic_int callers; // how many threads have such a message
+
+static void forget_caller(void *text) {
+    free(text);
+    callers--;
+}
+
 static text_buffer message(void) {
     enum { size = 2048 };
     char *text = pthread_getspecific(message_key);
     if (!text) {
         text = calloc(size, 1);
-        if (text) pthread_setspecific(message_key, text);
+        if (text && pthread_setspecific(message_key, text) == 0) callers++;
     }
-    return (text_buffer){text, text ? size : 0};
+    return (text_buffer){text, text ? size : 0, callers};
 }
 
 const char *hsb_message(void) {
@@ -69,7 +77,7 @@ static int leave(const thread_state *saved, int status) {
 static thread_state loader;
 
 __attribute__((constructor(101))) static void before_runtime(void) {
-    pthread_key_create(&message_key, free);
+    pthread_key_create(&message_key, forget_caller);
     enter(&loader);
 }
 
@@ -114,6 +122,7 @@ int hsb_mark_state(hsb_budget *budget, const char *name, const hsb_state *state,
     CALL(hsbGoMark, ID, (char *)name, (hsb_state *)state, (hsb_more *)more, 1);
 }
 int hsb_operators(hsb_budget *budget, const char **text) { CALL(hsbGoOperators, ID, (char **)text); }
+int hsb_line(hsb_budget *budget, const char **text) { CALL(hsbGoLine, ID, (char **)text); }
 int hsb_get_many(hsb_budget *budget, const char *names, double *values, int count) {
     CALL(hsbGoGetMany, ID, (char *)names, values, count);
 }

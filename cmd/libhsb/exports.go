@@ -201,15 +201,26 @@ func hsbGoGetMany(message C.text_buffer, id C.uintptr_t, names *C.char, first *C
 
 //export hsbGoOperators
 func hsbGoOperators(message C.text_buffer, id C.uintptr_t, text **C.char) C.int {
+	return giveText(message, id, text, (*capi.Model).OperatorTable)
+}
+
+//export hsbGoLine
+func hsbGoLine(message C.text_buffer, id C.uintptr_t, text **C.char) C.int {
+	return giveText(message, id, text, (*capi.Model).Line)
+}
+
+// giveText leaves a text of the model's in the C memory of its handle.
+func giveText(message C.text_buffer, id C.uintptr_t, text **C.char, get func(*capi.Model) ([]byte, error)) C.int {
 	if text == nil {
 		return statusOf(message, errNull)
 	}
 	*text = nil
 	return withHandle(message, id, func(h *handle) error {
-		table, err := h.OperatorTable()
+		letters, err := get(h.Model)
 		if err == nil {
-			*text = (*C.char)(h.reserve(len(table) + 1))
-			copy(unsafe.Slice((*byte)(unsafe.Pointer(*text)), len(table)+1), table+"\x00")
+			*text = (*C.char)(h.reserve(len(letters) + 1))
+			room := unsafe.Slice((*byte)(unsafe.Pointer(*text)), len(letters)+1)
+			room[copy(room, letters)] = 0
 		}
 		return err
 	})

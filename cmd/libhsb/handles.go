@@ -3,6 +3,7 @@
 package main
 
 // #cgo LDFLAGS: -lm
+// #cgo linux LDFLAGS: -Wl,--wrap=pthread_create
 // #include "report.h"
 import "C"
 
@@ -22,7 +23,7 @@ import (
 func main() {}
 
 // The library uses one thread until a budget asks for more.
-func init() { runtime.GOMAXPROCS(1) }
+func init() { limitRuntime() }
 
 // A handle is a model, and the C memory that it hands out.
 type handle struct {
@@ -42,6 +43,7 @@ var handles = struct {
 	byID    map[C.uintptr_t]*handle
 	lastID  C.uintptr_t
 	threads int // the sum of the threads that all budgets have asked for
+	callers int // the most threads of the model that have been seen to use the library
 }{byID: map[C.uintptr_t]*handle{}}
 
 var (
@@ -82,13 +84,21 @@ func (h *handle) useThreads(n int) {
 	defer handles.Unlock()
 	handles.threads += n - h.threads
 	h.threads = n
-	runtime.GOMAXPROCS(max(handles.threads, 1))
+	limitRuntime()
 }
+
+// limitRuntime needs the lock of handles. A thread of the model keeps its share of the runtime between two calls, until
+// the slow monitor takes that back. So each such thread has one, and one is spare for a thread that has not called yet.
+func limitRuntime() { runtime.GOMAXPROCS(handles.threads + handles.callers + 1) }
 
 // withHandle makes a call on a handle, and turns its error or its panic into a status.
 func withHandle(message C.text_buffer, id C.uintptr_t, call func(*handle) error) (status C.int) {
 	handles.Lock()
 	h := handles.byID[id]
+	if callers := int(message.callers); callers > handles.callers {
+		handles.callers = callers
+		limitRuntime()
+	}
 	handles.Unlock()
 	if h == nil {
 		return statusOf(message, errNoBudget)

@@ -192,6 +192,11 @@ int hsb_finish(hsb_budget *budget);
 int hsb_get(hsb_budget *budget, const char *name, double *value);
 int hsb_get_many(hsb_budget *budget, const char *names, double *values, int count);
 
+/* Gives nine numbers as text, for a file that a regression test compares: heat_J, salt_kg and
+ * volume_m3, their inputs since the start, and the three residuals. It has no line end, and
+ * is valid until the library's next call. */
+int hsb_line(hsb_budget *budget, const char **text);
+
 /* A checkpoint is the same on every rank, and fits any decomposition. One rank
  * saves it; the file appears whole or not at all. Every rank loads it, before
  * hsb_start is given the state that it was saved with. */

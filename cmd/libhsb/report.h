@@ -10,6 +10,7 @@
 typedef struct {
     char *text;
     size_t size;
+    int callers; // how many living threads have called the library
 } text_buffer;
 
 #endif

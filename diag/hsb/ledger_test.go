@@ -108,3 +108,11 @@ func TestUnitsDefaultToNEMOs(t *testing.T) {
 		t.Errorf("3 degC m3 is %g J, and 3 psu m3 is %g kg", j, kg)
 	}
 }
+
+func TestTheLineHasContentsInputsAndResiduals(t *testing.T) {
+	const want = "7  3.1200000000000000e+15  3.4200000000000000e+09  1.2000000000000000e+08  1.6000000000000000e+12" +
+		"  4.0000000000000000e+06 -1.0000000000000000e+06  3.5920000e+05 -9.2000000e+01  6.3115200e+07"
+	if got := string(stirredPond(Exact, false).ledger(t, 2).AppendLine([]byte("7"))); got != want {
+		t.Errorf("got\n%s, want\n%s", got, want)
+	}
+}

@@ -185,13 +185,27 @@ func (f *fusedSummer[F]) addCells(w *worker[F], b *Block) {
 	w.columns.Reduce(Salt, &w.totals[TermSalt])
 }
 
-// add2DFields adds the area integrals of the sea level and the fluxes.
+// add2DFields adds the area integrals of the sea level and the fluxes. One pass takes three of them.
 func (f *fusedSummer[F]) add2DFields(w *worker[F], b *Block) {
+	var room [NumInputs]int
+	present := room[:0]
 	for n := InSSH; n < NumInputs; n++ {
-		if in := &f.inputs[n]; in.Present() {
-			w.columns.block = b
-			peak := Integrate(w.columns, f.values(n, b), &w.totals[in.Term])
-			w.peak = max(w.peak, peak)
+		if f.inputs[n].Present() {
+			present = append(present, n)
+		}
+	}
+	for ; len(present) > 0; present = present[min(len(present), int(NumSums)):] {
+		var values [NumSums][]F
+		for sum := range values {
+			values[sum] = f.values(present[min(sum, len(present)-1)], b)[:b.columns]
+		}
+		w.columns.Start(b)
+		peaks := addPass(w.columns, b.surface, Slab[F]{
+			Thickness: values[Volume], Temperature: values[Heat], Salinity: values[Salt], Levels: 1, Weighted: true,
+		})
+		w.peak = max(w.peak, peaks.Max())
+		for sum, n := range present[:min(len(present), int(NumSums))] {
+			w.columns.Reduce(Sum(sum), &w.totals[f.inputs[n].Term])
 		}
 	}
 }

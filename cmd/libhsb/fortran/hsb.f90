@@ -117,6 +117,11 @@ module hsb_base
          type(c_ptr), value :: handle
          type(c_ptr), intent(out) :: text
       end function
+      integer(c_int) function c_line(handle, text) bind(c, name='hsb_line')
+         import
+         type(c_ptr), value :: handle
+         type(c_ptr), intent(out) :: text
+      end function
       integer(c_int) function c_get_many(handle, names, values, count) bind(c, name='hsb_get_many')
          import
          type(c_ptr), value :: handle
@@ -296,8 +301,16 @@ contains
       integer, intent(out), optional :: status
       type(c_ptr) :: address
       call give_status_or_stop(c_operators(budget%handle, address), status)
-      text = ''
-      if (c_associated(address)) text = from_c(address)
+      text = from_c(address)
+   end subroutine
+
+   subroutine hsb_line(budget, text, status)
+      type(hsb_budget), intent(in) :: budget
+      character(:), allocatable, intent(out) :: text
+      integer, intent(out), optional :: status
+      type(c_ptr) :: address
+      call give_status_or_stop(c_line(budget%handle, address), status)
+      text = from_c(address)
    end subroutine
 
    subroutine hsb_checkpoint(budget, bytes, status)
@@ -379,6 +392,8 @@ contains
       type(c_ptr), intent(in) :: address
       character(:), allocatable :: text
       character(kind=c_char), pointer :: letters(:)
+      text = ''
+      if (.not. c_associated(address)) return
       call c_f_pointer(address, letters, [c_strlen(address)])
       text = transfer(letters, repeat(' ', size(letters)))
    end function
@@ -402,7 +417,8 @@ end module
 module hsb
    use hsb_base, only: hsb_budget, hsb_message, hsb_version, hsb_create, hsb_destroy, hsb_set, &
                        hsb_integers, hsb_finish, hsb_get, hsb_save, hsb_load, hsb_use_gpu, &
-                       hsb_add_tracer, hsb_add_input, hsb_get_many, hsb_operators, hsb_checkpoint, hsb_restore, &
+                       hsb_add_tracer, hsb_add_input, hsb_get_many, hsb_line, hsb_operators, &
+                       hsb_checkpoint, hsb_restore, &
                        HSB_OK, HSB_BAD_CALL, HSB_BAD_CELL, HSB_OTHER_RANK, HSB_BAD_CHECKPOINT, HSB_INTERNAL, HSB_GPU
    use hsb_real32
    use hsb_real64

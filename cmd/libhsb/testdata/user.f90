@@ -71,6 +71,8 @@ program user
    call expect('sun.heat_source_W_m2', 15d5)
    call hsb_get_many(b, 'solver.heat_peak_W_m2 dye.unexplained', pair)
    if (any(abs(pair - [0d0, -160d0]) > 0)) error stop 'a wrong pair'
+   call hsb_line(b, table)
+   if (index(table, '  1.4400000000000000e+14 ') /= 1) error stop 'a wrong line'
    call hsb_operators(b, table)
    if (index(table, 'solver') == 0) error stop 'an operator is not in the table'
    call hsb_destroy(b)

@@ -45,6 +45,7 @@ type Model struct {
 	started bool     // whether the first sum has succeeded
 	pending bool     // whether a sum is under way
 	results []result // Get fills this in after each sum.
+	line    []byte
 
 	createErr  error            // This makes every sum fail.
 	setErrs    map[string]error // Each of these makes the sums fail until the thing with its name has been set.
@@ -282,10 +283,19 @@ func (m *Model) GetMany(names string, values []float64) error {
 	return nil
 }
 
-// OperatorTable is hsb_operators.
-func (m *Model) OperatorTable() (string, error) {
+// Line is hsb_line. Its result is valid until the next call.
+func (m *Model) Line() ([]byte, error) {
 	if err := m.checkHasResults(); err != nil {
-		return "", err
+		return nil, err
 	}
-	return m.budget.Operators().String(), nil
+	m.line = m.budget.Ledger().AppendLine(m.line[:0])
+	return m.line, nil
+}
+
+// OperatorTable is hsb_operators.
+func (m *Model) OperatorTable() ([]byte, error) {
+	if err := m.checkHasResults(); err != nil {
+		return nil, err
+	}
+	return []byte(m.budget.Operators().String()), nil
 }
