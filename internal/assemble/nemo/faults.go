@@ -78,7 +78,7 @@ func explainMelt(_ context.Context, e *ocean.Evidence) (string, error) {
 	}
 	how := "leapfrog applies it half a step out of time"
 	if scheme == ocean.RK3 {
-		how = "NEMO's RK3 stepping does not quite close with it"
+		how = "RK3 then has small sources in tra_isf and, under a cavity, in FCT advection"
 	}
 	return fmt.Sprintf("ice-shelf melt is on, %s, and the residual of %s is of the size that this gives; "+
 		"to confirm it, run with the melt off", how, e.Largest), nil

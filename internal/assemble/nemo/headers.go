@@ -35,6 +35,7 @@ var headerRules = assemble.HeaderRules{
 // The marks that a header may have.
 const (
 	hasEarlierTimeLevel = "nemo: earlier time level" // Only a restart of leapfrog has one.
+	hasDropInBudget     = "nemo: budget by hsbdiag"  // The restart's budget is from nemo/diahsb.F90, and has none of NEMO's faults.
 	hasXYCoordinates    = "nemo: x and y"            // Only NEMO 4.2 calls its 2-D coordinates so.
 	hasOldCoriolis      = "nemo: ff"                 // Only the meshes of NEMO 3.6 call that parameter so.
 )
@@ -59,6 +60,9 @@ func showsNEMO(h *assemble.Header, file *store.Dataset) bool {
 func examine(h *assemble.Header, file *store.Dataset) {
 	if slices.ContainsFunc(earlierTimeLevel, func(name string) bool { return file.Var(name) != nil }) {
 		h.Marks[hasEarlierTimeLevel] = true
+	}
+	if file.Var("hsb_format") != nil {
+		h.Marks[hasDropInBudget] = true
 	}
 	if x := file.Var("x"); x != nil && len(x.Dims) == 2 {
 		h.Marks[hasXYCoordinates] = true

@@ -119,7 +119,8 @@ func (log logText) teach(s *assemble.Setup, dir string) {
 	case log.says("Variable volume activated"):
 		s.Linear.Learn(false, logName)
 	}
-	if first, err := strconv.Atoi(log.valueAfter(" nn_it000 ")); err == nil && log.says("hsb at initial state") {
+	beginsBudget := log.says("hsb at initial state") || log.says("The budget begins with this job")
+	if first, err := strconv.Atoi(log.valueAfter(" nn_it000 ")); err == nil && beginsBudget {
 		job := s.Jobs[dir]
 		if job.FirstStep != first { // The namelist is already that of another job.
 			job = assemble.Job{FirstStep: first, Restarted: first > 1}

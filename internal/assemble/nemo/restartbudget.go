@@ -38,14 +38,25 @@ var delayedParts = map[string][]int{
 	"frc_v": {0}, "frc_t": {1, 3, 5, 6, 7}, "frc_s": {2, 4}, "frc_wn_t": {8}, "frc_wn_s": {9},
 }
 
+// budgetVariables returns the names that the budget needs with the series' free surface.
+func (r *restartReader) budgetVariables() (scalars, fields []string) {
+	if r.series.Linear {
+		return slices.Concat(budgetScalars, linearBudgetScalars), slices.Concat(budgetFields, linearBudgetFields)
+	}
+	return budgetScalars, budgetFields
+}
+
+// absentFrom returns those of the budget's variables that a restart lacks.
+func (r *restartReader) absentFrom(d *assemble.Dataset) []string {
+	isThere := func(name string) bool { return d.Lists[name] != nil || fieldOf(d, name).Present() }
+	return slices.DeleteFunc(slices.Concat(r.budgetVariables()), isThere)
+}
+
 // addBudget gives a state its budget, unless its restart was written with the budget off.
 func (r *restartReader) addBudget(state *ocean.State, checker *assemble.MeshChecker) error {
-	d, scalars, fields := r.setOf[state], budgetScalars, budgetFields
-	if r.series.Linear {
-		scalars, fields = slices.Concat(scalars, linearBudgetScalars), slices.Concat(fields, linearBudgetFields)
-	}
-	isThere := func(name string) bool { return d.Lists[name] != nil || fieldOf(d, name).Present() }
-	if absent := slices.DeleteFunc(slices.Concat(scalars, fields), isThere); len(absent) > 0 {
+	d := r.setOf[state]
+	scalars, fields := r.budgetVariables()
+	if absent := r.absentFrom(d); len(absent) > 0 {
 		if len(absent) < len(scalars)+len(fields) {
 			r.in.Warn("%s: a file that lacks %s has no budget of NEMO's own", r.series.Name, strings.Join(absent, ", "))
 		}
@@ -105,7 +116,7 @@ func (r *restartReader) readTotals(
 ) (map[string]float64, error) {
 	delayed := d.Lists[delayedSums]
 	switch {
-	case delayed == nil:
+	case delayed == nil || d.Marks[hasDropInBudget]:
 		delayed = make([]float64, numDelayedSums)
 	case len(delayed) != numDelayedSums || slices.ContainsFunc(delayed, func(x float64) bool { return !isSound(x) }):
 		return nil, fmt.Errorf("%s: variable %s is not the %d sums that NEMO 5.0 delays, so frc_* cannot be brought "+
@@ -148,23 +159,38 @@ func (r *restartReader) findBudgetStart(budget *ocean.Budget, d *assemble.Datase
 	return nil
 }
 
+// gapOfNoBudget says what the restarts lack, when none has the whole of a budget.
+func (r *restartReader) gapOfNoBudget() ocean.Gap {
+	const withFluxes = "give two restarts and the mean fluxes between them, or "
+	for _, state := range r.series.States {
+		if absent := r.absentFrom(r.setOf[state]); !slices.Contains(absent, budgetScalars[0]) {
+			return ocean.Gap{
+				Term: absent[0], Certain: true,
+				Why:    "the restarts have " + budgetScalars[0] + ", but lack " + strings.Join(absent, ", "),
+				Remedy: withFluxes + "the restarts with all that NEMO wrote",
+			}
+		}
+	}
+	return ocean.Gap{
+		Term: "frc_*", Certain: true, Why: "the restarts have no frc_v, frc_t and frc_s",
+		Remedy: withFluxes + "turn NEMO's budget on: ln_diahsb = .true. or, from 5.0, request any bg* field",
+	}
+}
+
 func (r *restartReader) findGaps() {
 	series := r.series
 	series.Gaps = assemble.OpenGaps(r.in)
 	if !slices.ContainsFunc(series.States, func(s *ocean.State) bool { return s.Budget != nil }) {
 		for _, q := range series.Quantities.Of(ocean.Own) {
-			series.Gaps.Add(q, ocean.Gap{
-				Term: "frc_*", Certain: true, Why: "the restarts have no frc_v, frc_t and frc_s",
-				Remedy: "give two restarts and the mean fluxes between them, or turn NEMO's budget on: " +
-					"ln_diahsb = .true. or, from 5.0, request any bg* field",
-			})
+			series.Gaps.Add(q, r.gapOfNoBudget())
 		}
 		return
 	}
 	series.Choices.Add("inputs", "frc_v, frc_t and frc_s, against the initial state in *_ini")
 
 	showsLeapfrog := r.in.Settings.TimeScheme == "" && r.setOf[series.States[0]].Marks[hasEarlierTimeLevel]
-	if !series.Linear || r.in.Scheme() != ocean.RK3 || showsLeapfrog {
+	isNEMOsOwn := func(s *ocean.State) bool { return s.Budget != nil && !r.setOf[s].Marks[hasDropInBudget] }
+	if !series.Linear || r.in.Scheme() != ocean.RK3 || showsLeapfrog || !slices.ContainsFunc(series.States, isNEMOsOwn) {
 		return
 	}
 	const fault = "with RK3 and a linear free surface, NEMO 5.0 leaves the non-solar heat flux and the salt flux " +

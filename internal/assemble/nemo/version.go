@@ -60,7 +60,7 @@ var keyVersions = map[namelistKey]versionSet{
 
 	{"namdom", "rn_rdt"}: upTo40, {"namrun", "nn_euler"}: upTo40, {"namsbc", "nn_isf"}: v36,
 	{"namrun", "ln_iscpl"}: v40, {"namsbc", "ln_isf"}: v40,
-	{"namdom", "ln_linssh"}: v40 | v42, {"namhsb", "ln_diahsb"}: upTo42,
+	{"namdom", "ln_linssh"}: v40 | v42,
 
 	{"namcfg", "ln_read_cfg"}: from40, {"namdom", "ln_meshmask"}: from40,
 	{"namsbc", "ln_usr"}: from40, {"namsbc", "ln_blk"}: from40, {"nambdy", "ln_bdy"}: from40,
