@@ -87,7 +87,8 @@ func checkRestart(t *testing.T, m model) {
 	}
 
 	// The variables of NEMO's own budget must serve as well as the checkpoint.
-	if fromStock := m.run(t, job{restart: without(whole.restart, `hsb_\w+`)}); !strings.Contains(fromStock.log, "lacks qns") {
+	fromStock := m.run(t, job{restart: without(whole.restart, `hsb_\w+`)})
+	if !strings.Contains(fromStock.log, "lacks qns") {
 		fromStock.says(t, "carries on from that of NEMO")
 		checkNear(t, fromStock.outputs(t), whole.outputs(t))
 	}
@@ -113,7 +114,8 @@ func checkRanks(t *testing.T, m model) {
 	if len(one.stat) != 8 || !slices.Equal(four.stat, one.stat) || !slices.Equal(resumed.stat, one.stat[4:]) {
 		t.Errorf("one rank gives\n%v, four\n%v, and three from their restart\n%v", one.stat, four.stat, resumed.stat)
 	}
-	m.run(t, job{ranks: 2, model: "spoilt_at=3"}).says(t, "at step 3, hsb: Temperature is NaN in the wet cell i=7, j=3, k=3",
+	m.run(t, job{ranks: 2, model: "spoilt_at=3"}).says(t,
+		"at step 3, hsb: Temperature is NaN in the wet cell i=7, j=3, k=3",
 		"another rank", "(?s)after step 3 with nstop = 1.*after step 3 with nstop = 1")
 }
 
@@ -162,8 +164,8 @@ func checkOtherRestarts(t *testing.T, m model) {
 }
 
 func checkSettings(t *testing.T, m model) {
+	m.run(t, job{model: "leak=1e-3", namhsb: "ln_hsb_stop=T"}).says(t, "FAIL", "ends the run", "step 1 with nstop = 1")
 	for j, want := range map[job]string{
-		{model: "leak=1e-3", namhsb: "ln_hsb_stop=T"}:                       "(?s)FAIL.*ends the run.*after step 1 with nstop = 1",
 		{model: "leak=1e-3", namhsb: "ln_hsb_stop=T, rn_hsb_heat_tol=2e-3"}: "(?s)heat [^\n]* PASS.*nstop = 0",
 		{model: "leak=1, ln_bdy=T", namhsb: "ln_hsb_stop=T"}:                "(?s)UNDECIDED, [^\n]* ln_bdy.*nstop = 0",
 		{model: "ln_tile=T", namhsb: "ln_hsb_operators=T"}:                  "ERROR .* set ln_tile",

@@ -28,7 +28,7 @@ func build(t *testing.T, bin, keys string) model {
 	}
 	args = append(args, "-J", t.TempDir())
 	for _, source := range []string{"testdata/modules.F90", "testdata/iom.F90", "diahsb.F90", "testdata/model.F90"} {
-		if _, err := os.Stat(source); err != nil { // This also tells go test that its cached result depends on the file.
+		if _, err := os.Stat(source); err != nil { // This also makes a cached result of the test depend on it.
 			t.Fatal(err)
 		}
 		args = append(args, source)
@@ -99,7 +99,7 @@ func (o outcome) says(t *testing.T, patterns ...string) {
 	t.Helper()
 	for _, pattern := range patterns {
 		if !regexp.MustCompile(pattern).MatchString(o.log) {
-			t.Errorf("nothing matches %q in\n%s", pattern, regexp.MustCompile("iom_put.*\n").ReplaceAllString(o.log, ""))
+			t.Errorf("nothing matches %q in\n%s", pattern, without(o.log, "iom_put"))
 		}
 	}
 }

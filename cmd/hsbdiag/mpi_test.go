@@ -123,7 +123,7 @@ func (b mpiBinary) testFurtherBudgets(t *testing.T) {
 		{"ice_budget", "check", "--ice"}, {"top_dye", "run", "--conserved=all"},
 		{"bdy_triad", "check"}, {"bdy_iso", "run", "--trends"}, {"bdy_iso", "locate"},
 	} {
-		args := append(c[1:], testfiles.Path("further/"+c[0]), "--format=json")
+		args := slices.Concat(c[1:], []string{testfiles.Path("further/" + c[0]), "--format=json"})
 		if o := b.expectSameAsPlain(t, []int{3}, args...); o.code == exitBadInput {
 			t.Error(o.stderr)
 		}

@@ -37,7 +37,8 @@ func TestTracersAndInputsHaveTheirOwnBudgets(t *testing.T) {
 		}
 	}
 	const westHeat = 8e6 * elapsed / rhoCp
-	if own, all := b.InputTotals()[1].Total.Hi, b.Ledger().Inputs.Heat.Hi; own != westHeat || all != heatInput+westHeat {
+	own, all := b.InputTotals()[1].Total.Hi, b.Ledger().Inputs.Heat.Hi
+	if own != westHeat || all != heatInput+westHeat {
 		t.Errorf("the boundary brought %g of %g", own, all)
 	}
 }

@@ -93,7 +93,8 @@ func (b *Budget[F]) Operators() OperatorTable {
 		return nil
 	}
 	row := func(name string, t operatorTotal) Operator {
-		return Operator{Name: name, Input: t.input.rates(l, o.seconds), Source: t.source.rates(l, o.seconds), Peak: t.peak}
+		input, source := t.input.rates(l, o.seconds), t.source.rates(l, o.seconds)
+		return Operator{Name: name, Input: input, Source: source, Peak: t.peak}
 	}
 	var table OperatorTable
 	for slot, name := range o.names {

@@ -13,8 +13,8 @@ func markedStep(t *testing.T, b *Budget[float64], from, leak float64) (to float6
 	t.Helper()
 	o := pond(Exact, false)
 	uniform := func(temperature, salinity float64) State[float64] {
-		s := o.end
-		s.Temperature, s.Salinity = domain.NewField(o.Mask.Grid(), temperature), domain.NewField(o.Mask.Grid(), salinity)
+		s, g := o.end, o.Mask.Grid()
+		s.Temperature, s.Salinity = domain.NewField(g, temperature), domain.NewField(g, salinity)
 		return s
 	}
 	const warming = 0x1p-14 // [degC s-1]

@@ -28,7 +28,7 @@ func stretchAndFill[F domain.Float](s State[F], isProfile bool) (stretched, fill
 		if isProfile {
 			atRest = stretched.Thickness.Data[n/g.Columns()]
 		}
-		filled.Thickness.Data[n] = atRest * F(1+stretched.Stretch.Data[n%g.Columns()])
+		filled.Thickness.Data[n] = atRest * (1 + stretched.Stretch.Data[n%g.Columns()])
 	}
 	return stretched, filled
 }

@@ -23,7 +23,9 @@ type Slab[F domain.Float] struct {
 
 // Stretched returns the thickness of a cell, given that at rest and the share by which its column has grown.
 // The sum and the product are each rounded to F, as they are when a model fills an array.
-func Stretched[F domain.Float](atRest, stretch F) F { return F(atRest * F(1+stretch)) }
+func Stretched[F domain.Float](atRest, stretch F) F {
+	return F(atRest * (1 + stretch)) //nolint:unconvert // The conversion keeps the product from being fused.
+}
 
 // ThicknessAt returns the thickness of level First+l of column c.
 func (s *Slab[F]) ThicknessAt(l, c int) F {

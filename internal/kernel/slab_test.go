@@ -26,7 +26,7 @@ func stretchedSample[F domain.Float](rng *rand.Rand, isProfile bool) (stretched,
 		if filled.block.WetColumn(c) {
 			stretched.Stretch[c] = F(rng.NormFloat64() / 10)
 		}
-		factor := F(1 + stretched.Stretch[c])
+		factor := 1 + stretched.Stretch[c]
 		for _, at := range filled.wetCells(c) {
 			from := at
 			if isProfile {

@@ -71,7 +71,7 @@ func (o *ocean[F]) onDevice(b *testing.B, d *driver.Device) func() float64 {
 	}
 }
 
-// plainRead times a read of the 3-D arrays of the state, by events. It takes only the wet levels, so it has no overhead.
+// plainRead times a read of the state's 3-D arrays, by events. It takes only the wet levels, so it has no overhead.
 func (o *ocean[F]) plainRead(b *testing.B) (*driver.Device, func() float64) {
 	g := o.Mask.Grid()
 	var arrays [3]driver.Pointer

@@ -35,7 +35,7 @@ var headerRules = assemble.HeaderRules{
 // The marks that a header may have.
 const (
 	hasEarlierTimeLevel = "nemo: earlier time level" // Only a restart of leapfrog has one.
-	hasDropInBudget     = "nemo: budget by hsbdiag"  // The restart's budget is from nemo/diahsb.F90, and has none of NEMO's faults.
+	hasDropInBudget     = "nemo: budget by hsbdiag"  // nemo/diahsb.F90 wrote it, with none of NEMO's faults.
 	hasXYCoordinates    = "nemo: x and y"            // Only NEMO 4.2 calls its 2-D coordinates so.
 	hasOldCoriolis      = "nemo: ff"                 // Only the meshes of NEMO 3.6 call that parameter so.
 )

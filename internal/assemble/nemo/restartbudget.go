@@ -190,7 +190,8 @@ func (r *restartReader) findGaps() {
 
 	showsLeapfrog := r.in.Settings.TimeScheme == "" && r.setOf[series.States[0]].Marks[hasEarlierTimeLevel]
 	isNEMOsOwn := func(s *ocean.State) bool { return s.Budget != nil && !r.setOf[s].Marks[hasDropInBudget] }
-	if !series.Linear || r.in.Scheme() != ocean.RK3 || showsLeapfrog || !slices.ContainsFunc(series.States, isNEMOsOwn) {
+	isLinearRK3 := series.Linear && r.in.Scheme() == ocean.RK3 && !showsLeapfrog
+	if !isLinearRK3 || !slices.ContainsFunc(series.States, isNEMOsOwn) {
 		return
 	}
 	const fault = "with RK3 and a linear free surface, NEMO 5.0 leaves the non-solar heat flux and the salt flux " +

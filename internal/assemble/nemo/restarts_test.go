@@ -108,6 +108,7 @@ func TestAHalfWrittenRestartIsRefused(t *testing.T) {
 	run := restartScene(restartWithBudget(false).Drop("e3t_ini")).open(t, "")
 	wantWarning(t, run, "a file that lacks e3t_ini has no budget of NEMO's own")
 	wantEqual(t, "budget", run.Series[0].States[0].Budget, nil)
+	wantEqual(t, "the gap", run.Series[0].Gaps[0][0].Why, "the restarts have frc_v, but lack e3t_ini")
 }
 
 func TestARestartShowsItsTimeSchemeAndFreeSurface(t *testing.T) {
@@ -120,6 +121,10 @@ func TestARestartShowsItsTimeSchemeAndFreeSurface(t *testing.T) {
 	s := restartScene(f).open(t, "").Series[0]
 	wantEqual(t, "linear", s.Linear && !s.States[0].Thickness.Stretch, true)
 	wantEqual(t, "gaps with RK3", fmt.Sprint(len(s.Gaps[0]), len(s.Gaps[1]), len(s.Gaps[2])), "1 1 0")
+
+	byDropIn := f.Copy()
+	byDropIn.Add("hsb_format", nil, 1)
+	wantEqual(t, "gaps with the drop-in module", len(restartScene(byDropIn).open(t, "").Series[0].Gaps[0]), 0)
 
 	f.Add("sshb", surfaceDims, 0)
 	run = restartScene(f).open(t, "")

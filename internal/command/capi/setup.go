@@ -126,7 +126,8 @@ func (m *Model) withoutCopies(mask *domain.Mask) *domain.Mask {
 	return mask.Within(m.interior)
 }
 
-// config returns all that has been given, as package hsb takes it. Even with an error, it sets the size of the global sum.
+// config returns all that has been given, as package hsb takes it.
+// Even with an error, it sets the size of the global sum.
 func (m *Model) config() (hsb.Config, error) {
 	m.updateInterior()
 	s := m.settings

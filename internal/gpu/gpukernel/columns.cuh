@@ -16,6 +16,12 @@ struct Pair {
         lo = lo + ((hi - (s - t)) + __builtin_fma(a, b, -t));
         hi = s;
     }
+    // The product of two float32s is exact, so fusing changes nothing.
+    METHOD void add(float a, float b) {
+        const double s = __builtin_fma((double)a, (double)b, hi), t = s - hi;
+        lo = lo + ((hi - (s - t)) + __builtin_fma((double)a, (double)b, -t));
+        hi = s;
+    }
     // reduce adds the pair of every lane, times its area, to an accumulator.
     METHOD void reduce(double area, i64 *accumulator) const {
         const double p = area * hi;

@@ -38,6 +38,12 @@ template <class F> DEVICE double load_checked(const Step &a, int input, bool wet
     return x;
 }
 
+// The leading bits of magnitudes are in the order of the magnitudes, with NaN last, and a negative number comes later
+// still. To compare them spares the units that add float64, which are the busiest.
+constexpr unsigned no_sign = ~0u >> 1;
+DEVICE unsigned leading_bits(double x) { return bits_of(x) >> 32; }
+DEVICE unsigned leading_bits(float x) { return __builtin_bit_cast(unsigned, x); }
+
 // find_bad_cell records the first unusable value of the state in a column, whose thickness has a factor.
 template <class F, Form form> DEVICE void find_bad_cell(const Step &a, i64 c, F factor) {
 #pragma unroll 1
@@ -54,7 +60,7 @@ template <class F, Form form> DEVICE void find_bad_cell(const Step &a, i64 c, F 
 }
 
 template <class F, Form form> DEVICE void step_as(const Step &a) {
-    // The loads of so many levels are under way at once.
+    // The loads of so many levels are under way at once. A profile is in the cache, so its loads can wait.
     constexpr int together = 32 / sizeof(F);
     const i64 c = thread_number();
     const bool inside = c < a.columns;
@@ -68,7 +74,7 @@ template <class F, Form form> DEVICE void step_as(const Step &a) {
 
     Pair volume_sum, heat_sum, salt_sum;
     int top = -1;
-    bool bad = false;
+    unsigned peak = 0; // of the values' leading bits
     const bool stretches = form != plain && inside && a.inputs[in_stretch].values;
     const F factor = 1 + load_if(stretches, a.inputs[in_stretch].at<F>(c, 0));
     const F *thickness = a.inputs[in_thickness].at<F>(form == profile ? 0 : c, 0);
@@ -85,10 +91,10 @@ template <class F, Form form> DEVICE void step_as(const Step &a) {
 #pragma unroll
         for (int l = 0; l < together; l++) {
             const unsigned wet = bits & level_bit(l);
-            e[l] = load_if(wet, thickness);
+            if (form != profile) e[l] = load_if(wet, thickness);
             t[l] = load_if(wet, temperature);
             s[l] = load_if(wet, salinity);
-            thickness += a.inputs[in_thickness].stride;
+            if (form != profile) thickness += a.inputs[in_thickness].stride;
             temperature += a.inputs[in_temperature].stride;
             salinity += a.inputs[in_salinity].stride;
         }
@@ -97,8 +103,10 @@ template <class F, Form form> DEVICE void step_as(const Step &a) {
         if (!bits) continue;
 #pragma unroll
         for (int l = 0; l < together; l++) { // A dry cell adds 0, which changes no bit.
-            if (form != plain && bits & level_bit(l)) e[l] *= factor;
-            bad |= unusable(e[l]) | (e[l] < 0) | unusable(t[l]) | unusable(s[l]);
+            if (form == profile) e[l] = load_if(bits & level_bit(l), thickness + k + l);
+            if (form != plain) e[l] *= factor;
+            const unsigned of_tracers = larger(leading_bits(t[l]) & no_sign, leading_bits(s[l]) & no_sign);
+            peak = larger(larger(peak, leading_bits(e[l])), of_tracers);
             volume_sum.add(e[l]);
             heat_sum.add(e[l], t[l]);
             salt_sum.add(e[l], s[l]);
@@ -106,7 +114,7 @@ template <class F, Form form> DEVICE void step_as(const Step &a) {
     }
     const bool wet = top >= 0;
     if (!any_lane(wet)) return;
-    if (bad) find_bad_cell<F, form>(a, c, factor);
+    if (peak >= leading_bits(F(1e19))) find_bad_cell<F, form>(a, c, factor);
 
     // Each 2-D input is loaded while the sum before it is reduced.
     const auto load_2d = [&](int n) { return n < a.num_2d ? a.inputs[a.inputs_2d[n].input].get<F>(wet, c, 0) : 0; };
