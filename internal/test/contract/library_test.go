@@ -48,9 +48,13 @@ func cNameLines(t *testing.T) (lines []string) {
 // fortranLines lists the procedures of the Fortran module.
 func fortranLines(t *testing.T) (lines []string) {
 	code := read(t, "cmd/libhsb/fortran/hsb.f90") + read(t, "cmd/libhsb/fortran/hsb_arrays.inc")
-	procedures := regexp.MustCompile(`(?m)^   (subroutine|function) (hsb|set|put|start|step)_\w+\(.*?\)`)
+	procedures := regexp.MustCompile(`(?m)^   (subroutine|function) (hsb|set|put|start|step|add|mark)_\w+\(.*?\)`)
 	for _, procedure := range procedures.FindAllString(code, -1) {
 		lines = append(lines, "fortran "+oneLine(procedure))
+		// Arguments that follow status are optional too, so the form without them still serves.
+		if before, _, hasMore := strings.Cut(oneLine(procedure), "status, "); hasMore {
+			lines = append(lines, "fortran "+before+"status)")
+		}
 	}
 	return lines
 }
