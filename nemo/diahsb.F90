@@ -318,7 +318,7 @@ CONTAINS
       INTEGER, INTENT(in) :: kt         ! the step that has just been taken
       INTEGER, INTENT(in) :: Kbb, Kmm   ! the time levels of the tracers that ww carries, and of the new state
       TYPE(hsb_state) :: state
-      LOGICAL :: has_line
+      LOGICAL :: has_line, sums_state
 
       IF( ln_timing ) CALL timing_start( 'dia_hsb' )
       CALL put_fluxes_of_step
@@ -330,18 +330,23 @@ CONTAINS
       ENDIF
 
       has_line = MOD( kt, nn_hsb_every ) == 0
-      IF( has_line .OR. ln_hsb_operators .OR. kt == nitend .OR. ( lrst_oce .AND. kt == nitrst ) ) THEN
+      sums_state = has_line .OR. ln_hsb_operators .OR. kt == nitend .OR. ( lrst_oce .AND. kt == nitrst )
+      IF( sums_state ) THEN
          untested = hsb_step_with( budget, REAL( rn_Dt, dp ), state, stretch() )
          CALL finish_sum( kt )
          IF( l_diahsb .AND. lwm .AND. has_line ) CALL write_line( kt )
-         IF( l_diahsb ) CALL judge( kt )
       ELSE
          untested = hsb_add_fluxes( budget, REAL( rn_Dt, dp ), state )
       ENDIF
       has_stepped = .TRUE.
 
-      IF( l_diahsb ) CALL send_outputs
-      IF( l_diahsb .AND. lrst_oce ) CALL write_restart( kt )
+      IF( l_diahsb ) THEN
+         CALL send_outputs
+         IF( lrst_oce   ) CALL write_restart( kt )
+         IF( sums_state ) CALL judge( kt )   ! This comes last, since it may turn the budget off.
+      ELSEIF( lrst_oce .AND. kt == nitrst ) THEN
+         CALL spoil_restart( kt )
+      ENDIF
       IF( ln_timing ) CALL timing_stop( 'dia_hsb' )
    END SUBROUTINE dia_hsb
 
@@ -575,6 +580,9 @@ CONTAINS
       IF( status == HSB_BAD_CELL ) THEN
          CALL give_up( 'at step '//as_text( kt )//', '//from_c( hsb_message() )//'. The place is in this rank''s ' &
             & //'array, and qns, sfx and rnf stand for all the fluxes of heat, salt and water' )
+      ELSEIF( kt < nit000 .AND. .NOT. l_diahsb_init ) THEN
+         CALL give_up( 'the budget in the restart cannot be resumed: '//from_c( hsb_message() ) &
+            & //'. To begin a new one, remove frc_v from the restart', is_quiet = status == HSB_OTHER_RANK )
       ELSE
          CALL give_up( 'at step '//as_text( kt )//', '//from_c( hsb_message() ), is_quiet = status == HSB_OTHER_RANK )
       ENDIF
@@ -714,6 +722,7 @@ CONTAINS
       IF( ANY( failed_at(1:2) > 0 ) ) THEN
          IF( is_linear ) WRITE(numout,*) '   A linear free surface does not conserve heat or salt.'
          IF( ln_isf    ) WRITE(numout,*) '   NEMO does not apply the melt of ice shelves exactly.'
+         IF( wp /= dp  ) WRITE(numout,*) '   With key_single, NEMO itself drifts by more than the rounding of one step.'
       ENDIF
       CALL print_operators
    END SUBROUTINE print_summary
@@ -900,6 +909,18 @@ CONTAINS
          CALL iom_rstput( kt, nitrst, numrow, word_name( jn ), word )
       END DO
    END SUBROUTINE write_restart
+
+
+   ! After an error, the budget's variables would be left as zeros, which a reader could take for a budget.
+   SUBROUTINE spoil_restart( kt )
+      INTEGER, INTENT(in) :: kt
+      REAL(dp), PARAMETER :: no_value = 1.e35_dp
+      INTEGER :: jn
+
+      DO jn = first_frc, last_frc
+         CALL iom_rstput( kt, nitrst, numrow, TRIM( names(jn) ), no_value )
+      END DO
+   END SUBROUTINE spoil_restart
 
 
 #if defined NEMO_5

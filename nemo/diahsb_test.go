@@ -165,6 +165,9 @@ func checkOtherRestarts(t *testing.T, m model) {
 
 func checkSettings(t *testing.T, m model) {
 	m.run(t, job{model: "leak=1e-3", namhsb: "ln_hsb_stop=T"}).says(t, "FAIL", "ends the run", "step 1 with nstop = 1")
+	stopped := m.run(t, job{model: "leak=1e-3 nitrst=4", namhsb: "ln_hsb_stop=T, nn_hsb_every=4"})
+	stopped.says(t, "step 4 with nstop = 1")
+	m.run(t, job{restart: stopped.restart}).says(t, "resumes from its checkpoint", "nstop = 0")
 	for j, want := range map[job]string{
 		{model: "leak=1e-3", namhsb: "ln_hsb_stop=T, rn_hsb_heat_tol=2e-3"}: "(?s)heat [^\n]* PASS.*nstop = 0",
 		{model: "leak=1, ln_bdy=T", namhsb: "ln_hsb_stop=T"}:                "(?s)UNDECIDED, [^\n]* ln_bdy.*nstop = 0",

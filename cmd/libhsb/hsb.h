@@ -19,10 +19,11 @@
  *     status = hsb_finish(b);
  *
  * With one rank, hsb_finish alone is enough. An error in any call from hsb_create to
- * hsb_mark_state also makes the next hsb_finish fail, on every rank. Only hsb_finish reports a
- * bad cell. So a model needs to test only the status of hsb_finish, and no rank is left
- * waiting. After a failure the budget is as it was before the step, and the fluxes of
- * that step must be given again.
+ * hsb_mark_state also makes the next hsb_finish fail, on every rank. So a model needs to test
+ * only the status of hsb_finish, and no rank is left waiting, provided that all have the same
+ * tracers, inputs and max_operators. After a failure the budget is as it was before the step,
+ * and the fluxes of that step must be given again. But a step whose hsb_add_fluxes failed is
+ * lost, and every later hsb_finish then fails.
  *
  * Different budgets may be used from different threads. */
 #ifndef HSB_H

@@ -28,7 +28,8 @@ type Budget[F domain.Float] struct {
 	named           namedSums
 	operators       operatorSums
 	held            heldSteps
-	earlierErr      error // This is from a mark or from AddFluxes, and makes the next sum fail.
+	earlierErr      error // This is from a mark, and makes the next sum fail.
+	lostErr         error // This is from AddFluxes, and makes every later sum fail.
 
 	// These describe the sum that is under way, if there is one.
 	pending      bool    // whether there is one
@@ -179,7 +180,7 @@ func (b *Budget[F]) Submit(dt float64, state State[F], forcing Forcing[F]) error
 	}
 	b.dt = dt
 	b.hasUpwelling = forcing.Upwelling.Data != nil
-	inputErr := cmp.Or(b.earlierErr, b.checkStep(dt, &forcing))
+	inputErr := cmp.Or(b.lostErr, b.earlierErr, b.checkStep(dt, &forcing))
 	if inputErr == nil && b.ledger.NoSeaLevel != (state.SSH.Data == nil) {
 		inputErr = errors.New("hsb: SSH must be given at the start and at every step, or never")
 	}

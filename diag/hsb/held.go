@@ -24,9 +24,13 @@ var errHeldSteps = errors.New("hsb: fluxes have been added since the state was l
 // AddFluxes takes a step of dt seconds without its state. It reads no 3-D field in full, and involves no other rank.
 // The next [Budget.Step] enters these steps too, and they must all be as long as it is.
 //
-// After an error nothing has been added, and the next Step fails on every rank.
+// After an error the step is lost, so every later Step fails on every rank. The model must make a new budget.
 func (b *Budget[F]) AddFluxes(dt float64, forcing Forcing[F]) error {
-	return b.failNextSum(b.addFluxes(dt, &forcing))
+	err := b.addFluxes(dt, &forcing)
+	if err != nil && b.lostErr == nil {
+		b.lostErr = fmt.Errorf("%w; that step's fluxes are lost, so make a new budget", err)
+	}
+	return err
 }
 
 // failNextSum returns its error, which may be nil.

@@ -41,16 +41,19 @@ func TestHeldStepsMustBeEnteredFirst(t *testing.T) {
 	}
 }
 
-func TestABadHeldFluxFailsTheNextSumOnEveryRank(t *testing.T) {
+func TestABadHeldFluxFailsAllLaterSumsOnEveryRank(t *testing.T) {
 	o := stirredPond(Exact, true)
 	budgets := threePonds(t, Exact, func(int, *ocean[float64]) {})
 	must(t, addIntegers(budgets)...)
 	must(t, budgets[0].AddFluxes(dt, o.forcing), budgets[2].AddFluxes(dt, o.forcing))
 	checkError(t, budgets[1].AddFluxes(dt, Forcing[float64]{Solar: row(math.NaN(), 0, 0)}), "Solar is NaN")
-	for _, b := range budgets {
-		must(t, b.Submit(dt, o.end, o.forcing))
+	for range 2 {
+		for _, b := range budgets {
+			must(t, b.Submit(dt, o.end, o.forcing))
+		}
+		errs := addIntegers(budgets)
+		checkError(t, errs[0], "another rank")
+		checkError(t, errs[1], "Solar is NaN")
+		checkError(t, errs[1], "make a new budget")
 	}
-	errs := addIntegers(budgets)
-	checkError(t, errs[0], "another rank")
-	checkError(t, errs[1], "Solar is NaN")
 }

@@ -47,6 +47,7 @@ type Model struct {
 	results []result // Get fills this in after each sum.
 	line    []byte
 
+	lostErr    error            // This is from hsb_add_fluxes, and makes every later sum fail.
 	createErr  error            // This makes every sum fail.
 	setErrs    map[string]error // Each of these makes the sums fail until the thing with its name has been set.
 	callErr    error            // This is the first error since the last sum, and makes the next one fail.
@@ -122,7 +123,7 @@ func (m *Model) earlierError() error {
 		firstName := slices.Min(slices.Collect(maps.Keys(m.setErrs)))
 		return m.setErrs[firstName]
 	}
-	return cmp.Or(m.createErr, m.callErr)
+	return cmp.Or(m.createErr, m.lostErr, m.callErr)
 }
 
 // Start is hsb_start.
@@ -174,10 +175,14 @@ func (m *Model) passOnGrid() error {
 
 // AddFluxes is hsb_add_fluxes.
 func (m *Model) AddFluxes(dt float64, s State) error {
-	if err := m.prepareLocalSum(); err != nil {
-		return m.Fail(err)
+	err := m.prepareLocalSum()
+	if err == nil {
+		err = m.budget.addFluxes(dt, s)
 	}
-	return m.Fail(m.budget.addFluxes(dt, s))
+	if lost := cmp.Or(m.callErr, err); lost != nil && m.started && m.lostErr == nil {
+		m.lostErr = fmt.Errorf("%w; that step's fluxes are lost, so make a new budget", lost)
+	}
+	return m.Fail(err)
 }
 
 // Mark is hsb_mark_state or hsb_mark_tendency.

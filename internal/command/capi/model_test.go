@@ -152,12 +152,32 @@ func TestMistakesBeforeTheStartFailIt(t *testing.T) {
 func TestAModelOfABadSizeStillJoinsTheSum(t *testing.T) {
 	for _, c := range []struct{ nx, halo, ranks int }{{5, 2, 1}, {5, -1, 1}, {-5, 0, 1}, {5, 1, 0}} {
 		m, createErr := New(domain.Grid{Nx: c.nx, Ny: 4, Nz: 2}, c.halo, c.ranks)
-		_ = m.Put("tmask", uniform3D(1.0))
-		_ = m.Step(1, poolState[float64]())
-		words, _ := m.Integers()
+		words := integersOf(m)
 		finishErr := m.Finish()
-		if createErr == nil || words == nil || finishErr == nil {
+		if createErr == nil || len(words) != len(integersOf(newPool(t))) || finishErr == nil {
 			t.Errorf("%+v is taken, or leaves other ranks waiting", c)
+		}
+	}
+}
+
+// integersOf starts a model that has operators and a further tracer, and returns its part of the reduction.
+func integersOf(m *Model) []int64 {
+	_ = m.Set("max_operators", 4)
+	_ = m.AddTracer("dye")
+	_ = m.Put("tmask", uniform3D(1.0))
+	_ = m.Step(1, poolState[float64]())
+	words, _ := m.Integers()
+	return words
+}
+
+func TestAStepWhoseFluxesWereLostFailsAllLaterSums(t *testing.T) {
+	for _, flux := range []Array{uniform3D[float32](1), arrayOf(domain.NewField(poolInner, float32(math.NaN())))} {
+		m := startedPool[float32](t)
+		_ = m.Put("qsr", flux)
+		_ = m.AddFluxes(1, poolState[float32]())
+		for range 2 {
+			_ = m.Step(1, poolState[float32]())
+			checkError(t, m.Finish(), "make a new budget")
 		}
 	}
 }

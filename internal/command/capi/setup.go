@@ -12,12 +12,12 @@ import (
 	"github.com/hsbdiag/hsbdiag/domain"
 )
 
-// checkBeforeStart returns an error if it is too late to give something, or if the model could not be created.
+// checkBeforeStart returns an error if it is too late to give something.
 func (m *Model) checkBeforeStart(what string) error {
 	if m.started || m.pending {
 		return fmt.Errorf("hsb: %s comes too late; give it before hsb_start", what)
 	}
-	return m.createErr
+	return nil
 }
 
 // Set is hsb_set.
@@ -32,7 +32,8 @@ func (m *Model) Set(name string, x float64) error {
 	if s.ofRestart {
 		m.restartNames = append(m.restartNames, s.name)
 	}
-	return m.recordSet(name, s.set(x))
+	// A model that could not be created keeps its settings too, so that every rank has as many integers.
+	return cmp.Or(m.recordSet(name, s.set(x)), m.createErr)
 }
 
 // AddTracer is hsb_add_tracer. Package hsb checks the names at the start.
@@ -41,7 +42,7 @@ func (m *Model) AddTracer(name string) error {
 		return m.Fail(err)
 	}
 	m.tracers = append(m.tracers, name)
-	return nil
+	return m.createErr
 }
 
 // AddInput is hsb_add_input.
@@ -54,7 +55,7 @@ func (m *Model) AddInput(in hsb.NamedInput) error {
 	if slices.Contains(ArrayNames(), in.Name) {
 		return m.recordSet("input "+in.Name, fmt.Errorf("hsb: the name %q is taken; give the input another", in.Name))
 	}
-	return nil
+	return m.createErr
 }
 
 // Put is hsb_put. The name may lie in the caller's memory, so Put does not keep it.
