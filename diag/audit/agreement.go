@@ -243,6 +243,8 @@ func countAlike(a, b sighting, q *ocean.Quantity) bool {
 		return slices.Equal(a.state.PartsHolding(q), b.state.PartsHolding(q))
 	case q.Tracer == nil:
 		return hasSSH && otherHasSSH || !hasSSH && !otherHasSSH && follows(a) && follows(b)
+	case a.series.HasFixedCells && b.series.HasFixedCells:
+		return true
 	case a.series.Linear && b.series.Linear:
 		return hasSSH == otherHasSSH
 	}

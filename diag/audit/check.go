@@ -18,6 +18,9 @@ type Check struct {
 	Series     []SeriesCheck   `json:"series"`
 	// Regions has the verdict on each region of the settings, and on each nest, that has transports.
 	Regions []*RegionCheck `json:"regions,omitempty"`
+	// Request is nil unless the verdict is undecided, and the model's output is asked for in lines of text.
+	Request *Lines `json:"request,omitempty"`
+
 	// NotChecked names what lies among the files but is outside the verdict, such as the sea ice.
 	NotChecked []string   `json:"not_checked"`
 	Warnings   []string   `json:"warnings"`

@@ -39,6 +39,7 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 		c.result.Series = append(slices.Clone(c.main.Series), c.result.Series...)
 		c.note(unjudgedSimulations(c.main.series, c.main.Series)...)
 		c.note(uncoveredTimes(c.run.Quantities, c.main.Series)...)
+		c.note(unreachedStates(c.run.Quantities, c.main)...)
 	}
 	if err := c.judgeNests(ctx, grids[1:]); err != nil {
 		return nil, err
@@ -46,6 +47,9 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 	for _, q := range c.result.Quantities {
 		c.result.Causes = append(c.result.Causes, q.Causes...)
 		c.result.Verdict = c.result.Verdict.Worse(q.Verdict)
+	}
+	if c.result.Verdict == hsb.Undecided {
+		c.result.Request = c.requestedLines(c.settings.Transports || c.run.Series[0].FindInterior != nil)
 	}
 	c.result.NotChecked, c.result.Warnings = appendNew([]string{}, c.result.NotChecked...), c.Warnings()
 	return c.result, nil

@@ -107,9 +107,10 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 // findDivergence sets First if a record's values differ, or the fields behind it do.
 func (c *Comparison) findDivergence(ctx context.Context, a, b Side, r *Record, values []ValueDifference) error {
 	fields := []FieldDifference{}
+	holdsStates := func(s *ocean.Series) bool { return s.Name == r.Source && !s.IsStated() }
 	switch {
 	case a.Audit == nil || b.Audit == nil:
-	case !slices.ContainsFunc(a.Audit.run.Series, func(s *ocean.Series) bool { return s.Name == r.Source }):
+	case !slices.ContainsFunc(a.Audit.run.Series, holdsStates):
 		c.leaveOut("the cells of %s, which holds no states", r.Source)
 	case a.Result.Provenance.Annual:
 		c.leaveOut("the cells, as an annual mean is no stored state")

@@ -23,6 +23,9 @@ type Location struct {
 	Processes []ColumnCheck `json:"processes,omitempty"`
 	// Missing says why nothing could be placed, or what would decide the remaining columns.
 	Missing []Gap `json:"missing"`
+	// Request is as in [Check], and asks for the transports too.
+	Request *Lines `json:"request,omitempty"`
+
 	// NotChecked names the columns and the quantities that are outside the verdict, such as a rim.
 	NotChecked []string   `json:"not_checked"`
 	Warnings   []string   `json:"warnings"`
@@ -116,6 +119,9 @@ func (a *Audit) locate(ctx context.Context, each func(*Map) error) (*Location, e
 	if err := l.testTrends(ctx); err != nil {
 		return nil, err
 	}
+	if l.location.Verdict == hsb.Undecided {
+		l.location.Request = a.requestedLines(true)
+	}
 	l.location.Warnings = a.Warnings()
 	return l.location, nil
 }
@@ -136,7 +142,10 @@ func sharpestWithTransports(run *ocean.Run) (best *ocean.Series, err error) {
 			return nil, err
 		}
 		hasAny := slices.ContainsFunc(transports, func(t *ocean.Term) bool { return t.Quantity.Tracer != nil })
-		if hasAny && !s.OnlyPassive && len(s.States) > 1 && (best == nil || limits(s) < limits(best)) {
+		if !hasAny || s.OnlyPassive || len(withOnlyOwnQuantities(s).States) < 2 {
+			continue
+		}
+		if best == nil || limits(s) < limits(best) || limits(s) == limits(best) && best.IsUnasked && !s.IsUnasked {
 			best = s
 		}
 	}

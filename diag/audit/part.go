@@ -28,6 +28,11 @@ var errNoWater = errors.New("holds no wet column outside any rim")
 // byColumn returns the form of a series whose terms can be summed over some of its columns.
 func byColumn(s *ocean.Series) *ocean.Series { return cmp.Or(s.ByColumn, s) }
 
+// withFields leaves out the series that are only the model's own totals.
+func withFields(all []*ocean.Series) []*ocean.Series {
+	return slices.DeleteFunc(slices.Clone(all), (*ocean.Series).IsStated)
+}
+
 func anyHasTransports(grid []*ocean.Series) (bool, error) {
 	for _, s := range grid {
 		if transports, _, err := byColumn(s).Transports(); len(transports) > 0 || err != nil {
@@ -64,7 +69,7 @@ func interiorsOf(grid []*ocean.Series) (parts []part, rim string, err error) {
 	if has, err := anyHasTransports(grid); !has || err != nil {
 		return nil, "", err
 	}
-	for _, s := range grid {
+	for _, s := range withFields(grid) {
 		var interior *ocean.Series
 		interior, rim, err = interiorOf(byColumn(s))
 		if rim == "" || err != nil {
@@ -77,7 +82,7 @@ func interiorsOf(grid []*ocean.Series) (parts []part, rim string, err error) {
 
 // partsInRegion returns region n of the settings, less any rim, in each series of a grid.
 func partsInRegion(run *ocean.Run, grid []*ocean.Series, n int) (parts []part, err error) {
-	for _, s := range grid {
+	for _, s := range withFields(grid) {
 		regions, err := run.Regions(s.Mesh)
 		if err != nil {
 			return nil, err

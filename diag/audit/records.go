@@ -91,6 +91,12 @@ func (r *recorder) finish(records []Record, part int, area float64) []Record {
 	if r.control != nil {
 		r.addDedrifted(records, shown, part)
 	}
+	if r.run.ConservesMass {
+		r.replaceVolumes(records, shown)
+	}
+	if r.years == nil && stored[0].state.IsBorrowed {
+		return records[1:]
+	}
 	return records
 }
 
@@ -170,11 +176,12 @@ func (r *recorder) partRecords(global []Record, layering *integrate.Layering, la
 		area = r.points[0].Parts[region].Area.Hi
 	}
 
-	// Only a series with terms has fluxes by column. Each of its points but the first ends an interval.
+	// Only a series with terms has fluxes by column.
 	if layering.IsWholeDepth() && r.inflows != nil {
-		for n := 1; n < len(r.points); n++ {
+		for _, in := range r.intervals() {
+			n, _ := stateAt(r.points, timeOfPoint, in.to.time)
 			for _, q := range r.Quantities {
-				r.addRegionBudget(&records[n], interval{r.points[n-1], r.points[n]}, q, region)
+				r.addRegionBudget(&records[n], in, q, region)
 			}
 		}
 	}

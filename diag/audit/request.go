@@ -6,10 +6,28 @@ import "slices"
 type Request struct {
 	Version string        `json:"nemo_version,omitempty"`
 	Files   []RequestFile `json:"files"`
+	// Lines is nil unless the model has no XIOS. It then takes the place of Files.
+	Lines *Lines `json:"request,omitempty"`
+
 	// Notes are what the request alone cannot see to.
 	Notes      []string   `json:"notes"`
 	Warnings   []string   `json:"warnings"`
 	Provenance Provenance `json:"provenance"`
+}
+
+// Lines are the text with which one of a model's parameter files asks for the output that closes the budget.
+type Lines struct {
+	File string   `json:"file"`
+	Text []string `json:"lines"`
+}
+
+// requestedLines returns nil for a model whose output is not asked for in that way.
+func (a *Audit) requestedLines(withTransports bool) *Lines {
+	asked := a.run.Request
+	if asked.Lines == nil {
+		return nil
+	}
+	return &Lines{File: asked.LinesFile, Text: asked.Lines(withTransports)}
 }
 
 // A RequestFile is one file of a request.
@@ -32,6 +50,7 @@ func (a *Audit) Request() *Request {
 	r := &Request{
 		Version: asked.Version, Notes: slices.Clone(asked.Notes), Warnings: a.Warnings(), Provenance: a.Provenance(),
 	}
+	r.Lines = a.requestedLines(a.settings.Transports)
 	for _, f := range asked.Files {
 		file := RequestFile{ID: f.ID, Suffix: f.Suffix, Frequency: f.Frequency}
 		for _, requested := range f.Fields {

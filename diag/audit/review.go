@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -75,7 +76,12 @@ func (r *Review) keepChangeMap(m *Map) error {
 
 // reviewSeries fills in all that comes from the totals of the series.
 func (a *Audit) reviewSeries(ctx context.Context, r *Review) error {
-	longest := slices.MaxFunc(a.run.Series, func(x, y *ocean.Series) int { return len(x.States) - len(y.States) })
+	if len(withFields(a.run.Series)) == 0 {
+		return fmt.Errorf("%s has only totals, and a report needs fields; use check", a.run.Series[0].Name)
+	}
+	longest := slices.MaxFunc(withFields(a.run.Series), func(x, y *ocean.Series) int {
+		return len(x.States) - len(y.States)
+	})
 	plan, err := a.planProducts(ctx)
 	if err != nil {
 		return err

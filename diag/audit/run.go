@@ -62,6 +62,9 @@ func (a *Audit) recordAll(all []*summedSeries, productsOf map[*ocean.Series]*pro
 	for _, q := range a.run.Quantities.Further() {
 		r.FurtherColumns = append(r.FurtherColumns, columnsOf(q, a.run.Constants)...)
 	}
+	if a.run.ConservesMass {
+		r.FurtherColumns = append(r.FurtherColumns, massColumn)
+	}
 	for _, s := range all {
 		wanted := cmp.Or(productsOf[s.Series], &products{})
 		r.Records = append(r.Records, newRecorder(s, *wanted, a.referenceSalinity()).allRecords()...)

@@ -54,6 +54,9 @@ type point struct {
 	// flows holds, by quantity, what enters the regions over the interval that ends here.
 	flows []*regionFlow
 
+	// heights is nil unless the state has a true thickness beside its mass. It is what that sums to.
+	heights *point
+
 	// A restart with a budget has an initial state, and the inputs since then.
 	initial *point
 	inputs  []ocean.BudgetInput
@@ -108,6 +111,9 @@ func (p *point) input(q *ocean.Quantity) ocean.BudgetInput {
 func (p *point) part(n int) *point {
 	part := &point{state: p.state, time: p.time, step: p.step, isPart: true}
 	part.Contents, part.Storage = p.Parts[n], p.Storage
+	if p.heights != nil {
+		part.heights = p.heights.part(n)
+	}
 	return part
 }
 

@@ -53,6 +53,9 @@ func (a *Audit) sumSeries(
 	if err := w.sumStates(ctx, wanted); err != nil {
 		return nil, err
 	}
+	if err := s.sumHeights(ctx, summer); err != nil {
+		return nil, err
+	}
 	s.inflows, err = summer.Terms(ctx, s.basin, s.Terms)
 	if err != nil {
 		return nil, err
@@ -72,6 +75,9 @@ func (a *Audit) sumSeries(
 }
 
 func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
+	if w.IsStated() {
+		wanted = extras{}
+	}
 	hasInputs := w.Terms != nil || slices.ContainsFunc(w.States, func(s *ocean.State) bool { return s.Budget != nil })
 	want := integrate.Want{
 		Linear: w.Linear, CheckMask: true, Rounding: hasInputs, Sample: len(w.sampled) > 0 || repeatsATime(w.Series),

@@ -28,8 +28,8 @@ func newTimeline(s *ocean.Series) timeline {
 		if n := len(line.periods); n == 0 || line.periods[n-1].Middle() != state.Period.Middle() {
 			line.periods = append(line.periods, state.Period)
 		}
-		if axis := state.FirstTracer().Var.Time; axis != nil {
-			line.slack = max(line.slack, integrate.Slack+axis.Coarseness)
+		if state.Stated == nil && state.FirstTracer().Var.Time != nil {
+			line.slack = max(line.slack, integrate.Slack+state.FirstTracer().Var.Time.Coarseness)
 		}
 	}
 	return line

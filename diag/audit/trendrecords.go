@@ -34,8 +34,9 @@ func (a *Audit) addTrendRecords(ctx context.Context, r *Result) error {
 				r.Provenance.Files = appendNew(r.Provenance.Files, f.Path())
 			}
 		}
-		a.run.Warnings.Add("%s: %s sends its trends at only some steps, so their sum is not the change, "+
-			"and closes no budget", set.Name, a.run.Advice.Model)
+		if advice := a.run.Advice; advice.TrendsCaveat != "" {
+			a.run.Warnings.Add("%s: %s %s", set.Name, advice.Model, advice.TrendsCaveat)
+		}
 	}
 	r.Warnings = a.Warnings()
 	return nil

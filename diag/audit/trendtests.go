@@ -134,7 +134,11 @@ func (t *trendTest) uncertainty(f field.Field, sums integrate.ColumnSums, c int)
 		a.doubtful += float64(thicknessRounding * sums.Magnitudes[c])
 	}
 	step := cmp.Or(series.StepSeconds, f.Var.StepSeconds/2, shortestStep)
-	a.doubtful += 0x1p-53 * t.trend.Quantity.Tracer.Limit * ocean.DeepestSea / step
+	largest := 1.0
+	if tracer := t.trend.Quantity.Tracer; tracer != nil {
+		largest = tracer.Limit
+	}
+	a.doubtful += 0x1p-53 * largest * ocean.DeepestSea / step
 	return a.given(t.run, sums.Sums[c])
 }
 

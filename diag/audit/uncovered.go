@@ -52,3 +52,22 @@ func uncoveredTimes(quantities ocean.Quantities, all []SeriesCheck) (notes []str
 	}
 	return notes
 }
+
+// unreachedStates names the states that the model wrote unasked, and that lie outside the time of the verdict.
+func unreachedStates(quantities ocean.Quantities, main *RegionCheck) (notes []string) {
+	c := coverOf(quantities.Of(ocean.Own), main.Series)
+	for _, s := range main.series {
+		if !s.IsUnasked || c.first == nil {
+			continue
+		}
+		const why = ", as no mean of the fluxes reaches the state in "
+		isUnreached := func(p *point) bool { return p.state.IsWithinRecord || !s.HasOwnFluxes() }
+		if first := s.points[0]; first.time < c.first.ends.from.time && isUnreached(first) {
+			notes = append(notes, "the time from "+s.Date(first.time)+" to "+c.first.Start+why+fileOf(first))
+		}
+		if last := s.points[len(s.points)-1]; last.time > c.last.ends.to.time && isUnreached(last) {
+			notes = append(notes, "the time from "+c.last.End+" to "+s.Date(last.time)+why+fileOf(last))
+		}
+	}
+	return notes
+}

@@ -103,6 +103,9 @@ func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Perio
 		if s.quantity.Family != ocean.Own {
 			points = s.pointsWith(s.quantity)
 		}
+		if s.IsUnasked {
+			points = s.pointsReachedByFluxes()
+		}
 		if s.Dated && len(points) > 0 { // A first mean counts as reached anywhere in its period.
 			first = min(first, points[0].state.Period.End)
 			last = max(last, points[len(points)-1].time)
@@ -122,6 +125,23 @@ func verdictOn(all ...*judgedSeries) (verdict hsb.Verdict, uncovered field.Perio
 	return hsb.Pass, field.Period{}
 }
 
+// pointsReachedByFluxes returns the start of the first interval and the end of the last, if the series has fluxes.
+func (s *judgedSeries) pointsReachedByFluxes() []*point {
+	if len(s.byInterval) == 0 || !s.HasOwnFluxes() {
+		return nil
+	}
+	return []*point{s.byInterval[0].ends.from, s.byInterval[len(s.byInterval)-1].ends.to}
+}
+
+// isOnlyTheModelsWord reports whether some series have fields, but nothing passes except the model's own totals.
+func isOnlyTheModelsWord(all []*judgedSeries) bool {
+	hasFields := func(s *judgedSeries) bool { return !s.IsStated() }
+	confirms := func(s *judgedSeries) bool {
+		return hasFields(s) && slices.ContainsFunc(s.judgements(), func(j *Judgement) bool { return j.Verdict == hsb.Pass })
+	}
+	return slices.ContainsFunc(all, hasFields) && !slices.ContainsFunc(all, confirms)
+}
+
 // thoseThatMustPass returns the series whose time a pass must cover. For the ocean's own quantities that is all.
 // The others may lie in any output by chance, so a series counts only if it has their inputs too.
 func thoseThatMustPass(all []*judgedSeries) []*judgedSeries {
@@ -136,6 +156,9 @@ func thoseThatMustPass(all []*judgedSeries) []*judgedSeries {
 func conclude(all []*judgedSeries) QuantityCheck {
 	q, tolerance := all[0].quantity, all[0].tolerance
 	verdict, uncovered := verdictOn(thoseThatMustPass(all)...)
+	if verdict == hsb.Pass && isOnlyTheModelsWord(all) {
+		verdict = hsb.Undecided
+	}
 	disagreements := disagreementsOn(all)
 	ifChained := verdict
 	if verdict == hsb.Pass && disagreements != nil {
@@ -234,7 +257,18 @@ func (c *QuantityCheck) compareSpans(a, b *Judgement) int {
 // whatWouldDecide lists what each series lacks, for a verdict that is undecided.
 func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 	for _, s := range all {
-		if verdict, _ := verdictOn(s); verdict == hsb.Pass {
+		verdict, _ := verdictOn(s)
+		if verdict == hsb.Pass && s.IsStated() && isOnlyTheModelsWord(all) {
+			gaps = appendNew(gaps, Gap{
+				Term: "fields", Why: "the model's own totals in " + s.Name + " pass, but no budget of its fields does",
+				Remedy: "to take the model's word for it, use --from " + s.Name,
+			})
+			continue
+		}
+		if s.IsUnasked && len(s.byInterval) == 0 && len(all) > 1 {
+			continue
+		}
+		if verdict == hsb.Pass {
 			gaps = appendNew(gaps, Gap{
 				Term: "time",
 				Why: fmt.Sprintf("%s passes, but nothing that passes covers %s to %s",

@@ -39,6 +39,24 @@ func (c Catalog) formatOf(path string) (format store.Format, known bool) {
 	return c.Formats[0], false
 }
 
+// mainFile returns the file that stands for all those of a dataset, given any of them.
+func (c Catalog) mainFile(path string) string {
+	if format, known := c.formatByName(path); known && format.Main != nil {
+		return format.Main(path)
+	}
+	return path
+}
+
+// subfoldersOf is [FileRules.Subfolders] for all the models.
+func (c Catalog) subfoldersOf(folder string) (subfolders []string) {
+	for _, m := range c.Models {
+		if m.Files.Subfolders != nil {
+			subfolders = append(subfolders, m.Files.Subfolders(folder)...)
+		}
+	}
+	return subfolders
+}
+
 // stem returns the name of a file, without its directory and its format's extension.
 func (c Catalog) stem(path string) string {
 	name := filepath.Base(path)

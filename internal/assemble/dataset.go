@@ -25,7 +25,16 @@ func (d *Dataset) Label() string {
 	if len(d.Paths) == 1 {
 		return d.Path
 	}
-	return filepath.Join(filepath.Dir(d.Path), d.Name+"_*"+filepath.Ext(d.Path))
+	return filepath.Join(filepath.Dir(d.Path), d.naming().Pattern)
+}
+
+// naming returns the way in which the files of the ranks are named.
+func (h *Header) naming() *RankNaming {
+	stem, extension := h.Stem(), filepath.Ext(h.Path)
+	return cmp.Or(h.Rank.Naming, &RankNaming{
+		Folder: filepath.Dir(h.Path), Stem: stem, Pattern: stem + "_*" + extension,
+		NameOf: func(rank int) string { return fmt.Sprintf("%s_%04d%s", stem, rank, extension) },
+	})
 }
 
 // CutTo returns the dataset with its variables cut to the cells of another; see [field.Variable.CutTo].
@@ -81,7 +90,7 @@ func joinTiles(headers []*Header, sameLists []string) (sets []*Dataset) {
 	for _, h := range headers {
 		id := identity{place: h.Path}
 		if h.Rank.Tiled {
-			id = identity{place: filepath.Dir(h.Path), stem: h.Stem()}
+			id = identity{place: h.naming().Folder, stem: h.Stem()}
 			if h.Rank.Total == 0 { // Without a count of ranks, the suffix of the name may be a year.
 				id.firstPeriod = h.firstPeriod()
 			}
@@ -149,9 +158,9 @@ func (d *Dataset) checkRanks(tiles []*Header) error {
 		case n > 0 && n < len(tiles) && tiles[n].Rank.Number == n-1:
 			return fmt.Errorf("%s and %s both claim to be rank %d; move one away", tiles[n-1].Path, tiles[n].Path, n-1)
 		case n >= len(tiles) || tiles[n].Rank.Number != n:
-			return fmt.Errorf("%s: the file of rank %d (%s_%04d%s) is missing; "+
+			return fmt.Errorf("%s: the file of rank %d (%s) is missing; "+
 				"restore it, or name all the ranks with a directory or a pattern",
-				d.Label(), n, d.Name, n, filepath.Ext(d.Path))
+				d.Label(), n, d.naming().NameOf(n))
 		case tiles[n].Rank.Total != d.Rank.Total || n == d.Rank.Total && n > 0:
 			return fmt.Errorf("%s is from another decomposition than %s; move it away", tiles[n].Path, d.Path)
 		}

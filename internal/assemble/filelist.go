@@ -64,17 +64,17 @@ func (l *fileList) expand(path string) (files []string, err error) {
 		}
 	}
 	for _, match := range matches {
-		found, dir := []string{match}, filepath.Dir(match)
+		found, dir := []string{l.catalog.mainFile(match)}, filepath.Dir(match)
 		if info, err := os.Stat(match); err == nil && info.IsDir() {
 			dir = match
 			l.folders = append(l.folders, dir)
-			found, err = l.filesIn(dir)
+			found, err = l.filesOfJob(dir)
 			if err != nil {
 				return nil, err
 			}
 			l.noteSavedText(dir)
 		} else {
-			l.named[match] = true
+			l.named[found[0]] = true
 		}
 		if output.IsSavedText(match) {
 			l.saved = append(l.saved, match)
@@ -82,6 +82,19 @@ func (l *fileList) expand(path string) (files []string, err error) {
 		}
 		l.dirs[dir] = true
 		files = append(files, found...)
+	}
+	return files, nil
+}
+
+// filesOfJob lists the files of a directory, and of those within it that a model writes a part of a job's files to.
+func (l *fileList) filesOfJob(dir string) (files []string, err error) {
+	for _, folder := range append([]string{dir}, l.catalog.subfoldersOf(dir)...) {
+		more, err := l.filesIn(folder)
+		if err != nil {
+			return nil, err
+		}
+		l.dirs[folder] = true
+		files = append(files, more...)
 	}
 	return files, nil
 }
@@ -103,7 +116,7 @@ func (l *fileList) filesIn(dir string) (files []string, err error) {
 				continue
 			}
 		}
-		files = append(files, path)
+		files = append(files, l.catalog.mainFile(path))
 	}
 	return files, nil
 }

@@ -2,10 +2,13 @@ package assemble
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/field"
 )
 
 // A StreamName is what the names of a stream's files have in common.
@@ -46,7 +49,10 @@ func parseName(stem string, variables []string) StreamName {
 
 // streamName goes by the name that the model gave a file, if it has since been given one that says less.
 func (d *Dataset) streamName(c Catalog) StreamName {
-	name := d.parseBestName(c)
+	name := d.Stream
+	if name.Kind == "" {
+		name = d.parseBestName(c)
+	}
 	name.Identity = d.Identity
 	return name
 }
@@ -63,6 +69,25 @@ func (d *Dataset) parseBestName(c Catalog) StreamName {
 		}
 	}
 	return name
+}
+
+// NameStreams gives each dataset the stream of its kind, for a model whose users choose the names of their files. Kinds
+// that are sampled alike get the same Frequency, and are only joined if each has tracers that the other lacks.
+func NameStreams(sets []*Dataset, kindOf func(*Dataset) string) {
+	for _, s := range GroupByName(sets, func(d *Dataset) StreamName { return StreamName{Kind: kindOf(d)} }) {
+		periods := slices.SortedFunc(maps.Keys(periodsOf(s)), field.Period.Compare)
+		switch {
+		case len(periods) > 0 && !periods[0].IsInstant():
+			s.Frequency = fmt.Sprint("means ", classOfLength(periods[0].Seconds()))
+		case len(periods) > 1:
+			s.Frequency = fmt.Sprint("snapshots ", classOfLength((periods[1].End - periods[0].End).Seconds()))
+		case len(periods) == 1:
+			s.Frequency = fmt.Sprint("a snapshot at ", periods[0].End)
+		}
+		for _, d := range s.Sets {
+			d.Stream = s.StreamName
+		}
+	}
 }
 
 // commonStart returns what two names start with, or "" if that is too short to mean anything.

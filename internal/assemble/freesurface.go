@@ -10,9 +10,10 @@ func SettleFreeSurface(in *Input, s *ocean.Series, linear Fact[bool], contentsDe
 			"if the run used %s, add its %s or set it (free-surface: linear)", s.Name, advice.LinearSurface, advice.Log)
 	}
 	linear.Learn(false, "assumed")
-	s.Linear = linear.Value
+	s.HasFixedCells = linear.Value && in.Model.ClosesLinearSurface
+	s.Linear = linear.Value && !s.HasFixedCells
 	kind := "nonlinear"
-	if s.Linear {
+	if linear.Value {
 		kind = "linear"
 	}
 	s.Choices.Add("free surface", "%s (%s)", kind, linear.Source)
@@ -26,7 +27,7 @@ func CompleteThickness(in *Input, s *ocean.Series, state *ocean.State) error {
 	}
 	m := s.Mesh
 	state.Thickness = m.Rest
-	if m.RestErr != nil || s.Linear || !state.SSH.Present() || !m.CellsStretch {
+	if m.RestErr != nil || s.Linear || s.HasFixedCells || !state.SSH.Present() || !m.CellsStretch {
 		return m.RestErr
 	}
 	state.Thickness.Stretch = true

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -45,6 +46,9 @@ type Header struct {
 	OnlyByName bool
 	// OriginalNames are the names that the file says it was written under.
 	OriginalNames []string
+	// Stream names the stream that the file is of. If its Kind is "", the file's name is parsed for that.
+	Stream StreamName
+
 	// Archived says that the file was rewritten for an archive. Its name then says all
 	// there is to say, and its sea level has had its mean removed.
 	Archived bool
@@ -59,6 +63,16 @@ type Rank struct {
 	Tiled  bool // whether it is such a file at all
 	Number int
 	Total  int // 0 if the files do not say
+
+	// Naming is nil if the files lie in one folder, and their names end in the rank, as in "restart_0003.nc".
+	Naming *RankNaming
+}
+
+// A RankNaming says how the files of one dataset are named.
+type RankNaming struct {
+	Folder, Stem string                // that they share
+	Pattern      string                // that matches all their names
+	NameOf       func(rank int) string // with its extension
 }
 
 var rankSuffix = regexp.MustCompile(`_(\d{1,8})$`)
@@ -77,6 +91,9 @@ func CutRankSuffix(stem string) (name string, number int, found bool) {
 func (h *Header) Stem() string {
 	if !h.Rank.Tiled {
 		return h.stem
+	}
+	if h.Rank.Naming != nil {
+		return h.Rank.Naming.Stem
 	}
 	name, _, _ := CutRankSuffix(h.stem)
 	return name
@@ -118,6 +135,7 @@ func newHeaderReader(in *Input, c Catalog) (*headerReader, error) {
 	for _, m := range c.Models {
 		all.Names = mergeNames(all.Names, m.Names)
 		r.rules.Lists = append(r.rules.Lists, m.Headers.Lists...)
+		r.rules.Totals = append(r.rules.Totals, m.Headers.Totals...)
 		r.rules.Attrs = append(r.rules.Attrs, m.Headers.Attrs...)
 		r.rules.SameInAllTiles = append(r.rules.SameInAllTiles, m.Headers.SameInAllTiles...)
 		r.dialects = append(r.dialects, m.Headers.Dialect)
@@ -183,6 +201,7 @@ func (r *headerReader) readAll(files []string, mayLeaveOut func(path string) boo
 	var headers []*Header
 	for n, path := range files {
 		switch h, err := all[n], errs[n]; {
+		case errors.Is(err, store.ErrOtherFormat) && !r.in.named[path]:
 		case err != nil && !mayLeaveOut(path):
 			if !r.putAside(path, err) {
 				return nil, err
@@ -211,10 +230,29 @@ func (r *headerReader) open(path string) (*store.Dataset, *field.Scanner, error)
 	if err == nil {
 		file, err = r.flatten(file)
 	}
+	if err == nil {
+		file, err = r.restate(file)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	return file, field.NewScanner(file, r.dialects, r.in.Settings.Calendar), nil
+}
+
+// restate lets each model put a file in the usual terms. It closes the file if one cannot.
+func (r *headerReader) restate(file *store.Dataset) (*store.Dataset, error) {
+	for _, m := range r.catalog.Models {
+		if m.Headers.Restate == nil {
+			continue
+		}
+		view, err := m.Headers.Restate(file)
+		if err != nil {
+			_ = file.Close() // The first error is the one to report.
+			return nil, err
+		}
+		file = view
+	}
+	return file, nil
 }
 
 func (r *headerReader) read(path string) (h *Header, err error) {

@@ -71,7 +71,7 @@ func (s headerScan) addByName() error {
 				return err
 			}
 		}
-		if slices.Contains(oceanTotals, v.Name) {
+		if slices.Contains(oceanTotals, v.Name) || slices.Contains(s.rules.Totals, v.Name) {
 			if err := s.addTotal(v); err != nil {
 				return err
 			}

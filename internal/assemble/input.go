@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -64,6 +65,31 @@ func (in *Input) Around() []*Dataset { return slices.Concat(in.Sets, in.Beside) 
 
 // IsNamed reports whether the paths name a dataset's file, and not only its directory.
 func (in *Input) IsNamed(d *Dataset) bool { return in.named[d.Path] }
+
+// ParameterFolders returns those that may hold the run's parameter files, given a test for one that does. They are the
+// folders of the paths or, if none of those passes, the ones just above them.
+func (in *Input) ParameterFolders(holdsAny func(folder string) bool) []string {
+	var above []string
+	for _, dir := range in.Dirs {
+		above = append(above, filepath.Join(dir, ".."))
+	}
+	for _, folders := range [][]string{in.Dirs, slices.Compact(above)} {
+		if found := slices.DeleteFunc(slices.Clone(folders), func(f string) bool { return !holdsAny(f) }); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// CheckTiles returns the error of the first dataset whose tiles make no whole, unless the settings choose a series.
+func (in *Input) CheckTiles() error {
+	for _, d := range slices.Concat(in.NamedMesh, in.Sets) {
+		if d.Err != nil && len(d.Vars) > 0 && in.Settings.From == "" {
+			return d.Err
+		}
+	}
+	return nil
+}
 
 // HasTracer reports whether a dataset has the tracer of any quantity, with levels.
 func (in *Input) HasTracer(d *Dataset) bool { return in.Names.firstTracer(d.Header) != nil }

@@ -48,6 +48,18 @@ type Model struct {
 	// Setup adds what the model's own files say to in.Setup. Unless it or the settings say
 	// which processes the run had (ProcessesKnown), every verdict is undecided.
 	Setup func(in *Input) error
+	// Prepare may be nil. It is called once the constants are known, to fit the datasets and the table of
+	// names to the setup. It may read fields.
+	Prepare func(in *Input) error
+
+	// SharesFluxes says that the user arranges the variables in streams, so that the fluxes of one series may lie
+	// in the files of another, and at other times than its states.
+	SharesFluxes bool
+
+	// ClosesLinearSurface says that the model writes what crosses z = 0 under a linear free surface.
+	// See [ocean.Series.HasFixedCells].
+	ClosesLinearSurface bool
+
 	// MarkNests may be nil. It sets the Nest of each dataset. Setup is then called once for each grid.
 	MarkNests func(in *Input)
 	// IsInput may be nil. It reports whether the setup or a file's name shows that the model read
@@ -70,6 +82,12 @@ type Model struct {
 	Sampling func(o *Output) (sampling ocean.Sampling, how string)
 	// Output checks and adjusts an output series, once it has its tracers and its mesh.
 	Output func(o *Output) error
+	// Complete may be nil. It has the last word on an output series, once that has its terms.
+	Complete func(o *Output) error
+
+	// Totals may be nil. It returns a stream of the totals that the model has summed itself, or nil.
+	Totals func(in *Input) *Stream
+
 	// AdjustTerms may be nil. It sets the TermGaps of restarts that take their terms from output.
 	AdjustTerms func(o *Output)
 	// Rim may be nil. It returns the columns that the run's open edges set, and says how it found them.
@@ -89,6 +107,9 @@ type FileRules struct {
 	// Input takes the stem of a file's name, and reports whether the model is likely to have read that file. A folder
 	// whose only states are such files is searched downward.
 	Input func(stem string) bool
+	// Subfolders returns the folders within one that hold a part of the same job's files, and are read with it.
+	Subfolders func(folder string) []string
+
 	// MeshPart takes the stem of a file's name. If the file may be one part of a mesh, it returns
 	// what all the parts of that mesh have in common.
 	MeshPart func(stem string) (mesh string, isPart bool)
@@ -98,11 +119,15 @@ type FileRules struct {
 type HeaderRules struct {
 	WithLevels, Flat []string // further fields, with and without a vertical axis
 	Lists            []string // scalars and short lists, whose values are read with the header
+	Totals           []string // variables that have one number for each time
 	Attrs            []string // global attributes
 	SameInAllTiles   []string // lists on which the files of all ranks must agree
 	OfIce            []string // further fields, which may have levels, and are kept only if sea ice is asked for
 
 	Dialect field.Dialect
+	// Restate may be nil. It is called first, and may return a view of the file in the usual names and conventions.
+	Restate func(file *store.Dataset) (*store.Dataset, error)
+
 	// Examine may be nil. It is called once the variables with known names are in the header.
 	Examine func(h *Header, file *store.Dataset)
 	// Passive may be nil. It returns the variable of each passive tracer that the file shows itself to hold.
@@ -124,6 +149,9 @@ type Process struct {
 	OnlyOutput bool
 	// BypassesTransports says that the process moves the tracers sideways, but is in none of their transports.
 	BypassesTransports bool
+	// SpoilsTransports names the quantities whose transports do not close the columns if the run has the process.
+	SpoilsTransports []string
+
 	// Effect may say what the process does to the budget, as the rest of a sentence about it.
 	Effect string
 }

@@ -58,6 +58,9 @@ type Row struct {
 	Constants ocean.Constants
 	// Process names the process that makes the term, or is "" if every run has it.
 	Process string
+	// Factor, unless it is 0, corrects a variable that the model is known to write wrongly.
+	Factor float64
+
 	// Meaning may say what the term is, for a message.
 	Meaning string
 	// Outward says that the variable is positive out of this quantity, whatever it is to others.
@@ -78,6 +81,9 @@ type Row struct {
 	Completes Role
 	// IfUnwritten may say why the model leaves the term as fill, and what to do.
 	IfUnwritten ocean.Gap
+	// IfMissing and IfUncovered may say why the term has no records, at all or for some times, and what to do.
+	IfMissing, IfUncovered ocean.Gap
+
 	// OnlyIfGiven says that the term has no name of its own, and is there only if the settings give it.
 	OnlyIfGiven bool
 	// OnlyLinear says that only a run with a linear free surface has the term.
@@ -160,6 +166,9 @@ func newVocabulary(m *Model, mappings map[string]namelist.Mapping) (*Vocabulary,
 	}
 	return v, nil
 }
+
+// Row returns the run's own copy of a row, for [Model.Prepare] to change.
+func (v *Vocabulary) Row(role Role) *Row { return v.byRole[role] }
 
 // Of returns the names that a role may have, best first.
 func (v *Vocabulary) Of(role Role) []string {

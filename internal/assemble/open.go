@@ -78,6 +78,11 @@ func assembleRun(in *Input, paths []string, c Catalog) error {
 		return err
 	}
 	completeSetup(in)
+	if in.Model.Prepare != nil {
+		if err := in.Model.Prepare(in); err != nil {
+			return err
+		}
+	}
 	if err := addIce(in, paths); err != nil {
 		return err
 	}
@@ -122,6 +127,7 @@ func identify(in *Input, paths []string, headers *headerReader) error {
 	in.Run.Advice = in.Model.Advice
 	in.Run.Faults = slices.Clone(in.Model.Faults)
 
+	leaveOutForeignSettings(in, headers.catalog)
 	names, err := newVocabulary(in.Model, mappingsOf(in.Settings))
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ type Output struct {
 	TracerRecords []Record     // the records of the first tracer, one for each state
 	MeshChecker   *MeshChecker // for the series' mesh, once it has one
 
-	// [Model.Output] may set the next four.
+	// [Model.Output] may set the next five.
 
 	// LinearHint says whether the free surface is linear, if nothing better does.
 	LinearHint Fact[bool]
@@ -30,6 +30,9 @@ type Output struct {
 	TermGaps ocean.Gaps
 	// LeftOut lists the terms that are not to be added, as another term of this series holds them already.
 	LeftOut []Role
+
+	// OnlyContents is nil unless no budget is known for such files. It then says why, and no term is looked for.
+	OnlyContents *ocean.Gap
 
 	// budgeted are the quantities whose terms are looked for.
 	budgeted ocean.Quantities
@@ -88,6 +91,12 @@ func readOutput(in *Input, stream *Stream, companions []*Stream) (*ocean.Series,
 	numberSteps(o)
 	noteTimeDoubts(o)
 	warnOfSkippedTime(o)
+	if in.Model.Complete != nil {
+		if err := in.Model.Complete(o); err != nil {
+			return nil, err
+		}
+	}
+	o.markStatesBetweenEdges()
 	completeSeries(in, o.Series)
 	return o.Series, nil
 }

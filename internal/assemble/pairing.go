@@ -3,6 +3,7 @@ package assemble
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
@@ -170,11 +171,12 @@ func statesAtEdges(series *ocean.Series, periods []field.Period) []*ocean.State 
 	return slices.DeleteFunc(slices.Clone(series.States), func(s *ocean.State) bool { return !isEdge[s.Period.End] })
 }
 
-// markStatesWithinRecords makes the intervals step over the restarts that were written in the middle of a record.
+// markStatesWithinRecords makes the intervals step over the states that were written in the middle of a record.
+// The periods of the records must be in order.
 func markStatesWithinRecords(series *ocean.Series, periods []field.Period) {
 	for _, state := range series.States {
-		state.IsWithinRecord = slices.ContainsFunc(periods, func(p field.Period) bool {
-			return p.Start+calendar.Second < state.Period.End && state.Period.End < p.End-calendar.Second
-		})
+		t := state.Period.End
+		at := sort.Search(len(periods), func(n int) bool { return t < periods[n].End-calendar.Second })
+		state.IsWithinRecord = at < len(periods) && periods[at].Start+calendar.Second < t
 	}
 }

@@ -79,6 +79,18 @@ func NewSetup() *Setup {
 	}
 }
 
+// LearnConstant is [Fact.Learn] for a constant of which the run can have only one value, whatever its jobs.
+func LearnConstant(f *Fact[float64], name string, value float64, source string) error {
+	switch {
+	case !(value > 0 && value < 1e6):
+		return fmt.Errorf("%s: %s is %g; correct it", source, name, value)
+	case f.Known() && f.Source != FromSettings && f.Value != value:
+		return fmt.Errorf("%s: %s is %g, but %s has %g; give the folder of one run", source, name, value, f.Source, f.Value)
+	}
+	f.Learn(value, source)
+	return nil
+}
+
 // A Job is one leg of a run.
 type Job struct {
 	FirstStep int

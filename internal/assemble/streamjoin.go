@@ -91,8 +91,10 @@ func lengthClass(v *field.Variable) float64 {
 	if v.Time.Sound() && v.Records > 0 {
 		seconds = v.Time.Periods[0].Seconds()
 	}
-	return math.Round(math.Log2(seconds / 86400))
+	return classOfLength(seconds)
 }
+
+func classOfLength(seconds float64) float64 { return math.Round(math.Log2(seconds / 86400)) }
 
 // signature sums up what kind of records a dataset holds. If it has the last of the
 // tracers, only the tracers count, since the files of one series may differ in the rest.

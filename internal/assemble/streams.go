@@ -78,7 +78,11 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 	// A companion has no tracer of its own, but may hold the fluxes or the thickness of a series.
 	var series, companions []*Stream
 	read := func(s *Stream) (*ocean.Series, error) {
-		return readOutput(in, s, likelyCompanions(s, rivalsOf(in.Names, s, series), companions))
+		candidates := companions
+		if in.Model.SharesFluxes {
+			candidates = slices.DeleteFunc(slices.Clone(outputs), func(other *Stream) bool { return other == s })
+		}
+		return readOutput(in, s, likelyCompanions(s, rivalsOf(in.Names, s, series), candidates))
 	}
 	for _, s := range outputs {
 		switch {
@@ -109,6 +113,11 @@ func sortIntoStreams(in *Input, c Catalog) []*Stream {
 			}
 		}
 		series = append(restarts, series...)
+	}
+	if in.Model.Totals != nil && in.Settings.Control == "" { // A control's drift is fitted to its fields.
+		if totals := in.Model.Totals(in); totals != nil {
+			series = append(series, totals)
+		}
 	}
 	nameSeries(series)
 	return series

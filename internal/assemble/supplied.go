@@ -121,3 +121,36 @@ func (t termFinder) warnOfUnusedTerms() {
 		}
 	}
 }
+
+// leaveOutForeignSettings drops the roles and the processes that only other models have, so that one file of settings
+// can serve them all. It warns of any that would have added something.
+func leaveOutForeignSettings(in *Input, c Catalog) {
+	isForeign := func(has func(m *Model) bool) bool { return !has(in.Model) && slices.ContainsFunc(c.Models, has) }
+	drops := func(key string, addsNothing bool, has func(m *Model) bool) bool {
+		if isForeign(has) && !addsNothing {
+			in.Warn("the settings give %s, which is not used, as %s has no such term", key, in.Model.Advice.Model)
+		}
+		return isForeign(has)
+	}
+	hasRole := func(key string) func(m *Model) bool {
+		return func(m *Model) bool {
+			return slices.ContainsFunc(m.Names, func(row Row) bool { return row.Role == Role(key) })
+		}
+	}
+	s := &in.Settings
+	s.Variables, s.Terms, s.Processes = maps.Clone(s.Variables), maps.Clone(s.Terms), maps.Clone(s.Processes)
+	for _, key := range slices.Sorted(maps.Keys(mappingsOf(*s))) {
+		if drops(key, s.Variables[key].Name == waiver, hasRole(key)) {
+			delete(s.Variables, key)
+			delete(s.Terms, key)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Processes)) {
+		hasProcess := func(m *Model) bool {
+			return slices.ContainsFunc(m.Processes, func(p Process) bool { return p.Name == key })
+		}
+		if drops(key, !s.Processes[key], hasProcess) {
+			delete(s.Processes, key)
+		}
+	}
+}

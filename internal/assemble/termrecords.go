@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,6 +25,7 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 		return nil, gap, err
 	}
 	if records == nil {
+		gap.Why, gap.Remedy = cmp.Or(row.IfMissing.Why, gap.Why), cmp.Or(row.IfMissing.Remedy, gap.Remedy)
 		if t.In.Names.Mapped(row.Role) != "" {
 			t.warnOfMissingMapping(row.Role)
 		}
@@ -82,7 +84,7 @@ func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
 		return 0, err
 	}
 	sign, err := t.In.Names.inwardSign(row, r.Var, t.In.signOf(r.Name()))
-	perUsualUnit := 1.0
+	perUsualUnit := cmp.Or(row.Factor, 1)
 	if row.Constants >= ocean.Density {
 		perUsualUnit /= t.In.Run.Constants.Rho0
 	}

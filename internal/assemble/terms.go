@@ -23,7 +23,14 @@ func quantitiesToBudget(series *ocean.Series, withOwn bool) ocean.Quantities {
 
 // findAll finds the terms of every quantity that a series of output has.
 func (t termFinder) findAll() error {
+	if t.OnlyContents != nil {
+		for _, q := range t.Series.Quantities {
+			t.Series.Gaps[q.Index] = []ocean.Gap{*t.OnlyContents}
+		}
+		return nil
+	}
 	t.budgeted = quantitiesToBudget(t.Series, !t.Series.OnlyPassive)
+	t.preferCompanionsAtStates()
 	return t.find()
 }
 
@@ -43,12 +50,13 @@ func (t termFinder) find() error {
 		}
 	}
 	leftOut = append(leftOut, t.LeftOut...)
+	isLinear := series.Linear || series.HasFixedCells
 	for _, row := range t.In.Names.rows {
 		isInput := row.IsInput() && t.budgeted.Named(row.TermOf) != nil
 		if row.OnlyIfGiven && !t.In.isSupplied(row.Role) && t.In.Names.Mapped(row.Role) == "" {
 			continue
 		}
-		if !isInput || row.OnlyLinear && !series.Linear || slices.Contains(leftOut, row.Role) {
+		if !isInput || row.OnlyLinear && !isLinear || slices.Contains(leftOut, row.Role) {
 			continue
 		}
 		if err := t.add(row); err != nil {
@@ -103,7 +111,17 @@ func (t termFinder) findTransports() (found []*ocean.Term, gaps ocean.Gaps, err 
 		}
 	}
 	for _, p := range t.In.Model.Processes {
-		if source := t.In.Setup.Active[p.Name]; source != "" && p.BypassesTransports {
+		source := t.In.Setup.Active[p.Name]
+		if source == "" {
+			continue
+		}
+		for _, quantity := range p.SpoilsTransports {
+			gaps.Add(t.Series.Quantities.Named(quantity), ocean.Gap{
+				Term: p.Name, Remedy: "test it in a run without that",
+				Why: fmt.Sprintf("the run has %s (%s), with which the transports close no column", p.Name, source),
+			})
+		}
+		if p.BypassesTransports {
 			for _, q := range t.Series.Quantities.WithTracers() {
 				gaps.Add(q, ocean.Gap{
 					Term: p.Name, Remedy: "test it in a run without that",
@@ -217,7 +235,7 @@ func (t termFinder) readParts(total *Row) (parts []*ocean.Term, err error) {
 func (t termFinder) newTerm(row *Row, name string) *ocean.Term {
 	term := &ocean.Term{
 		Name: name, Role: string(row.Role), Quantity: t.Series.Quantities.Named(row.TermOf),
-		Place: row.Place, Process: row.Process, Constants: row.Constants,
+		Place: row.Place, Process: row.Process, Constants: row.Constants, Uncovered: row.IfUncovered,
 		Unwritten: ocean.Gap{
 			Term: name, Certain: true, Why: name + " is fill everywhere, so the model never wrote it",
 			Remedy: "have the model write it or, if its process was off, add the " + t.In.Model.Advice.Parameters,

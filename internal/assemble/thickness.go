@@ -59,6 +59,9 @@ func (t thicknessFinder) attachThickness() error {
 		fields, err := t.fieldsOf(role)
 		for n, f := range fields {
 			t.Series.States[n].Thickness = ocean.Thickness{Cells: f, PerArea: role == CellVolume, Varies: true}
+			if t.Series.Mesh.CellsMayEmpty {
+				t.Series.States[n].Mask = f
+			}
 		}
 		if fields != nil || err != nil {
 			return err
@@ -181,7 +184,7 @@ func (t thicknessFinder) noteFixedThickness() {
 	case thickness.FromDepthAxis:
 		t.In.Warn("%s has no cell thicknesses, so they are derived from its depth axis; "+
 			"contents ignore partial cells and the sea level", series.Name)
-	case !thickness.Varies && !series.Linear:
+	case !thickness.Varies && !series.Linear && !series.HasFixedCells:
 		t.In.Warn("%s has no cell thickness that follows the sea level, so it is fixed (%s), "+
 			"and contents leave out the sea level's share", series.Name, series.Mesh.RestName)
 	}
@@ -195,7 +198,9 @@ func (t thicknessFinder) noteFixedThickness() {
 		switch {
 		case isVolume && series.States[0].Water != nil, !q.IsInCells():
 			continue
-		case series.Linear && !hasSSH:
+		case series.HasFixedCells && !isVolume:
+			continue
+		case (series.Linear || series.HasFixedCells) && !hasSSH:
 			gap = ocean.Gap{
 				Term: sshName, Certain: true, Why: "a linear free surface needs the sea level",
 				Remedy: "add " + sshName + " to the output",

@@ -12,6 +12,11 @@ type TrendRow struct {
 	Quantity, Process string
 	// Weighted has been multiplied by the thickness, and Plain has not. Either may be "".
 	Weighted, Plain string
+	// Units is nil for a trend that is in the tracer's units. Otherwise it is stored as a flux, and
+	// Units and Constants are as in a [Row].
+	Units     *field.UnitTable
+	Constants ocean.Constants
+
 	// AtSurface says that the trend is of the first level alone.
 	AtSurface bool
 	// StaysInColumn is as in [ocean.Trend]. It holds Unless the run has some process.
@@ -35,10 +40,10 @@ func findTrends(in *Input) (sets []*ocean.TrendSet, err error) {
 	streams := GroupByName(withTrends, func(d *Dataset) StreamName { return d.streamName(in.headers.catalog) })
 	nameSeries(streams)
 	for _, stream := range streams {
-		if len(in.Run.Series) == 0 {
-			break
+		set := &ocean.TrendSet{Name: stream.SeriesName, Beside: seriesBeside(in, stream)}
+		if set.Beside == nil {
+			continue
 		}
-		set := &ocean.TrendSet{Name: stream.SeriesName, Beside: in.Run.Series[0]}
 		f := trendFinder{in: in, stream: stream, set: set, checker: NewMeshChecker(in, set.Beside.Mesh)}
 		for _, row := range in.Model.Trends {
 			if err := f.add(row); err != nil {
@@ -46,13 +51,33 @@ func findTrends(in *Input) (sets []*ocean.TrendSet, err error) {
 			}
 		}
 		for _, period := range set.Periods {
-			set.Cells = append(set.Cells, cellsDuring(in.Run, set.Beside.Mesh, period, in.Setup.TimeStep.Value))
+			set.Cells = append(set.Cells, cellsDuring(in.Run, set.Beside, period, in.Setup.TimeStep.Value))
 		}
 		if set.Trends != nil {
 			sets = append(sets, set)
 		}
 	}
 	return sets, nil
+}
+
+// seriesBeside returns the first series that is on the levels of some trends, or else the first of all that has fields.
+func seriesBeside(in *Input, trends *Stream) (beside *ocean.Series) {
+	for _, s := range slices.Backward(in.Run.Series) {
+		if !s.IsStated() && (beside == nil || hasLevelsOf(trends, s) || !hasLevelsOf(trends, beside)) {
+			beside = s
+		}
+	}
+	return beside
+}
+
+func hasLevelsOf(trends *Stream, s *ocean.Series) bool {
+	tracer := s.States[0].FirstTracer().Var
+	for _, v := range trends.Sets[0].Vars {
+		if v.HasLevels() && (v.Grid.Nz != tracer.Grid.Nz || v.LevelsDiffer(tracer) != "") {
+			return false
+		}
+	}
+	return true
 }
 
 // A trendFinder makes a set of the trends in one stream.
@@ -81,6 +106,13 @@ func (f trendFinder) add(row TrendRow) error {
 		for _, r := range slices.CompactFunc(records, func(a, b Record) bool { return a.Period == b.Period }) {
 			if err := f.checker.Check(r.Field); err != nil {
 				return err
+			}
+			if row.Units != nil {
+				factor, known := row.Units.Factor(r.Var.Units)
+				if !known {
+					return r.Var.Errorf("its units %q are not known; label it in %s", r.Var.Units, row.Units.Usual)
+				}
+				r.Factor = factor / ocean.Conversion{Constants: row.Constants}.Factor(f.in.Run.Constants)
 			}
 			trend.Fields, periods = append(trend.Fields, r.Field), append(periods, widened(r.Period, r.Var))
 		}
@@ -115,9 +147,13 @@ func (f trendFinder) isWritten(trend field.Field) (bool, error) {
 }
 
 // cellsDuring returns the thickness that suits a period best: that of a mean over it, of a snapshot at the end of
-// a single step, or else that of the ocean at rest.
-func cellsDuring(run *ocean.Run, m *ocean.Mesh, period field.Period, stepSeconds float64) *ocean.State {
+// a single step, or else that of the ocean at rest or of a series' first state.
+func cellsDuring(run *ocean.Run, beside *ocean.Series, period field.Period, stepSeconds float64) *ocean.State {
+	m := beside.Mesh
 	cells := &ocean.State{Period: period, Step: ocean.NoStep, Thickness: m.Rest}
+	if m.RestErr != nil {
+		cells.Thickness, cells.Mask = beside.States[0].Thickness, beside.States[0].Mask
+	}
 	suitable := []field.Period{period}
 	if period.Seconds() <= 2*stepSeconds { // A trend that is sent at even steps stands for two.
 		suitable = []field.Period{{Start: period.End, End: period.End}, period}
@@ -125,7 +161,7 @@ func cellsDuring(run *ocean.Run, m *ocean.Mesh, period field.Period, stepSeconds
 	for _, wanted := range suitable {
 		for _, s := range run.Series {
 			at := slices.IndexFunc(s.States, func(state *ocean.State) bool { return state.Period == wanted })
-			if s.Mesh == m && at >= 0 {
+			if s.Mesh == m && at >= 0 && !s.IsStated() {
 				cells.Thickness, cells.SSH = s.States[at].Thickness, s.States[at].SSH
 			}
 		}

@@ -30,6 +30,9 @@ const (
 type axes struct {
 	dim     [numAxes]int  // -1 if the variable has no such axis
 	guessed [numAxes]bool // whether only its position showed which axis a dimension is
+
+	hasPanels bool // whether a further dimension counts the panels of the grid
+	panelDim  int
 }
 
 // axisNames matches the usual names of the dimensions along each axis, in lower case.
@@ -39,6 +42,12 @@ var axisNames = [numAxes]*regexp.Regexp{
 	Y: regexp.MustCompile(`^(y[a-z]?|j|ny|nj|n?lat|latitude)(_|$)`),
 	X: regexp.MustCompile(`^(x[a-z]?|i|nx|ni|n?lon|longitude)(_|$)`),
 }
+
+// These match the names of a dimension that counts the panels of a grid, and of one that lists its cells.
+var (
+	panelsName = regexp.MustCompile(`(?i)^(tile|face)s?$`)
+	cellsName  = regexp.MustCompile(`(?i)^(n_?)?(cells?|nodes?|nod2d?)$|^ncol$`)
+)
 
 // coordinateOf returns the 1-D variable that has a dimension's name, and its
 // attributes. Both are nil if there is no such variable.
@@ -97,15 +106,21 @@ func axisOf(dataset *store.Dataset, dim store.Dim) Axis {
 func assignAxes(known []Axis, dims []store.Dim, hasLevels bool) (axes, bool) {
 	a := axes{dim: [numAxes]int{-1, -1, -1, -1}}
 	var unassigned []int
+	isList := false
 	for d, axis := range known {
-		if axis != NoAxis && !a.has(axis) {
+		switch {
+		case axis != NoAxis && !a.has(axis):
 			a.dim[axis] = d
-		} else {
+		case !a.hasPanels && len(dims) >= 3 && dims[d].Len > 1 && panelsName.MatchString(dims[d].Name):
+			a.hasPanels, a.panelDim = true, d
+		case !a.has(X) && !slices.Contains(known, X) && !slices.Contains(known, Y) && cellsName.MatchString(dims[d].Name):
+			a.dim[X], isList = d, true
+		default:
 			unassigned = append(unassigned, d)
 		}
 	}
 	for _, axis := range []Axis{X, Y, Z, T} {
-		if a.has(axis) || len(unassigned) == 0 || axis == Z && !hasLevels {
+		if a.has(axis) || len(unassigned) == 0 || axis == Z && !hasLevels || axis == Y && isList {
 			continue
 		}
 		last := len(unassigned) - 1
@@ -114,7 +129,7 @@ func assignAxes(known []Axis, dims []store.Dim, hasLevels bool) (axes, bool) {
 		unassigned = unassigned[:last]
 	}
 	hasFurtherAxis := slices.ContainsFunc(unassigned, func(d int) bool { return dims[d].Len != 1 })
-	return a, !hasFurtherAxis && a.has(X) && a.has(Y)
+	return a, !hasFurtherAxis && a.has(X) && (a.has(Y) || isList)
 }
 
 func (a axes) has(axis Axis) bool { return a.dim[axis] >= 0 }

@@ -24,7 +24,11 @@ type Coordinates struct {
 }
 
 func (s *Scanner) readCoordinates(v *store.Var, a axes, attrs store.Attrs) *Coordinates {
-	x, y := v.Dims[a.dim[X]], v.Dims[a.dim[Y]]
+	var y store.Dim // A list of cells has none.
+	if a.has(Y) {
+		y = v.Dims[a.dim[Y]]
+	}
+	x := v.Dims[a.dim[X]]
 	c := &Coordinates{X: s.readScale(x), Y: s.readScale(y)}
 	if a.has(Z) {
 		c.Z = s.readScale(v.Dims[a.dim[Z]])

@@ -128,6 +128,14 @@ func (s *Scanner) Variable(stored *store.Var, hasLevels bool) (*Variable, error)
 	tile.bottomFirst = v.Coordinates.Z.bottomFirst()
 	v.Tiles = []Tile{tile}
 	v.mostRows = v.Grid.Ny
+	if !a.has(Y) {
+		v.Shape = Unstructured
+	}
+	if a.hasPanels {
+		if err := v.stackPanels(); err != nil {
+			return nil, err
+		}
+	}
 
 	var timeName string
 	if a.has(T) {

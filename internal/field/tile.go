@@ -14,7 +14,9 @@ type Tile struct {
 	Owned  domain.Box // the global columns that are read from it, which leaves out its halo
 	I0, J0 int        // the global position of its first stored column
 
-	skippedLevels int // at the top, if the variable has been cut
+	skippedLevels int  // at the top, if the variable has been cut
+	isFlat        bool // whether only one level is read, so that the variable counts as having none
+	panel         int  // its index along the dimension of panels, if its array has one
 
 	axes
 	packing
@@ -42,6 +44,9 @@ func (t *Tile) Selection(record int, part, box domain.Box, k0, k1 int) (s store.
 	if t.bottomFirst {
 		nz := t.length(t.Array.Shape, Z)
 		k0, k1 = nz-k1, nz-k0
+	}
+	if t.hasPanels {
+		s.Start[t.panelDim] = t.panel
 	}
 	set(T, record, 1, 0)
 	set(Z, k0, k1-k0, box.Columns())
@@ -78,8 +83,29 @@ func (v *Variable) Join(others []*Variable, path string) error {
 			return err
 		}
 	}
-	slices.SortStableFunc(v.Tiles, func(a, b Tile) int { return cmp.Compare(a.Owned.J0, b.Owned.J0) })
+	v.sortTiles()
 	v.Path = path
+	return nil
+}
+
+func (v *Variable) sortTiles() {
+	slices.SortStableFunc(v.Tiles, func(a, b Tile) int { return cmp.Compare(a.Owned.J0, b.Owned.J0) })
+}
+
+// stackPanels makes a tile of each panel that the variable's one array holds, and lays them out from south to north.
+func (v *Variable) stackPanels() error {
+	first := v.Tiles[0]
+	panels, rows := first.Array.Shape[first.panelDim], v.Grid.Ny
+	v.Grid.Ny, v.Tiles, v.Tiled, v.Shape = panels*rows, nil, true, Panels
+	if err := checkLimits(v.Grid, 1); err != nil {
+		return v.Errorf("%w", err)
+	}
+	for panel := range panels {
+		tile := first
+		tile.panel = panel
+		tile.move(Y, panel*rows)
+		v.Tiles = append(v.Tiles, tile)
+	}
 	return nil
 }
 

@@ -14,6 +14,7 @@ type Variable struct {
 	Path string // the file, or a pattern for the files of the tiles
 	Labels
 	Grid        domain.Grid
+	Shape       Shape
 	Records     int
 	Time        *TimeAxis // nil if it has no time coordinate
 	Coordinates *Coordinates
@@ -30,8 +31,18 @@ type Variable struct {
 	mostRows int // in any one tile
 }
 
+// A Shape is the way in which a file arranges the columns.
+type Shape int
+
+// The shapes.
+const (
+	Rectangle    Shape = iota
+	Panels             // several rectangles, such as the faces of a cube, which are read as if each lay north of the last
+	Unstructured       // a list of cells, which is read as one row
+)
+
 // HasLevels reports whether the variable has a vertical axis.
-func (v *Variable) HasLevels() bool { return v.Tiles[0].has(Z) }
+func (v *Variable) HasLevels() bool { return v.Tiles[0].has(Z) && !v.Tiles[0].isFlat }
 
 // Static reports whether one record may stand for all time. It may if its time dimension was averaged away.
 func (v *Variable) Static() bool { return (v.Time == nil || v.Time.averagedAway) && v.Records == 1 }

@@ -119,6 +119,9 @@ func (in *Inflow) Over(p field.Period, exactEnds bool) (amount mpp.DoubleDouble,
 	beyond := reached - p.End
 	covers := joined && beyond >= -Slack && (beyond <= Slack || !exactEnds)
 	if !covers && !in.Term.Steady && !in.Term.Off {
+		if in.Term.Uncovered.Why != "" {
+			return mpp.DoubleDouble{}, 0, new(in.Term.Uncovered)
+		}
 		return mpp.DoubleDouble{}, 0, &ocean.Gap{
 			Term: in.Term.Name, Certain: true,
 			Why:    "the records of " + in.Term.Name + " do not cover the time between two states exactly once",

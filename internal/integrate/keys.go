@@ -93,7 +93,8 @@ func (k *keyMaker) ofState(state *ocean.State) cache.Key {
 		k.addFields(d, *f)
 		*f = field.Field{}
 	}
-	rest.Water, rest.IsWithinRecord = nil, false // They are no part of the totals.
+	// These are no part of the totals.
+	rest.Water, rest.Heights, rest.IsWithinRecord, rest.IsBorrowed = nil, field.Field{}, false, false
 	// Of a budget, only whether there is one changes the totals.
 	rest.Period, rest.Step, rest.Budget, rest.Thickness.ProfileSource = field.Period{}, 0, nil, ""
 	return d.Add(rest, state.Budget != nil).Key()

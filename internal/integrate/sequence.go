@@ -12,6 +12,9 @@ import (
 func (s *Summer) States(
 	ctx context.Context, usual *Basin, states []*ocean.State, want Want, use func(n int, t *Totals) error,
 ) error {
+	if len(states) > 0 && states[0].Stated != nil {
+		return s.statedTotals(usual, states, use)
+	}
 	q := &sequence{summer: s, basin: usual, states: states, want: want, sites: s.sitesFor(usual, want)}
 	judgeAndUse := func(n int, j *stateJob, t *Totals) error {
 		if err := j.judgeNotes(t.Contents); err != nil {
@@ -23,6 +26,26 @@ func (s *Summer) States(
 		return q.sumWithCache(ctx, judgeAndUse)
 	}
 	return q.read(ctx, 0, len(states), judgeAndUse)
+}
+
+// statedTotals is States for those that the model has summed itself, in float64.
+func (s *Summer) statedTotals(b *Basin, states []*ocean.State, use func(n int, t *Totals) error) error {
+	quantities := len(s.run.Quantities)
+	for n, state := range states {
+		c := Contents{Area: b.Area, Amounts: make([]Amount, quantities)}
+		for q, amount := range state.Stated.Amounts {
+			c.Amounts[q].Cells = amount
+		}
+		c.Volume = c.Of(s.run.Quantities.Named(ocean.Volume))
+		storage := &Storage{
+			Tracers: make([]field.Evidence, quantities), Lowest: make([]float64, quantities),
+			Amounts: make([]AmountStorage, quantities), OwnQuantities: len(state.Stated.Amounts),
+		}
+		if err := use(n, &Totals{Contents: c, Exact: c, Storage: storage}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A sequence is some states that are summed alike, and are each compared with the one before.

@@ -59,7 +59,7 @@ func New(
 	subdomains := Subdomains(settings)
 	if subdomains > 1 { // Each that is at work has a window and chunks of its own.
 		for _, series := range run.Series {
-			fitting := run.Memory.Room() / 2 / sweep.UsualBytes(series.States[0].Fields())
+			fitting := run.Memory.Room() / 2 / max(1, sweep.UsualBytes(series.States[0].Fields()))
 			run.Threads = max(1, min(run.Threads, fitting))
 		}
 	}

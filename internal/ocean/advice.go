@@ -25,8 +25,9 @@ type Advice struct {
 
 	// These are remarks, which may be "".
 
-	HaloHint string // on a field that is two columns wider or narrower than its mesh
-	SignHint string // on a flux whose sign is not clear
+	HaloHint     string // on a field that is two columns wider or narrower than its mesh
+	SignHint     string // on a flux whose sign is not clear
+	TrendsCaveat string // on why the trends do not add up to the change, with the model as its subject
 
 	// These are remedies.
 
@@ -34,6 +35,7 @@ type Advice struct {
 	WriteMesh           string
 	UseNonlinearSurface string
 	WriteSnapshots      string
+	AlignSnapshots      string
 	WriteFloat64        string // for the states
 	WriteAllFloat64     string // for the states, the fluxes and the transports
 	AvoidEarlyStates    string
@@ -70,6 +72,7 @@ func PlainAdvice() Advice {
 		WriteMesh:           "have the model write it",
 		UseNonlinearSurface: "use a nonlinear one",
 		WriteSnapshots:      "write snapshots of the tracers, the cell thicknesses and the sea level",
+		AlignSnapshots:      "write the snapshots at the times at which the means start and end",
 		WriteFloat64:        "write them as float64",
 		WriteAllFloat64:     "write them all as float64",
 		AvoidEarlyStates:    "check restarts or, if the run used RK3, say so (time-scheme: rk3)",

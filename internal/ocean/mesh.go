@@ -49,6 +49,9 @@ type Mesh struct {
 	CellsStretch bool
 	// CellsMayVanish says that a wet cell may have no thickness at some times.
 	CellsMayVanish bool
+	// CellsMayEmpty says that such a cell may also hold fill values. Each state then has a mask of its own.
+	CellsMayEmpty bool
+
 	// StartsAtSurface says that the first level is known to be the top of the ocean.
 	StartsAtSurface bool
 	// IsSalty says that some state has been seen to hold sea water, and not the fresh water of a lake.

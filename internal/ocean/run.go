@@ -27,6 +27,10 @@ type Run struct {
 
 	Constants hsb.Constants
 	Scheme    Scheme
+
+	// ConservesMass says that the model is not Boussinesq. Its thicknesses are then masses divided by rho0,
+	// and so is the volume that its budget counts.
+	ConservesMass bool
 	// RoundValuesAreExact is the user's word that values which only look rounded are the model's own.
 	RoundValuesAreExact bool
 	LastStep            int               // the step that the model was set to run to, or 0
@@ -115,6 +119,10 @@ type Request struct {
 	Version string // of the model, or "" if it is not known
 	Files   []RequestedFile
 	Notes   []string // what the request alone cannot see to
+
+	// Lines is nil if Files is the request. Otherwise it returns lines for the file that LinesFile names.
+	Lines     func(withTransports bool) []string
+	LinesFile string
 }
 
 // A RequestedFile is one file of a request.

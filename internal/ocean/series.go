@@ -39,6 +39,14 @@ type Series struct {
 	Calendar calendar.Calendar
 	Dated    bool // false for a series of one state that has no time
 	Linear   bool // whether the free surface is linear, so that the cells do not follow the sea level
+	// HasFixedCells says that the cells do not follow the sea level, and that a term counts what crosses their top.
+	// Linear is then false, since no layer above them is counted.
+	HasFixedCells bool
+
+	// IsUnasked says that the model writes these states by itself, as it does at the end of a job. A verdict
+	// need not reach those that no fluxes do.
+	IsUnasked bool
+
 	// Early says whether the states may be one step earlier than their times say.
 	Early bool
 	// StepSeconds is the model's time step or a bound on it, or 0 if it is not known.
@@ -70,6 +78,9 @@ type Series struct {
 func NewSeries(name string, quantities Quantities) *Series {
 	return &Series{Name: name, Quantities: quantities, Gaps: NewGaps(quantities)}
 }
+
+// IsStated reports whether the series is only the totals that the model has summed, and has no fields.
+func (s *Series) IsStated() bool { return s.States[0].Stated != nil }
 
 // Date writes a time of the series, or "" if the series has no dates.
 func (s *Series) Date(t calendar.Time) string {

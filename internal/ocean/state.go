@@ -27,12 +27,27 @@ type State struct {
 
 	Holdings []Holding
 
-	// IsWithinRecord marks a restart that lies within a record of the fluxes, so that no interval ends at it.
+	// Heights is present only if the Thickness is a mass divided by rho0. It is then the true thickness [m].
+	Heights field.Field
+
+	// Stated is nil unless the state is only the totals that the model has summed. It then has no fields.
+	Stated *StatedTotals
+
+	// IsBorrowed marks a first state that is another series' own. It starts an interval, but has no record.
+	IsBorrowed bool
+
+	// IsWithinRecord marks a state that lies where no record of the fluxes starts or ends, so that no interval does.
 	IsWithinRecord bool
 	// Water is nil unless the cells are fixed, there is no sea level, and a file gives the water of the whole ocean.
 	Water *TotalWater
 
 	Budget *Budget // nil unless this is a restart that carries one
+}
+
+// StatedTotals are the amounts in the whole ocean, as a file of the model gives them.
+type StatedTotals struct {
+	Path    string
+	Amounts []mpp.DoubleDouble // for each of the ocean's own quantities
 }
 
 // TotalWater is the water of the whole ocean, as the model itself has summed it.
@@ -88,6 +103,8 @@ type BudgetInput struct {
 // Has reports whether the state gives a quantity's content.
 func (s *State) Has(q *Quantity) bool {
 	switch {
+	case s.Stated != nil:
+		return q.Family == Own
 	case q.Tracer != nil:
 		return s.Tracers.Of(q).Present()
 	case q.IsHeld:
@@ -118,7 +135,12 @@ func (s *State) FirstTracer() field.Field {
 }
 
 // Path names the file that holds the state.
-func (s *State) Path() string { return s.FirstTracer().Path() }
+func (s *State) Path() string {
+	if s.Stated != nil {
+		return s.Stated.Path
+	}
+	return s.FirstTracer().Path()
+}
 
 // HasOwnCoast reports whether the state has a mask or an area of its own.
 func (s *State) HasOwnCoast() bool { return s.Mask.Present() || s.Area.Present() }

@@ -43,6 +43,9 @@ type Term struct {
 	Off bool
 	// Unwritten is the gap that the term leaves where it holds only fill values.
 	Unwritten Gap
+
+	// Uncovered may be set. It is the gap that the term leaves where it has no records.
+	Uncovered Gap
 }
 
 // A TermRecord is a term over one period.

@@ -11,6 +11,9 @@ var ErrCorrupt = errors.New("the file is truncated or corrupt; copy it again, or
 // ErrChanged marks a file that is not the one whose header was read.
 var ErrChanged = errors.New("the file changed while it was being read; run again")
 
+// ErrOtherFormat marks a file that only has a format's extension by chance.
+var ErrOtherFormat = errors.New("it holds no arrays that hsbdiag can read")
+
 // Corruptf returns an error that says what is wrong with a file, and that wraps [ErrCorrupt].
 func Corruptf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), ErrCorrupt)

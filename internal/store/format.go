@@ -11,6 +11,9 @@ type Format struct {
 	Match func(path string) bool
 	// Stem returns a name without the extension that Match looks for.
 	Stem func(name string) string
+	// Main may be nil. For a format whose datasets are several files, it returns the one that stands for them all.
+	Main func(path string) string
+
 	// Recognise reports whether a file's first bytes are this format's. It may be nil.
 	Recognise func(path string) bool
 	// Open reads a file's header. The dataset's arrays keep their files open in the pool.

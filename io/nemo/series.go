@@ -46,6 +46,9 @@ const NoStep = -1
 func (r *Run) Series() []Series {
 	var list []Series
 	for _, s := range r.run.Series {
+		if s.IsStated() {
+			continue
+		}
 		series := Series{
 			Name: s.Name, Sampling: Sampling(s.Sampling), Calendar: s.CalendarName(), LinearSurface: s.Linear,
 		}
@@ -76,6 +79,9 @@ func (r *Run) matchSeries(name string) ([]*ocean.Series, error) {
 	}
 	var matches []*ocean.Series
 	for _, s := range r.run.Series {
+		if s.IsStated() {
+			continue
+		}
 		if s.Name == name {
 			return []*ocean.Series{s}, nil
 		}

@@ -33,6 +33,7 @@ func Check(w io.Writer, c *audit.Check) error {
 		p.table(verdicts)
 	}
 	p.list("to decide:", describeGaps(allGaps(c)))
+	p.request(c.Request)
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
 		p.blankLine()
 		p.line("No known cause fits. For the ocean's own budgets, hsbdiag locate finds the columns, given lateral " +

@@ -40,6 +40,7 @@ func Location(w io.Writer, l *audit.Location) error {
 		heading = "no leak can be placed:"
 	}
 	p.list(heading, describeGaps(l.Missing))
+	p.request(l.Request)
 	return p.flush(w)
 }
 

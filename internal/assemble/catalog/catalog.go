@@ -5,16 +5,19 @@ package catalog
 import (
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/assemble/cf"
+	"github.com/hsbdiag/hsbdiag/internal/assemble/mitgcm"
+	"github.com/hsbdiag/hsbdiag/internal/assemble/mom6"
 	"github.com/hsbdiag/hsbdiag/internal/assemble/nemo"
 	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/store/mds"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
 )
 
 // Default returns the catalog of the command and of the public packages.
 func Default() assemble.Catalog {
 	return assemble.Catalog{
-		Formats: []store.Format{netcdf.Format()},
-		Models:  []*assemble.Model{nemo.Model(), cf.Model(nemo.Model())},
+		Formats: []store.Format{netcdf.Format(), mds.Format()},
+		Models:  []*assemble.Model{nemo.Model(), mom6.Model(), mitgcm.Model(), cf.Model(nemo.Model())},
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
-	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
@@ -99,12 +98,4 @@ func TestTheSeaLevelOfAnArchiveIsNotUsed(t *testing.T) {
 	f.Add("zos", []store.Dim{timeDim, latDim, lonDim}, 1)
 	wantEqual(t, "plain", open(t, f, "").Series[0].States[0].SSH.Present(), true)
 	wantEqual(t, "archived", open(t, f.Set("mip_era", "CMIP6"), "").Series[0].States[0].SSH.Present(), false)
-}
-
-func TestAPieceFromFMSIsNotTakenForAWholeOcean(t *testing.T) {
-	file := &store.Dataset{Attrs: store.Attrs{"NumFilesInSet": store.Numbers(store.Int32, 4)}}
-	for path, refused := range map[string]bool{"ocean.nc.0001": true, "ocean.nc": false} {
-		h := &assemble.Header{Path: path, Vars: map[string]*field.Variable{"temp": {}}}
-		wantEqual(t, path, refuseFMSPieces(h, file) != nil, refused)
-	}
 }

@@ -1,7 +1,9 @@
 package cf
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
@@ -62,12 +64,32 @@ func columnMaskOf(d *assemble.MeshDraft, valued *domain.Mask) *field.Variable {
 	return flat
 }
 
+// hasLayersOfDensity reports whether a series is on such layers, and some file has their thickness in time.
+func hasLayersOfDensity(d *assemble.MeshDraft) bool {
+	tracer := d.Sample.Variable()
+	z := tracer.Coordinates.Z
+	if z == nil || !slices.Contains(densityUnits, field.NormalUnits(z.Units)) {
+		return false
+	}
+	return slices.ContainsFunc(d.In.Sets, func(set *assemble.Dataset) bool {
+		v := cmp.Or(d.In.Names.Find(set.Header, assemble.Thickness), d.In.Names.Find(set.Header, assemble.CellVolume))
+		return v != nil && !v.Static() && v.FitTo(d.Grid) && v.LevelsDiffer(tracer) == ""
+	})
+}
+
+// densityUnits are in their normal spelling.
+var densityUnits = []string{"kgm-3", "kg/m3", "sigma"}
+
 // maskFromValues takes the water of the first state. The last state is a check on it: a cell that has no value
 // is refused if there is water above and below it, or if it is wet in the last state.
 func maskFromValues(d *assemble.MeshDraft) (*domain.Mask, error) {
 	first, err := findWater(d, d.Sample.First)
 	if err != nil {
 		return nil, err
+	}
+	if hasLayersOfDensity(d) {
+		d.CellsMayEmpty = true
+		return first.certain, nil
 	}
 	last := first
 	if d.Sample.Last != d.Sample.First {

@@ -1,5 +1,5 @@
 // Package cf reads files that no model's own package claims, by the CF conventions.
-// That covers CMIP archives, products on regular grids, and the output of MOM6 and MITgcm.
+// That covers CMIP archives, products on regular grids, and the contents of POP, ROMS and CROCO.
 //
 // Other models' packages build on it. They take the rows of their tracers from
 // [Row], the units of their fluxes from its tables, and a mesh for output that
@@ -7,7 +7,6 @@
 package cf
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,14 +27,18 @@ func Model(named *assemble.Model) *assemble.Model {
 		Detect: func(*assemble.Input) bool { return true },
 		Files:  assemble.FileRules{Mesh: meshFileName},
 		Headers: assemble.HeaderRules{
-			Flat:    slices.Concat(Longitudes, Latitudes, []string{wetColumns, seaShare}),
-			Lists:   []string{levelThicknesses},
-			Dialect: field.Dialect{NominalAxes: hasNominalAxes},
-			Examine: examine,
-			Place:   refuseFMSPieces,
+			Flat:       slices.Concat(Longitudes, Latitudes, []string{wetColumns, seaShare}),
+			WithLevels: []string{formulaThickness},
+			Lists:      []string{levelThicknesses, "rho_sw", "cp_sw", "rho0"},
+			Attrs:      []string{foreignGrid, whyNoThickness},
+			Restate:    restate,
+			Dialect:    field.Dialect{NominalAxes: hasNominalAxes},
+			Examine:    examine,
 		},
 		Constants: defaultConstants,
 		Advice:    advice(),
+		Setup:     learnConstants,
+		Prepare:   useFormulas,
 		Mesh:      ReadMesh,
 		Copies:    FindCopies,
 		Output:    AdjustForeignOutput,
@@ -59,6 +62,7 @@ func advice() ocean.Advice {
 // AdjustForeignOutput is an [assemble.Model.Output] for a series that may be from any model.
 func AdjustForeignOutput(o *assemble.Output) error {
 	SettleRunoffHeat(o)
+	o.OnlyContents = onlyContents(o)
 	if !o.TracerRecords[0].Set.Recognised {
 		o.NoteDefaultConstants()
 	}
@@ -84,14 +88,4 @@ func hasNominalAxes(attrs store.Attrs, x store.Dim) bool {
 	isMOMAxis := x.Name == "xh" || x.Name == "xt_ocean"
 	return strings.Contains(attrs.Text("coordinates"), "geolon") ||
 		isMOMAxis && strings.Contains(attrs.Text("cell_measures"), "area")
-}
-
-// refuseFMSPieces keeps one rank's piece of a MOM file from being read as a whole ocean.
-func refuseFMSPieces(h *assemble.Header, file *store.Dataset) error {
-	pieces, _ := file.Attrs.Number("NumFilesInSet")
-	if pieces > 1 && len(h.Vars) > 0 && !strings.HasSuffix(h.Path, ".nc") {
-		return fmt.Errorf("%s: it is one of %g pieces written by FMS, which are not read in place; "+
-			"join them with mppnccombine", h.Path, pieces)
-	}
-	return nil
 }

@@ -12,7 +12,7 @@ import (
 var stateRows = []assemble.Row{
 	{
 		Role: ocean.Temperature, TracerOf: ocean.Heat, HasLevels: true, Convert: temperatureInCelsius,
-		Names: []string{"bigthetao", "thetao", "THETA", "temp", "Temp", "temperature", "water_temp"},
+		Names: []string{"bigthetao", "thetao", "THETA", "temp", "Temp", "temperature", "water_temp", "TEMP"},
 		StandardNames: []string{
 			"sea_water_conservative_temperature", "sea_water_potential_temperature", "sea_water_temperature",
 		},
@@ -30,9 +30,9 @@ var stateRows = []assemble.Row{
 	{Role: assemble.SSH, Units: field.LengthUnits, Names: []string{"zos", "SSH"}, ArchiveName: "zos"},
 	{
 		Role: assemble.Area, Units: field.AreaUnits,
-		Names: []string{"areacello", "rA", "RAC", "area_t", "Ah", "cell_area", "area"},
+		Names: []string{"areacello", "rA", "RAC", "area_t", "Ah", "cell_area", "area", "TAREA", areaOfROMS},
 	},
-	{Role: assemble.Mask, HasLevels: true, Names: []string{"maskC", "hFacC", "HFacC"}},
+	{Role: assemble.Mask, HasLevels: true, Names: []string{"maskC", "hFacC", "HFacC", derivedMask}},
 }
 
 // Row returns the row of a variable of the state, with a model's own names before the common ones.
@@ -46,6 +46,34 @@ func Row(role assemble.Role, ownNames ...string) assemble.Row {
 
 // The common names of the positions of the columns.
 var (
-	Longitudes = []string{"longitude", "lon", "geolon"}
-	Latitudes  = []string{"latitude", "lat", "geolat"}
+	Longitudes = []string{"longitude", "lon", "geolon", "TLONG"}
+	Latitudes  = []string{"latitude", "lat", "geolat", "TLAT"}
 )
+
+// HeatFluxRow completes the row of a heat flux [W m-2].
+func HeatFluxRow(row assemble.Row, names ...string) assemble.Row {
+	row.TermOf, row.Names = ocean.Heat, names
+	row.Units, row.Constants = HeatFluxUnits, ocean.DensityAndHeatCapacity
+	return row
+}
+
+// SaltFluxRow completes the row of a salt flux [g m-2 s-1].
+func SaltFluxRow(row assemble.Row, names ...string) assemble.Row {
+	row.TermOf, row.Names = ocean.Salt, names
+	row.Units, row.Constants = SaltFluxUnits, ocean.Density
+	return row
+}
+
+// WaterFluxRow completes the row of a water flux [kg m-2 s-1].
+func WaterFluxRow(row assemble.Row, names ...string) assemble.Row {
+	row.TermOf, row.Names = ocean.Volume, names
+	row.Units, row.Constants = WaterFluxUnits, ocean.Density
+	return row
+}
+
+// GivenRows are those of the fluxes that only the settings give. Every model has them.
+var GivenRows = []assemble.Row{
+	HeatFluxRow(assemble.Row{Role: "other-heat", OnlyIfGiven: true, MayBeSteady: true}),
+	SaltFluxRow(assemble.Row{Role: "other-salt", OnlyIfGiven: true, MayBeSteady: true}),
+	WaterFluxRow(assemble.Row{Role: "other-water", OnlyIfGiven: true, MayBeSteady: true}),
+}

@@ -57,6 +57,9 @@ func findRestThickness(d *assemble.MeshDraft) error {
 // whyAxisGivesNoThickness returns "" if the thicknesses can be derived from the vertical axis.
 func whyAxisGivesNoThickness(d *assemble.MeshDraft) string {
 	c := d.Sample.Variable().Coordinates
+	if why := d.Sample.Set.Attrs.Text(whyNoThickness); why != "" {
+		return why
+	}
 	if c.Z == nil {
 		return "its levels have no depth axis"
 	}

@@ -23,6 +23,8 @@ func advice() ocean.Advice {
 	a.HaloHint = "NEMO's files have a halo up to 4.0, and none from 4.2"
 	a.SignHint = "NEMO writes water fluxes outward, CMIP6 inward"
 
+	a.TrendsCaveat = "sends its trends at only some steps, so their sum is not the change, and closes no budget"
+
 	a.WriteMesh = "have NEMO write it (ln_meshmask = .true.)"
 	a.UseNonlinearSurface = "use a nonlinear one (key_qco or, up to NEMO 4.0, ln_linssh = .false.)"
 	a.WriteSnapshots = "give the restarts too, or write snapshots of toce, soce, e3t and ssh" + seeRequest

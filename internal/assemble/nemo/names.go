@@ -134,26 +134,13 @@ func withExamples(examples string, row assemble.Row) assemble.Row {
 	return row
 }
 
-// heat completes the row of a heat flux [W m-2].
-func heat(row assemble.Row, names ...string) assemble.Row {
-	row.TermOf, row.Names = ocean.Heat, names
-	row.Units, row.Constants = cf.HeatFluxUnits, ocean.DensityAndHeatCapacity
-	return row
-}
+// These complete the row of a flux.
+var heat, water = cf.HeatFluxRow, cf.WaterFluxRow
 
-// salt completes the row of a salt flux [g m-2 s-1]. Some configurations label these in kilograms.
+// salt completes the row of a salt flux. Some configurations label these in kilograms.
 func salt(row assemble.Row, names ...string) assemble.Row {
-	row.TermOf, row.Names = ocean.Salt, names
-	row.Units, row.Constants = cf.SaltFluxUnits, ocean.Density
 	row.UnitsDoubt = "NEMO writes it in grams"
-	return row
-}
-
-// water completes the row of a water flux [kg m-2 s-1].
-func water(row assemble.Row, names ...string) assemble.Row {
-	row.TermOf, row.Names = ocean.Volume, names
-	row.Units, row.Constants = cf.WaterFluxUnits, ocean.Density
-	return row
+	return cf.SaltFluxRow(row, names...)
 }
 
 func heatTransport(role assemble.Role, face ocean.Place, name string) assemble.Row {

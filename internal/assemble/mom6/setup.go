@@ -1,0 +1,121 @@
+package mom6
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+)
+
+// switches lists the parameters that turn a process on. Each is off by default.
+var switches = []struct{ parameter, process string }{
+	{"DO_GEOTHERMAL", geothermal},
+	{"USE_NEUTRAL_DIFFUSION", neutralDiffusion},
+	{"USE_HORIZONTAL_BOUNDARY_DIFFUSION", boundaryMixing},
+	{"USE_LATERAL_BOUNDARY_DIFFUSION", boundaryMixing},
+	{"SPONGE", damping},
+	{"ODA_INCUPD", assimilation},
+	{"ENSEMBLE_OCEAN", assimilation},
+	{"ICE_SHELF", iceShelf},
+	{"BOUND_SALINITY", boundedSalinity},
+	{"DO_SPPT", perturbations},
+}
+
+// edgeSwitches say how the edges of the grid join, and have these defaults.
+var edgeSwitches = map[string]bool{"REENTRANT_X": true, "REENTRANT_Y": false, "TRIPOLAR_N": false}
+
+func readSetup(in *assemble.Input) error {
+	s := in.Setup
+	s.Linear.Learn(false, "as always in MOM6")
+	for _, folder := range in.ParameterFolders(holdsParameters) {
+		paths := parameterFilesIn(folder)
+		p, err := readParameters(paths)
+		if err != nil {
+			return err
+		}
+		in.Run.Files = append(in.Run.Files, paths...)
+		if !p.has("DT") { // Every run sets it.
+			in.Warn("%s is not used, as it lacks DT, and so is not whole", paths[0])
+			continue
+		}
+		learnProcesses(s, p)
+		if err := cmp.Or(learnConstants(s, p), p.err); err != nil {
+			return err
+		}
+	}
+	learnFromDatasets(in)
+	return nil
+}
+
+func learnConstants(s *assemble.Setup, p *parameters) error {
+	for _, c := range []struct {
+		name string
+		fact *assemble.Fact[float64]
+	}{{"RHO_0", &s.Rho0}, {"C_P", &s.Cp}} {
+		if value := p.number(c.name, 0); p.has(c.name) && p.err == nil {
+			if err := assemble.LearnConstant(c.fact, c.name, value, p.values[c.name].path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func learnProcesses(s *assemble.Setup, p *parameters) {
+	s.ProcessesKnown = true
+	s.TimeStep.Learn(p.number("DT", 0), "DT")
+	for _, sw := range switches {
+		if p.isOn(sw.parameter, false) {
+			s.Active[sw.process] = sw.parameter
+		}
+	}
+	if !p.isOn("BOUSSINESQ", true) {
+		s.Active[nonBoussinesq] = "BOUSSINESQ"
+	}
+	if !p.isOn("USE_REGRIDDING", false) {
+		s.Active[densityLayers] = "USE_REGRIDDING"
+	}
+	if p.number("OBC_NUMBER_OF_SEGMENTS", 0) > 0 {
+		s.Active[openBoundaries] = "OBC_NUMBER_OF_SEGMENTS"
+	}
+	if file := p.values["GEOTHERMAL_FILE"].text; strings.Trim(file, `"' `) == "" && p.has("GEOTHERMAL_SCALE") {
+		s.Uniform[geothermalHeat] = assemble.Fact[float64]{Value: p.number("GEOTHERMAL_SCALE", 0), Source: "GEOTHERMAL_SCALE"}
+	}
+	for name, usual := range edgeSwitches {
+		if p.isOn(name, usual) {
+			s.Switches[name] = assemble.Fact[int]{Value: 1, Source: name}
+		}
+	}
+
+	// Only the ocean's own driver has DT_FORCING. A coupler's step is not in these files.
+	switch tracerStep := p.number("DT_THERM", p.number("DT", 0)); {
+	case p.has("DT_FORCING") && p.number("DT_FORCING", 0) > tracerStep:
+		s.Active[subSteps] = "DT_FORCING"
+	case !p.has("DT_FORCING") && !p.has("DAYMAX"):
+		s.Active[subSteps] = "perhaps, under a coupler"
+	}
+}
+
+// learnFromDatasets takes any constants from the static file. It also knows a run that is not Boussinesq by its units.
+func learnFromDatasets(in *assemble.Input) {
+	s := in.Setup
+	for _, d := range slices.Concat(in.NamedMesh, in.Around()) {
+		learn := func(fact *assemble.Fact[float64], name string, usual float64) {
+			list := d.Lists[name]
+			if len(list) != 1 || !(list[0] > 0 && list[0] < field.ObviousFill) {
+				return
+			}
+			if list[0] == float64(float32(usual)) { // The file has only rounded the default.
+				list = []float64{usual}
+			}
+			fact.Learn(list[0], d.Label())
+		}
+		learn(&s.Rho0, "Rho_0", defaultConstants.Rho0)
+		learn(&s.Cp, "C_p", defaultConstants.Cp)
+		if h := d.Vars["h"]; h != nil && d.Marks[hasOwnAxes] && isMass(h) && s.Active[nonBoussinesq] == "" {
+			s.Active[nonBoussinesq] = "h is in " + h.Units
+		}
+	}
+}
