@@ -21,12 +21,6 @@ type awkwardCase struct {
 	MayRead      bool               `json:"may_read"`
 }
 
-// unreadGrids are the kinds of grid that hsbdiag does not read, each with a word that its refusal must have.
-var unreadGrids = map[string]string{
-	"cf_sigma_coordinate": "vertical axis", "density_layers_empty": "fill value", "ecco_tile_dimension": "tile",
-	"pop_history": "no cell areas", "roms_history": "no cell areas", "unstructured_cells": "ncells",
-}
-
 func TestAwkwardFilesGiveTheRightValuesOrAreRefusedWithTheirCause(t *testing.T) {
 	for _, path := range testfiles.Glob(t, testfiles.Path("awkward"), "*/expected.json") {
 		dir := filepath.Dir(path)
@@ -34,7 +28,7 @@ func TestAwkwardFilesGiveTheRightValuesOrAreRefusedWithTheirCause(t *testing.T) 
 			var c awkwardCase
 			must(t, json.Unmarshal([]byte(readText(t, path)), &c))
 			got := outcomeOf(t, shell(dir, "hsbdiag "+strings.Join(c.Args, " ")+" --format json"))
-			word := strings.ToLower(cmp.Or(c.RefuseNaming, unreadGrids[filepath.Base(dir)]))
+			word := strings.ToLower(c.RefuseNaming)
 			switch {
 			case slices.Contains(c.Exit, got.code):
 			case got.code == 2 && word != "" && strings.Contains(strings.ToLower(got.stderr), word):

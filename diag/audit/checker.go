@@ -26,7 +26,14 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 	c.result = &Check{Verdict: hsb.Pass, Causes: []string{}, Summary: []Summary{}, Provenance: c.Provenance()}
 	c.note(c.run.NotChecked...)
 	c.note(c.run.TracersNotJudged)
-	grids := byGrid(c.run.Series)
+	var series []*ocean.Series
+	for _, s := range c.run.Series {
+		series = append(series, s.WithOpening())
+		if s.Opening != nil {
+			c.summed = nil // They lack that state.
+		}
+	}
+	grids := byGrid(series)
 	if err := c.judgeRegions(ctx, grids[0]); err != nil {
 		return nil, err
 	}
@@ -36,7 +43,7 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 		}
 	}
 	if c.main != nil {
-		c.result.Series = append(slices.Clone(c.main.Series), c.result.Series...)
+		c.result.Series = append(c.main.seriesWorthListing(), c.result.Series...)
 		c.note(unjudgedSimulations(c.main.series, c.main.Series)...)
 		c.note(uncoveredTimes(c.run.Quantities, c.main.Series)...)
 		c.note(unreachedStates(c.run.Quantities, c.main)...)
@@ -53,6 +60,19 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 	}
 	c.result.NotChecked, c.result.Warnings = appendNew([]string{}, c.result.NotChecked...), c.Warnings()
 	return c.result, nil
+}
+
+// seriesWorthListing leaves out those that the model wrote unasked, and that have no interval, unless that is all.
+func (c *RegionCheck) seriesWorthListing() (listed []SeriesCheck) {
+	for n, s := range c.series {
+		if !s.IsUnasked || len(c.Series[n].Intervals) > 0 {
+			listed = append(listed, c.Series[n])
+		}
+	}
+	if listed == nil {
+		return slices.Clone(c.Series)
+	}
+	return listed
 }
 
 // note says that some things were not checked. It passes over "".

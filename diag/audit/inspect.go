@@ -116,9 +116,6 @@ func summariseSeries(
 	if len(states) < len(s.States) {
 		run.Warnings.Add("%s has an overlap: some times are stored twice", s.Name)
 	}
-	if states[0].IsBorrowed {
-		states = states[1:]
-	}
 	basin, err := summer.WholeBasin(s.Mesh)
 	if err != nil {
 		return SeriesSummary{}, err

@@ -137,6 +137,7 @@ func sharpestWithTransports(run *ocean.Run) (best *ocean.Series, err error) {
 		}
 	}
 	for _, s := range candidates {
+		s = s.WithOpening()
 		transports, _, err := s.Transports()
 		if err != nil {
 			return nil, err

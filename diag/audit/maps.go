@@ -86,9 +86,6 @@ func (c *contentMapper) handOver(p *point) error {
 	if c.first == nil {
 		c.first = p.Maps
 	}
-	if p.state.IsBorrowed {
-		return nil
-	}
 	s := c.series
 	m := s.newMap(c.positions, p.time)
 	m.Layers = c.layers

@@ -179,10 +179,17 @@ func TestCorpusPublicFilesGiveTheirIntegrals(t *testing.T) {
 	for path, refusal := range map[string]string{
 		"nemo_cookbook/AMM12_*": "grid_U.nc: no 3-D temperature",
 		"iris-sample-data":      "grid-T.nc: no 3-D temperature",
-		"esmvalcore":            "oras5_3d.nc: variable votemper: every value .* is fill",
+		"esmvalcore/icon_*":     "icon_xpp_ocean_3d.nc: variable to: .* no cell areas",
+		"esmvalcore/oras5_*":    "oras5_3d.nc: variable votemper: every value .* is fill",
 		"cosima-cookbook":       "ocean.nc: variable temp: it has no records",
 	} {
 		audittest.Refused(t, refusal, "", filepath.Join(root, path))
+	}
+	roms := audittest.Run(t, "", filepath.Join(root, "xroms")).Records[1].Values
+	for key, want := range map[string]float64{audit.KeyVolume: 3277423815370.6147, audit.KeyHeat: 2.3490603904864535e20} {
+		if !testfiles.Near(roms[key], want, 1e-15) {
+			t.Errorf("%s of ROMS is %v, want %v", key, roms[key], want)
+		}
 	}
 	warnings := audittest.Run(t, "", filepath.Join(root, "xoa")).Warnings
 	audittest.Warned(t, warnings, "areas, so they are derived", "thicknesses, so they are derived", "no land mask",

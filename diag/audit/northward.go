@@ -22,6 +22,10 @@ func (a *Audit) planTransport(plan *productPlan) error {
 	return a.forSomeSeries(plan, func(s *ocean.Series) error {
 		refuse := func(why string) error { return fmt.Errorf("%s gives no northward transport, as %s", s.Name, why) }
 		switch {
+		case s.IsStated() && len(a.run.Series) > 1, s.IsUnasked && len(s.States) == 1 && len(a.run.Series) > 1:
+			return errNotWanted
+		case s.IsStated():
+			return refuse("it has only totals; give output that has fields")
 		case !s.HasOwnFluxes():
 			return refuse("it has no surface fluxes; give output that has them, as time means")
 		case len(newTimeline(s).periods) < 2:

@@ -94,9 +94,6 @@ func (r *recorder) finish(records []Record, part int, area float64) []Record {
 	if r.run.ConservesMass {
 		r.replaceVolumes(records, shown)
 	}
-	if r.years == nil && stored[0].state.IsBorrowed {
-		return records[1:]
-	}
 	return records
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
 // A Summary is the budget of one quantity over as much of one simulation as the files allow, and as sharply. Its
@@ -96,6 +98,7 @@ func bestSpan(all []*judgedSeries) *Judgement {
 	}
 	prefer(func(j *Judgement) bool { return j.Known() })
 	prefer(func(j *Judgement) bool { return len(j.Inputs) > 0 })
+	prefer(func(j *Judgement) bool { return j.ends.to.state.Stated == nil || j.Verdict == hsb.Fail })
 	if spans == nil {
 		return nil
 	}

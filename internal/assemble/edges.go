@@ -34,8 +34,8 @@ func (o *Output) fluxPeriods() (periods []field.Period) {
 	return periods
 }
 
-// Borrow starts a series of snapshots from an earlier state, if its fluxes reach back to that without a break.
-func (o *Output) Borrow(state *ocean.State) {
+// OpenWith makes an earlier state the opening of some snapshots, if their fluxes reach back to that without a break.
+func (o *Output) OpenWith(state *ocean.State) {
 	reached := state.Period.End
 	for _, p := range o.fluxPeriods() {
 		if max(p.Start-reached, reached-p.Start) <= calendar.Second {
@@ -44,10 +44,9 @@ func (o *Output) Borrow(state *ocean.State) {
 	}
 	series := o.Series
 	if first := series.States[0].Period.End; !series.Sampling.IsMean() && state.Period.End < first && first <= reached {
-		borrowed := *state
-		borrowed.IsBorrowed, borrowed.IsWithinRecord = true, false
-		series.States = slices.Insert(series.States, 0, &borrowed)
-		series.Choices.Add("first interval", "from the state in %s", state.Path())
+		series.Opening = new(*state)
+		series.Opening.IsWithinRecord = false
+		series.Choices.Add("verdict", "from the state in %s", state.Path())
 	}
 }
 
@@ -59,7 +58,7 @@ func (o *Output) markStatesBetweenEdges() {
 		return
 	}
 	markStatesWithinRecords(series, periods)
-	atEdges := statesAtEdges(series, periods)
+	atEdges := statesAtEdges(series.WithOpening(), periods)
 	if series.IsUnasked {
 		for _, state := range series.States {
 			state.IsWithinRecord = !slices.Contains(atEdges, state)

@@ -116,7 +116,7 @@ func (s *Summer) basinOf(ctx context.Context, usual *Basin, state *ocean.State) 
 			return nil, err
 		}
 		mask = mask.Within(m.Interior)
-		if mask.Count() == 0 {
+		if m.CellsMayEmpty && mask.Count() == 0 {
 			return nil, state.Mask.Var.Errorf("record %d leaves no cell wet; %s", state.Mask.Record+1, field.WaitForTheModel)
 		}
 	}

@@ -94,7 +94,7 @@ func (k *keyMaker) ofState(state *ocean.State) cache.Key {
 		*f = field.Field{}
 	}
 	// These are no part of the totals.
-	rest.Water, rest.Heights, rest.IsWithinRecord, rest.IsBorrowed = nil, field.Field{}, false, false
+	rest.Water, rest.Heights, rest.IsWithinRecord = nil, field.Field{}, false
 	// Of a budget, only whether there is one changes the totals.
 	rest.Period, rest.Step, rest.Budget, rest.Thickness.ProfileSource = field.Period{}, 0, nil, ""
 	return d.Add(rest, state.Budget != nil).Key()

@@ -54,6 +54,9 @@ type Series struct {
 
 	// States are in time order. Two that are stored for one time are both here.
 	States []*State
+	// Opening may be nil. It is an earlier state of another series, from which a verdict starts. It has no record.
+	Opening *State
+
 	// Terms are the fluxes that enter a column from above or below. A series with no flux
 	// that changes in time has none.
 	Terms []*Term
@@ -81,6 +84,16 @@ func NewSeries(name string, quantities Quantities) *Series {
 
 // IsStated reports whether the series is only the totals that the model has summed, and has no fields.
 func (s *Series) IsStated() bool { return s.States[0].Stated != nil }
+
+// WithOpening returns the series with any opening as its first state.
+func (s *Series) WithOpening() *Series {
+	if s.Opening == nil {
+		return s
+	}
+	opened := *s
+	opened.States, opened.Opening = append([]*State{s.Opening}, s.States...), nil
+	return &opened
+}
 
 // Date writes a time of the series, or "" if the series has no dates.
 func (s *Series) Date(t calendar.Time) string {

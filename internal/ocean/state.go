@@ -33,9 +33,6 @@ type State struct {
 	// Stated is nil unless the state is only the totals that the model has summed. It then has no fields.
 	Stated *StatedTotals
 
-	// IsBorrowed marks a first state that is another series' own. It starts an interval, but has no record.
-	IsBorrowed bool
-
 	// IsWithinRecord marks a state that lies where no record of the fluxes starts or ends, so that no interval does.
 	IsWithinRecord bool
 	// Water is nil unless the cells are fixed, there is no sea level, and a file gives the water of the whole ocean.

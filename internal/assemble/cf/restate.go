@@ -92,7 +92,7 @@ func onlyContents(o *assemble.Output) *ocean.Gap {
 		return nil
 	}
 	return &ocean.Gap{
-		Term: "budget", Certain: true, Open: true,
+		Term: "fluxes", Certain: true, Open: true,
 		Why:    "the files are of " + grid + ", of which only the contents are read, and no fluxes",
 		Remedy: "use run for the contents, or compare for two runs",
 	}

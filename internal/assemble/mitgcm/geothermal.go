@@ -36,7 +36,7 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 		return err
 	}
 	v, err := field.NewScanner(file, nil, "").Variable(file.Vars[0], false)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if err := cmp.Or(err, file.Close()); err != nil {
 		return err
 	}
 	if p.isOn("periodicExternalForcing", false) { // Otherwise the model reads only the first plane.

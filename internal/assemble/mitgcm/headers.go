@@ -22,6 +22,7 @@ var headerRules = assemble.HeaderRules{
 	Flat:           []string{"XC", "YC", "DXG", "DYG"},
 	Lists:          []string{levelThicknesses},
 	SameInAllTiles: []string{stepList, timesList},
+	Attrs:          []string{"history"},
 	Restate:        restate,
 	Examine:        examine,
 	Place:          placeTile,
@@ -37,9 +38,10 @@ const (
 
 // The lists that a header may have. No variable can have these names.
 const (
-	stepList   = "/step"   // of an MDS file, or the first of an mnc file
-	timesList  = "/times"  // as in [mds.Times], or the time of each record of an mnc file [s]
-	levelsList = "/levels" // the numbers of the levels that an mnc file of diagnostics has
+	stepList        = "/step"   // of an MDS file, or the first of an mnc file
+	timesList       = "/times"  // as in [mds.Times], or the time of each record of an mnc file [s]
+	recordStepsList = "/steps"  // the step of each record of an mnc file
+	levelsList      = "/levels" // the numbers of the levels that an mnc file of diagnostics has
 )
 
 const levelThicknesses = "DRF"
@@ -97,7 +99,7 @@ func examine(h *assemble.Header, file *store.Dataset) {
 		if step, err := strconv.ParseFloat(nameParts.FindStringSubmatch(h.Stem())[2], 64); err == nil {
 			h.Lists[stepList] = []float64{step}
 		}
-		for list, name := range map[string]string{timesList: timesList, levelsList: "diag_levels"} {
+		for list, name := range map[string]string{timesList: timesList, levelsList: "diag_levels", recordStepsList: "iter"} {
 			if v := file.Var(name); v != nil {
 				h.Lists[list], _ = v.Floats() // Closing the file reports any error.
 			}

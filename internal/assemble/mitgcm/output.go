@@ -7,6 +7,14 @@ func adjustOutput(o *assemble.Output) error {
 	in, series := o.In, o.Series
 	o.NoteDefaultConstants()
 	series.IsUnasked = o.Stream.Kind == dumps || o.Stream.Kind == pickups
+	first := o.TracerRecords[0]
+	steps := first.Set.Lists[stepList]
+	if first.Set.Marks[isFromMNC] {
+		steps = first.Set.Lists[recordStepsList]
+	}
+	if first.Record < len(steps) {
+		o.StepOrigin = &assemble.StepOrigin{Time: first.Period.End, Step: int(steps[first.Record])}
+	}
 	if !in.Setup.Linear.Known() {
 		o.LinearHint.Learn(true, "MITgcm's default")
 		in.Warn("nothing says whether the cells follow the sea level, so they are taken as fixed; "+

@@ -52,6 +52,13 @@ func prepare(in *assemble.Input) error {
 		}
 	}
 	assemble.NameStreams(own, kindOf)
+
+	// The grid and the first state come from inputs of float32, and so look rounded. But no tool rounds an MDS
+	// file, and those that round mnc's files leave a history.
+	wasEdited := func(d *assemble.Dataset) bool { return d.Attrs.Text("history") != "" }
+	if in.Settings.RoundValues == "" && !slices.ContainsFunc(slices.Concat(own, g.sets), wasEdited) {
+		in.Run.RoundValuesAreExact = true
+	}
 	if err := g.deriveCarriedTendencies(in, jobs, own); err != nil {
 		return err
 	}

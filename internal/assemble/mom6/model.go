@@ -70,7 +70,7 @@ func sortDataset(in *assemble.Input, d *assemble.Dataset) (use assemble.Use, rea
 	case !d.Marks[isRestart]:
 		return assemble.AsOutput, ""
 	case findGeometry(in, d.Vars["Temp"]) == nil:
-		return assemble.Skipped, "a restart, which has values on land, and so needs ocean_geometry.nc"
+		return assemble.Skipped, "a restart, which has values on land, and so needs ocean_geometry.nc (--mesh)"
 	}
 	return assemble.AsOutput, ""
 }

@@ -59,7 +59,7 @@ func completeOutput(o *assemble.Output) error {
 	}
 	for _, earlier := range o.In.Run.Series {
 		if earlier.Name == initialState && earlier.Mesh == o.Series.Mesh {
-			o.Borrow(earlier.States[0])
+			o.OpenWith(earlier.States[0])
 		}
 	}
 	return nil

@@ -59,7 +59,7 @@ func TestMeltExplainsOnlyAResidualAsSmallAsItsFault(t *testing.T) {
 	heatOfMelt := term(ocean.Heat, cavityMelt, -1e4)
 	heatOfRivers := term(ocean.Heat, runoff, 1e4)
 	meltWater := term(ocean.Volume, shelfMelt, 1000*hsb.Year) // This is 1 m s-1, which would hold 35000 g m-2 s-1.
-	const rk3, leapfrog = "RK3 stepping", "half a step out of time"
+	const rk3, leapfrog = "RK3 then has", "half a step out of time"
 	for name, c := range map[string]struct {
 		quantity, process, phrase string
 		scheme                    ocean.Scheme

@@ -43,7 +43,8 @@ var modelName = regexp.MustCompile(`(?i)nemo|xios|ioipsl|agrif|mom6|mitgcm|cmip`
 
 // mayNameModels lists the folders whose code may name any model.
 var mayNameModels = []string{
-	"internal/assemble/nemo/", "internal/assemble/catalog/", "io/nemo/",
+	"internal/assemble/nemo/", "internal/assemble/mom6/", "internal/assemble/mitgcm/",
+	"internal/assemble/catalog/", "io/nemo/",
 	"internal/command/demo/", "internal/test/", "examples/",
 }
 

@@ -47,6 +47,10 @@ func CopyRun(t testing.TB, run string, patterns ...string) string {
 	dir := t.TempDir()
 	for _, pattern := range patterns {
 		for _, path := range Glob(t, Path(run), pattern) {
+			if info, err := os.Stat(path); err == nil && info.IsDir() {
+				check(t, os.CopyFS(filepath.Join(dir, info.Name()), os.DirFS(path)))
+				continue
+			}
 			data, err := os.ReadFile(path)
 			check(t, err)
 			Write(t, filepath.Join(dir, filepath.Base(path)), string(data))
