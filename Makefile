@@ -83,6 +83,7 @@ bench: build build-mpi $(BIN)/ways
 	$(GO) test ./diag/hsb -run '^$$' -bench Step
 	$(BIN)/ways
 	$$(scripts/install python) bench/files.py build/bench
+	$$(scripts/install python) bench/mds.py $(BIN)/hsbdiag build/bench/mds
 	python3 bench/ranks.py build/bench
 	$$(scripts/install python) bench/cache.py build/bench
 

@@ -13,6 +13,9 @@ import (
 
 var massColumn = Column{Key: "mass_kg", Units: "kg", Description: "ocean mass", Kind: KindGeneral}
 
+// kindsOfContent are the numbers that are made of a content alone.
+var kindsOfContent = []ColumnKind{KindContent, KindChange, KindTrend, KindTrendError, KindAnomaly, KindDedrifted}
+
 // sumHeights gives each point the totals of its true thickness, if its state has one.
 func (s *summedSeries) sumHeights(ctx context.Context, summer *integrate.Summer) error {
 	var points []*point
@@ -21,14 +24,16 @@ func (s *summedSeries) sumHeights(ctx context.Context, summer *integrate.Summer)
 		if p.state.Heights.Present() {
 			points = append(points, p)
 			states = append(states, &ocean.State{
-				Period: p.state.Period, Thickness: ocean.Thickness{Cells: p.state.Heights, Varies: true}, Mask: p.state.Mask,
+				Period: p.state.Period, Thickness: ocean.Thickness{Cells: p.state.Heights, Varies: true},
+				Mask: p.state.Mask,
 			})
 		}
 	}
 	if states == nil {
 		return nil
 	}
-	return summer.States(ctx, s.basin, states, integrate.Want{Parts: s.division}, func(n int, t *integrate.Totals) error {
+	want := integrate.Want{Parts: s.division}
+	return summer.States(ctx, s.basin, states, want, func(n int, t *integrate.Totals) error {
 		points[n].heights = newPoint(states[n], t)
 		return nil
 	})
@@ -42,7 +47,7 @@ func (r *recorder) replaceVolumes(records []Record, points []*point) {
 	for n, p := range points {
 		values := records[n].Values
 		values[massColumn.Key] = p.Volume.Cells.Mul(r.run.Constants.Rho0).Hi
-		for _, kind := range []ColumnKind{KindContent, KindChange, KindTrend, KindTrendError, KindAnomaly, KindDedrifted} {
+		for _, kind := range kindsOfContent {
 			delete(values, r.key(volume, kind))
 		}
 		if p.heights == nil {

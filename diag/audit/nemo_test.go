@@ -186,7 +186,9 @@ func TestCorpusPublicFilesGiveTheirIntegrals(t *testing.T) {
 		audittest.Refused(t, refusal, "", filepath.Join(root, path))
 	}
 	roms := audittest.Run(t, "", filepath.Join(root, "xroms")).Records[1].Values
-	for key, want := range map[string]float64{audit.KeyVolume: 3277423815370.6147, audit.KeyHeat: 2.3490603904864535e20} {
+	for key, want := range map[string]float64{
+		audit.KeyVolume: 3277423815370.6147, audit.KeyHeat: 2.3490603904864535e20,
+	} {
 		if !testfiles.Near(roms[key], want, 1e-15) {
 			t.Errorf("%s of ROMS is %v, want %v", key, roms[key], want)
 		}

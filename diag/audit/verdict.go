@@ -136,9 +136,8 @@ func (s *judgedSeries) pointsReachedByFluxes() []*point {
 // isOnlyTheModelsWord reports whether some series have fields, but nothing passes except the model's own totals.
 func isOnlyTheModelsWord(all []*judgedSeries) bool {
 	hasFields := func(s *judgedSeries) bool { return !s.IsStated() }
-	confirms := func(s *judgedSeries) bool {
-		return hasFields(s) && slices.ContainsFunc(s.judgements(), func(j *Judgement) bool { return j.Verdict == hsb.Pass })
-	}
+	passes := func(j *Judgement) bool { return j.Verdict == hsb.Pass }
+	confirms := func(s *judgedSeries) bool { return hasFields(s) && slices.ContainsFunc(s.judgements(), passes) }
 	return slices.ContainsFunc(all, hasFields) && !slices.ContainsFunc(all, confirms)
 }
 

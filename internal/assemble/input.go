@@ -74,7 +74,8 @@ func (in *Input) ParameterFolders(holdsAny func(folder string) bool) []string {
 		above = append(above, filepath.Join(dir, ".."))
 	}
 	for _, folders := range [][]string{in.Dirs, slices.Compact(above)} {
-		if found := slices.DeleteFunc(slices.Clone(folders), func(f string) bool { return !holdsAny(f) }); len(found) > 0 {
+		found := slices.DeleteFunc(slices.Clone(folders), func(f string) bool { return !holdsAny(f) })
+		if len(found) > 0 {
 			return found
 		}
 	}

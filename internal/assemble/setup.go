@@ -85,7 +85,8 @@ func LearnConstant(f *Fact[float64], name string, value float64, source string) 
 	case !(value > 0 && value < 1e6):
 		return fmt.Errorf("%s: %s is %g; correct it", source, name, value)
 	case f.Known() && f.Source != FromSettings && f.Value != value:
-		return fmt.Errorf("%s: %s is %g, but %s has %g; give the folder of one run", source, name, value, f.Source, f.Value)
+		return fmt.Errorf("%s: %s is %g, but %s has %g; give the folder of one run",
+			source, name, value, f.Source, f.Value)
 	}
 	f.Learn(value, source)
 	return nil

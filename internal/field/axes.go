@@ -106,14 +106,14 @@ func axisOf(dataset *store.Dataset, dim store.Dim) Axis {
 func assignAxes(known []Axis, dims []store.Dim, hasLevels bool) (axes, bool) {
 	a := axes{dim: [numAxes]int{-1, -1, -1, -1}}
 	var unassigned []int
-	isList := false
+	isList, hasPlane := false, slices.Contains(known, X) || slices.Contains(known, Y)
 	for d, axis := range known {
 		switch {
 		case axis != NoAxis && !a.has(axis):
 			a.dim[axis] = d
 		case !a.hasPanels && len(dims) >= 3 && dims[d].Len > 1 && panelsName.MatchString(dims[d].Name):
 			a.hasPanels, a.panelDim = true, d
-		case !a.has(X) && !slices.Contains(known, X) && !slices.Contains(known, Y) && cellsName.MatchString(dims[d].Name):
+		case !a.has(X) && !hasPlane && cellsName.MatchString(dims[d].Name):
 			a.dim[X], isList = d, true
 		default:
 			unassigned = append(unassigned, d)

@@ -7,7 +7,8 @@ import "github.com/hsbdiag/hsbdiag/domain"
 // point for the last of those. If it has not, the axis is taken to wrap round.
 func (v *Variable) OnFarFaces(axis Axis, cells int) *Variable {
 	moved := *v
-	moved.Tiles, moved.Tiled, moved.Coordinates = nil, true, &Coordinates{Z: v.Coordinates.Z, Depth: v.Coordinates.Depth}
+	moved.Tiles, moved.Tiled = nil, true
+	moved.Coordinates = &Coordinates{Z: v.Coordinates.Z, Depth: v.Coordinates.Depth}
 	length := &moved.Grid.Nx
 	if axis == Y {
 		length = &moved.Grid.Ny

@@ -37,7 +37,7 @@ type Shape int
 // The shapes.
 const (
 	Rectangle    Shape = iota
-	Panels             // several rectangles, such as the faces of a cube, which are read as if each lay north of the last
+	Panels             // several rectangles, as on a cube, which are read as if each lay north of the last
 	Unstructured       // a list of cells, which is read as one row
 )
 

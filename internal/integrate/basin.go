@@ -117,7 +117,8 @@ func (s *Summer) basinOf(ctx context.Context, usual *Basin, state *ocean.State) 
 		}
 		mask = mask.Within(m.Interior)
 		if m.CellsMayEmpty && mask.Count() == 0 {
-			return nil, state.Mask.Var.Errorf("record %d leaves no cell wet; %s", state.Mask.Record+1, field.WaitForTheModel)
+			return nil, state.Mask.Var.Errorf("record %d leaves no cell wet; %s",
+				state.Mask.Record+1, field.WaitForTheModel)
 		}
 	}
 	if state.Area.Present() {

@@ -173,7 +173,7 @@ func (p *parametricAxis) levels() ([]level, error) {
 func (p *parametricAxis) variableOf(term string) (*store.Var, error) {
 	v := p.file.Var(p.terms[term])
 	if v == nil {
-		return nil, fmt.Errorf("its term %s (%s) is not in the file", term, cmp.Or(p.terms[term], "which it does not name"))
+		return nil, fmt.Errorf("its term %s (%s) is not in the file", term, cmp.Or(p.terms[term], "unnamed"))
 	}
 	return v, nil
 }

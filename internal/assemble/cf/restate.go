@@ -41,7 +41,8 @@ func restate(file *store.Dataset) (*store.Dataset, error) {
 	if axis := findParametricAxis(file, r.scanner); axis != nil {
 		r.attrs[foreignGrid] = store.Text("a grid with an " + axis.form)
 		if thickness, err := axis.thickness(r.scanner); err != nil {
-			r.attrs[whyNoThickness] = store.Text(fmt.Sprintf("its axis %s is an %s, but %v", axis.dim.Name, axis.form, err))
+			why := fmt.Sprintf("its axis %s is an %s, but %v", axis.dim.Name, axis.form, err)
+			r.attrs[whyNoThickness] = store.Text(why)
 		} else {
 			r.added = append(r.added, thickness)
 		}
@@ -113,7 +114,8 @@ func useFormulas(in *assemble.Input) error {
 		if v == nil {
 			continue
 		}
-		if tracer := in.Names.Find(d.Header, ocean.Temperature); tracer != nil && v.Records == tracer.Records && v.Time != nil {
+		tracer := in.Names.Find(d.Header, ocean.Temperature)
+		if tracer != nil && v.Records == tracer.Records && v.Time != nil {
 			v.Time, v.Operation = tracer.Time, tracer.Operation // The sea level of a formula often has no labels.
 		}
 		d.Vars[names[0]] = v
@@ -129,7 +131,8 @@ func learnConstants(in *assemble.Input) error {
 			name     string
 			toMetric float64
 		}{{&in.Setup.Rho0, "rho_sw", 1000}, {&in.Setup.Cp, "cp_sw", 1e-4}, {&in.Setup.Rho0, "rho0", 1}} {
-			if list := d.Lists[c.name]; len(list) == 1 && d.Attrs.Text(foreignGrid) != "" && !field.IsObviousFill(list[0]) {
+			list := d.Lists[c.name]
+			if len(list) == 1 && d.Attrs.Text(foreignGrid) != "" && !field.IsObviousFill(list[0]) {
 				if err := assemble.LearnConstant(c.fact, c.name, list[0]*c.toMetric, d.Path); err != nil {
 					return err
 				}

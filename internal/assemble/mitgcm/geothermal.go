@@ -27,7 +27,9 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 		valueType = store.Float64
 	}
 	row := in.Names.Row(geothermalHeat)
-	row.IfMissing = ocean.Gap{Why: "the geothermal heat is in no diagnostic, and " + path + " is missing", Remedy: "restore it"}
+	row.IfMissing = ocean.Gap{
+		Why: "the geothermal heat is in no diagnostic, and " + path + " is missing", Remedy: "restore it",
+	}
 	if !isFile(path) {
 		return nil
 	}
@@ -41,7 +43,7 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 	}
 	if p.isOn("periodicExternalForcing", false) { // Otherwise the model reads only the first plane.
 		if isSteady, err := hasEqualRecords(in, v); !isSteady || err != nil {
-			row.IfMissing = ocean.Gap{Why: "the geothermal heat in " + path + " changes in time", Remedy: "keep it steady"}
+			row.IfMissing = ocean.Gap{Why: "the heat in " + path + " changes in time", Remedy: "keep it steady"}
 			return err
 		}
 	}

@@ -99,7 +99,8 @@ func examine(h *assemble.Header, file *store.Dataset) {
 		if step, err := strconv.ParseFloat(nameParts.FindStringSubmatch(h.Stem())[2], 64); err == nil {
 			h.Lists[stepList] = []float64{step}
 		}
-		for list, name := range map[string]string{timesList: timesList, levelsList: "diag_levels", recordStepsList: "iter"} {
+		variables := map[string]string{timesList: timesList, levelsList: "diag_levels", recordStepsList: "iter"}
+		for list, name := range variables {
 			if v := file.Var(name); v != nil {
 				h.Lists[list], _ = v.Floats() // Closing the file reports any error.
 			}
@@ -167,7 +168,7 @@ func placeTile(h *assemble.Header, file *store.Dataset) error {
 	for _, name := range slices.Sorted(maps.Keys(h.Vars)) {
 		v := h.Vars[name]
 		if v.Grid.Nx < t.box.Nx() || v.Grid.Nx > t.box.Nx()+1 || v.Grid.Ny < t.box.Ny() || v.Grid.Ny > t.box.Ny()+1 {
-			return v.Errorf("its size, %v, is not that of the file's tile; use the files as the model wrote them", v.Grid)
+			return v.Errorf("its size, %v, is not that of its tile; use the files as the model wrote them", v.Grid)
 		}
 		if total == 1 && v.Grid.Box() == t.box {
 			continue

@@ -65,6 +65,7 @@ func FuzzAnyLogGivesWordsAsValues(f *testing.F) {
 			}
 		}
 		data, _ := namelist.Parse("data", inStandardSyntax([]byte(copies["data"])))
-		learnProcesses(assemble.NewSetup(), &parameters{stated: stated, files: map[string]*namelist.Namelist{"data": data}})
+		files := map[string]*namelist.Namelist{"data": data}
+		learnProcesses(assemble.NewSetup(), &parameters{stated: stated, files: files})
 	})
 }

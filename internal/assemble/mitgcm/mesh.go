@@ -50,7 +50,7 @@ func findGrid(in *assemble.Input) (*grid, error) {
 	case g.levels == nil:
 		return nil, missing(levelThicknesses)
 	case len(g.thicknesses) != g.wetShare.Grid.Nz:
-		return nil, g.wetShare.Errorf("it has %d levels, but %s has %d; give a grid whose parts belong together with --mesh",
+		return nil, g.wetShare.Errorf("it has %d levels, but %s has %d; give the run's own grid with --mesh",
 			g.wetShare.Grid.Nz, g.levels.Label(), len(g.thicknesses))
 	}
 	g.Grid = g.wetShare.Grid

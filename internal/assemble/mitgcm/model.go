@@ -60,7 +60,7 @@ func detect(in *assemble.Input) bool {
 	return slices.ContainsFunc(in.Sets, func(d *assemble.Dataset) bool { return d.Marks[isOwn] })
 }
 
-func sortDataset(in *assemble.Input, d *assemble.Dataset) (use assemble.Use, reason string) {
+func sortDataset(_ *assemble.Input, d *assemble.Dataset) (use assemble.Use, reason string) {
 	switch {
 	case !d.Marks[isOwn]:
 		return assemble.Skipped, "not written by MITgcm"

@@ -23,7 +23,8 @@ func (g *grid) deriveCarriedTendencies(in *assemble.Input, jobs []*parameters, s
 		row := in.Names.Row(role)
 		row.IfMissing = row.IfUncovered
 		for _, name := range row.Names {
-			holders := slices.DeleteFunc(slices.Clone(sets), func(d *assemble.Dataset) bool { return d.Vars[name] == nil })
+			lacksIt := func(d *assemble.Dataset) bool { return d.Vars[name] == nil }
+			holders := slices.DeleteFunc(slices.Clone(sets), lacksIt)
 			slices.SortStableFunc(holders, func(a, b *assemble.Dataset) int {
 				return slices.Compare(a.Lists[stepList], b.Lists[stepList])
 			})
@@ -31,7 +32,8 @@ func (g *grid) deriveCarriedTendencies(in *assemble.Input, jobs []*parameters, s
 			for _, d := range holders {
 				now := d.Vars[name]
 				delete(d.Vars, name)
-				if weight == 0 || d.Err != nil || now.Time == nil || now.Grid != g.Grid || d.Vars[thirdOrderSign] != nil {
+				isWhole := d.Err == nil && now.Time != nil && now.Grid == g.Grid
+				if weight == 0 || !isWhole || d.Vars[thirdOrderSign] != nil {
 					continue
 				}
 				if before != nil && before.Time.Periods[0].End < now.Time.Periods[0].End {

@@ -101,7 +101,8 @@ func learnProcesses(s *assemble.Setup, p *parameters) {
 	turnOn(otherCells, "selectSigmaCoord", p.number("selectSigmaCoord", 0) != 0)
 	turnOn(otherCells, "rhoRefFile", p.text("data", "rhoRefFile") != "")
 	turnOn(panels, "usingCurvilinearGrid", p.isOn("usingCurvilinearGrid", false))
-	turnOn(frozenTracers, "tempStepping or saltStepping", !p.isOn("tempStepping", true) || !p.isOn("saltStepping", true))
+	turnOn(frozenTracers, "tempStepping", !p.isOn("tempStepping", true))
+	turnOn(frozenTracers, "saltStepping", !p.isOn("saltStepping", true))
 	turnOn(heatExtrapolation, "tempAdvScheme", extrapolates(p, "tempAdvScheme"))
 	turnOn(saltExtrapolation, "saltAdvScheme", extrapolates(p, "saltAdvScheme"))
 
@@ -134,6 +135,7 @@ func learnFreeSurface(s *assemble.Setup, p *parameters, turnOn func(process, sou
 	turnOn(laggingWater, source, !isInStep && s.Active[realFreshWater] != "")
 
 	surfaceStep := cmp.Or(p.number("deltaTFreeSurf", 0), p.number("deltaTMom", 0), p.clockStep())
-	turnOn(acceleration, "deltaTFreeSurf", surfaceStep != p.clockStep() && (!isLinear || s.Active[realFreshWater] != ""))
+	levelMatters := !isLinear || s.Active[realFreshWater] != ""
+	turnOn(acceleration, "deltaTFreeSurf", surfaceStep != p.clockStep() && levelMatters)
 	turnOn(unstaggered, "deltaTFreeSurf", surfaceStep != p.clockStep())
 }

@@ -66,7 +66,8 @@ func newClock(in *assemble.Input, jobs []*parameters) (*clock, error) {
 func (c *clock) learnFromFiles(sets []*assemble.Dataset) {
 	var steps, times []float64
 	for _, d := range sets {
-		if step, time := d.Lists[stepList], d.Lists[timesList]; len(step) == 1 && len(time) == 1 && !d.Marks[isFromMNC] {
+		step, time := d.Lists[stepList], d.Lists[timesList]
+		if len(step) == 1 && len(time) == 1 && !d.Marks[isFromMNC] {
 			steps, times = append(steps, step[0]), append(times, time[0])
 		}
 	}
@@ -145,7 +146,7 @@ func (c *clock) startsOfRecords(d *assemble.Dataset) []float64 {
 	}
 	for n, end := range ends {
 		starts[n] = end - frequency
-		if before < end && end-before < 1.1*frequency { // A calendar's months vary, and a job's first mean may be short.
+		if before < end && end-before < 1.1*frequency { // Months vary, and a job's first mean may be short.
 			starts[n] = before
 		}
 		before = end

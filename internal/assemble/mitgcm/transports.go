@@ -44,14 +44,18 @@ func (g *grid) moveTransports(in *assemble.Input, d *assemble.Dataset) error {
 func (g *grid) flowOf(velocity, widths *field.Variable) (*field.Variable, error) {
 	formula := func(r *field.Reader, record, k int, box domain.Box, flows []float64) error {
 		width := field.Buffer[float64](r, field.Scratch, box.Columns())
-		err := cmp.Or(field.Read(r, widths.Field(0), box, 0, 1, width), field.Read(r, velocity.Field(record), box, k, k+1, flows))
+		err := cmp.Or(
+			field.Read(r, widths.Field(0), box, 0, 1, width),
+			field.Read(r, velocity.Field(record), box, k, k+1, flows),
+		)
 		for c := range flows {
 			flows[c] *= width[c] * g.thicknesses[k]
 		}
 		return err
 	}
 	flow, err := field.Derivation{
-		Name: velocity.Name, Path: velocity.Path, Sources: []field.Field{velocity.Field(0), widths.Field(0)}, Formula: formula,
+		Name: velocity.Name, Path: velocity.Path, Sources: []field.Field{velocity.Field(0), widths.Field(0)},
+		Formula: formula,
 	}.Variable(g.Grid, velocity.Records)
 	if err == nil {
 		flow.Time, flow.Operation = velocity.Time, velocity.Operation

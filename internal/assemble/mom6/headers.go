@@ -116,7 +116,8 @@ func partOfAxis(file *store.Dataset, axis *field.Scale, length int) (global, sta
 	}
 	attrs, _ := file.Var(axis.Name).Attrs()       // They were read with its values.
 	ends := attrs["domain_decomposition"].Numbers // the first and the last index of all, and then of the piece
-	if len(ends) != 4 || !slices.IsSorted([]float64{-field.MaxColumns, ends[0], ends[2], ends[3], ends[1], field.MaxColumns}) {
+	const most = field.MaxColumns
+	if len(ends) != 4 || !slices.IsSorted([]float64{-most, ends[0], ends[2], ends[3], ends[1], most}) {
 		return 0, 0, false
 	}
 	return int(ends[1]-ends[0]) + 1, int(ends[2] - ends[0]), int(ends[3]-ends[2])+1 == length

@@ -28,7 +28,10 @@ var saltFluxNames = []string{"sfdsi", "salt_flux"}
 var names = slices.Concat([]assemble.Row{
 	cf.Row(ocean.Temperature, "bigthetao", "thetao", "temp", "Temp"),
 	cf.Row(ocean.Salinity, "so", "salt", "Salt"),
-	{Role: assemble.Thickness, HasLevels: true, Units: field.LengthUnits, Names: []string{"thkcello", "h", massOfCells}},
+	{
+		Role: assemble.Thickness, HasLevels: true, Units: field.LengthUnits,
+		Names: []string{"thkcello", "h", massOfCells},
+	},
 	cf.Row(assemble.CellVolume),
 	{Role: assemble.SSH, Units: field.LengthUnits}, // Neither zos nor SSH shows the water that a column holds.
 	cf.Row(assemble.Area, "areacello", "Ah"),
@@ -37,7 +40,8 @@ var names = slices.Concat([]assemble.Row{
 	cf.HeatFluxRow(assemble.Row{Role: cf.HeatFlux, AtSurface: true, SeldomZero: true}, "hfds", "net_heat_surface"),
 	cf.HeatFluxRow(assemble.Row{Role: trueWaterHeat}, "Heat_PmE"),
 	cf.HeatFluxRow(assemble.Row{Role: countedWaterHeat, Outward: true}, "heat_content_surfwater"),
-	cf.HeatFluxRow(assemble.Row{Role: geothermalHeat, Process: geothermal, MayBeSteady: true}, "hfgeou", "internal_heat"),
+	cf.HeatFluxRow(assemble.Row{Role: geothermalHeat, Process: geothermal, MayBeSteady: true},
+		"hfgeou", "internal_heat"),
 
 	cf.SaltFluxRow(assemble.Row{Role: "salt-flux", IfUnwritten: ocean.Gap{
 		Why:    "its driver may have had no flux of salt",
@@ -95,10 +99,7 @@ const (
 	perturbations    = "stochastic-physics"
 )
 
-var (
-	tracers       = []string{ocean.Heat, ocean.Salt}
-	allQuantities = []string{ocean.Heat, ocean.Salt, ocean.Volume}
-)
+var allQuantities = []string{ocean.Heat, ocean.Salt, ocean.Volume}
 
 var processes = []assemble.Process{
 	{Name: geothermal}, {Name: nonBoussinesq}, {Name: subSteps}, {Name: neutralDiffusion}, {Name: densityLayers},

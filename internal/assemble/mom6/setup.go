@@ -80,8 +80,9 @@ func learnProcesses(s *assemble.Setup, p *parameters) {
 	if p.number("OBC_NUMBER_OF_SEGMENTS", 0) > 0 {
 		s.Active[openBoundaries] = "OBC_NUMBER_OF_SEGMENTS"
 	}
-	if file := p.values["GEOTHERMAL_FILE"].text; strings.Trim(file, `"' `) == "" && p.has("GEOTHERMAL_SCALE") {
-		s.Uniform[geothermalHeat] = assemble.Fact[float64]{Value: p.number("GEOTHERMAL_SCALE", 0), Source: "GEOTHERMAL_SCALE"}
+	const scale = "GEOTHERMAL_SCALE" // With no file to scale, it is the flux itself.
+	if file := p.values["GEOTHERMAL_FILE"].text; strings.Trim(file, `"' `) == "" && p.has(scale) {
+		s.Uniform[geothermalHeat] = assemble.Fact[float64]{Value: p.number(scale, 0), Source: scale}
 	}
 	for name, usual := range edgeSwitches {
 		if p.isOn(name, usual) {

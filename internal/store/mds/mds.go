@@ -94,7 +94,8 @@ func OpenPlanes(path string, pool *store.Pool, name string, t store.Type, nx, ny
 	}
 	m := &meta{extents: []extent{{nx, 1, nx}, {ny, 1, ny}}, valueType: t}
 	if file.Size() == 0 || file.Size()%m.recordBytes() != 0 {
-		return nil, store.Corruptf("%s has %d bytes, which are no whole planes of %dx%d %v", path, file.Size(), nx, ny, t)
+		return nil, store.Corruptf("%s has %d bytes, which are no whole planes of %dx%d %v",
+			path, file.Size(), nx, ny, t)
 	}
 	records := store.Dim{Name: "record", Len: int(file.Size() / m.recordBytes())}
 	v := &store.Var{Name: name, Type: t, Dims: m.dims(records)}

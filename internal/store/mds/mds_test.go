@@ -117,8 +117,9 @@ func TestEachNameHasItsOwnRecords(t *testing.T) {
 
 func TestADamagedPairIsRefusedByName(t *testing.T) {
 	for _, edit := range [][2]string{
-		{"[   2 ]", "[ 3 ]"}, {"[   2 ]", "[ 9 ]"}, {"6,    4,", "6, 7,"}, {"6,    4,", "6, 0,"}, {"float32", "float16"},
-		{"float32", "float64"}, {"48 ]", "4x ]"}, {"0.000000000000E+00", "9e9"}, {"'SFLUX   '", ""}, {" };", ""},
+		{"[   2 ]", "[ 3 ]"}, {"[   2 ]", "[ 9 ]"}, {"6,    4,", "6, 7,"}, {"6,    4,", "6, 0,"},
+		{"float32", "float16"}, {"float32", "float64"}, {"48 ]", "4x ]"},
+		{"0.000000000000E+00", "9e9"}, {"'SFLUX   '", ""}, {" };", ""},
 		{"nrecords", "nrecord"}, {soundMeta, ""},
 	} {
 		_, err := openFile(t, writePair(t, "flux", strings.Replace(soundMeta, edit[0], edit[1], 1), 12))

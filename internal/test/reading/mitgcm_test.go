@@ -32,10 +32,11 @@ func TestMITgcmGivesItsContentsAndPasses(t *testing.T) {
 		audittest.Warned(t, c.Warnings)
 	}
 	audittest.Warned(t, checkOf(t, "", testfiles.Path(stretchedRun)).NotChecked, "state in T.0000000145.data")
-	if l := locationOf(t, "", testfiles.Path(stretchedRun)); l.Verdict != hsb.Pass || len(l.Quantities) != 3 {
+	if l := locationOf(t, testfiles.Path(stretchedRun)); l.Verdict != hsb.Pass || len(l.Quantities) != 3 {
 		t.Errorf("locate gives %s for %v", l.Verdict, l.Quantities)
 	}
-	audittest.Same(t, recordsOf(t, "snap3d", "", testfiles.Path(mncRun)), recordsOf(t, "snap3d", "", testfiles.Path(stretchedRun)))
+	audittest.Same(t, recordsOf(t, "snap3d", "", testfiles.Path(mncRun)),
+		recordsOf(t, "snap3d", "", testfiles.Path(stretchedRun)))
 }
 
 // addToCell changes one value of a .data file of float64. The level counts on through all the fields.
@@ -52,7 +53,7 @@ func TestALeakInMITgcmIsPlaced(t *testing.T) {
 	addToCell(t, filepath.Join(dir, "snap3d.0000000048.data"), 0, 5, 1, 1e-4)
 	addToCell(t, filepath.Join(dir, "snap3d.0000000048.data"), 23, 6, 8, 1e-4)
 	expectVerdict(t, checkOf(t, "", dir), "fail fail pass")
-	expectLeaks(t, locationOf(t, "", dir), "heat 1,6; salt 24,7")
+	expectLeaks(t, locationOf(t, dir), "heat 1,6; salt 24,7")
 
 	dir = testfiles.CopyRun(t, linearRun)
 	addToCell(t, filepath.Join(dir, "pickup.0000000096.data"), 0, 5, 1, 1e-4)
@@ -119,7 +120,8 @@ func TestTilesOfMITgcmHaveTheBitsOfTheWhole(t *testing.T) {
 	for _, run := range []string{stretchedRun, linearRun} {
 		whole, dir := testfiles.Path(run), tiledCopy(t, run)
 		audittest.Same(t, audittest.Run(t, "", dir).Records, audittest.Run(t, "", whole).Records)
-		if got, want := locationOf(t, "", dir).Quantities, locationOf(t, "", whole).Quantities; !reflect.DeepEqual(got, want) {
+		got, want := locationOf(t, dir).Quantities, locationOf(t, whole).Quantities
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -127,16 +129,19 @@ func TestTilesOfMITgcmHaveTheBitsOfTheWhole(t *testing.T) {
 
 func TestADamagedFileOfMITgcmIsRefusedByName(t *testing.T) {
 	const tile = "surfFlux.0000000048.002.001"
+	cutShort := func(name string, size int64) func(dir string) {
+		return func(dir string) { noError(t, os.Truncate(filepath.Join(dir, name), size)) }
+	}
 	for named, damage := range map[string]func(dir string){
-		tile + ".data has 80 bytes":  func(dir string) { noError(t, os.Truncate(filepath.Join(dir, tile+".data"), 80)) },
-		tile + ".meta: ":             func(dir string) { noError(t, os.Truncate(filepath.Join(dir, tile+".meta"), 90)) },
+		tile + ".data has 80 bytes":  cutShort(tile+".data", 80),
+		tile + ".meta: ":             cutShort(tile+".meta", 90),
 		tile + ".meta: it puts":      func(dir string) { replaceText(t, dir, tile+".meta", "13, 24", "12, 23") },
 		tile + `.data\) is missing`:  func(dir string) { testfiles.Remove(t, dir, tile+".*") },
 		tile + ".meta, which":        func(dir string) { testfiles.Remove(t, dir, tile+".meta") },
 		tile + ".data, which":        func(dir string) { testfiles.Remove(t, dir, tile+".data") },
 		`.002.002.data\) is mis`:     func(dir string) { testfiles.Remove(t, dir, "*.002.002.*") },
 		"the grid has no DRF":        func(dir string) { testfiles.Remove(t, dir, "DRF.*") },
-		"geothermal.bin has 9 bytes": func(dir string) { noError(t, os.Truncate(filepath.Join(dir, "geothermal.bin"), 9)) },
+		"geothermal.bin has 9 bytes": cutShort("geothermal.bin", 9),
 	} {
 		dir := tiledCopy(t, stretchedRun)
 		damage(dir)

@@ -23,7 +23,7 @@ func TestMOM6GivesItsContentsAndPasses(t *testing.T) {
 		expectVerdict(t, c, "pass pass pass")
 		audittest.Warned(t, c.Warnings)
 	}
-	if l := locationOf(t, "", testfiles.Path(neutralRun)); l.Verdict != hsb.Pass || len(l.Quantities) != 3 {
+	if l := locationOf(t, testfiles.Path(neutralRun)); l.Verdict != hsb.Pass || len(l.Quantities) != 3 {
 		t.Errorf("locate gives %s for %v", l.Verdict, l.Quantities)
 	}
 }
@@ -46,7 +46,7 @@ func TestALeakInMOM6IsPlaced(t *testing.T) {
 		}
 	})
 	expectVerdict(t, checkOf(t, "", dir), "fail fail pass")
-	expectLeaks(t, locationOf(t, "", dir), "heat 1,6; salt 24,7")
+	expectLeaks(t, locationOf(t, dir), "heat 1,6; salt 24,7")
 }
 
 func TestMOM6IsNotBlamedForWhatItsFilesLack(t *testing.T) {
@@ -135,7 +135,7 @@ func TestPiecesOfMOM6HaveTheBitsOfTheWhole(t *testing.T) {
 		cutIntoPieces(t, path)
 	}
 	audittest.Same(t, audittest.Run(t, "", dir).Records, audittest.Run(t, "", whole).Records)
-	if got, want := locationOf(t, "", dir).Quantities, locationOf(t, "", whole).Quantities; !slices.Equal(got, want) {
+	if got, want := locationOf(t, dir).Quantities, locationOf(t, whole).Quantities; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	testfiles.Remove(t, dir, "ocean_flux.nc.0002")

@@ -28,9 +28,9 @@ func checkOf(t *testing.T, settings string, paths ...string) *audit.Check {
 	return c
 }
 
-func locationOf(t *testing.T, settings string, paths ...string) *audit.Location {
+func locationOf(t *testing.T, path string) *audit.Location {
 	t.Helper()
-	a, err := audittest.Open(t, settings, paths...)
+	a, err := audittest.Open(t, "", path)
 	noError(t, err)
 	l, err := a.Locate(t.Context(), nil)
 	noError(t, err)
@@ -177,7 +177,7 @@ func TestCorpusRunsOfMOM6AndMITgcm(t *testing.T) {
 		t.Run(run, func(t *testing.T) {
 			dir := filepath.Join(root, run)
 			expectVerdict(t, checkOf(t, "", dir), want[0], want[1:]...)
-			location := locationOf(t, "", dir)
+			location := locationOf(t, dir)
 			expectLeaks(t, location, "")
 			if (location.Verdict == hsb.Pass) != (want[0] == pass) {
 				t.Errorf("locate gives %s", location.Verdict)
