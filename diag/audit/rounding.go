@@ -105,9 +105,10 @@ func (s *summedSeries) roundingOfStates(in interval, q *ocean.Quantity, b blame)
 		for end, p := range ends {
 			other, e := ends[1-end], p.Storage.Evidence(q, f)
 			ofOther := other.Storage.Evidence(q, f)
-			// An initial state may be round, but it was written with its restart, and at the same precision.
+			// An initial state may be round, but it was written at the precision of the states that follow it.
 			isRounded := f == integrate.OfTracer && isRoundedProduct(e)
-			if p == in.to.initial && ofOther.Exact() && !e.Declared.Rounded() && !isRounded {
+			isInitial := p == in.to.initial || p.state.IsInitial
+			if isInitial && ofOther.Exact() && !e.Declared.Rounded() && !isRounded {
 				continue
 			}
 			own[end] = p.Storage.Amounts[q.Index].Rounding[f]

@@ -83,6 +83,9 @@ func (s *summedSeries) worstRounding(p, other *point, q *ocean.Quantity) worstCa
 	}
 	for f := range integrate.NumFactors {
 		e := p.Storage.Evidence(q, f)
+		if p.state.IsInitial && other.Storage.Evidence(q, f).Exact() && !e.Declared.Rounded() {
+			continue // It is round by design, since it was written as the other was.
+		}
 		w.add(s.worstOfFactor(p, q, f, e.Precision()), e.Declared.Rounded())
 		w.add(s.worstOfFactor(p, q, f, likelyPrecision(p, other, q, f)), false)
 	}

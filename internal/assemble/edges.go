@@ -34,8 +34,20 @@ func (o *Output) fluxPeriods() (periods []field.Period) {
 	return periods
 }
 
-// OpenWith makes an earlier state the opening of some snapshots, if their fluxes reach back to that without a break.
-func (o *Output) OpenWith(state *ocean.State) {
+// OpenFrom offers the first state of another kind of stream as the opening, whichever series the settings choose.
+func (o *Output) OpenFrom(kind string) {
+	at := slices.IndexFunc(o.In.streams, func(s *Stream) bool { return s.Kind == kind })
+	if at < 0 || o.Series.Sampling.IsMean() {
+		return
+	}
+	// A stream that cannot be read opens nothing. If it is chosen, its error is reported in its own turn.
+	if earlier, err := o.In.streams[at].series(); err == nil && earlier.Mesh == o.Series.Mesh {
+		o.openWith(earlier.States[0])
+	}
+}
+
+// openWith makes an earlier state the opening of some snapshots, if their fluxes reach back to that without a break.
+func (o *Output) openWith(state *ocean.State) {
 	reached := state.Period.End
 	for _, p := range o.fluxPeriods() {
 		if max(p.Start-reached, reached-p.Start) <= calendar.Second {

@@ -43,6 +43,7 @@ type Input struct {
 	progress   Progress
 	meshes     map[*Dataset]*ocean.Mesh
 	meshSets   map[*ocean.Mesh][]*Dataset
+	streams    []*Stream // all that can be series, chosen or not
 }
 
 // Progress is told how far a stage of the work has come, from 0 to 1. It may be

@@ -169,6 +169,7 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 		}
 		return err
 	}
+	in.streams = streams
 	var names []string
 	var chosen []*Stream
 	for _, stream := range streams {
@@ -176,7 +177,7 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 		if !strings.Contains(stream.SeriesName, in.Settings.From) {
 			continue
 		}
-		series, err := stream.Read(stream)
+		series, err := stream.series()
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,16 @@ type Stream struct {
 	SeriesName string
 	// Read makes a series of the stream.
 	Read func(s *Stream) (*ocean.Series, error)
+
+	made *ocean.Series // nil until it has been read
+}
+
+// series reads the stream when it is first asked for.
+func (s *Stream) series() (_ *ocean.Series, err error) {
+	if s.made == nil {
+		s.made, err = s.Read(s)
+	}
+	return s.made, err
 }
 
 // GroupByName makes a stream of the datasets that have each name, in the order in which the names first come.

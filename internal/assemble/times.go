@@ -77,6 +77,9 @@ func noteTimeDoubts(o *Output) {
 		for _, record := range term.Records {
 			fields = append(fields, record.Field)
 		}
+		if doubt, has := doubtOfBounds(term); has && !series.Sampling.IsMean() && !slices.Contains(doubts, doubt) {
+			doubts = append(doubts, doubt)
+		}
 	}
 	seen := map[*field.TimeAxis]bool{}
 	for _, f := range fields {
@@ -102,6 +105,19 @@ func noteTimeDoubts(o *Output) {
 			series.Gaps.Add(q, ocean.Gap{Term: "time-axis", Certain: true, Why: doubt.Why, Remedy: doubt.Remedy})
 		}
 	}
+}
+
+// doubtOfBounds returns a doubt if a tool has shortened the periods of a term. Those may then meet snapshots by chance.
+func doubtOfBounds(term *ocean.Term) (doubt field.Doubt, has bool) {
+	for _, r := range term.Records {
+		if f := r.Field; !term.Steady && f.Present() && f.Var.Time != nil && f.Var.Time.BoundsAveragedBy != "" {
+			return field.Doubt{
+				Why:    f.Var.Time.BoundsAveragedBy + " has averaged the fluxes, and has lost the time that they cover",
+				Remedy: "use the model's own files, or average them with cdo timmean",
+			}, true
+		}
+	}
+	return doubt, false
 }
 
 // mostDoubts limits what is said of a series, each of whose files may have a doubt of its own.

@@ -54,6 +54,12 @@ func readHistory(text, timeName string) (h history) {
 	return h
 }
 
+// ToolAlongTime returns the operator that has combined the records of a file or changed their times, or "".
+func ToolAlongTime(historyText, timeName string) string {
+	h := readHistory(historyText, timeName)
+	return cmp.Or(h.averagedWithBounds, h.averaged, h.reduced, h.retimed)
+}
+
 func (h *history) addNCO(operator, line, timeName string) {
 	switch over := ncwaOver.FindStringSubmatch(line); {
 	case operator == "ncrcat":

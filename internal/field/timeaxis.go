@@ -22,6 +22,8 @@ type TimeAxis struct {
 	Coarseness calendar.Time
 	// Doubts are the reasons why no budget can be closed on these times.
 	Doubts []Doubt
+	// BoundsAveragedBy names the tool, if any, that has left means which may cover more than their periods.
+	BoundsAveragedBy string
 	// Assumptions say what was assumed to date the records. They do not bear on a budget.
 	Assumptions []string
 	// EitherKind says that the file has times for snapshots and for means, and nothing tells which are the variable's.

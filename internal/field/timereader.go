@@ -351,6 +351,7 @@ func (r *timeReader) checkHistory(c *timeCoordinate) {
 			retimed)
 	}
 	if h.averagedWithBounds != "" && r.operation == Average && !r.isUnbroken() {
+		r.axis.BoundsAveragedBy = h.averagedWithBounds
 		r.assume("%s has averaged the time bounds along with the values, so each mean may cover more than its bounds",
 			h.averagedWithBounds)
 	}

@@ -156,6 +156,9 @@ func (w *depthWalk) addSlab(box domain.Box, tops []float64, slab kernel.Slab[flo
 			top, wet := tops[at:], m.Mask.Packed(k)[column:]
 			for i, e := range slab.Thickness[(k-slab.First)*slab.Stride+at:][:box.Nx()] {
 				if wet[i]&domain.LevelBit(k) == 0 {
+					if m.CellsMayEmpty && m.Levels == nil {
+						continue // The layer is empty here.
+					}
 					if !(e > 0) {
 						e = math.NaN() // The cell has been blanked, so the depth of any water below it is not known.
 					}

@@ -35,6 +35,8 @@ type State struct {
 
 	// IsWithinRecord marks a state that lies where no record of the fluxes starts or ends, so that no interval does.
 	IsWithinRecord bool
+	// IsInitial marks the state that the model wrote before its first step, whose cells are often round.
+	IsInitial bool
 	// Water is nil unless the cells are fixed, there is no sea level, and a file gives the water of the whole ocean.
 	Water *TotalWater
 

@@ -138,6 +138,10 @@ func (p *parametricAxis) levels() ([]level, error) {
 	for n := range surfaces {
 		surfaces[n] = coefficients{}
 	}
+	places, err := p.surfacesOfLevels()
+	if err != nil {
+		return nil, err
+	}
 	for _, term := range slices.Sorted(maps.Keys(p.terms)) {
 		if term == "eta" || term == "depth" {
 			continue
@@ -146,7 +150,7 @@ func (p *parametricAxis) levels() ([]level, error) {
 		if err != nil {
 			return nil, err
 		}
-		values, err := field.Values(v)
+		values, err := steadyValues(v)
 		if err != nil {
 			return nil, err
 		}
@@ -154,6 +158,8 @@ func (p *parametricAxis) levels() ([]level, error) {
 			switch {
 			case len(values) == 1 && !slices.Contains(v.Dims, p.dim):
 				c[term] = values[0]
+			case places != nil && slices.Contains(v.Dims, p.file.Var(p.terms["s"]).Dims[0]):
+				c[term] = values[places[n]]
 			case len(values) == 2*nz:
 				c[term] = values[n]
 			case len(values) == nz+1:

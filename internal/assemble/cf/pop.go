@@ -3,6 +3,7 @@ package cf
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -13,13 +14,20 @@ import (
 // cells, the last is as thick as DZBC.
 func (r *restatement) addPOP() error {
 	profile := r.file.Var("dz")
-	if profile == nil || len(profile.Dims) != 1 || r.file.Var("KMT") == nil {
+	if profile == nil || r.file.Var("KMT") == nil {
+		return nil
+	}
+	levels := slices.DeleteFunc(slices.Clone(profile.Dims), isTime)
+	if len(levels) != 1 {
 		return nil
 	}
 	counts, countErr := r.plane("KMT")
 	bottom, bottomErr := r.plane("DZBC")
-	thicknesses, err := field.Values(profile)
-	if err := cmp.Or(countErr, bottomErr, err); err != nil || !counts.Present() {
+	thicknesses, err := steadyValues(profile)
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.file.Path, err)
+	}
+	if err := cmp.Or(countErr, bottomErr); err != nil || !counts.Present() {
 		return err
 	}
 	r.attrs[foreignGrid] = store.Text("POP")
@@ -49,7 +57,7 @@ func (r *restatement) addPOP() error {
 	}
 	for _, name := range []string{formulaThickness, derivedMask} {
 		derivation := field.Derivation{Name: name, Path: r.file.Path, Formula: formula}
-		r.added = append(r.added, deriveLike(r.file.Var("KMT"), profile.Dims[0], derivation))
+		r.added = append(r.added, deriveLike(r.file.Var("KMT"), levels[0], derivation))
 	}
 	return nil
 }

@@ -67,13 +67,30 @@ func (r *restatement) plane(name string) (field.Field, error) {
 	return v.Field(0), nil
 }
 
+// steadyValues returns those of a variable that does not change. Joining files may have given it a time axis.
+func steadyValues(v *store.Var) ([]float64, error) {
+	values, err := field.Values(v)
+	if err != nil || len(values) == 0 || len(v.Dims) == 0 || !isTime(v.Dims[0]) {
+		return values, err
+	}
+	first := values[:len(values)/v.Dims[0].Len]
+	for record := range slices.Chunk(values, len(first)) {
+		if slices.Compare(record, first) != 0 {
+			return nil, fmt.Errorf("%s changes in time, as if files of two grids had been joined", v.Name)
+		}
+	}
+	return first, nil
+}
+
+func isTime(d store.Dim) bool { return strings.Contains(strings.ToLower(d.Name), "time") }
+
 // deriveLike returns a variable that has the horizontal axes and the times of a stored one, and perhaps levels too.
 func deriveLike(stored *store.Var, levels store.Dim, d field.Derivation) *store.Var {
 	attrs, _ := stored.Attrs() // They were read with the field.
 	d.Attrs = store.Attrs{"coordinates": attrs["coordinates"], "cell_methods": attrs["cell_methods"]}
 	d.Dims[field.Z] = levels
 	dims := stored.Dims
-	if len(dims) == 3 || len(dims) == 2 && strings.Contains(strings.ToLower(dims[0].Name), "time") {
+	if len(dims) == 3 || len(dims) == 2 && isTime(dims[0]) {
 		d.Dims[field.T], dims = dims[0], dims[1:]
 	}
 	d.Dims[field.X] = dims[len(dims)-1]

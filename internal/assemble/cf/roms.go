@@ -2,6 +2,8 @@ package cf
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -25,7 +27,7 @@ func axisOfROMS(file *store.Dataset) *parametricAxis {
 	transform := file.Var("Vtransform")
 	switch {
 	case transform != nil:
-		if number, _ := transform.Floats(); slices.Equal(number, []float64{2}) { // Closing the file reports any error.
+		if number, _ := transform.Floats(); slices.Contains(number, 2) { // Closing the file reports any error.
 			axis.form = romsSecondForm
 		}
 	case heightFormulas[attrs.Text("standard_name")] != nil && file.Var("Cs_w") == nil:
@@ -36,6 +38,34 @@ func axisOfROMS(file *store.Dataset) *parametricAxis {
 		axis.terms["form"] = "Vtransform" // Nothing says which, so it is missing.
 	}
 	return axis
+}
+
+// surfacesOfLevels returns the two surfaces of each level, by their places on an axis of their own. It goes by the
+// values of s, since a tool may have reversed or cut either axis. It returns nil if those do not show the places.
+func (p *parametricAxis) surfacesOfLevels() ([]int, error) {
+	centresVar, surfacesVar := p.file.Var(p.dim.Name), p.file.Var(p.terms["s"])
+	if centresVar == nil || surfacesVar == nil || len(surfacesVar.Dims) != 1 || surfacesVar.Dims[0] == p.dim {
+		return nil, nil
+	}
+	centres, centresErr := field.Values(centresVar)
+	surfaces, surfacesErr := field.Values(surfacesVar)
+	isNoShare := func(s float64) bool { return !(-1 <= s && s <= 0) }
+	if err := cmp.Or(centresErr, surfacesErr); err != nil || slices.ContainsFunc(centres, isNoShare) {
+		return nil, err
+	}
+	var places []int
+	for k, centre := range centres {
+		for n := 1; n < len(surfaces) && len(places) == 2*k; n++ {
+			// A wider level is two or more, of which a tool has dropped the surfaces between.
+			if middle := (surfaces[n-1] + surfaces[n]) / 2; math.Abs(centre-middle) < 0.1*math.Abs(middle-surfaces[n]) {
+				places = append(places, n-1, n)
+			}
+		}
+		if len(places) == 2*k {
+			return nil, fmt.Errorf("its level at %g is not half way between two of %s", centre, surfacesVar.Name)
+		}
+	}
+	return places, nil
 }
 
 // addROMS adds the area, and a mask with levels.

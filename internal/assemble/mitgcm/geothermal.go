@@ -2,6 +2,8 @@ package mitgcm
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -18,20 +20,23 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 	if in.Setup.Active[geothermal] == "" || len(jobs) == 0 || in.Names.Mapped(geothermalHeat) != "" {
 		return nil
 	}
-	p := jobs[0]
-	path, valueType := p.text("data", geothermalFlux), store.Float32
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.folder, path)
+	row := in.Names.Row(geothermalHeat)
+	for _, p := range jobs {
+		if path := p.geothermalPath(); path != "" && !isFile(path) {
+			row.IfMissing = ocean.Gap{
+				Why: "the geothermal heat is in no diagnostic, and " + path + " is missing", Remedy: "restore it",
+			}
+			return nil
+		}
 	}
+	if len(jobs) > 1 && differ(jobs, (*parameters).geothermalDigest) {
+		row.IfMissing = ocean.Gap{Why: "the jobs differ in their geothermal heat", Remedy: "check each by itself"}
+		return nil
+	}
+	p := jobs[0]
+	path, valueType := p.geothermalPath(), store.Float32
 	if p.number("readBinaryPrec", 32) == 64 {
 		valueType = store.Float64
-	}
-	row := in.Names.Row(geothermalHeat)
-	row.IfMissing = ocean.Gap{
-		Why: "the geothermal heat is in no diagnostic, and " + path + " is missing", Remedy: "restore it",
-	}
-	if !isFile(path) {
-		return nil
 	}
 	file, err := mds.OpenPlanes(path, in.Run.Pool, geothermalFlux, valueType, g.Nx, g.Ny)
 	if err != nil {
@@ -55,6 +60,21 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 	in.Sets = append(in.Sets, &assemble.Dataset{Header: header, Name: v.Name, Paths: []string{path}})
 	in.Run.Files = append(in.Run.Files, path)
 	return nil
+}
+
+// geothermalPath returns "" if the job has no geothermal heat.
+func (p *parameters) geothermalPath() string {
+	path := p.text("data", geothermalFlux)
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.folder, path)
+}
+
+// geothermalDigest is the same for the jobs that have the same input.
+func (p *parameters) geothermalDigest() [sha256.Size]byte {
+	data, _ := os.ReadFile(p.geothermalPath()) // A job with no such heat has no file.
+	return sha256.Sum256(data)
 }
 
 func hasEqualRecords(in *assemble.Input, v *field.Variable) (bool, error) {

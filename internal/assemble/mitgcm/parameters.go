@@ -145,6 +145,11 @@ func (p *parameters) text(file, name string) string {
 	return strings.TrimSpace(text)
 }
 
+// differ reports whether some value is not the same in all the jobs.
+func differ[T comparable](jobs []*parameters, value func(*parameters) T) bool {
+	return slices.ContainsFunc(jobs, func(p *parameters) bool { return value(p) != value(jobs[0]) })
+}
+
 // isWhole reports whether there is a file data with its two main groups.
 func (p *parameters) isWhole() bool {
 	return p.files["data"].HasGroup("PARM01") && p.files["data"].HasGroup("PARM03")

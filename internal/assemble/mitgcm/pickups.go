@@ -16,8 +16,8 @@ import (
 // drops them unless the cells are fixed and the scheme is of the second order, as that is all that has been tested.
 func (g *grid) deriveCarriedTendencies(in *assemble.Input, jobs []*parameters, sets []*assemble.Dataset) error {
 	var weight float64 // c dt [s]
-	if len(jobs) > 0 && in.Setup.Linear.Value && jobs[0].isOn("doAB_onGtGs", true) && jobs[0].stated["beta_ab"] == "" {
-		weight = (0.5 + jobs[0].number("abEps", 0.01)) * in.Setup.TimeStep.Value
+	if len(jobs) > 0 && in.Setup.Linear.Value && !differ(jobs, (*parameters).carriedShare) {
+		weight = jobs[0].carriedShare() * in.Setup.TimeStep.Value
 	}
 	for _, role := range []assemble.Role{carriedHeat, carriedSalt} {
 		row := in.Names.Row(role)
@@ -48,6 +48,14 @@ func (g *grid) deriveCarriedTendencies(in *assemble.Input, jobs []*parameters, s
 		}
 	}
 	return nil
+}
+
+// carriedShare returns c, or 0 if the job has another scheme.
+func (p *parameters) carriedShare() float64 {
+	if !p.isOn("doAB_onGtGs", true) || p.stated["beta_ab"] != "" {
+		return 0
+	}
+	return 0.5 + p.number("abEps", 0.01)
 }
 
 // thirdOrderSign is a tendency that only the pickups of the third-order scheme have.

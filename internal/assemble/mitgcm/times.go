@@ -34,7 +34,7 @@ func newClock(in *assemble.Input, jobs []*parameters) (*clock, error) {
 	for _, p := range jobs {
 		maps.Copy(c.requests, p.streamRequests())
 		c.base = p.number("baseTime", 0)
-		c.starts = append(c.starts, p.number("startTime", c.base+float64(p.number("nIter0", 0)*c.step)))
+		c.starts = append(c.starts, p.number("startTime", c.base+float64(p.number("nIter0", 0)*p.clockStep())))
 		own, isKnown := calendarsOfCal[strings.ToLower(p.text("data.cal", "TheCalendar"))]
 		if isKnown && (p.isOn("useCAL", false) || p.isOn("useEXF", false)) {
 			day, _ := lookUp(p, "data.cal", "startDate_1", (*namelist.Namelist).Int)
@@ -58,27 +58,52 @@ func newClock(in *assemble.Input, jobs []*parameters) (*clock, error) {
 		return nil, fmt.Errorf("data.cal: startDate_1: %w; correct it", err)
 	}
 	in.Run.Choices.Add("calendar", "%v, with time 0 at %v (%s)", c.calendar, start, how)
-	c.learnFromFiles(in.Sets)
+	isSteady := c.learnFromFiles(in)
+	if !isSteady || differ(jobs, (*parameters).clockStep) {
+		in.Warn("the time step changes during the run, so the files that give only a step cannot be dated; " +
+			"give the folder of one job for those")
+		c.step, in.Setup.TimeStep = 0, assemble.Fact[float64]{}
+	}
 	return c, nil
 }
 
-// learnFromFiles sets the clock by the MDS files that give both a step and a time.
-func (c *clock) learnFromFiles(sets []*assemble.Dataset) {
+// learnFromFiles sets the clock by the MDS files that give both a step and a time. It reports whether one length of
+// step fits them all.
+func (c *clock) learnFromFiles(in *assemble.Input) (isSteady bool) {
 	var steps, times []float64
-	for _, d := range sets {
+	for _, d := range in.Sets {
 		step, time := d.Lists[stepList], d.Lists[timesList]
 		if len(step) == 1 && len(time) == 1 && !d.Marks[isFromMNC] {
 			steps, times = append(steps, step[0]), append(times, time[0])
 		}
 	}
-	for n := range steps {
-		if c.step == 0 && steps[n] != steps[0] {
-			c.step = (times[n] - times[0]) / (steps[n] - steps[0])
-		}
+	if steps == nil {
+		return true
 	}
-	if steps != nil && c.step > 0 {
+	first, last := slices.Index(steps, slices.Min(steps)), slices.Index(steps, slices.Max(steps))
+	fits := func(step float64) bool {
+		for n := range steps {
+			if math.Abs(times[n]-times[first]-float64((steps[n]-steps[first])*step)) > step/2 {
+				return false
+			}
+		}
+		return true
+	}
+	if last != first && !fits(c.step) {
+		shown := (times[last] - times[first]) / (steps[last] - steps[first])
+		if !fits(shown) {
+			return false
+		}
+		if c.step > 0 {
+			in.Warn("the time step is given as %g s, but the files show %g s, which is used", c.step, shown)
+			in.Setup.TimeStep = assemble.Fact[float64]{Value: shown, Source: "the files"}
+		}
+		c.step = shown
+	}
+	if c.step > 0 {
 		c.base = times[0] - float64(steps[0]*c.step)
 	}
+	return true
 }
 
 func (c *clock) period(start, end float64) field.Period {
@@ -110,6 +135,12 @@ func (c *clock) date(d *assemble.Dataset) error {
 				Why: "nothing says whether " + kindOf(d) + " holds means or snapshots", Remedy: "add data.diagnostics",
 			})
 		}
+	}
+	if tool := field.ToolAlongTime(d.Attrs.Text("history"), "T"); tool != "" {
+		axis.Doubts = append(axis.Doubts, field.Doubt{
+			Why:    tool + " has rewritten the records of " + kindOf(d) + ", whose times no longer say what they cover",
+			Remedy: "use the model's own files",
+		})
 	}
 	for n, end := range ends {
 		axis.Periods = append(axis.Periods, c.period(starts[n], end))

@@ -20,8 +20,8 @@ func isOnLayers(v *field.Variable) bool {
 	return z != nil && slices.Contains([]string{"zl", "Layer"}, z.Name)
 }
 
-// findGeometry returns the dataset with the most precise areas, of those that also have the mask and fit a variable.
-// It returns nil if there is none. The variable may be nil.
+// findGeometry returns the dataset with the most precise areas, of those that are whole, have the mask and fit a
+// variable. It returns nil if there is none. The variable may be nil.
 func findGeometry(in *assemble.Input, fitting *field.Variable) (best *assemble.Dataset) {
 	isRounded := func(d *assemble.Dataset) bool {
 		return in.Names.Find(d.Header, assemble.Area).Field(0).Precision().Rounded()
@@ -32,7 +32,10 @@ func findGeometry(in *assemble.Input, fitting *field.Variable) (best *assemble.D
 	}
 	for _, d := range sets {
 		area, wet := in.Names.Find(d.Header, assemble.Area), d.Vars[wetColumns]
-		if area == nil || wet == nil || !d.Marks[hasOwnAxes] || fitting != nil && !area.FitTo(fitting.Grid) {
+		if area == nil || wet == nil || !d.Marks[hasOwnAxes] || isPart(in, area) {
+			continue
+		}
+		if fitting != nil && !area.FitTo(fitting.Grid) {
 			continue
 		}
 		if best == nil || isRounded(best) && !isRounded(d) {
@@ -48,7 +51,7 @@ func readMesh(in *assemble.Input, sample *assemble.SeriesSample) (*ocean.Mesh, e
 		return meshOfLayers(in, nil, nil)
 	}
 	tracer := sample.Variable()
-	if isOnLayers(tracer) && in.Names.Mapped(assemble.Mask) == "" {
+	if isOnLayers(tracer) && !isPart(in, tracer) && in.Names.Mapped(assemble.Mask) == "" {
 		if m, err := meshOfLayers(in, sample, tracer); m != nil || err != nil {
 			return m, err
 		}
@@ -100,7 +103,7 @@ func meshOfLayers(in *assemble.Input, sample *assemble.SeriesSample, tracer *fie
 // findTopology counts every column, since MOM6 stores no halo.
 func findTopology(d *assemble.MeshDraft) (how string, err error) {
 	how, err = assemble.CopiesFromSettings(d)
-	if setup := d.In.Setup; d.In.Settings.Topology == nil && len(setup.Switches) > 0 && d.Native {
+	if setup := d.In.Setup; d.In.Settings.Topology == nil && setup.Switches[parametersRead].Known() && d.Native {
 		d.Topology.CyclicX = setup.Switches["REENTRANT_X"].Known()
 		d.Topology.CyclicY = setup.Switches["REENTRANT_Y"].Known()
 		if setup.Switches["TRIPOLAR_N"].Known() {

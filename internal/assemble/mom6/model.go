@@ -69,6 +69,8 @@ func sortDataset(in *assemble.Input, d *assemble.Dataset) (use assemble.Use, rea
 		return assemble.Skipped, "not on the axes of MOM6, so an input or the output of another model"
 	case !d.Marks[isRestart]:
 		return assemble.AsOutput, ""
+	case d.Vars["Temp"] != nil && isPart(in, d.Vars["Temp"]):
+		return assemble.Skipped, "a part of a restart, whose land cannot be told from its water"
 	case findGeometry(in, d.Vars["Temp"]) == nil:
 		return assemble.Skipped, "a restart, which has values on land, and so needs ocean_geometry.nc (--mesh)"
 	}

@@ -1,6 +1,8 @@
 package mom6
 
 import (
+	"cmp"
+
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
@@ -14,8 +16,12 @@ func adjustOutput(o *assemble.Output) error {
 		o.LeftOut = append(o.LeftOut, massOfSalt)
 	}
 	correctWaterHeat(o)
-	if tracer := o.TracerRecords[0].Var; !isOnLayers(tracer) {
-		for _, q := range series.Quantities {
+	tracer := o.TracerRecords[0].Var
+	for _, q := range series.Quantities {
+		if isPart(in, tracer) {
+			o.TermGaps.Add(q, gapOfPart(in, tracer))
+		}
+		if !isOnLayers(tracer) {
 			o.TermGaps.Add(q, ocean.Gap{
 				Term: "layers", Why: series.Name + " has been remapped from the model's layers, which loses a little",
 				Remedy: `write the states on those (the module "ocean_model" of diag_table)`,
@@ -26,7 +32,7 @@ func adjustOutput(o *assemble.Output) error {
 }
 
 // correctWaterHeat replaces the heat that the net flux counts for the water which enters, in the runs where that is
-// known to be wrong.
+// known to be wrong or may be.
 func correctWaterHeat(o *assemble.Output) {
 	var fault string
 	if source := o.In.Setup.Active[subSteps]; source != "" {
@@ -37,8 +43,10 @@ func correctWaterHeat(o *assemble.Output) {
 	}
 	_, brought := o.FirstOf(trueWaterHeat)
 	_, counted := o.FirstOf(countedWaterHeat)
-	if fault != "" && brought != nil && counted != nil {
-		o.Series.Choices.Add("heat of the water", "from %s in place of %s, since %s", brought.Name, counted.Name, fault)
+	mayBeWrong := fault != "" || !o.In.Setup.Switches[parametersRecorded].Known()
+	if mayBeWrong && brought != nil && counted != nil {
+		o.Series.Choices.Add("heat of the water", "from %s in place of %s, since %s", brought.Name, counted.Name,
+			cmp.Or(fault, "no "+allParameters+" shows that hfds is right"))
 		return
 	}
 	o.LeftOut = append(o.LeftOut, trueWaterHeat, countedWaterHeat)
@@ -52,15 +60,19 @@ func correctWaterHeat(o *assemble.Output) {
 
 // completeOutput settles the mass of the cells, and starts a series from the run's initial state.
 func completeOutput(o *assemble.Output) error {
+	cells := o.Series.States[0].Thickness.Cells
 	if o.In.Run.ConservesMass {
 		if err := separateMassAndVolume(o); err != nil {
 			return err
 		}
+	} else if !o.In.Setup.ProcessesKnown && cells.Present() && o.TracerRecords[0].Set.Vars[massOfCells] == nil {
+		o.In.Warn("nothing says that the run is Boussinesq, and otherwise its contents may be off by a percent; "+
+			"put %s beside the files", allParameters)
 	}
-	for _, earlier := range o.In.Run.Series {
-		if earlier.Name == initialState && earlier.Mesh == o.Series.Mesh {
-			o.OpenWith(earlier.States[0])
-		}
+	if o.Stream.Kind == initialState {
+		o.Series.States[0].IsInitial = true
+	} else {
+		o.OpenFrom(initialState)
 	}
 	return nil
 }

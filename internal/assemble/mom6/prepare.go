@@ -23,6 +23,7 @@ func prepare(in *assemble.Input) error {
 		return err
 	}
 	in.Run.ConservesMass = in.Setup.Active[nonBoussinesq] != ""
+	learnExtent(in)
 	fitNames(in)
 	dateModelTimes(in)
 	for _, d := range in.Sets {

@@ -2,6 +2,7 @@ package mom6
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,6 +27,9 @@ var switches = []struct{ parameter, process string }{
 // edgeSwitches say how the edges of the grid join, and have these defaults.
 var edgeSwitches = map[string]bool{"REENTRANT_X": true, "REENTRANT_Y": false, "TRIPOLAR_N": false}
 
+// These two are known in the setup's switches if any parameters were read, and if those are the model's own record.
+const parametersRead, parametersRecorded = "parameters", "recorded parameters"
+
 func readSetup(in *assemble.Input) error {
 	s := in.Setup
 	s.Linear.Learn(false, "as always in MOM6")
@@ -40,13 +44,20 @@ func readSetup(in *assemble.Input) error {
 			in.Warn("%s is not used, as it lacks DT, and so is not whole", paths[0])
 			continue
 		}
+		s.Switches[parametersRead] = assemble.Fact[int]{Value: 1, Source: paths[0]}
+		if strings.Contains(filepath.Base(paths[0]), "_doc.") {
+			s.Switches[parametersRecorded] = s.Switches[parametersRead]
+		}
+		for _, name := range []string{columnsInRow, rowsInGrid, layersInColumn} {
+			s.Switches[name] = assemble.Fact[int]{Value: int(min(p.number(name, 0), field.MaxColumns)), Source: name}
+		}
 		learnProcesses(s, p)
 		if err := cmp.Or(learnConstants(s, p), p.err); err != nil {
 			return err
 		}
 	}
 	learnFromDatasets(in)
-	return nil
+	return learnFromDensities(in)
 }
 
 func learnConstants(s *assemble.Setup, p *parameters) error {
@@ -119,4 +130,44 @@ func learnFromDatasets(in *assemble.Input) {
 			s.Active[nonBoussinesq] = "h is in " + h.Units
 		}
 	}
+}
+
+// learnFromDensities knows a run that is not Boussinesq by its cells, if no parameters say so. Their density varies.
+func learnFromDensities(in *assemble.Input) error {
+	if in.Setup.Switches[parametersRead].Known() || in.Setup.Active[nonBoussinesq] != "" {
+		return nil
+	}
+	for _, d := range in.Sets {
+		mass, height := d.Vars[massOfCells], cmp.Or(d.Vars["thkcello"], d.Vars["h"])
+		if mass == nil || height == nil || d.Err != nil || mass.Grid != height.Grid || mass.Time != height.Time ||
+			mass.Records == 0 || !isOnLayers(mass) {
+			continue
+		}
+		densities, err := sampleRatios(in, mass, height)
+		if len(densities) > 0 && slices.Max(densities) > 1.0001*slices.Min(densities) {
+			in.Setup.Active[nonBoussinesq] = massOfCells + " / " + height.Name + " varies"
+		}
+		return err
+	}
+	return nil
+}
+
+// sampleRatios divides one variable by another, in some rows of the first and the middle layer.
+func sampleRatios(in *assemble.Input, above, below *field.Variable) (ratios []float64, err error) {
+	const rows = 8
+	g := above.Grid
+	for n := range 2 * rows {
+		j, k := n%rows*g.Ny/rows, n/rows*(g.Nz/2)
+		numerators, errAbove := field.ReadRow(in.Reader, above.Field(0), g, j, k)
+		divisors, errBelow := field.ReadRow(in.Reader, below.Field(0), g, j, k)
+		if err := cmp.Or(errAbove, errBelow); err != nil {
+			return nil, err
+		}
+		for i, x := range numerators {
+			if y := divisors[i]; x > 0 && y > 0 && !field.IsFill(x) && !field.IsFill(y) {
+				ratios = append(ratios, x/y)
+			}
+		}
+	}
+	return ratios, nil
 }

@@ -84,6 +84,36 @@ func TestMITgcmIsNotBlamedForWhatItsFilesLack(t *testing.T) {
 	}
 }
 
+func TestMITgcmIsNotBlamedForAveragedFluxes(t *testing.T) {
+	dir := testfiles.CopyRun(t, mncRun)
+	for _, path := range testfiles.Glob(t, dir, "mnc_0001/surfFlux*") {
+		testfiles.Load(t, path).Set("history", "Mon: ncra -O in.nc out.nc").Save(t, path)
+	}
+	expectVerdict(t, checkOf(t, "", dir), "undecided undecided undecided", "ncra has rewritten")
+}
+
+func TestTheJobsOfMITgcmMayDiffer(t *testing.T) {
+	for _, c := range []struct{ file, old, replacement, want, gap string }{
+		{"data", "geothermalFile", "# geothermalFile", "undecided pass pass", "differ in their geothermal heat"},
+		{"data", "abEps=0.1", "abEps=0.2", "undecided undecided pass", "Adams-Bashforth"},
+	} {
+		other := testfiles.CopyRun(t, linearRun, "data", "data.pkg", "data.diagnostics", "geothermal.bin")
+		dir := testfiles.CopyRun(t, linearRun)
+		for _, path := range testfiles.Glob(t, dir, "*.0000000096.*") {
+			noError(t, os.Rename(path, filepath.Join(other, filepath.Base(path))))
+		}
+		replaceText(t, other, c.file, c.old, c.replacement)
+		expectVerdict(t, checkOf(t, "", dir, other), c.want, c.gap)
+	}
+}
+
+func TestTheFilesOfMITgcmOverruleAnEditedStep(t *testing.T) {
+	dir := testfiles.CopyRun(t, stretchedRun)
+	replaceText(t, dir, "data", "deltaT=1800.", "deltaT=900.")
+	audittest.Same(t, recordsOf(t, "state", "", dir), recordsOf(t, "state", "", testfiles.Path(stretchedRun)))
+	audittest.Warned(t, checkOf(t, "", dir).Warnings, "the files show 1800 s")
+}
+
 // cutIntoTiles replaces a pair of MDS files of float64 with four tiles.
 func cutIntoTiles(t *testing.T, stem string) {
 	const width, height = columnsInRow / 2, rowsInGrid / 2

@@ -49,6 +49,24 @@ func TestALeakInMOM6IsPlaced(t *testing.T) {
 	expectLeaks(t, locationOf(t, dir), "heat 1,6; salt 24,7")
 }
 
+func TestALeakOnTheFirstDayOfMOM6IsFound(t *testing.T) {
+	dir := testfiles.CopyRun(t, neutralRun)
+	testfiles.Edit(t, dir, "ocean_snap.nc", func(f *testfiles.File) {
+		for record := range 3 {
+			*f.Var("thetao").At(record, 1, 5, 5) += 1e-3
+		}
+	})
+	expectVerdict(t, checkOf(t, "", dir), "fail pass pass")
+	expectVerdict(t, checkOf(t, "from: ocean_snap", dir), "fail pass pass")
+	expectLeaks(t, locationOf(t, dir), "heat 6,6")
+}
+
+func TestMOM6IsSummedByMassWithNoParameters(t *testing.T) {
+	dir := testfiles.CopyRun(t, massRun, "ocean_snap.nc", "ocean_flux.nc", "ocean_geometry.nc")
+	audittest.Same(t, recordsOf(t, "ocean_snap", "processes: {geothermal: true}\ncp: 3925", dir),
+		recordsOf(t, "ocean_snap", "", testfiles.Path(massRun)))
+}
+
 func TestMOM6IsNotBlamedForWhatItsFilesLack(t *testing.T) {
 	const heatOpen, allOpen = "undecided pass pass", "undecided undecided undecided"
 	drop := func(file string, names ...string) func(dir string) {
@@ -57,6 +75,23 @@ func TestMOM6IsNotBlamedForWhatItsFilesLack(t *testing.T) {
 	set := func(line string) func(dir string) {
 		return func(dir string) { testfiles.Write(t, filepath.Join(dir, "MOM_override"), "#override "+line) }
 	}
+	cut := func(end int, axes ...string) func(dir string) {
+		return func(dir string) {
+			for _, path := range testfiles.Glob(t, dir, "ocean_*.nc") {
+				f := testfiles.Load(t, path)
+				for _, axis := range axes {
+					f = f.Slice(axis, 0, end)
+				}
+				f.Save(t, path)
+			}
+		}
+	}
+	averageFluxes := func(dir string) {
+		path := filepath.Join(dir, "ocean_flux.nc")
+		f := testfiles.Load(t, path).Slice("time", 1, 2).Set("history", "Mon: ncra -O in.nc ocean_flux.nc")
+		f.Var("hfds").Map(func(x float64) float64 { return x + 1 })
+		f.Save(t, path)
+	}
 	for _, c := range []struct {
 		run       string
 		edit      func(dir string)
@@ -64,6 +99,9 @@ func TestMOM6IsNotBlamedForWhatItsFilesLack(t *testing.T) {
 	}{
 		{neutralRun, drop("ocean_flux.nc", "internal_heat"), heatOpen, "hfgeou is missing"},
 		{neutralRun, set("DT_FORCING = 7200"), heatOpen, "Heat_PmE"},
+		{neutralRun, cut(4, "zl"), allOpen, "only a part of the run's 24x16x8"},
+		{neutralRun, cut(9, "yh", "yq", "lath"), allOpen, "only a part of the run's 24x16x8"},
+		{neutralRun, averageFluxes, allOpen, "ncra has averaged"},
 		{neutralRun, set("SPONGE = True"), allOpen, "damping"},
 		{neutralRun, func(dir string) { testfiles.Remove(t, dir, "MOM_input") }, allOpen, "MOM_parameter_doc.all"},
 		{neutralRun, func(dir string) { testfiles.Remove(t, dir, "ocean_flux.nc") }, allOpen, "--from ocean.stats"},

@@ -3,9 +3,11 @@ package reading_test
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
@@ -84,5 +86,55 @@ func TestGridsThatGiveOnlyContentsSaySo(t *testing.T) {
 			t.Errorf("%s gives %s, with the gaps %v", name, c.Verdict, gaps)
 		}
 		audittest.Same(t, audittest.Run(t, "ranks: 2x1", dir).Records, audittest.Run(t, "", dir).Records)
+	}
+}
+
+func TestTheLevelsOfROMSFindTheirSurfaces(t *testing.T) {
+	dir := testfiles.CopyRun(t, "awkward/roms_history")
+	stretch := func(s float64) float64 { return -s * s }
+	testfiles.Edit(t, dir, "ocean_his.nc", func(f *testfiles.File) { f.Var("Cs_w").Map(stretch) })
+	want := audittest.Run(t, "", dir).Records
+	testfiles.Edit(t, dir, "ocean_his.nc", func(f *testfiles.File) {
+		slices.Reverse(f.Var("s_w").Values)
+		slices.Reverse(f.Var("Cs_w").Values)
+	})
+	audittest.Same(t, audittest.Run(t, "", dir).Records, want)
+
+	testfiles.Edit(t, dir, "ocean_his.nc", func(f *testfiles.File) { f.Var("s_w").Map(stretch) })
+	audittest.Refused(t, "not half way between two of s_w", "", dir)
+}
+
+func TestJoiningFilesDoesNotHideAGrid(t *testing.T) {
+	for run, names := range map[string][]string{
+		"awkward/roms_history": {"ocean_time", "Cs_w", "hc", "Vtransform"}, "awkward/pop_history": {"time", "dz"},
+	} {
+		dir := testfiles.CopyRun(t, run)
+		for _, path := range testfiles.Glob(t, dir, "*.nc") {
+			f := testfiles.Load(t, path)
+			time := f.Var(names[0]).Dims[0]
+			for _, name := range names[1:] {
+				v := f.Var(name)
+				v.Dims, v.Values = append([]store.Dim{time}, v.Dims...), slices.Repeat(v.Values, time.Len)
+			}
+			f.Save(t, path)
+		}
+		audittest.Same(t, audittest.Run(t, "", dir).Records, audittest.Run(t, "", testfiles.Path(run)).Records)
+	}
+}
+
+func TestLayersThatEmptyCanBeCutByDepth(t *testing.T) {
+	volumes := map[string]float64{}
+	dir := testfiles.Path("awkward/density_layers_empty")
+	for _, r := range audittest.Run(t, "layers: [0, 50]", dir).Records {
+		volumes[r.Layer] += r.Values[audit.KeyVolume]
+	}
+	whole := volumes["all"]
+	delete(volumes, "all")
+	var parts float64
+	for _, volume := range volumes {
+		parts += volume
+	}
+	if len(volumes) != 2 || !testfiles.Near(parts, whole, 1e-14) {
+		t.Errorf("the layers %v do not add up to %v", volumes, whole)
 	}
 }

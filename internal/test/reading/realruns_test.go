@@ -138,7 +138,7 @@ func replaceText(t *testing.T, dir, name, old, replacement string) {
 
 func TestEveryCommandWorksOnBothModels(t *testing.T) {
 	const parts = "region: {box: {i: [1, 12], j: [4, 10]}}\nlayers: [0, 100]\n"
-	audittest.Run(t, "latitudes: 10", testfiles.Path(neutralRun))
+	audittest.Run(t, "latitudes: 10", testfiles.Path(stretchedRun))
 	for _, run := range []string{"mom6/zstar_neutral", "mom6/nonbous", "mitgcm/rstar", "mitgcm/linfs"} {
 		dir := testfiles.Path(run)
 		usual := audittest.Run(t, parts, dir)
