@@ -3,7 +3,6 @@ package cf
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -54,15 +53,15 @@ func (p *parametricAxis) surfacesOfLevels() ([]int, error) {
 		return nil, err
 	}
 	var places []int
+	isTaken := map[int]bool{}
 	for k, centre := range centres {
 		for n := 1; n < len(surfaces) && len(places) == 2*k; n++ {
-			// A wider level is two or more, of which a tool has dropped the surfaces between.
-			if middle := (surfaces[n-1] + surfaces[n]) / 2; math.Abs(centre-middle) < 0.1*math.Abs(middle-surfaces[n]) {
-				places = append(places, n-1, n)
+			if (surfaces[n-1]-centre)*(surfaces[n]-centre) < 0 && !isTaken[n] {
+				places, isTaken[n] = append(places, n-1, n), true
 			}
 		}
 		if len(places) == 2*k {
-			return nil, fmt.Errorf("its level at %g is not half way between two of %s", centre, surfacesVar.Name)
+			return nil, fmt.Errorf("its level at %g has no surfaces of its own in %s", centre, surfacesVar.Name)
 		}
 	}
 	return places, nil

@@ -101,7 +101,7 @@ func TestTheLevelsOfROMSFindTheirSurfaces(t *testing.T) {
 	audittest.Same(t, audittest.Run(t, "", dir).Records, want)
 
 	testfiles.Edit(t, dir, "ocean_his.nc", func(f *testfiles.File) { f.Var("s_w").Map(stretch) })
-	audittest.Refused(t, "not half way between two of s_w", "", dir)
+	audittest.Refused(t, "has no surfaces of its own in s_w", "", dir)
 }
 
 func TestJoiningFilesDoesNotHideAGrid(t *testing.T) {
