@@ -22,7 +22,7 @@ endif
 # pkgconfig NAME,LIBS prints a pkg-config file for the directory that it lies in.
 pkgconfig = sed 's|@NAME@|$1|; s|@LIBS@|$2|' cmd/libhsb/hsb.pc.in
 
-.PHONY: build build-mpi lib lib-c fortran install uninstall dist demo example test bench generate setup clean
+.PHONY: build build-mpi lib lib-c fortran install uninstall dist native wheel demo example test test-python bench generate setup clean
 
 build: setup
 	$(command) -o $(BIN)/hsbdiag ./cmd/hsbdiag
@@ -54,13 +54,26 @@ uninstall:
 	@DESTDIR='$(DESTDIR)' scripts/place uninstall '$(PREFIX)'
 
 # An RPATH, unlike a RUNPATH, serves the libraries' own libraries too, and wins over LD_LIBRARY_PATH.
-dist: export GOAMD64 = v1
+bundled = $(GO) build -ldflags '$(LDFLAGS) -s -r=$$ORIGIN/../lib/hsbdiag -extldflags=-Wl,--disable-new-dtags'
+
+dist native: export GOAMD64 = v1
 dist: setup
 	@scripts/install dist
 	rm -rf build/dist
 	$(MAKE) --no-print-directory lib BIN=build/dist LDFLAGS='$(LDFLAGS) -s'
-	$(GO) build -ldflags '$(LDFLAGS) -s -r=$$ORIGIN/../lib/hsbdiag -extldflags=-Wl,--disable-new-dtags' -o build/dist/hsbdiag ./cmd/hsbdiag
+	$(bundled) -o build/dist/hsbdiag ./cmd/hsbdiag
 	@GO='$(GO)' scripts/dist build/dist '$(DIST)' hsbdiag-$(or $(COMMIT),devel)-linux-$$(uname -m)
+
+wheel:
+	@scripts/install wheel
+	python3 python/backend/wheelmaker.py '$(DIST)'
+
+# The compiled part of the wheel, in the empty directory NATIVE.
+native: setup
+	$(bundled) -o '$(NATIVE)/bin/hsbdiag' ./cmd/hsbdiag
+	$(GO) build -buildmode=c-shared -ldflags '$(LDFLAGS) -s $(LIB_LDFLAGS)' -o '$(NATIVE)/lib/libhsb.so' ./cmd/libhsb
+	rm -f '$(NATIVE)/lib/libhsb.h'
+	libraries=$$(scripts/bundle '$(NATIVE)') && GO='$(GO)' scripts/notices '$(NATIVE)/notices' $$libraries
 
 FORTRAN_LIB = $$(PKG_CONFIG_PATH=$(abspath $(BIN)) pkg-config --cflags --libs hsb-fortran)
 
@@ -76,6 +89,18 @@ test: setup
 	@scripts/install mpi
 	@scripts/install simulator
 	$(GO) test ./...
+	@$(MAKE) --no-print-directory test-python
+
+# The tests use the wheel, as users do. PYTHON may name any Python that has the packages which they need.
+test-python: PYTHON ?= $$(scripts/install python)
+test-python:
+	@scripts/install pytest
+	rm -rf build/python
+	$(MAKE) --no-print-directory wheel DIST=build/python/wheel
+	$(PYTHON) -m pip install -q --no-index --no-deps --target build/python/site build/python/wheel/*.whl
+	PYTHONPATH=$(CURDIR)/build/python/site $(PYTHON) -m pytest -q
+	$(PYTHON) -m flake8 python examples/python
+	$(PYTHON) -m mypy
 
 # The kernel beside a plain read and NEMO's two ways; the command beside CDO and xarray, and on two ranks.
 bench: build build-mpi $(BIN)/ways

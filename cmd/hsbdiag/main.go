@@ -100,7 +100,7 @@ func (s *session) setUpStandardError() {
 		secondsBeforeExplaining = 5
 	}
 	netcdf.ExplainCrashes("hsbdiag: ", secondsBeforeExplaining)
-	if s.isWriter() && term.IsTerminal(int(os.Stderr.Fd())) {
+	if s.isWriter() && (term.IsTerminal(int(os.Stderr.Fd())) || isCalledByPython()) {
 		s.progress = &terminal.Progress{Terminal: os.Stderr, Now: time.Now}
 	}
 }

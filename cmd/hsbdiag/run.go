@@ -50,6 +50,7 @@ func (c *runCommand) Run(s *session) error {
 	if err := s.finishWork(err, warnings); err != nil {
 		return err
 	}
+	s.noteWriteError(describeToPython(r))
 	if s.Output != "" {
 		s.noteWriteError(result.Save(s.Output, r))
 	}

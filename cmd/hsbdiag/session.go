@@ -22,7 +22,7 @@ type session struct {
 
 	ctx      context.Context
 	comm     mpp.Comm
-	progress *terminal.Progress // nil unless standard error is a terminal
+	progress *terminal.Progress // nil unless standard error is a terminal, or Python reads it
 	audits   []*audit.Audit     // those that are open
 
 	savedMaps   bool    // whether a file of maps has been written

@@ -66,6 +66,10 @@ func (l *fileList) expand(path string) (files []string, err error) {
 	for _, match := range matches {
 		found, dir := []string{l.catalog.mainFile(match)}, filepath.Dir(match)
 		if info, err := os.Stat(match); err == nil && info.IsDir() {
+			if isZarrStore(match) {
+				return nil, fmt.Errorf("%s is a Zarr store, which the command does not read; "+
+					"use the Python package, as in hsbdiag.run(%q)", match, match)
+			}
 			dir = match
 			l.folders = append(l.folders, dir)
 			found, err = l.filesOfJob(dir)
@@ -84,6 +88,13 @@ func (l *fileList) expand(path string) (files []string, err error) {
 		files = append(files, found...)
 	}
 	return files, nil
+}
+
+func isZarrStore(dir string) bool {
+	return slices.ContainsFunc([]string{".zgroup", "zarr.json"}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
 }
 
 // filesOfJob lists the files of a directory, and of those within it that a model writes a part of a job's files to.

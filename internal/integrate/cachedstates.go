@@ -33,6 +33,9 @@ func (q *sequence) sumWithCache(ctx context.Context, use stateUser) error {
 	if err := c.lookUp(ctx); err != nil {
 		return err
 	}
+	if share := c.share(); share != nil && share.Parts > 0 {
+		return c.keepPart(ctx, share)
+	}
 	mustRead := c.statesToRead()
 	for first := 0; first < len(q.states); {
 		end := first + 1

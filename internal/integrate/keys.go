@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"path/filepath"
 	"time"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -34,6 +35,9 @@ func newKeyMaker() *keyMaker {
 
 // ofFile is unknown for an array in memory, and for one whose values may lie in some other file.
 func (k *keyMaker) ofFile(a *store.Array) cache.Key {
+	if share := a.Layout().Share; share != nil {
+		return cache.NewDigest("shared").Add(share.Token).Key()
+	}
 	file := a.File()
 	if file == nil || a.Layout().Elsewhere {
 		return cache.Key{}
@@ -41,7 +45,8 @@ func (k *keyMaker) ofFile(a *store.Array) cache.Key {
 	if key, isMade := k.files[file]; isMade {
 		return key
 	}
-	key, settled := cache.FileKey(file.Path())
+	path, _ := filepath.EvalSymlinks(file.Path()) // With no path, the key is unknown.
+	key, settled := cache.FileKey(path)
 	if file.CheckSame() != nil { // The header that was read is not this file's.
 		key = cache.Key{}
 	}
@@ -174,9 +179,14 @@ func (k *keyMaker) address(work cache.Key, main field.Field, sources cache.Key) 
 	if !main.Present() || !sources.Known() {
 		return cache.Address{}
 	}
-	file := main.Var.Tiles[0].Array.File()
+	array, group := main.Var.Tiles[0].Array, cache.NewDigest("group").AddKeys(work)
+	if share := array.Layout().Share; share != nil { // Each record has a file, so that no two processes write one.
+		group.Add(share.Token, main.Name(), main.Record)
+	} else {
+		group.Add(array.File().Path())
+	}
 	return cache.Address{
-		Group: cache.NewDigest("group").AddKeys(work).Add(file.Path()).Key(),
+		Group: group.Key(),
 		Slot:  cache.NewDigest("slot").Add(main.Name(), main.Record).Key(),
 		Key:   cache.NewDigest("value").AddKeys(k.program, work, sources).Key(),
 	}

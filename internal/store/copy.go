@@ -1,7 +1,7 @@
 package store
 
 import (
-	"os"
+	"io"
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/internal/kernel/recode"
@@ -82,7 +82,7 @@ const (
 )
 
 // fromFile copies values from the file, where the first of them lies at address.
-func (c *copier[F]) fromFile(f *os.File, address int64, to int, loops []loop) error {
+func (c *copier[F]) fromFile(f io.ReaderAt, address int64, to int, loops []loop) error {
 	if direct := c.directBytes(to, loops); direct != nil {
 		err := c.array.file.readFrom(f, direct, address)
 		c.toNativeOrder(direct)
@@ -105,7 +105,7 @@ func (c *copier[F]) fromFile(f *os.File, address int64, to int, loops []loop) er
 }
 
 // fromFileInHalves splits the outermost loop in two. It changes that loop while it works, and then restores it.
-func (c *copier[F]) fromFileInHalves(f *os.File, address int64, to int, loops []loop) error {
+func (c *copier[F]) fromFileInHalves(f io.ReaderAt, address int64, to int, loops []loop) error {
 	outer := loops[0]
 	if outer.count == 1 {
 		return c.fromFile(f, address, to, loops[1:])

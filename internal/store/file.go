@@ -104,7 +104,7 @@ func (f *File) ReadData(dst []byte, address int64) error {
 }
 
 // readFrom is ReadData for a caller that already has the file open.
-func (f *File) readFrom(descriptor *os.File, dst []byte, address int64) error {
+func (f *File) readFrom(descriptor io.ReaderAt, dst []byte, address int64) error {
 	if !f.readsHeader.Load() {
 		f.pool.bytesRead.Add(int64(len(dst)))
 	}

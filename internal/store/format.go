@@ -1,5 +1,7 @@
 package store
 
+import "io"
+
 // This file holds all that a format has to provide.
 
 // A Format is a kind of file that holds arrays.
@@ -42,14 +44,15 @@ type WholeReader interface {
 }
 
 // A Layout says where the values of an array lie. They are in row-major order, within the array or within each chunk.
-// There are four kinds of layout:
+// There are five kinds of layout:
 //
 //	flat, in the dataset's file    set Address, and perhaps RecordBytes
 //	flat, in memory                set Memory
+//	flat, behind a reader          set Source
 //	raw chunks, in the file        set Chunk and Locator
 //	chunks that must be decoded    set Chunk and Decoder
 //
-// Any part of the first three kinds can be read alone. A chunk of the last kind is fetched whole, and can be cached.
+// Any part of the first four kinds can be read alone. A chunk of the last kind is fetched whole, and can be cached.
 type Layout struct {
 	// Swapped is true if the bytes of a value are not in this processor's order.
 	Swapped bool
@@ -61,6 +64,8 @@ type Layout struct {
 
 	// Elsewhere is true if the values may lie in other files, and so may change while the dataset's file does not.
 	Elsewhere bool
+	// Share is nil unless several processes sum the array between them.
+	Share *Share
 
 	// Address is the offset of the first value in the file [bytes].
 	Address int64
@@ -68,11 +73,21 @@ type Layout struct {
 	RecordBytes int64
 	// Memory holds the values of a dataset that has no file.
 	Memory []byte
+	// Source gives the values, from its offset 0, in place of the dataset's file.
+	Source io.ReaderAt
 
 	// Chunk is the shape of a chunk.
 	Chunk   []int
 	Locator ChunkLocator
 	Decoder ChunkDecoder
+}
+
+// A Share says what one process does with a dataset that several sum between them, by way of a cache.
+type Share struct {
+	// Token stands for the dataset's values, and is the same in all those processes.
+	Token string
+	// The process sums only one part of the records, counted from 0. With no parts, it gives the whole result.
+	Part, Parts int
 }
 
 // A ChunkLocator finds raw chunks in the dataset's file. It must be safe for concurrent use.

@@ -70,6 +70,9 @@ func (c *copier[F]) readStored(s *Selection) error {
 	var origin, shape [MaxRank]int
 	copy(shape[:], a.Shape)
 	p := a.planCopy(s, origin, shape, shape)
+	if a.layout.Source != nil {
+		return c.fromFile(a.layout.Source, int64(p.from), p.to, p.loops[:p.rank])
+	}
 	if a.file == nil {
 		c.fromMemory(a.layout.Memory, false, p.from, p.to, p.loops[:p.rank])
 		return nil

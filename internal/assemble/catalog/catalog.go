@@ -11,12 +11,13 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/mds"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/store/served"
 )
 
 // Default returns the catalog of the command and of the public packages.
 func Default() assemble.Catalog {
 	return assemble.Catalog{
-		Formats: []store.Format{netcdf.Format(), mds.Format()},
+		Formats: []store.Format{served.Beside(netcdf.Format(), served.Folder()), mds.Format()},
 		Models:  []*assemble.Model{nemo.Model(), mom6.Model(), mitgcm.Model(), cf.Model(nemo.Model())},
 	}
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package served
+
+func copyFromParent([]byte, uintptr) bool { return false }

@@ -1,0 +1,116 @@
+package served
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
+
+// A request asks for a box of a variable that has chunks, or else for some of its bytes. It is one line of JSON.
+// The answer starts with its length, as 8 bytes. A negative length is that of a message, which says what went wrong.
+type request struct {
+	Number       int
+	Start, Count []int
+	Offset       int64 // [bytes]
+	Length       int   // [bytes]
+}
+
+// A parent is the process that holds the values. It is safe for concurrent use.
+type parent struct {
+	folder string
+
+	mu   sync.Mutex
+	idle []net.Conn
+}
+
+// ask fills dst with the answer to a request.
+func (p *parent) ask(r request, dst []byte) error {
+	conn, err := p.connect()
+	if err == nil {
+		r.Length = len(dst)
+		err = exchange(conn, r, dst)
+	}
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, conn)
+	return nil
+}
+
+func (p *parent) connect() (net.Conn, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if last := len(p.idle) - 1; last >= 0 {
+		conn := p.idle[last]
+		p.idle = p.idle[:last]
+		return conn, nil
+	}
+	folder, err := os.Open(p.folder)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	// The folder's own path may be too long for the address of a socket.
+	return net.Dial("unix", fmt.Sprintf("/proc/self/fd/%d/socket", folder.Fd()))
+}
+
+// exchange closes the connection if it fails.
+func exchange(conn io.ReadWriteCloser, r request, dst []byte) (err error) {
+	defer func() {
+		if err != nil {
+			_ = conn.Close() // The first error says more.
+		}
+	}()
+	if err := json.NewEncoder(conn).Encode(r); err != nil {
+		return err
+	}
+	var length int64
+	if err := binary.Read(conn, binary.LittleEndian, &length); err != nil {
+		return err
+	}
+	if length < 0 {
+		message, _ := io.ReadAll(io.LimitReader(conn, -length)) // A part of it is better than none.
+		return errors.New(string(message))
+	}
+	if length != int64(len(dst)) {
+		return fmt.Errorf("a block of it has %d bytes, where its type and shape call for %d", length, len(dst))
+	}
+	_, err = io.ReadFull(conn, dst)
+	return err
+}
+
+// values reads those of one variable.
+type values struct {
+	parent *parent
+	variable
+}
+
+// ReadAt copies straight from the parent's memory, where the system allows that.
+func (v *values) ReadAt(dst []byte, offset int64) (int, error) {
+	if len(dst) == 0 || v.Address != 0 && copyFromParent(dst, v.Address+uintptr(offset)) {
+		return len(dst), nil
+	}
+	if err := v.parent.ask(request{Number: v.Number, Offset: offset}, dst); err != nil {
+		return 0, err
+	}
+	return len(dst), nil
+}
+
+// Decode gives only the part of a chunk that is inside the array.
+func (v *values) Decode(c store.Chunk, block *store.Block, _ *[]byte) error {
+	start, count := c.Box()
+	rank := len(v.Dims)
+	size := int(store.Product(count[:rank]...)) * v.Type.Size()
+	block.Shape, block.Data = count, slices.Grow(block.Data[:0], size)[:size]
+	return v.parent.ask(request{Number: v.Number, Start: start[:rank], Count: count[:rank]}, block.Data)
+}

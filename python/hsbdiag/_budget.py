@@ -1,0 +1,103 @@
+"""The budget inside a model that is written in NumPy."""
+
+import ctypes
+import os
+import weakref
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._errors import HsbdiagError
+from ._library import CArray, CState, call
+
+# The fluxes that have plain names, with the quantity of each.
+PLAIN_FLUXES = {"heat_flux": "heat", "salt_flux": "salt", "water_flux": "volume"}
+
+
+class Budget:
+    """Sums a model's state after each step, and compares its change with the fluxes.
+
+    Arrays have the axes (level, row, column), with the surface first. Those that are contiguous, and all of float32
+    or all of float64, are read in place. Any others are copied first. Land and halos may hold anything.
+
+    Args:
+        area: That of each column [m2].
+        mask: True or 1 in each cell that holds water.
+        halo: How many rows and columns at each edge are left out.
+        settings: `rho0` [kg/m3] and `cp` [J/kg/K], which are NEMO's by default; `linssh` and `threads`.
+    """
+
+    def __init__(self, area: ArrayLike, mask: ArrayLike, halo: int = 0, **settings: float) -> None:
+        if np.ndim(mask) != 3:
+            raise HsbdiagError(f"the mask has the shape {np.shape(mask)}; give it the axes (level, row, column)")
+        levels, rows, columns = np.shape(mask)
+        self._plane = (rows, columns)
+        self._process_id = os.getpid()
+        self._handle = ctypes.c_void_p()
+        try:
+            call("hsb_create", ctypes.byref(self._handle), columns, rows, levels, int(halo), 1)
+        finally:
+            weakref.finalize(self, _destroy, self._handle, self._process_id)
+        for name, value in settings.items():
+            self._call("hsb_set", name.encode(), ctypes.c_double(value))
+        for name, quantity in PLAIN_FLUXES.items():
+            self._call("hsb_add_input", name.encode(), quantity.encode(), 0)
+        self._put("tmask", mask)
+        self._put("e1e2t", area)
+
+    def start(
+        self, temperature: ArrayLike, salinity: ArrayLike, thickness: ArrayLike, ssh: ArrayLike | None = None
+    ) -> None:
+        """Takes the first state [degC, psu, m, m]. The thickness may be one number for each level."""
+        self._sum("hsb_start", [], temperature, salinity, thickness, ssh)
+
+    def step(
+        self, dt: float, temperature: ArrayLike, salinity: ArrayLike, thickness: ArrayLike,
+        ssh: ArrayLike | None = None, **fluxes: ArrayLike,
+    ) -> None:
+        """Takes the state after a step of dt seconds, and the mean fluxes of that step.
+
+        The fluxes are `heat_flux` [W/m2], `salt_flux` [g/m2/s] and `water_flux` [kg/m2/s], all positive into the
+        ocean, or NEMO's own, such as `qsr` and `emp`. One that has been given must be given at every step.
+        """
+        for name, flux in fluxes.items():
+            self._put(name, flux)
+        self._sum("hsb_step", [ctypes.c_double(dt)], temperature, salinity, thickness, ssh)
+
+    def __getitem__(self, name: str) -> float:
+        """Returns a result, such as "heat_J" or "heat_residual_W_m2". The manual's page on embedding lists them."""
+        value = ctypes.c_double()
+        self._call("hsb_get", name.encode(), ctypes.byref(value))
+        return value.value
+
+    def __reduce__(self) -> str:
+        raise TypeError("a Budget cannot be copied or sent to another process; make one there")
+
+    def _call(self, function: str, *arguments: object) -> None:
+        if os.getpid() != self._process_id:
+            raise HsbdiagError("this Budget was made before the process forked; make one in the new process")
+        call(function, self._handle, *arguments)
+
+    def _put(self, name: str, values: ArrayLike) -> None:
+        array = np.full(self._plane, values, "f8") if np.ndim(values) == 0 else np.ascontiguousarray(values, "f8")
+        self._call("hsb_put", name.encode(), ctypes.byref(_pointer(name, array)))
+
+    def _sum(self, function: str, before: list[ctypes.c_double], *fields: ArrayLike | None) -> None:
+        names = ("temperature", "salinity", "e3t", "ssh")
+        given = {name: np.asarray(field) for name, field in zip(names, fields) if field is not None}
+        precision = "f4" if all(array.dtype == "f4" for array in given.values()) else "f8"
+        arrays = {name: np.ascontiguousarray(array, precision) for name, array in given.items()}
+        state = CState(Kmm=1, Kbb=1, **{name: _pointer(name, array) for name, array in arrays.items()})
+        self._call(function, *before, ctypes.byref(state))
+        self._call("hsb_finish")
+
+
+def _pointer(name: str, array: np.ndarray[tuple[int, ...], np.dtype[np.floating]]) -> CArray:
+    if array.ndim > 3:  # The library would take a further axis for the time, and sum only its first entry.
+        raise HsbdiagError(f"{name} has the shape {array.shape}; give one time, as (level, row, column)")
+    return CArray.of(array)
+
+
+def _destroy(handle: ctypes.c_void_p, process_id: int) -> None:
+    if os.getpid() == process_id:
+        call("hsb_destroy", handle)
