@@ -3,12 +3,13 @@
 import ctypes
 import os
 import weakref
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._errors import HsbdiagError
-from ._library import CArray, CState, call
+from ._library import CArray, CState, Floats, call
 
 # The fluxes that have plain names, with the quantity of each.
 PLAIN_FLUXES = {"heat_flux": "heat", "salt_flux": "salt", "water_flux": "volume"}
@@ -42,14 +43,14 @@ class Budget:
             self._call("hsb_set", name.encode(), ctypes.c_double(value))
         for name, quantity in PLAIN_FLUXES.items():
             self._call("hsb_add_input", name.encode(), quantity.encode(), 0)
-        self._put("tmask", mask)
-        self._put("e1e2t", area)
+        for name, array in [("tmask", self._as_float64(mask)), ("e1e2t", self._as_float64(area))]:
+            self._call("hsb_put", name.encode(), ctypes.byref(_pointer(name, array)))
 
     def start(
         self, temperature: ArrayLike, salinity: ArrayLike, thickness: ArrayLike, ssh: ArrayLike | None = None
     ) -> None:
         """Takes the first state [degC, psu, m, m]. The thickness may be one number for each level."""
-        self._sum("hsb_start", [], temperature, salinity, thickness, ssh)
+        self._sum("hsb_start", [], [temperature, salinity, thickness, ssh], {})
 
     def step(
         self, dt: float, temperature: ArrayLike, salinity: ArrayLike, thickness: ArrayLike,
@@ -60,9 +61,7 @@ class Budget:
         The fluxes are `heat_flux` [W/m2], `salt_flux` [g/m2/s] and `water_flux` [kg/m2/s], all positive into the
         ocean, or NEMO's own, such as `qsr` and `emp`. One that has been given must be given at every step.
         """
-        for name, flux in fluxes.items():
-            self._put(name, flux)
-        self._sum("hsb_step", [ctypes.c_double(dt)], temperature, salinity, thickness, ssh)
+        self._sum("hsb_step", [ctypes.c_double(dt)], [temperature, salinity, thickness, ssh], fluxes)
 
     def __getitem__(self, name: str) -> float:
         """Returns a result, such as "heat_J" or "heat_residual_W_m2". The manual's page on embedding lists them."""
@@ -78,21 +77,29 @@ class Budget:
             raise HsbdiagError("this Budget was made before the process forked; make one in the new process")
         call(function, self._handle, *arguments)
 
-    def _put(self, name: str, values: ArrayLike) -> None:
-        array = np.full(self._plane, values, "f8") if np.ndim(values) == 0 else np.ascontiguousarray(values, "f8")
-        self._call("hsb_put", name.encode(), ctypes.byref(_pointer(name, array)))
+    def _as_float64(self, values: ArrayLike) -> Floats:
+        return np.full(self._plane, values, "f8") if np.ndim(values) == 0 else np.ascontiguousarray(values, "f8")
 
-    def _sum(self, function: str, before: list[ctypes.c_double], *fields: ArrayLike | None) -> None:
+    def _sum(
+        self, function: str, dt: list[ctypes.c_double], fields: list[ArrayLike | None], fluxes: dict[str, ArrayLike]
+    ) -> None:
         names = ("temperature", "salinity", "e3t", "ssh")
         given = {name: np.asarray(field) for name, field in zip(names, fields) if field is not None}
         precision = "f4" if all(array.dtype == "f4" for array in given.values()) else "f8"
         arrays = {name: np.ascontiguousarray(array, precision) for name, array in given.items()}
         state = CState(Kmm=1, Kbb=1, **{name: _pointer(name, array) for name, array in arrays.items()})
-        self._call(function, *before, ctypes.byref(state))
+        planes = {name: self._as_float64(flux) for name, flux in fluxes.items()}
+        pointers = {name: _pointer(name, plane) for name, plane in planes.items()}
+        # The library keeps the first error for hsb_finish, which reports it and leaves the budget as it was.
+        for name, pointer in pointers.items():
+            with suppress(HsbdiagError):
+                self._call("hsb_put", name.encode(), ctypes.byref(pointer))
+        with suppress(HsbdiagError):
+            self._call(function, *dt, ctypes.byref(state))
         self._call("hsb_finish")
 
 
-def _pointer(name: str, array: np.ndarray[tuple[int, ...], np.dtype[np.floating]]) -> CArray:
+def _pointer(name: str, array: Floats) -> CArray:
     if array.ndim > 3:  # The library would take a further axis for the time, and sum only its first entry.
         raise HsbdiagError(f"{name} has the shape {array.shape}; give one time, as (level, row, column)")
     return CArray.of(array)

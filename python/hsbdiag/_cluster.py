@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import xarray as xr
 
 from ._process import execute
@@ -43,7 +44,7 @@ def loader_on(client: "Client") -> Loader:
 
     def load(variable: xr.Variable) -> Array:
         if variable.chunks and futures_of(variable.data):
-            return variable.compute(scheduler=client.get).values
+            return np.asarray(variable.compute(scheduler=client.get))
         return load_here(variable)
 
     return load
@@ -76,7 +77,8 @@ def sum_part(pickled_job: bytes, part: int) -> dict[str, bytes]:
             server.shares[id(dataset)] = {"Token": token, "Part": part, "Parts": job.parts}
         cache = server.folder / "cache"
         execute(server, ["run", "--", *server.place(job.sources)], {**job.settings, "cache": cache, "threads": threads})
-        return {path.name: path.read_bytes() for path in cache.glob("*.totals")}
+        files = {path.name: path.read_bytes() for path in cache.glob("*.totals")}
+    return files
 
 
 def sum_on_cluster(

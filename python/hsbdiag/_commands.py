@@ -83,8 +83,8 @@ def _ask(command: str, sides: list[Source], keywords: Mapping[str, Setting]) -> 
         # Every number of a result is a float. An integer of Python could not hold the sign of a zero.
         result = json.loads(outcome.output, parse_int=float) if command == "run" else json.loads(saved.read_bytes())
         _warn(outcome)
-        text = server.restore_paths(outcome.output) if command != "run" else ""
-        return _Answer(_with_true_paths(result, server), text, json.loads(columns.read_bytes()) if not text else [])
+        described = json.loads(columns.read_bytes()) if command == "run" else []
+    return _Answer(_with_true_paths(result, server), server.restore_paths(outcome.output), described)
 
 
 def _listed(source: Source) -> list[OneSource]:

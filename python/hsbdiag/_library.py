@@ -3,12 +3,20 @@
 import ctypes
 import functools
 import os
+import shutil
+import tempfile
+import threading
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import HsbdiagError
 from ._process import NATIVE
+
+Floats = NDArray[np.float32 | np.float64]
+
+# Each process has its own, as it may have been forked while another thread held its parent's.
+_loading_locks: dict[int, "threading.RLock"] = {}
 
 
 class CArray(ctypes.Structure):
@@ -17,7 +25,7 @@ class CArray(ctypes.Structure):
     _fields_ = [("values", ctypes.c_void_p), ("precision", ctypes.c_int), ("shape", ctypes.c_int * 5)]
 
     @classmethod
-    def of(cls, array: NDArray[np.floating]) -> "CArray":
+    def of(cls, array: Floats) -> "CArray":
         """Points at a contiguous array, which must outlive the call that it is for."""
         return cls(array.ctypes.data, array.itemsize, (ctypes.c_int * 5)(*array.shape[::-1]))
 
@@ -33,17 +41,20 @@ class CState(ctypes.Structure):
 
 @functools.cache
 def library_of(process_id: int) -> ctypes.CDLL:
-    """Loads a copy of the library for one process, since Go's threads do not survive a fork."""
-    descriptor = os.memfd_create("libhsb")  # It stays open, so that no later copy has its path.
-    with open(descriptor, "wb", closefd=False) as copy:
-        copy.write((NATIVE / "lib" / "libhsb.so").read_bytes())
-    library = ctypes.CDLL(f"/proc/{process_id}/fd/{descriptor}")
+    """Loads the library for one process. A forked one needs a new copy, since Go's threads do not survive a fork."""
+    path = NATIVE / "lib" / "libhsb.so"
+    if library_of.cache_info().currsize == 0:
+        library = ctypes.CDLL(str(path))
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            library = ctypes.CDLL(shutil.copy(path, folder))
     library.hsb_message.restype = ctypes.c_char_p
     return library
 
 
 def call(function: str, *arguments: object) -> None:
     """Calls a function of the library, and raises its error."""
-    library = library_of(os.getpid())
+    with _loading_locks.setdefault(os.getpid(), threading.RLock()):
+        library = library_of(os.getpid())
     if library[function](*arguments) != 0:
         raise HsbdiagError(library.hsb_message().decode(errors="replace"))

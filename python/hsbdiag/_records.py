@@ -10,6 +10,7 @@ import xarray as xr
 
 from ._errors import HsbdiagError
 from ._types import Json
+from ._variables import Array
 
 DATE = re.compile(r"(-?\d+)-(\d+)-(\d+)T(\d+):(\d+):([\d.]+)")
 
@@ -32,10 +33,11 @@ def dataset_of_result(result: Json, columns: list[Json]) -> xr.Dataset:
 
     dataset = xr.Dataset(coords={axis: values for axis, values in axes.items() if axis != "time"})
     for column in columns:
-        if any(column["Key"] in r for r in records):
+        if any(column["key"] in r for r in records):
             values = np.full([len(axis) for axis in axes.values()], np.nan)
-            values[places] = [r.get(column["Key"], np.nan) for r in records]
-            dataset[column["Key"]] = (list(axes), values, {"units": column["Units"], "long_name": column["LongName"]})
+            values[places] = [r.get(column["key"], np.nan) for r in records]
+            attrs = {"units": column["units"], "long_name": column["description"]}
+            dataset[column["key"]] = (list(axes), values, attrs)
     if isinstance(axes["time"][0], cftime.datetime):
         dataset = dataset.assign_coords(_time_coordinates(axes["time"]))
         _add_periods(dataset, records, places)
@@ -76,7 +78,7 @@ def _times_of(records: list[Json]) -> list[Hashable]:
     return places
 
 
-def _as_axis(dates: list[cftime.datetime]) -> np.ndarray[tuple[int], np.dtype[np.generic]]:
+def _as_axis(dates: list[cftime.datetime]) -> Array:
     """Gives dates the type that xarray would."""
     is_usual = all(d.calendar in ("standard", "proleptic_gregorian") and d.year in YEARS_OF_NUMPY for d in dates)
     return np.array([d.isoformat() for d in dates], "datetime64[ns]") if is_usual else np.array(dates)

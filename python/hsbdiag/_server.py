@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from ._types import Json, OneSource
@@ -20,7 +21,7 @@ Loader = Callable[[xr.Variable], Array]
 
 def load_here(variable: xr.Variable) -> Array:
     """Loads a block on the calling thread, as the command has several ask at once."""
-    return variable.compute(scheduler="synchronous").values
+    return np.asarray(variable.compute(scheduler="synchronous"))
 
 
 class Server(ExitStack):

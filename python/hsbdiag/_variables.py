@@ -27,7 +27,7 @@ SMALL_VARIABLE = 1 << 20  # [bytes]
 class Packing:
     """How decoded values were stored as integers."""
 
-    dtype: np.dtype[np.integer]
+    dtype: np.dtype[np.generic]
     scale: np.generic
     offset: np.generic
     fill: np.generic
@@ -37,7 +37,7 @@ class Packing:
         exact, scale, offset = values.astype("f8"), self.scale.item(), self.offset.item()
         steps = np.rint((exact - offset) / scale)
         decoding_error = 4 * np.finfo(values.dtype.name).eps * (np.abs(exact) + abs(offset))
-        limits = np.iinfo(self.dtype)
+        limits = np.iinfo(self.dtype.name)
         is_changed = np.abs(steps * scale + offset - exact) > decoding_error
         if np.any(is_changed | (steps < limits.min) | (steps > limits.max) | (steps == self.fill)):
             raise HsbdiagError("its values have changed since they were unpacked, so its encoding is out of date; "
@@ -92,7 +92,7 @@ class StoredVariable:
         """Describes the variable to the command, which will ask for it by a number."""
         dims = [{"Name": str(d), "Len": n, "Unlimited": d in unlimited} for d, n in self.variable.sizes.items()]
         whole = self.whole_array()
-        place = {"Chunk": self.block_shape()} if whole is None else {"Address": whole.ctypes.data}
+        place: Json = {"Chunk": self.block_shape()} if whole is None else {"Address": whole.ctypes.data}
         return {
             "Name": self.name, "Number": number, "Type": TYPE_NUMBERS[self.dtype.str[1:]], "Dims": dims,
             "Attrs": describe_attributes(self.attrs), **place,
@@ -104,7 +104,8 @@ def describe_attributes(attrs: Mapping[Hashable, object]) -> Json:
     described: Json = {}
     for name, value in attrs.items():
         is_list = isinstance(value, (list, tuple)) and all(isinstance(x, (int, float, np.number)) for x in value)
-        numbers = np.ravel(value) if is_list or isinstance(value, (int, float, np.number, np.ndarray)) else None
+        is_numeric = is_list or isinstance(value, (int, float, np.number, np.ndarray))
+        numbers = np.array(value).ravel() if is_numeric else None
         if numbers is not None and numbers.dtype.kind in "iuf" and numbers.dtype.str[1:] in TYPE_NUMBERS:
             texts = [repr(float(x)) for x in numbers]
             described[str(name)] = {"Type": TYPE_NUMBERS[numbers.dtype.str[1:]], "Numbers": texts}
@@ -120,7 +121,7 @@ def stored_variables(dataset: xr.Dataset) -> list[StoredVariable]:
     variables = {**variables, **encode_times(variables)}
     stored = []
     for name, variable in variables.items():
-        attrs = {key: variable.encoding[key] for key in LABELS_IN_ENCODING if key in variable.encoding}
+        attrs: dict[Hashable, object] = {k: v for k, v in variable.encoding.items() if k in LABELS_IN_ENCODING}
         attrs.update(variable.attrs)
         if variable.dtype.kind in "SUO" and variable.ndim == 1:
             variable = as_characters(str(name), variable)

@@ -1,0 +1,55 @@
+import math
+
+import numpy as np
+import pytest
+
+import hsbdiag
+
+
+def small_ocean(dtype="f8"):
+    rng = np.random.default_rng(2)
+    mask = rng.random((4, 6, 7)) < 0.8
+    mask[0] = True
+    temperature = np.where(mask, rng.uniform(0, 25, mask.shape), np.nan).astype(dtype)
+    area = rng.uniform(1e8, 1e9, (6, 7))
+    return area, mask, temperature, np.full(mask.shape, 35, dtype), np.full(mask.shape, 10, dtype)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_the_content_is_the_sum_of_the_wet_cells(dtype):
+    area, mask, temperature, salinity, thickness = small_ocean(dtype)
+    budget = hsbdiag.Budget(area, mask, rho0=1000, cp=4000)
+    budget.start(temperature, salinity, thickness)
+    assert budget["heat_J"] == pytest.approx(4e6 * math.fsum((area * temperature * thickness)[mask]), rel=1e-15)
+
+
+@pytest.mark.parametrize("leak", [0, 0.25])
+def test_the_residual_is_the_leak(leak):
+    area, mask, temperature, salinity, thickness = small_ocean()
+    budget = hsbdiag.Budget(area, mask, rho0=1000, cp=4000)
+    budget.start(temperature, salinity, thickness)
+    for _ in range(5):
+        temperature[0] += (100 + leak) * 3600 / 4e7
+        budget.step(3600, temperature, salinity, thickness, heat_flux=100)
+    assert budget["heat_residual_W_m2"] == pytest.approx(leak, abs=1e-9)
+
+
+def test_bad_arrays_are_refused():
+    area, mask, temperature, salinity, thickness = small_ocean()
+    budget = hsbdiag.Budget(area, mask)
+    cases = [(temperature.T, "temperature"), (temperature[None], "one time"), (temperature * np.nan, "NaN")]
+    for bad, message in cases:
+        with pytest.raises(hsbdiag.HsbdiagError, match=message):
+            budget.start(bad, salinity, thickness)
+
+
+def test_a_step_that_fails_can_be_taken_again():
+    area, mask, *state = small_ocean()
+    budget = hsbdiag.Budget(area, mask)
+    with pytest.raises(hsbdiag.HsbdiagError, match="hsb_start"):
+        budget.step(60, *state)
+    budget.start(*state)
+    with pytest.raises(hsbdiag.HsbdiagError, match='did you mean "heat_flux"'):
+        budget.step(60, *state, heat_flax=1)
+    budget.step(60, *state, heat_flux=3)
+    assert budget["heat_residual_W_m2"] == pytest.approx(-3) and budget["elapsed_s"] == 60
