@@ -16,6 +16,8 @@ import xarray as xr
 from ._types import Json, OneSource
 from ._variables import Array, StoredVariable, describe_attributes, stored_variables
 
+NOT_COPIED = b"\0"  # The command says this if it may not copy an answer out of this process's memory.
+
 Loader = Callable[[xr.Variable], Array]
 
 
@@ -95,21 +97,24 @@ class Server(ExitStack):
 
     def _answer_all(self, connection: socket.socket) -> None:
         connection.settimeout(None)
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 22)
         with suppress(OSError), connection, connection.makefile("rb") as requests:  # The command may be stopped.
             for line in requests:
                 try:
-                    answer, sign = self._answer(json.loads(line)), 1
+                    answer = self._answer(json.loads(line))
                 except Exception as error:  # It may be that of any store or computation. The command reports it.
                     self.failure = self.failure or error
-                    answer, sign = memoryview((str(error) or repr(error)).encode(errors="replace")), -1
-                connection.sendall(struct.pack("<q", sign * len(answer)))
-                connection.sendall(answer)
+                    message = (str(error) or repr(error)).encode(errors="replace")
+                    connection.sendall(struct.pack("<qQ", -len(message), 0) + message)
+                    return
+                connection.sendall(struct.pack("<qQ", answer.nbytes, answer.ctypes.data))
+                if requests.read(1) == NOT_COPIED:
+                    connection.sendall(answer.data)
+                del answer
 
-    def _answer(self, request: Json) -> memoryview:
+    def _answer(self, request: Json) -> Array:
         variable = self._variables[request["Number"]]
         values = variable.whole_array()
         if values is None or request["Start"] is not None:
             values = variable.block(request["Start"] or [], request["Count"] or [], self.load)
-            return values.reshape(-1).view("u1").data
-        return values.reshape(-1).view("u1")[request["Offset"]:][:request["Length"]].data
+            return values.reshape(-1).view("u1")
+        return values.reshape(-1).view("u1")[request["Offset"]:][:request["Length"]]

@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from ._chunks import DaskChunks, chunks_of
 from ._errors import HsbdiagError
 from ._types import Json
 
@@ -53,6 +54,7 @@ class StoredVariable:
     variable: xr.Variable
     attrs: dict[Hashable, object]
     packing: Packing | None
+    chunks: DaskChunks | None = None  # None unless Dask's chunks can be computed in this process
 
     @property
     def dtype(self) -> np.dtype[np.generic]:
@@ -70,7 +72,9 @@ class StoredVariable:
 
     def block(self, start: list[int], count: list[int], load: Callable[[xr.Variable], Array]) -> Array:
         """Returns the values in a box."""
-        values = load(self.variable[tuple(slice(first, first + n) for first, n in zip(start, count))])
+        values = self.chunks.load(start, count) if self.chunks else None
+        if values is None:
+            values = load(self.variable[tuple(slice(first, first + n) for first, n in zip(start, count))])
         return np.ascontiguousarray(self.packing.pack(values) if self.packing else values, dtype=self.dtype)
 
     def block_shape(self) -> list[int]:
@@ -131,7 +135,7 @@ def stored_variables(dataset: xr.Dataset) -> list[StoredVariable]:
         if packing:
             attrs.update(scale_factor=packing.scale, add_offset=packing.offset, _FillValue=packing.fill)
             attrs.pop("missing_value", None)
-        candidate = StoredVariable(str(name), variable, attrs, packing)
+        candidate = StoredVariable(str(name), variable, attrs, packing, chunks_of(variable))
         if (variable.dtype.kind in "biuf" or variable.dtype == "S1") and candidate.dtype.str[1:] in TYPE_NUMBERS:
             stored.append(candidate)
     return stored
@@ -147,8 +151,10 @@ def encode_times(variables: Mapping[Hashable, xr.Variable]) -> dict[Hashable, xr
                 # The type and the fill of the file do not matter here, and might round times that have been changed.
                 loaded.encoding = {k: v for k, v in loaded.encoding.items() if k in ("units", "calendar", "bounds")}
                 times[name] = loaded
-    for variable in times.values():  # Bounds must count from the same date as their axis.
-        if "units" not in variable.encoding and variable.dtype.kind != "m":
+    for variable in times.values():
+        if "units" in variable.encoding and variable.dtype.kind == "M":
+            variable.encoding.setdefault("calendar", "standard")  # That is what a file means by naming none.
+        elif "units" not in variable.encoding and variable.dtype.kind != "m":  # An axis and its bounds must agree.
             variable.encoding["units"] = "seconds since 1970-01-01"
         variable.encoding["dtype"] = np.dtype("f8")
         variable.encoding["_FillValue"] = None

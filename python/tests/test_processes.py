@@ -57,3 +57,18 @@ def test_ctrl_c_stops_the_work_and_leaves_nothing(tmp_path):
         process.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
     assert list(tmp_path.iterdir()) == []
+
+
+PRIVATE = f"""
+import ctypes, xarray, hsbdiag
+libc = ctypes.CDLL(None)
+libc.prctl(24, 19, 0, 0, 0)  # No child may have CAP_SYS_PTRACE, which matters only to root.
+libc.prctl(4, 0, 0, 0, 0)  # PR_SET_DUMPABLE: no other process may read this one's memory.
+for opened in xarray.load_dataset, xarray.open_dataset:
+    print(float(hsbdiag.run(opened({str(CLEAN)!r}))["heat_J"][0]))
+"""
+
+
+def test_values_are_sent_where_memory_cannot_be_read():
+    done = subprocess.run([sys.executable, "-c", PRIVATE], capture_output=True, text=True, check=True)
+    assert list(map(float, done.stdout.split())) == [command("run", CLEAN)["records"][0]["heat_J"]] * 2

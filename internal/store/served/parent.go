@@ -15,12 +15,18 @@ import (
 )
 
 // A request asks for a box of a variable that has chunks, or else for some of its bytes. It is one line of JSON.
-// The answer starts with its length, as 8 bytes. A negative length is that of a message, which says what went wrong.
 type request struct {
 	Number       int
 	Start, Count []int
 	Offset       int64 // [bytes]
 	Length       int   // [bytes]
+}
+
+// An answer says where the parent holds the bytes. This side replies whether it has copied them, and if not, they
+// follow. A negative length is that of a message, which follows at once and says what went wrong.
+type answer struct {
+	Length  int64 // [bytes]
+	Address uint64
 }
 
 // A parent is the process that holds the values. It is safe for concurrent use.
@@ -74,16 +80,20 @@ func exchange(conn io.ReadWriteCloser, r request, dst []byte) (err error) {
 	if err := json.NewEncoder(conn).Encode(r); err != nil {
 		return err
 	}
-	var length int64
-	if err := binary.Read(conn, binary.LittleEndian, &length); err != nil {
+	var a answer
+	if err := binary.Read(conn, binary.LittleEndian, &a); err != nil {
 		return err
 	}
-	if length < 0 {
-		message, _ := io.ReadAll(io.LimitReader(conn, -length)) // A part of it is better than none.
+	if a.Length < 0 {
+		message, _ := io.ReadAll(io.LimitReader(conn, -a.Length)) // A part of it is better than none.
 		return errors.New(string(message))
 	}
-	if length != int64(len(dst)) {
-		return fmt.Errorf("a block of it has %d bytes, where its type and shape call for %d", length, len(dst))
+	if a.Length != int64(len(dst)) {
+		return fmt.Errorf("a block of it has %d bytes, where its type and shape call for %d", a.Length, len(dst))
+	}
+	isCopied := copyFromParent(dst, uintptr(a.Address))
+	if err := binary.Write(conn, binary.LittleEndian, isCopied); err != nil || isCopied {
+		return err
 	}
 	_, err = io.ReadFull(conn, dst)
 	return err
@@ -97,7 +107,7 @@ type values struct {
 
 // ReadAt copies straight from the parent's memory, where the system allows that.
 func (v *values) ReadAt(dst []byte, offset int64) (int, error) {
-	if len(dst) == 0 || v.Address != 0 && copyFromParent(dst, v.Address+uintptr(offset)) {
+	if v.Address != 0 && copyFromParent(dst, v.Address+uintptr(offset)) {
 		return len(dst), nil
 	}
 	if err := v.parent.ask(request{Number: v.Number, Offset: offset}, dst); err != nil {
