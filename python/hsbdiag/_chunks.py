@@ -31,13 +31,14 @@ class DaskChunks:
 
     def load(self, start: list[int], count: list[int]) -> NDArray[np.generic] | None:
         """Returns the values in a box, or None unless that is exactly one chunk."""
+        import dask.local
         import dask.optimization
 
         index = [numbers.get(place) for numbers, place in zip(self._numbers, zip(start, count))]
         if None in index:
             return None
         key = (self._array.name, *index)
-        values = dask.get(dask.optimization.cull(self._tasks, [key])[0], key)
+        values = dask.local.get_sync(dask.optimization.cull(self._tasks, [key])[0], key)
         return np.asarray(xr.Variable([str(n) for n in range(len(index))], values))  # That makes masked values NaN.
 
 

@@ -65,7 +65,7 @@ func (p *parent) connect() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer folder.Close()
+	defer func() { _ = folder.Close() }() // It was only looked at.
 	// The folder's own path may be too long for the address of a socket.
 	return net.Dial("unix", fmt.Sprintf("/proc/self/fd/%d/socket", folder.Fd()))
 }
