@@ -10,9 +10,13 @@ from numpy.typing import ArrayLike
 
 from ._errors import HsbdiagError
 from ._library import CArray, CState, Floats, call
+from ._variables import Array
 
 # The fluxes that have plain names, with the quantity of each.
 PLAIN_FLUXES = {"heat_flux": "heat", "salt_flux": "salt", "water_flux": "volume"}
+
+# The library takes these as it takes the fluxes.
+PARTS_OF_GRID = ("tmask", "tmask_i", "e1e2t")
 
 
 class Budget:
@@ -32,7 +36,7 @@ class Budget:
         if np.ndim(mask) != 3:
             raise HsbdiagError(f"the mask has the shape {np.shape(mask)}; give it the axes (level, row, column)")
         levels, rows, columns = np.shape(mask)
-        self._plane = (rows, columns)
+        self._plane, self._cells = (rows, columns), (levels, rows, columns)
         self._process_id = os.getpid()
         self._handle = ctypes.c_void_p()
         try:
@@ -43,7 +47,7 @@ class Budget:
             self._call("hsb_set", name.encode(), ctypes.c_double(value))
         for name, quantity in PLAIN_FLUXES.items():
             self._call("hsb_add_input", name.encode(), quantity.encode(), 0)
-        for name, array in [("tmask", self._as_float64(mask)), ("e1e2t", self._as_float64(area))]:
+        for name, array in [("tmask", self._as_float64(np.ma.filled(mask, 0))), ("e1e2t", self._as_float64(area))]:
             self._call("hsb_put", name.encode(), ctypes.byref(_pointer(name, array)))
 
     def start(
@@ -53,7 +57,7 @@ class Budget:
         self._sum("hsb_start", [], [temperature, salinity, thickness, ssh], {})
 
     def step(
-        self, dt: float, temperature: ArrayLike, salinity: ArrayLike, thickness: ArrayLike,
+        self, dt: float | np.timedelta64, temperature: ArrayLike, salinity: ArrayLike, thickness: ArrayLike,
         ssh: ArrayLike | None = None, **fluxes: ArrayLike,
     ) -> None:
         """Takes the state after a step of dt seconds, and the mean fluxes of that step.
@@ -61,10 +65,16 @@ class Budget:
         The fluxes are `heat_flux` [W/m2], `salt_flux` [g/m2/s] and `water_flux` [kg/m2/s], all positive into the
         ocean, or NEMO's own, such as `qsr` and `emp`. One that has been given must be given at every step.
         """
-        self._sum("hsb_step", [ctypes.c_double(dt)], [temperature, salinity, thickness, ssh], fluxes)
+        for name, flux in fluxes.items():
+            if flux is None or name in PARTS_OF_GRID or name.endswith("_ini"):
+                raise HsbdiagError(f"{name} is no flux; leave it out")
+        seconds = float(dt / np.timedelta64(1, "s") if isinstance(dt, np.timedelta64) else dt)
+        self._sum("hsb_step", [ctypes.c_double(seconds)], [temperature, salinity, thickness, ssh], fluxes)
 
     def __getitem__(self, name: str) -> float:
         """Returns a result, such as "heat_J" or "heat_residual_W_m2". The manual's page on embedding lists them."""
+        if not isinstance(name, str):
+            raise TypeError('a Budget is asked for one result by its name, as in budget["heat_J"]')
         value = ctypes.c_double()
         self._call("hsb_get", name.encode(), ctypes.byref(value))
         return value.value
@@ -78,13 +88,17 @@ class Budget:
         call(function, self._handle, *arguments)
 
     def _as_float64(self, values: ArrayLike) -> Floats:
-        return np.full(self._plane, values, "f8") if np.ndim(values) == 0 else np.ascontiguousarray(values, "f8")
+        array = _unmasked(values)
+        return np.full(self._plane, array, "f8") if array.ndim == 0 else np.ascontiguousarray(array, "f8")
 
     def _sum(
         self, function: str, dt: list[ctypes.c_double], fields: list[ArrayLike | None], fluxes: dict[str, ArrayLike]
     ) -> None:
         names = ("temperature", "salinity", "e3t", "ssh")
-        given = {name: np.asarray(field) for name, field in zip(names, fields) if field is not None}
+        given = {name: _unmasked(field) for name, field in zip(names, fields) if field is not None}
+        for name, array in given.items():
+            if name != "ssh" and array.ndim == 3 and array.shape != self._cells:
+                raise HsbdiagError(f"{name} has the shape {array.shape}, but the mask has {self._cells}")
         precision = "f4" if all(array.dtype == "f4" for array in given.values()) else "f8"
         arrays = {name: np.ascontiguousarray(array, precision) for name, array in given.items()}
         state = CState(Kmm=1, Kbb=1, **{name: _pointer(name, array) for name, array in arrays.items()})
@@ -97,6 +111,13 @@ class Budget:
         with suppress(HsbdiagError):
             self._call(function, *dt, ctypes.byref(state))
         self._call("hsb_finish")
+
+
+def _unmasked(values: ArrayLike) -> Array:
+    """Puts NaN in the place of masked values, so that one in a wet cell is refused."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        return np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    return np.asarray(values)
 
 
 def _pointer(name: str, array: Floats) -> CArray:

@@ -53,6 +53,9 @@ def compare(a: OneSource, b: OneSource, mesh: OneSource | None = None, **setting
     if not all(isinstance(side, (str, os.PathLike, xr.Dataset)) for side in (a, b)):
         raise TypeError("each side of a comparison is one path or one Dataset")
     answer = _ask("compare", [a, b], {"mesh": mesh, **settings})
+    if answer.result["same"] and answer.result["records_unmatched"]:
+        message = f"{answer.result['records_unmatched']} records are on one side only; complete=True makes that fail"
+        warnings.warn(message, HsbdiagWarning, stacklevel=2)
     return Comparison(answer.result, answer.text)
 
 

@@ -78,8 +78,8 @@ def as_plain(server: Server, key: str, value: object) -> object:
         return server.place([value], "mesh_mask" if key == "mesh" else key)[0]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, (np.ndarray, np.generic)):
-        return value.tolist()
+    if isinstance(value, (np.ndarray, np.generic, xr.DataArray)):
+        return np.asarray(value).tolist()
     if isinstance(value, Mapping):
         return {name: as_plain(server, name, item) for name, item in value.items()}
     if isinstance(value, (list, tuple, range)):

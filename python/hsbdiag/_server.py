@@ -64,10 +64,12 @@ class Server(ExitStack):
             origin = Path(str(source.encoding.get("source") or default_name))
             home = str(origin.absolute().parent) if "source" in source.encoding and origin.is_file() else ""
             name = origin.name if ".nc" in origin.name else origin.stem + ".nc"
-            if home not in folders or (folders[home] / name).exists():
+            if home not in folders:
                 folders[home] = self.folder / str(len(self._true_folders)) / "data"
                 folders[home].mkdir(parents=True)
                 self._true_folders[folders[home]] = home
+            while (folders[home] / name).exists():  # The command reads a number as it would a date.
+                name = name.replace(".nc", f"_{len(paths)}.nc", 1)
             (folders[home] / name).write_text(json.dumps(self._header(source)))
             paths.append(str(folders[home] / name))
         for home, folder in folders.items():

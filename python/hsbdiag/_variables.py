@@ -124,7 +124,8 @@ def stored_variables(dataset: xr.Dataset) -> list[StoredVariable]:
     variables, _ = xr.conventions.encode_dataset_coordinates(dataset)
     variables = {**variables, **encode_times(variables)}
     stored = []
-    for name, variable in variables.items():
+    for name, given in variables.items():
+        variable = given.to_base_variable()
         attrs: dict[Hashable, object] = {k: v for k, v in variable.encoding.items() if k in LABELS_IN_ENCODING}
         attrs.update(variable.attrs)
         if variable.dtype.kind in "SUO" and variable.ndim == 1:

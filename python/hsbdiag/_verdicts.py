@@ -47,20 +47,25 @@ def _table(items: list[Json], dim: str, keys: Sequence[str]) -> xr.Dataset:
     return xr.Dataset({key: (dim, np.array([item.get(key, np.nan) for item in items])) for key in keys})
 
 
+def _closed(interval: Json | None) -> Json:
+    """Returns no numbers for an interval that is sure to lack a term, since its residual is then no leak."""
+    return {} if not interval or any(gap.get("certain") for gap in interval["missing"]) else interval
+
+
 class Check(_Result):
     """The verdict on conservation."""
 
     @property
     def quantities(self) -> xr.Dataset:
         """By quantity: its verdict, its tolerance, and its residual and uncertainty over the whole span."""
-        items = [{**(q.get("span") or {}), **q} for q in self.details["quantities"]]
+        items = [{**_closed(q.get("span")), **q} for q in self.details["quantities"]]
         keys = ("quantity", "verdict", "residual", "uncertainty", "tolerance", "units")
         return _table(items, "quantity", keys)
 
     def _rows(self) -> list[Sequence[object]]:
         rows: list[Sequence[object]] = [("", "verdict", "residual", "uncertainty", "tolerance", "units")]
         for q in self.details["quantities"]:
-            span = q.get("first_failure") or q.get("span") or {}
+            span = _closed(q.get("first_failure") or q.get("span"))
             rows.append((
                 q["quantity"], q["verdict"], span.get("residual"), span.get("uncertainty"), q["tolerance"], q["units"]
             ))

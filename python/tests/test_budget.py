@@ -53,3 +53,16 @@ def test_a_step_that_fails_can_be_taken_again():
         budget.step(60, *state, heat_flax=1)
     budget.step(60, *state, heat_flux=3)
     assert budget["heat_residual_W_m2"] == pytest.approx(-3) and budget["elapsed_s"] == 60
+
+
+def test_masked_arrays_and_durations_mean_what_they_say():
+    area, mask, temperature, salinity, thickness = small_ocean()
+    budget = hsbdiag.Budget(area, np.ma.array(np.ones(mask.shape), mask=~mask))
+    budget.start(np.ma.masked_invalid(temperature), salinity, thickness)
+    assert budget["volume_m3"] == pytest.approx((area * thickness)[mask].sum(), rel=1e-14)
+    with pytest.raises(hsbdiag.HsbdiagError, match="NaN"):
+        budget.step(60, temperature, np.ma.array(salinity, mask=mask), thickness)
+    with pytest.raises(hsbdiag.HsbdiagError, match="tmask is no flux"):
+        budget.step(60, temperature, salinity, thickness, tmask=mask)
+    budget.step(np.timedelta64(3600 * 10**9, "ns"), temperature, salinity, thickness)
+    assert budget["elapsed_s"] == 3600

@@ -110,3 +110,9 @@ def test_a_cache_never_serves_a_dataset_that_has_changed(long_run, tmp_path):
     dataset["thetao"].values += 1
     after = hsbdiag.run(dataset, cache=tmp_path)
     np.testing.assert_allclose(after["mean_temperature"] - before["mean_temperature"], 1, rtol=1e-6)
+
+
+def test_slices_make_the_whole():
+    dataset = xr.load_dataset(LEAKING, decode_times=False)
+    assert_has_bits(hsbdiag.run([dataset.isel(time_counter=[0, 1]), dataset.isel(time_counter=[2, 3])]), LEAKING)
+    assert_has_bits(hsbdiag.run(dataset.isel(time_counter=slice(None, None, -1))), LEAKING)

@@ -40,7 +40,7 @@ def test_verdicts():
     with pytest.raises(AssertionError, match="heat fail"):
         hsbdiag.testing.assert_conserves(LEAKING)
     with pytest.raises(AssertionError, match="UNDECIDED"):
-        hsbdiag.testing.assert_conserves(xr.open_dataset(CLEAN).drop_vars("qt"))
+        hsbdiag.testing.assert_conserves(xr.open_dataset(CLEAN).drop_vars(["qt", "qns", "qsr"]))
 
 
 def test_locate_gives_the_columns():
@@ -86,3 +86,15 @@ def test_the_example_draws_its_figure(tmp_path):
     example, figure = ROOT / "examples/python/heat_by_layer.py", tmp_path / "heat.png"
     done = subprocess.run([sys.executable, example, LEAKING, figure], capture_output=True, text=True, check=True)
     assert done.stdout == "fail\n" and figure.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_budget_that_lacks_a_term_shows_no_residual():
+    residuals = hsbdiag.check(xr.open_dataset(CLEAN).drop_vars(["qt", "qns", "qsr"])).quantities["residual"]
+    assert np.isnan(residuals.sel(quantity="heat")) and abs(residuals.sel(quantity="salt")) < 1e-9
+
+
+def test_compare_warns_of_a_side_that_stops_early():
+    short = xr.open_dataset(CLEAN).isel(time_counter=[0])
+    with pytest.warns(hsbdiag.HsbdiagWarning, match="on one side only"):
+        hsbdiag.compare(CLEAN, short)
+    assert hsbdiag.compare(CLEAN, short, complete=True).verdict == "fail"
