@@ -15,4 +15,4 @@ print(hsbdiag.check(ocean).verdict)
 
 budget = hsbdiag.run(ocean, layers=[0, 100, 300])
 budget["heat_change_J"].plot.line(x="year", hue="layer", marker="o")
-plt.savefig(sys.argv[2])
+plt.savefig(sys.argv[2], bbox_inches="tight")
