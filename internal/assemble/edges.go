@@ -55,7 +55,7 @@ func (o *Output) openWith(state *ocean.State) {
 		}
 	}
 	series := o.Series
-	if first := series.States[0].Period.End; !series.Sampling.IsMean() && state.Period.End < first && first <= reached {
+	if first := series.States[0].Period.End; state.Period.End < first && first <= reached {
 		series.Opening = new(*state)
 		series.Opening.IsWithinRecord = false
 		series.Choices.Add("verdict", "from the state in %s", state.Path())

@@ -64,12 +64,16 @@ func (o *Output) notePartOfOcean() error {
 	}
 	o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), o.TracerRecords[0].Name())
 	for _, q := range o.Series.Quantities {
-		o.TermGaps.Add(q, ocean.Gap{
-			Term: "the rest of the ocean", Certain: true, Remedy: "give the tracers of the whole ocean",
-			Why: fmt.Sprintf("%s has only some of the cells of %s", o.TracerRecords[0].Name(), cells.Name()),
-		})
+		o.TermGaps.Add(q, GapOfPart(o.TracerRecords[0].Name()+" has only some of the cells of "+cells.Name()))
 	}
 	return nil
+}
+
+// GapOfPart returns the gap of tracers that cover only a part of the ocean, given what shows that.
+func GapOfPart(why string) ocean.Gap {
+	return ocean.Gap{
+		Term: "the rest of the ocean", Certain: true, Why: why, Remedy: "give the tracers of the whole ocean",
+	}
 }
 
 // noteDerivedArea records that fluxes cannot be closed against cells whose areas are not the model's own.

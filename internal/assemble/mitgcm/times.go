@@ -138,7 +138,7 @@ func (c *clock) date(d *assemble.Dataset) error {
 	}
 	if tool := field.ToolAlongTime(d.Attrs.Text("history"), "T"); tool != "" {
 		axis.Doubts = append(axis.Doubts, field.Doubt{
-			Why:    tool + " has rewritten the records of " + kindOf(d) + ", whose times no longer say what they cover",
+			Why:    tool + " has rewritten the records of " + kindOf(d) + ", whose times do not say what they cover",
 			Remedy: "use the model's own files",
 		})
 	}

@@ -53,8 +53,6 @@ func isPart(in *assemble.Input, v *field.Variable) bool {
 }
 
 func gapOfPart(in *assemble.Input, v *field.Variable) ocean.Gap {
-	return ocean.Gap{
-		Term: "the rest of the ocean", Certain: true, Remedy: "give the tracers of the whole ocean",
-		Why: fmt.Sprintf("%s is %v, and so only a part of the run's %v", v.Name, v.Grid, wholeGrid(in)),
-	}
+	why := fmt.Sprintf("%s is %v, and so only a part of the run's %v", v.Name, v.Grid, wholeGrid(in))
+	return assemble.GapOfPart(why)
 }
