@@ -66,9 +66,12 @@ func (s *judgedSeries) judge(in interval) *Judgement {
 	if len(j.Gaps) == 0 {
 		j.Verdict = s.verdictIfComplete(j)
 	}
-	if j.Verdict == hsb.Fail && s.couldBeTheConstants(j) {
-		j.Verdict = hsb.Undecided
-		j.Gaps = append(j.Gaps, gapOf(*s.DefaultConstants))
+	switch {
+	case j.Verdict != hsb.Fail:
+	case s.MayBeCut != nil:
+		j.Verdict, j.Gaps = hsb.Undecided, append(j.Gaps, gapOf(*s.MayBeCut))
+	case s.couldBeTheConstants(j):
+		j.Verdict, j.Gaps = hsb.Undecided, append(j.Gaps, gapOf(*s.DefaultConstants))
 	}
 	return j
 }
@@ -277,6 +280,9 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 			continue
 		}
 		gaps = appendNew(gaps, gapsOf(s.Gaps.Of(s.quantity))...)
+		if s.MayBeCut != nil && s.HasFluxesOf(s.quantity) {
+			gaps = appendNew(gaps, gapOf(*s.MayBeCut))
+		}
 		if s.quantity.Family != ocean.Own {
 			if len(s.pointsWith(s.quantity)) == 1 {
 				gaps = appendNew(gaps, oneStateGap(s.Name, s.quantity))

@@ -43,6 +43,7 @@ func (o *Output) checkThicknessUnits() error {
 	top, bottom := depths.Extent(0, 0)
 	typical, expected := wet[len(wet)/2], bottom-top
 	v := thickness.Cells.Var
+	o.firstThickness = typical
 	if typical < 50*expected && (typical > expected/50 || thickness.Cells.Factor >= 1) {
 		if ratio := typical / expected; thickness.PerArea && depths.Bounds != nil && (ratio < 0.8 || ratio > 1.25) {
 			o.In.Warn("%s: %s is %.2g times the area times the thickness of the first level, and is used as it is; "+
@@ -54,26 +55,6 @@ func (o *Output) checkThicknessUnits() error {
 	return v.Errorf("in its units %q it makes the first level %.4g m thick, but the depth axis %s makes it %.4g m; "+
 		"correct the units of one, or state them in the settings (variables: {%s: {units: %s}})",
 		v.Units, typical, depths.Name, expected, role, o.In.Names.byRole[role].Units.Usual)
-}
-
-// notePartOfOcean records that the fluxes cannot close the budget of tracers that were cut out of a larger grid.
-func (o *Output) notePartOfOcean() error {
-	cells := o.Series.States[0].Thickness.Cells
-	if !cells.Present() || !cells.Var.IsCut {
-		return nil
-	}
-	o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), o.TracerRecords[0].Name())
-	for _, q := range o.Series.Quantities {
-		o.TermGaps.Add(q, GapOfPart(o.TracerRecords[0].Name()+" has only some of the cells of "+cells.Name()))
-	}
-	return nil
-}
-
-// GapOfPart returns the gap of tracers that cover only a part of the ocean, given what shows that.
-func GapOfPart(why string) ocean.Gap {
-	return ocean.Gap{
-		Term: "the rest of the ocean", Certain: true, Why: why, Remedy: "give the tracers of the whole ocean",
-	}
 }
 
 // noteDerivedArea records that fluxes cannot be closed against cells whose areas are not the model's own.

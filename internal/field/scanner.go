@@ -125,6 +125,9 @@ func (s *Scanner) Variable(stored *store.Var, hasLevels bool) (*Variable, error)
 		return nil, v.Errorf("%w", err)
 	}
 	v.Coordinates = s.readCoordinates(stored, a, attrs)
+	if hasLevels {
+		v.CutSigns = s.cutSigns(stored, a, attrs)
+	}
 	tile.bottomFirst = v.Coordinates.Z.bottomFirst()
 	v.Tiles = []Tile{tile}
 	v.mostRows = v.Grid.Ny

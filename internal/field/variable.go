@@ -27,6 +27,8 @@ type Variable struct {
 	ExtentUnknown bool
 	// IsCut says that its file holds more cells than it does; see [Variable.CutTo].
 	IsCut bool
+	// CutSigns are the signs that a tool has cut it out of a larger file.
+	CutSigns CutSigns
 
 	mostRows int // in any one tile
 }

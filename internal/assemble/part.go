@@ -1,0 +1,60 @@
+package assemble
+
+import (
+	"fmt"
+
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+)
+
+// This file notices tracers that hold only a part of an ocean. Water crosses the cut, so no budget of theirs closes.
+
+// notePartOfOcean records that the tracers were cut out of a larger grid, or may have been.
+func (o *Output) notePartOfOcean() error {
+	tracer, cells := o.TracerRecords[0].Var, o.Series.States[0].Thickness.Cells
+	if cells.Present() && cells.Var.IsCut {
+		o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), tracer.Name)
+		for _, q := range o.Series.Quantities {
+			o.TermGaps.Add(q, GapOfPart(tracer.Name+" has only some of the cells of "+cells.Name()))
+		}
+	} else if sign := o.signOfCutWater(); sign != "" {
+		o.Series.MayBeCut = new(GapOfPart(tracer.Name + " seems to hold only a part of the ocean, as " + sign))
+		o.Series.MayBeCut.Certain = false
+	}
+	return nil
+}
+
+// GapOfPart returns the gap of tracers that cover only a part of the ocean, given what shows that.
+func GapOfPart(why string) ocean.Gap {
+	return ocean.Gap{
+		Term: "the rest of the ocean", Certain: true, Why: why, Remedy: "give the tracers of the whole ocean",
+	}
+}
+
+// signOfCutWater returns "" unless the first tracer was cut, and there is water where the cut may have been.
+func (o *Output) signOfCutWater() string {
+	const shallow = 10 // The nominal depth of a thin first layer may be this far off [m].
+	tracer, m := o.TracerRecords[0].Var, o.Series.Mesh
+	switch {
+	case m.Levels != nil && m.Levels[0].Top > (m.Levels[0].Bottom-m.Levels[0].Top)/2:
+		return fmt.Sprintf("its first level starts at %.4g m", m.Levels[0].Top)
+	case !m.StartsAtSurface,
+		o.firstThickness > 0 && tracer.Coordinates.Depth.Centres[0] > max(shallow, 0.75*o.firstThickness):
+		return "its first level lies deep"
+	case tracer.Tiled: // Each tile is a part, and together they are whole.
+	case tracer.CutSigns.Levels != "" && m.Mask.Depth(m.Box()) == m.Nz:
+		return tracer.CutSigns.Levels
+	case tracer.CutSigns.Columns != "" && hasWaterAtOpenEdge(m):
+		return tracer.CutSigns.Columns
+	}
+	return ""
+}
+
+// hasWaterAtOpenEdge reports whether an outermost row or column is wet, on a side that is not known to join another.
+func hasWaterAtOpenEdge(m *ocean.Mesh) bool {
+	isWet := func(i0, i1, j0, j1 int) bool { return m.Mask.Depth(domain.Box{I0: i0, I1: i1, J0: j0, J1: j1}) > 0 }
+	west, east := isWet(0, 1, 0, m.Ny), isWet(m.Nx-1, m.Nx, 0, m.Ny)
+	south, north := isWet(0, m.Nx, 0, 1), isWet(0, m.Nx, m.Ny-1, m.Ny)
+	t := m.Topology
+	return (west || east) && !t.CyclicX || (south || north && t.Fold == domain.NoFold) && !t.CyclicY
+}

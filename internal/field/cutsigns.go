@@ -1,0 +1,72 @@
+package field
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
+
+// CutSigns say what shows that a variable was cut out of a larger one. Each is "" if nothing does.
+type CutSigns struct {
+	Levels  string // that it has only some of the levels
+	Columns string // that it has only some of the columns
+}
+
+// originalShape is the attribute in which the Python package passes on the shape that xarray found in the file.
+const originalShape = "original_shape"
+
+var (
+	ncoCut        = regexp.MustCompile(`(?m)(?:^|[ /])nc(?:ks|rcat|ra|es|ea|ap2|pdq) .*`)
+	ncoDimension  = regexp.MustCompile(` (?:-d ?|--(?:dmn|dimension)[ =])([^ ,]+),`)
+	cdoCutColumns = regexp.MustCompile(`[ -](sellonlatbox|selindexbox|selregion),`)
+	cdoCutLevels  = regexp.MustCompile(`[ -](sellevel|sellevidx|sellevrange),`)
+)
+
+// cutSigns looks at the shape that a variable once had, at the numbers of its cells, and at its file's history.
+func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs CutSigns) {
+	history := s.dataset.Attrs.Text("history")
+	for _, axis := range []Axis{X, Y, Z} {
+		if !a.has(axis) {
+			continue
+		}
+		dim, sign, cdoCut := stored.Dims[a.dim[axis]], &signs.Columns, cdoCutColumns
+		if axis == Z {
+			sign, cdoCut = &signs.Levels, cdoCutLevels
+		}
+		original, scale := attrs[originalShape].Numbers, s.readScale(dim)
+		switch {
+		case original != nil && !slices.Contains(original, float64(dim.Len)):
+			*sign = "its dimension " + dim.Name + " is shorter than in its file"
+		case scale != nil && scale.countsFromAbove():
+			*sign = "the numbers along " + dim.Name + " do not start at the first cell"
+		case history == "":
+		case isCutByNCO(history, dim.Name):
+			*sign = "its history shows that NCO has cut " + dim.Name
+		case cdoCut.MatchString(history):
+			*sign = "its history shows CDO's " + cdoCut.FindStringSubmatch(history)[1]
+		}
+	}
+	return signs
+}
+
+func isCutByNCO(history, dimension string) bool {
+	for _, command := range ncoCut.FindAllString(history, -1) {
+		for _, match := range ncoDimension.FindAllStringSubmatch(command, -1) {
+			if match[1] == dimension {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// countsFromAbove reports whether an axis with no units numbers its cells one by one, but starts above 1.
+func (s *Scale) countsFromAbove() bool {
+	for n, x := range s.Centres {
+		if x != float64(int(s.Centres[0])+n) {
+			return false
+		}
+	}
+	return len(s.Centres) > 1 && s.Centres[0] > 1 && slices.Contains(countingUnits, NormalUnits(s.Units))
+}
