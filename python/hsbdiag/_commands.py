@@ -2,9 +2,9 @@
 
 import json
 import os
+import re
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 import xarray as xr
@@ -20,6 +20,8 @@ from ._verdicts import Check, Comparison, Location
 EXIT_CODES_OF_VERDICTS = (0, 1, 3)
 EXIT_CODE_OF_INTERRUPT = 130
 
+FLAG = re.compile(r"(?<=[ (])--([a-z][a-z0-9-]*)(?=[ ,;)]|$)")
+
 
 def run(source: Source, mesh: OneSource | None = None, **settings: Setting) -> xr.Dataset:
     """Returns the contents and the budget, by time and, if asked, by region and layer.
@@ -32,62 +34,68 @@ def run(source: Source, mesh: OneSource | None = None, **settings: Setting) -> x
     Raises:
         HsbdiagError: The input cannot be used.
     """
-    answer = _ask("run", [source], {"mesh": mesh, **settings})
-    return dataset_of_result(answer.result, answer.columns)
+    with _serving() as server:
+        text = _ask(server, ["run", "--format", "json"], [source], {"mesh": mesh, **settings}, stacklevel=3)
+        # Every number of a result is a float. An integer of Python could not hold the sign of a zero.
+        result = _with_true_paths(json.loads(text, parse_int=float), server)
+        return dataset_of_result(result, json.loads((server.folder / "columns.json").read_bytes()))
 
 
 def check(source: Source, mesh: OneSource | None = None, **settings: Setting) -> Check:
     """Returns the verdict on conservation. It takes the arguments of `run`."""
-    answer = _ask("check", [source], {"mesh": mesh, **settings})
-    return Check(answer.result, answer.text)
+    return Check(*_judge("check", [source], {"mesh": mesh, **settings}))
 
 
 def locate(source: Source, mesh: OneSource | None = None, **settings: Setting) -> Location:
     """Finds the columns that leak, from the lateral transports. It takes the arguments of `run`."""
-    answer = _ask("locate", [source], {"mesh": mesh, **settings})
-    return Location(answer.result, answer.text)
+    return Location(*_judge("locate", [source], {"mesh": mesh, **settings}))
 
 
 def compare(a: OneSource, b: OneSource, mesh: OneSource | None = None, **settings: Setting) -> Comparison:
     """Says whether two runs or saved results are the same. With no tolerance, they must have the same bits."""
     if not all(isinstance(side, (str, os.PathLike, xr.Dataset)) for side in (a, b)):
         raise TypeError("each side of a comparison is one path or one Dataset")
-    answer = _ask("compare", [a, b], {"mesh": mesh, **settings})
-    if answer.result["same"] and answer.result["records_unmatched"]:
-        message = f"{answer.result['records_unmatched']} records are on one side only; complete=True makes that fail"
+    result, text = _judge("compare", [a, b], {"mesh": mesh, **settings})
+    if result["same"] and result["records_unmatched"]:
+        message = f"{result['records_unmatched']} records are on one side only; complete=True makes that fail"
         warnings.warn(message, HsbdiagWarning, stacklevel=2)
-    return Comparison(answer.result, answer.text)
+    return Comparison(result, text)
 
 
-@dataclass
-class _Answer:
-    result: Json
-    text: str  # for people
-    columns: list[Json]  # the units and the meaning of each number of a run
-
-
-def _ask(command: str, sides: list[Source], keywords: Mapping[str, Setting]) -> _Answer:
-    settings = {"from" if key == "series" else key.replace("_", "-"): value for key, value in keywords.items()}
-    if command != "run" and settings.get("output"):
+def _judge(command: str, sides: list[Source], keywords: Mapping[str, Setting]) -> tuple[Json, str]:
+    """Returns the JSON of a command that gives a verdict, and its text for people."""
+    if keywords.get("output"):
         raise TypeError(f"{command} takes no output; save the .details of its result")
+    with _serving() as server:
+        saved = server.folder / "result.json"
+        text = _ask(server, [command, "--format", "table", "-o", str(saved)], sides, keywords, stacklevel=4)
+        return _with_true_paths(json.loads(saved.read_bytes()), server), server.restore_paths(text)
+
+
+def _serving() -> Server:
+    client = current_client()
+    return Server(loader_on(client) if client else load_here)
+
+
+def _ask(
+    server: Server, arguments: list[str], sides: list[Source], keywords: Mapping[str, Setting], stacklevel: int
+) -> str:
+    """Runs a command, and returns what it has printed. The stacklevel leads from here to the user's call."""
+    settings = {"from" if key == "series" else key.replace("_", "-"): value for key, value in keywords.items()}
     sources = [_listed(side) for side in sides]
     client = current_client()
-    with Server(loader_on(client) if client else load_here) as server:
-        for side in sources:
-            # The columns and the staged sums are never saved, so no worker could send them.
-            if client and lazy_datasets(side) and command != "locate" and settings.get("sum") != "ddpdd":
-                settings["cache"] = server.folder / "cache"
-                sum_on_cluster(client, server, side, settings)
-        saved, columns = server.folder / "result.json", server.folder / "columns.json"
-        flags = ["--format", "json"] if command == "run" else ["--format", "table", "-o", str(saved)]
-        paths = [path for side in sources for path in server.place(side)]
-        outcome = execute(server, [command, *flags, "--", *paths], settings)
-        _raise_if_failed(outcome, server.failure)
-        # Every number of a result is a float. An integer of Python could not hold the sign of a zero.
-        result = json.loads(outcome.output, parse_int=float) if command == "run" else json.loads(saved.read_bytes())
-        _warn(outcome)
-        described = json.loads(columns.read_bytes()) if command == "run" else []
-    return _Answer(_with_true_paths(result, server), server.restore_paths(outcome.output), described)
+    # The columns and the staged sums are never saved, so no worker could send them.
+    can_share = arguments[0] != "locate" and settings.get("sum") != "ddpdd"
+    for side in sources:
+        if client and can_share and lazy_datasets(side):
+            settings["cache"] = server.folder / "cache"
+            sum_on_cluster(client, server, side, settings)
+    paths = [path for side in sources for path in server.place(side)]
+    outcome = execute(server, [*arguments, "--", *paths], settings)
+    _raise_if_failed(outcome, server.failure)
+    for warning in ("\n" + outcome.messages).split("\nwarning: ")[1:]:
+        warnings.warn(_with_keywords(warning), HsbdiagWarning, stacklevel=stacklevel)
+    return outcome.output
 
 
 def _listed(source: Source) -> list[OneSource]:
@@ -115,12 +123,12 @@ def _raise_if_failed(outcome: Outcome, cause: Exception | None) -> None:
         before, found, message = ("\n" + outcome.messages).partition("\nhsbdiag: ")
         if not found:
             message = f"the command ended with the status {outcome.exit_code}{before}"
-        raise HsbdiagError(message.strip()) from cause
+        raise HsbdiagError(_with_keywords(message)) from cause
 
 
-def _warn(outcome: Outcome) -> None:
-    for warning in ("\n" + outcome.messages).split("\nwarning: ")[1:]:
-        warnings.warn(warning.strip(), HsbdiagWarning, stacklevel=4)
+def _with_keywords(message: str) -> str:
+    """Names each flag of a message as the keyword that stands for it here."""
+    return FLAG.sub(lambda flag: ("series" if flag[1] == "from" else flag[1].replace("-", "_")) + "=", message.strip())
 
 
 def _with_true_paths(result: Json, server: Server) -> Json:

@@ -26,6 +26,14 @@ def load_here(variable: xr.Variable) -> Array:
     return np.asarray(variable.compute(scheduler="synchronous"))
 
 
+def origin_of(dataset: xr.Dataset) -> str:
+    """Returns the file that a Dataset came from, or "". Arithmetic leaves its name only with the coordinates."""
+    if dataset.encoding.get("source"):
+        return str(dataset.encoding["source"])
+    origins = {str(v.encoding["source"]) for v in dataset.variables.values() if v.encoding.get("source")}
+    return origins.pop() if len(origins) == 1 else ""
+
+
 class Server(ExitStack):
     """A private folder with the headers of some Datasets, and a socket on which their values can be asked for."""
 
@@ -61,8 +69,9 @@ class Server(ExitStack):
             if not isinstance(source, xr.Dataset):
                 paths.append(os.fspath(source))
                 continue
-            origin = Path(str(source.encoding.get("source") or default_name))
-            home = str(origin.absolute().parent) if "source" in source.encoding and origin.is_file() else ""
+            stated = origin_of(source)
+            origin = Path(stated or default_name)
+            home = str(origin.absolute().parent) if stated and origin.is_file() else ""
             name = origin.name if ".nc" in origin.name else origin.stem + ".nc"
             if home not in folders:
                 folders[home] = self.folder / str(len(self._true_folders)) / "data"

@@ -18,7 +18,10 @@ Array = NDArray[np.generic]
 TYPE_NUMBERS = {"i1": 1, "S1": 2, "i2": 3, "i4": 4, "f4": 5, "f8": 6, "u1": 7, "u2": 8, "u4": 9, "i8": 10, "u8": 11}
 
 # Decoding moves these attributes to the encoding.
-LABELS_IN_ENCODING = ("bounds", "cell_measures", "climatology", "formula_terms", "least_significant_digit")
+LABELS_IN_ENCODING = (
+    "bounds", "cell_measures", "climatology", "formula_terms", "least_significant_digit",
+    "original_shape",  # It shows that a variable has been cut.
+)
 
 LARGEST_BLOCK = 1 << 27  # [bytes]
 SMALL_VARIABLE = 1 << 20  # [bytes]

@@ -1,3 +1,5 @@
+import io
+import shutil
 import subprocess
 import sys
 import warnings
@@ -8,6 +10,7 @@ import xarray as xr
 from conftest import CLEAN, LEAKING, ROOT, assert_has_bits, command
 
 import hsbdiag
+from hsbdiag._process import follow
 
 
 def test_a_result_has_real_axes():
@@ -80,6 +83,18 @@ def test_warnings_are_pythons():
 def test_bad_input_raises_the_commands_message(source, settings, message):
     with pytest.raises(hsbdiag.HsbdiagError, match=message):
         hsbdiag.check(source, **settings)
+
+
+def test_a_message_names_keywords_and_not_flags(tmp_path):
+    with pytest.raises(hsbdiag.HsbdiagError, match=r"mesh=") as caught:
+        hsbdiag.run(shutil.copy(LEAKING, tmp_path))
+    assert "--mesh" not in str(caught.value)
+
+
+def test_progress_is_shown_in_a_notebook_and_kept_out_of_the_messages(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    written = io.BytesIO(b"\rsumming 40%\x1b[Kwarning: odd\n")
+    assert follow(written) == "warning: odd\n" and capsys.readouterr().err == "\rsumming 40%"
 
 
 def test_the_example_draws_its_figure(tmp_path):
