@@ -26,6 +26,8 @@ type Columns struct {
 	block  *Block
 	rows   []float64 // Sum s has its hi in row 2s, and its lo in row 2s+1.
 	stride int       // the distance between rows
+	// depthBound is at least the largest Volume sum, as long as those are known to be exact. Then it is +Inf [m].
+	depthBound float64
 
 	isa    ISA        // The processor uses this if device is nil.
 	device DeviceSums // If this is set, it keeps the sums, and rows is only a copy.
@@ -34,7 +36,7 @@ type Columns struct {
 
 // Start sets the sums to zero for a block. It reuses their memory.
 func (c *Columns) Start(b *Block) {
-	c.block = b
+	c.block, c.depthBound = b, 0
 	c.stride = b.padded + lanes // One more cache line keeps the rows out of each other's cache sets.
 	c.rows = zeroed(c.rows, 2*int(NumSums)*c.stride)
 	if c.device != nil {
@@ -67,6 +69,11 @@ type Peaks struct {
 // Max returns the larger of the two peaks, or NaN.
 func (p Peaks) Max() float64 { return max(p.Thickness, p.Tracers) }
 
+// with returns the peaks of two sets of cells together.
+func (p Peaks) with(other Peaks) Peaks {
+	return Peaks{max(p.Thickness, other.Thickness), max(p.Tracers, other.Tracers), p.Negative || other.Negative}
+}
+
 // Add adds the wet cells of a slab. Slabs must come from top to bottom.
 func Add[F domain.Float](c *Columns, s Slab[F]) Peaks {
 	if c.device != nil {
@@ -81,10 +88,7 @@ func Add[F domain.Float](c *Columns, s Slab[F]) Peaks {
 		levels := min(end-k, levelsPerPass, domain.LevelsPerByte-firstInPlane)
 		part := s.part(k-s.First, levels, b.columns)
 		part.First = firstInPlane
-		ofPass := addPass(c, b.plane(k), part)
-		peaks.Thickness = max(peaks.Thickness, ofPass.Thickness)
-		peaks.Tracers = max(peaks.Tracers, ofPass.Tracers)
-		peaks.Negative = peaks.Negative || ofPass.Negative
+		peaks = peaks.with(addPass(c, b.plane(k), part))
 		k += levels
 	}
 	return peaks

@@ -8,7 +8,7 @@ import (
 
 // A Device does the column sums. Many goroutines may use one device, each with its own Columns or Summer.
 type Device interface {
-	// Backend names the code that runs the fused or the staged form: "go", "avx2", "avx512" or "cuda".
+	// Backend names the code that runs the fused or the staged form: "go", "avx2", "avx512", "neon" or "cuda".
 	Backend(staged bool) string
 
 	// NewColumns returns running sums for slabs of levels.

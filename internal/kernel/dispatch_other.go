@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
@@ -9,8 +9,10 @@ import (
 
 const best = Portable
 
+var isaNames = []string{"go"}
+
 func addPass[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
-	return addPortable(c, wet, s)
+	return addPortable(c, wet, s, 0)
 }
 
 func reduce(_ ISA, hi, lo, area []float64, total *mpp.Exact) {

@@ -37,3 +37,4 @@
 package kernel
 
 //go:generate go run -C asmgen ./kernel -out ../vector_amd64.s -stubs ../vector_amd64.go -pkg kernel
+//go:generate go run -C asmgen ./neon ../vector_arm64.s

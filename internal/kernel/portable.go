@@ -8,8 +8,8 @@ import (
 )
 
 // addPortable adds a slab that lies within one plane of the mask, and s.First counts from the top of that plane.
-// It returns the [Peaks] of the slab.
-func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
+// It starts at a first column, and returns the [Peaks] of what it has added.
+func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F], firstColumn int) Peaks {
 	volumesHi, volumesLo := c.Values(Volume)
 	heatsHi, heatsLo := c.Values(Heat)
 	saltsHi, saltsLo := c.Values(Salt)
@@ -19,7 +19,7 @@ func addPortable[F domain.Float](c *Columns, wet []uint8, s Slab[F]) Peaks {
 	var thicknessPeak, tracerPeak uint64
 	var signs uint64      // The top bit is set if any thickness has its sign bit set.
 	var zeroOrNaN float64 // This becomes NaN if any sum is not finite.
-	for i := range volumesHi {
+	for i := firstColumn; i < len(volumesHi); i++ {
 		if wet[i]&levelsOfPass == 0 {
 			continue
 		}

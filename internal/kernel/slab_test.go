@@ -11,6 +11,9 @@ import (
 func stretchedSample[F domain.Float](rng *rand.Rand, isProfile bool) (stretched, filled *sample[F]) {
 	filled = newSample[F](rng, 0, 6)
 	filled.Weighted = false
+	if rng.IntN(4) > 0 { // Thicknesses that are nearly all usual take another way through AVX2.
+		filled.setThickness(func() F { return F(rng.Float64()*100 - 0.5) })
+	}
 	stretched = new(*filled)
 	stretched.IsProfile = isProfile
 	stretched.Stretch = make([]F, filled.block.Len())

@@ -84,6 +84,21 @@ func addStretched32AVX512(p *byte) (thickest float64, thinnest float64, tracers 
 //go:noescape
 func addProfile32AVX512(p *byte) (thickest float64, thinnest float64, tracers float64)
 
+// addExactDepths is addPortable for float32, as far as the thicknesses add exactly. p points to a pass.
+//
+//go:noescape
+func addExactDepths(p *byte) (columnsLeft int, thickest float32, tracers float32)
+
+// addStretchedExactDepths is addPortable for float32, as far as the thicknesses add exactly. p points to a pass.
+//
+//go:noescape
+func addStretchedExactDepths(p *byte) (columnsLeft int, thickest float32, tracers float32)
+
+// addProfileExactDepths is addPortable for float32, as far as the thicknesses add exactly. p points to a pass.
+//
+//go:noescape
+func addProfileExactDepths(p *byte) (columnsLeft int, thickest float32, tracers float32)
+
 // weigh replaces hi and lo with the two terms that reducePortable adds, and
 // returns the largest magnitude of each, or NaN. n is a positive multiple of 8.
 //

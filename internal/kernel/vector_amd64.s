@@ -2198,6 +2198,617 @@ next:
 	MOVSD         X2, tracers+24(FP)
 	RET
 
+// func addExactDepths(p *byte) (columnsLeft int, thickest float32, tracers float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·addExactDepths(SB), NOSPLIT, $560-24
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x18, R11
+	MOVQ         R11, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         $0xffffffffffffffff, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 16(SP)
+	MOVQ         $0x7fffffff7fffffff, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 48(SP)
+	MOVQ         $0x397fffff397fffff, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 80(SP)
+	MOVQ         $0x4680000046800000, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 112(SP)
+	MOVQ         $0x3ff0000000000000, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         72(AX), R12
+	LEAQ         175(SP), R11
+	ANDQ         $-32, R11
+	IMUL3Q       $0x60, R12, R12
+	ADDQ         R11, R12
+
+columns:
+	MOVQ      80(AX), R13
+	TESTQ     R13, (BX)
+	JZ        next
+	VPMOVZXBD (BX), Y3
+	VPSLLD    (SP), Y3, Y3
+	XORQ      R13, R13
+	VXORPD    Y4, Y4, Y4
+	VMOVDQU   80(SP), Y5
+	MOVQ      R11, R14
+
+copy:
+	PREFETCHT0 384(DI)(R13*1)
+	VMASKMOVPS (DI)(R13*1), Y3, Y6
+	VMOVAPS    Y6, (R14)
+	VPMAXUD    Y6, Y4, Y4
+	VPADDD     16(SP), Y6, Y6
+	VPMINUD    Y6, Y5, Y5
+	PREFETCHT0 384(R8)(R13*1)
+	VMASKMOVPS (R8)(R13*1), Y3, Y6
+	VMOVAPS    Y6, 32(R14)
+	VPAND      48(SP), Y6, Y6
+	VPMAXUD    Y6, Y1, Y1
+	PREFETCHT0 384(R9)(R13*1)
+	VMASKMOVPS (R9)(R13*1), Y3, Y6
+	VMOVAPS    Y6, 64(R14)
+	VPAND      48(SP), Y6, Y6
+	VPMAXUD    Y6, Y1, Y1
+	VPADDD     Y3, Y3, Y3
+	ADDQ       56(AX), R13
+	ADDQ       $0x60, R14
+	CMPQ       R14, R12
+	JNE        copy
+
+	// Both limits stay as they are unless a thickness is beyond one.
+	VPMAXUD 112(SP), Y4, Y3
+	VPXOR   112(SP), Y3, Y3
+	VPXOR   80(SP), Y5, Y5
+	VPOR    Y5, Y3, Y3
+	VPTEST  Y3, Y3
+	JNZ     done
+	VPMAXUD Y4, Y0, Y0
+	VMOVUPD (CX), Y3
+	VMOVUPD (CX)(DX*2), Y4
+	VMOVUPD (R10), Y5
+	VMOVUPD (R10)(DX*1), Y6
+	VMOVUPD (R10)(DX*2), Y7
+	MOVQ    R11, R13
+
+add0:
+	VCVTPS2PD    (R13), Y8
+	VADDPD       Y8, Y3, Y3
+	VCVTPS2PD    32(R13), Y9
+	VMOVAPD      Y4, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y4, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y4, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVAPD      Y10, Y4
+	VCVTPS2PD    64(R13), Y9
+	VMOVAPD      Y6, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y6, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y6, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVAPD      Y10, Y6
+	ADDQ         $0x60, R13
+	CMPQ         R13, R12
+	JNE          add0
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, (CX)(DX*2)
+	VMOVUPD      Y5, (R10)
+	VMOVUPD      Y6, (R10)(DX*1)
+	VMOVUPD      Y7, (R10)(DX*2)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      32(CX)(DX*2), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      32(R10)(DX*1), Y6
+	VMOVUPD      32(R10)(DX*2), Y7
+	MOVQ         R11, R13
+
+add1:
+	VCVTPS2PD    16(R13), Y8
+	VADDPD       Y8, Y3, Y3
+	VCVTPS2PD    48(R13), Y9
+	VMOVAPD      Y4, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y4, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y4, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVAPD      Y10, Y4
+	VCVTPS2PD    80(R13), Y9
+	VMOVAPD      Y6, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y6, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y6, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVAPD      Y10, Y6
+	ADDQ         $0x60, R13
+	CMPQ         R13, R12
+	JNE          add1
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      Y4, 32(CX)(DX*2)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 32(R10)(DX*1)
+	VMOVUPD      Y7, 32(R10)(DX*2)
+
+next:
+	ADDQ $0x20, DI
+	ADDQ $0x20, R8
+	ADDQ $0x20, R9
+	ADDQ $0x40, CX
+	ADDQ $0x40, R10
+	ADDQ $0x08, BX
+	SUBQ $0x08, SI
+	JNZ  columns
+
+done:
+	VEXTRACTI128 $0x01, Y0, X2
+	VPMAXUD      X2, X0, X0
+	VPSHUFD      $0x4e, X0, X2
+	VPMAXUD      X2, X0, X0
+	VPSHUFD      $0xb1, X0, X2
+	VPMAXUD      X2, X0, X0
+	VEXTRACTI128 $0x01, Y1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMAXUD      X2, X1, X1
+	VZEROUPPER
+	MOVQ         SI, columnsLeft+8(FP)
+	MOVSS        X0, thickest+16(FP)
+	MOVSS        X1, tracers+20(FP)
+	RET
+
+// func addStretchedExactDepths(p *byte) (columnsLeft int, thickest float32, tracers float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·addStretchedExactDepths(SB), NOSPLIT, $592-24
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	LEAQ (CX)(DX*2), R10
+	ADDQ DX, R10
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R11
+	ADDQ         $0x18, R11
+	MOVQ         R11, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         $0xffffffffffffffff, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 16(SP)
+	MOVQ         $0x7fffffff7fffffff, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 48(SP)
+	MOVQ         $0x397fffff397fffff, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 80(SP)
+	MOVQ         $0x4680000046800000, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 112(SP)
+	MOVQ         $0x3ff0000000000000, R11
+	VMOVQ        R11, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         88(AX), R11
+	MOVQ         $0x3f8000003f800000, R12
+	VMOVQ        R12, X3
+	VBROADCASTSD X3, Y3
+	VMOVUPD      Y3, 144(SP)
+	MOVQ         72(AX), R13
+	LEAQ         207(SP), R12
+	ANDQ         $-32, R12
+	IMUL3Q       $0x60, R13, R13
+	ADDQ         R12, R13
+
+columns:
+	MOVQ      80(AX), R14
+	TESTQ     R14, (BX)
+	JZ        next
+	VPMOVZXBD (BX), Y3
+	VPSLLD    (SP), Y3, Y3
+	XORQ      R14, R14
+	VXORPD    Y4, Y4, Y4
+	VMOVDQU   80(SP), Y5
+	MOVQ      R12, R15
+
+copy:
+	PREFETCHT0 384(DI)(R14*1)
+	VMASKMOVPS (DI)(R14*1), Y3, Y6
+	VMASKMOVPS (R11), Y3, Y7
+	VADDPS     144(SP), Y7, Y7
+	VMULPS     Y7, Y6, Y6
+	VMOVAPS    Y6, (R15)
+	VPMAXUD    Y6, Y4, Y4
+	VPADDD     16(SP), Y6, Y6
+	VPMINUD    Y6, Y5, Y5
+	PREFETCHT0 384(R8)(R14*1)
+	VMASKMOVPS (R8)(R14*1), Y3, Y6
+	VMOVAPS    Y6, 32(R15)
+	VPAND      48(SP), Y6, Y6
+	VPMAXUD    Y6, Y1, Y1
+	PREFETCHT0 384(R9)(R14*1)
+	VMASKMOVPS (R9)(R14*1), Y3, Y6
+	VMOVAPS    Y6, 64(R15)
+	VPAND      48(SP), Y6, Y6
+	VPMAXUD    Y6, Y1, Y1
+	VPADDD     Y3, Y3, Y3
+	ADDQ       56(AX), R14
+	ADDQ       $0x60, R15
+	CMPQ       R15, R13
+	JNE        copy
+
+	// Both limits stay as they are unless a thickness is beyond one.
+	VPMAXUD 112(SP), Y4, Y3
+	VPXOR   112(SP), Y3, Y3
+	VPXOR   80(SP), Y5, Y5
+	VPOR    Y5, Y3, Y3
+	VPTEST  Y3, Y3
+	JNZ     done
+	VPMAXUD Y4, Y0, Y0
+	VMOVUPD (CX), Y3
+	VMOVUPD (CX)(DX*2), Y4
+	VMOVUPD (R10), Y5
+	VMOVUPD (R10)(DX*1), Y6
+	VMOVUPD (R10)(DX*2), Y7
+	MOVQ    R12, R14
+
+add0:
+	VCVTPS2PD    (R14), Y8
+	VADDPD       Y8, Y3, Y3
+	VCVTPS2PD    32(R14), Y9
+	VMOVAPD      Y4, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y4, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y4, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVAPD      Y10, Y4
+	VCVTPS2PD    64(R14), Y9
+	VMOVAPD      Y6, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y6, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y6, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVAPD      Y10, Y6
+	ADDQ         $0x60, R14
+	CMPQ         R14, R13
+	JNE          add0
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, (CX)(DX*2)
+	VMOVUPD      Y5, (R10)
+	VMOVUPD      Y6, (R10)(DX*1)
+	VMOVUPD      Y7, (R10)(DX*2)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      32(CX)(DX*2), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      32(R10)(DX*1), Y6
+	VMOVUPD      32(R10)(DX*2), Y7
+	MOVQ         R12, R14
+
+add1:
+	VCVTPS2PD    16(R14), Y8
+	VADDPD       Y8, Y3, Y3
+	VCVTPS2PD    48(R14), Y9
+	VMOVAPD      Y4, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y4, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y4, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVAPD      Y10, Y4
+	VCVTPS2PD    80(R14), Y9
+	VMOVAPD      Y6, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y6, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y6, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVAPD      Y10, Y6
+	ADDQ         $0x60, R14
+	CMPQ         R14, R13
+	JNE          add1
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      Y4, 32(CX)(DX*2)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 32(R10)(DX*1)
+	VMOVUPD      Y7, 32(R10)(DX*2)
+
+next:
+	ADDQ $0x20, DI
+	ADDQ $0x20, R8
+	ADDQ $0x20, R9
+	ADDQ $0x20, R11
+	ADDQ $0x40, CX
+	ADDQ $0x40, R10
+	ADDQ $0x08, BX
+	SUBQ $0x08, SI
+	JNZ  columns
+
+done:
+	VEXTRACTI128 $0x01, Y0, X2
+	VPMAXUD      X2, X0, X0
+	VPSHUFD      $0x4e, X0, X2
+	VPMAXUD      X2, X0, X0
+	VPSHUFD      $0xb1, X0, X2
+	VPMAXUD      X2, X0, X0
+	VEXTRACTI128 $0x01, Y1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMAXUD      X2, X1, X1
+	VZEROUPPER
+	MOVQ         SI, columnsLeft+8(FP)
+	MOVSS        X0, thickest+16(FP)
+	MOVSS        X1, tracers+20(FP)
+	RET
+
+// func addProfileExactDepths(p *byte) (columnsLeft int, thickest float32, tracers float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·addProfileExactDepths(SB), NOSPLIT, $592-24
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), DI
+	MOVQ 48(AX), R8
+	LEAQ (CX)(DX*2), R9
+	ADDQ DX, R9
+
+	// A shift by this much puts the first level's bit in the sign of a lane.
+	MOVQ         64(AX), R10
+	ADDQ         $0x18, R10
+	MOVQ         R10, (SP)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         $0xffffffffffffffff, R10
+	VMOVQ        R10, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 16(SP)
+	MOVQ         $0x7fffffff7fffffff, R10
+	VMOVQ        R10, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 48(SP)
+	MOVQ         $0x397fffff397fffff, R10
+	VMOVQ        R10, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 80(SP)
+	MOVQ         $0x4680000046800000, R10
+	VMOVQ        R10, X2
+	VBROADCASTSD X2, Y2
+	VMOVUPD      Y2, 112(SP)
+	MOVQ         $0x3ff0000000000000, R10
+	VMOVQ        R10, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         88(AX), R10
+	MOVQ         $0x3f8000003f800000, R11
+	VMOVQ        R11, X3
+	VBROADCASTSD X3, Y3
+	VMOVUPD      Y3, 144(SP)
+	MOVQ         72(AX), R12
+	LEAQ         207(SP), R11
+	ANDQ         $-32, R11
+	IMUL3Q       $0x60, R12, R12
+	ADDQ         R11, R12
+
+columns:
+	MOVQ      80(AX), R13
+	TESTQ     R13, (BX)
+	JZ        next
+	VPMOVZXBD (BX), Y3
+	VPSLLD    (SP), Y3, Y3
+	XORQ      R13, R13
+	MOVQ      32(AX), R14
+	VXORPD    Y4, Y4, Y4
+	VMOVDQU   80(SP), Y5
+	MOVQ      R11, R15
+
+copy:
+	VBROADCASTSS (R14), Y6
+	ADDQ         $0x04, R14
+	VXORPD       Y7, Y7, Y7
+	VBLENDVPS    Y3, Y6, Y7, Y6
+	VMASKMOVPS   (R10), Y3, Y7
+	VADDPS       144(SP), Y7, Y7
+	VMULPS       Y7, Y6, Y6
+	VMOVAPS      Y6, (R15)
+	VPMAXUD      Y6, Y4, Y4
+	VPADDD       16(SP), Y6, Y6
+	VPMINUD      Y6, Y5, Y5
+	PREFETCHT0   384(DI)(R13*1)
+	VMASKMOVPS   (DI)(R13*1), Y3, Y6
+	VMOVAPS      Y6, 32(R15)
+	VPAND        48(SP), Y6, Y6
+	VPMAXUD      Y6, Y1, Y1
+	PREFETCHT0   384(R8)(R13*1)
+	VMASKMOVPS   (R8)(R13*1), Y3, Y6
+	VMOVAPS      Y6, 64(R15)
+	VPAND        48(SP), Y6, Y6
+	VPMAXUD      Y6, Y1, Y1
+	VPADDD       Y3, Y3, Y3
+	ADDQ         56(AX), R13
+	ADDQ         $0x60, R15
+	CMPQ         R15, R12
+	JNE          copy
+
+	// Both limits stay as they are unless a thickness is beyond one.
+	VPMAXUD 112(SP), Y4, Y3
+	VPXOR   112(SP), Y3, Y3
+	VPXOR   80(SP), Y5, Y5
+	VPOR    Y5, Y3, Y3
+	VPTEST  Y3, Y3
+	JNZ     done
+	VPMAXUD Y4, Y0, Y0
+	VMOVUPD (CX), Y3
+	VMOVUPD (CX)(DX*2), Y4
+	VMOVUPD (R9), Y5
+	VMOVUPD (R9)(DX*1), Y6
+	VMOVUPD (R9)(DX*2), Y7
+	MOVQ    R11, R13
+
+add0:
+	VCVTPS2PD    (R13), Y8
+	VADDPD       Y8, Y3, Y3
+	VCVTPS2PD    32(R13), Y9
+	VMOVAPD      Y4, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y4, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y4, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVAPD      Y10, Y4
+	VCVTPS2PD    64(R13), Y9
+	VMOVAPD      Y6, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y6, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y6, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVAPD      Y10, Y6
+	ADDQ         $0x60, R13
+	CMPQ         R13, R12
+	JNE          add0
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      Y4, (CX)(DX*2)
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, (R9)(DX*1)
+	VMOVUPD      Y7, (R9)(DX*2)
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      32(CX)(DX*2), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      32(R9)(DX*1), Y6
+	VMOVUPD      32(R9)(DX*2), Y7
+	MOVQ         R11, R13
+
+add1:
+	VCVTPS2PD    16(R13), Y8
+	VADDPD       Y8, Y3, Y3
+	VCVTPS2PD    48(R13), Y9
+	VMOVAPD      Y4, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y4, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y4, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y5, Y5
+	VMOVAPD      Y10, Y4
+	VCVTPS2PD    80(R13), Y9
+	VMOVAPD      Y6, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VSUBPD       Y6, Y10, Y11
+	VMOVAPD      Y10, Y12
+	VFNMADD231PD Y2, Y11, Y12
+	VFNMADD213PD Y6, Y2, Y12
+	VFMSUB231PD  Y8, Y9, Y11
+	VFMADD231PD  Y2, Y11, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVAPD      Y10, Y6
+	ADDQ         $0x60, R13
+	CMPQ         R13, R12
+	JNE          add1
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      Y4, 32(CX)(DX*2)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y6, 32(R9)(DX*1)
+	VMOVUPD      Y7, 32(R9)(DX*2)
+
+next:
+	ADDQ $0x20, DI
+	ADDQ $0x20, R8
+	ADDQ $0x20, R10
+	ADDQ $0x40, CX
+	ADDQ $0x40, R9
+	ADDQ $0x08, BX
+	SUBQ $0x08, SI
+	JNZ  columns
+
+done:
+	VEXTRACTI128 $0x01, Y0, X2
+	VPMAXUD      X2, X0, X0
+	VPSHUFD      $0x4e, X0, X2
+	VPMAXUD      X2, X0, X0
+	VPSHUFD      $0xb1, X0, X2
+	VPMAXUD      X2, X0, X0
+	VEXTRACTI128 $0x01, Y1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMAXUD      X2, X1, X1
+	VZEROUPPER
+	MOVQ         SI, columnsLeft+8(FP)
+	MOVSS        X0, thickest+16(FP)
+	MOVSS        X1, tracers+20(FP)
+	RET
+
 // func weigh(hi *float64, lo *float64, area *float64, n int) (peakHi float64, peakLo float64)
 // Requires: AVX, AVX2, FMA3, SSE2
 TEXT ·weigh(SB), NOSPLIT, $0-48

@@ -66,7 +66,7 @@ func Examine() *Report {
 
 // testProcessor tests the kernel of each instruction set.
 func (r *Report) testProcessor(single sample[float32], double sample[float64]) {
-	for isa := range kernel.AVX512 + 1 {
+	for _, isa := range kernel.All() {
 		if isa > kernel.Best() {
 			r.addAbsent(isa.String(), "this processor or build lacks it")
 			continue

@@ -124,7 +124,7 @@ func (v variant) generate() {
 	g.addColumns(g.loadMask(Mem{Base: g.wet}, shift))
 
 	Label("next")
-	g.moveToNextColumns()
+	g.moveToNextColumns(uint64(g.lanes()))
 	JNZ(LabelRef("columns"))
 
 	g.returnPeaks()
@@ -250,9 +250,8 @@ func (g *generator) addColumns(mask VecVirtual) {
 	VORPD(sums[1], g.zeroOrNaN, g.zeroOrNaN)
 }
 
-// moveToNextColumns moves every pointer on by a vector of columns. It sets the zero flag if no column is left.
-func (g *generator) moveToNextColumns() {
-	lanes := uint64(g.lanes())
+// moveToNextColumns moves every pointer on by some columns. It sets the zero flag if no column is left.
+func (g *generator) moveToNextColumns(lanes uint64) {
 	arrays := g.arrays[:]
 	if g.stretches() {
 		arrays = append(arrays, g.stretch)
@@ -344,9 +343,12 @@ func zeroed(x VecVirtual) VecVirtual {
 }
 
 // magnitudeMask fills x with every bit but the sign.
-func magnitudeMask(x VecVirtual) VecVirtual {
+func magnitudeMask(x VecVirtual) VecVirtual { return broadcast64(1<<63-1, x) }
+
+// broadcast64 puts some bits in every 64-bit lane of x, and returns it.
+func broadcast64(bits uint64, x VecVirtual) VecVirtual {
 	r := GP64()
-	MOVQ(U64(1<<63-1), r)
+	MOVQ(U64(bits), r)
 	VMOVQ(r, x.AsX())
 	VBROADCASTSD(x.AsX(), x)
 	return x

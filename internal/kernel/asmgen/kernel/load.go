@@ -77,10 +77,7 @@ func (g *generator) prepareStretch() {
 	if g.single {
 		bits = uint64(math.Float32bits(1)) * (1<<32 + 1)
 	}
-	one, ones := GP64(), g.vector()
-	MOVQ(U64(bits), one)
-	VMOVQ(one, ones.AsX())
-	VBROADCASTSD(ones.AsX(), ones)
+	ones := broadcast64(bits, g.vector())
 	g.ones = AllocLocal(int(ones.Size()))
 	VMOVUPD(ones, g.ones)
 }

@@ -14,6 +14,9 @@ func main() {
 			}
 		}
 	}
+	for _, form := range []form{plain, stretched, profile} {
+		generateExactDepths(form)
+	}
 	weigh()
 	extract()
 	read()
