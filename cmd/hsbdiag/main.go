@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"golang.org/x/term"
@@ -36,10 +35,7 @@ func run(args []string) int {
 	ctx, stop := listenForSignals()
 	defer stop()
 	memory.Restrain()
-	// The heap is mostly large buffers with no pointers, so frequent collections cost little.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
-	}
+	memory.TuneCollector()
 
 	s := &session{ctx: ctx, comm: mpp.Single{}}
 	defer context.AfterFunc(ctx, s.exitIfStuck)()

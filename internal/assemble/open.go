@@ -68,8 +68,8 @@ func assembleRun(in *Input, paths []string, c Catalog) error {
 		return err
 	}
 	in.headers = headers
-	// Up to here each rank works alone, so it may be the only one to fail.
-	err = identify(in, paths, headers)
+	// Up to here a rank may be the only one to fail.
+	err = headers.whileSharing(func() error { return identify(in, paths, headers) })
 	err = team.Sign(in.Run.Comm, cmp.Or(checkUnread(in, headers), err))
 	if err := team.Agree(in.Run.Comm, err, store.ErrCorrupt); err != nil {
 		return err

@@ -15,8 +15,9 @@ type Array struct {
 	Type       Type
 	Shape      []int
 
-	file   *File // nil if the array is in memory
-	layout Layout
+	file     *File // nil if the array is in memory
+	layout   Layout
+	deferred deferredArray // nil unless its header is still to be read
 }
 
 // A Selection is a box of an array, and the way to lay that box out in memory. The value at Start + (n0, n1, ...)

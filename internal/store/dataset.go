@@ -97,14 +97,12 @@ func (v *Var) Renamed(name string, dims []Dim, attrs Attrs) *Var {
 // Var returns the variable of that name, or nil.
 func (d *Dataset) Var(name string) *Var { return d.byName[name] }
 
-// Stamp says which version of a file the header is from, so that ranks can compare what they see. It holds the size
-// and the time of the last change. The time is in whole seconds, because file systems differ in what they keep of a
-// second. A dataset in memory has the stamp "".
+// Stamp returns the [File.Stamp] of the file that the header is from. A dataset in memory has the stamp "".
 func (d *Dataset) Stamp() string {
 	if d.file == nil {
 		return ""
 	}
-	return fmt.Sprint(d.file.info.Size(), d.file.info.ModTime().Unix())
+	return d.file.Stamp()
 }
 
 // Close closes the dataset. Arrays that were taken from it stay usable.

@@ -3,10 +3,12 @@ package store
 import (
 	"container/list"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 )
 
@@ -18,6 +20,7 @@ type File struct {
 	info fs.FileInfo
 	// readsHeader is set while a small variable is read whole. The pool counts only bulk data.
 	readsHeader atomic.Bool
+	opening     sync.Mutex // is held while the pool finds or opens the descriptor
 
 	// The pool's lock guards these fields.
 	descriptor *os.File      // nil while the file is closed
@@ -62,6 +65,10 @@ func (f *File) Path() string { return f.path }
 
 // Size returns the size that the file had when its header was read [bytes].
 func (f *File) Size() int64 { return f.info.Size() }
+
+// Stamp says which version of the file this is, so that ranks can compare what they see. It holds the size and the
+// time of the last change. The time is in whole seconds, because file systems differ in what they keep of a second.
+func (f *File) Stamp() string { return fmt.Sprint(f.info.Size(), f.info.ModTime().Unix()) }
 
 // Changed reports whether the file has been written to since its header was read. Call it after reading, because an
 // open descriptor goes on reading whatever a writer puts there. A file that has only been removed has not changed,

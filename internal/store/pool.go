@@ -93,14 +93,11 @@ func (p *Pool) MaxLibraryFiles() int {
 
 // acquire returns the descriptor of a file, which stays open until the matching call to release.
 func (p *Pool) acquire(f *File) (*os.File, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if f.descriptor != nil {
-		if f.users == 0 {
-			p.idle--
-		}
-		f.users++
-		return f.descriptor, nil
+	// Opening may take long on a shared file system, so only those who want the same file wait for it.
+	f.opening.Lock()
+	defer f.opening.Unlock()
+	if descriptor := p.acquireIfOpen(f); descriptor != nil {
+		return descriptor, nil
 	}
 	descriptor, err := os.Open(f.path)
 	if err != nil {
@@ -109,11 +106,25 @@ func (p *Pool) acquire(f *File) (*os.File, error) {
 	if err := f.CheckSame(); err != nil {
 		return nil, errors.Join(err, descriptor.Close())
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	f.descriptor = descriptor
 	f.users = 1
 	f.place = p.open.PushBack(f)
 	p.closeSurplus()
 	return descriptor, nil
+}
+
+func (p *Pool) acquireIfOpen(f *File) *os.File {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f.descriptor != nil {
+		if f.users == 0 {
+			p.idle--
+		}
+		f.users++
+	}
+	return f.descriptor
 }
 
 func (p *Pool) release(f *File) {

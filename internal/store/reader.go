@@ -64,6 +64,13 @@ func (c *copier[F]) readStored(s *Selection) error {
 	switch {
 	case a.layout.Decoder != nil:
 		return c.readDecodedChunks(s)
+	case a.deferred != nil:
+		opened, err := a.deferred()
+		if err != nil {
+			return err
+		}
+		c.array = opened
+		return c.readStored(s)
 	case a.layout.Locator != nil:
 		return a.file.Use(func(f *os.File) error { return c.readRawChunks(f, s) })
 	}

@@ -124,6 +124,10 @@ func (p *planner) chooseLevels(blocks []domain.Box) {
 // chooseWindows fills each window with blocks up to the target, and cuts them into
 // bands along the tiles and chunks of a variable.
 func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
+	if p.chunks.compressed() && p.levels >= p.chunks.nz {
+		// A window is then done in one step, and need only hold enough for all threads.
+		p.target = min(p.target, p.threads*max(windowBytesPerThread, chunksPerThread*p.chunks.largestBytes))
+	}
 	used := p.target // The first block starts a window.
 	for _, block := range blocks {
 		inflated := block.Columns() * p.inflatedBytesPerCell() * min(p.levels, p.chunks.nz)

@@ -19,8 +19,8 @@ type share struct {
 	box        domain.Box
 }
 
-// A passGroup is a run of passes that read the same chunks. The same ranks take all
-// of it, so that no chunk is inflated twice.
+// A passGroup is a run of passes that read the same chunks, or the same many tiles. The same ranks take all
+// of it, so that no chunk is inflated twice, and each tile is opened by one rank or two.
 type passGroup struct {
 	first, end int
 	levels     uint64 // how many levels it reads, which measures its work
@@ -71,7 +71,7 @@ func (s *Sweeper) runOwnShares(ctx context.Context, box domain.Box, passes []Pas
 // ranks have earlier work, and each rank has to cut up at most two groups.
 func sharesOf(box domain.Box, passes []Pass, rank, ranks int) (shares []share) {
 	const unitsPerLevel = 1 << 24
-	groups := groupsOf(passes)
+	groups := groupsOf(passes, ranks)
 	var total uint64
 	for _, group := range groups {
 		total += group.levels * unitsPerLevel
@@ -131,9 +131,9 @@ func appendShare(shares []share, next share) []share {
 	return appendShare(shares[:len(shares)-1], last)
 }
 
-func groupsOf(passes []Pass) (groups []passGroup) {
+func groupsOf(passes []Pass, ranks int) (groups []passGroup) {
 	for n, pass := range passes {
-		if n == 0 || !ShareChunks(pass.Fields, passes[n-1].Fields) {
+		if n == 0 || !ShareChunks(pass.Fields, passes[n-1].Fields) && !shareManyTiles(pass, passes[n-1], ranks) {
 			groups = append(groups, passGroup{first: n})
 		}
 		levels := 0
@@ -147,6 +147,16 @@ func groupsOf(passes []Pass) (groups []passGroup) {
 		group.levels += uint64(max(levels, 1))
 	}
 	return groups
+}
+
+// shareManyTiles reports whether two passes read different records from the same tiles, and those are enough to be
+// dealt out evenly.
+func shareManyTiles(a, b Pass, ranks int) bool {
+	const tilesPerRank = 8
+	return slices.ContainsFunc(a.Fields, func(f field.Field) bool {
+		isOtherRecord := func(other field.Field) bool { return other.Var == f.Var && other.Record != f.Record }
+		return f.Present() && len(f.Var.Tiles) >= tilesPerRank*ranks && slices.ContainsFunc(b.Fields, isOtherRecord)
+	})
 }
 
 // blocksOf cuts a box into strips, and those into blocks, without cutting any chunk that

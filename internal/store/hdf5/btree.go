@@ -91,7 +91,7 @@ type oldTree struct {
 	what     string
 	kind     int
 	keyBytes int
-	// visitLeaf is given each entry of the lowest level, in order.
+	// visitLeaf is given each entry of the lowest level, in order. It must not keep the key.
 	visitLeaf func(key *block, child int64)
 }
 
@@ -112,8 +112,10 @@ func (t oldTree) visit(address int64, wantLevel int, seen visited) {
 	kind, level, entries := b.number(1), b.number(1), b.number(2)
 	b.require(kind == t.kind && (wantLevel == anyLevel || level == wantLevel && entries > 0))
 	body := r.read(t.what, address+int64(len(b.data)), int64(entries*(t.keyBytes+r.addressBytes)))
+	key := new(block)
 	for body.left() > 0 {
-		key, child := body.part(t.what, t.keyBytes), body.address()
+		*key = *body.part(t.what, t.keyBytes)
+		child := body.address()
 		if level == 0 {
 			t.visitLeaf(key, child)
 		} else {

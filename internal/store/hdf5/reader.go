@@ -119,6 +119,10 @@ func (b *block) part(what string, count int) *block {
 
 // unsigned reads a little-endian number of up to 8 bytes.
 func (b *block) unsigned(width int) uint64 {
+	if b.left() >= 8 && uint(width) <= 8 { // This way is quicker.
+		b.used += width
+		return binary.LittleEndian.Uint64(b.data[b.used-width:]) & allOnes(width)
+	}
 	var buffer [8]byte
 	copy(buffer[:], b.bytes(width))
 	return binary.LittleEndian.Uint64(buffer[:])

@@ -42,10 +42,6 @@ const Slack = C.INFLATE_SLACK
 // gives its version at run time.
 const LibraryVersion = C.LIBDEFLATE_VERSION_STRING
 
-// minFastBytes is the size of the smallest stream that the fast decoder takes. For a smaller one, most of the time
-// goes into building tables, and libdeflate is as quick.
-const minFastBytes = 4096
-
 // switchVariable names the environment variable that turns the fast decoder off.
 const switchVariable = "HSBDIAG_INFLATE"
 
@@ -104,10 +100,8 @@ func Zlib(dst, src []byte) error {
 	if errSwitch != nil {
 		return errSwitch
 	}
-	if len(src) >= minFastBytes {
-		if done := decodeFast(chosenSet, dst, src); done {
-			return nil
-		}
+	if done := decodeFast(chosenSet, dst, src); done {
+		return nil
 	}
 	return decodeWithLibrary(dst, src)
 }

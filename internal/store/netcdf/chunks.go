@@ -17,6 +17,7 @@ type indexedChunks struct {
 	file       *store.File
 	stored     *hdf5.Dataset
 	chunkShape []int
+	chunkBytes int                             // before any filter
 	index      func() (hdf5.ChunkIndex, error) // reads the index on the first call
 }
 
@@ -28,19 +29,21 @@ func newIndexedChunks(file *store.File, stored *hdf5.Dataset, shape, chunkShape 
 		})
 		return index, err
 	}
-	return &indexedChunks{file: file, stored: stored, chunkShape: chunkShape, index: sync.OnceValues(readIndex)}
+	return &indexedChunks{
+		file: file, stored: stored, chunkShape: chunkShape, chunkBytes: int(store.Product(chunkShape...)) * stored.Type.Size,
+		index: sync.OnceValues(readIndex),
+	}
 }
 
 // Locate implements [store.ChunkLocator].
 func (x *indexedChunks) Locate(c store.Chunk) (address int64, written bool, err error) {
-	place, written, err := x.lookUp(c)
+	place, written, err := x.lookUp(c.Number())
 	return place.Address, written, err
 }
 
-// Decode implements [store.ChunkDecoder]. It undoes the filters, from the last to the first. If the first is the
-// shuffle, it leaves the chunk shuffled.
+// Decode implements [store.ChunkDecoder].
 func (x *indexedChunks) Decode(c store.Chunk, block *store.Block, scratch *[]byte) error {
-	place, written, err := x.lookUp(c)
+	place, written, err := x.lookUp(c.Number())
 	if err != nil {
 		return err
 	}
@@ -49,9 +52,17 @@ func (x *indexedChunks) Decode(c store.Chunk, block *store.Block, scratch *[]byt
 		return nil
 	}
 	copy(block.Shape[:], x.chunkShape)
+	return x.decode(place, x.file.ReadData, block, scratch)
+}
+
+// decode fetches a chunk's bytes, and undoes the filters from the last to the first. If the first is the shuffle, it
+// leaves the chunk shuffled.
+func (x *indexedChunks) decode(
+	place hdf5.ChunkPlace, fetch func(dst []byte, address int64) error, block *store.Block, scratch *[]byte,
+) (err error) {
 	filters := x.applied(place)
-	if len(filters) > 0 && filters[0].ID == filterShuffle {
-		block.Shuffled = true
+	block.Shuffled = len(filters) > 0 && filters[0].ID == filterShuffle
+	if block.Shuffled {
 		filters = filters[1:]
 	}
 
@@ -66,14 +77,14 @@ func (x *indexedChunks) Decode(c store.Chunk, block *store.Block, scratch *[]byt
 		*scratch = make([]byte, needed+needed/8) // The next chunk may be a little larger.
 	}
 	*from = resized(*from, int(place.Bytes))
-	if err := x.file.ReadData(*from, place.Address); err != nil {
+	if err := fetch(*from, place.Address); err != nil {
 		return err
 	}
 	for n, f := range slices.Backward(filters) {
 		if f.ID == filterChecksum {
 			*from, err = removeChecksum(*from)
 		} else {
-			size, exact := sizeAfter(filters[:n], c.Bytes())
+			size, exact := sizeAfter(filters[:n], x.chunkBytes)
 			*to, err = undo(f, *to, *from, size, exact)
 			from, to = to, from
 		}
@@ -84,20 +95,20 @@ func (x *indexedChunks) Decode(c store.Chunk, block *store.Block, scratch *[]byt
 			return err
 		}
 	}
-	if len(block.Data) != c.Bytes() {
+	if len(block.Data) != x.chunkBytes {
 		return wrongSizeError(place)
 	}
 	return nil
 }
 
 // lookUp finds a chunk in the index, and checks that its stored size is possible.
-func (x *indexedChunks) lookUp(c store.Chunk) (place hdf5.ChunkPlace, written bool, err error) {
+func (x *indexedChunks) lookUp(number int64) (place hdf5.ChunkPlace, written bool, err error) {
 	index, err := x.index()
 	if err != nil {
 		return place, false, err
 	}
-	place, written = index.Find(c.Number())
-	if written && !isPossibleSize(int(place.Bytes), x.applied(place), c.Bytes()) {
+	place, written = index.Find(number)
+	if written && !isPossibleSize(int(place.Bytes), x.applied(place), x.chunkBytes) {
 		return place, false, wrongSizeError(place)
 	}
 	return place, written, nil

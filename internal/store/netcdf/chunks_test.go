@@ -70,7 +70,7 @@ func TestFlippedByteInADeflatedChunkIsAnError(t *testing.T) {
 	path, _ := sample(t, NetCDF4, v)
 	a := arraysOf(t, path)["v"]
 	onlyChunk := slices.Collect(a.Granules(a.All()))[0]
-	place, _, err := a.Layout().Decoder.(*indexedChunks).lookUp(onlyChunk)
+	place, _, err := a.Layout().Decoder.(*indexedChunks).lookUp(onlyChunk.Number())
 	check(t, err)
 	sound := contents(t, path)
 	if !bytes.HasPrefix(sound[place.Address:], []byte{0x78, 0x01}) {

@@ -84,7 +84,7 @@ func (d *netcdf4Driver) newLibraryDecoder(v *netcdf4Var, fill float64, chunks *i
 // Decode implements [store.ChunkDecoder]. The block holds only the part of the chunk that is inside the array.
 func (l *libraryDecoder) Decode(c store.Chunk, block *store.Block, _ *[]byte) error {
 	if l.chunks != nil {
-		place, written, err := l.chunks.lookUp(c)
+		place, written, err := l.chunks.lookUp(c.Number())
 		if err != nil || !written {
 			block.Absent = true
 			return err

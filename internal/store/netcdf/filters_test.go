@@ -89,7 +89,7 @@ func TestFlippedByteUnderAChecksumNeverChangesAValue(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "flipped.nc")
 		check(t, os.WriteFile(path, sound, 0o600))
 		a := arraysOf(t, path)[name]
-		place, _, err := a.Layout().Decoder.(*indexedChunks).lookUp(slices.Collect(a.Granules(a.All()))[0])
+		place, _, err := a.Layout().Decoder.(*indexedChunks).lookUp(0)
 		check(t, err)
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		check(t, err)

@@ -50,6 +50,9 @@ func (d *netcdf4Driver) Layout(v *store.Var) (store.Layout, error) {
 		layout.Locator = chunks
 	default:
 		layout.Decoder = chunks
+		if stacks := stackChunks(chunks, v, layout); stacks != nil {
+			layout.Chunk, layout.Decoder = stacks.stack, stacks
+		}
 	}
 	return layout, nil
 }
