@@ -88,7 +88,7 @@ func (t termFinder) find() error {
 		}
 		series.Gaps.Add(q, t.TermGaps.Of(q)...)
 	}
-	t.warnOfEarlySnapshots()
+	t.noteEarlySnapshots()
 	return nil
 }
 
@@ -273,16 +273,17 @@ func sumOf(terms []*ocean.Term, signed bool) string {
 	return strings.TrimPrefix(strings.Join(words, " "), "+ ")
 }
 
-func (t termFinder) warnOfEarlySnapshots() {
-	const early = "each record holds the state one step before its time, while the fluxes run up to that time; " +
-		"the uncertainty allows for it"
+// noteEarlySnapshots records that leapfrog writes its snapshots a step early. If the scheme is not known, it warns.
+func (t termFinder) noteEarlySnapshots() {
+	const early = "with leapfrog, each record holds the state one step before its time, " +
+		"while the fluxes run up to that time"
 	switch series := t.Series; {
 	case !series.Early || series.Sampling.IsMean() || !series.HasOwnFluxes():
 	case t.In.Scheme() == ocean.Leapfrog:
-		t.In.Warn("%s: with leapfrog, %s, and only restarts close exactly", series.Name, early)
+		series.Choices.Add("timing", "%s. The uncertainty allows for that, and only restarts close exactly", early)
 	default:
-		t.In.Warn("%s: nothing tells the time scheme. With leapfrog, %s; add a restart or %s, "+
-			"or set it (time-scheme: rk3)",
+		t.In.Warn("%s: nothing tells the time scheme, so the uncertainty is widened in case it is leapfrog (%s); "+
+			"put a restart or %s beside the files, or give the scheme in the settings (time-scheme: rk3)",
 			series.Name, early, t.In.Model.Advice.Log)
 	}
 }

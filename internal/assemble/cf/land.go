@@ -18,6 +18,8 @@ type water struct {
 	certain *domain.Mask
 	// possible also has the cells whose 0 may be a real value, and not land.
 	possible *domain.Mask
+	// landIsFill says that fill values mark the land.
+	landIsFill bool
 }
 
 // leastTracer is far below any temperature or salinity, and above fill values such as -99.
@@ -39,10 +41,11 @@ func findWater(d *assemble.MeshDraft, state *ocean.State) (water, error) {
 	f := &landFinder{mesh: d, tracers: tracers[:min(len(tracers), 2)]}
 	hasTwo := len(f.tracers) == 2
 	wet, err := f.scan(hasTwo)
-	if err == nil && !f.sawFill {
+	landIsFill := f.sawFill
+	if err == nil && !landIsFill {
 		wet, err = f.rescanWithMarkers(state, wet, hasTwo)
 	}
-	found := water{certain: wet, possible: wet}
+	found := water{certain: wet, possible: wet, landIsFill: landIsFill}
 	if err == nil && !hasTwo && f.sawZero {
 		found.certain, err = f.settleZeros(wet)
 	}

@@ -32,14 +32,21 @@ func findMask(d *assemble.MeshDraft) (*domain.Mask, error) {
 		return nil, fmt.Errorf("%s: the variable %s, which the settings give as the mask, is missing; "+
 			"correct the name, or give its file with --mesh", d.Name, name)
 	}
-	wet, err := maskFromValues(d)
+	first, err := findWater(d, d.Sample.First)
+	if err != nil {
+		return nil, err
+	}
+	wet, err := maskFromValues(d, first)
 	if err != nil {
 		return nil, err
 	}
 	tracer := d.Sample.Variable().Name
 	how := "the cells where " + tracer + " has a value"
-	d.In.Warn("%s has no land mask, so a cell counts as wet where %s has a value; "+
-		"give a mesh with --mesh to check that", d.Name, tracer)
+	// CMIP and MOM6 have no 3-D mask. Fill values are their usual way to mark land.
+	if set := d.Sample.Set; !first.landIsFill || !set.Archived && !set.Marks[isFromMOM6] {
+		d.In.Warn("%s has no land mask, so a cell counts as wet where %s has a value; "+
+			"to use the model's own mask, give its mesh with --mesh", d.Name, tracer)
+	}
 	if flat := columnMaskOf(d, wet); flat != nil {
 		columns, err := d.ReadMask(flat, d.Grid.Surface())
 		if err != nil {
@@ -82,17 +89,14 @@ var densityUnits = []string{"kgm-3", "kg/m3", "sigma"}
 
 // maskFromValues takes the water of the first state. The last state is a check on it: a cell that has no value
 // is refused if there is water above and below it, or if it is wet in the last state.
-func maskFromValues(d *assemble.MeshDraft) (*domain.Mask, error) {
-	first, err := findWater(d, d.Sample.First)
-	if err != nil {
-		return nil, err
-	}
+func maskFromValues(d *assemble.MeshDraft, first water) (*domain.Mask, error) {
 	if hasLayersOfDensity(d) {
 		d.CellsMayEmpty = true
 		return first.certain, nil
 	}
 	last := first
 	if d.Sample.Last != d.Sample.First {
+		var err error
 		last, err = findWater(d, d.Sample.Last)
 		if err != nil {
 			return nil, err

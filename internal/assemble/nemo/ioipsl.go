@@ -29,9 +29,8 @@ func applyIOIPSLConventions(o *assemble.Output) error {
 		series.Sampling = ocean.WeightedMean
 	}
 	o.LinearHint.Learn(false, "IOIPSL weighted the tracers")
-	series.Choices.Add("units", "the tracers are already multiplied by the thickness")
-	o.In.Warn("%s: IOIPSL wrote the tracers multiplied by the thickness (T x e3t), though labelled %q, "+
-		"and they are read so", series.Name, series.States[0].FirstTracer().Var.Units)
+	series.Choices.Add("units", "IOIPSL wrote the tracers multiplied by the thickness (T x e3t), although their "+
+		"label is %q, so they are not multiplied again", series.States[0].FirstTracer().Var.Units)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package nemo
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -26,10 +27,9 @@ func findWeightedMeans(o *assemble.Output) (sampling ocean.Sampling, how string)
 		if records[0].Var.Operation != field.Average {
 			break
 		}
-		o.In.Warn("%s: %s is labelled as a snapshot, but is read as a thickness-weighted mean, which XIOS labels so: "+
-			"it is sampled once a record, and %s is a mean. If it is a true snapshot, set that (sampling: snapshot)",
-			o.Series.Name, tracer.Name(), records[0].Name())
-		return ocean.WeightedMean, "labelled as snapshots, but " + records[0].Name() + " is a mean"
+		return ocean.WeightedMean, fmt.Sprintf("%s is labelled as a snapshot, but XIOS gives that label to a "+
+			"thickness-weighted mean, and %s is a mean; for true snapshots, set sampling: snapshot",
+			tracer.Name(), records[0].Name())
 	}
 	return "", ""
 }

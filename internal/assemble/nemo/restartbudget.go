@@ -33,6 +33,10 @@ const (
 	numDelayedSums = 17
 )
 
+func hasDelayedSums(d *assemble.Dataset) bool {
+	return d.Lists[delayedSums] != nil && !d.Marks[hasDropInBudget]
+}
+
 // delayedParts says which of those sums belong to each scalar.
 var delayedParts = map[string][]int{
 	"frc_v": {0}, "frc_t": {1, 3, 5, 6, 7}, "frc_s": {2, 4}, "frc_wn_t": {8}, "frc_wn_s": {9},
@@ -116,14 +120,11 @@ func (r *restartReader) readTotals(
 ) (map[string]float64, error) {
 	delayed := d.Lists[delayedSums]
 	switch {
-	case delayed == nil || d.Marks[hasDropInBudget]:
+	case !hasDelayedSums(d):
 		delayed = make([]float64, numDelayedSums)
 	case len(delayed) != numDelayedSums || slices.ContainsFunc(delayed, func(x float64) bool { return !isSound(x) }):
 		return nil, fmt.Errorf("%s: variable %s is not the %d sums that NEMO 5.0 delays, so frc_* cannot be brought "+
 			"up to date; run with ln_mppdelay off", d.Path, delayedSums, numDelayedSums)
-	default:
-		r.in.Warn("%s: NEMO delayed its global sums (ln_mppdelay), so its own bg* output and the restarts' frc_* "+
-			"are one step late; the pending step has been added here", r.series.Name)
 	}
 	totals := map[string]float64{}
 	for _, name := range scalars {
@@ -187,6 +188,11 @@ func (r *restartReader) findGaps() {
 		return
 	}
 	series.Choices.Add("inputs", "frc_v, frc_t and frc_s, against the initial state in *_ini")
+	isDelayed := func(s *ocean.State) bool { return s.Budget != nil && hasDelayedSums(r.setOf[s]) }
+	if slices.ContainsFunc(series.States, isDelayed) {
+		series.Choices.Add("delayed sums", "with ln_mppdelay, frc_* and NEMO's own bg* output lack the last step, "+
+			"so that step is added from %s", delayedSums)
+	}
 
 	showsLeapfrog := r.in.Settings.TimeScheme == "" && r.setOf[series.States[0]].Marks[hasEarlierTimeLevel]
 	isNEMOsOwn := func(s *ocean.State) bool { return s.Budget != nil && !r.setOf[s].Marks[hasDropInBudget] }
