@@ -11,6 +11,7 @@ import (
 
 // completeSeries is the last step for any series.
 func completeSeries(in *Input, series *ocean.Series) {
+	dropUsedFromSkipped(in, series)
 	offerInterior(in, series)
 	for _, q := range series.Quantities.Judged() {
 		if q.Family == ocean.Own {

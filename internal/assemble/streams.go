@@ -3,6 +3,7 @@ package assemble
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -157,12 +158,42 @@ func sortByUse(in *Input, c Catalog) (restarts, outputs []*Dataset) {
 				in.Run.NotChecked = append(in.Run.NotChecked, d.Label()+": "+d.whyNoTracer)
 			case in.hasTrends(d):
 				in.Run.Skipped.Add(d.Label(), "no series, but trends, which locate tests and run --trends sums")
+			case in.hasTransports(d):
+				in.Run.Skipped.Add(d.Label(), "%s, but transports, which locate and the budgets of regions use",
+					lacksTracers(in))
 			default:
-				in.Run.Skipped.Add(d.Label(), "no 3-D %s", in.Names.tracerList())
+				in.Run.Skipped.Add(d.Label(), "%s", lacksTracers(in))
 			}
 		}
 	}
 	return restarts, outputs
+}
+
+// lacksTracers is the usual reason why a dataset is no series.
+func lacksTracers(in *Input) string { return "no 3-D " + in.Names.tracerList() }
+
+func (in *Input) hasTransports(d *Dataset) bool {
+	return slices.ContainsFunc(in.Names.rows, func(row *Row) bool {
+		return row.Place != ocean.Vertical && in.Names.Find(d.Header, row.Role) != nil
+	})
+}
+
+// dropUsedFromSkipped takes the datasets that hold a series' fluxes, thickness or mesh off the list of skipped files.
+func dropUsedFromSkipped(in *Input, series *ocean.Series) {
+	isRead, isUsed := map[string]bool{}, map[string]bool{} // by path, and by label
+	for _, path := range series.Files {
+		isRead[path] = true
+	}
+	for _, d := range in.Sets {
+		isUsed[d.Label()] = isRead[d.Path]
+	}
+	for _, d := range in.SetsOf(series.Mesh) {
+		isUsed[d.Label()] = true
+	}
+	reason := lacksTracers(in)
+	in.Run.Skipped = slices.DeleteFunc(in.Run.Skipped, func(c ocean.Choice) bool {
+		return isUsed[c.What] && strings.HasPrefix(c.How, reason)
+	})
 }
 
 // nameSeries names each stream by its kind, and adds the experiment where names would otherwise clash.

@@ -42,7 +42,7 @@ type Run struct {
 	Request Request
 
 	Choices  Choices // that hold for the whole run
-	Skipped  Choices // the files that are no series, and why
+	Skipped  Choices // the files that are no series and that no series needs, each with the reason
 	Warnings Warnings
 	Files    []string // all that were read
 	// NotChecked names what lies among the files but is outside the verdict, such as a nest or a
