@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // One top folder may hold several experiments, each in folders of its own and with its own parameter files and mesh.
@@ -23,9 +25,7 @@ func splitByExperiment(in *Input, c Catalog) (parts []*Input) {
 	for experiment, folders := range foldersOf {
 		for _, folder := range folders {
 			for _, above := range foldersAbove(folder) {
-				if !slices.Contains(holders[above], experiment) {
-					holders[above] = append(holders[above], experiment)
-				}
+				holders[above] = ocean.AppendNew(holders[above], experiment)
 			}
 		}
 	}
@@ -70,11 +70,7 @@ func foldersAbove(folder string) (above []string) {
 func foldersOfExperiments(in *Input, c Catalog) map[string][]string {
 	var restarts, outputs []*Dataset
 	for _, d := range in.Sets {
-		use := AsOutput
-		if in.Model.Sort != nil {
-			use, _ = in.Model.Sort(in, d)
-		}
-		if use == AsRestart {
+		if use := in.useOf(d); use == AsRestart {
 			restarts = append(restarts, d)
 		} else if use == AsOutput && in.HasTracer(d) && !c.namesInput(d.Name) && d.Identity == (Identity{}) {
 			outputs = append(outputs, d)

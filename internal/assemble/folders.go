@@ -169,10 +169,7 @@ func (l *fileList) noteUnreadSubfolders() {
 		if unread == nil || l.hasPathWithin(folder) {
 			continue
 		}
-		names := strings.Join(unread[:min(len(unread), mostNamed)], ", ")
-		if len(unread) > mostNamed {
-			names += fmt.Sprintf(" and %d more", len(unread)-mostNamed)
-		}
+		names := firstFew(unread, mostNamed)
 		note := fmt.Sprintf("the files in %s, as %s has a series of its own; to read them too, give '%s'",
 			names, folder, filepath.Join(folder, "**"))
 		l.run.NotChecked = append(l.run.NotChecked, note)

@@ -60,20 +60,14 @@ func gapsOfContent(series *ocean.Series, q *ocean.Quantity) []ocean.Gap {
 
 // completePassive gives a sum of tracers the terms and the gaps of its parts, and says that it has no others.
 func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
-	add := func(gap ocean.Gap) {
-		if !slices.Contains(series.Gaps.Of(q), gap) {
-			series.Gaps.Add(q, gap)
-		}
-	}
+	add := func(gaps ...ocean.Gap) { series.Gaps[q.Index] = ocean.AppendNew(series.Gaps.Of(q), gaps...) }
 	for _, part := range q.Addends {
 		for _, term := range series.Terms {
 			if term.Quantity == part.Quantity && !term.Off {
 				series.Terms = append(series.Terms, weightedTerm(term, q, part.Weight))
 			}
 		}
-		for _, gap := range series.Gaps.Of(part.Quantity) {
-			add(gap)
-		}
+		add(series.Gaps.Of(part.Quantity)...)
 	}
 	setNoOtherSource(series, q)
 	advice := in.Model.Advice

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
@@ -86,8 +85,8 @@ func (o *Output) attachHoldings(q *ocean.Quantity) error {
 		for n, h := range holdings {
 			lacksOne[n] = lacksOne[n] || !h.Field.Present()
 			byState[n] = append(byState[n], h)
-			if h.Field.Present() && !slices.Contains(names, h.Field.Name()) {
-				names = append(names, h.Field.Name())
+			if h.Field.Present() {
+				names = ocean.AppendNew(names, h.Field.Name())
 			}
 		}
 	}
@@ -112,10 +111,7 @@ func (o *Output) attachHoldings(q *ocean.Quantity) error {
 
 // holdingsOf returns a row's holding for each state, or nil if no state has one.
 func (o *Output) holdingsOf(q *ocean.Quantity, row *Row) ([]ocean.Holding, error) {
-	isSampledAlike := func(_ *Dataset, v *field.Variable) bool {
-		return (v.Operation == field.Average) == o.Series.Sampling.IsMean()
-	}
-	records, err := o.recordsAtStates(o.pickerFor(row.Role, isSampledAlike))
+	records, err := o.recordsAtStates(o.pickerFor(row.Role, o.isLabelledLikeSeries))
 	if records == nil {
 		return nil, err
 	}

@@ -66,6 +66,7 @@ type Model struct {
 	// the file, and did not write it. Such a file does no harm if it cannot be read.
 	IsInput func(in *Input, stem string) bool
 	// Sort says what a dataset is for. The reason is only needed for one that is [Skipped].
+	// It is also called before Setup, when in.Setup is still empty.
 	Sort func(in *Input, d *Dataset) (use Use, reason string)
 	// Restarts groups the datasets that Sort took for restarts. It sets Read in each stream.
 	// It is required if Sort may return [AsRestart].

@@ -14,6 +14,7 @@ import (
 // readSetups reads the setup of each grid that has states among the files. The input itself becomes that of the
 // first grid, and the inputs of the others are put among its parts.
 func readSetups(in *Input, c Catalog) error {
+	in.Setup = NewSetup() // The datasets are sorted to find the experiments, before any setup has been read.
 	if in.Model.MarkNests != nil {
 		in.Model.MarkNests(in)
 	}

@@ -200,6 +200,11 @@ func (o *Output) use(r Record) field.Field {
 // A Preference is a test of a variable, for choosing among several that could have a role.
 type Preference func(*Dataset, *field.Variable) bool
 
+// isLabelledLikeSeries is a [Preference] for means in a series of means, and for other records in any other series.
+func (o *Output) isLabelledLikeSeries(_ *Dataset, v *field.Variable) bool {
+	return (v.Operation == field.Average) == o.Series.Sampling.IsMean()
+}
+
 // pickerFor chooses the variable that passes the earliest preference, or else the one with the best name.
 func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 	return func(d *Dataset) *field.Variable {

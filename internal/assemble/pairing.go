@@ -17,16 +17,16 @@ import (
 // judged, it also makes the series' [ocean.Series.ByColumn].
 func completeRestarts(in *Input, restarts *Stream, series *ocean.Series, outputs []*Stream) error {
 	if settings := in.Settings; in.HasOpenEdges() || settings.Region != nil || settings.Regions != "" {
-		twin := withoutOwnBudget(series)
-		o, err := pairWithFluxes(in, restarts, twin, outputs)
+		byColumn := withoutOwnBudget(series)
+		o, err := pairWithFluxes(in, restarts, byColumn, outputs)
 		if err != nil {
 			return err
 		}
-		if o != nil && twin.HasOwnFluxes() {
+		if o != nil && byColumn.HasOwnFluxes() {
 			o.companions = append(o.companions, streamsBeside(restarts, outputs)...)
 			o.offerTransports()
-			completeSeries(in, twin)
-			series.ByColumn = twin
+			completeSeries(in, byColumn)
+			series.ByColumn = byColumn
 		}
 	}
 	_, err := pairWithFluxes(in, restarts, series, outputs)
@@ -36,18 +36,18 @@ func completeRestarts(in *Input, restarts *Stream, series *ocean.Series, outputs
 
 // withoutOwnBudget returns a copy of some restarts that lacks all that the model has summed over the whole ocean.
 func withoutOwnBudget(series *ocean.Series) *ocean.Series {
-	twin := *series
-	twin.States, twin.Terms, twin.Gaps = nil, nil, nil
-	twin.Files, twin.Choices = slices.Clone(series.Files), nil
+	bare := *series
+	bare.States, bare.Terms, bare.Gaps = nil, nil, nil
+	bare.Files, bare.Choices = slices.Clone(series.Files), nil
 	for _, state := range series.States {
 		copied := *state
 		copied.Budget = nil
-		twin.States = append(twin.States, &copied)
+		bare.States = append(bare.States, &copied)
 	}
 	for _, gaps := range series.Gaps {
-		twin.Gaps = append(twin.Gaps, slices.Clone(gaps))
+		bare.Gaps = append(bare.Gaps, slices.Clone(gaps))
 	}
-	return &twin
+	return &bare
 }
 
 // pairWithFluxes gives restarts the terms of the run's output, for the quantities of which they carry no budget.

@@ -85,10 +85,8 @@ func (s headerScan) addPassive() error {
 // PassiveNames returns the passive tracers that the run's files show, each once.
 func (in *Input) PassiveNames() (names []string) {
 	for _, d := range in.Sets {
-		for _, name := range d.PassiveNames {
-			if !slices.Contains(names, name) && in.useOf(d) != Skipped {
-				names = append(names, name)
-			}
+		if len(d.PassiveNames) > 0 && in.useOf(d) != Skipped {
+			names = ocean.AppendNew(names, d.PassiveNames...)
 		}
 	}
 	return names
@@ -219,10 +217,5 @@ func listPassive(in *Input, passes func(name string) bool) string {
 	if names == nil && len(in.passive) == 0 {
 		return in.Setup.Active[in.Model.PassiveProcess]
 	}
-	names = slices.DeleteFunc(names, passes)
-	list := strings.Join(names[:min(len(names), mostNamed)], ", ")
-	if len(names) > mostNamed {
-		list += fmt.Sprintf(" and %d more", len(names)-mostNamed)
-	}
-	return list
+	return firstFew(slices.DeleteFunc(names, passes), mostNamed)
 }

@@ -36,8 +36,8 @@ func (t termFinder) isNeeded(row *Row) bool {
 // neededProcesses returns the active processes that make some terms.
 func (t termFinder) neededProcesses(roles []Role) (processes []string) {
 	for _, role := range roles {
-		if row := t.In.Names.byRole[role]; t.isNeeded(row) && !slices.Contains(processes, row.Process) {
-			processes = append(processes, row.Process)
+		if row := t.In.Names.byRole[role]; t.isNeeded(row) {
+			processes = ocean.AppendNew(processes, row.Process)
 		}
 	}
 	return processes

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/sys/suggest"
@@ -49,6 +50,9 @@ type Setup struct {
 	Scheme   Fact[ocean.Scheme]
 	Linear   Fact[bool] // whether the free surface is linear
 	Calendar Fact[calendar.Calendar]
+
+	// Grid is the size of the whole ocean, as far as it is known. A size that is not known is 0.
+	Grid domain.Grid
 
 	// ProcessesKnown says whether anything has said which processes are on.
 	ProcessesKnown bool

@@ -90,8 +90,8 @@ func noteOtherSimulations(run *ocean.Run, all, chosen []*Stream) {
 		isOfIt := func(other *Stream) bool { return other.simulationName() == name }
 		note := fmt.Sprintf("the simulation %s, which --from leaves out", name)
 		isNamed := name != "" && chosen[0].simulationName() != "" && s.Sets[0].Nest == chosen[0].Sets[0].Nest
-		if isNamed && !slices.ContainsFunc(chosen, isOfIt) && !slices.Contains(run.NotChecked, note) {
-			run.NotChecked = append(run.NotChecked, note)
+		if isNamed && !slices.ContainsFunc(chosen, isOfIt) {
+			run.NotChecked = ocean.AppendNew(run.NotChecked, note)
 		}
 	}
 }

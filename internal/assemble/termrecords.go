@@ -85,11 +85,8 @@ func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
 	}
 	sign, err := t.In.Names.inwardSign(row, r.Var, t.In.signOf(r.Name()))
 	perUsualUnit := cmp.Or(row.Factor, 1)
-	if row.Constants >= ocean.Density {
-		perUsualUnit /= t.In.Run.Constants.Rho0
-	}
-	if row.Constants == ocean.DensityAndHeatCapacity {
-		perUsualUnit /= t.In.Run.Constants.Cp
+	for _, constant := range row.Constants.Values(t.In.Run.Constants) {
+		perUsualUnit /= constant // One division by their product would change the last bit of a result.
 	}
 	return sign * toUsualUnits * perUsualUnit * t.In.givenFactor(row.Role), err
 }

@@ -73,10 +73,7 @@ func (t thicknessFinder) attachThickness() error {
 // fieldsOf returns a field of a role for each state, in its usual units, or nil if the series has none.
 func (t thicknessFinder) fieldsOf(role Role) (fields []field.Field, err error) {
 	series, tracer := t.Series, t.TracerRecords[0]
-	isSampledAlike := func(_ *Dataset, v *field.Variable) bool {
-		return (v.Operation == field.Average) == series.Sampling.IsMean()
-	}
-	records, err := t.RecordsOf(role, isSampledAlike)
+	records, err := t.RecordsOf(role, t.isLabelledLikeSeries)
 	if err != nil {
 		return nil, err
 	}

@@ -77,8 +77,8 @@ func noteTimeDoubts(o *Output) {
 		for _, record := range term.Records {
 			fields = append(fields, record.Field)
 		}
-		if doubt, has := doubtOfBounds(term); has && !series.Sampling.IsMean() && !slices.Contains(doubts, doubt) {
-			doubts = append(doubts, doubt)
+		if doubt, has := doubtOfBounds(term); has && !series.Sampling.IsMean() {
+			doubts = ocean.AppendNew(doubts, doubt)
 		}
 	}
 	seen := map[*field.TimeAxis]bool{}
@@ -90,11 +90,7 @@ func noteTimeDoubts(o *Output) {
 		for _, assumption := range f.Var.Time.Assumptions {
 			o.In.Warn("%s: %s", series.Name, assumption)
 		}
-		for _, doubt := range f.Var.Time.Doubts {
-			if !slices.Contains(doubts, doubt) {
-				doubts = append(doubts, doubt)
-			}
-		}
+		doubts = ocean.AppendNew(doubts, f.Var.Time.Doubts...)
 	}
 	for _, doubt := range doubts[:min(len(doubts), mostDoubts)] {
 		if series.Terms == nil { // Otherwise the gap is reported with the residuals.

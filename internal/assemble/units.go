@@ -90,11 +90,3 @@ func labelledDirections(l field.Labels) (inward, outward bool) {
 	outward = l.Positive == "up" || strings.Contains(words, "out of") || strings.Contains(words, "upward")
 	return inward, outward
 }
-
-// inBrackets returns a remark with a space and brackets round it, or "" for no remark.
-func inBrackets(remark string) string {
-	if remark == "" {
-		return ""
-	}
-	return " (" + remark + ")"
-}

@@ -70,6 +70,16 @@ const DeepestSea = 12000
 // A Level is the depths between which a whole cell lies [m].
 type Level struct{ Top, Bottom float64 }
 
+// LevelsOf returns the levels that have some thicknesses [m], from the surface down.
+func LevelsOf(thicknesses []float64) (levels []Level) {
+	var top float64
+	for _, thickness := range thicknesses {
+		levels = append(levels, Level{Top: top, Bottom: top + thickness})
+		top += thickness
+	}
+	return levels
+}
+
 // The names of the region and of the layer that are the whole ocean.
 const (
 	Global    = "global"

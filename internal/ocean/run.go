@@ -109,9 +109,17 @@ type Warnings []string
 
 // Add records a warning, unless the list has it already.
 func (w *Warnings) Add(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(*w, text) {
-		*w = append(*w, text)
+	*w = AppendNew(*w, fmt.Sprintf(format, args...))
+}
+
+// AppendNew appends those of some values that a list does not have yet.
+func AppendNew[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
 	}
+	return list
 }
 
 // A Request is the output to ask of a model, so that its budget can be closed.

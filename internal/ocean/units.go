@@ -61,12 +61,15 @@ func (u Units) OverTime() (brought Units, seconds float64) {
 // Constants says which of a run's constants take part in a conversion.
 type Constants int
 
-// The sets of constants.
+// The sets of constants. The value of each is the number of constants in it.
 const (
 	NoConstants            Constants = iota
 	Density                          // rho0
 	DensityAndHeatCapacity           // rho0 cp
 )
+
+// Values returns the constants of the set, in the order in which they are applied.
+func (c Constants) Values(run hsb.Constants) []float64 { return []float64{run.Rho0, run.Cp}[:c] }
 
 // A Conversion turns an amount, which is a tracer times a volume, into the units
 // of a result. It multiplies by the constants and by Times, and divides by Over.
@@ -79,11 +82,8 @@ type Conversion struct {
 
 // Apply converts an amount, and rounds once at the end.
 func (c Conversion) Apply(constants hsb.Constants, amount mpp.DoubleDouble) float64 {
-	if c.Constants >= Density {
-		amount = amount.Mul(constants.Rho0)
-	}
-	if c.Constants == DensityAndHeatCapacity {
-		amount = amount.Mul(constants.Cp)
+	for _, constant := range c.Constants.Values(constants) {
+		amount = amount.Mul(constant)
 	}
 	if c.Times != 0 {
 		amount = amount.Mul(c.Times)
@@ -97,11 +97,8 @@ func (c Conversion) Apply(constants hsb.Constants, amount mpp.DoubleDouble) floa
 // Factor returns what an amount of 1 converts to, in plain float64 arithmetic.
 func (c Conversion) Factor(constants hsb.Constants) float64 {
 	factor := 1.0
-	if c.Constants >= Density {
-		factor *= constants.Rho0
-	}
-	if c.Constants == DensityAndHeatCapacity {
-		factor *= constants.Cp
+	for _, constant := range c.Constants.Values(constants) {
+		factor *= constant
 	}
 	if c.Times != 0 {
 		factor *= c.Times

@@ -111,12 +111,7 @@ func statedLevels(d *assemble.MeshDraft, depths *field.Scale) (levels []ocean.Le
 	if d.Rest.FromDepthAxis {
 		return nil
 	}
-	var top float64
-	for _, thickness := range d.Rest.Profile {
-		levels = append(levels, ocean.Level{Top: top, Bottom: top + thickness})
-		top += thickness
-	}
-	return levels
+	return ocean.LevelsOf(d.Rest.Profile)
 }
 
 // startsDeep reports whether the first level lies further from the surface than from the second level. Below the

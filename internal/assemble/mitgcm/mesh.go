@@ -91,11 +91,7 @@ func (g *grid) setRest(d *assemble.MeshDraft) {
 		Cells: g.wetShare.Field(0), Profile: g.thicknesses, ProfilePrecision: g.levels.ListPrecisions[levelThicknesses],
 	}
 	d.RestName = levelThicknesses + " x " + g.wetShare.Name
-	var top float64
-	for _, thickness := range g.thicknesses {
-		d.Levels = append(d.Levels, ocean.Level{Top: top, Bottom: top + thickness})
-		top += thickness
-	}
+	d.Levels = ocean.LevelsOf(g.thicknesses)
 }
 
 // findTopology counts every column. Nothing states how the edges join, as the model always joins them.

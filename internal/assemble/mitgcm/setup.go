@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -71,8 +72,8 @@ func readSetup(in *assemble.Input) error {
 		}
 		for _, part := range outsideVerdict {
 			note := part.what + " (" + part.parameter + "), of which MITgcm's files are not read"
-			if p.isOn(part.parameter, false) && !slices.Contains(in.Run.NotChecked, note) {
-				in.Run.NotChecked = append(in.Run.NotChecked, note)
+			if p.isOn(part.parameter, false) {
+				in.Run.NotChecked = ocean.AppendNew(in.Run.NotChecked, note)
 			}
 		}
 	}

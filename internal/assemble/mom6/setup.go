@@ -48,9 +48,7 @@ func readSetup(in *assemble.Input) error {
 		if strings.Contains(filepath.Base(paths[0]), "_doc.") {
 			s.Switches[parametersRecorded] = s.Switches[parametersRead]
 		}
-		for _, name := range []string{columnsInRow, rowsInGrid, layersInColumn} {
-			s.Switches[name] = assemble.Fact[int]{Value: int(min(p.number(name, 0), field.MaxColumns)), Source: name}
-		}
+		s.Grid = p.grid()
 		learnProcesses(s, p)
 		if err := cmp.Or(learnConstants(s, p), p.err); err != nil {
 			return err

@@ -55,23 +55,23 @@ func readLegs(in *assemble.Input) error {
 			return err
 		}
 	}
-	warnOfSilentLegs(in, legs)
+	warnOfLegsWithoutNamelist(in, legs)
 	return mergeLegs(in, legs)
 }
 
-// warnOfSilentLegs warns of output that has no namelist beside it, where other output has.
-func warnOfSilentLegs(in *assemble.Input, legs []leg) {
+// warnOfLegsWithoutNamelist warns of output that has no namelist beside it, where other output has.
+func warnOfLegsWithoutNamelist(in *assemble.Input, legs []leg) {
 	hasOutput := map[string]bool{}
 	for _, d := range in.Sets {
 		if in.HasTracer(d) {
 			hasOutput[filepath.Dir(d.Path)] = true
 		}
 	}
-	telling := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && l.setup.ProcessesKnown })
-	silent := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && !l.setup.ProcessesKnown })
-	if telling >= 0 && silent >= 0 {
+	known := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && l.setup.ProcessesKnown })
+	unknown := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && !l.setup.ProcessesKnown })
+	if known >= 0 && unknown >= 0 {
 		in.Warn("no namelist tells the processes of the job in %s, so they are taken to be as in %s",
-			legs[silent].dir, legs[telling].dir)
+			legs[unknown].dir, legs[known].dir)
 	}
 }
 
@@ -86,7 +86,7 @@ func (l *leg) read(in *assemble.Input, versions versionSet) error {
 	n.learnJob(s, l.dir)
 	n.learnProcesses(s, versions)
 	n.learnInputFiles(s)
-	n.log.teach(s, l.dir)
+	n.log.addToSetup(s, l.dir)
 	s.ProcessesKnown = n.isWhole
 	return n.err
 }

@@ -91,8 +91,8 @@ func (log logText) timeStep() float64 {
 	return 0
 }
 
-// teach adds what the log of a directory says to a setup.
-func (log logText) teach(s *assemble.Setup, dir string) {
+// addToSetup adds what the log of a directory says to a setup.
+func (log logText) addToSetup(s *assemble.Setup, dir string) {
 	learnConstant := func(constant *assemble.Fact[float64], phrase string) {
 		if x, err := strconv.ParseFloat(log.valueAfter(phrase), 64); err == nil && x > 0 && x < 1e6 {
 			constant.Learn(x, logName)

@@ -109,10 +109,10 @@ func chooseMesh(in *assemble.Input, sample *assemble.SeriesSample) ([]*assemble.
 	}
 	if sample == nil {
 		choice.prefer(func(m meshFiles) bool { return slices.Contains(in.Sets, m.first()) })
-		choice.prefer(func(m meshFiles) bool { return nestOf(m.first()) == "" })
+		choice.prefer(func(m meshFiles) bool { return m.first().Nest == "" })
 	} else {
 		choice.prefer(func(m meshFiles) bool { return m.first() == sample.Set })
-		choice.prefer(func(m meshFiles) bool { return nestOf(m.first()) == nestOf(sample.Set) })
+		choice.prefer(func(m meshFiles) bool { return m.first().Nest == sample.Set.Nest })
 		choice.prefer(func(m meshFiles) bool { return filepath.Dir(m.first().Path) == filepath.Dir(sample.Set.Path) })
 	}
 	// A lone mask.nc is more likely a set of basins than a third of a mesh.

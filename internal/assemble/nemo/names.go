@@ -26,7 +26,7 @@ const meltOfEitherSign = "sowflisf"
 
 // names is the table of names. The first name of a term is its id in XIOS. The table also has
 // the names that NEMO's fields get in CMIP, and those that IOIPSL gives them.
-var names = slices.Concat(oceanNames, iceNames)
+var names = slices.Concat(oceanNames, cf.GivenRows, iceNames)
 
 var oceanNames = []assemble.Row{
 	withExamples("toce, thetao or votemper", cf.Row(ocean.Temperature,
@@ -78,10 +78,6 @@ var oceanNames = []assemble.Row{
 	water(assemble.Row{
 		Role: "ice-shelf-melt", Process: iceShelf, Repeats: []assemble.Role{"cavity-melt", "shelf-melt"},
 	}, "fwfisf", "iceshelf_cea", meltOfEitherSign),
-
-	heat(assemble.Row{Role: "other-heat", OnlyIfGiven: true, MayBeSteady: true}),
-	salt(assemble.Row{Role: "other-salt", OnlyIfGiven: true, MayBeSteady: true}),
-	water(assemble.Row{Role: "other-water", OnlyIfGiven: true, MayBeSteady: true}),
 
 	heatTransport("east-heat-advection", ocean.East, "uadv_heattr"),
 	diffusive(heatTransport("east-heat-diffusion", ocean.East, "udiff_heattr")),

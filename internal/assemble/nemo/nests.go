@@ -17,9 +17,6 @@ var nestPrefix = regexp.MustCompile(`^[1-9]\d?_`)
 // nestListName is the file that gives AGRIF its nests. It starts with the number of those in the outermost grid.
 const nestListName = "AGRIF_FixedGrids.in"
 
-// nestOf returns the prefix of the files of the nest that a dataset is of, such as "1_", or "".
-func nestOf(d *assemble.Dataset) string { return d.Nest }
-
 // markNests is [assemble.Model.MarkNests].
 func markNests(in *assemble.Input) {
 	byDir := map[string]nestNames{}

@@ -108,7 +108,7 @@ func (r *requestWriter) fluxes() (fields []ocean.RequestedField) {
 	var ids []string
 	operations := map[string]string{}
 	for _, row := range oceanNames {
-		if !row.IsInput() || row.OnlyIfGiven || !r.runHas(row) {
+		if !row.IsInput() || !r.runHas(row) {
 			continue
 		}
 		id := row.Names[0]

@@ -28,13 +28,13 @@ func isRestart(d *assemble.Dataset) bool {
 // groupRestarts makes a stream of the restarts of each experiment, and of each nest.
 func groupRestarts(in *assemble.Input, sets []*assemble.Dataset) []*assemble.Stream {
 	streams := assemble.GroupByName(sets, func(d *assemble.Dataset) assemble.StreamName {
-		experiment := cmp.Or(experimentOf(d), strings.TrimSuffix(nestOf(d), "_"))
+		experiment := cmp.Or(experimentOf(d), strings.TrimSuffix(d.Nest, "_"))
 		return assemble.StreamName{Experiment: experiment, Kind: "restart"}
 	})
 	// A plain restart.nc belongs with the numbered restarts, if those are of one run.
 	if len(streams) == 2 {
 		a, b := streams[0], streams[1]
-		if (a.Experiment == "" || b.Experiment == "") && nestOf(a.Sets[0]) == nestOf(b.Sets[0]) {
+		if (a.Experiment == "" || b.Experiment == "") && a.Sets[0].Nest == b.Sets[0].Nest {
 			a.Absorb(b)
 			streams = streams[:1]
 		}
