@@ -62,7 +62,8 @@ func wordsInCommon(companion, series *Stream) (count int) {
 // NoteUnlabelled warns if a stream says which simulation it is of, and a dataset that is used with it does not.
 func (in *Input) NoteUnlabelled(d *Dataset, s *Stream) {
 	if s.Identity.Source != "" && d.Identity == (Identity{}) && !slices.Contains(s.Sets, d) {
-		in.Warn("%s does not say which simulation it is of, and is taken to belong with %s", d.Label(), s.SeriesName)
+		in.Warn("%s does not say which simulation it is of, and is taken to belong with %s; "+
+			"if it is of another, move it away", d.Label(), s.SeriesName)
 	}
 }
 
@@ -71,8 +72,8 @@ func (o *Output) whyNotUsed(name string, period field.Period) string {
 	for _, d := range o.In.Sets {
 		v, conflict := d.Vars[name], d.ConflictWith(o.Stream.Sets[0], false)
 		if v != nil && conflict != "" && v.Time.Sound() && slices.Contains(v.Time.Periods, period) {
-			return fmt.Sprintf(" (%s has it, but %s; if the two are one series, join the files of each variable alike)",
-				d.Label(), conflict)
+			return fmt.Sprintf(" (%s has it, but %s; if the two are one series, "+
+				"join the files of every variable in the same way)", d.Label(), conflict)
 		}
 	}
 	return ""
@@ -131,7 +132,8 @@ func (o *Output) RecordsOf(role Role, preferences ...Preference) ([]Record, erro
 func (o *Output) noteOtherLevels(v *field.Variable, how string) {
 	if !slices.Contains(o.onOtherLevels, v.Name) {
 		o.onOtherLevels = append(o.onOtherLevels, v.Name)
-		o.In.Warn("%s: %s is not used with %s, as %s", v.Path, v.Name, o.Series.Name, how)
+		o.In.Warn("%s: variable %s is not used with %s, as %s; to have it used, put it on the levels of the tracers",
+			v.Path, v.Name, o.Series.Name, how)
 	}
 }
 

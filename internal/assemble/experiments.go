@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -108,10 +109,15 @@ func readSetupsOfExperiments(in *Input, parts []*Input) error {
 			return err
 		}
 		first, own := in.Setup, part.Setup
-		differ := func(a, b Fact[float64]) bool { return a.Known() && b.Known() && a.Value != b.Value }
-		if differ(first.Rho0, own.Rho0) || differ(first.Cp, own.Cp) {
-			return fmt.Errorf("the experiments %s and %s differ in their rho0 or cp; give the folder of one",
-				in.experiment, part.experiment)
+		compare := func(name string, a, b Fact[float64]) error {
+			if !a.Known() || !b.Known() || a.Value == b.Value {
+				return nil
+			}
+			return fmt.Errorf("the experiments %s and %s differ in their %s (%.15g against %.15g), so they cannot "+
+				"be read together; give the folder of one", in.experiment, part.experiment, name, a.Value, b.Value)
+		}
+		if err := cmp.Or(compare("rho0", first.Rho0, own.Rho0), compare("cp", first.Cp, own.Cp)); err != nil {
+			return err
 		}
 		first.Rho0.Learn(own.Rho0.Value, own.Rho0.Source)
 		first.Cp.Learn(own.Cp.Value, own.Cp.Source)

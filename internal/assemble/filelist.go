@@ -123,7 +123,8 @@ func (l *fileList) filesIn(dir string) (files []string, err error) {
 		}
 		if entry.Type()&fs.ModeSymlink != 0 {
 			if _, err := os.Stat(path); err != nil {
-				l.run.Warnings.Add("%s is a link to nothing, and is left out", path)
+				l.run.Warnings.Add("%s is a link to nothing, and is left out; "+
+					"restore the file that it points to, or remove the link", path)
 				continue
 			}
 		}

@@ -170,9 +170,9 @@ func (l *fileList) noteUnreadSubfolders() {
 			continue
 		}
 		names := firstFew(unread, mostNamed)
-		note := fmt.Sprintf("the files in %s, as %s has a series of its own; to read them too, give '%s'",
-			names, folder, filepath.Join(folder, "**"))
-		l.run.NotChecked = append(l.run.NotChecked, note)
-		l.run.Warnings.Add("left out: %s", note)
+		why := fmt.Sprintf("%s has a series of its own; to read them too, give '%s'",
+			folder, filepath.Join(folder, "**"))
+		l.run.NotChecked = append(l.run.NotChecked, "the files in "+names+", as "+why)
+		l.run.Warnings.Add("the files in %s are left out, as %s", names, why)
 	}
 }

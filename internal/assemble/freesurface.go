@@ -6,8 +6,9 @@ import "github.com/hsbdiag/hsbdiag/internal/ocean"
 // known, it assumes a nonlinear one, and warns if the contents depend on it.
 func SettleFreeSurface(in *Input, s *ocean.Series, linear Fact[bool], contentsDependOnIt bool) {
 	if advice := in.Model.Advice; !linear.Known() && contentsDependOnIt {
-		in.Warn("%s: nothing says whether the free surface is linear, so the cells are taken to follow the sea level; "+
-			"if the run used %s, add its %s or set it (free-surface: linear)", s.Name, advice.LinearSurface, advice.Log)
+		in.Warn("%s: nothing says whether the free surface is linear, so the cells are taken to follow the sea "+
+			"level; if it is linear (%s), put the run's %s beside the files, "+
+			"or say so in the settings (free-surface: linear)", s.Name, advice.LinearSurface, advice.Log)
 	}
 	linear.Learn(false, "assumed")
 	s.HasFixedCells = linear.Value && in.Model.ClosesLinearSurface

@@ -28,7 +28,7 @@ func completeSeries(in *Input, series *ocean.Series) {
 			if opens && in.Setup.Active[p.Name] != "" {
 				gap := gapOfProcess(in, p)
 				if p.Lateral {
-					gap.Remedy = "test it in a run with closed edges, as no transport of it is read"
+					gap.Remedy = "hsbdiag reads no transport of this quantity, so test it in a run with closed edges"
 				}
 				series.Gaps.Add(q, gap)
 			}
@@ -79,8 +79,10 @@ func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
 	}
 	if series.Early {
 		add(ocean.Gap{
-			Term: "restarts", Remedy: "check the restarts or, if the run used RK3, say so (time-scheme: rk3)",
-			Why: "with leapfrog, or an unknown time scheme, the passive tracers and the thickness may be a step apart",
+			Term: "restarts",
+			Why:  "with leapfrog, or an unknown time scheme, the passive tracers and the thickness may be a step apart",
+
+			Remedy: "check the restarts or, if the run used RK3, say so in the settings (time-scheme: rk3)",
 		})
 	}
 }
@@ -106,7 +108,8 @@ func absenceOf(in *Input, q *ocean.Quantity) ocean.Gap {
 	}
 	return ocean.Gap{
 		Term: q.Name, Certain: true, Why: "the files lack " + q.Name + " at the times of the ocean's states",
-		Remedy: "write the tracers at the same times and in the same way as the ocean, or give both their restarts",
+		Remedy: "write the passive tracers at the same times and in the same way as the temperature, " +
+			"or give the restarts of both the ocean and the tracers",
 	}
 }
 

@@ -100,10 +100,11 @@ func (o *Output) attachHoldings(q *ocean.Quantity) error {
 	}
 	o.Series.Choices.Add(q.Name, "%s", strings.Join(names, " + "))
 	if missing := strings.Join(leftOut, " and "); missing != "" && !q.OnlyContent {
-		o.In.Warn("%s: its %s leaves out %s, which the output lacks", o.Series.Name, q.Name, missing)
+		o.In.Warn("%s: its %s leaves out %s, which the output lacks; add that to the output of the ice",
+			o.Series.Name, q.Name, missing)
 		o.Series.Gaps.Add(q, ocean.Gap{
 			Term: missing, Certain: true, OfContent: true, Why: "the " + q.Name + " leaves out " + missing,
-			Remedy: "write it like the rest of the ice",
+			Remedy: "add it to the output, at the same times as the other fields of the ice",
 		})
 	}
 	return nil

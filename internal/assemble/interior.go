@@ -40,7 +40,7 @@ func offerInterior(in *Input, series *ocean.Series) {
 			return m.Surface.Wet(i, j, 0) && !rim.Wet(i, j, 0)
 		})
 		if columns.Count() == 0 {
-			in.Warn("the rim (%s) leaves no water to judge; give its true width (rim: N)", how)
+			in.Warn("the rim (%s) leaves no water to judge; give its true width in the settings (rim: N)", how)
 		}
 		return ocean.Region{Name: ocean.Interior, Columns: columns}, how, nil
 	}

@@ -47,7 +47,7 @@ func (d *MeshDraft) LookUp(names ...string) *field.Variable { return LookUp(d.Se
 func (d *MeshDraft) CheckSizes(vars ...*field.Variable) error {
 	for _, v := range vars {
 		if v != nil && !v.FitTo(d.Grid) {
-			return v.Errorf("it is %v, but the rest of the mesh is %v; "+
+			return v.Errorf("its size is %v, but the rest of the mesh is %v; "+
 				"give a mesh whose parts belong together with --mesh",
 				v.Grid, d.Grid)
 		}
@@ -101,7 +101,7 @@ func (d *MeshDraft) Finish() (*ocean.Mesh, error) {
 		return nil, err
 	}
 	if d.RestErr == nil && !d.Rest.Cells.Present() && d.Rest.Profile == nil {
-		d.RestErr = fmt.Errorf("%s: the mesh has no cell thickness; add the file that has one, or, %s",
+		d.RestErr = fmt.Errorf("%s: the mesh has no cell thickness; add the file that has one or, %s",
 			d.Name, Thickness.Remedy())
 	}
 	d.In.meshSets[d.Mesh] = d.Sets
@@ -146,8 +146,8 @@ func (d *MeshDraft) checkAreas() error {
 		}
 		area := d.Area.Data[c]
 		if !(area > 0 && area < 2*earthArea) {
-			return fmt.Errorf("%s: the area%s of the wet column i=%d, j=%d is %g; give a sound mesh with --mesh",
-				d.Name, inBrackets(d.AreaSource()), c%d.Nx+1, c/d.Nx+1, area)
+			return fmt.Errorf("%s: the area%s of the wet column i=%d, j=%d is %g m2, which no cell can have; "+
+				"give the run's own mesh with --mesh", d.Name, inBrackets(d.AreaSource()), c%d.Nx+1, c/d.Nx+1, area)
 		}
 		total += area
 	}
@@ -157,7 +157,7 @@ func (d *MeshDraft) checkAreas() error {
 	fault := fmt.Sprintf("%s: the area%s of its wet columns is %.3g m2, which is more than the Earth has",
 		d.Name, inBrackets(d.AreaSource()), total)
 	if d.Native {
-		d.In.Warn("%s; it is used as it is", fault)
+		d.In.Warn("%s; it is used as it is, which is right only for an idealised ocean", fault)
 		return nil
 	}
 	return fmt.Errorf("%s; %s", fault, AreaUnitsRemedy)

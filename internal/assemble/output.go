@@ -232,5 +232,6 @@ func (o *Output) missingAt(r Record, name string) error {
 }
 
 func (o *Output) warnOfMissingMapping(role Role) {
-	o.In.Warn("%s has no variable %s, which the settings give as the %s", o.Series.Name, o.In.Names.Mapped(role), role)
+	o.In.Warn("%s has no variable %s, which the settings give as the %s; "+
+		"correct the name, or add the file that has it", o.Series.Name, o.In.Names.Mapped(role), role)
 }

@@ -33,7 +33,8 @@ func (t termFinder) warnIfPartsDiffer(row *Row, total *ocean.Term) {
 		}
 		if excess := t.largestExcess(records); excess != 0 {
 			t.In.Warn("%s: %s is not %s: in the record that ends at %s they differ by up to %.3g %s. "+
-				"The budget uses %s; if that is not the whole flux, name the one that is (variables: {%s: NAME})",
+				"The budget uses %s; if that is not the whole flux, name the right variable in the settings "+
+				"(variables: {%s: NAME})",
 				t.Series.Name, total.Name, sumOf(parts, false), t.Series.Date(records[0].Period.End),
 				excess, row.Units.Usual, total.Name, row.Role)
 			return

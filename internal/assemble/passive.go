@@ -106,7 +106,8 @@ func addPassiveTracers(in *Input) error {
 	if at := slices.Index(names, namelist.AllNames); at >= 0 {
 		shown := in.PassiveNames()
 		if shown == nil {
-			return errors.New("the files show no passive tracer; add their restarts or their output, or name each")
+			return errors.New("the files show no passive tracer; add their restarts or their output, " +
+				"or give the name of each tracer with --tracers")
 		}
 		isNamed := func(name string) bool { return slices.Contains(names, name) }
 		names = slices.Replace(names, at, at+1, slices.DeleteFunc(shown, isNamed)...)
@@ -127,7 +128,8 @@ func addPassiveTracers(in *Input) error {
 		}
 		q := in.Run.Quantities.Named(row.TermOf)
 		if q == nil {
-			return fmt.Errorf("settings: %s is the flux of no tracer; %s", row.Role, suggest.Among(row.TermOf, names))
+			return fmt.Errorf("settings: %s is not the flux of any tracer that was asked for; %s",
+				row.Role, suggest.Among(row.TermOf, names))
 		}
 		row.Units = fluxUnitsOf(q.Content.Units)
 	}

@@ -99,8 +99,8 @@ func (o *Output) attachPassive() error {
 
 func (o *Output) checkPassive(q *ocean.Quantity, r Record) error {
 	if label := o.In.passive[q].outputLabel; !isSameUnits(r.Var.Units, label) {
-		return r.Var.Errorf("its units are %q, but another file has it in %q; name the files of one kind",
-			r.Var.Units, label)
+		return r.Var.Errorf("its units are %q, but another file has it in %q; "+
+			"name only the files that have it in the same units", r.Var.Units, label)
 	}
 	return o.MeshChecker.Check(r.Field)
 }

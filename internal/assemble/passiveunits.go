@@ -37,12 +37,12 @@ func chooseUnits(in *Input, name string, inRestart, inOutput *field.Variable) (*
 			return tracer, cmp.Or(inOutput.Units, label), nil
 		}
 		tracer.inOutput = false
-		in.Warn("the output does not hold some passive tracers in the units of the restarts, so only the restarts " +
-			"give those; for the output's, choose its series with --from")
+		in.Warn("the output does not hold some passive tracers in the units of the restarts, so those tracers are " +
+			"read only from the restarts; to read them from the output, choose its series with --from")
 	}
 	if label == "" {
-		in.Warn("nothing gives the units of some passive tracers in the restarts, so their inventories are " +
-			"labelled m3; add the namelist of the tracers")
+		in.Warn("nothing gives the units of some passive tracers in the restarts, " +
+			"so their inventories are labelled m3; put the namelist of the tracers beside the files")
 	}
 	return tracer, label, nil
 }

@@ -46,9 +46,9 @@ func (o *Output) checkThicknessUnits() error {
 	o.firstThickness = typical
 	if typical < 50*expected && (typical > expected/50 || thickness.Cells.Factor >= 1) {
 		if ratio := typical / expected; thickness.PerArea && depths.Bounds != nil && (ratio < 0.8 || ratio > 1.25) {
-			o.In.Warn("%s: %s is %.2g times the area times the thickness of the first level, and is used as it is; "+
-				"if it was regridded, it is no volume, so leave it out (variables: {%s: none})",
-				v.Path, v.Name, ratio, role)
+			o.In.Warn("%s: variable %s is %.2g times the area times the thickness of the first level, "+
+				"and is used as it is; if it was regridded, it no longer gives the volume of the cells, "+
+				"so leave it out in the settings (variables: {%s: none})", v.Path, v.Name, ratio, role)
 		}
 		return nil
 	}

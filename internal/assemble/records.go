@@ -42,8 +42,8 @@ func recordsIn(sets []*Dataset, pick picker) (records []Record, err error) {
 		}
 		if len(records) > 0 {
 			if first := records[0].Var; first.Time == nil || first.Time.Calendar != v.Time.Calendar {
-				return nil, v.Errorf("its calendar is not that of %s; "+
-					"name the files of one run, or set one for all (calendar: noleap)", first.Path)
+				return nil, v.Errorf("its calendar is not that of %s; name the files of one run, "+
+					"or give one calendar for all of them in the settings (calendar: noleap)", first.Path)
 			}
 		}
 		for n, period := range v.Time.Periods {

@@ -56,7 +56,7 @@ func readRegionFile(in *Input, headers *headerReader, m *ocean.Mesh, path string
 			path, cmp.Or(strings.Join(passedOver, "; "), "no 2-D variable"))
 	}
 	for _, why := range passedOver {
-		in.Warn("%s: %s, so it is no region", path, why)
+		in.Warn("%s: %s, so it is not used as a region", path, why)
 	}
 	return regions, nil
 }

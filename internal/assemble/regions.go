@@ -52,8 +52,8 @@ func (f *regionFinder) find(m *ocean.Mesh) (regions []ocean.Region, err error) {
 func (f *regionFinder) columnsIn(m *ocean.Mesh, r namelist.Region) (*domain.Mask, error) {
 	if r.LonLat == nil {
 		if r.Index.Intersect(m.Box()) != r.Index {
-			return nil, fmt.Errorf("the region %s reaches i=%d, j=%d, but the mesh %s has %dx%d columns; correct it",
-				r.Name, r.Index.I1, r.Index.J1, m.Name, m.Nx, m.Ny)
+			return nil, fmt.Errorf("the region %s reaches i=%d, j=%d, but the mesh %s has %dx%d columns; "+
+				"keep its indices within the mesh", r.Name, r.Index.I1, r.Index.J1, m.Name, m.Nx, m.Ny)
 		}
 		return domain.MaskWhere(m.Grid.Surface(), func(i, j, _ int) bool { return r.Index.Contains(i, j) }), nil
 	}

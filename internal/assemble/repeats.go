@@ -70,8 +70,8 @@ func (t termFinder) markStandIn(total *Row) {
 		t.Series.Gaps.Add(term.Quantity, ocean.Gap{
 			Term: term.Name,
 			Why:  fmt.Sprintf("%s may not hold both %s and %s", term.Name, processes[0], processes[1]),
-			Remedy: fmt.Sprintf("write the term of each, or confirm that it does (processes: {%s: true})",
-				total.Process),
+			Remedy: fmt.Sprintf("write the term of each, or confirm in the settings that it holds both "+
+				"(processes: {%s: true})", total.Process),
 		})
 	}
 }

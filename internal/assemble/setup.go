@@ -87,7 +87,7 @@ func NewSetup() *Setup {
 func LearnConstant(f *Fact[float64], name string, value float64, source string) error {
 	switch {
 	case !(value > 0 && value < 1e6):
-		return fmt.Errorf("%s: %s is %g; correct it", source, name, value)
+		return fmt.Errorf("%s: %s is %g, which is not a possible value; correct it", source, name, value)
 	case f.Known() && f.Source != FromSettings && f.Value != value:
 		return fmt.Errorf("%s: %s is %g, but %s has %g; give the folder of one run",
 			source, name, value, f.Source, f.Value)
@@ -162,8 +162,8 @@ func completeSetup(in *Input) {
 	s.Cp.Learn(defaults.Cp, byDefault(in))
 	isUnlikely := func(ratio float64) bool { return ratio < 0.9 || ratio > 1.1 }
 	if isUnlikely(s.Rho0.Value/defaults.Rho0) || isUnlikely(s.Cp.Value/defaults.Cp) {
-		in.Warn("rho0 is %g kg/m3 and cp %g J/kg/K, which are not sea water's; check their units",
-			s.Rho0.Value, s.Cp.Value)
+		in.Warn("rho0 is %g kg/m3 and cp %g J/kg/K, which are not sea water's; "+
+			"check their units, or give them with --rho0 and --cp", s.Rho0.Value, s.Cp.Value)
 	}
 
 	run.Constants = hsb.Constants{Rho0: s.Rho0.Value, Cp: s.Cp.Value}

@@ -79,8 +79,9 @@ func tellSimulationsApart(run *ocean.Run, streams []*Stream) {
 			}
 		}
 	}
-	run.Warnings.Add("the files hold %d simulations (%s), which are kept apart; a verdict is the worst of theirs, "+
-		"and --from chooses one", len(names), strings.Join(names, ", "))
+	run.Warnings.Add("the files hold %d simulations (%s), which are kept apart; "+
+		"the verdict is the worst of their verdicts. To read only one, name it with --from",
+		len(names), strings.Join(names, ", "))
 }
 
 // noteOtherSimulations names the simulations of which the settings choose no series.

@@ -77,7 +77,7 @@ func warnIfOriginsDiffer(in *Input, whole, piece *Stream) {
 		words := func(d *Dataset) []string { return strings.FieldsFunc(d.Attrs.Text(name), unicode.IsDigit) }
 		if !slices.Equal(words(a), words(b)) {
 			in.Warn("%s and files whose %s is %q are taken as one series, since they hold the same variables at "+
-				"different times; if they are of different runs, name one at a time",
+				"different times; if they are of different runs, give the files of one run at a time",
 				a.Label(), name, b.Attrs.Text(name))
 			return
 		}

@@ -29,7 +29,8 @@ func readTermFiles(in *Input, headers *headerReader) error {
 	for _, key := range slices.Sorted(maps.Keys(in.Settings.Terms)) {
 		given, role := in.Settings.Terms[key], Role(key)
 		if row := in.Names.byRole[role]; row.TermOf == "" || row.Place != ocean.Vertical {
-			return fmt.Errorf("settings: terms: %s is no flux into the ocean, so it takes no value or file", key)
+			return fmt.Errorf("settings: terms: %s is no flux into the ocean, so it takes no value or file; "+
+				"remove it from terms", key)
 		}
 		if given.File == "" {
 			continue
@@ -116,8 +117,9 @@ func (t termFinder) warnOfUnusedTerms() {
 		q := t.budgeted.Named(t.In.Names.byRole[Role(role)].TermOf)
 		isAdded := slices.ContainsFunc(t.Series.Terms, func(term *ocean.Term) bool { return term.Role == role })
 		if q != nil && t.Series.HasFluxesOf(q) && !isAdded {
-			t.In.Warn("%s: the term %s of the settings is not added, as another holds it or the run has no such flux; "+
-				"to add a flux whatever the run, give it as other-heat, other-salt or other-water", t.Series.Name, role)
+			t.In.Warn("%s: the term %s of the settings is not added, as another term includes it already, or the "+
+				"run has no such flux; to add it all the same, give it as other-heat, other-salt or other-water",
+				t.Series.Name, role)
 		}
 	}
 }

@@ -35,8 +35,8 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 	first := records[0].Var
 	if t.In.signOf(first.Name) == BySetup && t.In.Names.mappings[string(row.Role)].Positive == "" {
 		gap.Why = "the sign of " + first.Name + " depends on the version of the model, which nothing gives"
-		gap.Remedy = fmt.Sprintf("add the %s, or say which it is (variables: {%s: {positive: in}}, or out)",
-			t.In.Model.Advice.Log, row.Role)
+		gap.Remedy = fmt.Sprintf("put the %s beside the files, or give the sign in the settings "+
+			"(variables: {%s: {positive: in}}, or out)", t.In.Model.Advice.Log, row.Role)
 		return nil, gap, nil
 	}
 	term := t.newTerm(row, first.Name)

@@ -117,14 +117,15 @@ func (t termFinder) findTransports() (found []*ocean.Term, gaps ocean.Gaps, err 
 		}
 		for _, quantity := range p.SpoilsTransports {
 			gaps.Add(t.Series.Quantities.Named(quantity), ocean.Gap{
-				Term: p.Name, Remedy: "test it in a run without that",
-				Why: fmt.Sprintf("the run has %s (%s), with which the transports close no column", p.Name, source),
+				Term: p.Name, Remedy: "test this in a run without that process",
+				Why: fmt.Sprintf("the run has %s (%s), "+
+					"and then the transports do not account for the change in a column", p.Name, source),
 			})
 		}
 		if p.BypassesTransports {
 			for _, q := range t.Series.Quantities.WithTracers() {
 				gaps.Add(q, ocean.Gap{
-					Term: p.Name, Remedy: "test it in a run without that",
+					Term: p.Name, Remedy: "test this in a run without that process",
 					Why: fmt.Sprintf("the run has %s (%s), whose fluxes are in no transport", p.Name, source),
 				})
 			}
@@ -169,13 +170,15 @@ func (t termFinder) add(row *Row) error {
 		}
 	}
 	if row.MayBeSteady {
-		gap.Remedy += fmt.Sprintf(", or give its value or its map (terms: {%s: {name: NAME, file: FILE}})", row.Role)
+		gap.Remedy += fmt.Sprintf(", or give its value or its map in the settings "+
+			"(terms: {%s: {name: NAME, file: FILE}})", row.Role)
 	}
 	if parts != nil { // In some models the parts add up to the total, but in others it has more in it.
 		series.Terms = append(series.Terms, parts...)
 		gap.Certain = false
 		gap.Why += fmt.Sprintf(", and %s stands in for it", sumOf(parts, false))
-		gap.Remedy += fmt.Sprintf(", or confirm that the two are all of it (variables: {%s: none})", row.Role)
+		gap.Remedy += fmt.Sprintf(", or confirm in the settings that those parts are the whole flux "+
+			"(variables: {%s: none})", row.Role)
 	}
 	if needed && !t.In.Names.Waived(row.Role) {
 		if source := setup.Active[row.Process]; source != "" {
@@ -243,7 +246,7 @@ func (t termFinder) newTerm(row *Row, name string) *ocean.Term {
 	}
 	if row.Place != ocean.Vertical {
 		term.Unwritten.Remedy = fmt.Sprintf("have the model write it or, if there is no such transport, "+
-			"say so (variables: {%s: none})", row.Role)
+			"say so in the settings (variables: {%s: none})", row.Role)
 	}
 	if known := row.IfUnwritten; known.Why != "" {
 		term.Unwritten.Why += " (" + known.Why + ")"

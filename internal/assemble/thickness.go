@@ -84,7 +84,7 @@ func (t thicknessFinder) fieldsOf(role Role) (fields []field.Field, err error) {
 	first := records[0]
 	bothLabelled := first.Var.Operation != field.Unlabelled && tracer.Var.Operation != field.Unlabelled
 	if bothLabelled && first.sampling().IsMean() != series.Sampling.IsMean() {
-		t.In.Warn("%s: %s is a %s but %s is not, so %s is not used",
+		t.In.Warn("%s: %s is a %s but %s is not, so %s is not used; write both as snapshots, or both as means",
 			series.Name, first.Name(), first.sampling(), tracer.Name(), first.Name())
 		return nil, nil
 	}
@@ -177,15 +177,21 @@ func (t thicknessFinder) compareWithRest(state *ocean.State) (seaIsRaised, cells
 func (t thicknessFinder) noteFixedThickness() {
 	series := t.Series
 	thickness, hasSSH := series.States[0].Thickness, series.States[0].SSH.Present()
+	sshName, thicknessName := t.In.nameFor(SSH), t.In.nameFor(Thickness)
+	wanted := t.In.Model.Advice.Thicknesses
+	if series.Mesh.CellsStretch && !t.TracerRecords[0].Set.Archived {
+		wanted = sshName
+	}
 	switch {
 	case thickness.FromDepthAxis:
 		t.In.Warn("%s has no cell thicknesses, so they are derived from its depth axis; "+
-			"contents ignore partial cells and the sea level", series.Name)
+			"the contents then ignore partial cells and the sea level. To include those, add the file that has %s",
+			series.Name, wanted)
 	case !thickness.Varies && !series.Linear && !series.HasFixedCells:
 		t.In.Warn("%s has no cell thickness that follows the sea level, so it is fixed (%s), "+
-			"and contents leave out the sea level's share", series.Name, series.Mesh.RestName)
+			"and the contents leave out the water that the sea level adds; "+
+			"to include that, add the file that has %s for each record", series.Name, series.Mesh.RestName, wanted)
 	}
-	sshName, thicknessName := t.In.nameFor(SSH), t.In.nameFor(Thickness)
 	for _, q := range series.Quantities {
 		gap := ocean.Gap{
 			Term: thicknessName, Why: "the thickness does not follow the sea level",

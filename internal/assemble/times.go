@@ -70,7 +70,7 @@ func noteTimeDoubts(o *Output) {
 		doubts = append(doubts, field.Doubt{
 			Why: "nothing says whether " + fields[at].Name() + " is a snapshot or a mean, " +
 				"and its file has times for both",
-			Remedy: "restore its cell_methods, or set that (sampling: snapshot)",
+			Remedy: "restore its cell_methods, or say which it is in the settings (sampling: snapshot)",
 		})
 	}
 	for _, term := range series.Terms {
@@ -145,15 +145,13 @@ func warnOfSkippedTime(o *Output) {
 			overlaps = append(overlaps, fmt.Sprintf("%s (%s and %s)", span, before.Path(), after.Path()))
 		}
 	}
-	warn := func(kind string, spans []string) {
-		if len(spans) == 1 {
-			o.In.Warn("%s has %s %s", series.Name, kind, spans[0])
-		} else if len(spans) > 1 {
-			o.In.Warn("%s has %s %s, and %d more", series.Name, kind, spans[0], len(spans)-1)
-		}
+	if gaps != nil {
+		o.In.Warn("%s has a gap %s; if a file is missing, add it", series.Name, firstFew(gaps, 1))
 	}
-	warn("a gap", gaps)
-	warn("an overlap", overlaps)
+	if overlaps != nil {
+		o.In.Warn("%s has an overlap %s; if a file is left over from an earlier job, move it away",
+			series.Name, firstFew(overlaps, 1))
+	}
 }
 
 // usualSpacing returns the median time between states [s]. With too few states for that to

@@ -43,7 +43,7 @@ func (t thicknessFinder) attachTotalWater() error {
 		if name == oceanVolume {
 			t.TermGaps.Add(t.Series.Quantities.Named(ocean.Volume), ocean.Gap{
 				Term: oceanMass, Why: "volo also grows with warming, unless the model is Boussinesq",
-				Remedy: "add masso, which does not",
+				Remedy: "add the file that has masso, which warming does not change",
 			})
 		}
 		return nil
@@ -83,7 +83,7 @@ func (t thicknessFinder) totalsOf(name string) (totals []ocean.TotalWater, err e
 		water, isThere := byPeriod[state.Period]
 		if !isThere {
 			if len(byPeriod) > 0 {
-				t.In.Warn("%s: %s is not used, as it has no value for %s",
+				t.In.Warn("%s: %s is not used, as it has no value for %s; add the file that has that time",
 					t.Series.Name, name, t.Series.Date(state.Period.Middle()))
 			}
 			return nil, nil

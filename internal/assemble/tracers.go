@@ -101,8 +101,8 @@ func (t tracerFinder) doWithout(row *Row) error {
 	switch mapped := names.Mapped(row.Role); {
 	case names.Waived(row.Role):
 	case mapped != "" || hasFlux:
-		return fmt.Errorf("%s: the 3-D %s (variable %s) is missing; add the file that has it; or, %s; "+
-			"or say none for NAME to do without",
+		return fmt.Errorf("%s: the 3-D %s (variable %s) is missing; add the file that has it or, %s. "+
+			"To go on without it, say none in place of NAME",
 			t.Stream.Sets[0].Label(), row.Role, cmp.Or(mapped, row.Examples), row.Role.Remedy())
 	default:
 		t.In.Warn("%s has no 3-D %s, so it gives no %s content; %s",
@@ -127,7 +127,8 @@ func (t tracerFinder) findCalendar() error {
 	t.Series.Dated = true
 	t.Series.Calendar = tracer.Time.Calendar
 	if tracer.Time.NoOrigin {
-		t.In.Warn("%s: its time axis names no date, so times are counted from 0001-01-01", tracer.Path)
+		t.In.Warn("%s: its time axis names no date, so times are counted from 0001-01-01; "+
+			"for true dates, give it units such as \"days since 2000-01-01\"", tracer.Path)
 	}
 	return nil
 }

@@ -125,7 +125,7 @@ func (f trendFinder) add(row TrendRow) error {
 		}
 		if f.set.Periods != nil && !slices.Equal(periods, f.set.Periods) {
 			return records[0].Var.Errorf("its records are not at the times of %s; "+
-				"write the trends of one file alike", f.set.Trends[0].Fields[0].Name())
+				"write all the trends of one file at the same times", f.set.Trends[0].Fields[0].Name())
 		}
 		f.set.Periods, f.set.Trends = periods, append(f.set.Trends, trend)
 		return nil

@@ -34,9 +34,8 @@ func (v *Vocabulary) unitFactor(role Role, variable *field.Variable) (float64, e
 	}
 	userHasSpoken := v.GivenUnits(role) != "" || v.Mapped(role) != ""
 	if row.UnitsDoubt != "" && factor != 1 && convention.Factor == 0 && !userHasSpoken {
-		return 0, variable.Errorf("it is labelled %q, but %s; "+
-			"say which holds in the settings (variables: {%s: {units: %s}}, or %s)",
-			label, row.UnitsDoubt, role, row.Units.Usual, label)
+		return 0, variable.Errorf("it is labelled %q, but %s; say in the settings which units are right "+
+			"(variables: {%s: {units: %s}}, or %s)", label, row.UnitsDoubt, role, row.Units.Usual, label)
 	}
 	return factor, nil
 }

@@ -75,10 +75,10 @@ func PlainAdvice() Advice {
 		AlignSnapshots:      "write the snapshots at the times at which the means start and end",
 		WriteFloat64:        "write them as float64",
 		WriteAllFloat64:     "write them all as float64",
-		AvoidEarlyStates:    "check restarts or, if the run used RK3, say so (time-scheme: rk3)",
+		AvoidEarlyStates:    "check restarts or, if the run used RK3, say so in the settings (time-scheme: rk3)",
 		WriteTransports:     "write them",
 		WriteTrends:         "write them, or leave out --trends",
-		MendTransports:      "write the very fluxes that step the tracers",
+		MendTransports:      "write the same fluxes that the model uses to step the tracers",
 
 		UnknownProcesses: Gap{
 			Term: "processes", Why: "nothing says which fluxes the run had",
@@ -94,7 +94,7 @@ func PlainAdvice() Advice {
 
 // ForArchive returns the advice for the user of an archive, who has no parameter files and cannot run the model again.
 func (a Advice) ForArchive() Advice {
-	const loosen = "the archive has nothing sharper, so choose a tolerance above the bound (as with --heat-tol)"
+	const loosen = "the archive has no more exact files, so choose a tolerance above the bound (as with --heat-tol)"
 	plain := PlainAdvice()
 	a.Parameters, a.Log, a.MeshFiles = "model's documentation", "model's documentation", "the Ofx files"
 	a.Areas, a.Thicknesses, a.DefaultConstant = plain.Areas, plain.Thicknesses, plain.DefaultConstant
@@ -103,7 +103,7 @@ func (a Advice) ForArchive() Advice {
 	a.AddToOutput = "download %s, if the archive has it"
 	a.UnknownProcesses = Gap{
 		Term: "processes", Why: "an archive does not say which fluxes the model had",
-		Remedy: "if those that are there are all, say so in the settings (processes: {runoff: false})",
+		Remedy: "if the files hold all of them, say so in the settings (processes: {runoff: false})",
 	}
 	a.NoTransports.Remedy = "an archive lacks them, so use run --latitudes for the implied transport"
 	a.UsesArchiveNames = true

@@ -153,9 +153,9 @@ func findArea(d *assemble.MeshDraft, sources *sourceFinder) error {
 	if unfit.kind == ofAnotherRun {
 		passedOver = fmt.Sprintf(" (%s is not used, as %s)", unfit.variable.Path, unfit.how)
 	}
-	return fmt.Errorf("%s: variable %s: there is no mesh beside the file (%s, or areacello), and its longitudes and "+
-		"latitudes are neither regular axes nor have cell corners, so no cell areas%s; "+
-		"give them with --mesh, or %s",
+	return fmt.Errorf("%s: variable %s has no cell areas: there is no mesh beside the file (%s, or areacello), "+
+		"and its longitudes and latitudes are not regular axes and have no cell corners%s; "+
+		"give the mesh with --mesh, or %s",
 		d.Name, d.Sample.Variable().Name, advice.MeshFiles, passedOver, advice.WriteMesh)
 }
 

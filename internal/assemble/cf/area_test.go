@@ -75,5 +75,5 @@ func TestAStoredAreaComesBeforeADerivedOne(t *testing.T) {
 func TestNoAreaIsDerivedFromNominalAxes(t *testing.T) {
 	f := product()
 	f.Var("thetao").Set("coordinates", "geolon geolat")
-	wantRefusal(t, f, "", "so no cell areas")
+	wantRefusal(t, f, "", "has no cell areas")
 }

@@ -43,7 +43,8 @@ func leaveOutRepeatedLongitudes(d *assemble.MeshDraft) {
 		if repeats := math.Abs(middle(i)-middle(0)) > field.TurnDegrees-(east-west)/2; !repeats {
 			continue
 		}
-		d.In.Warn("%s repeats its first longitudes at the end, and each is counted once", d.Name)
+		d.In.Warn("%s repeats its first longitudes at the end, so the repeated columns are left out and each is "+
+			"counted once", d.Name)
 		for j := range d.Ny {
 			d.Interior.Set(i, j, 0, false)
 		}
@@ -91,8 +92,8 @@ func LeaveOutRepeatedPositions(d *assemble.MeshDraft) (positionsTell bool, err e
 		}
 	}
 	if count > 0 {
-		d.In.Warn("%s has %d wet columns that lie in the same place as others, as in a halo or a fold, "+
-			"so each point is counted once; if they are no copies, say so (topology: {halo: false})",
+		d.In.Warn("%s has %d wet columns that lie in the same place as others, as in a halo or a fold, so each "+
+			"point is counted once; if they are separate cells, say so in the settings (topology: {halo: false})",
 			d.Name, count)
 	}
 	return true, nil

@@ -21,7 +21,8 @@ func deriveFromAxes(d *assemble.MeshDraft) error {
 	d.Area = areaOnSphere(d.Regular.Lon, d.Regular.Lat)
 	d.Choices.Add(assemble.AreaChoice, "derived from longitude and latitude")
 	d.In.Warn("%s has no cell areas, so they are derived from its longitudes and latitudes, "+
-		"on a sphere of radius 6371 km", d.Name)
+		"on a sphere of radius 6371 km; to use the model's own, add the file that has %s",
+		d.Name, d.In.Model.Advice.Areas)
 	return nil
 }
 
@@ -69,7 +70,8 @@ func deriveFromCorners(d *assemble.MeshDraft) error {
 	}
 	d.Choices.Add(assemble.AreaChoice, "derived from the corners in %s", nameAndFile(corners.variable))
 	d.In.Warn("%s has no cell areas, so they are derived from the corners of its cells, "+
-		"on a sphere of radius 6371 km", d.Name)
+		"on a sphere of radius 6371 km; to use the model's own, add the file that has %s",
+		d.Name, d.In.Model.Advice.Areas)
 	return nil
 }
 
@@ -97,7 +99,8 @@ func deriveFromVolumes(d *assemble.MeshDraft) error {
 	d.OnlyVolumes = true
 	d.Choices.Add(assemble.AreaChoice, "estimated from %s, beside %s", how, nameAndFile(volumes))
 	d.In.Warn("%s has no cell areas. Its contents come from %s alone, but areas, and so all figures for each square "+
-		"metre, are estimated from %s; add %s to have those right", d.Name, volumes.Name, how, d.In.Model.Advice.Areas)
+		"metre, are estimated from %s; to get those right, add the file that has %s",
+		d.Name, volumes.Name, how, d.In.Model.Advice.Areas)
 	return nil
 }
 

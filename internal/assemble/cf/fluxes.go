@@ -53,8 +53,8 @@ func SettleRunoffHeat(o *assemble.Output) {
 		o.TermGaps.Add(o.Series.Quantities.Named(ocean.Heat), ocean.Gap{
 			Term: runoff.Name,
 			Why:  fmt.Sprintf("%s is taken to hold %s, as CMIP defines it, but models differ", flux.Name, runoff.Name),
-			Remedy: fmt.Sprintf("confirm that (variables: {%s: none}), or have it added (variables: {%[1]s: %s})",
-				RunoffHeat, runoff.Name),
+			Remedy: fmt.Sprintf("in the settings, either confirm that (variables: {%s: none}) or have it added "+
+				"(variables: {%[1]s: %s})", RunoffHeat, runoff.Name),
 		})
 	}
 }

@@ -161,8 +161,8 @@ func (f *landFinder) rescanWithMarkers(state *ocean.State, wet *domain.Mask, zer
 		return wet, err
 	}
 	for _, n := range found {
-		d.In.Warn("%s: variable %s holds %g in many cells, which no sea has, so they are taken as land",
-			d.Name, f.tracers[n].Name(), marked.markers[n])
+		d.In.Warn("%s: variable %s holds %g in many cells, which no sea has, so they are taken as land; "+
+			"to confirm that, make it the _FillValue", d.Name, f.tracers[n].Name(), marked.markers[n])
 	}
 	*f = *marked
 	return narrower, nil
@@ -226,8 +226,8 @@ func (f *landFinder) settleZeros(valued *domain.Mask) (*domain.Mask, error) {
 	if zeroColumns == 0 && !floorIsZero {
 		return valued, nil
 	}
-	d.In.Warn("%s: variable %s has fill values, but is also exactly 0 down to the last level of some columns, and "+
-		"those cells are taken as land; if they are water, say so (variables: {mask: none})",
+	d.In.Warn("%s: variable %s has fill values, but is also exactly 0 down to the last level of some columns, "+
+		"and those cells are taken as land; if they are water, say so in the settings (variables: {mask: none})",
 		d.Name, f.tracers[0].Name())
 	if floorIsZero {
 		return nonzero, nil

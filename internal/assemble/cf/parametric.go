@@ -258,13 +258,14 @@ func (p *parametricAxis) fieldOf(term string, scanner *field.Scanner) (field.Fie
 	}
 	v, err := scanner.Variable(stored, false)
 	if err != nil || v == nil || v.HasLevels() || v.Shape == field.Panels {
-		return field.Field{}, nil, cmp.Or(err, fmt.Errorf("its term %s (%s) is no horizontal field", term, stored.Name))
+		return field.Field{}, nil, cmp.Or(err, fmt.Errorf("its term %s (%s) is not a horizontal field",
+			term, stored.Name))
 	}
 	f := v.Field(0)
 	var isLength bool
 	f.Factor, isLength = field.LengthUnits.Factor(cmp.Or(v.Units, "m"))
 	if !isLength {
-		return f, nil, fmt.Errorf("its term %s (%s) is in %s, which is no length", term, v.Name, v.Units)
+		return f, nil, fmt.Errorf("its term %s (%s) is in %s, which is not a unit of length", term, v.Name, v.Units)
 	}
 	return f, stored, nil
 }

@@ -34,7 +34,8 @@ func (r *restatement) addPOP() error {
 	attrs, _ := profile.Attrs() // They were read with its values.
 	toMetres, isLength := field.LengthUnits.Factor(attrs.Text("units"))
 	if !isLength {
-		return fmt.Errorf("%s: variable dz: its units %q are no length; correct them", r.file.Path, attrs.Text("units"))
+		return fmt.Errorf("%s: variable dz: its units %q are not those of a length; label it in cm or m",
+			r.file.Path, attrs.Text("units"))
 	}
 	bottom.Factor = toMetres
 	formula := func(r *field.Reader, _, k int, box domain.Box, dst []float64) error {

@@ -77,7 +77,7 @@ func findSources(in *assemble.Input, sample *assemble.SeriesSample) (*sourceFind
 		case likeliest.kind == misplaced:
 			return nil, grid.Refusal(likeliest.variable, likeliest.how)
 		case likeliest.kind != ofAnotherRun:
-			in.Warn("%s: %s is not used with %s, as %s",
+			in.Warn("%s: variable %s is not used with %s, as %s; to have it used, put it on the grid of the tracers",
 				likeliest.variable.Path, likeliest.variable.Name, sample.Stream.SeriesName, likeliest.how)
 		}
 	}

@@ -75,7 +75,7 @@ func whyAxisGivesNoThickness(d *assemble.MeshDraft) string {
 		return fmt.Sprintf("in its units %q the depth axis %s reaches %.6g m, which is deeper than any sea",
 			c.Z.Units, c.Z.Name, c.Depth.Centres[len(c.Depth.Centres)-1])
 	case c.Depth.EdgesErr != nil:
-		return fmt.Sprintf("the bounds of its depth axis are unsound (%v)", c.Depth.EdgesErr)
+		return fmt.Sprintf("the bounds of its depth axis cannot be used (%v)", c.Depth.EdgesErr)
 	case c.Depth.Bounds == nil && d.Nz == 1:
 		return fmt.Sprintf("its one level of %s has no bounds", c.Z.Name)
 	case c.Depth.Bounds == nil && d.Regular == nil:

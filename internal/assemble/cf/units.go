@@ -61,12 +61,13 @@ func temperatureInCelsius(o *assemble.Output, f field.Field) (field.Field, error
 		case !isKelvin && looksLikeKelvin:
 			isKelvin = true
 			o.In.Warn("%s: variable %s is labelled %q, but its values (such as %.1f) are in kelvin, and are read as "+
-				"kelvin; to overrule that, set its units (variables: {temperature: {units: degC}})",
+				"kelvin; if that is wrong, give its units in the settings (variables: {temperature: {units: degC}})",
 				f.Path(), f.Name(), label, typical)
 		case isKelvin && math.Abs(typical) < 100:
 			isKelvin = false
 			o.In.Warn("%s: variable %s is labelled %q, but its values (such as %.1f) are in Celsius, not kelvin, "+
-				"and are read as Celsius", f.Path(), f.Name(), label, typical)
+				"and are read as Celsius; if that is wrong, give its units in the settings "+
+				"(variables: {temperature: {units: K}})", f.Path(), f.Name(), label, typical)
 		}
 	}
 	if isKelvin {
@@ -78,9 +79,9 @@ func temperatureInCelsius(o *assemble.Output, f field.Field) (field.Field, error
 
 // implausible is the error for a tracer whose usual values no sea has.
 func implausible(f field.Field, role assemble.Role, typical float64, usualUnits string) error {
-	return f.Var.Errorf("its values (such as %.6g) are no %s in any known units, so it may have lost its "+
-		"scale_factor; restore that, or have it summed as it is (variables: {%[2]s: {units: %s}})",
-		typical, role, usualUnits)
+	return f.Var.Errorf("its values (such as %.6g) are no %s in any known units, "+
+		"so it may have lost its scale_factor; restore that or, to sum the values as they are, "+
+		"give their units in the settings (variables: {%[2]s: {units: %s}})", typical, role, usualUnits)
 }
 
 // seaFraction holds the salinities of the open sea, as mass fractions.
@@ -96,7 +97,7 @@ func salinityInGramsPerKilogram(o *assemble.Output, f field.Field) (field.Field,
 		return f, nil
 	}
 	typical, err := o.TypicalValue(f)
-	const overrule = "if the water is that fresh, say so (variables: {salinity: {units: psu}})"
+	const overrule = "if the water is that fresh, say so in the settings (variables: {salinity: {units: psu}})"
 	switch {
 	case err != nil:
 		return f, err
@@ -107,8 +108,9 @@ func salinityInGramsPerKilogram(o *assemble.Output, f field.Field) (field.Field,
 			f.Path(), f.Name(), typical, overrule)
 		f.Factor = 1000
 	case typical > 0 && typical <= seaFraction.Least:
-		o.In.Warn("%s: variable %s (such as %.4f) is read as fresh water, in g/kg; if it is a mass fraction, "+
-			"say so (variables: {salinity: {units: kg/kg}})", f.Path(), f.Name(), typical)
+		o.In.Warn("%s: variable %s (such as %.4f) is read as fresh water, in g/kg; "+
+			"if it is a mass fraction, say so in the settings (variables: {salinity: {units: kg/kg}})",
+			f.Path(), f.Name(), typical)
 	}
 	o.Series.Mesh.IsSalty = o.Series.Mesh.IsSalty || typical*f.Factor > 1
 	return f, nil

@@ -24,13 +24,16 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 	for _, p := range jobs {
 		if path := p.geothermalPath(); path != "" && !isFile(path) {
 			row.IfMissing = ocean.Gap{
-				Why: "the geothermal heat is in no diagnostic, and " + path + " is missing", Remedy: "restore it",
+				Why:    "the geothermal heat is in no diagnostic, and " + path + " is missing",
+				Remedy: "put that file back",
 			}
 			return nil
 		}
 	}
 	if len(jobs) > 1 && differ(jobs, (*parameters).geothermalDigest) {
-		row.IfMissing = ocean.Gap{Why: "the jobs differ in their geothermal heat", Remedy: "check each by itself"}
+		row.IfMissing = ocean.Gap{
+			Why: "the jobs differ in their geothermal heat", Remedy: "check the folder of each job by itself",
+		}
 		return nil
 	}
 	p := jobs[0]
@@ -48,7 +51,10 @@ func (g *grid) addGeothermalInput(in *assemble.Input, jobs []*parameters) error 
 	}
 	if p.isOn("periodicExternalForcing", false) { // Otherwise the model reads only the first plane.
 		if isSteady, err := hasEqualRecords(in, v); !isSteady || err != nil {
-			row.IfMissing = ocean.Gap{Why: "the heat in " + path + " changes in time", Remedy: "keep it steady"}
+			row.IfMissing = ocean.Gap{
+				Why:    "the heat in " + path + " changes in time",
+				Remedy: "test conservation in a run with steady geothermal heat",
+			}
 			return err
 		}
 	}

@@ -65,7 +65,8 @@ func sortDataset(_ *assemble.Input, d *assemble.Dataset) (use assemble.Use, reas
 	case !d.Marks[isOwn]:
 		return assemble.Skipped, "not written by MITgcm"
 	case d.Marks[isUndated]:
-		return assemble.Skipped, "it has only a step, and no one length is known for all steps (time-step: SECONDS)"
+		return assemble.Skipped, "it gives a step and no time, and the time step is not known; " +
+			"give that in the settings (time-step: SECONDS)"
 	case d.Marks[lacksLevels] && len(d.Vars) == 0:
 		return assemble.Skipped, "only some of the levels"
 	case len(d.Vars) == 0 || d.Lists[stepList] == nil && d.Lists[timesList] == nil && d.Vars[geothermalFlux] == nil:

@@ -81,10 +81,10 @@ func carried(role assemble.Role, quantity, process, name string) assemble.Row {
 func extrapolationGap(quantity string) ocean.Gap {
 	return ocean.Gap{
 		Term: "adams-bashforth", Certain: true,
-		Why: "Adams-Bashforth carries some " + quantity + " from each step into the next, which only pickups at " +
-			"both ends of an interval show, and only for a linear free surface",
-		Remedy: "judge the pickups alone (--from pickup), written with the means (pChkptFreq); " +
-			"or use tempAdvScheme and saltAdvScheme 30 or 33, which need no such step",
+		Why: "Adams-Bashforth carries some " + quantity + " from each step into the next, and that amount is known " +
+			"only with a linear free surface and a pickup at both ends of an interval",
+		Remedy: "write a pickup at the end of each mean (pChkptFreq) and judge the pickups alone (--from pickup), " +
+			"or set tempAdvScheme and saltAdvScheme to 30 or 33, which do not use Adams-Bashforth",
 	}
 }
 

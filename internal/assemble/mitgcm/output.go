@@ -18,7 +18,8 @@ func adjustOutput(o *assemble.Output) error {
 	if !in.Setup.Linear.Known() {
 		o.LinearHint.Learn(true, "MITgcm's default")
 		in.Warn("nothing says whether the cells follow the sea level, so they are taken as fixed; "+
-			"add the %s, or set it (free-surface: nonlinear)", in.Model.Advice.Log)
+			"if they follow it, put the %s beside the files, or say so in the settings (free-surface: nonlinear)",
+			in.Model.Advice.Log)
 	}
 	if source := in.Setup.Active[movingTop]; source != "" {
 		in.Warn("only the top cells follow the sea level (%s), and the contents leave out their change", source)

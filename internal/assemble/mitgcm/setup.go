@@ -43,7 +43,8 @@ func jobsOf(in *assemble.Input) (jobs []*parameters, err error) {
 		if p.isWhole() {
 			jobs = append(jobs, p)
 		} else {
-			in.Warn("%s has no whole file data and no whole standard output, so its parameters are not used", folder)
+			in.Warn("%s has neither a complete file named data nor a complete standard output, "+
+				"so its parameters are not used; restore one of them", folder)
 		}
 	}
 	return jobs, nil
@@ -58,7 +59,7 @@ func readSetup(in *assemble.Input) error {
 	for _, p := range jobs {
 		in.Run.Files = append(in.Run.Files, p.paths...)
 		if relation := cmp.Or(p.text("data", "buoyancyRelation"), "OCEANIC"); relation != "OCEANIC" {
-			return fmt.Errorf("%s: buoyancyRelation is %s, but only an ocean in z coordinates is read",
+			return fmt.Errorf("%s: buoyancyRelation is %s, but hsbdiag reads only an ocean in z coordinates (OCEANIC)",
 				p.sourceOf("buoyancyRelation"), relation)
 		}
 		rho0 := p.number("rhoConst", p.number("rhoNil", defaultConstants.Rho0))

@@ -61,7 +61,7 @@ func newClock(in *assemble.Input, jobs []*parameters) (*clock, error) {
 	isSteady := c.learnFromFiles(in)
 	if !isSteady || differ(jobs, (*parameters).clockStep) {
 		in.Warn("the time step changes during the run, so the files that give only a step cannot be dated; " +
-			"give the folder of one job for those")
+			"to read those files, give the folder of one job at a time")
 		c.step, in.Setup.TimeStep = 0, assemble.Fact[float64]{}
 	}
 	return c, nil
@@ -95,7 +95,8 @@ func (c *clock) learnFromFiles(in *assemble.Input) (isSteady bool) {
 			return false
 		}
 		if c.step > 0 {
-			in.Warn("the time step is given as %g s, but the files show %g s, which is used", c.step, shown)
+			in.Warn("the time step is given as %g s, but the files show %g s, which is used; "+
+				"check that the parameters are those of this run", c.step, shown)
 			in.Setup.TimeStep = assemble.Fact[float64]{Value: shown, Source: "the files"}
 		}
 		c.step = shown
@@ -122,7 +123,8 @@ func (c *clock) date(d *assemble.Dataset) error {
 		return nil
 	}
 	if at := slices.IndexFunc(times, func(t float64) bool { return !(math.Abs(t) < longestRun) }); at >= 0 {
-		return fmt.Errorf("%s: it has the time %g s; %s", d.Label(), times[at], field.WaitForTheModel)
+		return fmt.Errorf("%s: it has the time %g s, which no run reaches; %s",
+			d.Label(), times[at], field.WaitForTheModel)
 	}
 
 	axis, operation := &field.TimeAxis{Calendar: c.calendar}, field.Instant
@@ -132,7 +134,8 @@ func (c *clock) date(d *assemble.Dataset) error {
 		if _, isKnown := c.requests[kindOf(d)]; !isKnown && d.Lists[levelsList] != nil {
 			operation = field.Unlabelled
 			axis.Doubts = append(axis.Doubts, field.Doubt{
-				Why: "nothing says whether " + kindOf(d) + " holds means or snapshots", Remedy: "add data.diagnostics",
+				Why:    "nothing says whether " + kindOf(d) + " holds means or snapshots",
+				Remedy: "put data.diagnostics beside the files",
 			})
 		}
 	}

@@ -72,7 +72,8 @@ func sortDataset(in *assemble.Input, d *assemble.Dataset) (use assemble.Use, rea
 	case d.Vars["Temp"] != nil && isPart(in, d.Vars["Temp"]):
 		return assemble.Skipped, "a part of a restart, whose land cannot be told from its water"
 	case findGeometry(in, d.Vars["Temp"]) == nil:
-		return assemble.Skipped, "a restart, which has values on land, and so needs ocean_geometry.nc (--mesh)"
+		return assemble.Skipped, "a restart, which has values on land, and so needs ocean_geometry.nc; " +
+			"give that with --mesh"
 	}
 	return assemble.AsOutput, ""
 }

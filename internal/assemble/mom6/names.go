@@ -45,7 +45,7 @@ var names = slices.Concat([]assemble.Row{
 
 	cf.SaltFluxRow(assemble.Row{Role: "salt-flux", IfUnwritten: ocean.Gap{
 		Why:    "its driver may have had no flux of salt",
-		Remedy: "if the run had none, say so (variables: {salt-flux: none, salt-mass: none})",
+		Remedy: "if the run had none, say so in the settings (variables: {salt-flux: none, salt-mass: none})",
 	}}, saltFluxNames...),
 
 	cf.WaterFluxRow(assemble.Row{Role: "water-flux", SeldomZero: true}, "wfo", "PRCmE"),

@@ -23,8 +23,9 @@ func adjustOutput(o *assemble.Output) error {
 		}
 		if !isOnLayers(tracer) {
 			o.TermGaps.Add(q, ocean.Gap{
-				Term: "layers", Why: series.Name + " has been remapped from the model's layers, which loses a little",
-				Remedy: `write the states on those (the module "ocean_model" of diag_table)`,
+				Term:   "layers",
+				Why:    series.Name + " has been remapped from the model's layers, which changes its contents a little",
+				Remedy: `write the states on the model's own layers (the module "ocean_model" of diag_table)`,
 			})
 		}
 	}
@@ -66,7 +67,7 @@ func completeOutput(o *assemble.Output) error {
 			return err
 		}
 	} else if !o.In.Setup.ProcessesKnown && cells.Present() && o.TracerRecords[0].Set.Vars[massOfCells] == nil {
-		o.In.Warn("nothing says that the run is Boussinesq, and otherwise its contents may be off by a percent; "+
+		o.In.Warn("nothing says that the run is Boussinesq, and if it is not, its contents may be off by a percent; "+
 			"put %s beside the files", allParameters)
 	}
 	if o.Stream.Kind == initialState {
@@ -85,7 +86,7 @@ func separateMassAndVolume(o *assemble.Output) error {
 	if !cells.Present() || !isMass(cells.Var) {
 		gap := ocean.Gap{
 			Term: massOfCells, Certain: true, OfContent: true, Remedy: "add " + massOfCells + " to diag_table",
-			Why: "the run is not Boussinesq, so rho0 times a thickness is only near the mass of a cell",
+			Why: "the run is not Boussinesq, so rho0 times a thickness is only roughly the mass of a cell",
 		}
 		o.In.Warn("%s: %s, and its contents may be off by a percent; %s", series.Name, gap.Why, gap.Remedy)
 		for _, q := range series.Quantities {

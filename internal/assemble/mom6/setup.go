@@ -41,7 +41,8 @@ func readSetup(in *assemble.Input) error {
 		}
 		in.Run.Files = append(in.Run.Files, paths...)
 		if !p.has("DT") { // Every run sets it.
-			in.Warn("%s is not used, as it lacks DT, and so is not whole", paths[0])
+			in.Warn("%s is not used, as it lacks DT, and so is not complete; restore the file that the run had",
+				paths[0])
 			continue
 		}
 		s.Switches[parametersRead] = assemble.Fact[int]{Value: 1, Source: paths[0]}

@@ -107,8 +107,9 @@ func addTotals(in *assemble.Input, series *ocean.Series, d *assemble.Dataset, n 
 			total := d.Totals[s.name+suffix]
 			values[v] = total.Values[n]
 			if !(math.Abs(values[v]) < 1e33) || total.Precision.Rounded() {
-				return fmt.Errorf("%s: variable %s: record %d is %g, and no whole float64 total; the model may have "+
-					"blown up, or not finished the file", d.Path, total.Name, n+1, values[v])
+				return fmt.Errorf("%s: variable %s: record %d is %g, but a total must be a finite float64 that was "+
+					"not rounded; the model may have blown up, or not finished the file",
+					d.Path, total.Name, n+1, values[v])
 			}
 		}
 		term := series.Terms[at]

@@ -31,7 +31,7 @@ func advice() ocean.Advice {
 	a.WriteFloat64 = `write them as float64, with prec="8"` + seeRequest
 	a.WriteAllFloat64 = `write them all as float64, with prec="8"`
 	a.AvoidEarlyStates = "check restarts written with NEMO's budget on or, if the run used RK3, " +
-		"say so (time-scheme: rk3)"
+		"say so in the settings (time-scheme: rk3)"
 	a.WriteTransports = "write them (hsbdiag xios --transports)"
 	a.WriteTrends = "write them (hsbdiag xios --trends prints the request)"
 	a.MendTransports += " (those of NEMO 5.0 are exact with triad diffusion, ln_traldf_triad)"

@@ -149,9 +149,10 @@ func (r *restartReader) chooseIceSalt(d iceRestart) string {
 	if _, isGiven := r.in.Settings.Processes[bulkIceSalinity]; !isGiven && !setup.Switches[iceSalinityKey].Known() {
 		gap := ocean.Gap{
 			Term: iceSalinityKey, OfContent: true,
-			Why: "nothing gives nn_icesal, so the ice's salt is from szv_i_l*, which is stale unless that is 4",
-			Remedy: "add namelist_ice_cfg, or say which it is (processes: {" + bulkIceSalinity +
-				": false} if it is 4, and otherwise true)",
+			Why: "nothing gives nn_icesal, so the ice's salt is read from szv_i_l*, " +
+				"which NEMO updates only if nn_icesal is 4",
+			Remedy: "put namelist_ice_cfg beside the files, or say which it is in the settings " +
+				"(processes: {" + bulkIceSalinity + ": false} if it is 4, and otherwise true)",
 		}
 		r.in.Warn("%s: %s; %s", r.series.Name, gap.Why, gap.Remedy)
 		r.series.Gaps.Add(r.series.Quantities.Named(ocean.IceSalt), gap)
@@ -268,8 +269,8 @@ func (r *restartReader) iceBudgetGoesOn(restarts []iceRestart) ([]bool, error) {
 		}
 		goesOn[n], before = n > 0 && slices.Equal(now, before), now
 		if n > 0 && !goesOn[n] {
-			r.in.Warn("%s: the ice's budget began anew between %s and %s, so their frc_* give no input",
-				r.series.Name, restarts[n-1].Label(), d.Label())
+			r.in.Warn("%s: the ice's budget began anew between %s and %s, so their frc_* do not give the input "+
+				"between them, and that interval has no residual", r.series.Name, restarts[n-1].Label(), d.Label())
 		}
 	}
 	return goesOn, nil

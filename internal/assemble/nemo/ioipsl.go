@@ -49,9 +49,9 @@ func isWeightedByIOIPSL(o *assemble.Output) (bool, error) {
 	thickness := o.TracerRecords[0].Set.Vars["vovvle3t"].Field(0)
 	isNonlinear := in.Setup.Linear.Known() && !in.Setup.Linear.Value
 	if !salinity.Present() && !thickness.Present() && isNonlinear && in.Names.GivenUnits(ocean.Temperature) == "" {
-		return false, tracer.Var.Errorf("IOIPSL may have multiplied it by the thickness, and without vosaline or " +
-			"vovvle3t nothing tells; keep those in the file or, if it is a plain temperature, " +
-			"say so (variables: {temperature: {units: degC}})")
+		return false, tracer.Var.Errorf("IOIPSL may have multiplied it by the thickness, " +
+			"and without vosaline or vovvle3t nothing shows whether it did; keep those in the file or, " +
+			"if it is a plain temperature, say so in the settings (variables: {temperature: {units: degC}})")
 	}
 	switch {
 	case strings.HasSuffix(in.Names.GivenUnits(ocean.Salinity), " m"):
@@ -70,8 +70,9 @@ func isWeightedByIOIPSL(o *assemble.Output) (bool, error) {
 	if looksPlain := plainSalinity.Contains(typical) && typical/typicalThickness < plainSalinity.Least; !looksPlain {
 		return true, err
 	}
-	in.Warn("%s: IOIPSL writes the tracers multiplied by vovvle3t, but %s (such as %.1f) looks like a plain salinity, "+
-		"and they are read as plain; if the sea is brackish and they are multiplied, "+
-		"give their units (variables: {salinity: {units: psu m}})", o.Series.Name, salinity.Name(), typical)
+	in.Warn("%s: IOIPSL writes the tracers multiplied by vovvle3t, but %s (such as %.1f) looks like a plain "+
+		"salinity, and they are read as plain; if the sea is brackish and they are multiplied, "+
+		"give their units in the settings (variables: {salinity: {units: psu m}})",
+		o.Series.Name, salinity.Name(), typical)
 	return false, err
 }

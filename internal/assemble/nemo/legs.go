@@ -70,8 +70,8 @@ func warnOfLegsWithoutNamelist(in *assemble.Input, legs []leg) {
 	known := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && l.setup.ProcessesKnown })
 	unknown := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && !l.setup.ProcessesKnown })
 	if known >= 0 && unknown >= 0 {
-		in.Warn("no namelist tells the processes of the job in %s, so they are taken to be as in %s",
-			legs[unknown].dir, legs[known].dir)
+		in.Warn("no namelist tells the processes of the job in %s, so they are taken to be as in %s; "+
+			"if they differ, put that job's namelists beside its files", legs[unknown].dir, legs[known].dir)
 	}
 }
 
@@ -129,7 +129,7 @@ func mergeFact[T comparable](
 			*fact, firstDir = own, l.dir
 		case own.Known() && own.Value != fact.Value:
 			return fmt.Errorf("the jobs in %s and %s differ in their %s (by %s and %s), so they are not one run; "+
-				"give the directories of one, or set it for all (%s: ...)",
+				"give the directories of one run, or give one value for all in the settings (%s: ...)",
 				firstDir, l.dir, key, fact.Source, own.Source, key)
 		}
 	}

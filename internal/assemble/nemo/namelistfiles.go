@@ -116,10 +116,13 @@ func leavesForcingOpen(reference *namelist.Namelist) bool {
 func (n *namelistReader) warnOfUnused(cfg, base namelistFile, isPartial bool) {
 	switch {
 	case cfg.path != "" && cfg.list == nil:
-		n.warnings = append(n.warnings, cfg.path+" has none of NEMO's groups, or no key in them, and is not used")
+		n.warnings = append(n.warnings, cfg.path+" has none of NEMO's groups, or no key in them, and is not used; "+
+			"restore the run's namelist")
 	case cfg.path == "" && base.path != "" && base.list == nil:
-		n.warnings = append(n.warnings, base.path+" is not used, as it has no "+configurationName+" over it")
+		n.warnings = append(n.warnings, base.path+" is not used, as it holds only defaults; "+
+			"put the run's "+configurationName+" beside it")
 	case isPartial && cfg.list != nil:
-		n.warnings = append(n.warnings, cfg.path+" has no group namsbc, so it is not all of a run's configuration")
+		n.warnings = append(n.warnings, cfg.path+" has no group namsbc, so it is not all of a run's configuration; "+
+			"restore the run's namelist")
 	}
 }

@@ -166,7 +166,7 @@ func diffusive(row assemble.Row) assemble.Row {
 	row.IfUnwritten = ocean.Gap{
 		Why: "NEMO 5.0 writes no diffusive transport with the standard iso-neutral operator",
 		Remedy: "use the triad operator (ln_traldf_triad) or, if the run has no such transport, " +
-			"say so (variables: {" + string(row.Role) + ": none})",
+			"say so in the settings (variables: {" + string(row.Role) + ": none})",
 	}
 	return row
 }

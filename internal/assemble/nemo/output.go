@@ -65,10 +65,10 @@ func noteUnwrittenTerms(o *assemble.Output) {
 	if series := o.Series; o.In.Setup.Active[iceShelf] == oldIceShelfSwitch {
 		o.TermGaps.Add(series.Quantities.Named(ocean.Salt), ocean.Gap{
 			Term: "ice-shelf salt", Certain: true, Why: "NEMO 3.6 does not write the salt flux of its ice shelves",
-			Remedy: "use restarts with ln_diahsb",
+			Remedy: "check restarts that were written with ln_diahsb = .true.",
 		})
 		o.TermGaps.Add(series.Quantities.Named(ocean.Volume), ocean.Gap{
-			Term: "ice-shelf melt", Certain: true, Remedy: "use restarts with ln_diahsb",
+			Term: "ice-shelf melt", Certain: true, Remedy: "check restarts that were written with ln_diahsb = .true.",
 			Why: "NEMO 3.6 scales the melt that it writes (nn_isf) by the salinity under the ice",
 		})
 	}
@@ -89,7 +89,7 @@ func checkThicknessIsStored(o *assemble.Output) {
 		Term: "e3t", Certain: true, Remedy: "add e3t to the output",
 		Why: "e3t is missing, and the sea level does not give it (" + source + ")",
 	}
-	o.In.Warn("%s: %s, so its heat and salt are only approximate", o.Series.Name, gap.Why)
+	o.In.Warn("%s: %s, so its heat and salt are only approximate; %s", o.Series.Name, gap.Why, gap.Remedy)
 	for _, name := range tracers {
 		o.TermGaps.Add(o.Series.Quantities.Named(name), gap)
 	}

@@ -28,7 +28,7 @@ func (r *restartReader) partOf(
 	}
 	if candidates == nil {
 		if slices.ContainsFunc(r.in.Sets, isOfKind) {
-			r.in.Warn("%s has no restart of the %s of the same step beside it", own.Label(), kind)
+			r.in.Warn("%s has no restart of the %s of the same step beside it; add that restart", own.Label(), kind)
 		}
 		return nil, nil
 	}
@@ -89,7 +89,7 @@ func openComponent(in *assemble.Input, dir, component string) *namelistReader {
 	}
 	list, err := namelist.Load(n.paths...)
 	if err != nil {
-		in.Warn("%v; it is not used", err)
+		in.Warn("%v; that namelist is not used", err)
 		return n
 	}
 	n.list, n.isWhole = list, len(list.Groups()) > 0
@@ -130,7 +130,7 @@ func learnIce(in *assemble.Input) {
 		}
 		switch ponds, found := n.switchValue(namelistKey{"namthd_pnd", "ln_pnd"}); {
 		case n.err != nil:
-			in.Warn("%v; it is not used", n.err)
+			in.Warn("%v; that namelist is not used", n.err)
 		case found && ponds == 0:
 			delete(s.Active, meltPonds)
 		case found:

@@ -103,7 +103,7 @@ func learnPassive(in *assemble.Input) {
 		isOn, found := n.switchValue(namelistKey{"namtrc_rad", "ln_trcrad"})
 		clips = clips || isOn != 0 || !found && (n.isWhole || len(in.Dirs) == 1)
 		if n.err != nil {
-			in.Warn("%v; it is not used", n.err)
+			in.Warn("%v; that namelist is not used", n.err)
 		}
 	}
 	explainSource := func(_ context.Context, e *ocean.Evidence) (string, error) {
@@ -112,7 +112,7 @@ func learnPassive(in *assemble.Input) {
 			return "", nil
 		}
 		return "the namelist gives the tracer a flux at the surface or the coast (sn_tracer); " +
-			"give that too (terms: {" + name + "-flux: {file: FILE, name: NAME}})", nil
+			"give that flux in the settings (terms: {" + name + "-flux: {file: FILE, name: NAME}})", nil
 	}
 	in.Run.Faults = append(in.Run.Faults, ocean.Fault{Name: "sn_tracer", Explain: explainSource})
 	if clips {

@@ -62,7 +62,8 @@ func (r *restartReader) addBudget(state *ocean.State, checker *assemble.MeshChec
 	scalars, fields := r.budgetVariables()
 	if absent := r.absentFrom(d); len(absent) > 0 {
 		if len(absent) < len(scalars)+len(fields) {
-			r.in.Warn("%s: a file that lacks %s has no budget of NEMO's own", r.series.Name, strings.Join(absent, ", "))
+			r.in.Warn("%s: a file that lacks %s has no budget of NEMO's own; use the restarts as the model wrote them",
+				r.series.Name, strings.Join(absent, ", "))
 		}
 		return nil
 	}
@@ -168,7 +169,7 @@ func (r *restartReader) gapOfNoBudget() ocean.Gap {
 			return ocean.Gap{
 				Term: absent[0], Certain: true,
 				Why:    "the restarts have " + budgetScalars[0] + ", but lack " + strings.Join(absent, ", "),
-				Remedy: withFluxes + "the restarts with all that NEMO wrote",
+				Remedy: withFluxes + "use the restarts with all the variables that NEMO wrote",
 			}
 		}
 	}
@@ -202,7 +203,8 @@ func (r *restartReader) findGaps() {
 	}
 	const fault = "with RK3 and a linear free surface, NEMO 5.0 leaves the non-solar heat flux and the salt flux " +
 		"out of frc_t and frc_s"
-	r.in.Warn("%s: %s. The bg* values repeat that fault, and no heat or salt residual is given", series.Name, fault)
+	r.in.Warn("%s: %s. The bg* values repeat that fault, and no heat or salt residual is given; "+
+		"to get those, write snapshots and mean fluxes with XIOS", series.Name, fault)
 	for _, names := range budgetInputs {
 		if q := series.Quantities.Named(names.quantity); q.Tracer != nil {
 			series.Gaps.Add(q, ocean.Gap{

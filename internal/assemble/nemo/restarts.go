@@ -141,7 +141,8 @@ func (r *restartReader) makeStates(sets []*assemble.Dataset) error {
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("%s: variable ndastp: %w; set the right one (calendar: 360_day)", d.Path, err)
+			return fmt.Errorf("%s: variable ndastp: %w; give the run's calendar in the settings (calendar: 360_day)",
+				d.Path, err)
 		}
 		for _, name := range []string{"tn", "sn"} {
 			if f := fieldOf(d, name); !f.Present() || !f.Var.HasLevels() {

@@ -28,8 +28,8 @@ func timeOf(d *assemble.Dataset) (restartTime, error) {
 		return restartTime{}, err
 	}
 	if step < 0 || step > 1e12 || yyyymmdd < 0 || yyyymmdd > 1e10 || math.Abs(elapsedDays) > 1e9 {
-		return restartTime{}, fmt.Errorf("%s: variables kt, ndastp and adatrj (%g, %g, %g) are no time; "+
-			"restore the file", d.Path, step, yyyymmdd, elapsedDays)
+		return restartTime{}, fmt.Errorf("%s: variables kt, ndastp and adatrj (%g, %g, %g) "+
+			"do not give a possible time; restore the file", d.Path, step, yyyymmdd, elapsedDays)
 	}
 	start, _ := scalarOf(d, "ntime") // Before NEMO 4 there is none, and a run starts at midnight.
 	hhmm := int(start)
@@ -68,8 +68,8 @@ func (r *restartReader) dateFromSteps(
 		return 0, fmt.Errorf("%s: variable ndastp was rounded to %s, so it gives no date; "+
 			"use the restarts as the model wrote them", firstSet.Label(), rounding)
 	}
-	r.in.Warn("%s: ndastp was rounded to %s, so the dates are counted in steps from that of %s, and may all be off",
-		r.series.Name, rounding, firstSet.Label())
+	r.in.Warn("%s: ndastp was rounded to %s, so the dates are counted in steps from that of %s, and may all be off; "+
+		"use the restarts as the model wrote them", r.series.Name, rounding, firstSet.Label())
 	return start + calendar.Time(math.Round(float64(own.step-first.step)*step.Value))*calendar.Second, nil
 }
 
@@ -92,8 +92,8 @@ func restartCalendar(in *assemble.Input, times []restartTime) calendar.Calendar 
 		versions[dates] = true
 	}
 	if len(versions) != 1 {
-		in.Warn("nothing gives the calendar of the restarts, so their dates take it to be %v; "+
-			"add the namelist, or set it (calendar: 360_day)", chosen)
+		in.Warn("nothing gives the calendar of the restarts, so it is taken to be %v; "+
+			"put the namelist beside the files, or give the calendar in the settings (calendar: 360_day)", chosen)
 	}
 	return chosen
 }

@@ -133,7 +133,8 @@ func (f *rimFinder) layFile(name string, width int) (bool, error) {
 		i, j := int(is[n])-1, int(js[n])-1
 		if !f.mesh.Box().Contains(i, j) {
 			return false, fmt.Errorf("%s: variables nbit and nbjt give the point i=%g, j=%g, which is not on the "+
-				"mesh %s; give this run's file, or the width of the rim (rim: N)", path, is[n], js[n], f.mesh.Name)
+				"mesh %s; give this run's file, or give the width of the rim in the settings (rim: N)",
+				path, is[n], js[n], f.mesh.Name)
 		}
 		if row <= float64(width) {
 			f.rim.Set(i, j, 0, true)

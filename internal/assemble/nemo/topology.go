@@ -181,6 +181,6 @@ func closeEdges(d *assemble.MeshDraft) {
 	}
 	if closed > 0 {
 		d.In.Warn("%s has %d wet columns on closed edges, which NEMO turns to land, so they are left out; "+
-			"a mesh_mask has the mask that the run used", d.Name, closed)
+			"to be sure of the mask that the run used, give its mesh_mask with --mesh", d.Name, closed)
 	}
 }

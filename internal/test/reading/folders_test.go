@@ -43,7 +43,7 @@ func TestAFolderWithASeriesIsNotSearched(t *testing.T) {
 	fx.files["old/"+outputName] = doubled(fx.Output, "thetao")
 	result := audittest.Run(t, "", fx.write(t))
 	audittest.Holds(t, result.Records, fx.want, 0)
-	audittest.Warned(t, result.Warnings, "left out: the files in .*old, as .* has a series of its own")
+	audittest.Warned(t, result.Warnings, "the files in .*old are left out, as .* has a series of its own")
 }
 
 func TestOnlyTheNewestVersionOfADataSetIsRead(t *testing.T) {
