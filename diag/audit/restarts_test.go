@@ -16,13 +16,11 @@ func TestNEMOsFaultsAreExplainedAndNothingElse(t *testing.T) {
 	for run, warnings := range map[string][]string{
 		"nemo-5.0/gyre_leak":             nil,
 		"nemo-5.0/full_T_5rank":          nil,
-		"nemo-5.0/gyre_qco_delay":        {"ln_mppdelay"},
+		"nemo-5.0/gyre_qco_delay":        nil,
 		"nemo-5.0/bench_T":               {"water at a pivot"},
-		"nemo-5.0/full_T_linssh_mlf":     {"with leapfrog, each record holds the state one step before"},
-		"nemo-4/gyre_land_rnf_8of9ranks": {"IOIPSL wrote the tracers multiplied", "no namelist says"},
-		"nemo-5.0/full_T_nomelt": {
-			"thetao is labelled as a snapshot, but is read as a thickness-weighted mean",
-		},
+		"nemo-5.0/full_T_linssh_mlf":     nil,
+		"nemo-4/gyre_land_rnf_8of9ranks": {"no namelist says"},
+		"nemo-5.0/full_T_nomelt":         nil,
 		"nemo-4/bench_tfold_6ranks": {
 			"water at a pivot", "the volume from e3t_n has changed", "no namelist says when",
 		},

@@ -78,11 +78,13 @@ func TestFilesThatAreNoSeriesAreListedWithTheReason(t *testing.T) {
 	files := oneFile("")
 	files["crash.nc"] = pondFile("warmth brine", 9)
 	files["p_1d_fluxes.nc"] = pondFile("heating", 1, 2)
+	files["q_1d_fluxes.nc"] = pondFile("heating", 1, 2) // The series uses only its own experiment's.
 	files["p_1d_top.nc"] = pondFile("warmth brine", 1, 2).Slice("z", 0, 1)
 	run := open(t, pond(), "", files.save(t))
 	wantEqual(t, "series", seriesNames(run), "1d")
-	wantEqual(t, "reasons", listOf(run.Skipped, func(c ocean.Choice) string { return c.How + ";" }),
-		"a dump of one state, not a series; no 3-D temperature or salinity; only one level of temperature or salinity;")
+	describe := func(c ocean.Choice) string { return filepath.Base(c.What) + ": " + c.How + ";" }
+	wantEqual(t, "reasons", listOf(run.Skipped, describe), "crash.nc: a dump of one state, not a series; "+
+		"q_1d_fluxes.nc: no 3-D temperature or salinity; p_1d_top.nc: only one level of temperature or salinity;")
 }
 
 func TestSkippedAndRepeatedTimeIsReported(t *testing.T) {

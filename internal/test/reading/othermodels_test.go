@@ -101,22 +101,22 @@ func TestOtherModelsGiveTheirContents(t *testing.T) {
 	runCases(t, []readingCase{
 		{
 			name: "CMIP6 thkcello", change: asCMIP("thetao", "so", "thkcello"),
-			warnings: []string{defaultConstants, noMask},
+			warnings: []string{defaultConstants},
 		},
 		{
 			name:     "CMIP6 volcello",
 			change:   inOrder(addVolumes, asCMIP("thetao", "so", "volcello")),
-			warnings: []string{defaultConstants, noMask},
+			warnings: []string{defaultConstants},
 		},
 		{
 			name:     "CMIP6 bigthetao beside thetao",
 			change:   inOrder(addBigThetao, asCMIP("thetao", "bigthetao", "so", "thkcello")),
-			warnings: []string{defaultConstants, noMask},
+			warnings: []string{defaultConstants},
 		},
 		{
 			name:     "CMIP6 fixed thkcello",
 			change:   inOrder((*fixture).useRestThickness, asCMIP("thetao", "so"), addFixedThickness),
-			warnings: []string{defaultConstants, noMask, fixedThickness},
+			warnings: []string{defaultConstants, fixedThickness},
 		},
 		{name: "CMIP6 with no thickness", change: asCMIP("thetao", "so"), refusal: "no cell thickness .*thkcello"},
 		{

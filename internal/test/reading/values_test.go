@@ -216,17 +216,12 @@ func TestIOIPSLTracersAreNotWeightedTwice(t *testing.T) {
 		fx.recomputeWant()
 	}
 	runCases(t, []readingCase{
-		{
-			name:     "as written",
-			change:   inOrder(multiplyByThickness, labelAsIOIPSL),
-			warnings: []string{"multiplied by the thickness"},
-		},
+		{name: "as written", change: inOrder(multiplyByThickness, labelAsIOIPSL)},
 		{name: "divided since", change: labelAsIOIPSL, warnings: []string{"looks like a plain salinity"}},
 		{
 			name:     "brackish",
 			change:   inOrder(makeBrackish, multiplyByThickness, labelAsIOIPSL),
 			settings: "variables: {salinity: {units: psu m}}",
-			warnings: []string{"multiplied by the thickness"},
 		},
 	})
 }
