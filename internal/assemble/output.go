@@ -43,7 +43,7 @@ type Output struct {
 	listed        map[axesInFile]bool
 	unplaced      []Record // one for each pair of axes that is used, but has not been compared with the grid
 	onOtherLevels []string // the variables that were passed over for that reason
-	// firstThickness is the usual stored thickness of the first level, or 0 unless there is a depth axis to compare [m].
+	// firstThickness is the usual stored thickness of the first level, or 0 if there is no depth axis to compare [m].
 	firstThickness float64
 }
 

@@ -94,7 +94,7 @@ func PlainAdvice() Advice {
 
 // ForArchive returns the advice for the user of an archive, who has no parameter files and cannot run the model again.
 func (a Advice) ForArchive() Advice {
-	const loosen = "the archive has no more exact files, so choose a tolerance above the bound (as with --heat-tol)"
+	const loosen = "the archive has nothing more exact, so choose a tolerance above the bound (as with --heat-tol)"
 	plain := PlainAdvice()
 	a.Parameters, a.Log, a.MeshFiles = "model's documentation", "model's documentation", "the Ofx files"
 	a.Areas, a.Thicknesses, a.DefaultConstant = plain.Areas, plain.Thicknesses, plain.DefaultConstant

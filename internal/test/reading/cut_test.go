@@ -25,8 +25,10 @@ func TestAPartOfAnOceanDoesNotFail(t *testing.T) {
 		"whole, but for times":  {dim: "lev", end: 6, history: fmt.Sprintf(nco, "time,0,119")},
 		"the deep levels":       {dim: "lev", first: 2, end: 6, sign: "its first level lies deep"},
 		"the top levels by NCO": {dim: "lev", end: 1, history: fmt.Sprintf(nco, "lev,0,0"), sign: "NCO has cut lev"},
-		"some rows by CDO":      {dim: "j", first: 3, end: 8, history: "cdo selindexbox,1,8,4,8 a b", sign: "selindexbox"},
-		"numbered rows":         {dim: "j", first: 3, end: 8, numbered: true, sign: "the numbers along j"},
+		"some rows by CDO": {
+			dim: "j", first: 3, end: 8, history: "cdo selindexbox,1,8,4,8 a b", sign: "selindexbox",
+		},
+		"numbered rows": {dim: "j", first: 3, end: 8, numbered: true, sign: "the numbers along j"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
