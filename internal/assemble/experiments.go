@@ -1,11 +1,14 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // One top folder may hold several experiments, each in folders of its own and with its own parameter files and mesh.
@@ -23,9 +26,7 @@ func splitByExperiment(in *Input, c Catalog) (parts []*Input) {
 	for experiment, folders := range foldersOf {
 		for _, folder := range folders {
 			for _, above := range foldersAbove(folder) {
-				if !slices.Contains(holders[above], experiment) {
-					holders[above] = append(holders[above], experiment)
-				}
+				holders[above] = ocean.AppendNew(holders[above], experiment)
 			}
 		}
 	}
@@ -70,11 +71,7 @@ func foldersAbove(folder string) (above []string) {
 func foldersOfExperiments(in *Input, c Catalog) map[string][]string {
 	var restarts, outputs []*Dataset
 	for _, d := range in.Sets {
-		use := AsOutput
-		if in.Model.Sort != nil {
-			use, _ = in.Model.Sort(in, d)
-		}
-		if use == AsRestart {
+		if use := in.useOf(d); use == AsRestart {
 			restarts = append(restarts, d)
 		} else if use == AsOutput && in.HasTracer(d) && !c.namesInput(d.Name) && d.Identity == (Identity{}) {
 			outputs = append(outputs, d)
@@ -112,10 +109,15 @@ func readSetupsOfExperiments(in *Input, parts []*Input) error {
 			return err
 		}
 		first, own := in.Setup, part.Setup
-		differ := func(a, b Fact[float64]) bool { return a.Known() && b.Known() && a.Value != b.Value }
-		if differ(first.Rho0, own.Rho0) || differ(first.Cp, own.Cp) {
-			return fmt.Errorf("the experiments %s and %s differ in their rho0 or cp; give the folder of one",
-				in.experiment, part.experiment)
+		compare := func(name string, a, b Fact[float64]) error {
+			if !a.Known() || !b.Known() || a.Value == b.Value {
+				return nil
+			}
+			return fmt.Errorf("the experiments %s and %s differ in their %s (%.15g against %.15g), so they cannot "+
+				"be read together; give the folder of one", in.experiment, part.experiment, name, a.Value, b.Value)
+		}
+		if err := cmp.Or(compare("rho0", first.Rho0, own.Rho0), compare("cp", first.Cp, own.Cp)); err != nil {
+			return err
 		}
 		first.Rho0.Learn(own.Rho0.Value, own.Rho0.Source)
 		first.Cp.Learn(own.Cp.Value, own.Cp.Source)

@@ -169,13 +169,10 @@ func (l *fileList) noteUnreadSubfolders() {
 		if unread == nil || l.hasPathWithin(folder) {
 			continue
 		}
-		names := strings.Join(unread[:min(len(unread), mostNamed)], ", ")
-		if len(unread) > mostNamed {
-			names += fmt.Sprintf(" and %d more", len(unread)-mostNamed)
-		}
-		note := fmt.Sprintf("the files in %s, as %s has a series of its own; to read them too, give '%s'",
-			names, folder, filepath.Join(folder, "**"))
-		l.run.NotChecked = append(l.run.NotChecked, note)
-		l.run.Warnings.Add("left out: %s", note)
+		names := firstFew(unread, mostNamed)
+		why := fmt.Sprintf("%s has a series of its own; to read them too, give '%s'",
+			folder, filepath.Join(folder, "**"))
+		l.run.NotChecked = append(l.run.NotChecked, "the files in "+names+", as "+why)
+		l.run.Warnings.Add("the files in %s are left out, as %s", names, why)
 	}
 }

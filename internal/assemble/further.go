@@ -11,6 +11,7 @@ import (
 
 // completeSeries is the last step for any series.
 func completeSeries(in *Input, series *ocean.Series) {
+	dropUsedFromSkipped(in, series)
 	offerInterior(in, series)
 	for _, q := range series.Quantities.Judged() {
 		if q.Family == ocean.Own {
@@ -27,7 +28,7 @@ func completeSeries(in *Input, series *ocean.Series) {
 			if opens && in.Setup.Active[p.Name] != "" {
 				gap := gapOfProcess(in, p)
 				if p.Lateral {
-					gap.Remedy = "test it in a run with closed edges, as no transport of it is read"
+					gap.Remedy = "hsbdiag reads no transport of this quantity, so test it in a run with closed edges"
 				}
 				series.Gaps.Add(q, gap)
 			}
@@ -59,20 +60,14 @@ func gapsOfContent(series *ocean.Series, q *ocean.Quantity) []ocean.Gap {
 
 // completePassive gives a sum of tracers the terms and the gaps of its parts, and says that it has no others.
 func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
-	add := func(gap ocean.Gap) {
-		if !slices.Contains(series.Gaps.Of(q), gap) {
-			series.Gaps.Add(q, gap)
-		}
-	}
+	add := func(gaps ...ocean.Gap) { series.Gaps[q.Index] = ocean.AppendNew(series.Gaps.Of(q), gaps...) }
 	for _, part := range q.Addends {
 		for _, term := range series.Terms {
 			if term.Quantity == part.Quantity && !term.Off {
 				series.Terms = append(series.Terms, weightedTerm(term, q, part.Weight))
 			}
 		}
-		for _, gap := range series.Gaps.Of(part.Quantity) {
-			add(gap)
-		}
+		add(series.Gaps.Of(part.Quantity)...)
 	}
 	setNoOtherSource(series, q)
 	advice := in.Model.Advice
@@ -84,8 +79,10 @@ func completePassive(in *Input, series *ocean.Series, q *ocean.Quantity) {
 	}
 	if series.Early {
 		add(ocean.Gap{
-			Term: "restarts", Remedy: "check the restarts or, if the run used RK3, say so (time-scheme: rk3)",
-			Why: "with leapfrog, or an unknown time scheme, the passive tracers and the thickness may be a step apart",
+			Term: "restarts",
+			Why:  "with leapfrog, or an unknown time scheme, the passive tracers and the thickness may be a step apart",
+
+			Remedy: "check the restarts or, if the run used RK3, say so in the settings (time-scheme: rk3)",
 		})
 	}
 }
@@ -111,7 +108,8 @@ func absenceOf(in *Input, q *ocean.Quantity) ocean.Gap {
 	}
 	return ocean.Gap{
 		Term: q.Name, Certain: true, Why: "the files lack " + q.Name + " at the times of the ocean's states",
-		Remedy: "write the tracers at the same times and in the same way as the ocean, or give both their restarts",
+		Remedy: "write the passive tracers at the same times and in the same way as the temperature, " +
+			"or give the restarts of both the ocean and the tracers",
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
@@ -86,8 +85,8 @@ func (o *Output) attachHoldings(q *ocean.Quantity) error {
 		for n, h := range holdings {
 			lacksOne[n] = lacksOne[n] || !h.Field.Present()
 			byState[n] = append(byState[n], h)
-			if h.Field.Present() && !slices.Contains(names, h.Field.Name()) {
-				names = append(names, h.Field.Name())
+			if h.Field.Present() {
+				names = ocean.AppendNew(names, h.Field.Name())
 			}
 		}
 	}
@@ -101,10 +100,11 @@ func (o *Output) attachHoldings(q *ocean.Quantity) error {
 	}
 	o.Series.Choices.Add(q.Name, "%s", strings.Join(names, " + "))
 	if missing := strings.Join(leftOut, " and "); missing != "" && !q.OnlyContent {
-		o.In.Warn("%s: its %s leaves out %s, which the output lacks", o.Series.Name, q.Name, missing)
+		o.In.Warn("%s: its %s leaves out %s, which the output lacks; add that to the output of the ice",
+			o.Series.Name, q.Name, missing)
 		o.Series.Gaps.Add(q, ocean.Gap{
 			Term: missing, Certain: true, OfContent: true, Why: "the " + q.Name + " leaves out " + missing,
-			Remedy: "write it like the rest of the ice",
+			Remedy: "add it to the output, at the same times as the other fields of the ice",
 		})
 	}
 	return nil
@@ -112,10 +112,7 @@ func (o *Output) attachHoldings(q *ocean.Quantity) error {
 
 // holdingsOf returns a row's holding for each state, or nil if no state has one.
 func (o *Output) holdingsOf(q *ocean.Quantity, row *Row) ([]ocean.Holding, error) {
-	isSampledAlike := func(_ *Dataset, v *field.Variable) bool {
-		return (v.Operation == field.Average) == o.Series.Sampling.IsMean()
-	}
-	records, err := o.recordsAtStates(o.pickerFor(row.Role, isSampledAlike))
+	records, err := o.recordsAtStates(o.pickerFor(row.Role, o.isLabelledLikeSeries))
 	if records == nil {
 		return nil, err
 	}

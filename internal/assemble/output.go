@@ -43,7 +43,7 @@ type Output struct {
 	listed        map[axesInFile]bool
 	unplaced      []Record // one for each pair of axes that is used, but has not been compared with the grid
 	onOtherLevels []string // the variables that were passed over for that reason
-	// firstThickness is the usual stored thickness of the first level, or 0 unless there is a depth axis to compare [m].
+	// firstThickness is the usual stored thickness of the first level, or 0 if there is no depth axis to compare [m].
 	firstThickness float64
 }
 
@@ -200,6 +200,11 @@ func (o *Output) use(r Record) field.Field {
 // A Preference is a test of a variable, for choosing among several that could have a role.
 type Preference func(*Dataset, *field.Variable) bool
 
+// isLabelledLikeSeries is a [Preference] for means in a series of means, and for other records in any other series.
+func (o *Output) isLabelledLikeSeries(_ *Dataset, v *field.Variable) bool {
+	return (v.Operation == field.Average) == o.Series.Sampling.IsMean()
+}
+
 // pickerFor chooses the variable that passes the earliest preference, or else the one with the best name.
 func (o *Output) pickerFor(role Role, preferences ...Preference) picker {
 	return func(d *Dataset) *field.Variable {
@@ -227,5 +232,6 @@ func (o *Output) missingAt(r Record, name string) error {
 }
 
 func (o *Output) warnOfMissingMapping(role Role) {
-	o.In.Warn("%s has no variable %s, which the settings give as the %s", o.Series.Name, o.In.Names.Mapped(role), role)
+	o.In.Warn("%s has no variable %s, which the settings give as the %s; "+
+		"correct the name, or add the file that has it", o.Series.Name, o.In.Names.Mapped(role), role)
 }

@@ -85,10 +85,8 @@ func (s headerScan) addPassive() error {
 // PassiveNames returns the passive tracers that the run's files show, each once.
 func (in *Input) PassiveNames() (names []string) {
 	for _, d := range in.Sets {
-		for _, name := range d.PassiveNames {
-			if !slices.Contains(names, name) && in.useOf(d) != Skipped {
-				names = append(names, name)
-			}
+		if len(d.PassiveNames) > 0 && in.useOf(d) != Skipped {
+			names = ocean.AppendNew(names, d.PassiveNames...)
 		}
 	}
 	return names
@@ -108,7 +106,8 @@ func addPassiveTracers(in *Input) error {
 	if at := slices.Index(names, namelist.AllNames); at >= 0 {
 		shown := in.PassiveNames()
 		if shown == nil {
-			return errors.New("the files show no passive tracer; add their restarts or their output, or name each")
+			return errors.New("the files show no passive tracer; add their restarts or their output, " +
+				"or give the name of each tracer with --tracers")
 		}
 		isNamed := func(name string) bool { return slices.Contains(names, name) }
 		names = slices.Replace(names, at, at+1, slices.DeleteFunc(shown, isNamed)...)
@@ -129,7 +128,8 @@ func addPassiveTracers(in *Input) error {
 		}
 		q := in.Run.Quantities.Named(row.TermOf)
 		if q == nil {
-			return fmt.Errorf("settings: %s is the flux of no tracer; %s", row.Role, suggest.Among(row.TermOf, names))
+			return fmt.Errorf("settings: %s is not the flux of any tracer that was asked for; %s",
+				row.Role, suggest.Among(row.TermOf, names))
 		}
 		row.Units = fluxUnitsOf(q.Content.Units)
 	}
@@ -219,10 +219,5 @@ func listPassive(in *Input, passes func(name string) bool) string {
 	if names == nil && len(in.passive) == 0 {
 		return in.Setup.Active[in.Model.PassiveProcess]
 	}
-	names = slices.DeleteFunc(names, passes)
-	list := strings.Join(names[:min(len(names), mostNamed)], ", ")
-	if len(names) > mostNamed {
-		list += fmt.Sprintf(" and %d more", len(names)-mostNamed)
-	}
-	return list
+	return firstFew(slices.DeleteFunc(names, passes), mostNamed)
 }

@@ -79,8 +79,9 @@ func tellSimulationsApart(run *ocean.Run, streams []*Stream) {
 			}
 		}
 	}
-	run.Warnings.Add("the files hold %d simulations (%s), which are kept apart; a verdict is the worst of theirs, "+
-		"and --from chooses one", len(names), strings.Join(names, ", "))
+	run.Warnings.Add("the files hold %d simulations (%s), which are kept apart; "+
+		"the verdict is the worst of their verdicts. To read only one, name it with --from",
+		len(names), strings.Join(names, ", "))
 }
 
 // noteOtherSimulations names the simulations of which the settings choose no series.
@@ -90,8 +91,8 @@ func noteOtherSimulations(run *ocean.Run, all, chosen []*Stream) {
 		isOfIt := func(other *Stream) bool { return other.simulationName() == name }
 		note := fmt.Sprintf("the simulation %s, which --from leaves out", name)
 		isNamed := name != "" && chosen[0].simulationName() != "" && s.Sets[0].Nest == chosen[0].Sets[0].Nest
-		if isNamed && !slices.ContainsFunc(chosen, isOfIt) && !slices.Contains(run.NotChecked, note) {
-			run.NotChecked = append(run.NotChecked, note)
+		if isNamed && !slices.ContainsFunc(chosen, isOfIt) {
+			run.NotChecked = ocean.AppendNew(run.NotChecked, note)
 		}
 	}
 }

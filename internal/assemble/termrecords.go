@@ -35,8 +35,8 @@ func (t termFinder) read(row *Row) (*ocean.Term, ocean.Gap, error) {
 	first := records[0].Var
 	if t.In.signOf(first.Name) == BySetup && t.In.Names.mappings[string(row.Role)].Positive == "" {
 		gap.Why = "the sign of " + first.Name + " depends on the version of the model, which nothing gives"
-		gap.Remedy = fmt.Sprintf("add the %s, or say which it is (variables: {%s: {positive: in}}, or out)",
-			t.In.Model.Advice.Log, row.Role)
+		gap.Remedy = fmt.Sprintf("put the %s beside the files, or give the sign in the settings "+
+			"(variables: {%s: {positive: in}}, or out)", t.In.Model.Advice.Log, row.Role)
 		return nil, gap, nil
 	}
 	term := t.newTerm(row, first.Name)
@@ -85,11 +85,8 @@ func (t termFinder) toAmount(row *Row, r Record) (float64, error) {
 	}
 	sign, err := t.In.Names.inwardSign(row, r.Var, t.In.signOf(r.Name()))
 	perUsualUnit := cmp.Or(row.Factor, 1)
-	if row.Constants >= ocean.Density {
-		perUsualUnit /= t.In.Run.Constants.Rho0
-	}
-	if row.Constants == ocean.DensityAndHeatCapacity {
-		perUsualUnit /= t.In.Run.Constants.Cp
+	for _, constant := range row.Constants.Values(t.In.Run.Constants) {
+		perUsualUnit /= constant // One division by their product would change the last bit of a result.
 	}
 	return sign * toUsualUnits * perUsualUnit * t.In.givenFactor(row.Role), err
 }

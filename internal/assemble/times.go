@@ -70,15 +70,15 @@ func noteTimeDoubts(o *Output) {
 		doubts = append(doubts, field.Doubt{
 			Why: "nothing says whether " + fields[at].Name() + " is a snapshot or a mean, " +
 				"and its file has times for both",
-			Remedy: "restore its cell_methods, or set that (sampling: snapshot)",
+			Remedy: "restore its cell_methods, or say which it is in the settings (sampling: snapshot)",
 		})
 	}
 	for _, term := range series.Terms {
 		for _, record := range term.Records {
 			fields = append(fields, record.Field)
 		}
-		if doubt, has := doubtOfBounds(term); has && !series.Sampling.IsMean() && !slices.Contains(doubts, doubt) {
-			doubts = append(doubts, doubt)
+		if doubt, has := doubtOfBounds(term); has && !series.Sampling.IsMean() {
+			doubts = ocean.AppendNew(doubts, doubt)
 		}
 	}
 	seen := map[*field.TimeAxis]bool{}
@@ -90,11 +90,7 @@ func noteTimeDoubts(o *Output) {
 		for _, assumption := range f.Var.Time.Assumptions {
 			o.In.Warn("%s: %s", series.Name, assumption)
 		}
-		for _, doubt := range f.Var.Time.Doubts {
-			if !slices.Contains(doubts, doubt) {
-				doubts = append(doubts, doubt)
-			}
-		}
+		doubts = ocean.AppendNew(doubts, f.Var.Time.Doubts...)
 	}
 	for _, doubt := range doubts[:min(len(doubts), mostDoubts)] {
 		if series.Terms == nil { // Otherwise the gap is reported with the residuals.
@@ -149,15 +145,13 @@ func warnOfSkippedTime(o *Output) {
 			overlaps = append(overlaps, fmt.Sprintf("%s (%s and %s)", span, before.Path(), after.Path()))
 		}
 	}
-	warn := func(kind string, spans []string) {
-		if len(spans) == 1 {
-			o.In.Warn("%s has %s %s", series.Name, kind, spans[0])
-		} else if len(spans) > 1 {
-			o.In.Warn("%s has %s %s, and %d more", series.Name, kind, spans[0], len(spans)-1)
-		}
+	if gaps != nil {
+		o.In.Warn("%s has a gap %s; if a file is missing, add it", series.Name, firstFew(gaps, 1))
 	}
-	warn("a gap", gaps)
-	warn("an overlap", overlaps)
+	if overlaps != nil {
+		o.In.Warn("%s has an overlap %s; if a file is left over from an earlier job, move it away",
+			series.Name, firstFew(overlaps, 1))
+	}
 }
 
 // usualSpacing returns the median time between states [s]. With too few states for that to

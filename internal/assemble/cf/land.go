@@ -18,6 +18,8 @@ type water struct {
 	certain *domain.Mask
 	// possible also has the cells whose 0 may be a real value, and not land.
 	possible *domain.Mask
+	// landIsFill says that fill values mark the land.
+	landIsFill bool
 }
 
 // leastTracer is far below any temperature or salinity, and above fill values such as -99.
@@ -39,10 +41,11 @@ func findWater(d *assemble.MeshDraft, state *ocean.State) (water, error) {
 	f := &landFinder{mesh: d, tracers: tracers[:min(len(tracers), 2)]}
 	hasTwo := len(f.tracers) == 2
 	wet, err := f.scan(hasTwo)
-	if err == nil && !f.sawFill {
+	landIsFill := f.sawFill
+	if err == nil && !landIsFill {
 		wet, err = f.rescanWithMarkers(state, wet, hasTwo)
 	}
-	found := water{certain: wet, possible: wet}
+	found := water{certain: wet, possible: wet, landIsFill: landIsFill}
 	if err == nil && !hasTwo && f.sawZero {
 		found.certain, err = f.settleZeros(wet)
 	}
@@ -158,8 +161,8 @@ func (f *landFinder) rescanWithMarkers(state *ocean.State, wet *domain.Mask, zer
 		return wet, err
 	}
 	for _, n := range found {
-		d.In.Warn("%s: variable %s holds %g in many cells, which no sea has, so they are taken as land",
-			d.Name, f.tracers[n].Name(), marked.markers[n])
+		d.In.Warn("%s: variable %s holds %g in many cells, which no sea has, so they are taken as land; "+
+			"to confirm that, make it the _FillValue", d.Name, f.tracers[n].Name(), marked.markers[n])
 	}
 	*f = *marked
 	return narrower, nil
@@ -223,8 +226,8 @@ func (f *landFinder) settleZeros(valued *domain.Mask) (*domain.Mask, error) {
 	if zeroColumns == 0 && !floorIsZero {
 		return valued, nil
 	}
-	d.In.Warn("%s: variable %s has fill values, but is also exactly 0 down to the last level of some columns, and "+
-		"those cells are taken as land; if they are water, say so (variables: {mask: none})",
+	d.In.Warn("%s: variable %s has fill values, but is also exactly 0 down to the last level of some columns, "+
+		"and those cells are taken as land; if they are water, say so in the settings (variables: {mask: none})",
 		d.Name, f.tracers[0].Name())
 	if floorIsZero {
 		return nonzero, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -42,7 +43,8 @@ func jobsOf(in *assemble.Input) (jobs []*parameters, err error) {
 		if p.isWhole() {
 			jobs = append(jobs, p)
 		} else {
-			in.Warn("%s has no whole file data and no whole standard output, so its parameters are not used", folder)
+			in.Warn("%s has neither a complete file named data nor a complete standard output, "+
+				"so its parameters are not used; restore one of them", folder)
 		}
 	}
 	return jobs, nil
@@ -57,7 +59,7 @@ func readSetup(in *assemble.Input) error {
 	for _, p := range jobs {
 		in.Run.Files = append(in.Run.Files, p.paths...)
 		if relation := cmp.Or(p.text("data", "buoyancyRelation"), "OCEANIC"); relation != "OCEANIC" {
-			return fmt.Errorf("%s: buoyancyRelation is %s, but only an ocean in z coordinates is read",
+			return fmt.Errorf("%s: buoyancyRelation is %s, but hsbdiag reads only an ocean in z coordinates (OCEANIC)",
 				p.sourceOf("buoyancyRelation"), relation)
 		}
 		rho0 := p.number("rhoConst", p.number("rhoNil", defaultConstants.Rho0))
@@ -71,8 +73,8 @@ func readSetup(in *assemble.Input) error {
 		}
 		for _, part := range outsideVerdict {
 			note := part.what + " (" + part.parameter + "), of which MITgcm's files are not read"
-			if p.isOn(part.parameter, false) && !slices.Contains(in.Run.NotChecked, note) {
-				in.Run.NotChecked = append(in.Run.NotChecked, note)
+			if p.isOn(part.parameter, false) {
+				in.Run.NotChecked = ocean.AppendNew(in.Run.NotChecked, note)
 			}
 		}
 	}

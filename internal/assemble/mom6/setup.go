@@ -41,16 +41,15 @@ func readSetup(in *assemble.Input) error {
 		}
 		in.Run.Files = append(in.Run.Files, paths...)
 		if !p.has("DT") { // Every run sets it.
-			in.Warn("%s is not used, as it lacks DT, and so is not whole", paths[0])
+			in.Warn("%s is not used, as it lacks DT, and so is not complete; restore the file that the run had",
+				paths[0])
 			continue
 		}
 		s.Switches[parametersRead] = assemble.Fact[int]{Value: 1, Source: paths[0]}
 		if strings.Contains(filepath.Base(paths[0]), "_doc.") {
 			s.Switches[parametersRecorded] = s.Switches[parametersRead]
 		}
-		for _, name := range []string{columnsInRow, rowsInGrid, layersInColumn} {
-			s.Switches[name] = assemble.Fact[int]{Value: int(min(p.number(name, 0), field.MaxColumns)), Source: name}
-		}
+		s.Grid = p.grid()
 		learnProcesses(s, p)
 		if err := cmp.Or(learnConstants(s, p), p.err); err != nil {
 			return err

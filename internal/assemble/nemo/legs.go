@@ -55,23 +55,23 @@ func readLegs(in *assemble.Input) error {
 			return err
 		}
 	}
-	warnOfSilentLegs(in, legs)
+	warnOfLegsWithoutNamelist(in, legs)
 	return mergeLegs(in, legs)
 }
 
-// warnOfSilentLegs warns of output that has no namelist beside it, where other output has.
-func warnOfSilentLegs(in *assemble.Input, legs []leg) {
+// warnOfLegsWithoutNamelist warns of output that has no namelist beside it, where other output has.
+func warnOfLegsWithoutNamelist(in *assemble.Input, legs []leg) {
 	hasOutput := map[string]bool{}
 	for _, d := range in.Sets {
 		if in.HasTracer(d) {
 			hasOutput[filepath.Dir(d.Path)] = true
 		}
 	}
-	telling := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && l.setup.ProcessesKnown })
-	silent := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && !l.setup.ProcessesKnown })
-	if telling >= 0 && silent >= 0 {
-		in.Warn("no namelist tells the processes of the job in %s, so they are taken to be as in %s",
-			legs[silent].dir, legs[telling].dir)
+	known := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && l.setup.ProcessesKnown })
+	unknown := slices.IndexFunc(legs, func(l leg) bool { return hasOutput[l.dir] && !l.setup.ProcessesKnown })
+	if known >= 0 && unknown >= 0 {
+		in.Warn("no namelist tells the processes of the job in %s, so they are taken to be as in %s; "+
+			"if they differ, put that job's namelists beside its files", legs[unknown].dir, legs[known].dir)
 	}
 }
 
@@ -86,7 +86,7 @@ func (l *leg) read(in *assemble.Input, versions versionSet) error {
 	n.learnJob(s, l.dir)
 	n.learnProcesses(s, versions)
 	n.learnInputFiles(s)
-	n.log.teach(s, l.dir)
+	n.log.addToSetup(s, l.dir)
 	s.ProcessesKnown = n.isWhole
 	return n.err
 }
@@ -129,7 +129,7 @@ func mergeFact[T comparable](
 			*fact, firstDir = own, l.dir
 		case own.Known() && own.Value != fact.Value:
 			return fmt.Errorf("the jobs in %s and %s differ in their %s (by %s and %s), so they are not one run; "+
-				"give the directories of one, or set it for all (%s: ...)",
+				"give the directories of one run, or give one value for all in the settings (%s: ...)",
 				firstDir, l.dir, key, fact.Source, own.Source, key)
 		}
 	}

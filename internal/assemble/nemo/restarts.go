@@ -28,13 +28,13 @@ func isRestart(d *assemble.Dataset) bool {
 // groupRestarts makes a stream of the restarts of each experiment, and of each nest.
 func groupRestarts(in *assemble.Input, sets []*assemble.Dataset) []*assemble.Stream {
 	streams := assemble.GroupByName(sets, func(d *assemble.Dataset) assemble.StreamName {
-		experiment := cmp.Or(experimentOf(d), strings.TrimSuffix(nestOf(d), "_"))
+		experiment := cmp.Or(experimentOf(d), strings.TrimSuffix(d.Nest, "_"))
 		return assemble.StreamName{Experiment: experiment, Kind: "restart"}
 	})
 	// A plain restart.nc belongs with the numbered restarts, if those are of one run.
 	if len(streams) == 2 {
 		a, b := streams[0], streams[1]
-		if (a.Experiment == "" || b.Experiment == "") && nestOf(a.Sets[0]) == nestOf(b.Sets[0]) {
+		if (a.Experiment == "" || b.Experiment == "") && a.Sets[0].Nest == b.Sets[0].Nest {
 			a.Absorb(b)
 			streams = streams[:1]
 		}
@@ -141,7 +141,8 @@ func (r *restartReader) makeStates(sets []*assemble.Dataset) error {
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("%s: variable ndastp: %w; set the right one (calendar: 360_day)", d.Path, err)
+			return fmt.Errorf("%s: variable ndastp: %w; give the run's calendar in the settings (calendar: 360_day)",
+				d.Path, err)
 		}
 		for _, name := range []string{"tn", "sn"} {
 			if f := fieldOf(d, name); !f.Present() || !f.Var.HasLevels() {
