@@ -10,6 +10,8 @@ import (
 	"testing/fstest"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/hsbdiag/hsbdiag/domain"
 )
 
 const fullSettings = `# a comment
@@ -52,6 +54,41 @@ func TestSettingsAreReadHoweverSaved(t *testing.T) {
 		if got, err := ParseSettings([]byte(text)); err != nil || !reflect.DeepEqual(got, Settings{}) {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
+	}
+}
+
+func TestStoredSettingsKeepTheirMeaning(t *testing.T) {
+	want := Settings{
+		From: "budget_T", Mesh: "/runs/mesh_mask.nc", Format: "json", Output: "result.nc",
+		Ranks: "3x2", Threads: 4, Backend: "simd", Sum: "exact", Rho0: 1026, Cp: 3991.5,
+		HeatTol: new(1e-6), SaltTol: new(1e-9), VolumeTol: new(1e-3), RTol: new(1e-12),
+		Complete: true, Maps: "maps.nc", JUnit: "budget.xml",
+		Region: Regions{
+			{Name: "nino34", LonLat: &domain.LonLatBox{West: -170, East: -120, South: -5, North: 5}},
+			{Name: "arctic", LonLat: &domain.LonLatBox{West: 0, East: 360, South: 66, North: 90}},
+			{Name: "box", Index: domain.Box{I0: 19, I1: 22, J0: 7, J1: 10}},
+		},
+		Regions: "/runs/basins.nc", ReferenceSalinity: 34.8, Figures: "figures",
+		Layers: Layers{Ranges: []DepthRange{{Top: 0, Bottom: 700}, {Top: 2000, ToFloor: true}}},
+		Annual: true, Base: "1961-1990", Control: "/runs/control", Branch: "0111-01-01", DriftDegree: new(2),
+		Latitudes: 5, Ice: true, IceHeatTol: new(1e-4),
+		Tracers: Names{"DIC", "DOC"}, Conserved: Names{"Alkalini"}, TracerTol: new(1e-8),
+		Sums:   map[string]map[string]float64{"carbon": {"DIC": 1, "DOC": 0.5}},
+		Trends: true, OnlyRegions: true, Rim: new(10), Cache: "totals", AllRows: true, Transports: true,
+		FreeSurface: "linear", TimeScheme: "leapfrog", TimeStep: 1800, Calendar: "noleap", Sampling: "mean",
+		RoundValues: "exact", BudgetStart: new(72), Topology: &Topology{Cyclic: "x", Fold: "T", Halo: true},
+		Processes: map[string]bool{"runoff": true, "damping": false},
+		Variables: map[string]Mapping{
+			"temperature": {Name: "theta"}, "water-flux": {Name: "fw", Units: "kg m-2 s-1", Positive: "in"},
+		},
+		Terms: map[string]Term{
+			"geothermal": {Value: new(0.0864)},
+			"other-salt": {Value: new(2.0), Units: "g m-2 s-1"},
+			"other-heat": {File: "/runs/heat.nc", Name: "q", Positive: "out", Factor: new(1e-3)},
+		},
+	}
+	if got, err := LoadSettings("testdata/settings-v1.yaml"); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 	}
 }
 

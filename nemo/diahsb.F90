@@ -228,6 +228,9 @@ MODULE diahsb
    CHARACTER(len=14), ALLOCATABLE :: names(:)     ! those of this run's free surface
    CHARACTER(len=:),  ALLOCATABLE :: names_in_c
    REAL(dp),          ALLOCATABLE :: results(:)   ! at the last sum of the state
+
+   ! budget.stat has no heading, so that the files of several jobs can be joined. Its format is named in ocean.output.
+   INTEGER, PARAMETER :: stat_format = 1
    INTEGER :: stat_unit
 
    ! ---- The verdict, which is on this job's steps alone ----
@@ -310,6 +313,7 @@ CONTAINS
       CALL find_uncounted_inputs
       CALL take_checkpoint   ! A restart's variables are defined a step early, so their number must be known.
       IF( is_linear ) top_tracers(:,:,:) = ts(INNER,1,:,Kmm)
+      IF(lwp) WRITE(numout,'(4x,a,i0,a)') 'The file budget.stat has format ', stat_format, '.'
       IF(lwm) CALL ctl_opn( stat_unit, 'budget.stat', 'REPLACE', 'FORMATTED', 'SEQUENTIAL', -1, numout, .FALSE. )
    END SUBROUTINE dia_hsb_init
 

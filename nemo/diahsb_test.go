@@ -38,6 +38,7 @@ func TestDropIn(t *testing.T) {
 	const usualKeys = "STAND_IN_5 key_RK3 key_qco key_vco_1d3d"
 	t.Run("on several ranks", func(t *testing.T) { checkRanks(t, build(t, bin, usualKeys)) })
 	m := build(t, bin, usualKeys+" key_mpi_off")
+	t.Run("with the stored budget.stat", func(t *testing.T) { checkStoredStat(t, m) })
 	t.Run("every few steps", func(t *testing.T) { checkEvery(t, m) })
 	t.Run("from other restarts", func(t *testing.T) { checkOtherRestarts(t, m) })
 	t.Run("with other settings", func(t *testing.T) { checkSettings(t, m) })
@@ -117,6 +118,19 @@ func checkRanks(t *testing.T, m model) {
 	m.run(t, job{ranks: 2, model: "spoilt_at=3"}).says(t,
 		"at step 3, hsb: Temperature is NaN in the wet cell i=7, j=3, k=3",
 		"another rank", "(?s)after step 3 with nstop = 1.*after step 3 with nstop = 1")
+}
+
+// Users keep a budget.stat, and compare later runs with it. So every later release must write the same bytes.
+func checkStoredStat(t *testing.T, m model) {
+	stored, err := os.ReadFile("testdata/budget-format-1.stat")
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := m.run(t, job{model: "leak=0.5"})
+	o.says(t, `budget.stat has format 1\.`)
+	if written := strings.Join(o.stat, ""); written != string(stored) {
+		t.Errorf("budget.stat is\n%s\nbut format 1 has\n%s", written, stored)
+	}
 }
 
 func checkEvery(t *testing.T, m model) {
