@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 var update = flag.Bool("update", false, "add what is new to api.txt")
@@ -19,9 +21,9 @@ func TestPublicInterfaceIsTheRecordedOne(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "hsbdiag")
 	outputOf(t, "go", "build", "-o", program, module+"cmd/hsbdiag")
 	present := slices.Concat(
-		goLines(t), flagLines(t, program),
+		goLines(t), flagLines(t, program), settingLines(t, program),
 		recordLines(t), csvLines(t), mapLines(t, program),
-		cLines(t), cNameLines(t), fortranLines(t),
+		cLines(t), cNameLines(t), fortranLines(t), dropInLines(t),
 	)
 	slices.Sort(present)
 	present = slices.Compact(present)
@@ -65,6 +67,26 @@ func flagLines(t *testing.T, program string) (lines []string) {
 		help := outputOf(t, program, command[1], "--help")
 		for _, flag := range flagPattern.FindAllStringSubmatch(help, -1) {
 			lines = append(lines, "flag "+command[1]+" "+flag[1])
+		}
+	}
+	return lines
+}
+
+// settingLines lists the names that the settings take under processes and variables, for a run of each model.
+// The command lists them when it refuses an unknown one.
+func settingLines(t *testing.T, program string) (lines []string) {
+	settings := filepath.Join(t.TempDir(), "settings.yaml")
+	for key, value := range map[string]string{"processes": "true", "variables": "name"} {
+		testfiles.Write(t, settings, key+": {zzzzzzzzzzzz: "+value+"}")
+		for _, run := range []string{"nemo-5.0/gyre_leak", "mom6/nonbous", "mitgcm/rstar"} {
+			refusal, _ := exec.Command(program, "inspect", testfiles.Path(run), "--config", settings).CombinedOutput()
+			_, names, isListed := strings.Cut(string(refusal), "choose from ")
+			if !isListed {
+				t.Fatalf("for %s, the command does not list the %s:\n%s", run, key, refusal)
+			}
+			for name := range strings.SplitSeq(strings.TrimSpace(names), ", ") {
+				lines = append(lines, "setting "+key+" "+name)
+			}
 		}
 	}
 	return lines

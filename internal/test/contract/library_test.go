@@ -58,3 +58,16 @@ func fortranLines(t *testing.T) (lines []string) {
 	}
 	return lines
 }
+
+// dropInLines lists the routines of NEMO's drop-in module that a model calls, and the entries of its namelist group.
+func dropInLines(t *testing.T) (lines []string) {
+	code := read(t, "nemo/diahsb.F90")
+	for _, routine := range regexp.MustCompile(`(?m)^   SUBROUTINE dia_hsb.*\)`).FindAllString(code, -1) {
+		lines = append(lines, "nemo "+oneLine(routine))
+	}
+	group := regexp.MustCompile(`NAMELIST/namhsb/(.*&\n)*.*`).FindString(code)
+	for _, entry := range regexp.MustCompile(`\b[lnr]n_\w+`).FindAllString(group, -1) {
+		lines = append(lines, "nemo namhsb "+entry)
+	}
+	return lines
+}
