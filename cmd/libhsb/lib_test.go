@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hsbdiag/hsbdiag/internal/test/libtest"
 )
@@ -30,6 +32,19 @@ func TestLibrary(t *testing.T) {
 		libtest.MustRun(t, "cc", "testdata/plugin.c", "-o", program, "-ldl")
 		if version := libtest.MustRun(t, program, library); !strings.HasPrefix(version, "hsbdiag ") {
 			t.Error(version)
+		}
+	})
+	// If Go's runtime starts its threads in another order than monitor_linux.c expects, the monitor wakes at each step.
+	t.Run("leaves a busy core to the model", func(t *testing.T) {
+		program := libtest.Compile(t, bin, "hsb", "cc", "-std=c99", "-Wall", "-Werror", "testdata/monitor.c")
+		start := time.Now()
+		var wakings, steps int
+		if _, err := fmt.Sscan(libtest.MustRun(t, program), &wakings, &steps); err != nil {
+			t.Fatal(err)
+		}
+		const period = 100 * time.Millisecond // of the monitor, if all is well
+		if took := time.Since(start); wakings > int(took/period)+steps/4 {
+			t.Errorf("the library's threads woke %d times in %d steps, which took %v", wakings, steps, took)
 		}
 	})
 	t.Run("serves Fortran", func(t *testing.T) {
