@@ -122,3 +122,9 @@ func TestAFillErrorNamesTheCellAndTheLikelyCause(t *testing.T) {
 	plane := scan(t, storedRow(store.Float64, nil, 1)).Field(0)
 	wantError(t, plane.FillError(0, 0, 0, 1e20), "i=1, j=1 holds the fill value 1e+20")
 }
+
+func TestATotalThatCannotBeUnpackedNamesItsFile(t *testing.T) {
+	dataset := newDataset(t, "totals.nc", counting(store.Attrs{"scale_factor": doubles(0)}, dim("time", 2)))
+	_, err := field.NewScanner(dataset, nil, "").Total(dataset.Vars[0])
+	wantError(t, err, "totals.nc: variable v: its scale_factor")
+}

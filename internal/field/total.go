@@ -1,6 +1,10 @@
 package field
 
-import "github.com/hsbdiag/hsbdiag/internal/store"
+import (
+	"fmt"
+
+	"github.com/hsbdiag/hsbdiag/internal/store"
+)
 
 // A Total is a variable that has one number for each time, such as the mass of the whole ocean.
 type Total struct {
@@ -26,7 +30,7 @@ func (s *Scanner) Total(v *store.Var) (*Total, error) {
 	}
 	values, p, err := unpackAll(v)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", s.dataset.Path, err)
 	}
 	attrs, _ := v.Attrs() // They were read with the values.
 	labels := readLabels(attrs, v.Dims[a.dim[T]].Name, s.dialects)
