@@ -1,6 +1,6 @@
 package main
 
-// #include "report.h"
+// #include "textbuffer.h"
 import "C"
 
 import (
@@ -189,8 +189,11 @@ func hsbGoGet(message C.text_buffer, id C.uintptr_t, name *C.char, value *C.doub
 
 //export hsbGoGetMany
 func hsbGoGetMany(message C.text_buffer, id C.uintptr_t, names *C.char, first *C.double, count C.int) C.int {
-	if first == nil || count < 0 {
+	if first == nil {
 		return statusOf(message, errNull)
+	}
+	if count < 0 {
+		return statusOf(message, errCount)
 	}
 	values := unsafe.Slice((*float64)(first), count)
 	for n := range values {

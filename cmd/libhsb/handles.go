@@ -4,7 +4,7 @@ package main
 
 // #cgo LDFLAGS: -lm
 // #cgo linux LDFLAGS: -Wl,--wrap=pthread_create
-// #include "report.h"
+// #include "textbuffer.h"
 import "C"
 
 import (
@@ -50,6 +50,7 @@ var (
 	errInternal = errors.New("hsb: a pointer is bad, or the library is at fault")
 	errNoBudget = errors.New("hsb: the budget was never created, or has been destroyed")
 	errNull     = errors.New("hsb: a pointer for a result is NULL")
+	errCount    = errors.New("hsb: the count of values is negative")
 )
 
 // addHandle returns the number of a new handle.
@@ -87,8 +88,10 @@ func (h *handle) useThreads(n int) {
 	limitRuntime()
 }
 
-// limitRuntime needs the lock of handles. A thread of the model keeps its share of the runtime between two calls, until
-// the slow monitor takes that back. So each such thread has one, and one is spare for a thread that has not called yet.
+// limitRuntime sets how many threads may run Go code at once. The caller must hold the lock of handles.
+//
+// A thread of the model still counts as one of those after its call, until Go's monitor notices that it has left, and
+// monitor_linux.c makes that slow. So the limit allows for every such thread, and for one that has not called yet.
 func limitRuntime() { runtime.GOMAXPROCS(handles.threads + handles.callers + 1) }
 
 // withHandle makes a call on a handle, and turns its error or its panic into a status.

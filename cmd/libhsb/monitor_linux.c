@@ -1,9 +1,10 @@
 // Go's runtime has a monitor thread. It sleeps while the model works, is woken by the next call, and then polls every
 // 20 microseconds. On a core that the model fills, that costs about 100 microseconds a step, which is more than the
-// sums of a small subdomain. The library needs nothing of it in haste, so Linux may wake it a tenth of a second late.
+// sums of a small subdomain. None of its work is urgent here, so Linux may wake it a tenth of a second late.
 //
-// A thread takes that allowance from the one that starts it. The linker sends the runtime's own calls of pthread_create
-// here. The first starts its main thread, and the second its monitor.
+// Linux calls that allowance the timer slack, and a thread inherits it from the one that starts it. The linker sends
+// the runtime's own calls of pthread_create here. The first starts its main thread, and the second its monitor.
+// TestLibrary fails if the monitor no longer gets the allowance.
 
 #include <pthread.h>
 #include <stdatomic.h>

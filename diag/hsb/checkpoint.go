@@ -40,9 +40,8 @@ type checkpoint struct {
 	InputTotals []InputTotal   // Only the Name and the Total of each are kept.
 }
 
-// Checkpoint returns the budget's state in some 400 bytes, and 70 for each further tracer or named input, for
-// [Config.Checkpoint]. They are the same on every rank, and say nothing of the
-// decomposition.
+// Checkpoint returns the budget's state, for [Config.Checkpoint]. It takes about 400 bytes, and 70 more for each
+// further tracer or named input. They are the same on every rank, and say nothing of the decomposition.
 func (b *Budget[F]) Checkpoint() ([]byte, error) {
 	if b.pending {
 		return nil, errUncollected
@@ -99,7 +98,9 @@ func readCheckpoint(data []byte, l *Ledger) (checkpoint, error) {
 	var stored checkpointV1
 	size, err := binary.Decode(body, binary.LittleEndian, &stored)
 	c := fromV1(&stored)
-	if err != nil || (version == 1) != (size == len(body)) || !readEntriesV2(body[size:], &c) || !c.finite() {
+	entries := body[size:]
+	fitsVersion := version == 1 && len(entries) == 0 || version == 2 && len(entries) > 0
+	if err != nil || !fitsVersion || !readEntriesV2(entries, &c) || !c.finite() {
 		return checkpoint{}, errDamagedCheckpoint
 	}
 	return c, c.checkSettings(l)

@@ -36,7 +36,7 @@ func appendEntriesV2(data []byte, c *checkpoint) (_ []byte, err error) {
 	return data, err
 }
 
-// readEntriesV2 reports whether the data are whole entries.
+// readEntriesV2 adds the entries in some data to a checkpoint. It reports whether the data are whole entries.
 func readEntriesV2(data []byte, c *checkpoint) bool {
 	for len(data) > 0 {
 		var entry entryV2

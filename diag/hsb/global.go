@@ -17,7 +17,7 @@ var ErrOtherRank = errors.New("hsb: another rank has bad input")
 var (
 	errRanksDiffer = errors.New("hsb: the ranks differ in their time step, constants, settings, optional arrays, " +
 		"marks, checkpoint or restart; give all the same")
-	errSpoiltIntegers = errors.New("hsb: the integers are no sum of the ranks' own; " +
+	errSpoiltIntegers = errors.New("hsb: the integers are not the sum of those that the ranks were given; " +
 		"add them as 64-bit integers, and change them in no other way")
 )
 

@@ -93,5 +93,5 @@ func TestSpoiltIntegersAreRefused(t *testing.T) {
 	o.Ranks = 1
 	b := o.budget(t)
 	b.Integers()[headWords+mpp.ShortWords/2] = 1 << 40
-	checkError(t, b.Collect(), "no sum of the ranks' own")
+	checkError(t, b.Collect(), "not the sum of those")
 }

@@ -1,7 +1,6 @@
 package hsb
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -33,12 +32,6 @@ func (b *Budget[F]) AddFluxes(dt float64, forcing Forcing[F]) error {
 	return err
 }
 
-// failNextSum returns its error, which may be nil.
-func (b *Budget[F]) failNextSum(err error) error {
-	b.earlierErr = cmp.Or(b.earlierErr, err)
-	return err
-}
-
 func (b *Budget[F]) addFluxes(dt float64, forcing *Forcing[F]) error {
 	switch {
 	case b.pending:
@@ -55,7 +48,7 @@ func (b *Budget[F]) addFluxes(dt float64, forcing *Forcing[F]) error {
 		return err
 	}
 	b.inputs = listInputs(&State[F]{}, forcing, false)
-	clear(b.inputs[:kernel.InSalinity+1])
+	clear(b.inputs[:kernel.InSalinity+1]) // The thickness and the tracers are then not required.
 	totals, err := b.sumInputs(b.summer)
 	if err != nil {
 		return err

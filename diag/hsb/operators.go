@@ -1,6 +1,7 @@
 package hsb
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -56,6 +57,12 @@ func (b *Budget[F]) MarkTendency(operator string, tendency State[F], forcing For
 // since the last state, this operator must be the one that has applied them, over the length of the step.
 func (b *Budget[F]) MarkState(operator string, state State[F], forcing Forcing[F]) error {
 	return b.failNextSum(b.mark(operator, &state, &forcing, true))
+}
+
+// failNextSum makes the next sum fail with an error, unless that is nil. It returns the error.
+func (b *Budget[F]) failNextSum(err error) error {
+	b.earlierErr = cmp.Or(b.earlierErr, err)
+	return err
 }
 
 func (b *Budget[F]) mark(operator string, cells *State[F], forcing *Forcing[F], isState bool) error {
@@ -138,10 +145,10 @@ func (t *operatorTotal) addStep(gain, input heatAndSalt, l *Ledger, dt float64) 
 	}
 }
 
-// These are the sums of one operator in one step. Each of the first two stands for a pair, of heat and then salt.
+// These are the places of one operator's sums in one step. The first two have a sum of heat, and then one of salt.
 const (
-	markChange       = 0 // of the contents [degC m3, psu m3]
-	markRise         = 2 // of the tendency [degC m3 s-1, psu m3 s-1]
+	markChange       = 0 // what it adds to the contents [degC m3, psu m3]
+	markTendency     = 2 // what it adds to the tendency [degC m3 s-1, psu m3 s-1]
 	markHeatFlux     = 4 // [W]
 	markDilutionHeat = 5 // [kg degC s-1]
 	markSaltFlux     = 6 // [g s-1]
@@ -157,7 +164,7 @@ type operatorSums struct {
 
 	// These are of this rank and the present step.
 	local     []mpp.Exact
-	marksHash uint64
+	marksHash uint64       // This is 0 until the first mark, and odd after it.
 	tendency  [2]mpp.Exact // at the last mark
 	contents  [2]mpp.Exact // at the last mark of a state, or else at the start of the step
 
@@ -190,13 +197,13 @@ func (o *operatorSums) slotOf(name string) (int, error) {
 func (o *operatorSums) addMark(slot int, totals *kernel.StepTotals, isState bool) {
 	sums := o.local[slot*sumsOfOperator:]
 	for n, term := range [2]kernel.Term{kernel.TermHeat, kernel.TermSalt} {
-		sums[markRise+n].Subtract(&o.tendency[n])
+		sums[markTendency+n].Subtract(&o.tendency[n])
 		if isState {
 			sums[markChange+n].Merge(&totals[term])
 			sums[markChange+n].Subtract(&o.contents[n])
 			o.contents[n], o.tendency[n] = totals[term], mpp.Exact{}
 		} else {
-			sums[markRise+n].Merge(&totals[term])
+			sums[markTendency+n].Merge(&totals[term])
 			o.tendency[n] = totals[term]
 		}
 	}
@@ -232,7 +239,7 @@ func (o *operatorSums) enterStep(all []mpp.DoubleDouble, before, after *Ledger, 
 	otherGain, otherInput := changeOf(after).less(changeOf(before)), inputOf(after).less(inputOf(before))
 	for slot := range o.names {
 		sums := all[slot*sumsOfOperator:]
-		byTendency := heatAndSalt{sums[markRise].Mul(dt), sums[markRise+1].Mul(dt)}
+		byTendency := heatAndSalt{sums[markTendency].Mul(dt), sums[markTendency+1].Mul(dt)}
 		heatFlux := mpp.Total(sums[markHeatFlux].Div(after.Cp), sums[markDilutionHeat])
 		input := heatAndSalt{heatFlux.Div(after.Rho0).Mul(dt), sums[markSaltFlux].Div(after.Rho0).Mul(dt)}
 		gain := byTendency.plus(heatAndSalt(sums[markChange:]))

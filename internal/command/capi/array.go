@@ -69,7 +69,7 @@ func (a Array) check(name string) error {
 	case a.Precision != float32Bytes && a.Precision != float64Bytes:
 		return fmt.Errorf("hsb: the precision of %s is %d; give HSB_FLOAT32 or HSB_FLOAT64", name, a.Precision)
 	case a.rank() < 2 || a.count() == 0:
-		return fmt.Errorf("hsb: %s has the shape %v, which is no field's", name, a)
+		return fmt.Errorf("hsb: %s has the shape %v; give at least two dimensions, each of positive length", name, a)
 	}
 	return nil
 }

@@ -149,7 +149,12 @@ func (b *typedBudget[F]) mark(operator string, s State, isState bool) error {
 func (b *typedBudget[F]) checkFluxesGiven() (err error) {
 	usual := fluxFields(&b.forcing)
 	for flux := range b.fluxes {
-		isGiven := flux < numFluxes && usual[flux].Data != nil || flux >= numFluxes && b.fluxField(flux).Data != nil
+		var isGiven bool
+		if flux < numFluxes {
+			isGiven = usual[flux].Data != nil
+		} else {
+			isGiven = b.fluxField(flux).Data != nil
+		}
 		own := &b.fluxes[flux]
 		if !isGiven && own.everGiven && err == nil {
 			err = fmt.Errorf("hsb: %s was given before, but not for this step; "+

@@ -55,7 +55,7 @@ type Model struct {
 }
 
 var (
-	errNotStarted = errors.New("hsb: the budget has not started; call hsb_start, and hsb_finish with success")
+	errNotStarted = errors.New("hsb: the budget has not started; hsb_start and then hsb_finish must succeed first")
 	errStarted    = errors.New("hsb: the budget has started already; call hsb_step")
 	errPending    = errors.New("hsb: the last sum is not finished; call hsb_finish")
 	errNoSum      = errors.New("hsb: no sum is under way; call hsb_start or hsb_step first")
@@ -193,6 +193,7 @@ func (m *Model) Mark(operator string, s State, isState bool) error {
 	return m.Fail(m.budget.mark(operator, s, isState))
 }
 
+// prepareLocalSum comes before a call that sums on this rank alone. It checks that the call is in order.
 func (m *Model) prepareLocalSum() error {
 	if err := m.checkHasResults(); err != nil {
 		return err

@@ -106,7 +106,7 @@ func TestMistakesInAStepFailItsSumAndLoseNothing(t *testing.T) {
 		"in one precision":       stepWith(func(s *State) { s.Salinity = uniform3D(1.0) }),
 		"precision of e3t is 2":  stepWith(func(s *State) { s.E3t.Precision = 2 }),
 		"e3t has the shape":      stepWith(func(s *State) { s.E3t.Shape = [maxRank]int{4, 5, 2} }),
-		"no field's":             stepWith(func(s *State) { s.E3t.Shape = [maxRank]int{5, -4, 2} }),
+		"positive length":        stepWith(func(s *State) { s.E3t.Shape = [maxRank]int{5, -4, 2} }),
 		"ts has the shape":       stepWith(func(s *State) { *s = State{E3t: s.E3t, TS: s.E3t} }),
 		"either ts":              stepWith(func(s *State) { s.TS = s.E3t }),
 		"Kbb is 0":               stepWith(func(s *State) { s.WW = s.E3t }),

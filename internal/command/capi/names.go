@@ -40,7 +40,7 @@ var fluxNames = [...]string{
 
 const numFluxes = len(fluxNames)
 
-// allFluxNames adds those of the named inputs.
+// allFluxNames returns fluxNames, and then the names of some inputs.
 func allFluxNames(inputs []hsb.NamedInput) []string {
 	names := slices.Clone(fluxNames[:])
 	for _, in := range inputs {

@@ -114,7 +114,7 @@ func (r *Report) addOutcome(name string, err error) {
 	case name == kernel.Portable.String():
 		backend.Detail = "the exact sum, correctly rounded"
 	default:
-		backend.Detail = "the Go kernel's bits, in float32 and float64"
+		backend.Detail = "the same bits as the Go kernel, in float32 and float64"
 	}
 	r.Backends = append(r.Backends, backend)
 }

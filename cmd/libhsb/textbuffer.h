@@ -1,5 +1,5 @@
-#ifndef HSB_REPORT_H
-#define HSB_REPORT_H
+#ifndef HSB_TEXTBUFFER_H
+#define HSB_TEXTBUFFER_H
 
 #include <stdlib.h>
 #include <string.h>
