@@ -24,7 +24,8 @@ func (f *fault) mentions(name string) bool {
 }
 
 // skipFault moves from a syntax error to the next line that starts with a key, or to the end of
-// the group. The fault gets the text from a position before it on. It reports whether the group goes on.
+// the group. The fault gets the text between the position from, which lies before the error, and the
+// place where it stops. It reports whether the group goes on.
 func (p *parser) skipFault(f *fault, from int) (goesOn bool) {
 	var skipped strings.Builder
 	skipped.WriteString(p.src[from:p.pos])

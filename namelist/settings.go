@@ -95,7 +95,7 @@ type Mapping struct {
 const (
 	maxThreads   = 4096
 	maxRanks     = 1 << 16
-	maxTolerance = 1e30
+	maxMagnitude = 1e30 // of a tolerance, a constant term, a factor or a weight
 )
 
 // Validate reports the first setting whose value is not allowed.
@@ -116,16 +116,17 @@ func (s *Settings) Validate() error {
 		within("time-step", s.TimeStep, 1e9),
 		within("reference-salinity", s.ReferenceSalinity, 1000),
 		ranksErr,
+		s.Layers.validateRanges(),
 		s.validateProducts(),
 		s.validateTerms(),
 		s.validateTracers(),
-		withinIfSet("ice-heat-tol", s.IceHeatTol, maxTolerance),
-		withinIfSet("tracer-tol", s.TracerTol, maxTolerance),
+		withinIfSet("ice-heat-tol", s.IceHeatTol, maxMagnitude),
+		withinIfSet("tracer-tol", s.TracerTol, maxMagnitude),
 		withinIfSet("rim", s.Rim, math.MaxInt32),
-		withinIfSet("heat-tol", s.HeatTol, maxTolerance),
-		withinIfSet("salt-tol", s.SaltTol, maxTolerance),
-		withinIfSet("volume-tol", s.VolumeTol, maxTolerance),
-		withinIfSet("rtol", s.RTol, maxTolerance),
+		withinIfSet("heat-tol", s.HeatTol, maxMagnitude),
+		withinIfSet("salt-tol", s.SaltTol, maxMagnitude),
+		withinIfSet("volume-tol", s.VolumeTol, maxMagnitude),
+		withinIfSet("rtol", s.RTol, maxMagnitude),
 		withinIfSet("budget-start", s.BudgetStart, math.MaxInt32),
 	}
 	if s.Topology != nil {

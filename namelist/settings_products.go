@@ -14,10 +14,8 @@ import (
 func (s *Settings) validateProducts() error {
 	const highestDegree = 5
 	_, _, baseErr := s.BaseYears()
-	return cmp.Or(
-		s.Layers.validateRanges(), baseErr, s.validateBranch(), s.validateLatitudes(),
-		withinIfSet("drift-degree", s.DriftDegree, highestDegree),
-	)
+	return cmp.Or(baseErr, s.validateBranch(), s.validateLatitudes(),
+		withinIfSet("drift-degree", s.DriftDegree, highestDegree))
 }
 
 var yearsPattern = regexp.MustCompile(`^\s*(\d{1,6})\s*(?:-\s*(\d{1,6})\s*)?$`)

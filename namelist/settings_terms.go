@@ -60,9 +60,9 @@ func (s *Settings) validateTerms() error {
 			return fmt.Errorf("%s is among both the terms and the variables; give it once", key)
 		case (t.Value == nil) == (t.File == "") || t.Value != nil && t.Name != "":
 			return fmt.Errorf("terms: give %s either a value, or a file and the name of its variable", key)
-		case t.Value != nil && !(math.Abs(*t.Value) <= maxTolerance):
+		case t.Value != nil && !(math.Abs(*t.Value) <= maxMagnitude):
 			return fmt.Errorf("terms: %s is %g; give a finite number", key, *t.Value)
-		case t.Factor != nil && !(math.Abs(*t.Factor) <= maxTolerance):
+		case t.Factor != nil && !(math.Abs(*t.Factor) <= maxMagnitude):
 			return fmt.Errorf("terms: the factor of %s is %g; give a finite number", key, *t.Factor)
 		}
 		if err := oneOf(key+": positive", t.Positive, "in", "out"); err != nil {

@@ -75,7 +75,7 @@ func (s *Settings) validateTracers() error {
 			if _, isSum := s.Sums[name]; isSum || name == AllNames {
 				return fmt.Errorf("sums: %s holds %s, which is no single tracer; list the tracers", sum, name)
 			}
-			if weight := weights[name]; weight == 0 || !(math.Abs(weight) <= maxTolerance) {
+			if weight := weights[name]; weight == 0 || !(math.Abs(weight) <= maxMagnitude) {
 				return fmt.Errorf("sums: %s gives %s the weight %g; give a finite number other than 0",
 					sum, name, weight)
 			}

@@ -25,8 +25,8 @@ const maxSettingsSize = 256 << 10
 // every other, and builds a message for each pair that match.
 const maxSettingsNodes = 1000
 
-// LoadSettings reads a YAML settings file. A relative mesh, regions file or control is
-// looked for beside it first.
+// LoadSettings reads a YAML settings file. A relative mesh, regions file, control or file of
+// a term is looked for beside it first.
 func LoadSettings(path string) (Settings, error) {
 	f, err := os.Open(path)
 	if err != nil {
