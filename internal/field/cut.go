@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// People cut some levels or a box out of their tracers, and leave the thicknesses whole.
+// This file is for runs in which some levels or a box were cut out of the tracers, but the thicknesses are whole.
 
 // CutTo returns the part of a variable that holds the cells of another. It returns the variable itself unless
 // the axes show the other to be a part of it, with neighbouring cells in the same order.
@@ -54,6 +54,7 @@ func firstCellOf(part, whole *Scale) int {
 // IsSameAngle reports whether two longitudes or latitudes are the same, but for the rounding of float32 [degrees].
 func IsSameAngle(a, b float64) bool { return math.Abs(math.Remainder(a-b, TurnDegrees)) <= 1e-4 }
 
+// findStretch returns the index of whole at which part starts, or -1.
 func findStretch(whole, part []float64, isSame func(a, b float64) bool) int {
 	for first := 0; first+len(part) <= len(whole); first++ {
 		if slices.EqualFunc(whole[first:first+len(part)], part, isSame) {

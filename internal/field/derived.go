@@ -2,6 +2,7 @@ package field
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 	"unsafe"
@@ -42,9 +43,7 @@ func (d Derivation) Variable(g domain.Grid, records int) (*Variable, error) {
 
 func (d Derivation) dataset() *store.Dataset {
 	attrs := store.Attrs{}
-	for name, attr := range d.Attrs {
-		attrs[name] = attr
-	}
+	maps.Copy(attrs, d.Attrs)
 	if slices.ContainsFunc(d.Sources, func(f Field) bool { return f.Present() && f.Precision().Rounded() }) {
 		attrs["quantization_nsb"] = store.Numbers(store.Int32, float32Bits-2) // Several factors may be float32.
 	}

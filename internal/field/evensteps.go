@@ -47,17 +47,19 @@ func gapsBetween(values []float64, noise float64) (gaps []float64) {
 
 // commonStep returns the greatest common divisor of the gaps between sorted values. A gap may be off by some
 // noise. It returns 0 if there is no divisor that chance does not explain.
+//
+// In this file, a surprise is the binary logarithm of the odds against the gaps fitting a step by chance.
 func commonStep(values []float64, noise float64, orders int) float64 {
 	gaps := gapsBetween(values, noise)
 	// Euclid's algorithm multiplies the error by the quotients. The gaps between the gaps have the same divisor
 	// and are far shorter, and taking them only doubles the error. That is done up to some order.
 	var short []float64
-	level, shortNoise := gaps, noise
-	for order := 0; order < orders && len(level) > 0; order++ {
-		short = append(short, level[:min(len(level), 6)]...)
+	ofOrder, shortNoise := gaps, noise
+	for order := 0; order < orders && len(ofOrder) > 0; order++ {
+		short = append(short, ofOrder[:min(len(ofOrder), 6)]...)
 		if order < orders-1 {
 			shortNoise *= 2
-			level = gapsBetween(level, shortNoise)
+			ofOrder = gapsBetween(ofOrder, shortNoise)
 		}
 	}
 	slices.Sort(short)
@@ -65,18 +67,18 @@ func commonStep(values []float64, noise float64, orders int) float64 {
 		return 0
 	}
 	all := slices.Concat(short, gaps)
-	step, doubt, surprise := all[0], shortNoise, 0.0
+	step, stepError, surprise := all[0], shortNoise, 0.0
 	for n := 0; n < len(all); n++ {
 		steps := math.RoundToEven(all[n] / step)
-		rest, slack := math.Abs(all[n]-float64(steps*step)), shortNoise+float64(steps*doubt)
+		rest, slack := math.Abs(all[n]-float64(steps*step)), shortNoise+float64(steps*stepError)
 		switch {
 		case slack > step/8:
 			return 0
 		case rest > slack:
-			step, doubt, surprise, n = rest, slack, 0, -1
+			step, stepError, surprise, n = rest, slack, 0, -1 // Start again, with the remainder as the step.
 		// A linear profile has equal gaps too, so those are no evidence unless they are very small.
 		case n > 0 && (all[n]-all[n-1] > 2*noise || noise < step*0x1p-20 && step < math.Abs(values[0])*0x1p-13):
-			step, doubt = all[n]/steps, shortNoise/steps
+			step, stepError = all[n]/steps, shortNoise/steps
 			if n >= len(short) {
 				surprise += roughLog2(step / (2 * slack))
 			}
@@ -100,15 +102,15 @@ func packingStep(values []float64, noise float64) float64 {
 	}
 	leastStep := max(0.99*(values[len(values)-1]-values[0])/packingRungs, 4*noise)
 	for count := 1.0; gaps[0]/count >= leastStep; count++ {
-		step, doubt, surprise := gaps[0]/count, noise/count, 0.0
+		step, stepError, surprise := gaps[0]/count, noise/count, 0.0
 		for n := 1; n < len(gaps) && surprise >= 0; n++ {
 			steps := math.RoundToEven(gaps[n] / step)
-			switch slack := noise + float64(steps*doubt); {
+			switch slack := noise + float64(steps*stepError); {
 			case math.Abs(gaps[n]-float64(steps*step)) > slack || slack > step/2:
 				surprise = -1
 			case gaps[n]-gaps[n-1] > 2*noise: // A linear profile has equal gaps too.
 				surprise += max(0, roughLog2(step/(2*slack)))
-				step, doubt = gaps[n]/steps, noise/steps
+				step, stepError = gaps[n]/steps, noise/steps
 			}
 		}
 		if surprise >= leastSurprise+roughLog2(count) {

@@ -125,8 +125,8 @@ func examine(declared Precision, values []float64, most int) Evidence {
 
 // These are counts of values.
 const (
-	few, many                   = 8, 100
-	firstExamined, mostExamined = 48, 256
+	few, many                   = 8, 100  // as a Finding speaks of them
+	firstExamined, mostExamined = 48, 256 // in a first look, and in a closer one
 )
 
 // findingOf weighs a count of distinct values, and the number of rungs of their ladder up to the largest.

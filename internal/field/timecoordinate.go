@@ -34,6 +34,23 @@ func (c *timeCoordinate) hasPeriods() bool {
 	return slices.ContainsFunc(c.bounds, func(p Period) bool { return !p.IsInstant() })
 }
 
+// period returns the bounds of a record, or else its time.
+func (c *timeCoordinate) period(n int) Period {
+	if c.bounds == nil {
+		return Period{c.times[n], c.times[n]}
+	}
+	return c.bounds[n]
+}
+
+// ends returns the end of each record's bounds, or else its time.
+func (c *timeCoordinate) ends() []calendar.Time {
+	ends := make([]calendar.Time, len(c.times))
+	for n := range ends {
+		ends[n] = c.period(n).End
+	}
+	return ends
+}
+
 // storedTimes are the numbers of a time variable or of its bounds.
 type storedTimes struct {
 	*store.Var

@@ -46,7 +46,7 @@ func (s storedTimes) floatStep() calendar.Time {
 	}
 	var largest float32
 	for _, x := range s.values {
-		if float64(float32(x)) != x {
+		if !FitsFloat32(x) {
 			return 0
 		}
 		largest = max(largest, float32(math.Abs(x)))
@@ -230,8 +230,8 @@ func (c *timeCoordinate) roundTo(step calendar.Time) {
 	for n, p := range c.bounds {
 		c.bounds[n] = Period{p.Start.Round(step), p.End.Round(step)}
 	}
-	for n, t := range c.times {
-		if !hasPeriods {
+	if !hasPeriods {
+		for n, t := range c.times {
 			c.times[n] = t.Round(step)
 		}
 	}
@@ -244,12 +244,4 @@ func (c *timeCoordinate) hasEqualRecords() bool {
 		seen[c.period(n)] = true
 	}
 	return len(seen) < len(c.times)
-}
-
-// period returns the bounds of a record, or else its time.
-func (c *timeCoordinate) period(n int) Period {
-	if c.bounds == nil {
-		return Period{c.times[n], c.times[n]}
-	}
-	return c.bounds[n]
 }

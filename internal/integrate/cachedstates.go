@@ -56,7 +56,7 @@ func (q *sequence) sumWithCache(ctx context.Context, use stateUser) error {
 
 func (c *cachedSequence) lookUp(ctx context.Context) error {
 	keys := c.summer.cache
-	// A sample depends on no more than this and its state.
+	// A sample depends only on the basin, the quantities, the kind of free surface and its own state.
 	water := cache.NewDigest("water").AddKeys(keys.ofBasin(c.basin), keyOfQuantities(c.summer.run.Quantities))
 	waterKey := water.Add(c.want.Linear).Key()
 	work, err := c.keyOfWork(ctx, waterKey)

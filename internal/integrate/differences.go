@@ -81,7 +81,7 @@ func differencePass(pair FieldPair, meshA, meshB *ocean.Mesh, total *Difference)
 		wetA, wetB = meshA.Mask, meshB.Mask
 	}
 	var mu sync.Mutex
-	ofA, ofB := errorAt(pair.OfA), errorAt(pair.OfB)
+	ofA, ofB := boundFor(pair.OfA), boundFor(pair.OfB)
 	compare := func(r *field.Reader, box domain.Box, k0, k1 int) error {
 		cells := box.Columns() * (k1 - k0)
 		a, b := field.Buffer[float64](r, field.Scratch, cells), field.Buffer[float64](r, field.SecondScratch, cells)

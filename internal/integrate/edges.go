@@ -233,11 +233,3 @@ func (e *edgeReader) addSlab(r *field.Reader, box domain.Box, k0, k1 int) error 
 	e.tally.merge(e.first, sums[:])
 	return nil
 }
-
-// hasWater reports whether column c is wet at level k of a field or, if the field has only one, at any level.
-func hasWater(m *ocean.Mesh, f field.Field, c, k int) bool {
-	if f.Var.Grid.Nz == 1 {
-		return m.Surface.Packed(0)[c] != 0
-	}
-	return m.Mask.Packed(k)[c]&domain.LevelBit(k) != 0
-}

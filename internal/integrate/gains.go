@@ -43,21 +43,22 @@ func (s *Summer) ColumnGains(ctx context.Context, b *Basin, inflows []*Inflow, p
 			}
 		}
 	}
+	// The fields that have one level are read together, up to the next one that has more.
 	for len(fields) > 0 {
-		flat := slices.IndexFunc(fields, func(f field.Field) bool { return f.Var.Grid.Nz > 1 })
-		if flat < 0 {
-			flat = len(fields)
+		planes := slices.IndexFunc(fields, func(f field.Field) bool { return f.Var.Grid.Nz > 1 })
+		if planes < 0 {
+			planes = len(fields)
 		}
 		err := s.withSweeper(func(sweeper *sweep.Sweeper) error {
-			return sweeper.Planes(ctx, m.Grid, fields[:flat], g.addPlane)
+			return sweeper.Planes(ctx, m.Grid, fields[:planes], g.addPlane)
 		})
-		if err == nil && flat < len(fields) {
+		if err == nil && planes < len(fields) {
 			err = g.addLevels(ctx, s, b)
 		}
 		if err != nil {
 			return Gains{}, err
 		}
-		fields = fields[min(flat+1, len(fields)):]
+		fields = fields[min(planes+1, len(fields)):]
 	}
 	g.addUniform()
 	return g.Gains, nil
@@ -138,7 +139,7 @@ func (g *gainSum) addSums(sums ColumnSums) error {
 	toAmount := record.ToAmount * seconds
 	r := &recordValues{
 		ColumnSums: sums, field: record.Field,
-		declared: errorAt(record.Field.Precision()), doubted: errorAt(record.Doubted()),
+		declared: boundFor(record.Field.Precision()), doubted: boundFor(record.Doubted()),
 	}
 	r.declared.relative = max(r.declared.relative, 0x1p-52)
 	for c, wet := range g.columns.Packed(0) {
@@ -165,20 +166,11 @@ func (g *gainSum) isAllFill(values []float64) bool {
 	return true
 }
 
-// A valueError bounds the error of a stored value x by fixed + relative |x|.
-type valueError struct{ fixed, relative float64 }
-
-func errorAt(p field.Precision) valueError { return valueError{p.Worst(1, 0), p.Worst(0, 1)} }
-
-func (e valueError) of(x, factor float64) float64 {
-	return float64((float64(math.Abs(x)*e.relative) + e.fixed) * math.Abs(factor))
-}
-
 // recordValues are those of one record, with their errors by its declared precision and by the one that is in doubt.
 type recordValues struct {
 	ColumnSums
 	field             field.Field
-	declared, doubted valueError
+	declared, doubted errorBound
 }
 
 // add adds the value that a record has at some place, times a factor, to column c.
@@ -212,43 +204,4 @@ func (g *gainSum) addFaces(c int, face ocean.Place, r *recordValues, toAmount fl
 		}
 	}
 	return nil
-}
-
-// A farSide is what lies beyond a face.
-type farSide int
-
-const (
-	land farSide = iota
-	water
-	unknown // a copy of a column, the far side of a fold, or an edge that may or may not join another
-)
-
-// neighbour returns the column that is one step east or north of column c, or -1 if there is none.
-func neighbour(m *ocean.Mesh, c int, face ocean.Place, step int) (other int, beyond farSide) {
-	t, inner := m.Topology, m.Topology.Inner(m.Grid)
-	i, j := c%m.Nx, c/m.Nx
-	mayNotJoin := false
-	if face == ocean.East {
-		i += step
-		// Files without a halo may not say that they are cyclic. If they are, the transport across the edge is not 0.
-		if t.CyclicX || !t.Rim {
-			wrapped := inner.I0 + (i-inner.I0+inner.Nx())%inner.Nx()
-			mayNotJoin = !t.CyclicX && wrapped != i
-			i = wrapped
-		}
-	} else {
-		j += step
-		if t.CyclicY {
-			j = inner.J0 + (j-inner.J0+inner.Ny())%inner.Ny()
-		}
-	}
-	switch {
-	case !m.Box().Contains(i, j):
-		return -1, unknown
-	case m.Surface.Wet(i, j, 0) && !mayNotJoin:
-		return m.Index(i, j, 0), water
-	case m.Interior.Wet(i, j, 0) && !m.Surface.Wet(i, j, 0):
-		return m.Index(i, j, 0), land
-	}
-	return m.Index(i, j, 0), unknown
 }

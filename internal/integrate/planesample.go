@@ -9,7 +9,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/sweep"
-	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 )
 
@@ -101,15 +100,6 @@ func (s *Summer) examinePlanes(ctx context.Context, samples []*planeSample) ([]f
 	}
 	evidence := make([]field.Evidence, len(samples))
 	return evidence, s.onThreads(ctx, len(samples), func(n int) { evidence[n] = samples[n].examine() })
-}
-
-// onThreads shares a loop among the run's threads. It runs to its end even if ctx ends, since
-// every MPI rank must go on to the same next call.
-func (s *Summer) onThreads(ctx context.Context, count int, body func(n int)) error {
-	return parallel.For(context.WithoutCancel(ctx), s.run.Threads, count, func(_, n int) error {
-		body(n)
-		return nil
-	})
 }
 
 // AreaEvidence returns the evidence of each of a mesh's AreaFactors.

@@ -64,8 +64,18 @@ func (r Rounding) Between(other Rounding) float64 {
 	return min(likely, worst) + lean
 }
 
-// terms are the sampled values of one field, as they enter one amount.
-type terms struct {
+// An errorBound bounds the error of a stored value x by fixed + relative |x|.
+type errorBound struct{ fixed, relative float64 }
+
+func boundFor(p field.Precision) errorBound { return errorBound{p.Worst(1, 0), p.Worst(0, 1)} }
+
+// of returns the bound for a stored value x times a factor.
+func (e errorBound) of(x, factor float64) float64 {
+	return float64((float64(math.Abs(x)*e.relative) + e.fixed) * math.Abs(factor))
+}
+
+// sampledValues are the sampled values of one field, as they enter one amount.
+type sampledValues struct {
 	sites     *sites
 	precision field.Precision
 	values    []float64
@@ -75,7 +85,7 @@ type terms struct {
 }
 
 // rounding returns the error of a state by itself.
-func (t *terms) rounding(groups *groupTable) (r Rounding) {
+func (t *sampledValues) rounding(groups *groupTable) (r Rounding) {
 	groups.reset(len(t.values))
 	mayLean := t.precision.Quantised()
 	for n, x := range t.values {
@@ -91,7 +101,7 @@ func (t *terms) rounding(groups *groupTable) (r Rounding) {
 }
 
 // plain returns a value and its spacing, without any thickness that it has been multiplied by.
-func (t *terms) plain(n int) (x, spacing float64) {
+func (t *sampledValues) plain(n int) (x, spacing float64) {
 	x, spacing = t.values[n], t.spacings[n]
 	if t.divisors != nil && t.divisors[n] > 0 {
 		return x / t.divisors[n], spacing / t.divisors[n]
@@ -100,7 +110,7 @@ func (t *terms) plain(n int) (x, spacing float64) {
 }
 
 // sharedWith returns the errors that cells share because they have changed alike between two states.
-func (t *terms) sharedWith(before *terms, groups *groupTable) (r Rounding) {
+func (t *sampledValues) sharedWith(before *sampledValues, groups *groupTable) (r Rounding) {
 	type change struct {
 		spacings int64
 		term     float64

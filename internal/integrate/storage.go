@@ -160,7 +160,7 @@ func (s *Sample) examine(j *stateJob) {
 	}
 	s.storage.Thickness = field.Examine(declared, s.stored)
 	if precision := s.storage.Thickness.Precision(); precision.Rounded() {
-		bound := errorAt(precision)
+		bound := boundFor(precision)
 		thinnest := math.Inf(1)
 		for _, x := range s.stored {
 			if x > 0 && x < thinnest {
@@ -187,7 +187,7 @@ func (s *Sample) estimate(j *stateJob, before *Sample, isAreaRounded bool) {
 			if !isRounded && !wasRounded || f == OfThickness && !thicknessVaries && !s.weighted {
 				continue
 			}
-			now := s.terms(q, f)
+			now := s.valuesOf(q, f)
 			if now == nil {
 				continue
 			}
@@ -202,7 +202,7 @@ func (s *Sample) estimate(j *stateJob, before *Sample, isAreaRounded bool) {
 			if !isComparable {
 				continue
 			}
-			if then := before.terms(q, f); then != nil {
+			if then := before.valuesOf(q, f); then != nil {
 				amount.Shared[f] = now.sharedWith(then, groups)
 			}
 		}
@@ -219,9 +219,9 @@ func (s *Sample) area(of *sites, n int) float64 {
 	return of.each * s.mesh.Area.Data[int(at.j)*s.mesh.Nx+int(at.i)]
 }
 
-// terms returns the part that one factor has in the amount of a quantity, with no weights. It is nil if that is none.
-func (s *Sample) terms(q *ocean.Quantity, f Factor) *terms {
-	t := &terms{sites: &s.sites.cells, precision: s.storage.Evidence(q, f).Precision()}
+// valuesOf returns the values of one factor of a quantity, with no weights. It is nil if the amount has no such factor.
+func (s *Sample) valuesOf(q *ocean.Quantity, f Factor) *sampledValues {
+	t := &sampledValues{sites: &s.sites.cells, precision: s.storage.Evidence(q, f).Precision()}
 	isCarried := func(x float64) bool { return x != 0 }
 	switch {
 	case f == OfTracer && s.weighted:
@@ -240,8 +240,8 @@ func (s *Sample) terms(q *ocean.Quantity, f Factor) *terms {
 	return t
 }
 
-// weigh gives the terms of one factor their weights.
-func (s *Sample) weigh(t *terms, q *ocean.Quantity, f Factor) {
+// weigh gives the values of one factor their weights.
+func (s *Sample) weigh(t *sampledValues, q *ocean.Quantity, f Factor) {
 	t.weights = make([]float64, len(t.values))
 	for n := range t.weights {
 		weight := s.area(t.sites, n)

@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
@@ -10,6 +11,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/sweep"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
@@ -84,6 +86,15 @@ func (s *Summer) withSweeper(use func(*sweep.Sweeper) error) error {
 	sweeper := <-s.sweepers
 	defer func() { s.sweepers <- sweeper }()
 	return use(sweeper)
+}
+
+// onThreads shares a loop among the run's threads. It runs to its end even if ctx ends, since
+// every MPI rank must go on to the same next call.
+func (s *Summer) onThreads(ctx context.Context, count int, body func(n int)) error {
+	return parallel.For(context.WithoutCancel(ctx), s.run.Threads, count, func(_, n int) error {
+		body(n)
+		return nil
+	})
 }
 
 func (s *Summer) warn(format string, args ...any) { s.run.Warnings.Add(format, args...) }
