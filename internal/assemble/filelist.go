@@ -11,6 +11,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 )
 
 // A fileList turns paths into files. It gives each file once, however it is reached.
@@ -136,28 +137,34 @@ func (l *fileList) filesIn(dir string) (files []string, err error) {
 // unseen returns those of some files that it has not returned before, in order of name.
 func (l *fileList) unseen(files []string) (unseen []string) {
 	slices.Sort(files)
-	for _, path := range files {
-		target, _ := filepath.Abs(path) // If this fails, so will opening the file.
-		if resolved, err := filepath.EvalSymlinks(target); err == nil {
-			target = resolved
-		}
+	for n, target := range parallel.Map(l.run.Threads, files, trueTarget) {
 		if !l.seen[target] {
-			unseen = append(unseen, path)
+			unseen = append(unseen, files[n])
 		}
 		l.seen[target] = true
 	}
 	return unseen
 }
 
+// trueTarget returns the absolute path that a path leads to, through any links.
+func trueTarget(path string) string {
+	target, _ := filepath.Abs(path) // If this fails, so will opening the file.
+	if resolved, err := filepath.EvalSymlinks(target); err == nil {
+		return resolved
+	}
+	return target
+}
+
 // neighbours lists the likely meshes in some directories, and one restart in each.
 func (l *fileList) neighbours(dirs []string) (files []string) {
 	for _, dir := range dirs {
 		all, _ := l.filesIn(dir) // A directory that cannot be listed has none.
-		firstRestart := slices.IndexFunc(all, func(path string) bool {
-			return l.catalog.namesRestart(filepath.Base(path))
-		})
+		named := func(rule func(name string) bool) []bool {
+			return parallel.Map(l.run.Threads, all, func(path string) bool { return rule(filepath.Base(path)) })
+		}
+		firstRestart, isMesh := slices.Index(named(l.catalog.namesRestart), true), named(l.catalog.namesMesh)
 		for n, path := range all {
-			if n == firstRestart || l.catalog.namesMesh(filepath.Base(path)) {
+			if n == firstRestart || isMesh[n] {
 				files = append(files, path)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 )
 
 // A Field is one record of a variable. Reading it gives Factor times each value, plus
@@ -57,22 +58,22 @@ func ColumnAt(i, j int) domain.Box { return domain.Box{I0: i, I1: i + 1, J0: j, 
 
 // CheckUnchanged makes sure that the files of some fields are as they were when their
 // headers were read. An open file goes on giving whatever a writer puts in its place.
-func CheckUnchanged(box domain.Box, fields []Field) error {
+func CheckUnchanged(box domain.Box, fields []Field, threads int) error {
+	var arrays []*store.Array // one for each file
 	checked := map[*store.File]bool{}
 	for _, f := range fields {
 		if !f.Present() {
 			continue
 		}
 		for tile := range f.Var.Within(box) {
-			file := tile.Array.File()
-			if file == nil || checked[file] {
-				continue
-			}
-			checked[file] = true
-			if file.Changed() {
-				return fmt.Errorf("%s: the file changed while it was being read; %s", tile.Array.Path, WaitForTheModel)
+			if file := tile.Array.File(); file != nil && !checked[file] {
+				arrays, checked[file] = append(arrays, tile.Array), true
 			}
 		}
+	}
+	changed := parallel.Map(threads, arrays, func(a *store.Array) bool { return a.File().Changed() })
+	if at := slices.Index(changed, true); at >= 0 {
+		return fmt.Errorf("%s: the file changed while it was being read; %s", arrays[at].Path, WaitForTheModel)
 	}
 	return nil
 }

@@ -1,10 +1,13 @@
 package field
 
 import (
+	"context"
+	"slices"
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/store"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/internal/sys/team"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
@@ -14,6 +17,8 @@ type Reader struct {
 	Store store.Reader
 	// Comm may be nil. If it is set, its ranks all make the same reads, and one reads for all.
 	Comm mpp.Comm
+	// Threads, if it is above 1, is how many tiles one read may take at a time.
+	Threads int
 
 	buffers [][]float64
 }
@@ -63,25 +68,70 @@ func readTiles[F domain.Float](r *Reader, f Field, box domain.Box, k0, k1 int, d
 	if f.Var.Tiled {
 		clear(dst)
 	}
-	for tile, part := range f.Var.Within(box) {
-		into := dst[(part.J0-box.J0)*box.Nx()+part.I0-box.I0:]
-		levelsAtOnce := k1 - k0
-		if tile.bottomFirst {
-			levelsAtOnce = 1
+	if r.Threads > 1 && f.Var.suitsThreads(box) {
+		return readTilesOnThreads(r.Threads, f, box, k0, k1, dst)
+	}
+	for tile := range f.Var.Within(box) {
+		if err := readTile(&r.Store, f, tile, box, k0, k1, dst); err != nil {
+			return err
 		}
-		for k := k0; k < k1; k += levelsAtOnce {
-			selection := tile.Selection(f.Record, part, box, k, k+levelsAtOnce)
-			if err := store.Read(&r.Store, tile.Array, selection, into[(k-k0)*box.Columns():]); err != nil {
-				return err
+	}
+	return nil
+}
+
+// suitsThreads reports whether several tiles may be read at once. Their chunks must be small, since each thread holds
+// one. They must not overlap in the box, since the last tile then has to win.
+func (v *Variable) suitsThreads(box domain.Box) bool {
+	const smallChunk = 1 << 18 // [values]
+	if len(v.Tiles) < 2 || store.Product(v.Tiles[0].Array.Granule()...) > smallChunk {
+		return false
+	}
+	isTaken := make([]byte, box.Columns())
+	for _, part := range v.Within(box) {
+		for j := part.J0; j < part.J1; j++ {
+			row := isTaken[(j-box.J0)*box.Nx()+part.I0-box.I0:][:part.Nx()]
+			if slices.Contains(row, 1) {
+				return false
+			}
+			for i := range row {
+				row[i] = 1
 			}
 		}
-		if tile.plain() && !f.converts() {
-			continue
+	}
+	return true
+}
+
+func readTilesOnThreads[F domain.Float](threads int, f Field, box domain.Box, k0, k1 int, dst []F) error {
+	var tiles []*Tile
+	for tile := range f.Var.Within(box) {
+		tiles = append(tiles, tile)
+	}
+	readers := make([]store.Reader, threads)
+	return parallel.For(context.Background(), threads, len(tiles), func(thread, n int) error {
+		return readTile(&readers[thread], f, tiles[n], box, k0, k1, dst)
+	})
+}
+
+// readTile fills the part of dst that a tile owns.
+func readTile[F domain.Float](r *store.Reader, f Field, tile *Tile, box domain.Box, k0, k1 int, dst []F) error {
+	part := tile.Owned.Intersect(box)
+	into := dst[(part.J0-box.J0)*box.Nx()+part.I0-box.I0:]
+	levelsAtOnce := k1 - k0
+	if tile.bottomFirst {
+		levelsAtOnce = 1
+	}
+	for k := k0; k < k1; k += levelsAtOnce {
+		selection := tile.Selection(f.Record, part, box, k, k+levelsAtOnce)
+		if err := store.Read(r, tile.Array, selection, into[(k-k0)*box.Columns():]); err != nil {
+			return err
 		}
-		for level := range k1 - k0 {
-			for j := range part.Ny() {
-				unpack(into[level*box.Columns()+j*box.Nx():][:part.Nx()], &tile.packing, f.Factor, f.Shift)
-			}
+	}
+	if tile.plain() && !f.converts() {
+		return nil
+	}
+	for level := range k1 - k0 {
+		for j := range part.Ny() {
+			unpack(into[level*box.Columns()+j*box.Nx():][:part.Nx()], &tile.packing, f.Factor, f.Shift)
 		}
 	}
 	return nil

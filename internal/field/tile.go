@@ -78,6 +78,7 @@ func (v *Variable) PlaceAt(i0, j0 int) error {
 
 // Join adds the tiles of the same variable in other files. The path is then a pattern for them all.
 func (v *Variable) Join(others []*Variable, path string) error {
+	v.Tiles = slices.Grow(v.Tiles, len(others))
 	for _, other := range others {
 		if err := v.add(other); err != nil {
 			return err

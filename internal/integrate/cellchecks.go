@@ -61,16 +61,16 @@ func explainPeak[F domain.Float](job *stateJob, pair *tracerPair, work *workspac
 	}
 	values := [2][]F{slab.Temperature, slab.Salinity}
 	for lane, q := range pair.quantities {
-		var wild *note
+		var extreme *note
 		for cell, x := range wetBeyond(values[lane], limitOf(q.Tracer, slab.Weighted)) {
 			if field.IsFill(x) {
 				return pair.fields[lane].FillError(cell[0], cell[1], cell[2], x)
 			}
-			if limit := q.Tracer.Limit; wild == nil && !slab.Weighted && limit > 0 && math.Abs(x) >= limit {
-				wild = newNote(wildValue, cell[0], cell[1], cell[2], q, x)
+			if limit := q.Tracer.Limit; extreme == nil && !slab.Weighted && limit > 0 && math.Abs(x) >= limit {
+				extreme = newNote(extremeValue, cell[0], cell[1], cell[2], q, x)
 			}
 		}
-		job.notes.add(wild)
+		job.notes.add(extreme)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 	m, q := job.basin.mesh, pair.quantities[1]
 	least, most := F(q.Tracer.SeaWater.Least), F(q.Tracer.SeaWater.Most)
 	storedZero := F(pair.fields[0].Shift) // what a stored 0 of the first tracer reads as
-	var zero, stranded, blank *note
+	var zero, onLand, blank *note
 	for k := slab.First; k < slab.First+slab.Levels; k++ {
 		if m.Nz > deepGrid && k%sampledLevels != 0 {
 			continue
@@ -125,14 +125,14 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 					if blank == nil {
 						blank = newNote(blankLand, box.I0+i, j, k, q, 0)
 					}
-				case stranded == nil:
-					stranded = newNote(seaWaterOnLand, box.I0+i, j, k, q, float64(x))
+				case onLand == nil:
+					onLand = newNote(seaWaterOnLand, box.I0+i, j, k, q, float64(x))
 				}
 			}
 		}
 	}
 	job.notes.add(zero)
-	job.notes.add(stranded)
+	job.notes.add(onLand)
 	job.notes.add(blank)
 }
 
@@ -155,9 +155,9 @@ func (j *stateJob) judgeNotes(c Contents) error {
 				locate(zero), partner.Tracer.Name, s.run.Advice.Model, mesh)
 		}
 	}
-	if stranded := notes[seaWaterOnLand]; stranded != nil && notes[blankLand] != nil {
+	if onLand := notes[seaWaterOnLand]; onLand != nil && notes[blankLand] != nil {
 		s.warn("%s: variable %s has sea water in cells that the mesh %s has as land, and they are left out; "+
-			"check that the mesh is this run's (--mesh)", tracerOf(stranded).Path(), tracerOf(stranded).Name(), mesh)
+			"check that the mesh is this run's (--mesh)", tracerOf(onLand).Path(), tracerOf(onLand).Name(), mesh)
 	}
 	if len(first.quantities) == 2 && first.quantities[1].Family == ocean.Own &&
 		isZero(first.quantities[0]) && isZero(first.quantities[1]) {
@@ -173,9 +173,9 @@ func (j *stateJob) judgeNotes(c Contents) error {
 	if err := j.checkPlausible(c); err != nil {
 		return err
 	}
-	if wild := notes[wildValue]; wild != nil && !s.warnedOfWildValue {
-		s.warn("%s holds %.6g, which no ocean does; it is summed as it is", locate(wild), wild.Value)
-		s.warnedOfWildValue = true
+	if extreme := notes[extremeValue]; extreme != nil && !s.warnedOfExtremeValue {
+		s.warn("%s holds %.6g, which no ocean does; it is summed as it is", locate(extreme), extreme.Value)
+		s.warnedOfExtremeValue = true
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func TestAColumnWithNoThicknessIsAnError(t *testing.T) {
 	s.trySum(layout{}, integrate.Want{}, state).wantError(t, placeOf(cell)+" starts a column whose thickness is 0")
 }
 
-func TestOnlyTheFirstWildValueGetsAWarning(t *testing.T) {
+func TestOnlyTheFirstExtremeValueGetsAWarning(t *testing.T) {
 	s := newSea(t, smallGrid)
 	green := s.tracers[3]
 	green.Tracer.Limit = 50

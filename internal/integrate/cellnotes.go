@@ -14,7 +14,7 @@ import (
 type noteKind int32
 
 const (
-	wildValue      noteKind = iota // A wet cell holds a value that no ocean has.
+	extremeValue   noteKind = iota // A wet cell holds a value that no ocean has.
 	fillValue                      // A wet column of a term holds no value.
 	zeroInWater                    // A wet cell holds 0 in two tracers, as land does.
 	seaWaterOnLand                 // A dry cell holds sea water.

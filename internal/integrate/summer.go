@@ -29,7 +29,7 @@ type Summer struct {
 	sites map[*domain.Mask]*sampleSites
 	areas map[*ocean.Mesh][]field.Evidence
 
-	warnedOfWildValue, warnedOfCache bool
+	warnedOfExtremeValue, warnedOfCache bool
 }
 
 // OpenDevice opens the back end of a name. It takes a GPU only if that is named, because

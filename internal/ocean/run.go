@@ -63,7 +63,7 @@ type Run struct {
 func (r *Run) Close() { r.Pool.Close() }
 
 // NewReader returns a reader for values that every rank needs. One rank reads them for all.
-func (r *Run) NewReader() *field.Reader { return &field.Reader{Comm: r.Comm} }
+func (r *Run) NewReader() *field.Reader { return &field.Reader{Comm: r.Comm, Threads: r.Threads} }
 
 // PlaneBytes is the size of one column of a plane of float64.
 const PlaneBytes = 8

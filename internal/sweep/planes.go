@@ -48,7 +48,7 @@ func (s *Sweeper) planesAlone(
 			return err
 		}
 	}
-	return field.CheckUnchanged(g.Box(), fields)
+	return field.CheckUnchanged(g.Box(), fields, len(s.readers))
 }
 
 // planesShared has each rank read its share of the fields, and then gives all of each field to all ranks.

@@ -72,7 +72,7 @@ func (s *Sweeper) runAlone(ctx context.Context, box domain.Box, passes []Pass, p
 			fields = append(fields, pass.Fields...)
 		}
 		// A change to a file explains any other fault, so it is reported first.
-		if err := cmp.Or(field.CheckUnchanged(box, fields), err); err != nil {
+		if err := cmp.Or(field.CheckUnchanged(box, fields, plan.threads), err); err != nil {
 			return err
 		}
 		passes = passes[plan.passes:]

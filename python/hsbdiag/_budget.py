@@ -72,7 +72,7 @@ class Budget:
         self._sum("hsb_step", [ctypes.c_double(seconds)], [temperature, salinity, thickness, ssh], fluxes)
 
     def __getitem__(self, name: str) -> float:
-        """Returns a result, such as "heat_J" or "heat_residual_W_m2". The manual's page on embedding lists them."""
+        """Returns a result, such as "heat_J" or "heat_residual_W_m2". The C header hsb.h lists them."""
         if not isinstance(name, str):
             raise TypeError('a Budget is asked for one result by its name, as in budget["heat_J"]')
         value = ctypes.c_double()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 )
@@ -58,15 +59,14 @@ func (n nestNames) prefixOf(name string) string {
 func (n nestNames) nests() (prefixes []string) {
 	entries, _ := os.ReadDir(n.dir) // A directory that cannot be listed shows none.
 	isThere := map[string]bool{}
-	var hasOuterMesh, hasOuterRestart bool
 	for _, entry := range entries {
-		name := entry.Name()
-		isThere[name] = true
-		if n.prefixOf(name) == "" {
-			hasOuterMesh = hasOuterMesh || meshFileName.MatchString(name)
-			hasOuterRestart = hasOuterRestart || restartFileName.MatchString(name)
-		}
+		isThere[entry.Name()] = true
 	}
+	hasOuter := func(kind *regexp.Regexp) func() bool {
+		isOuter := func(e os.DirEntry) bool { return n.prefixOf(e.Name()) == "" && kind.MatchString(e.Name()) }
+		return sync.OnceValue(func() bool { return slices.ContainsFunc(entries, isOuter) })
+	}
+	hasOuterMesh, hasOuterRestart := hasOuter(meshFileName), hasOuter(restartFileName)
 	listed := readNestList(n.dir).outermost > 0
 	if listed {
 		prefixes = []string{"1_"}
@@ -82,7 +82,7 @@ func (n nestNames) nests() (prefixes []string) {
 		switch {
 		case listed, slices.Contains(ownTexts, rest), writtenMesh.MatchString(rest),
 			isState && (isThere[rest] || isThere[prefix+"domain_cfg.nc"]),
-			isRestart && (hasOuterRestart || !hasOuterMesh && !hasMeshNamedLike(entries, prefix)):
+			isRestart && (hasOuterRestart() || !hasOuterMesh() && !hasMeshNamedLike(entries, prefix)):
 			prefixes = append(prefixes, prefix)
 		}
 	}
