@@ -19,6 +19,7 @@ from ._verdicts import Check, Comparison, Location
 
 EXIT_CODES_OF_VERDICTS = (0, 1, 3)
 EXIT_CODE_OF_INTERRUPT = 130
+THREADS_THAT_WAIT = 2  # Loading a chunk leaves a core idle for part of the time, so some more are asked for at once.
 
 FLAG = re.compile(r"(?<=[ (])--([a-z][a-z0-9-]*)(?=[ ,;)]|$)")
 
@@ -91,6 +92,8 @@ def _ask(
             settings["cache"] = server.folder / "cache"
             sum_on_cluster(client, server, side, settings)
     paths = [path for side in sources for path in server.place(side)]
+    if server.has_lazy_fields() and settings.get("threads") is None:
+        settings["threads"] = len(os.sched_getaffinity(0)) + THREADS_THAT_WAIT
     outcome = execute(server, [*arguments, "--", *paths], settings)
     _raise_if_failed(outcome, server.failure)
     for warning in ("\n" + outcome.messages).split("\nwarning: ")[1:]:

@@ -31,13 +31,14 @@ def dataset_of_result(result: Json, columns: list[Json]) -> xr.Dataset:
     if len(set(zip(*places))) < len(records):
         raise HsbdiagError("two records of a series have one time; use the command, whose tables can show both")
 
-    dataset = xr.Dataset(coords={axis: values for axis, values in axes.items() if axis != "time"})
+    variables = {}
     for column in columns:
         if any(column["key"] in r for r in records):
             values = np.full([len(axis) for axis in axes.values()], np.nan)
             values[places] = [r.get(column["key"], np.nan) for r in records]
             attrs = {"units": column["units"], "long_name": column["description"]}
-            dataset[column["key"]] = (list(axes), values, attrs)
+            variables[column["key"]] = xr.Variable(list(axes), values, attrs)
+    dataset = xr.Dataset(variables, {axis: values for axis, values in axes.items() if axis != "time"})
     if isinstance(axes["time"][0], cftime.datetime):
         dataset = dataset.assign_coords(_time_coordinates(axes["time"]))
         _add_periods(dataset, records, places)

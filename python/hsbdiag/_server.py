@@ -86,6 +86,10 @@ class Server(ExitStack):
                 (folder / name).symlink_to(Path(home, name))
         return paths
 
+    def has_lazy_fields(self) -> bool:
+        """Reports whether any field with levels and records has still to be loaded or computed."""
+        return any(v.variable.ndim > 3 and not v.variable._in_memory for v in self._variables)
+
     def restore_paths(self, text: str) -> str:
         """Takes the private folders out of some text that the command has written."""
         for folder, home in self._true_folders.items():
