@@ -1,6 +1,6 @@
 """Times hsbdiag on files, beside CDO and xarray, and checks that they agree.
 
-usage: files.py DIR [speed] [parts] [memory] [scaling] [tracers]
+usage: files.py DIR [speed] [parts] [memory] [scaling] [tiles] [tracers]
 
 The runs are made under DIR by hsbdiag demo, and kept for the next time: about 13 GB in all.
 """
@@ -132,6 +132,19 @@ def scaling(root: Path) -> None:
         print(f"{label:20} {a.seconds:6.3f} to {b.seconds:6.3f} s, {b.seconds / a.seconds:4.1f}x; {a.mebibytes:4.0f} to {b.mebibytes:4.0f} MiB")
 
 
+def tiles(root: Path) -> None:
+    print(f"\n2 deflated records in many files, on {os.cpu_count()} cores; medians of nine rounds, taken in turn")
+    whole = make(root, "two-records", "--records 2")
+    for across in (20, 32):
+        where = make(root, f"tiles-{across}x{across}", f"--records 2 --tiles {across}x{across}")
+        commands = [(HSBDIAG, whole), (HSBDIAG, where), ([*HSBDIAG, "--threads", "1"], where)]
+        rounds = [[run_once(*command) for command in commands] for _ in range(9)]
+        one_file, many, one_thread = (summarise(list(timings)) for timings in zip(*rounds))
+        print(f"{across * across:5} files {many.seconds:6.3f} s, {many.mebibytes:4.0f} MiB, "
+              f"{many.seconds / one_file.seconds:4.2f} times one file's {one_file.seconds:5.3f} s, "
+              f"{one_thread.seconds / many.seconds:5.2f} times as fast as one thread")
+
+
 ADD_TRACERS = f"""
 import netCDF4
 with netCDF4.Dataset("{STREAM}") as ocean, netCDF4.Dataset("{TRACERS}", "w") as tracers:
@@ -170,7 +183,7 @@ def tracers(root: Path) -> None:
 
 
 def main() -> None:
-    named = {part.__name__: part for part in (speed, parts, memory, scaling, tracers)}
+    named = {part.__name__: part for part in (speed, parts, memory, scaling, tiles, tracers)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(named):
         sys.exit(__doc__)
     for name in sys.argv[2:] or named:

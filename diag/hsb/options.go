@@ -100,7 +100,7 @@ type Backend string
 const (
 	Auto Backend = "auto" // the fastest that this machine has
 	Go   Backend = "go"   // plain Go
-	SIMD Backend = "simd" // AVX-512 or AVX2
+	SIMD Backend = "simd" // AVX-512, AVX2 or NEON
 )
 
 // A Summation is a way to add up the cells.

@@ -196,11 +196,12 @@ func readAllSeries(in *Input, streams []*Stream, paths []string) error {
 	warnOfAbsentQuantities(in)
 	for _, gap := range slices.Concat(OpenGaps(in)...) {
 		if gap.Lateral {
-			in.Warn("the budget is open: %s, so the bg* values include what it brings, and only the interior "+
-				"can be judged", gap.Why)
+			in.Warn("the budget is open: %s. The changes of the contents (bg*) include what enters that way, "+
+				"so only the interior can be judged", gap.Why)
 			continue
 		}
-		in.Warn("the budget is open: %s, so the bg* values include what it brings and no residual is given", gap.Why)
+		in.Warn("the budget is open: %s. The changes of the contents (bg*) include what enters that way, "+
+			"so no residual is given", gap.Why)
 	}
 	return nil
 }
