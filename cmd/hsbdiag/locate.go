@@ -6,6 +6,7 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
@@ -45,8 +46,27 @@ func (c *locateCommand) Run(s *session) error {
 	if err := s.finishWork(nil, location.Warnings); err != nil {
 		return err
 	}
+	if s.Format == "json" || s.Output != "" {
+		if err := checkRoomForJSON(location); err != nil {
+			return err
+		}
+	}
 	s.exitCode = exitCodeOfVerdict[location.Verdict]
 	show(s, location, report.Location)
+	return nil
+}
+
+// checkRoomForJSON refuses to list more leaking columns than fit the memory. JSON is made whole before it is written.
+func checkRoomForJSON(location *audit.Location) error {
+	const bytesPerColumn = 1000
+	columns := 0
+	for _, leak := range location.Leaks {
+		columns += len(leak.Columns)
+	}
+	if err := memory.Check(float64(columns) * bytesPerColumn); err != nil {
+		return fmt.Errorf("listing %d leaking columns as JSON %w; give the job more, or use only --maps FILE.nc",
+			columns, err)
+	}
 	return nil
 }
 

@@ -65,6 +65,9 @@ func (s *session) open(paths []string, targets ...target) (*audit.Audit, error) 
 	if s.progress != nil {
 		options.Progress = s.progress.Update
 	}
+	if len(s.audits) > 0 {
+		options.Beside = s.audits[0]
+	}
 	a, err := audit.Open(s.ctx, paths, options)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,9 @@ type Audit struct {
 	device   kernel.Device
 	summer   *integrate.Summer
 	progress func(stage string, done float64) // may be nil
+
+	hasPositions map[*ocean.Mesh]bool // the meshes whose positions have been reserved
+	inOtherRun   *reservation         // what the audit of [Options.Beside] has set aside for this one, or nil
 }
 
 // Options say how a run is read and summed. The zero value leaves everything to the run's files.
@@ -39,6 +42,9 @@ type Options struct {
 	// Progress may be nil. It is told how far a stage of the work has come, from 0 to 1.
 	// It may be called from any goroutine.
 	Progress func(stage string, done float64)
+	// Beside may be nil. It is an audit that stays open while this one is used, as for [Compare]. Each of the
+	// two then counts the other against the memory limit.
+	Beside *Audit
 }
 
 // Open finds the run at the paths, each of which is a directory, a file or a pattern.
@@ -60,17 +66,35 @@ func open(ctx context.Context, paths []string, o Options, known assemble.Catalog
 		return nil, err
 	}
 	a := &Audit{paths: paths, settings: o.Settings, device: device, progress: o.Progress}
-	a.run, err = assemble.Open(ctx, paths, assemble.Options{
-		Catalog: known, Settings: o.Settings, Comm: o.Comm, Progress: o.Progress,
-	})
-	if err == nil {
-		a.summer, err = integrate.New(a.run, device, o.Settings, o.Progress)
-	}
-	if err != nil {
+	a.hasPositions = map[*ocean.Mesh]bool{}
+	if err := a.findRun(ctx, o, known); err != nil {
 		a.Close()
 		return nil, err
 	}
 	return a, nil
+}
+
+// findRun gives the audit its run and its summer.
+func (a *Audit) findRun(ctx context.Context, o Options, known assemble.Catalog) (err error) {
+	if o.Beside != nil {
+		a.inOtherRun, err = o.Beside.reserveSecondRun()
+		if err != nil {
+			return err
+		}
+	}
+	a.run, err = assemble.Open(ctx, a.paths, assemble.Options{
+		Catalog: known, Settings: o.Settings, Comm: o.Comm, Progress: o.Progress,
+	})
+	if err != nil {
+		return err
+	}
+	if o.Beside != nil {
+		if err := reserveForOtherRun(a.run, a.inOtherRun.bytes); err != nil {
+			return err
+		}
+	}
+	a.summer, err = integrate.New(a.run, a.device, o.Settings, o.Progress)
+	return err
 }
 
 // Close closes the run's files, and any GPU. It saves any totals that the cache still lacks.
@@ -80,6 +104,9 @@ func (a *Audit) Close() {
 	}
 	if a.run != nil {
 		a.run.Close()
+	}
+	if a.inOtherRun != nil {
+		a.inOtherRun.release()
 	}
 	_ = a.device.Close() // All the results are on the host, so an error here cannot change them.
 }

@@ -84,7 +84,7 @@ func (c *Comparison) compareFields(ctx context.Context, a, b *Audit, r *Record) 
 		if difference.Cells == 0 {
 			continue
 		}
-		positions, err := mesh.Positions(a.run.NewReader())
+		positions, err := a.positionsOf(mesh)
 		if err != nil {
 			return nil, err
 		}

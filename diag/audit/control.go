@@ -34,7 +34,7 @@ func (a *Audit) planControl(ctx context.Context, plan *productPlan) error {
 		return nil
 	}
 	settings.From, settings.BudgetStart = "", nil
-	options := Options{Settings: settings, Comm: a.run.Comm, Progress: a.progress}
+	options := Options{Settings: settings, Comm: a.run.Comm, Progress: a.progress, Beside: a}
 	control, err := Open(ctx, []string{settings.Control}, options)
 	if err != nil {
 		return fmt.Errorf("the control: %w", err)

@@ -10,26 +10,39 @@ import (
 
 // leakingColumns remembers the columns of a mesh that have failed, so that each is part of only one leak.
 type leakingColumns struct {
-	nx        int
+	mesh      *ocean.Mesh
 	positions ocean.Positions
-	byColumn  map[int]*LeakingColumn
+	reserved  *reservation
+	byColumn  []*LeakingColumn // nil for a column that has not failed
+	count     int
 }
 
-func newLeakingColumns(m *ocean.Mesh, positions ocean.Positions) leakingColumns {
-	return leakingColumns{nx: m.Nx, positions: positions, byColumn: map[int]*LeakingColumn{}}
+// leakingColumnsBytes is what the caller of newLeakingColumns must reserve for each column of the mesh. The one
+// byte makes room for about one column in a hundred to leak. If more do, room for all is reserved then.
+const leakingColumnsBytes = pointerBytes + 1
+
+func newLeakingColumns(m *ocean.Mesh, positions ocean.Positions, reserved *reservation) *leakingColumns {
+	byColumn := make([]*LeakingColumn, m.Columns())
+	return &leakingColumns{mesh: m, positions: positions, reserved: reserved, byColumn: byColumn}
 }
 
 // enter takes the verdict on column c during a leak's interval. It adds a column that first fails there to the leak.
-func (l leakingColumns) enter(leak *Leak, c int, verdict hsb.Verdict, rate, uncertainty float64) {
+func (l *leakingColumns) enter(leak *Leak, c int, verdict hsb.Verdict, rate, uncertainty float64) error {
 	switch known := l.byColumn[c]; {
 	case known != nil && math.Abs(rate) > math.Abs(known.Largest):
 		known.Largest = rate
 	case known == nil && verdict == hsb.Fail:
-		l.byColumn[c] = &LeakingColumn{
-			Place: placeOf(l.positions, c%l.nx, c/l.nx), Residual: rate, Uncertainty: uncertainty, Largest: rate,
+		if l.count == l.mesh.Columns()/leakBytes {
+			if err := l.reserved.add(l.mesh, leakBytes, ""); err != nil {
+				return err
+			}
 		}
+		l.count++
+		place := placeOf(l.positions, c%l.mesh.Nx, c/l.mesh.Nx)
+		l.byColumn[c] = &LeakingColumn{Place: place, Residual: rate, Uncertainty: uncertainty, Largest: rate}
 		leak.Columns = append(leak.Columns, l.byColumn[c])
 	}
+	return nil
 }
 
 // conclude gives a check whose columns have been counted its verdict. It takes the residual of each column, which is

@@ -92,21 +92,11 @@ func placeOf(positions ocean.Positions, i, j int) Place {
 // function is nil, it is given the map of every interval in turn. A map is NaN if the records
 // of some term do not cover its interval.
 func (a *Audit) Locate(ctx context.Context, each func(*Map) error) (*Location, error) {
-	if each != nil {
-		release, err := a.summer.ReserveMaps(1, false)
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-	}
-	return a.locate(ctx, each)
-}
-
-func (a *Audit) locate(ctx context.Context, each func(*Map) error) (*Location, error) {
 	if a.run.NoSeries != nil {
 		return nil, a.run.NoSeries
 	}
 	l := a.newLocator(each)
+	defer l.reserved.release()
 	series, err := sharpestWithTransports(a.run)
 	if err != nil {
 		return nil, err
@@ -158,6 +148,7 @@ type locator struct {
 	*Audit
 	location *Location
 	eachMap  func(*Map) error // may be nil
+	reserved *reservation     // for the searches, and for the columns that leak
 
 	series    *summedSeries
 	positions ocean.Positions
@@ -166,7 +157,7 @@ type locator struct {
 }
 
 func (a *Audit) newLocator(eachMap func(*Map) error) *locator {
-	return &locator{Audit: a, eachMap: eachMap, location: &Location{
+	return &locator{Audit: a, eachMap: eachMap, reserved: &reservation{run: a.run}, location: &Location{
 		Verdict: hsb.Undecided, Leaks: []*Leak{}, Quantities: []ColumnCheck{}, Missing: []Gap{},
 		NotChecked: []string{}, Provenance: a.Provenance(),
 	}}
@@ -212,6 +203,7 @@ func (l *locator) searchWanted(ctx context.Context, whole *ocean.Series) error {
 // faultsOfTransports closes each column of a series, to see whether its transports are sound.
 func (a *Audit) faultsOfTransports(ctx context.Context, s *ocean.Series) (ocean.Gaps, error) {
 	l, faults := a.newLocator(nil), ocean.NewGaps(s.Quantities)
+	defer l.reserved.release()
 	err := l.search(ctx, s, cmp.Or(s.Region.Columns, s.Mesh.Surface))
 	for _, search := range l.searches {
 		if g := search.transportFault; g != nil {
@@ -223,12 +215,15 @@ func (a *Audit) faultsOfTransports(ctx context.Context, s *ocean.Series) (ocean.
 
 // search closes all the columns of a series, as that shows faulty transports. It judges only those that are wanted.
 func (l *locator) search(ctx context.Context, s *ocean.Series, wanted *domain.Mask) (err error) {
+	if err := l.reserveForSearches(s); err != nil {
+		return err
+	}
 	l.summer.StartStage("closing columns", s)
 	l.series, err = newSummedSeries(l.summer, l.run, withOnlyOwnQuantities(s))
 	if err != nil {
 		return err
 	}
-	l.positions, err = s.Mesh.Positions(l.run.NewReader())
+	l.positions, err = l.positionsOf(s.Mesh)
 	if err != nil {
 		return err
 	}
@@ -247,10 +242,27 @@ func (l *locator) search(ctx context.Context, s *ocean.Series, wanted *domain.Ma
 		}
 		return l.advanceTo(ctx, p)
 	})
-	if err == nil {
-		l.conclude()
+	if err != nil {
+		return err
 	}
-	return err
+	return l.conclude()
+}
+
+// reserveForSearches sets aside what the searches of a series hold at one time. A map shares their residuals,
+// and is saved while no gains are being read.
+func (l *locator) reserveForSearches(s *ocean.Series) error {
+	transports, _, err := s.Transports()
+	if err != nil {
+		return err
+	}
+	const states = 3 // the two ends of an interval, and the start of its span
+	bytes := states*stateBytes(s) + basinBytes(s.Mesh) + gainsBytes + sumDownBytes
+	for _, q := range s.Quantities.Of(ocean.Own) {
+		if slices.ContainsFunc(transports, func(t *ocean.Term) bool { return t.Quantity == q }) {
+			bytes += verdictBytes + leakingColumnsBytes + gainsBytes + residualsBytes
+		}
+	}
+	return l.reserved.add(s.Mesh, bytes, "")
 }
 
 // withOnlyOwnQuantities returns a series without its ice and its passive tracers, so that they are not read. It
@@ -293,7 +305,7 @@ func (l *locator) startSearches(ctx context.Context, wanted *domain.Mask) error 
 			continue
 		}
 		search := &leakSearch{
-			summedSeries: s, summer: l.summer, positions: l.positions, wanted: wanted,
+			summedSeries: s, summer: l.summer, reserved: l.reserved, positions: l.positions, wanted: wanted,
 			quantity: q, tolerance: q.ToleranceIn(l.settings), terms: inflowsOf(q, slices.Concat(vertical, lateral)),
 		}
 		if err := search.start(ctx, gapsOf(transportGaps.Of(q))); err != nil {
@@ -341,13 +353,16 @@ func (c Column) mapField(values []float64) MapField {
 	}
 }
 
-func (l *locator) conclude() {
+func (l *locator) conclude() error {
 	location := l.location
 	if len(location.Missing) == 0 {
 		location.Verdict = hsb.Pass
 	}
 	for _, search := range l.searches {
-		check := search.conclude()
+		check, err := search.conclude()
+		if err != nil {
+			return err
+		}
 		if search.quantity.IsVolume() && check.Verdict == hsb.Undecided { // Its transports are often mere stock output.
 			var reasons []string
 			for _, gap := range search.gaps {
@@ -362,4 +377,5 @@ func (l *locator) conclude() {
 		location.Verdict = location.Verdict.Worse(check.Verdict)
 		location.Missing = appendNew(location.Missing, search.gaps...)
 	}
+	return nil
 }

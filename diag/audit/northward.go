@@ -33,7 +33,7 @@ func (a *Audit) planTransport(plan *productPlan) error {
 		case slices.ContainsFunc(s.States, (*ocean.State).HasOwnCoast):
 			return refuse("its coast moves; give output on a fixed mesh")
 		}
-		positions, err := s.Mesh.Positions(a.run.NewReader())
+		positions, err := a.positionsOf(s.Mesh)
 		if err != nil {
 			return err
 		}
@@ -102,6 +102,12 @@ func (a *Audit) northwardTransport(ctx context.Context, s *summedSeries) ([]Nort
 	if quantities == nil {
 		return nil, nil
 	}
+	const circleBytes = 4 // see circles.firstToNorth
+	reserved := reservation{run: a.run}
+	defer reserved.release()
+	if err := reserved.add(s.Mesh, 2*stateBytes(s.Series)+gainsBytes+circleBytes, "--latitudes"); err != nil {
+		return nil, err
+	}
 	var ends [2]*integrate.ColumnValues
 	states, want := []*ocean.State{in.from.state, in.to.state}, integrate.Want{Linear: s.Linear, Columns: true}
 	err := a.summer.States(ctx, s.basin, states, want, func(n int, t *integrate.Totals) error {
@@ -111,7 +117,7 @@ func (a *Audit) northwardTransport(ctx context.Context, s *summedSeries) ([]Nort
 	if err != nil {
 		return nil, err
 	}
-	positions, err := s.Mesh.Positions(a.run.NewReader())
+	positions, err := a.positionsOf(s.Mesh)
 	if err != nil {
 		return nil, err
 	}

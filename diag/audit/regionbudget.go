@@ -31,6 +31,15 @@ func sumRegionFlows(ctx context.Context, summer *integrate.Summer, s *summedSeri
 	}
 	// The records have an implied transport of the volume, and no true one.
 	lateral := unsummed(slices.DeleteFunc(transports, func(t *ocean.Term) bool { return t.Quantity.IsVolume() }))
+	bytes := gainsBytes
+	if len(lateral) > 0 {
+		bytes += gainsBytes + sumDownBytes
+	}
+	reserved := reservation{run: s.run}
+	defer reserved.release()
+	if err := reserved.add(s.Mesh, bytes, "the regions"); err != nil {
+		return err
+	}
 	for _, q := range s.Quantities {
 		flows := regionFlowSummer{
 			summedSeries: s, summer: summer,

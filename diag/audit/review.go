@@ -58,7 +58,7 @@ func (a *Audit) Review(ctx context.Context) (*Review, error) {
 		return nil, err
 	}
 	chooser := residualMapChooser{quantities: a.run.Quantities, settings: a.settings}
-	r.Location, err = a.locate(ctx, chooser.offer)
+	r.Location, err = a.Locate(ctx, chooser.offer)
 	if err != nil {
 		return nil, err
 	}

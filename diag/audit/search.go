@@ -16,6 +16,7 @@ import (
 type leakSearch struct {
 	*summedSeries
 	summer    *integrate.Summer
+	reserved  *reservation
 	positions ocean.Positions
 	wanted    *domain.Mask // the columns that get a verdict
 	quantity  *ocean.Quantity
@@ -30,7 +31,7 @@ type leakSearch struct {
 	spanGains integrate.Gains
 
 	verdicts []hsb.Verdict // the worst so far, by column
-	leaking  leakingColumns
+	leaking  *leakingColumns
 	leaks    []*Leak
 	gaps     []Gap
 	// cannotBlame says that the transports are at fault, or that something is missing for all time.
@@ -49,7 +50,7 @@ type columnResiduals struct {
 // start takes the gaps among the quantity's transports.
 func (s *leakSearch) start(ctx context.Context, transportGaps []Gap) error {
 	s.verdicts = slices.Repeat([]hsb.Verdict{hsb.Pass}, s.Mesh.Columns())
-	s.leaking = newLeakingColumns(s.Mesh, s.positions)
+	s.leaking = newLeakingColumns(s.Mesh, s.positions, s.reserved)
 	s.stopBlaming(gapsOf(s.Gaps.Of(s.quantity))...)
 	if s.Sampling.IsMean() { // A column's content changes too much within one record for a leak to stand out.
 		s.stopBlaming(meansGap(s.run.Advice))
@@ -93,21 +94,29 @@ func (s *leakSearch) advance(ctx context.Context, in interval) (columnResiduals,
 		return columnResiduals{}, err
 	}
 	if !s.termsCover(in) {
+		if !s.hasSkipped { // The search now keeps the ends of its span, while other states come and go.
+			if err := s.reserved.add(s.Mesh, 2*stateBytes(s.Series), ""); err != nil {
+				return columnResiduals{}, err
+			}
+		}
 		s.hasSkipped = true
 		unknown := slices.Repeat([]float64{math.NaN()}, s.Mesh.Columns())
 		return columnResiduals{unknown, unknown}, nil
 	}
-	residuals := s.judge(in, gains)
+	residuals, err := s.judge(in, gains)
+	if err != nil {
+		return columnResiduals{}, err
+	}
 	if s.span.to == in.from {
 		s.span.to = in.to
 		s.spanGains.Add(gains)
 		return residuals, nil
 	}
 	if s.span.from != nil {
-		s.judge(s.span, s.spanGains)
+		_, err = s.judge(s.span, s.spanGains)
 	}
 	s.span, s.spanGains = in, gains
-	return residuals, nil
+	return residuals, err
 }
 
 // termsCover reports whether the records of every term cover an interval. A transport that
@@ -151,7 +160,7 @@ func (s *leakSearch) residuals(in interval, gains integrate.Gains) columnResidua
 }
 
 // judge enters every column's verdict on an interval, and returns its residuals.
-func (s *leakSearch) judge(in interval, gains integrate.Gains) columnResiduals {
+func (s *leakSearch) judge(in interval, gains integrate.Gains) (columnResiduals, error) {
 	residuals := s.residuals(in, gains)
 	s.checkTransports(in, residuals)
 	for c, isWanted := range s.wanted.Packed(0) {
@@ -166,18 +175,21 @@ func (s *leakSearch) judge(in interval, gains integrate.Gains) columnResiduals {
 		}
 		verdict := hsb.Judge(rate, residuals.uncertainties[c], s.tolerance)
 		s.verdicts[c] = s.verdicts[c].Worse(verdict)
-		if !s.cannotBlame {
-			s.leaking.enter(leak, c, verdict, rate, residuals.uncertainties[c])
+		if s.cannotBlame {
+			continue
+		}
+		if err := s.leaking.enter(leak, c, verdict, rate, residuals.uncertainties[c]); err != nil {
+			return columnResiduals{}, err
 		}
 	}
 	if leak.Columns != nil {
 		s.leaks = append(s.leaks, leak)
 	}
-	return residuals
+	return residuals, nil
 }
 
 // conclude judges the last span, and counts the verdicts of the columns.
-func (s *leakSearch) conclude() ColumnCheck {
+func (s *leakSearch) conclude() (ColumnCheck, error) {
 	q := s.quantity
 	check := ColumnCheck{Quantity: q.Name, Verdict: hsb.Undecided, Units: q.Rate.Units.Text(), Tolerance: s.tolerance}
 	if s.span.from == nil {
@@ -185,19 +197,22 @@ func (s *leakSearch) conclude() ColumnCheck {
 		if !s.hasSkipped { // Every record is of the same time.
 			s.gaps = appendNew(s.gaps, oneRecordGap)
 		}
-		return check
+		return check, nil
 	}
 
-	rates := s.judge(s.span, s.spanGains).rates
-	s.countVerdicts(&check, rates)
+	residuals, err := s.judge(s.span, s.spanGains)
+	if err != nil {
+		return check, err
+	}
+	s.countVerdicts(&check, residuals.rates)
 	check.Interval = s.describe(s.span)
-	check.conclude(s.Mesh, rates)
+	check.conclude(s.Mesh, residuals.rates)
 	if s.cannotBlame {
 		s.leaks = nil
 	} else if check.Undecided > 0 && !s.hasSkipped {
 		s.gaps = appendNew(s.gaps, s.whyUndecided()...)
 	}
-	return check
+	return check, nil
 }
 
 func (s *leakSearch) countVerdicts(check *ColumnCheck, rates []float64) {

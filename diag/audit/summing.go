@@ -84,6 +84,13 @@ func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 		Covariance:  hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,
 		NeedsSample: w.usersOfSamples(),
 	}
+	reserved := reservation{run: w.run}
+	defer reserved.release()
+	if want.Covariance { // It compares the columns of each state with those of the one before.
+		if err := reserved.add(w.Mesh, 2*stateBytes(w.Series), ""); err != nil {
+			return err
+		}
+	}
 	if wanted.parts || wanted.eachMap != nil {
 		division, err := w.summer.Divide(ctx, w.Series, wanted.forReport)
 		if err != nil {

@@ -91,7 +91,8 @@ func (s *leakSearch) meansByArea(rates []float64, limit float64) (mean, meanMagn
 }
 
 // sortedMagnitudes leaves out land.
-func sortedMagnitudes(rates []float64) (magnitudes []float64) {
+func sortedMagnitudes(rates []float64) []float64 {
+	magnitudes := make([]float64, 0, len(rates))
 	for _, rate := range rates {
 		if !math.IsNaN(rate) {
 			magnitudes = append(magnitudes, math.Abs(rate))

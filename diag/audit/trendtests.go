@@ -45,12 +45,18 @@ type trendTest struct {
 	basin    *integrate.Basin
 	check    ColumnCheck
 	verdicts []hsb.Verdict // the worst so far, by column
-	leaking  leakingColumns
+	leaking  *leakingColumns
 	rates    []float64 // the mean so far, by column; NaN where it is not wanted
 }
 
 func (l *locator) testTrend(ctx context.Context, set *ocean.TrendSet, trend *ocean.Trend) error {
 	m, q := set.Beside.Mesh, trend.Quantity
+	reserved := reservation{run: l.run}
+	defer reserved.release()
+	bytes := verdictBytes + leakingColumnsBytes + ocean.PlaneBytes + basinBytes(m) + sumDownBytes
+	if err := reserved.add(m, bytes, ""); err != nil {
+		return err
+	}
 	_, wanted, err := l.wantedColumns(set.Beside)
 	if err != nil {
 		return err
@@ -67,11 +73,11 @@ func (l *locator) testTrend(ctx context.Context, set *ocean.TrendSet, trend *oce
 	if err != nil {
 		return err
 	}
-	positions, err := m.Positions(l.run.NewReader())
+	positions, err := l.positionsOf(m)
 	if err != nil {
 		return err
 	}
-	t.leaking = newLeakingColumns(m, positions)
+	t.leaking = newLeakingColumns(m, positions, l.reserved)
 	for n := range set.Periods {
 		if err := t.judgeRecord(ctx, n); err != nil {
 			return err
@@ -115,7 +121,9 @@ func (t *trendTest) judgeRecord(ctx context.Context, n int) error {
 		uncertainty := t.uncertainty(f, sums, c) * toRate
 		verdict := hsb.Judge(rate, uncertainty, t.check.Tolerance)
 		t.verdicts[c] = t.verdicts[c].Worse(verdict)
-		t.leaking.enter(leak, c, verdict, rate, uncertainty)
+		if err := t.leaking.enter(leak, c, verdict, rate, uncertainty); err != nil {
+			return err
+		}
 	}
 	if leak.Columns != nil {
 		t.location.Leaks = append(t.location.Leaks, leak)

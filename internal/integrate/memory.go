@@ -43,6 +43,7 @@ func (s *Summer) ReserveMaps(maps int, byLayer bool) (release func(), err error)
 			}
 		}
 		bytes := positionsBytes + maps*planes*len(s.run.Quantities.WithTracers())*mapBytes
+		bytes += planes * ocean.PlaneBytes // One field is copied while it is saved.
 		if err := s.run.Reserve(m, bytes, option); err != nil {
 			release()
 			return nil, err

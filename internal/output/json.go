@@ -20,11 +20,14 @@ func WriteObject[T any](w io.Writer, object T) error {
 	if err := encoder.Encode(object); err != nil {
 		return err
 	}
-	afterBrace := text.String()[1:]
+	afterBrace := text.Bytes()[1:]
 	separator := ","
-	if afterBrace == "}\n" { // The struct has no keys.
+	if string(afterBrace) == "}\n" { // The struct has no keys.
 		separator = "\n"
 	}
-	_, err := fmt.Fprintf(w, "{\n  \"schema\": %d%s%s", Schema, separator, afterBrace)
+	if _, err := fmt.Fprintf(w, "{\n  \"schema\": %d%s", Schema, separator); err != nil {
+		return err
+	}
+	_, err := w.Write(afterBrace)
 	return err
 }

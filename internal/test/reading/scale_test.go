@@ -91,7 +91,7 @@ func TestWorkIsSizedToTheMemoryOrRefused(t *testing.T) {
 		}
 	}
 	_, _, err = runWithin(5*memory.MiB, settings, func(*audit.Map) error { return nil })
-	expectRefusal("mesh_mask.nc: this work on its grid of 256x160x6 needs about 8 MiB .* leaves 5 MiB.*--maps", err)
+	expectRefusal("mesh_mask.nc: this work on its grid of 256x160x6 needs about 9 MiB .* leaves 5 MiB.*--maps", err)
 	_, _, err = runWithin(memory.MiB, "", nil)
 	expectRefusal(`variable thetao: inflating its chunks of \[1 1 160 256\] values needs .*nccopy`, err)
 }
