@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"context"
-	"math"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/field"
@@ -10,90 +8,73 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
-// This file decides which precision each field is taken to have. A type or an attribute settles that. Round
-// values do not, since a model's own numbers may be round: it may have started from a float32 file, or have
-// cells of 10 m. So they only put a field in doubt.
+// This file guesses the precision of the fields of a state that do not show their own.
+//
+// The values of a field are "full" if they use all the digits of their type, and "round" if they do not. Many round
+// values show the precision to which they were rounded; see [field.Evidence.Shown]. A few short ones, such as a
+// uniform salinity of 35, show nothing. The guess then comes from the same field in a neighbouring state, or from
+// the other fields of the two states, since a tool usually rounds all the fields of a file alike.
 
-// An allowance is how far storage can have moved an amount.
-type allowance struct {
-	certain  float64
-	doubtful float64 // what comes on top, if the fields that are in doubt were indeed rounded
-}
+// tooManyToType is a number of different short values that no one would type for each record.
+const tooManyToType = 3
 
-func (a allowance) plus(b allowance) allowance {
-	return allowance{a.certain + b.certain, a.doubtful + b.doubtful}
-}
+func isFull(e field.Evidence) bool { return e.Finding == field.Full }
 
-func (a allowance) times(factor float64) allowance {
-	return allowance{float64(a.certain * factor), float64(a.doubtful * factor)}
-}
-
-func (a allowance) whole() float64 { return a.certain + a.doubtful }
-
-// given returns the allowance for a budget that has some residual. Rounding would have left a residual, so one
-// that is near 0 shows that the round values were the model's own. The doubt therefore counts only up to
-// a few times the residual. It prevents a failure, but not the pass of a budget that closes.
-func (a allowance) given(run *ocean.Run, residual float64) float64 {
-	if run.RoundValuesAreExact {
-		return a.certain
-	}
-	return a.certain + min(a.doubtful, float64(4*math.Abs(residual)))
-}
-
-// allowanceFor takes a bound that holds at the precision which some evidence gives.
-func allowanceFor(e field.Evidence, bound float64) allowance {
-	if e.Declared.Rounded() {
-		return allowance{certain: bound}
-	}
-	return allowance{doubtful: bound}
-}
-
-func (s *summedSeries) examineAreas(ctx context.Context, summer *integrate.Summer) (err error) {
-	s.areas, err = summer.AreaEvidence(ctx, s.Mesh)
-	return err
-}
-
-// areaError returns the relative error that one of the mesh's AreaFactors gives to an area.
-func (s *summedSeries) areaError(n int) allowance {
-	e := s.areas[n]
-	if e.Largest == 0 {
-		return allowance{}
-	}
-	typical := e.Largest / 4
-	return allowanceFor(e, e.Precision().Worst(1, typical)/typical)
-}
-
-// wholeAreaError returns that of all the factors together.
-func (s *summedSeries) wholeAreaError() (relative allowance) {
-	for n := range s.areas {
-		relative = relative.plus(s.areaError(n))
-	}
-	return relative
-}
-
-// unshownAreaError returns the relative error of an area, if all its factors that are short were rounded.
-func (s *summedSeries) unshownAreaError() (relative float64) {
-	for _, e := range s.areas {
-		if e.Largest > 0 {
-			relative += e.Found.Worst(1, e.Largest) / e.Largest
-		}
-	}
-	return relative
+// hasExactField reports whether some field of a state has all the digits of float64.
+func (p *point) hasExactField() bool {
+	return slices.ContainsFunc(p.Storage.OfOcean(), field.Evidence.Exact)
 }
 
 // fieldOf returns the field that is one factor of a quantity's amount. It is absent if there is none,
 // or if it is the same in every state.
 func (s *summedSeries) fieldOf(p *point, q *ocean.Quantity, f integrate.Factor) field.Field {
-	switch state := p.state; {
-	case f == integrate.OfTracer:
+	state := p.state
+	switch f {
+	case integrate.OfTracer:
 		return state.Tracers.Of(q)
-	case f == integrate.OfSSH && (q.Tracer == nil || s.Linear || state.Thickness.Stretch):
-		return state.SSH
-	case f == integrate.OfSSH, s.Linear, q.Tracer == nil && state.SSH.Present(), q.Tracer != nil && state.Weighted:
-		return field.Field{}
+	case integrate.OfSSH:
+		if q.Tracer == nil || s.Linear || state.Thickness.Stretch {
+			return state.SSH
+		}
 	default:
-		return state.Thickness.Stored()
+		if !s.Linear && p.needsThickness(q) {
+			return state.Thickness.Stored()
+		}
 	}
+	return field.Field{}
+}
+
+// needsThickness reports whether the thickness is a factor of a quantity's amount. It is not if the tracer has been
+// multiplied by it already, or if the volume comes from the sea level.
+func (p *point) needsThickness(q *ocean.Quantity) bool {
+	if q.Tracer == nil {
+		return !p.state.SSH.Present()
+	}
+	return !p.state.Weighted
+}
+
+// likelyPrecision guesses the precision of one factor of a point's amount, with the help of another point. It
+// returns no rounding for a field that shows its own precision, since that needs no guess.
+func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) field.Precision {
+	own, ofOther := p.Storage.Evidence(q, f), other.Storage.Evidence(q, f)
+	mayBeFirstOfRun := !p.hasPrevious && p.time < other.time
+	isVaried := max(own.Distinct, ofOther.Distinct) >= tooManyToType || f == integrate.OfSSH
+	switch {
+	case isFull(own) || own.Shown() || isAtRest(p, other, f):
+		return field.Precision{}
+	case ofOther.Shown():
+		return ofOther.Found
+	case isFull(ofOther) && own.Distinct >= tooManyToType && !mayBeFirstOfRun:
+		// A model whose values are full at one time can have round ones only in its first state.
+		return own.Found
+	case !isFull(ofOther) && isVaried && hasChanged(p, other, q, f):
+		// Values that have changed and are round again were rounded. The state with more of them shows better how.
+		if ofOther.Distinct > own.Distinct {
+			own = ofOther
+		}
+		return own.Found.Coarser(sharedPrecision(p, other))
+	}
+	return sharedPrecision(p, other)
 }
 
 // hasChanged reports whether the total that one factor governs differs between two points.
@@ -107,15 +88,33 @@ func hasChanged(a, b *point, q *ocean.Quantity, f integrate.Factor) bool {
 	return a.Volume.Surface != b.Volume.Surface
 }
 
-// hasExactField reports whether some field of a state has all the digits of float64.
-func (p *point) hasExactField() bool {
-	return slices.ContainsFunc(p.Storage.OfOcean(), field.Evidence.Exact)
+// sharedPrecision returns the rounding that a tool seems to have given to all the fields of a point. There is none if
+// one of them has all the digits of float64. A round field counts only if the other point does not contradict it.
+func sharedPrecision(p, other *point) (shared field.Precision) {
+	if p.hasExactField() {
+		return shared
+	}
+	ofOther := other.Storage.OfOcean()
+	for n, e := range p.Storage.OfOcean() {
+		isContradicted := isFull(ofOther[n]) || !ofOther[n].Shown() && other.hasExactField()
+		if suggestsOthersAreRounded(e) && !isContradicted {
+			shared = shared.Coarser(e.Found.ForAnyField())
+		}
+	}
+	return shared
 }
 
-// speaksForOthers reports whether a field has so many round values that the fields beside it may have been rounded too.
-func speaksForOthers(e field.Evidence) bool {
+// suggestsOthersAreRounded reports whether a field has so many round values that the fields beside it may have been
+// rounded too.
+func suggestsOthersAreRounded(e field.Evidence) bool {
 	const leastValues = 8
 	return e.Shown() && e.Distinct >= leastValues
+}
+
+// isRoundFromTheStart takes the evidence of a field in an initial state, and in a later one. Initial values are often
+// round. They were written in the same way as the later ones, so if those have all their digits, nothing was lost.
+func isRoundFromTheStart(initial, later field.Evidence) bool {
+	return later.Exact() && !initial.Declared.Rounded()
 }
 
 // isRoundedProduct reports whether the products of a tracer and a thickness were rounded themselves. Round factors
@@ -125,151 +124,34 @@ func isRoundedProduct(e field.Evidence) bool {
 	return e.Finding == field.Sure && (hasFewDecimals || e.Found.Single)
 }
 
-// sharedPrecision returns the rounding that a tool seems to have given to all the fields of two states.
-// There is none if some field has all its digits.
-func sharedPrecision(p, other *point) (shared field.Precision) {
-	if p.hasExactField() {
-		return shared
-	}
-	ofOther := other.Storage.OfOcean()
-	for n, e := range p.Storage.OfOcean() {
-		if speaksForOthers(e) && !isFull(ofOther[n]) && (ofOther[n].Shown() || !other.hasExactField()) {
-			shared = shared.Coarser(e.Found.ForAnyField())
-		}
-	}
-	return shared
-}
-
-// likelyPrecision returns the precision of a field whose values are too few or too short to show it, as
-// a uniform 35 is. It is that of the same field in another state, or of the other fields in its own. Short values
-// are also taken at their word if they have changed and are short again.
-func likelyPrecision(p, other *point, q *ocean.Quantity, f integrate.Factor) field.Precision {
-	own, ofOther := p.Storage.Evidence(q, f), other.Storage.Evidence(q, f)
-	switch {
-	case isFull(own) || own.Shown() || isAtRest(p, other, f):
-		return field.Precision{}
-	case ofOther.Shown():
-		return ofOther.Found
-	case isFull(ofOther) && own.Distinct >= leastPattern && (p.hasPrevious || p.time >= other.time):
-		return own.Found // Only a run's first state can be round of itself, where others are not.
-	case !isFull(ofOther) && hasChanged(p, other, q, f) &&
-		(max(own.Distinct, ofOther.Distinct) >= leastPattern || f == integrate.OfSSH):
-		// A uniform field lies on many ladders, so the one with more values speaks for both.
-		if ofOther.Distinct > own.Distinct {
-			own = ofOther
-		}
-		return own.Found.Coarser(sharedPrecision(p, other))
-	}
-	return sharedPrecision(p, other)
-}
-
-// isAtRest reports whether a factor is a thickness that is round only because the sea level happens to be near 0.
-// A tool would most likely have rounded the tracers too, and the thickness of the other state.
+// isAtRest reports whether a factor is a float32 thickness that is round only because the sea level is near 0, so
+// that the cells have their thickness at rest. A tool would have rounded the tracers too, and the other thickness.
 func isAtRest(p, other *point, f integrate.Factor) bool {
 	const highestLevel = 0.01 // [m]
-	own := p.Storage.Thickness
-	return f == integrate.OfThickness && p.isThicknessOwn && own.Declared.Single && !own.Declared.Quantised() &&
-		p.Storage.SSH.Largest < highestLevel && isFull(other.Storage.Thickness) &&
-		slices.ContainsFunc(p.Storage.Tracers[:p.Storage.OwnQuantities], isFull)
+	if f != integrate.OfThickness || !p.isThicknessOwn {
+		return false
+	}
+	declared := p.Storage.Thickness.Declared
+	isPlainFloat32 := declared.Single && !declared.Quantised()
+	hasFullTracer := slices.ContainsFunc(p.Storage.Tracers[:p.Storage.OwnQuantities], isFull)
+	return isPlainFloat32 && p.Storage.SSH.Largest < highestLevel && isFull(other.Storage.Thickness) && hasFullTracer
 }
 
-// isFull reports whether the values use all the digits of their type.
-func isFull(e field.Evidence) bool { return e.Finding == field.Full }
-
-// compareThickness finds whether round thicknesses in one of two neighbouring points are the model's own.
-// They are if the other point has all its digits, and is far nearer to them than rounding would have left it.
-// A few short values may also end in one or two zero bits by chance.
+// compareThickness finds whether the round thicknesses of one of two neighbouring points are the model's own, if the
+// other has full ones. They are if the two differ by far less than the rounding would have moved them. They also
+// are if they end in only a few zero bits, which can happen by chance.
 func (p *point) compareThickness(before *point, volume *ocean.Quantity) {
 	if p.Storage == nil {
 		return
 	}
-	const farNearer, chanceZeros = 1.0 / 128, 8
+	const farLess, chanceZeros = 1.0 / 128, 8
 	change := p.Storage.Amounts[volume.Index].Moved / p.Volume.Cells.Hi
 	for _, pair := range [][2]*point{{p, before}, {before, p}} {
 		round, full := pair[0].Storage, pair[1].Storage
-		if !isFull(round.Thickness) && isFull(full.Thickness) &&
-			(change < farNearer*round.ThicknessError || round.ThicknessError < chanceZeros*full.ThicknessError) {
+		hasHardlyChanged := change < farLess*round.ThicknessError
+		isHardlyRound := round.ThicknessError < chanceZeros*full.ThicknessError
+		if !isFull(round.Thickness) && isFull(full.Thickness) && (hasHardlyChanged || isHardlyRound) {
 			pair[0].isThicknessOwn = true
 		}
 	}
-}
-
-// leastPattern is how many different short values make a pattern, which no one would type for each record.
-const leastPattern = 3
-
-// suggestFluxPrecision does the same for the records of some terms during some intervals. A flux of water that
-// was rounded to 3 decimals is 0 everywhere, and only the fields beside it can show that.
-func (s *summedSeries) suggestFluxPrecision(inflows []*integrate.Inflow, intervals ...interval) {
-	ownLadders := make([]field.Precision, len(inflows))
-	for n, inflow := range inflows {
-		ownLadders[n] = ladderOfRecords(inflow)
-	}
-	for _, in := range intervals {
-		if len(inflows) == 0 {
-			return
-		}
-		byFile, shared := precisionByFile(in, inflows, ownLadders), sharedPrecision(in.to, in.from)
-		for n, inflow := range inflows {
-			q, f := inflow.Term.Quantity, integrate.OfTracer
-			if q.IsVolume() {
-				f = integrate.OfSSH
-			}
-			likely := shared.Coarser(ownLadders[n])
-			if e := in.to.Storage.Evidence(q, f); speaksForOthers(e) {
-				likely = likely.Coarser(e.Found.ForAnyField())
-			}
-			records := inflow.During(in.period())
-			for at, r := range records {
-				if r.Field.Present() {
-					records[at].Likely = likely.Coarser(byFile[r.Field.Path()])
-				}
-			}
-		}
-	}
-}
-
-// precisionByFile returns the rounding that the fluxes of each file show during an interval. Each term
-// comes with the ladder of its own records.
-func precisionByFile(
-	in interval, inflows []*integrate.Inflow, ownLadders []field.Precision,
-) map[string]field.Precision {
-	byFile := map[string]field.Precision{}
-	for n, inflow := range inflows {
-		for _, r := range inflow.During(in.period()) {
-			r.Likely = ownLadders[n] // This is a copy.
-			if speaksForOthers(r.Evidence) {
-				byFile[r.Field.Path()] = byFile[r.Field.Path()].Coarser(r.Doubted().ForAnyField())
-			}
-		}
-	}
-	return byFile
-}
-
-// ladderOfRecords returns the ladder of a flux whose records are each too short to show one. A flux that
-// changes in time is less likely to have been typed.
-func ladderOfRecords(inflow *integrate.Inflow) field.Precision {
-	const mostRecords, leastRungs = 256, 100
-	var peaks []float64
-	var richest field.Evidence
-	varies := false
-	for _, r := range inflow.Records[:min(len(inflow.Records), mostRecords)] {
-		if isFull(r.Evidence) {
-			continue
-		}
-		peaks = append(peaks, r.Evidence.Largest)
-		varies = varies || math.Abs(r.Rate.Hi-inflow.Records[0].Rate.Hi) > 1e-12*r.Gross()
-		if r.Evidence.Distinct > richest.Distinct {
-			richest = r.Evidence
-		}
-	}
-	if !varies {
-		return field.Precision{}
-	}
-	if richest.Distinct >= leastPattern {
-		return richest.Found
-	}
-	if e := field.Examine(richest.Declared, peaks); e.Largest >= leastRungs*e.Found.Spacing(e.Largest) {
-		return e.Found
-	}
-	return field.Precision{}
 }

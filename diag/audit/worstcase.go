@@ -83,8 +83,8 @@ func (s *summedSeries) worstRounding(p, other *point, q *ocean.Quantity) worstCa
 	}
 	for f := range integrate.NumFactors {
 		e := p.Storage.Evidence(q, f)
-		if p.state.IsInitial && other.Storage.Evidence(q, f).Exact() && !e.Declared.Rounded() {
-			continue // It is round by design, since it was written as the other was.
+		if p.state.IsInitial && isRoundFromTheStart(e, other.Storage.Evidence(q, f)) {
+			continue
 		}
 		w.add(s.worstOfFactor(p, q, f, e.Precision()), e.Declared.Rounded())
 		w.add(s.worstOfFactor(p, q, f, likelyPrecision(p, other, q, f)), false)
@@ -94,8 +94,7 @@ func (s *summedSeries) worstRounding(p, other *point, q *ocean.Quantity) worstCa
 
 // hasFixedThickness reports whether the mesh's thickness is a factor of a point's amount.
 func (s *summedSeries) hasFixedThickness(p *point, q *ocean.Quantity) bool {
-	isFactor := q.Tracer != nil && !p.state.Weighted || q.Tracer == nil && !p.state.SSH.Present()
-	return isFactor && (s.Linear || !p.state.Thickness.Stored().Present())
+	return p.needsThickness(q) && (s.Linear || !p.state.Thickness.Stored().Present())
 }
 
 // worstVolumeError bounds what storage can have done to the volume of a point's cells, less that of its
