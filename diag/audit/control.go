@@ -43,7 +43,7 @@ func (a *Audit) planControl(ctx context.Context, plan *productPlan) error {
 	if control.run.NoSeries != nil {
 		return fmt.Errorf("the control: %w", control.run.NoSeries)
 	}
-	if err := a.matchControls(control.run, plan); err != nil {
+	if err := a.matchControls(control, plan); err != nil {
 		return err
 	}
 	return a.sumControls(ctx, control, plan)
@@ -51,8 +51,8 @@ func (a *Audit) planControl(ctx context.Context, plan *productPlan) error {
 
 // matchControls finds the control of each series. A series that is its own control
 // is de-drifted only if the run has no other.
-func (a *Audit) matchControls(control *ocean.Run, plan *productPlan) error {
-	finder := controlFinder{run: a.run, control: control, path: a.settings.Control}
+func (a *Audit) matchControls(control *Audit, plan *productPlan) error {
+	finder := controlFinder{Audit: a, control: control}
 	hasOthers := slices.ContainsFunc(a.run.Series, func(s *ocean.Series) bool {
 		return !plan.of[s].isLeftOut && !finder.isControl(s)
 	})
@@ -93,8 +93,12 @@ func (a *Audit) newControlDrift(s, control *ocean.Series, descent []*ocean.Serie
 	}
 	for _, q := range s.Quantities {
 		if s.Has(q) && !hasThroughout(control, q) {
+			lacking := q.Name
+			if q.Tracer != nil {
+				lacking = q.Tracer.Name
+			}
 			a.run.Warnings.Add("%s has no de-drifted %s, as the control %s lacks the %s; add it to the control's files",
-				s.Name, q.Name, control.Name, q.Tracer.Name)
+				s.Name, q.Name, control.Name, lacking)
 		}
 	}
 	return d, nil

@@ -15,8 +15,8 @@ import (
 
 // A controlFinder chooses, among the series at the control's path, the control of each series of a run.
 type controlFinder struct {
-	run, control *ocean.Run
-	path         string
+	*Audit
+	control *Audit
 }
 
 // isControlExperiment recognises CMIP's names of controls, such as piControl and control-1950.
@@ -41,7 +41,7 @@ func isParentOf(parent, child *ocean.Series) bool {
 
 // descent returns a series, its parent, and so on, as far as the files hold them. It stops at a control.
 func (f controlFinder) descent(s *ocean.Series) []*ocean.Series {
-	known, line := slices.Concat(f.control.Series, f.run.Series), []*ocean.Series{s}
+	known, line := slices.Concat(f.control.run.Series, f.run.Series), []*ocean.Series{s}
 	for !isControlExperiment(s.Lineage) {
 		at := slices.IndexFunc(known, func(other *ocean.Series) bool { return isParentOf(other, s) })
 		if at < 0 || slices.Contains(line, known[at]) {
@@ -56,7 +56,7 @@ func (f controlFinder) descent(s *ocean.Series) []*ocean.Series {
 // simulationOf returns the series of the one simulation at the control's path that is the control of a series.
 func (f controlFinder) simulationOf(s *ocean.Series) ([]*ocean.Series, error) {
 	where := func(holds func(c *ocean.Series) bool) []*ocean.Series {
-		return slices.DeleteFunc(slices.Clone(f.control.Series), func(c *ocean.Series) bool { return !holds(c) })
+		return slices.DeleteFunc(slices.Clone(f.control.run.Series), func(c *ocean.Series) bool { return !holds(c) })
 	}
 	descent := f.descent(s)
 	eldest := descent[len(descent)-1].Lineage
@@ -84,12 +84,13 @@ func (f controlFinder) simulationOf(s *ocean.Series) ([]*ocean.Series, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s holds several simulations (%s), and nothing says which is its control; "+
-		"give --control the files of only one", f.path, strings.Join(simulationNames(f.control.Series), ", "))
+		"give --control the files of only one", f.settings.Control,
+		strings.Join(simulationNames(f.control.run.Series), ", "))
 }
 
 // isOfRun reports whether the run has any series of the simulation of a series at the control's path.
 func (f controlFinder) isOfRun(c *ocean.Series) bool {
-	return slices.ContainsFunc(f.control.Series, func(other *ocean.Series) bool {
+	return slices.ContainsFunc(f.control.run.Series, func(other *ocean.Series) bool {
 		isOther := func(s *ocean.Series) bool { return isSameFile(s, other) }
 		return other.Simulation == c.Simulation && slices.ContainsFunc(f.run.Series, isOther)
 	})
@@ -195,11 +196,11 @@ func (f controlFinder) gridDifference(s, control *ocean.Series) (string, error) 
 	if a.Coordinates != nil && b.Coordinates != nil && a.LevelsDiffer(b) != "" {
 		return a.LevelsDiffer(b), nil
 	}
-	here, err := ours.Positions(f.run.NewReader())
+	here, err := f.positionsOf(ours)
 	if err != nil {
 		return "", err
 	}
-	there, err := theirs.Positions(f.control.NewReader())
+	there, err := f.control.positionsOf(theirs)
 	if err != nil {
 		return "", err
 	}

@@ -212,3 +212,14 @@ func TestBadIceIsRefused(t *testing.T) {
 	}
 	audittest.Refused(t, "nothing shows that the run has sea ice", withIce, testfiles.Path(cleanRun))
 }
+
+func TestIceThatTheControlLacksIsNotDedrifted(t *testing.T) {
+	control := copyFurther(t, "ice_budget", "*restart.nc", "*240_restart_ice.nc", "mesh_mask.nc", "namelist*")
+	r := audittest.Run(t, withIce+"from: restart\ncontrol: "+control, further("ice_budget"))
+	expectWarning(t, r, "restart has no de-drifted ice_heat, as the control restart lacks", true)
+	last := r.Records[len(r.Records)-1].Values
+	_, hasOcean := last["heat_change_dedrifted_J"]
+	if _, hasIce := last["ice_heat_change_dedrifted_J"]; hasIce || !hasOcean {
+		t.Errorf("want a de-drifted heat of the ocean alone, got %v", last)
+	}
+}
