@@ -14,11 +14,11 @@ var exitCodeOfVerdict = map[hsb.Verdict]int{hsb.Pass: exitOK, hsb.Fail: exitFail
 
 type checkCommand struct {
 	pathArgs
-	toleranceFlags
-	furtherFlags
-	furtherToleranceFlags
-	regionFlags
-	JUnit *string `name:"junit" placeholder:"FILE.xml" help:"Also write the verdict for a CI system."`
+	toleranceFlags        `group:"Tolerances"`
+	furtherFlags          `group:"Further budgets"`
+	furtherToleranceFlags `group:"Tolerances"`
+	regionFlags           `group:"Regions"`
+	JUnit                 *string `name:"junit" placeholder:"FILE.xml" help:"Also save the verdict as JUnit XML."`
 	commonFlags
 }
 

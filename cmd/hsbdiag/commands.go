@@ -11,17 +11,17 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
-// commandLine is the grammar of the command line. A help text such as ${check} is in [longHelp].
+// commandLine is the grammar of the command line.
 type commandLine struct {
-	Run     runCommand     `cmd:"" help:"Print the contents and budget of every series."`
-	Inspect inspectCommand `cmd:"" help:"${inspect}"`
-	Check   checkCommand   `cmd:"" help:"${check}"`
-	Locate  locateCommand  `cmd:"" help:"${locate}"`
-	Compare compareCommand `cmd:"" help:"Compare two runs or saved results: exit 0 if the same, 1 if not."`
-	Report  reportCommand  `cmd:"" help:"${report}"`
-	XIOS    xiosCommand    `cmd:"" name:"xios" help:"Print the output request that would let this run's budget close."`
-	Demo    demoCommand    `cmd:"" help:"${demo}"`
-	Doctor  doctorCommand  `cmd:"" help:"${doctor}"`
+	Run     runCommand     `cmd:"" help:"Print the heat, salt and volume of the ocean, and their budgets."`
+	Inspect inspectCommand `cmd:"" help:"Show how the files will be read, and what the budget lacks."`
+	Check   checkCommand   `cmd:"" help:"Check whether the run conserves heat, salt and volume."`
+	Locate  locateCommand  `cmd:"" help:"Find the water columns that leak."`
+	Compare compareCommand `cmd:"" help:"Find where two runs or saved results first differ."`
+	Report  reportCommand  `cmd:"" help:"Write the verdict, the budget and figures as one HTML page."`
+	XIOS    xiosCommand    `cmd:"" name:"xios" help:"Print the output to ask of the model, so that the budget closes."`
+	Demo    demoCommand    `cmd:"" help:"Write a small example run, to try the other commands on."`
+	Doctor  doctorCommand  `cmd:"" help:"Test that hsbdiag works on this machine."`
 
 	Version versionFlag `help:"Print the version."`
 }

@@ -12,16 +12,16 @@ import (
 
 type compareCommand struct {
 	A string `arg:"" help:"A run, or a result saved by run as .json or .nc."`
-	B string `arg:"" help:"Another."`
+	B string `arg:"" help:"The run or saved result to compare it with."`
 
-	RTol     *float64 `name:"rtol" placeholder:"SHARE" help:"${rtol}"`
-	Complete *bool    `help:"Fail if either lacks a record of the other, as when a model stops early."`
-	toleranceFlags
-	furtherFlags
-	furtherToleranceFlags
-	trendFlags
-	partFlags
-	productFlags
+	RTol                  *float64 `group:"Tolerances" name:"rtol" placeholder:"SHARE" help:"${rtol}"`
+	Complete              *bool    `help:"Count a record that only one side has as a difference."`
+	toleranceFlags        `group:"Tolerances"`
+	furtherFlags          `group:"Further budgets"`
+	furtherToleranceFlags `group:"Tolerances"`
+	trendFlags            `group:"Further budgets"`
+	partFlags             `group:"Regions and layers"`
+	productFlags          `group:"Long runs"`
 	commonFlags
 }
 

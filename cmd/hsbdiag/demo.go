@@ -8,19 +8,19 @@ import (
 type demoCommand struct {
 	Dir     string `arg:"" help:"A new or empty directory."`
 	Size    string `default:"48x36x12" help:"Columns, rows and levels."`
-	Leak    bool   `help:"Plant a heat leak, for check and locate to find."`
-	Records int    `default:"6" help:"Snapshots to write."`
-	Steps   int    `default:"5" help:"Steps of a day from one snapshot to the next."`
+	Leak    bool   `help:"Add a heat leak, for check and locate to find."`
+	Records int    `default:"6" help:"Number of snapshots to write."`
+	Steps   int    `default:"5" help:"Days from one snapshot to the next."`
 
-	Format  *string `placeholder:"table|json" help:"What to print (default: table)."`
-	Threads *int    `placeholder:"N" help:"Threads to use (default: all cores). All give the same bits."`
+	Format  *string `placeholder:"table|json" help:"How to print (default: table)."`
+	Threads *int    `placeholder:"N" help:"Number of threads (default: all cores)."`
 	Backend *string `placeholder:"auto|go|simd|cuda" help:"${demo_backend}"`
 
 	Files   demo.Files  `group:"Storage" default:"all" placeholder:"all|budget|contents" help:"${files}"`
-	Float32 bool        `group:"Storage" name:"float32" help:"Round the output streams to float32."`
-	Deflate int         `group:"Storage" placeholder:"LEVEL" help:"Shuffle and compress, from 1 to 9."`
+	Float32 bool        `group:"Storage" name:"float32" help:"Round the output to float32."`
+	Deflate int         `group:"Storage" placeholder:"LEVEL" help:"Compress the files, at a level from 1 to 9."`
 	Chunks  demo.Chunks `group:"Storage" default:"level" placeholder:"level|record|library|classic" help:"${chunks}"`
-	Tiles   string      `group:"Storage" default:"1x1" help:"Write the output streams as per-rank files."`
+	Tiles   string      `group:"Storage" default:"1x1" help:"Split the output into one file for each of these ranks."`
 }
 
 func (c *demoCommand) Run(s *session) error {

@@ -3,7 +3,7 @@ package main
 import "github.com/hsbdiag/hsbdiag/internal/command/doctor"
 
 type doctorCommand struct {
-	Format *string `placeholder:"table|json" help:"What to print (default: table)."`
+	Format *string `placeholder:"table|json" help:"How to print (default: table)."`
 }
 
 func (c *doctorCommand) Run(s *session) error {

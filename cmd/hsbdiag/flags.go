@@ -9,7 +9,7 @@ import (
 
 // pathArgs are the arguments of a command that reads one run.
 type pathArgs struct {
-	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern."`
+	Paths []string `arg:"" name:"path" help:"A run's directory, or its files. A pattern may have wildcards."`
 }
 
 func (*pathArgs) isParallel() {}
@@ -17,18 +17,20 @@ func (*pathArgs) isParallel() {}
 // commonFlags are the flags of every command that reads a run. In all the groups of
 // flags, one that is not given is nil, and leaves the choice to the settings file.
 type commonFlags struct {
-	From    *string  `placeholder:"TEXT" help:"Use only the series whose name contains this."`
-	Mesh    *string  `placeholder:"FILE" help:"The mesh_mask or domain_cfg, if it is not beside the files."`
-	Config  string   `placeholder:"FILE.yaml" help:"Settings. Flags overrule them, and they overrule the namelist."`
-	Format  *string  `placeholder:"table|csv|json" help:"What to print (default: table)."`
-	Output  *string  `short:"o" placeholder:"FILE" help:"${output}"`
-	Cache   *string  `placeholder:"DIR" help:"Keep each record's totals there, and read only what is new or changed."`
-	Ranks   *string  `placeholder:"3x2" help:"Split the grid into subdomains, as NEMO would."`
-	Threads *int     `placeholder:"N" help:"Threads to use (default: all cores, shared among the MPI ranks on them)."`
-	Backend *string  `placeholder:"auto|go|simd|cuda" help:"The kernel. All give the same bits."`
-	Sum     *string  `placeholder:"exact|ddpdd" help:"The summation (default: exact). ddpdd is NEMO's staged form."`
-	Rho0    *float64 `name:"rho0" placeholder:"KG/M3" help:"Reference density (default: from ocean.output, or 1026)."`
-	Cp      *float64 `placeholder:"J/KG/K" help:"Specific heat (default: from ocean.output, or 3991.86795711963)."`
+	From   *string  `group:"Input" placeholder:"TEXT" help:"Use only the series whose names contain this text."`
+	Mesh   *string  `group:"Input" placeholder:"FILE" help:"${mesh}"`
+	Config string   `group:"Input" placeholder:"FILE.yaml" help:"${config}"`
+	Rho0   *float64 `group:"Input" name:"rho0" placeholder:"KG/M3" help:"${rho0}"`
+	Cp     *float64 `group:"Input" placeholder:"J/KG/K" help:"${cp}"`
+
+	Format *string `placeholder:"table|csv|json" help:"How to print (default: table). Only run prints csv."`
+	Output *string `short:"o" placeholder:"FILE" help:"${output}"`
+
+	Cache   *string `group:"Computing" placeholder:"DIR" help:"${cache}"`
+	Threads *int    `group:"Computing" placeholder:"N" help:"${threads}"`
+	Backend *string `group:"Computing" placeholder:"auto|go|simd|cuda" help:"${backend}"`
+	Sum     *string `group:"Computing" placeholder:"exact|ddpdd" help:"${sum}"`
+	Ranks   *string `group:"Computing" placeholder:"3x2" help:"${ranks}"`
 }
 
 func (f *commonFlags) applyCommon(s *namelist.Settings) error {
@@ -54,9 +56,9 @@ func (f *commonFlags) applyCommon(s *namelist.Settings) error {
 
 // toleranceFlags say how large a residual may be.
 type toleranceFlags struct {
-	HeatTol   *float64 `placeholder:"W/M2" help:"Tolerance for heat (default: 1e-6)."`
-	SaltTol   *float64 `placeholder:"G/M2/S" help:"Tolerance for salt (default: 1e-9)."`
-	VolumeTol *float64 `placeholder:"MM/YR" help:"Tolerance for volume (default: 1e-3)."`
+	HeatTol   *float64 `placeholder:"W/M2" help:"Largest heat residual that passes (default: 1e-6)."`
+	SaltTol   *float64 `placeholder:"G/M2/S" help:"Largest salt residual that passes (default: 1e-9)."`
+	VolumeTol *float64 `placeholder:"MM/YR" help:"Largest volume residual that passes (default: 1e-3)."`
 }
 
 func (f *toleranceFlags) applyTolerances(s *namelist.Settings) {
@@ -68,7 +70,7 @@ func (f *toleranceFlags) applyTolerances(s *namelist.Settings) {
 // regionFlags name regions.
 type regionFlags struct {
 	Region  []string `sep:"none" placeholder:"NAME=LON0,LON1,LAT0,LAT1" help:"${region}"`
-	Regions *string  `placeholder:"FILE.nc" help:"Regions as 2-D masks, or as basin codes with flag_meanings."`
+	Regions *string  `placeholder:"FILE.nc" help:"A file of 2-D masks, or of basin codes with flag_meanings."`
 }
 
 func (f *regionFlags) applyRegions(s *namelist.Settings) error {
@@ -95,9 +97,9 @@ func (f *regionFlags) applyRegionsToJudge(s *namelist.Settings) error {
 // partFlags divide the ocean into regions and layers.
 type partFlags struct {
 	regionFlags
-	Layers *string `placeholder:"0,700,2000" help:"Tops of layers in metres, ranges (0-700,0-2000), or levels."`
+	Layers *string `placeholder:"0,700,2000" help:"${layers}"`
 
-	ReferenceSalinity *float64 `placeholder:"PSU" help:"For the fresh-water content (default: 34.8)."`
+	ReferenceSalinity *float64 `placeholder:"PSU" help:"Reference for the fresh-water content (default: 34.8)."`
 }
 
 func (f *partFlags) applyParts(s *namelist.Settings) error {

@@ -8,9 +8,9 @@ import (
 
 // furtherFlags ask for the budgets of the sea ice and of passive tracers.
 type furtherFlags struct {
-	Ice       *bool   `help:"Add the heat, salt and mass of the sea ice, and their totals with the ocean."`
-	Tracers   *string `placeholder:"NAME,..." help:"Add the inventories of these passive tracers, or of all."`
-	Conserved *string `placeholder:"NAME,..." help:"Give these passive tracers a budget, as having no source."`
+	Ice       *bool   `help:"Include the heat, salt and mass of the sea ice, alone and with the ocean."`
+	Tracers   *string `placeholder:"NAME,..." help:"Include these passive tracers. The word all takes every one."`
+	Conserved *string `placeholder:"NAME,..." help:"Make a budget of these passive tracers, which have no source."`
 }
 
 func (f *furtherFlags) applyFurther(s *namelist.Settings) {
@@ -25,8 +25,8 @@ func (f *furtherFlags) applyFurther(s *namelist.Settings) {
 
 // furtherToleranceFlags say how large the residuals of those may be.
 type furtherToleranceFlags struct {
-	IceHeatTol *float64 `placeholder:"W/M2" help:"Tolerance for the heat of the sea ice (default: 1e-3)."`
-	TracerTol  *float64 `placeholder:"SHARE" help:"Tolerance for a tracer, of its inventory a year (default: 1e-9)."`
+	IceHeatTol *float64 `placeholder:"W/M2" help:"Largest heat residual of the ice that passes (default: 1e-3)."`
+	TracerTol  *float64 `placeholder:"SHARE" help:"${tracer_tol}"`
 }
 
 func (f *furtherToleranceFlags) applyFurtherTolerances(s *namelist.Settings) {
@@ -36,7 +36,7 @@ func (f *furtherToleranceFlags) applyFurtherTolerances(s *namelist.Settings) {
 
 // trendFlags ask for the budget by process.
 type trendFlags struct {
-	Trends *bool `help:"Add what each process brings, from the model's trends."`
+	Trends *bool `help:"Include the budget of each process, from the model's trend diagnostics."`
 }
 
 func (f *trendFlags) applyTrends(s *namelist.Settings) { override(&s.Trends, f.Trends) }

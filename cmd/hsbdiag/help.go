@@ -7,9 +7,15 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-const description = `Heat, salt and volume budgets of NEMO-like ocean models.
+const description = `Compute the heat, salt and volume budgets of an ocean model from its files, and check that they
+close. It reads NEMO, MOM6, MITgcm and CMIP output.
 
-A PATH is a run directory, a file or a pattern. The mesh and namelists are found beside it.
+These words appear in what it prints:
+
+	series     one stream of output files, or the restarts of a run
+	record     one time of a series
+	residual   the change in the ocean's content, minus what the fluxes added
+	leak       a gain or a loss that no flux explains
 
 Examples:
 
@@ -19,26 +25,36 @@ Examples:
 	hsbdiag locate leaky
 	hsbdiag report leaky -o report.html`
 
+// verdictExitCodes is for the help of the commands that give a verdict.
+const verdictExitCodes = "The exit code is 0 for PASS, 1 for FAIL, 2 for bad input and 3 for UNDECIDED. " +
+	"UNDECIDED means that the files lack something, or are not precise enough for the tolerance.\n\n"
+
 // longHelp holds the help texts that are too long for a struct's tag. A tag names one as ${name}.
 var longHelp = kong.Vars{
-	// These are of commands.
-	"inspect": "Show what was found, how it will be read, and what is missing for closure.",
-	"check":   "Give the verdict on conservation: exit 0 for pass, 1 for fail, 3 for undecided.",
-	"locate":  "Find the columns that leak, from the lateral transports. Exits as check does.",
-	"report":  "Write the verdict, budget and figures as one page (-o FILE.html). Exits 0 whatever the verdict.",
-	"demo":    "Run a small built-in ocean, and write it as a NEMO run to try the other commands on.",
-	"doctor":  "Show what this machine offers, and test each back end: exit 0 if all that it has work.",
-
 	// These are of flags.
-	"output": "Also save the result, as .json or, from run, .nc or .csv. For report, it is the .html page.",
-	"region": "A box, with its west and south edges. May be repeated.",
-	"rtol":   "Let contents differ by this share. With no tolerance at all, A and B must be bit-identical.",
+	"config":  "Read settings from this file. A flag overrules it, and it overrules the model's own files.",
+	"mesh":    "The grid, such as mesh_mask.nc, if it is not beside the other files.",
+	"rho0":    "Reference density (default: from the model's files, or else 1026).",
+	"cp":      "Specific heat (default: from the model's files, or else 3991.86795711963).",
+	"cache":   "Keep the totals of each record here, so that the next call reads only new or changed files.",
+	"threads": "Number of threads (default: all cores, shared among any MPI ranks).",
+	"backend": "The code that does the sums (default: auto). All give the same result.",
+	"sum":     "How to add up the cells (default: exact). ddpdd adds them as NEMO does.",
+	"ranks":   "Split the grid into subdomains as NEMO does, to repeat its sums.",
+	"region":  "A named box in degrees. It includes its west and south edges. Repeat the flag for more boxes.",
+	"layers":  "Divide the ocean by depth [m]. Give the tops of the layers, ranges such as 0-700, or the word levels.",
+	"rtol":    "Let contents differ by this fraction. If no tolerance is given, A and B must be equal bit for bit.",
+
+	"tracer_tol": "Largest residual of a tracer that passes, as a fraction of its total per year (default: 1e-9).",
+
+	// A command that can save other kinds of file sets this anew.
+	"output": "Also save the result in this .json file.",
 
 	// These are of the demo's flags.
-	"demo_backend": "The kernel of the embedded budget. With cuda, the ocean is stepped on the GPU too.",
-	"files": "all (the default); budget, with no transports or restart; " +
-		"or contents, with no sea level or fluxes either.",
-	"chunks": "level (the default), record, library (libnetcdf's choice), or classic for that format.",
+	"demo_backend": "The code that sums the demo's own budget. With cuda, the ocean runs on the GPU too.",
+	"files": "What to write (default: all). budget leaves out the transports and the restart. " +
+		"contents also leaves out the sea level and the fluxes.",
+	"chunks": "What one NetCDF chunk holds (default: level). library lets libnetcdf choose, and classic has none.",
 }
 
 // examples lays out command lines for the help of one command.
@@ -65,7 +81,7 @@ func (*inspectCommand) Help() string {
 }
 
 func (*checkCommand) Help() string {
-	return examples(
+	return verdictExitCodes + examples(
 		"check EXP00",
 		"check EXP00 --heat-tol 1e-4 --junit budget.xml",
 		"check ICE --ice",
@@ -75,14 +91,16 @@ func (*checkCommand) Help() string {
 }
 
 func (*locateCommand) Help() string {
-	return examples(
+	return "It needs snapshots, and the transports through the sides of the columns. " +
+		verdictExitCodes + examples(
 		"locate EXP00",
 		"locate EXP00 -o residual.nc",
 	)
 }
 
 func (*compareCommand) Help() string {
-	return examples(
+	return "The exit code is 0 for SAME, 1 for DIFFERENT and 2 for bad input. " +
+		"Here a tolerance says how far A and B may differ.\n\n" + examples(
 		"compare EXP00 EXP01",
 		"run EXP00 -o reference.json",
 		"compare reference.json EXP01 --rtol 1e-12",
@@ -90,14 +108,14 @@ func (*compareCommand) Help() string {
 }
 
 func (*reportCommand) Help() string {
-	return examples(
+	return "The exit code is 0 whatever the verdict is.\n\n" + examples(
 		"report EXP00 -o report.html",
 		"report EXP00 --layers 0,700,2000 -o report.html --figures figures",
 	)
 }
 
 func (*xiosCommand) Help() string {
-	return examples(
+	return "For NEMO it prints XML for XIOS. For MOM6 and MITgcm it prints lines for their own files.\n\n" + examples(
 		"xios EXP00",
 		"xios EXP00 --transports",
 	)
@@ -111,7 +129,7 @@ func (*demoCommand) Help() string {
 }
 
 func (*doctorCommand) Help() string {
-	return examples(
+	return "The exit code is 0 if every back end that this machine has works, and 1 if not.\n\n" + examples(
 		"doctor",
 		"doctor --format json",
 	)

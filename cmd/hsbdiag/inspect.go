@@ -4,7 +4,7 @@ import "github.com/hsbdiag/hsbdiag/io/report"
 
 type inspectCommand struct {
 	pathArgs
-	furtherFlags
+	furtherFlags `group:"Further budgets"`
 	commonFlags
 }
 

@@ -13,10 +13,10 @@ import (
 
 type locateCommand struct {
 	pathArgs
-	toleranceFlags
-	regionFlags
-	Maps *string `placeholder:"FILE.nc" help:"Write the residual of every column (as does -o FILE.nc)."`
-	commonFlags
+	toleranceFlags `group:"Tolerances"`
+	regionFlags    `group:"Regions"`
+	Maps           *string `placeholder:"FILE.nc" help:"Save a map of every column's residual."`
+	commonFlags    `set:"output=Also save the result in this .json file, or the map in a .nc file."`
 }
 
 func (c *locateCommand) applyOwn(s *namelist.Settings) { override(&s.Maps, c.Maps) }
@@ -41,7 +41,7 @@ func (c *locateCommand) Run(s *session) error {
 		return s.finishWork(err, a.Warnings())
 	}
 	if s.Maps != "" && !s.savedMaps && s.writeErrors == nil {
-		location.Warnings = append(location.Warnings, "no column could be closed, so "+s.Maps+" was not written")
+		location.Warnings = append(location.Warnings, "no column has a residual, so "+s.Maps+" was not written")
 	}
 	if err := s.finishWork(nil, location.Warnings); err != nil {
 		return err

@@ -10,10 +10,10 @@ import (
 type productFlags struct {
 	Annual      *bool    `help:"Give the means of calendar years, in place of the stored records."`
 	Base        *string  `placeholder:"1961-1990" help:"Add anomalies against the mean of those years."`
-	Control     *string  `placeholder:"PATH" help:"Add the change less the drift of this control run."`
-	Branch      *string  `placeholder:"DATE" help:"The control's date when the run left it (default: from the files)."`
-	DriftDegree *int     `placeholder:"N" help:"The degree of the polynomial fit to the control (default: 1)."`
-	Latitudes   *float64 `placeholder:"STEP" help:"Add the implied northward transport, every so many degrees."`
+	Control     *string  `placeholder:"PATH" help:"Add the change minus the drift of this control run."`
+	Branch      *string  `placeholder:"DATE" help:"The control's date at the branch (default: from the files)."`
+	DriftDegree *int     `placeholder:"N" help:"Degree of the polynomial fitted to the control (default: 1)."`
+	Latitudes   *float64 `placeholder:"STEP" help:"Add the implied northward transport, every STEP degrees."`
 }
 
 func (f *productFlags) applyProducts(s *namelist.Settings) error {

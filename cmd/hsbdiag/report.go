@@ -15,15 +15,15 @@ import (
 )
 
 type reportCommand struct {
-	Paths []string `arg:"" name:"path" help:"A run directory, a file or a pattern; or results saved by run."`
+	Paths []string `arg:"" name:"path" help:"A run's directory or files, or results that run has saved."`
 
-	toleranceFlags
-	furtherFlags
-	furtherToleranceFlags
-	partFlags
-	productFlags
-	Figures *string `placeholder:"DIR" help:"Also write each figure there, as PNG and SVG."`
-	commonFlags
+	toleranceFlags        `group:"Tolerances"`
+	furtherFlags          `group:"Further budgets"`
+	furtherToleranceFlags `group:"Tolerances"`
+	partFlags             `group:"Regions and layers"`
+	productFlags          `group:"Long runs"`
+	Figures               *string `placeholder:"DIR" help:"Also write each figure here, as PNG and SVG."`
+	commonFlags           `set:"output=The .html file to write. It is required."`
 }
 
 func (*reportCommand) isParallel() {}

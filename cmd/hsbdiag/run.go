@@ -11,13 +11,13 @@ import (
 
 type runCommand struct {
 	pathArgs
-	furtherFlags
-	trendFlags
-	partFlags
-	productFlags
-	Maps    *string `placeholder:"FILE.nc" help:"Write each column's heat and salt, and their change, by layer."`
-	AllRows *bool   `help:"Print every row of a long table."`
-	commonFlags
+	furtherFlags `group:"Further budgets"`
+	trendFlags   `group:"Further budgets"`
+	partFlags    `group:"Regions and layers"`
+	productFlags `group:"Long runs"`
+	Maps         *string `placeholder:"FILE.nc" help:"Save maps of the heat and salt, and of their change."`
+	AllRows      *bool   `help:"Print every row of a long table."`
+	commonFlags  `set:"output=Also save the result in this .nc, .csv or .json file."`
 }
 
 func (c *runCommand) Run(s *session) error {

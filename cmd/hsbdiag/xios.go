@@ -7,9 +7,9 @@ import (
 
 type xiosCommand struct {
 	pathArgs
-	Transports *bool `help:"Also ask for the lateral transports, which locate needs."`
-	furtherFlags
-	trendFlags
+	Transports   *bool `help:"Also ask for the lateral transports, which locate needs."`
+	furtherFlags `group:"Further budgets"`
+	trendFlags   `group:"Further budgets"`
 	commonFlags
 }
 
