@@ -30,9 +30,9 @@ const limitFileSize = "ulimit -f 1; "
 
 func TestAFullDiskKeepsTheOldFilesAndStillPrints(t *testing.T) {
 	for line, wantPrinted := range map[string]string{
-		"run $RUN -o r.json":                            "residual in all",
-		"run $RUN -o r.csv":                             "residual in all",
-		"run $RUN -o r.nc":                              "residual in all",
+		"run $RUN -o r.json":                            "drift from the residuals",
+		"run $RUN -o r.csv":                             "drift from the residuals",
+		"run $RUN -o r.nc":                              "drift from the residuals",
 		"run $RUN --maps m.nc":                          "",
 		"locate $RUN -o m.nc":                           "",
 		"check $RUN --junit r.xml -o r.json":            "FAIL",

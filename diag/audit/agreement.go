@@ -113,7 +113,7 @@ func compareSharedTimes(all []*summedSeries, settings namelist.Settings) {
 				s.noteDisagreement(Gap{
 					Term:   "agreement",
 					Remedy: "set one for both (calendar: NAME), or judge one series alone with --from",
-					Why: fmt.Sprintf("%s has the %v calendar and %s the %v, so they are not compared or chained",
+					Why: fmt.Sprintf("%s has the %v calendar and %s the %v, so they are not compared or joined",
 						other.Name, other.Calendar, s.Name, s.Calendar),
 				}, s.Quantities...)
 			}
@@ -168,7 +168,7 @@ func (s *summedSeries) compareWith(other *summedSeries, pairs [][2]sighting, q *
 		}
 		gap := Gap{
 			Term: "agreement",
-			Why: fmt.Sprintf("%s (%s) and %s (%s) both hold %s, but %s, so they are not chained",
+			Why: fmt.Sprintf("%s (%s) and %s (%s) both hold %s, but %s, so they are not joined",
 				a.series.Name, fileOf(a.point), b.series.Name, fileOf(b.point), s.Date(b.time), how),
 			Remedy: "check that the files are from one run, or judge one series alone with --from",
 		}

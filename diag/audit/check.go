@@ -27,6 +27,15 @@ type Check struct {
 	Provenance Provenance `json:"provenance"`
 }
 
+// Missing says what would decide the quantities that are undecided. Variables that were rounded alike are named
+// together.
+func (c *Check) Missing() (gaps []Gap) {
+	for _, q := range c.Quantities {
+		gaps = appendNew(gaps, q.Missing...)
+	}
+	return joinRoundingGaps(gaps)
+}
+
 // A RegionCheck is the verdict on one part of the ocean, with the transports through its edges among the inputs.
 type RegionCheck struct {
 	Name       string          `json:"name"`

@@ -71,7 +71,7 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 		Warnings:    appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
 	}
 	if x, y := a.Result.Provenance, b.Result.Provenance; x.Rho0 != y.Rho0 || x.Cp != y.Cp || x.Sum != y.Sum {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the two were not computed alike: rho0 %v and %v, cp %v and %v, "+
+		c.Warnings = append(c.Warnings, fmt.Sprintf("A and B were not computed alike: rho0 %v and %v, cp %v and %v, "+
 			"sum %s and %s", x.Rho0, y.Rho0, x.Cp, y.Cp, x.Sum, y.Sum))
 	}
 	pairs := c.matchRecords(a, b, s.From)

@@ -62,9 +62,9 @@ func (c valueComparer) isComparable(column Column, pair recordPair) bool {
 	case column.Key == KeyFreshWater || isOfKind(KindAnomaly, KindDedrifted):
 		// These follow from the contents and a setting.
 	case isOfInterval && pair.a.IntervalStart != pair.b.IntervalStart:
-		c.leaveOut("the residuals of %s, where their intervals start at different times", source)
+		c.leaveOut("the residuals of %s, where the intervals of A and B start at different times", source)
 	case isSinceFirstRecord && !pair.sameStart:
-		c.leaveOut("the changes in %s since its first record, which is not the same", source)
+		c.leaveOut("the changes since the first record of %s, because A and B start at different records", source)
 	case isRestart && pair.budgetsDiffer && (isOfKind(KindDrift) || isOfInterval && c.Exact):
 		// The model's sums of its inputs are rounded differently from another start.
 		c.leaveOut("the budgets of %s, which began at different times", source)

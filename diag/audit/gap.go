@@ -50,7 +50,7 @@ func appendNew[T comparable](list []T, values ...T) []T {
 
 func meansGap(advice ocean.Advice) Gap {
 	return Gap{
-		Term: "snapshots", Why: "the states are time means, which blur when the change happened",
+		Term: "snapshots", Why: "the states are time means, which do not show the content at an exact time",
 		Remedy: advice.WriteSnapshots,
 	}
 }
@@ -96,10 +96,11 @@ func earlyGap(advice ocean.Advice) Gap {
 	}
 }
 
-var oneRecordGap = Gap{Term: "records", Why: "there is only one record", Remedy: "give at least two"}
+var oneRecordGap = Gap{Term: "records", Why: "there is only one record", Remedy: "give at least two records"}
 
 func oneStateGap(series string, q *ocean.Quantity) Gap {
-	return Gap{Term: "records", Why: series + " has the " + string(q.Family) + " at only one time", Remedy: "give two"}
+	why := series + " has the " + string(q.Family) + " at only one time"
+	return Gap{Term: "records", Why: why, Remedy: "give files for at least two times"}
 }
 
 // limitsOf lists what keeps the residuals of a series from reaching round-off. Early

@@ -241,7 +241,7 @@ func TestEarlySnapshotsDisagreeOnlyByMoreThanAStep(t *testing.T) {
 		dir := testfiles.CopyRun(t, "nemo-5.0/full_T_linssh_mlf")
 		testfiles.Edit(t, dir, snapshotFiles, addEverywhere("toce", warming))
 		warnings := strings.Join(checkRun(t, dir, namelist.Settings{}).Warnings, "\n")
-		if strings.Contains(warnings, "not chained") != want {
+		if strings.Contains(warnings, "not joined") != want {
 			t.Errorf("with %g K more, the warnings are %s", warming, warnings)
 		}
 	}

@@ -121,6 +121,7 @@ func (a *Audit) planBase(plan *productPlan) error {
 // resultWithProducts returns the result of some series, with all that a plan and the settings add.
 func (a *Audit) resultWithProducts(ctx context.Context, all []*summedSeries, plan *productPlan) (*Result, error) {
 	for _, s := range all {
+		s.warnOfGaps()
 		if control := plan.of[s.Series].control; control != nil {
 			if err := control.checkVolume(s); err != nil {
 				return nil, err

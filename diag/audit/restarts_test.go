@@ -24,7 +24,7 @@ func TestNEMOsFaultsAreExplainedAndNothingElse(t *testing.T) {
 			"thetao is labelled as a snapshot, but is read as a thickness-weighted mean",
 		},
 		"nemo-4/bench_tfold_6ranks": {
-			"water at a pivot", "the volume from e3t_n has changed", "no namelist says when",
+			"water at a pivot", "e3t_n and sshn give changes", "no namelist says when",
 		},
 	} {
 		t.Run(run, func(t *testing.T) {

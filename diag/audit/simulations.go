@@ -44,7 +44,7 @@ func unjudgedSimulations(all []*summedSeries, checks []SeriesCheck) (notes []str
 	}
 	for _, s := range all {
 		if !judged[s.Simulation] {
-			notes = appendNew(notes, fmt.Sprintf("the simulation %s, whose files decide nothing", s.Simulation))
+			notes = appendNew(notes, fmt.Sprintf("the simulation %s, where no interval is decided", s.Simulation))
 		}
 	}
 	return notes

@@ -66,7 +66,6 @@ func (a *Audit) sumSeries(
 	s.measureFluxChanges()
 	s.suggestFluxPrecision(s.inflows, s.intervals()...)
 	s.warnOfVolumes()
-	s.warnOfGaps()
 	if err := sumRegionFlows(ctx, summer, s); err != nil {
 		return nil, err
 	}

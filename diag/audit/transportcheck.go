@@ -49,12 +49,12 @@ func (s *leakSearch) checkTransports(in interval, residuals columnResiduals) {
 		if 2*failing <= s.basin.Columns || math.Abs(mean) > typical/5 || typical > math.Abs(meanOfAll)/5 {
 			return
 		}
-		exception = " (but for the largest tenth)"
+		exception = " (without the largest tenth)"
 	}
 	s.blameTransports(Gap{
 		Term: term, Certain: true,
-		Why: fmt.Sprintf("the %s are at fault: by %s, %d of %d columns fail to close, by %.3g %s on average%s, "+
-			"while their total is only %.3g",
+		Why: fmt.Sprintf("the %s are at fault: up to %s, %d of %d columns fail to close by %.3g %s on average%s, "+
+			"but these errors cancel to %.3g",
 			term, s.Date(in.to.time), failing, s.basin.Columns, typical, s.quantity.Rate.Units.Text(), exception, mean),
 		Remedy: advice.MendTransports,
 	})

@@ -263,7 +263,7 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 		if verdict == hsb.Pass && s.IsStated() && isOnlyTheModelsWord(all) {
 			gaps = appendNew(gaps, Gap{
 				Term: "fields", Why: "the model's own totals in " + s.Name + " pass, but no budget of its fields does",
-				Remedy: "to take the model's word for it, use --from " + s.Name,
+				Remedy: "to rely on those totals alone, use --from " + s.Name,
 			})
 			continue
 		}

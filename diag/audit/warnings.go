@@ -17,8 +17,8 @@ func (s *summedSeries) warnOfBudgetStart(p *point) {
 		s.warn("%s: no %s says when the budget in %s began, so it is taken to be step 0; "+
 			"if it was turned on later, set the step (budget-start: N)", s.Name, advice.Parameters, p.state.Path())
 	case p.initial.step > 0:
-		s.warn("%s: the budget began at step %d. %s's bgheatfx and bgfrchfx divide by the time since step 0, "+
-			"and so do those here; the residuals do not", s.Name, p.initial.step, advice.Model)
+		s.warn("%s: the budget began at step %d, but bgheatfx and bgfrchfx are divided by the time since step 0, "+
+			"as in %s; the residuals are not affected", s.Name, p.initial.step, advice.Model)
 	}
 }
 
@@ -35,23 +35,22 @@ func (s *summedSeries) warnOfVolumes() {
 		allowed := float64(1e-12*p.Volume.Cells.Hi) + float64(2*ofStorage) // [m3]
 		excess := less(p.Volume.Cells, from.Volume.Cells).Hi - less(p.Volume.Surface, from.Volume.Surface).Hi
 		if ssh := p.state.SSH.Name(); math.Abs(excess) > allowed {
-			s.warn("%s: by %s the volume from %s has changed by %.3g m3 more than that from %s; "+
-				"volume is judged from %s",
-				s.Name, s.Date(p.time), thickness.Name(), excess, ssh, ssh)
+			s.warn("%s: %s and %s give changes in volume that differ by %.3g m3 at %s; volume is judged from %s",
+				s.Name, thickness.Name(), ssh, excess, s.Date(p.time), ssh)
 			return
 		}
 	}
 }
 
-// warnOfGaps says why a series that has terms gives no residual, or a doubtful one.
+// warnOfGaps says why a series that has terms gives no residual, or a doubtful one. It is for records, which
+// have no other way to say so. A check names the gaps that matter to its verdict.
 func (s *summedSeries) warnOfGaps() {
 	for _, q := range s.Quantities.Judged().Where(s.HasFluxesOf) {
 		for _, in := range s.intervalsOf(q) {
 			for _, gap := range s.balance(in, q).Gaps {
 				switch {
-				case s.Region.Name != "": // The verdict on the region names its gaps.
 				case !gap.Certain:
-					s.warn("%s: its residuals may lack a term, as %s; %s", s.Name, gap.Why, gap.Remedy)
+					s.warn("%s: its residuals may lack a term, because %s; %s", s.Name, gap.Why, gap.Remedy)
 				case s.Has(q) && !gap.open:
 					s.warn("%s gives no %s residual where %s; %s", s.Name, q.Name, gap.Why, gap.Remedy)
 				}

@@ -11,10 +11,10 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
-// Check writes the verdict and its causes, and then the figures behind them.
+// Check writes the verdict and its causes, then the figures behind them, and last what to do.
 func Check(w io.Writer, c *audit.Check) error {
 	var p textPage
-	p.line("%s (%s)", strings.ToUpper(string(c.Verdict)), listVerdicts(c.Quantities))
+	p.paragraph("", "  ", verdictLine(c))
 	if len(c.Regions) > 0 {
 		p.blankLine()
 		p.table(regionVerdictTable(c))
@@ -22,24 +22,65 @@ func Check(w io.Writer, c *audit.Check) error {
 	p.summary(c.Summary)
 	p.list("likely causes:", c.Causes)
 	p.list("not checked:", c.NotChecked)
-	for _, q := range c.Quantities {
-		p.blankLine()
-		p.quantityCheck(q)
-	}
+	p.quantityChecks(c.Quantities)
 	if len(c.Series) > 1 {
 		verdicts := verdictTable(c)
 		verdicts.textColumns = 1 + len(c.Quantities)
 		p.blankLine()
+		p.line("each series alone (where one is undecided, another may decide):")
 		p.table(verdicts)
 	}
-	p.list("to decide:", describeGaps(allGaps(c)))
+	p.gaps(whyUndecided, c.Missing())
 	p.request(c.Request)
 	if c.Verdict == hsb.Fail && len(c.Causes) == 0 {
-		p.blankLine()
-		p.line("No known cause fits. For the ocean's own budgets, hsbdiag locate finds the columns, given lateral " +
-			"transports; and hsbdiag compare finds the cells, given a good run.")
+		p.list("no known cause fits; to find the leak:", []string{
+			"hsbdiag locate finds the columns that leak heat, salt or volume. It needs lateral transports.",
+			"hsbdiag compare finds the cells that differ from those of a run that conserves.",
+		})
 	}
 	return p.flush(w)
+}
+
+// whyUndecided is the heading of the gaps that keep a verdict undecided.
+const whyUndecided = "why it is undecided:"
+
+// verdictLine gives the verdict, as in "FAIL: heat is not conserved (salt pass, volume pass)".
+func verdictLine(c *audit.Check) string {
+	text := strings.ToUpper(string(c.Verdict)) + ": " + verdictSentence(c)
+	if c.Verdict == hsb.Pass {
+		return text + " within the tolerances"
+	}
+	others := slices.DeleteFunc(slices.Clone(c.Quantities), func(q audit.QuantityCheck) bool {
+		return q.Verdict == c.Verdict
+	})
+	if len(others) > 0 {
+		text += " (" + listVerdicts(others) + ")"
+	}
+	return text
+}
+
+// verdictSentence names the quantities that have the verdict of the whole check. It starts in lower case.
+func verdictSentence(c *audit.Check) string {
+	var names []string
+	for _, q := range c.Quantities {
+		if q.Verdict == c.Verdict {
+			names = append(names, q.Quantity)
+		}
+	}
+	subject := "everything is"
+	if len(names) == 1 {
+		subject = names[0] + " is"
+	} else if len(names) > 1 {
+		subject = listInWords(names) + " are"
+	}
+	switch c.Verdict {
+	case hsb.Pass:
+		return subject + " conserved"
+	case hsb.Fail:
+		return subject + " not conserved"
+	default:
+		return "these files cannot show whether " + subject + " conserved"
+	}
 }
 
 // listVerdicts gives those of some quantities, as in "heat fail, salt pass".
@@ -49,14 +90,6 @@ func listVerdicts(quantities []audit.QuantityCheck) string {
 		verdicts = append(verdicts, fmt.Sprintf("%s %s", q.Quantity, q.Verdict))
 	}
 	return strings.Join(verdicts, ", ")
-}
-
-// allGaps returns what would decide each undecided quantity.
-func allGaps(c *audit.Check) (gaps []audit.Gap) {
-	for _, q := range c.Quantities {
-		gaps = append(gaps, q.Missing...)
-	}
-	return gaps
 }
 
 // verdictTable has the verdict of each series on each quantity.
@@ -134,9 +167,31 @@ func termTable(j *audit.Judgement) table {
 	return t
 }
 
+// quantityChecks adds the verdict on each quantity. One that passes with a single input gets only a line,
+// since its table would repeat the summary.
+func (p *textPage) quantityChecks(quantities []audit.QuantityCheck) {
+	wasBrief := false
+	for _, q := range quantities {
+		isBrief := q.Verdict == hsb.Pass && q.Span != nil && len(q.Span.Inputs) == 1
+		if !isBrief || !wasBrief {
+			p.blankLine()
+		}
+		if isBrief {
+			p.line("%s; the input is %s in %s", describeVerdict(q), q.Span.Inputs[0].Name, q.Span.Source)
+		} else {
+			p.quantityCheck(q)
+		}
+		wasBrief = isBrief
+	}
+}
+
+func describeVerdict(q audit.QuantityCheck) string {
+	return fmt.Sprintf("%s: %s, at a tolerance of %s", inRegion(q.Quantity, q.Region), q.Verdict, describeTolerance(q))
+}
+
 // quantityCheck adds the verdict on one quantity, and the terms of its budget.
 func (p *textPage) quantityCheck(q audit.QuantityCheck) {
-	p.line("%s: %s, at a tolerance of %s", inRegion(q.Quantity, q.Region), q.Verdict, describeTolerance(q))
+	p.line("%s", describeVerdict(q))
 	shown := shownJudgement(q)
 	if shown == nil {
 		return
@@ -154,7 +209,7 @@ func (p *textPage) quantityCheck(q audit.QuantityCheck) {
 	p.table(terms)
 	if span := widerSpan(q); span != nil {
 		residual, uncertainty := shortNumber(span.Residual, 3), shortNumber(span.Uncertainty, 2)
-		p.line("  whole span: %s: residual %s +/- %s %s",
-			describeInterval(span.Interval), residual, uncertainty, q.Units)
+		p.line("  whole span: %s", describeInterval(span.Interval))
+		p.line("    residual %s +/- %s %s", residual, uncertainty, q.Units)
 	}
 }

@@ -23,7 +23,7 @@ func Comparison(w io.Writer, c *audit.Comparison) error {
 	case c.Differing == 0:
 		p.line("DIFFERENT: the totals of all %s are the same, but not the cells", records)
 	default:
-		p.line("DIFFERENT: %d of %s", c.Differing, records)
+		p.line("DIFFERENT: the totals differ in %d of %s", c.Differing, records)
 	}
 	p.line("  A: %s", c.A)
 	p.line("  B: %s", c.B)
@@ -46,7 +46,7 @@ func (p *textPage) divergence(d *audit.Divergence) {
 		where += fmt.Sprintf(" (region %s, layer %s)", d.Region, d.Layer)
 	}
 	p.blankLine()
-	p.line("first at %s, in %s", when, where)
+	p.line("first difference: %s, in the series %s", when, where)
 	if len(d.Values) > 0 {
 		p.table(valueDifferenceTable(d.Values))
 	}
@@ -56,7 +56,7 @@ func (p *textPage) divergence(d *audit.Divergence) {
 			cells = cells[:1]
 		}
 		p.blankLine()
-		p.line("%s (%s) differs in %s, most in:", f.Quantity, f.Variable, plural(f.Cells, "cell"))
+		p.line("%s (%s) differs in %s, and most here:", f.Quantity, f.Variable, plural(f.Cells, "cell"))
 		p.table(cellDifferenceTable(cells))
 		if f.BeyondRounding != nil {
 			p.line("  It was rounded %s; beyond that it differs in %s.", f.Rounding, plural(*f.BeyondRounding, "cell"))

@@ -204,14 +204,15 @@ func (d *Document) view() pageView {
 		return view
 	}
 	check := d.review.Check
-	view.Verdict, view.Headline, view.Warnings = string(check.Verdict), headline(check), d.review.Warnings
+	view.Verdict, view.Headline = string(check.Verdict), capitalised(verdictSentence(check))
+	view.Warnings = d.review.Warnings
 	view.Summary = summaryLists(check.Summary)
 	for _, q := range check.Quantities {
 		view.Tiles = append(view.Tiles, newVerdictTile(q, check.Summary))
 	}
 	view.Lists = []block{
 		causesList(check, d.review.Location),
-		{Heading: "What would decide it", Items: describeGaps(allGaps(check))},
+		{Heading: "What would decide it", Items: describeGaps(check.Missing())},
 		{Heading: "Verdicts of the regions", Items: describeRegions(check)},
 		{Heading: "Not checked", Items: check.NotChecked},
 	}

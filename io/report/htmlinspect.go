@@ -44,7 +44,7 @@ func (d *Document) addSeriesSummary(s audit.SeriesSummary) {
 	}
 	facts = append(facts, s.Choices...)
 	for _, text := range describeGaps(s.Missing) {
-		facts = append(facts, audit.Choice{What: "for closure", How: text})
+		facts = append(facts, audit.Choice{What: missingLabel, How: text})
 	}
 	if len(facts) == 0 {
 		return

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
@@ -100,14 +99,13 @@ func (d *Document) addLeaks() {
 		d.add(block{Table: t})
 	}
 	if later := len(leaks) - leaksShown; later > 0 {
-		d.addNote(fmt.Sprintf("And %s; hsbdiag locate --format json has all.", plural(later, "later leak")))
+		d.addNote(fmt.Sprintf("And %s; hsbdiag locate --format json lists them all.", plural(later, "later leak")))
 	}
-	gaps := describeGaps(d.review.Location.Missing)
-	if d.review.ResidualMap == nil && len(gaps) > 0 {
-		d.addNote("There is no map of the residual, as " + strings.Join(gaps, "; ") + ".")
-	} else {
-		d.add(block{Heading: "What would decide every column", Items: gaps})
+	heading := "What would decide every column"
+	if d.review.ResidualMap == nil {
+		heading = "Why there is no map of the residual"
 	}
+	d.add(block{Heading: heading, Items: describeGaps(d.review.Location.Missing)})
 }
 
 func htmlLeakTable(l *audit.Leak) *htmlTable {
@@ -120,6 +118,6 @@ func htmlLeakTable(l *audit.Leak) *htmlTable {
 		t.addRow(i, j, lon, lat, shortNumber(c.Residual, 3), shortNumber(c.Uncertainty, 2), shortNumber(c.Largest, 3))
 	}
 	laidOut := newHTMLTable(capitalised(describeLeak(l)), t)
-	laidOut.Foot = "First in " + describeInterval(l.Interval) + ". " + laidOut.Foot
+	laidOut.Foot = "First seen in " + describeInterval(l.Interval) + ". " + laidOut.Foot
 	return laidOut
 }

@@ -9,33 +9,6 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
-// headline gives the verdict as a sentence, which names the quantities that have that verdict.
-func headline(c *audit.Check) string {
-	var names []string
-	for _, q := range c.Quantities {
-		if q.Verdict == c.Verdict {
-			names = append(names, q.Quantity)
-		}
-	}
-	var subject string
-	switch last := len(names) - 1; len(names) {
-	case 0:
-		subject = "everything is"
-	case 1:
-		subject = names[0] + " is"
-	default:
-		subject = strings.Join(names[:last], ", ") + " and " + names[last] + " are"
-	}
-	switch c.Verdict {
-	case hsb.Pass:
-		return capitalised(subject) + " conserved"
-	case hsb.Fail:
-		return capitalised(subject) + " not conserved"
-	default:
-		return "These files cannot show whether " + subject + " conserved"
-	}
-}
-
 // describeRegions gives a line for each region that was judged by itself.
 func describeRegions(c *audit.Check) (lines []string) {
 	for _, region := range c.Regions {
@@ -118,7 +91,7 @@ func summaryLists(summaries []audit.Summary) (lists []block) {
 	}
 	const mostUnfolded = 3 // simulations
 	for n, group := range summaryGroups(summaries) {
-		list := block{Heading: "Summary of " + group.Heading, Folded: n >= mostUnfolded}
+		list := block{Heading: "Summary of the series " + group.Heading, Folded: n >= mostUnfolded}
 		for _, text := range group.Paragraphs {
 			list.Items = append(list.Items, strings.ReplaceAll(text, " +/- ", " ± "))
 		}

@@ -40,7 +40,13 @@ func describeSeries(s audit.SeriesSummary) string {
 	return fmt.Sprintf("%s: %s in %s", s.Name, plural(s.Records, "record"), plural(s.Files, "file"))
 }
 
+// missingLabel stands beside what keeps the budget of a series from closing.
+const missingLabel = "budget"
+
 func describeTimeRange(s audit.SeriesSummary) string {
+	if s.First == s.Last {
+		return fmt.Sprintf("%s (%s)", shortDate(s.First), s.Calendar)
+	}
 	return fmt.Sprintf("%s to %s (%s)", shortDate(s.First), shortDate(s.Last), s.Calendar)
 }
 
@@ -61,7 +67,7 @@ func (p *textPage) seriesSummary(s audit.SeriesSummary) {
 		p.item("time", describeTimeRange(s))
 	}
 	p.choices(s.Choices)
-	label := "for closure"
+	label := missingLabel
 	if len(s.Missing) == 0 {
 		p.item(label, "nothing is missing")
 	}
@@ -78,7 +84,7 @@ func (p *textPage) skipped(files []audit.Choice) {
 		return
 	}
 	p.blankLine()
-	p.line("not a series:")
+	p.line("files that are not a series:")
 	for _, f := range files[:min(len(files), mostShown)] {
 		p.line("  %s: %s", f.What, f.How)
 	}

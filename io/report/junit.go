@@ -69,7 +69,7 @@ func newJUnitCase(q audit.QuantityCheck) junitCase {
 	var details textPage
 	details.quantityCheck(q)
 	details.list("likely causes:", q.Causes)
-	details.list("to decide:", describeGaps(q.Missing))
+	details.gaps(whyUndecided, q.Missing)
 
 	test := junitCase{Name: q.Quantity, Class: "conservation"}
 	switch q.Verdict {

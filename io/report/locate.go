@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
+	"github.com/hsbdiag/hsbdiag/diag/hsb"
 )
 
 // These limit how much is shown of a long list of leaks, and of a large leak.
@@ -21,27 +22,45 @@ const (
 // Location writes the columns that leak.
 func Location(w io.Writer, l *audit.Location) error {
 	var p textPage
-	p.line("%s", strings.ToUpper(string(l.Verdict)))
-	for _, q := range slices.Concat(l.Quantities, l.Processes) {
-		p.blankLine()
-		p.columnCheck(q)
-	}
+	p.paragraph("", "  ", strings.ToUpper(string(l.Verdict))+": "+locationSentence(l))
 	for _, leak := range l.Leaks[:min(len(l.Leaks), leaksShown)] {
 		p.blankLine()
 		p.leak(leak)
 	}
 	if later := len(l.Leaks) - leaksShown; later > 0 {
 		p.blankLine()
-		p.line("and %s; --format json has all", plural(later, "later leak"))
+		p.line("and %s; --format json lists them all", plural(later, "later leak"))
+	}
+	for _, q := range slices.Concat(l.Quantities, l.Processes) {
+		p.blankLine()
+		p.columnCheck(q)
 	}
 	p.list("not checked:", l.NotChecked)
-	heading := "to decide the rest:"
-	if len(l.Leaks) == 0 {
-		heading = "no leak can be placed:"
+	heading := whyUndecided
+	if len(l.Leaks) > 0 {
+		heading = "why the rest is undecided:"
 	}
-	p.list(heading, describeGaps(l.Missing))
+	p.gaps(heading, l.Missing)
 	p.request(l.Request)
 	return p.flush(w)
+}
+
+// locationSentence says what was found, as in "heat leaks in 9 columns".
+func locationSentence(l *audit.Location) string {
+	var failures []string
+	for _, q := range slices.Concat(l.Quantities, l.Processes) {
+		if q.Failed > 0 {
+			failures = append(failures, byProcess(q.Quantity, q.Process)+" leaks in "+plural(q.Failed, "column"))
+		}
+	}
+	switch {
+	case failures != nil:
+		return listInWords(failures)
+	case l.Verdict == hsb.Pass:
+		return "no column that was checked leaks"
+	default:
+		return "these files cannot show whether any column leaks"
+	}
 }
 
 // columnCheck adds the verdicts of all the columns on one quantity.
@@ -50,8 +69,8 @@ func (p *textPage) columnCheck(q audit.ColumnCheck) {
 	p.line("  columns: %d pass, %d fail, %d undecided", q.Passed, q.Failed, q.Undecided)
 	if q.Source != "" {
 		p.line("  whole span: %s", describeInterval(q.Interval))
-		p.line("  residual: mean %s; magnitude median %s, largest %s",
-			shortNumber(q.Mean, 3), shortNumber(q.Median, 2), shortNumber(q.Largest, 3))
+		p.line("  residuals: mean %s %s; median absolute value %s, largest %s",
+			shortNumber(q.Mean, 3), q.Units, shortNumber(q.Median, 2), shortNumber(q.Largest, 3))
 	}
 }
 
@@ -65,14 +84,14 @@ func byProcess(quantity, process string) string {
 
 func (p *textPage) leak(l *audit.Leak) {
 	p.line("%s", describeLeak(l))
-	p.line("  first in %s", describeInterval(l.Interval))
+	p.line("  first seen in %s", describeInterval(l.Interval))
 	columns := columnsInOrderShown(l, leakingColumnsShown)
 	if len(columns) > leakingColumnsShown {
-		p.line("  the %d largest; --format json has all", leakingColumnsShown)
+		p.line("  these are the %d largest; --format json lists them all", leakingColumnsShown)
 		columns = columns[:leakingColumnsShown]
 	}
 	t := table{head: [][]string{
-		{"i", "j", "lon", "lat", "residual", "largest"},
+		{"i", "j", "lon", "lat", "first residual", "largest residual"},
 		{"", "", "", "", l.Units, l.Units},
 	}}
 	for _, c := range columns {

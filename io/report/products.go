@@ -77,7 +77,7 @@ func northwardTable(transports []audit.NorthwardTransport) table {
 		}
 		return shortNumber(*x, digits)
 	}
-	const ofResidual = "of it, residual"
+	const ofResidual = "from the residual"
 	t := table{head: [][]string{
 		{"latitude", ocean.Heat, ofResidual, ocean.Salt, ofResidual}, {"degN", "W", "W", "kg/s", "kg/s"},
 	}}

@@ -132,7 +132,7 @@ func TestRunShowsAFurtherQuantity(t *testing.T) {
 
 func TestCheckAndJUnitShowAFurtherQuantity(t *testing.T) {
 	expectWritten(t, report.Check, dyeCheck(),
-		"FAIL (heat pass, dye fail)", "residual 0.125", "series heat dye daily pass fail")
+		"FAIL: dye is not conserved (heat pass)", "residual 0.125", "series heat dye daily pass fail")
 	expectWritten(t, report.JUnit, dyeCheck(),
 		`tests="2" failures="1"`, `<testcase name="dye"`, "dye is not conserved: 0.125 mol/m2/s")
 }

@@ -88,7 +88,7 @@ func (p *textPage) series(records []audit.Record, columns audit.Columns) {
 			p.line("  change: %s", describeChanges(last, group))
 		}
 		if drifts := describeDrifts(last, group); drifts != "" {
-			p.line("  residual in all: %s", drifts)
+			p.line("  drift from the residuals: %s", drifts)
 		}
 	}
 	p.sparklines(records, columns)
@@ -160,13 +160,13 @@ func describeChanges(r audit.Record, columns audit.Columns) string {
 	return strings.Join(items, ", ")
 }
 
-// describeDrifts lists the drifts that a record has, as in "0.1 K, 0 psu".
+// describeDrifts lists the drifts that a record has, as in "heat 0.1 K, salt 0 psu".
 func describeDrifts(r audit.Record, columns audit.Columns) string {
 	var items []string
 	for _, quantity := range columns.Quantities() {
 		drift := driftColumn(columns, quantity)
 		if x, known := valueOf(r, drift.Key); known {
-			items = append(items, shortNumber(x, 3)+" "+drift.UnitsText())
+			items = append(items, quantity+" "+shortNumber(x, 3)+" "+drift.UnitsText())
 		}
 	}
 	return strings.Join(items, ", ")

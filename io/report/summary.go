@@ -72,7 +72,7 @@ func dateWithin(in audit.Interval, time string) string {
 	return shortDate(time)
 }
 
-// describeSummary says what the ocean gained, how much of that the fluxes explain, what remains, and what could hide.
+// describeSummary says what the ocean gained, how much of that the fluxes explain, and what remains.
 func describeSummary(s audit.Summary) string {
 	rate := func(x float64, digits int) string { return shortNumber(x, digits) + " " + s.Units }
 	verb := func(x float64, positive, negative string) string {
@@ -89,14 +89,12 @@ func describeSummary(s audit.Summary) string {
 	remainder := shortNumber(s.Residual, 3) + " +/- " + rate(s.Uncertainty, 2)
 	if s.Bound == nil {
 		return fmt.Sprintf("%s, and the fluxes that are there %s. That leaves %s unexplained. %s",
-			text, verb(s.Input, "brought", "took"), remainder, lacking)
+			text, verb(s.Input, "added", "removed"), remainder, lacking)
 	}
 	text += fmt.Sprintf(", and the fluxes %s. That leaves a residual of %s",
-		verb(s.Input, "brought", "took"), remainder)
-	if math.Abs(s.Residual) > s.Uncertainty {
+		verb(s.Input, "added", "removed"), remainder)
+	if s.Uncertainty >= math.Abs(s.Residual)/100 { // Otherwise the bound would repeat the residual.
 		text += ", so the mean leak is at most " + rate(*s.Bound, 3)
-	} else {
-		text += ", so a mean leak of up to " + rate(*s.Bound, 3) + " could hide"
 	}
 	if s.MayLack {
 		return text + ", if no flux is missing."
@@ -107,6 +105,6 @@ func describeSummary(s audit.Summary) string {
 // summary adds some summaries, each simulation's under a heading.
 func (p *textPage) summary(summaries []audit.Summary) {
 	for _, group := range summaryGroups(summaries) {
-		p.list("summary of "+group.Heading+":", group.Paragraphs)
+		p.list("summary of the series "+group.Heading+":", group.Paragraphs)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/sys/terminal"
 )
 
@@ -49,6 +50,31 @@ func (p *textPage) list(heading string, items []string) {
 	p.line("%s", heading)
 	for _, text := range items {
 		p.paragraph("  - ", "    ", text)
+	}
+}
+
+// gaps adds some gaps under a heading, each with what to do. Those that have the same remedy share it.
+func (p *textPage) gaps(heading string, gaps []audit.Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	var remedies []string
+	reasons := map[string][]string{} // by remedy
+	for _, g := range gaps {
+		if reasons[g.Remedy] == nil {
+			remedies = append(remedies, g.Remedy)
+		}
+		if !slices.Contains(reasons[g.Remedy], g.Why) {
+			reasons[g.Remedy] = append(reasons[g.Remedy], g.Why)
+		}
+	}
+	p.blankLine()
+	p.line("%s", heading)
+	for _, remedy := range remedies {
+		for _, why := range reasons[remedy] {
+			p.paragraph("  - ", "    ", why)
+		}
+		p.paragraph("    what to do: ", "      ", remedy)
 	}
 }
 

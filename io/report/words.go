@@ -38,6 +38,15 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// listInWords joins one or more names, as in "heat, salt and volume".
+func listInWords(names []string) string {
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
 // capitalised returns text with its first letter in upper case.
 func capitalised(text string) string {
 	_, size := utf8.DecodeRuneInString(text)
@@ -70,7 +79,7 @@ func inRegion(name, region string) string {
 }
 
 // describeGap gives what is missing, and the remedy.
-func describeGap(g audit.Gap) string { return g.Why + ": " + g.Remedy }
+func describeGap(g audit.Gap) string { return g.Why + "; " + g.Remedy }
 
 // describeGaps describes some gaps, and leaves out any repeats.
 func describeGaps(gaps []audit.Gap) (items []string) {

@@ -43,7 +43,7 @@ func (p *textPage) lines(request *audit.Lines) {
 func (p *textPage) request(request *audit.Lines) {
 	if request != nil {
 		p.blankLine()
-		p.line("the output that closes the budget, for %s:", request.File)
+		p.line("to get the output that closes the budget, put this in %s:", request.File)
 		p.lines(request)
 	}
 }
