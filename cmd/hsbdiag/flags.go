@@ -29,8 +29,8 @@ type commonFlags struct {
 	Cache   *string `group:"Computing" placeholder:"DIR" help:"${cache}"`
 	Threads *int    `group:"Computing" placeholder:"N" help:"${threads}"`
 	Backend *string `group:"Computing" placeholder:"auto|go|simd|cuda" help:"${backend}"`
-	Sum     *string `group:"Computing" placeholder:"exact|ddpdd" help:"${sum}"`
-	Ranks   *string `group:"Computing" placeholder:"3x2" help:"${ranks}"`
+	Sum     *string `group:"Computing" placeholder:"exact|ddpdd" help:"Default: exact. ddpdd sums as NEMO does."`
+	Ranks   *string `group:"Computing" placeholder:"3x2" help:"Split the grid into subdomains, as NEMO does."`
 }
 
 func (f *commonFlags) applyCommon(s *namelist.Settings) error {

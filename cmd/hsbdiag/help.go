@@ -7,8 +7,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-const description = `Compute the heat, salt and volume budgets of an ocean model from its files, and check that they
-close. It reads NEMO, MOM6, MITgcm and CMIP output.
+const description = `Compute the heat, salt and volume budgets of a NEMO-like ocean model from its files,
+and check that they close.
 
 These words appear in what it prints:
 
@@ -39,8 +39,6 @@ var longHelp = kong.Vars{
 	"cache":   "Keep the totals of each record here, so that the next call reads only new or changed files.",
 	"threads": "Number of threads (default: all cores, shared among any MPI ranks).",
 	"backend": "The code that does the sums (default: auto). All give the same result.",
-	"sum":     "How to add up the cells (default: exact). ddpdd adds them as NEMO does.",
-	"ranks":   "Split the grid into subdomains as NEMO does, to repeat its sums.",
 	"region":  "A named box in degrees. It includes its west and south edges. Repeat the flag for more boxes.",
 	"layers":  "Divide the ocean by depth [m]. Give the tops of the layers, ranges such as 0-700, or the word levels.",
 	"rtol":    "Let contents differ by this fraction. If no tolerance is given, A and B must be equal bit for bit.",

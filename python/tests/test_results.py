@@ -40,7 +40,7 @@ def test_verdicts():
     assert list(leak.quantities["verdict"].values) == ["fail", "pass", "pass"]
     assert "<td>heat</td><td>fail</td>" in leak._repr_html_()
     assert hsbdiag.check(LEAKING.parent, heat_tol=1).verdict == "pass"
-    with pytest.raises(AssertionError, match="heat fail"):
+    with pytest.raises(AssertionError, match="heat is not conserved"):
         hsbdiag.testing.assert_conserves(LEAKING)
     with pytest.raises(AssertionError, match="UNDECIDED"):
         hsbdiag.testing.assert_conserves(xr.open_dataset(CLEAN).drop_vars(["qt", "qns", "qsr"]))
