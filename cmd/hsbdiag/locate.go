@@ -6,16 +6,17 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/output"
+	"github.com/hsbdiag/hsbdiag/internal/sys/memory"
 	"github.com/hsbdiag/hsbdiag/io/report"
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
 type locateCommand struct {
 	pathArgs
-	toleranceFlags
-	regionFlags
-	Maps *string `placeholder:"FILE.nc" help:"Write the residual of every column (as does -o FILE.nc)."`
-	commonFlags
+	toleranceFlags `group:"Tolerances"`
+	regionFlags    `group:"Regions"`
+	Maps           *string `placeholder:"FILE.nc" help:"Save a map of every column's residual."`
+	commonFlags    `set:"output=Also save the result in this .json file, or the map in a .nc file."`
 }
 
 func (c *locateCommand) applyOwn(s *namelist.Settings) { override(&s.Maps, c.Maps) }
@@ -40,13 +41,32 @@ func (c *locateCommand) Run(s *session) error {
 		return s.finishWork(err, a.Warnings())
 	}
 	if s.Maps != "" && !s.savedMaps && s.writeErrors == nil {
-		location.Warnings = append(location.Warnings, "no column could be closed, so "+s.Maps+" was not written")
+		location.Warnings = append(location.Warnings, "no column has a residual, so "+s.Maps+" was not written")
 	}
 	if err := s.finishWork(nil, location.Warnings); err != nil {
 		return err
 	}
+	if s.Format == "json" || s.Output != "" {
+		if err := checkRoomForJSON(location); err != nil {
+			return err
+		}
+	}
 	s.exitCode = exitCodeOfVerdict[location.Verdict]
 	show(s, location, report.Location)
+	return nil
+}
+
+// checkRoomForJSON refuses to list more leaking columns than fit the memory. JSON is made whole before it is written.
+func checkRoomForJSON(location *audit.Location) error {
+	const bytesPerColumn = 1000
+	columns := 0
+	for _, leak := range location.Leaks {
+		columns += len(leak.Columns)
+	}
+	if err := memory.Check(float64(columns) * bytesPerColumn); err != nil {
+		return fmt.Errorf("listing %d leaking columns as JSON %w; give the job more, or use only --maps FILE.nc",
+			columns, err)
+	}
 	return nil
 }
 

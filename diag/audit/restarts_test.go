@@ -22,7 +22,7 @@ func TestNEMOsFaultsAreExplainedAndNothingElse(t *testing.T) {
 		"nemo-4/gyre_land_rnf_8of9ranks": {"no namelist says"},
 		"nemo-5.0/full_T_nomelt":         nil,
 		"nemo-4/bench_tfold_6ranks": {
-			"water at a pivot", "the volume from e3t_n has changed", "no namelist says when",
+			"water at a pivot", "e3t_n and sshn give changes", "no namelist says when",
 		},
 	} {
 		t.Run(run, func(t *testing.T) {

@@ -66,7 +66,6 @@ func (a *Audit) sumSeries(
 	s.measureFluxChanges()
 	s.suggestFluxPrecision(s.inflows, s.intervals()...)
 	s.warnOfVolumes()
-	s.warnOfGaps()
 	if err := sumRegionFlows(ctx, summer, s); err != nil {
 		return nil, err
 	}
@@ -83,6 +82,13 @@ func (w *seriesSummer) sumStates(ctx context.Context, wanted extras) error {
 		Linear: w.Linear, CheckMask: true, Rounding: hasInputs, Sample: len(w.sampled) > 0 || repeatsATime(w.Series),
 		Covariance:  hasInputs && w.Sampling == ocean.Mean && !w.Linear && len(w.States) > 1,
 		NeedsSample: w.usersOfSamples(),
+	}
+	reserved := reservation{run: w.run}
+	defer reserved.release()
+	if want.Covariance { // It compares the columns of each state with those of the one before.
+		if err := reserved.add(w.Mesh, 2*stateBytes(w.Series), ""); err != nil {
+			return err
+		}
 	}
 	if wanted.parts || wanted.eachMap != nil {
 		division, err := w.summer.Divide(ctx, w.Series, wanted.forReport)
