@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -55,8 +57,30 @@ type parsedLine struct {
 
 // parseCommandLine prints nothing, because only one rank may print.
 func parseCommandLine(args []string) *parsedLine {
+	// Building the whole grammar takes as long as summing a record. Only the help and the errors need it.
+	if len(args) > 0 {
+		if line := parseWith(args, onlyCommand(args[0])); line.command != nil && line.err == nil {
+			return line
+		}
+	}
+	return parseWith(args)
+}
+
+// onlyCommand leaves all other commands out of the grammar.
+func onlyCommand(name string) kong.Option {
+	var others []string
+	for field := range reflect.TypeFor[commandLine]().Fields() {
+		if _, isCommand := field.Tag.Lookup("cmd"); isCommand && strings.ToLower(field.Name) != name {
+			others = append(others, field.Name)
+		}
+	}
+	return kong.IgnoreFields(`^commandLine\.(` + strings.Join(others, "|") + `)$`)
+}
+
+func parseWith(args []string, options ...kong.Option) *parsedLine {
 	line := &parsedLine{}
-	parser := newParser(kong.Writers(&line.answer, os.Stderr), kong.Exit(func(int) { line.answered = true }))
+	exit := kong.Exit(func(int) { line.answered = true })
+	parser := newParser(append(options, kong.Writers(&line.answer, os.Stderr), exit)...)
 	args = spellOutHelp(args)
 	command, err := parser.Parse(args)
 	switch {

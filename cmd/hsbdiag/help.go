@@ -34,8 +34,8 @@ var longHelp = kong.Vars{
 	// These are of flags.
 	"config":  "Read settings from this file. A flag overrules it, and it overrules the model's own files.",
 	"mesh":    "The grid, such as mesh_mask.nc, if it is not beside the other files.",
-	"rho0":    "Reference density (default: from the model's files, or else 1026).",
-	"cp":      "Specific heat (default: from the model's files, or else 3991.86795711963).",
+	"rho0":    "Reference density (default: from the model's files, or else that model's usual value).",
+	"cp":      "Specific heat (default: from the model's files, or else that model's usual value).",
 	"cache":   "Keep the totals of each record here, so that the next call reads only new or changed files.",
 	"threads": "Number of threads (default: all cores, shared among any MPI ranks).",
 	"backend": "The code that does the sums (default: auto). All give the same result.",

@@ -17,7 +17,7 @@ func accumulations(all []*summedSeries, q *ocean.Quantity, c *RegionCheck) (curv
 	}
 	simulations := []string{seriesNamed(all, verdict.Span.Source).Simulation}
 	for _, s := range all {
-		simulations = appendNew(simulations, s.Simulation)
+		simulations = ocean.AppendNew(simulations, s.Simulation)
 	}
 	for n, simulation := range simulations {
 		spans := spansOfSimulation(all, c.Series, simulation, q)

@@ -31,7 +31,7 @@ type Check struct {
 // together.
 func (c *Check) Missing() (gaps []Gap) {
 	for _, q := range c.Quantities {
-		gaps = appendNew(gaps, q.Missing...)
+		gaps = ocean.AppendNew(gaps, q.Missing...)
 	}
 	return joinRoundingGaps(gaps)
 }

@@ -58,7 +58,7 @@ func (c *checker) check(ctx context.Context) (*Check, error) {
 	if c.result.Verdict == hsb.Undecided {
 		c.result.Request = c.requestedLines(c.settings.Transports || c.run.Series[0].FindInterior != nil)
 	}
-	c.result.NotChecked, c.result.Warnings = appendNew([]string{}, c.result.NotChecked...), c.Warnings()
+	c.result.NotChecked, c.result.Warnings = ocean.AppendNew([]string{}, c.result.NotChecked...), c.Warnings()
 	return c.result, nil
 }
 

@@ -67,8 +67,8 @@ func Compare(ctx context.Context, a, b Side, s namelist.Settings) (*Comparison, 
 		A: a.Name, B: b.Name,
 		Exact:       cmp.Or(s.HeatTol, s.SaltTol, s.VolumeTol, s.IceHeatTol, s.TracerTol, s.RTol) == nil,
 		NotCompared: []string{},
-		NotChecked:  appendNew([]string{}, notSummed...),
-		Warnings:    appendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
+		NotChecked:  ocean.AppendNew([]string{}, notSummed...),
+		Warnings:    ocean.AppendNew([]string{}, slices.Concat(a.Result.Warnings, b.Result.Warnings)...),
 	}
 	if x, y := a.Result.Provenance, b.Result.Provenance; x.Rho0 != y.Rho0 || x.Cp != y.Cp || x.Sum != y.Sum {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("A and B were not computed alike: rho0 %v and %v, cp %v and %v, "+
@@ -135,5 +135,5 @@ func (c *Comparison) findDivergence(ctx context.Context, a, b Side, r *Record, v
 
 // leaveOut notes something that cannot be compared.
 func (c *Comparison) leaveOut(format string, args ...any) {
-	c.NotCompared = appendNew(c.NotCompared, fmt.Sprintf(format, args...))
+	c.NotCompared = ocean.AppendNew(c.NotCompared, fmt.Sprintf(format, args...))
 }

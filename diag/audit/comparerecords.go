@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/field/calendar"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // A recordPair is a record that both sides have.
@@ -101,7 +102,7 @@ func (c *Comparison) noteUnmatched(side Side, other recordIndex, from string) {
 			if r.Layer != AllDepths {
 				name += ", by layer"
 			}
-			c.Warnings = appendNew(c.Warnings, "only one side has some regions or layers; "+
+			c.Warnings = ocean.AppendNew(c.Warnings, "only one side has some regions or layers; "+
 				"give the --region, --regions and --layers that it was saved with")
 		}
 		if timesOf[name] == nil {

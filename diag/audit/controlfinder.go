@@ -98,7 +98,7 @@ func (f controlFinder) isOfRun(c *ocean.Series) bool {
 
 func simulationNames(series []*ocean.Series) (names []string) {
 	for _, s := range series {
-		names = appendNew(names, s.Simulation)
+		names = ocean.AppendNew(names, s.Simulation)
 	}
 	return names
 }

@@ -55,7 +55,7 @@ func (s *summedSeries) enterInflow(e *entry, in interval, inflow *integrate.Infl
 	if gap != nil {
 		missing := gapOf(*gap)
 		missing.isHole = *gap != inflow.Term.Unwritten
-		e.gaps = appendNew(e.gaps, missing)
+		e.gaps = ocean.AppendNew(e.gaps, missing)
 	} else if !inflow.Term.Off || amount.Hi != 0 {
 		e.inputs = append(e.inputs, namedAmount{inflow.Name(), amount})
 	}
@@ -81,7 +81,7 @@ func (e *entry) addWeighted(part entry, weight float64) {
 	for _, lost := range part.lost {
 		e.lost = append(e.lost, lost*math.Abs(weight))
 	}
-	e.gaps = appendNew(e.gaps, part.gaps...)
+	e.gaps = ocean.AppendNew(e.gaps, part.gaps...)
 }
 
 // isWithinOneBudget reports whether the inputs of both ends count from the same initial state.

@@ -101,7 +101,7 @@ func (s *causeSearch) wholeTerms() []cause {
 // multiplesOver tries each term over some intervals. A match is evidence only if the residuals follow the term as
 // no steady source would, or if it is too close to come by chance.
 func (s *causeSearch) multiplesOver(intervals []*Judgement, where string) (causes []cause) {
-	judgements := appendNew(slices.Clone(intervals), s.failing[0])
+	judgements := ocean.AppendNew(slices.Clone(intervals), s.failing[0])
 	for _, t := range s.termsOver(judgements) {
 		// A loose match lets a smaller fault lie beneath. But it comes too easily by chance
 		// with one interval, or with a steady term.

@@ -36,16 +36,6 @@ func gapsOf(found []ocean.Gap) []Gap {
 	return gaps
 }
 
-// appendNew appends those values that a list does not have yet.
-func appendNew[T comparable](list []T, values ...T) []T {
-	for _, x := range values {
-		if !slices.Contains(list, x) {
-			list = append(list, x)
-		}
-	}
-	return list
-}
-
 // The gaps below make a budget uncertain, though nothing is left out of it.
 
 func meansGap(advice ocean.Advice) Gap {
@@ -79,7 +69,7 @@ func joinRoundingGaps(gaps []Gap) (joined []Gap) {
 			joined = append(joined, gap)
 			continue
 		}
-		names := appendNew(strings.Split(joined[at].variables, ", "), strings.Split(gap.variables, ", ")...)
+		names := ocean.AppendNew(strings.Split(joined[at].variables, ", "), strings.Split(gap.variables, ", ")...)
 		if last := len(names) - 1; last > 0 {
 			joined[at].variables = strings.Join(names, ", ")
 			joined[at].Why = strings.Join(names[:last], ", ") + " and " + names[last] +

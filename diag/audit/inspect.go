@@ -123,7 +123,7 @@ func summariseSeries(
 	missing, choices := []Gap{}, slices.Clone(s.Choices)
 	for _, q := range s.Quantities.Judged() {
 		if q.Family == ocean.Own || s.Has(q) {
-			missing = appendNew(missing, gapsOf(s.Gaps.Of(q))...)
+			missing = ocean.AppendNew(missing, gapsOf(s.Gaps.Of(q))...)
 		}
 	}
 	if s.FindInterior != nil {
@@ -139,11 +139,11 @@ func summariseSeries(
 			return SeriesSummary{}, err
 		}
 		if len(inflow.Records) > 0 && inflow.Records[0].Unwritten && !term.Off {
-			missing = appendNew(missing, gapOf(term.Unwritten))
+			missing = ocean.AppendNew(missing, gapOf(term.Unwritten))
 		}
 	}
 	if s.HasOwnFluxes() {
-		missing = appendNew(missing, limitsOf(s, run.Advice, true)...)
+		missing = ocean.AppendNew(missing, limitsOf(s, run.Advice, true)...)
 	}
 	return SeriesSummary{
 		Name: s.Name, Sampling: string(s.Sampling), Records: len(states),

@@ -169,7 +169,7 @@ func (l *locator) wantedColumns(whole *ocean.Series) (s *ocean.Series, wanted *d
 	if err != nil {
 		return nil, nil, err
 	}
-	l.location.NotChecked = appendNew(l.location.NotChecked, withoutEmpty([]string{rim})...)
+	l.location.NotChecked = ocean.AppendNew(l.location.NotChecked, withoutEmpty([]string{rim})...)
 	wanted = cmp.Or(s.Region.Columns, s.Mesh.Surface)
 	if !l.settings.OnlyRegions {
 		return s, wanted, nil
@@ -183,7 +183,7 @@ func (l *locator) wantedColumns(whole *ocean.Series) (s *ocean.Series, wanted *d
 			return nil, nil, fmt.Errorf("the region %s %w; correct it", region.Name, errNoWater)
 		}
 	}
-	l.location.NotChecked = appendNew(l.location.NotChecked, outsideRegions)
+	l.location.NotChecked = ocean.AppendNew(l.location.NotChecked, outsideRegions)
 	return s, wanted.Within(domain.MaskWhere(s.Mesh.Grid.Surface(), func(i, j, _ int) bool {
 		return slices.ContainsFunc(regions, func(r ocean.Region) bool { return r.Columns.Wet(i, j, 0) })
 	})), nil
@@ -366,7 +366,7 @@ func (l *locator) conclude() error {
 		if search.quantity.IsVolume() && check.Verdict == hsb.Undecided { // Its transports are often mere stock output.
 			var reasons []string
 			for _, gap := range search.gaps {
-				reasons = appendNew(reasons, gap.Why)
+				reasons = ocean.AppendNew(reasons, gap.Why)
 			}
 			note := "the volume of each column, as " + strings.Join(reasons, "; and ")
 			location.NotChecked = append(location.NotChecked, note)
@@ -375,7 +375,7 @@ func (l *locator) conclude() error {
 		location.Quantities = append(location.Quantities, check)
 		location.Leaks = append(location.Leaks, search.leaks...)
 		location.Verdict = location.Verdict.Worse(check.Verdict)
-		location.Missing = appendNew(location.Missing, search.gaps...)
+		location.Missing = ocean.AppendNew(location.Missing, search.gaps...)
 	}
 	return nil
 }

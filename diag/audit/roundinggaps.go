@@ -27,7 +27,7 @@ func (s *summedSeries) gapFor(name string, e field.Evidence, isOfMesh bool) Gap 
 // roundedFields names all the fields of a quantity's budget that were rounded, with some terms in place of its own.
 func (s *summedSeries) roundedFields(in interval, q *ocean.Quantity, terms []*integrate.Inflow) (gaps []Gap) {
 	name := blame(func(name string, e field.Evidence, isOfMesh bool, _ float64) {
-		gaps = appendNew(gaps, s.gapFor(name, e, isOfMesh))
+		gaps = ocean.AppendNew(gaps, s.gapFor(name, e, isOfMesh))
 	})
 	for _, p := range []*point{in.from, in.to} {
 		for f := range integrate.NumFactors {

@@ -65,7 +65,7 @@ func (s *leakSearch) start(ctx context.Context, transportGaps []Gap) error {
 // stopBlaming records gaps that hold for all time. If there are any, no column can be blamed.
 func (s *leakSearch) stopBlaming(gaps ...Gap) {
 	s.cannotBlame = s.cannotBlame || len(gaps) > 0
-	s.gaps = appendNew(s.gaps, gaps...)
+	s.gaps = ocean.AppendNew(s.gaps, gaps...)
 }
 
 // measureFluxChange finds the largest net inflow of any column, or change in that from one record
@@ -129,7 +129,7 @@ func (s *leakSearch) termsCover(in interval) bool {
 		case inflow.Term.Place != ocean.Vertical && *gap == inflow.Term.Unwritten:
 			s.stopBlaming(gapOf(*gap))
 		default:
-			s.gaps = appendNew(s.gaps, gapOf(*gap))
+			s.gaps = ocean.AppendNew(s.gaps, gapOf(*gap))
 			covered = false
 		}
 	}
@@ -195,7 +195,7 @@ func (s *leakSearch) conclude() (ColumnCheck, error) {
 	if s.span.from == nil {
 		check.Undecided = s.wanted.Count()
 		if !s.hasSkipped { // Every record is of the same time.
-			s.gaps = appendNew(s.gaps, oneRecordGap)
+			s.gaps = ocean.AppendNew(s.gaps, oneRecordGap)
 		}
 		return check, nil
 	}
@@ -210,7 +210,7 @@ func (s *leakSearch) conclude() (ColumnCheck, error) {
 	if s.cannotBlame {
 		s.leaks = nil
 	} else if check.Undecided > 0 && !s.hasSkipped {
-		s.gaps = appendNew(s.gaps, s.whyUndecided()...)
+		s.gaps = ocean.AppendNew(s.gaps, s.whyUndecided()...)
 	}
 	return check, nil
 }

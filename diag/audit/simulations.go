@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // bySimulation groups some series by their simulation, in the order in which those first come.
@@ -44,7 +45,7 @@ func unjudgedSimulations(all []*summedSeries, checks []SeriesCheck) (notes []str
 	}
 	for _, s := range all {
 		if !judged[s.Simulation] {
-			notes = appendNew(notes, fmt.Sprintf("the simulation %s, where no interval is decided", s.Simulation))
+			notes = ocean.AppendNew(notes, fmt.Sprintf("the simulation %s, where no interval is decided", s.Simulation))
 		}
 	}
 	return notes

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // A Summary is the budget of one quantity over as much of one simulation as the files allow, and as sharply. Its
@@ -62,7 +63,7 @@ func summarise(all []*judgedSeries) (summaries []Summary) {
 			summary.Terms = append(summary.Terms, input.Name)
 		}
 		for _, gap := range span.certainGaps() {
-			summary.Lacking = appendNew(summary.Lacking, gap.Term)
+			summary.Lacking = ocean.AppendNew(summary.Lacking, gap.Term)
 		}
 		summaries = append(summaries, summary)
 	}

@@ -153,7 +153,7 @@ func (line timeline) completeYears() (years []averaging, leftOut string) {
 		case errors.Is(err, errUndated):
 			return nil, "every record, as " + err.Error()
 		default:
-			reasons, yearsOf[err] = appendNew(reasons, err), append(yearsOf[err], year)
+			reasons, yearsOf[err] = ocean.AppendNew(reasons, err), append(yearsOf[err], year)
 		}
 	}
 	var texts []string

@@ -29,9 +29,9 @@ func (a *Audit) addTrendRecords(ctx context.Context, r *Result) error {
 		}
 		r.Records = append(r.Records, records...)
 		for _, trend := range set.Trends {
-			r.FurtherColumns = appendNew(r.FurtherColumns, processColumn(trend))
+			r.FurtherColumns = ocean.AppendNew(r.FurtherColumns, processColumn(trend))
 			for _, f := range trend.Fields {
-				r.Provenance.Files = appendNew(r.Provenance.Files, f.Path())
+				r.Provenance.Files = ocean.AppendNew(r.Provenance.Files, f.Path())
 			}
 		}
 		if advice := a.run.Advice; advice.TrendsCaveat != "" {

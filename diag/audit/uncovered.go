@@ -39,7 +39,7 @@ func uncoveredTimes(quantities ocean.Quantities, all []SeriesCheck) (notes []str
 		if q.Family == ocean.Own || own.first == nil || ofOcean.first == nil {
 			continue
 		}
-		add := func(when string) { times, names[when] = appendNew(times, when), append(names[when], q.Name) }
+		add := func(when string) { times, names[when] = ocean.AppendNew(times, when), append(names[when], q.Name) }
 		if own.first.ends.from.time > ofOcean.first.ends.from.time {
 			add("before " + own.first.Start + ", as no earlier state can be used")
 		}

@@ -261,7 +261,7 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 	for _, s := range all {
 		verdict, _ := verdictOn(s)
 		if verdict == hsb.Pass && s.IsStated() && isOnlyTheModelsWord(all) {
-			gaps = appendNew(gaps, Gap{
+			gaps = ocean.AppendNew(gaps, Gap{
 				Term: "fields", Why: "the model's own totals in " + s.Name + " pass, but no budget of its fields does",
 				Remedy: "to rely on those totals alone, use --from " + s.Name,
 			})
@@ -271,7 +271,7 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 			continue
 		}
 		if verdict == hsb.Pass {
-			gaps = appendNew(gaps, Gap{
+			gaps = ocean.AppendNew(gaps, Gap{
 				Term: "time",
 				Why: fmt.Sprintf("%s passes, but nothing that passes covers %s to %s",
 					s.Name, s.Date(uncovered.Start), s.Date(uncovered.End)),
@@ -279,21 +279,21 @@ func whatWouldDecide(all []*judgedSeries, uncovered field.Period) (gaps []Gap) {
 			})
 			continue
 		}
-		gaps = appendNew(gaps, gapsOf(s.Gaps.Of(s.quantity))...)
+		gaps = ocean.AppendNew(gaps, gapsOf(s.Gaps.Of(s.quantity))...)
 		if s.MayBeCut != nil && s.HasFluxesOf(s.quantity) {
-			gaps = appendNew(gaps, gapOf(*s.MayBeCut))
+			gaps = ocean.AppendNew(gaps, gapOf(*s.MayBeCut))
 		}
 		if s.quantity.Family != ocean.Own {
 			if len(s.pointsWith(s.quantity)) == 1 {
-				gaps = appendNew(gaps, oneStateGap(s.Name, s.quantity))
+				gaps = ocean.AppendNew(gaps, oneStateGap(s.Name, s.quantity))
 			}
 		} else if len(s.byInterval) == 0 && s.Sampling != ocean.Restart {
-			gaps = appendNew(gaps, limitsOf(s.Series, s.run.Advice, false)...)
+			gaps = ocean.AppendNew(gaps, limitsOf(s.Series, s.run.Advice, false)...)
 		}
 		for _, j := range s.byInterval {
-			gaps = appendNew(gaps, j.Gaps...)
+			gaps = ocean.AppendNew(gaps, j.Gaps...)
 			if s.hasInputsIn(j) && s.verdictIfComplete(j) == hsb.Undecided {
-				gaps = appendNew(gaps, s.uncertaintySources(j)...)
+				gaps = ocean.AppendNew(gaps, s.uncertaintySources(j)...)
 			}
 		}
 	}

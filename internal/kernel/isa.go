@@ -8,7 +8,7 @@ import (
 // An ISA is an instruction set that the kernel is written for.
 type ISA int
 
-// Portable is plain Go. Each kind of processor numbers its own instruction sets from 1, from the slowest to the fastest.
+// Portable is plain Go. Each kind of processor numbers its own instruction sets from 1, with the fastest last.
 const Portable ISA = 0
 
 // All returns the instruction sets that this build has code for. Those up to [Best] run on this processor.

@@ -30,8 +30,8 @@ func newIndexedChunks(file *store.File, stored *hdf5.Dataset, shape, chunkShape 
 		return index, err
 	}
 	return &indexedChunks{
-		file: file, stored: stored, chunkShape: chunkShape, chunkBytes: int(store.Product(chunkShape...)) * stored.Type.Size,
-		index: sync.OnceValues(readIndex),
+		file: file, stored: stored, chunkShape: chunkShape, index: sync.OnceValues(readIndex),
+		chunkBytes: int(store.Product(chunkShape...)) * stored.Type.Size,
 	}
 }
 
