@@ -41,7 +41,8 @@ def execute(server: Server, arguments: list[str], settings: Mapping[str, Setting
     config.write_text(json.dumps(plain, indent=1, ensure_ascii=False), encoding="utf-8")  # JSON is also YAML.
     command = [str(NATIVE / "bin" / "hsbdiag"), arguments[0], "--config", str(config), *arguments[1:]]
     # The command is one task by itself, even if this process is one of many that Slurm or MPI has started.
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "OMPI_", "PMI_", "PMIX_"))}
+    launchers = ("SLURM_", "OMPI_", "PMI_", "PMIX_", "PALS_")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(launchers)}
     environment["HSBDIAG_SERVED_FROM"] = str(server.folder)
     output = server.folder / "output"
     with output.open("wb") as stdout, subprocess.Popen(

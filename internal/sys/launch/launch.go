@@ -1,80 +1,114 @@
-// Package launch tells from the environment how a process was started.
+// Package launch tells from the environment how a process was started, and what
+// part of its node it may use.
 package launch
 
 import (
-	"cmp"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
 )
 
-// A Task is one of the processes that a launcher has started together.
-type Task struct{ Rank, Size int }
+// A Task is one of the processes that a launcher has started together. Where a launcher
+// does not give a count, the Task has the least count that fits what the launcher does give.
+type Task struct {
+	Rank   int // counts from 0
+	Size   int // how many tasks there are
+	OnNode int // how many of them are on this node
 
-// launchers lists the environment variables in which each launcher gives the
-// size and the rank. A launcher that another one may start comes before that one.
-// Slurm sets the size of a step only under srun, and not in a batch script.
-var launchers = []struct{ size, rank string }{
-	{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"}, // Open MPI
-	{"PMI_SIZE", "PMI_RANK"},                         // MPICH, Intel MPI
-	{"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},         // Slurm
+	// InJobShell says that a batch script or an interactive shell has started this process by itself.
+	// The variables of a Slurm step are there too, but they describe other processes.
+	InJobShell bool
 }
 
-// Find returns this process's rank and the number of tasks. A process that no
-// launcher started is the only task.
-func Find() Task {
-	for _, launcher := range launchers {
-		if size := integer(os.Getenv(launcher.size)); size > 0 {
-			return Task{Rank: integer(os.Getenv(launcher.rank)), Size: size}
-		}
+// A process holds all that this package looks at.
+type process struct {
+	id          int
+	environment []string // as NAME=VALUE
+	root        fs.FS    // the root of the file system
+}
+
+func thisProcess() process {
+	return process{id: os.Getpid(), environment: os.Environ(), root: os.DirFS("/")}
+}
+
+// Find returns this process's task. A process that no launcher started is the only task.
+func Find() Task { return thisProcess().task() }
+
+// task looks for the launcher that is nearest to the process. A process inherits the
+// variables of them all, so a launcher that another one may start comes before that one.
+func (p process) task() Task {
+	switch {
+	case p.has("OMPI_COMM_WORLD_SIZE"): // Open MPI's mpirun
+		return p.taskFrom("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE")
+	case p.has("MPI_LOCALNRANKS") && p.has("PMI_RANK"): // Hydra, the mpiexec of MPICH and of Intel MPI
+		return p.taskFrom("PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS")
+	case p.has("MPI_LOCALNRANKS") && p.has("PMI_ID"): // Hydra with -pmi-port
+		return p.taskFrom("PMI_ID", "PMI_SIZE", "MPI_LOCALNRANKS")
+	case p.has("PALS_LOCAL_SIZE"): // PALS, the mpiexec of HPE Cray
+		return p.taskFrom("PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE")
+	case p.hasSlurmStep():
+		return p.slurmTask()
+	case p.has("PMI_SIZE"): // any other launcher with PMI
+		return p.taskFrom("PMI_RANK", "PMI_SIZE", "PMI_LOCAL_SIZE")
+	default: // PMIx gives only the rank.
+		return newTask(p.integer("PMIX_RANK"), 0, 0)
 	}
-	// PMIx gives only the rank. A rank above zero shows that there are other tasks.
-	rank := integer(os.Getenv("PMIX_RANK"))
-	return Task{Rank: rank, Size: rank + 1}
 }
 
-// RanksOnHost returns the number of ranks that Open MPI's or MPICH's launcher has
-// started on this host. It returns 1 if neither launcher gives that number.
-func RanksOnHost() int {
-	ranks := cmp.Or(os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE"), os.Getenv("MPI_LOCALNRANKS"))
-	return max(integer(ranks), 1)
+// taskFrom reads a task from the variables that have these names.
+func (p process) taskFrom(rank, size, onNode string) Task {
+	return newTask(p.integer(rank), p.integer(size), p.integer(onNode))
+}
+
+// newTask takes 0 for a count that is not known.
+func newTask(rank, size, onNode int) Task {
+	return Task{Rank: rank, Size: max(size, rank+1, onNode), OnNode: max(onNode, 1)}
 }
 
 // OneNode reports whether all tasks are known to be on this node.
-func OneNode() bool {
-	if size := os.Getenv("OMPI_COMM_WORLD_SIZE"); size != "" {
-		return size == os.Getenv("OMPI_COMM_WORLD_LOCAL_SIZE")
-	}
-	if os.Getenv("SLURM_STEP_NUM_NODES") == "1" {
-		return true
-	}
-	return Find().Size == 1 && os.Getenv("PMIX_RANK") == ""
+func OneNode() bool { return thisProcess().oneNode() }
+
+func (p process) oneNode() bool {
+	task := p.task()
+	// Under PMIx alone, rank 0 cannot tell whether there are other tasks.
+	sizeIsKnown := !p.has("PMIX_RANK") || p.has("OMPI_COMM_WORLD_SIZE") || p.hasSlurmStep()
+	return sizeIsKnown && task.OnNode == task.Size
 }
 
-// BareStep reports whether this is a task of a Slurm step that offers neither PMIx
-// nor PMI. Open MPI aborts there, with exit code 1, even if there is one task.
-func BareStep() bool {
-	return os.Getenv("SLURM_STEP_ID") != "" && !hasProcessManager()
+// Cores returns this task's equal share of the cores that its job has on this node. It also
+// returns whether there is such a limit. A task may be bound to fewer cores than its share.
+func Cores() (share int, limited bool) { return thisProcess().cores() }
+
+func (p process) cores() (share int, limited bool) {
+	tasks := p.task().OnNode
+	cores := p.integer("SLURM_CPUS_ON_NODE")
+	if cores == 0 && tasks > 1 {
+		folders, _ := fs.Glob(p.root, "sys/devices/system/cpu/cpu[0-9]*") // Only Linux has them.
+		cores = len(folders)
+	}
+	return max(1, cores/tasks), cores > 0
 }
 
-// hasProcessManager reports whether PMI or PMIx has set a variable for this process.
-func hasProcessManager() bool {
-	for _, variable := range os.Environ() {
-		if strings.HasPrefix(variable, "PMIX_MCA_") {
-			continue // These are a site's settings, which any process may have.
+// variable returns the value of an environment variable, or "" if it is not set.
+func (p process) variable(name string) string {
+	for _, setting := range p.environment {
+		if value, found := strings.CutPrefix(setting, name+"="); found {
+			return value
 		}
-		if strings.HasPrefix(variable, "PMI_") || strings.HasPrefix(variable, "PMIX_") {
-			return true
-		}
 	}
-	return false
+	return ""
 }
 
-// integer returns the number that text holds, or 0 if it holds none.
-func integer(text string) int {
-	n, err := strconv.Atoi(text)
+func (p process) has(name string) bool { return p.variable(name) != "" }
+
+func (p process) integer(name string) int { return count(p.variable(name)) }
+
+// count returns the whole number that text holds, or 0 if it holds none.
+func count(text string) int {
+	n, err := strconv.ParseUint(text, 10, 31)
 	if err != nil {
 		return 0
 	}
-	return n
+	return int(n)
 }

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"math"
 	"path"
@@ -30,14 +31,19 @@ const (
 	arena = 64 * MiB
 )
 
-// measure reads the limits from a root file system. The given number of ranks share those of the host.
-func measure(root fs.FS, ranks int) limit {
+// measure reads the limits from a root file system. The given number of tasks share the
+// memory of the machine and of the cgroup: Slurm limits a job and a step on each node, but not a task.
+func measure(root fs.FS, tasks int) limit {
 	l := limit{bytes: math.MaxInt, threads: math.MaxInt}
+	shared := ""
+	if tasks > 1 {
+		shared = fmt.Sprintf(", which %d tasks share,", tasks)
+	}
 	if free, found := number(root, "proc/meminfo", "MemAvailable:"); found {
-		l.lower(free*1024/ranks-outsideGo, "the machine")
+		l.lower(free*1024/tasks-outsideGo, "the machine"+shared)
 	}
 	if free := cgroupRoom(root); free < math.MaxInt {
-		l.lower(free/ranks-outsideGo, "the job's limit (its cgroup)")
+		l.lower(free/tasks-outsideGo, "the job's limit (its cgroup)"+shared)
 	}
 
 	// These limits count all that is mapped, used or not, such as whole stacks and gaps in the heap.
@@ -69,17 +75,36 @@ func cgroupRoom(root fs.FS) int {
 	for line := range strings.Lines(string(text)) {
 		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
 		controllers, group, _ := strings.Cut(rest, ":")
-		mount, limitFile, used := "sys/fs/cgroup", "memory.max", "anon "
-		if slices.Contains(strings.Split(controllers, ","), "memory") { // version 1
-			mount, limitFile, used = "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "
-		} else if controllers != "" {
-			continue
+		if controllers == "" {
+			room = min(room, cgroupV2.room(root, group))
+		} else if slices.Contains(strings.Split(controllers, ","), "memory") {
+			room = min(room, cgroupV1.room(root, group))
 		}
-		for dir := path.Join(mount, group); strings.HasPrefix(dir, mount); dir = path.Dir(dir) {
-			if most, found := number(root, path.Join(dir, limitFile), ""); found {
-				// Cached files are not counted, as they give way.
-				taken, _ := number(root, path.Join(dir, "memory.stat"), used)
-				room = min(room, most-taken)
+	}
+	return room
+}
+
+// A cgroupVersion says where one version of cgroups keeps its numbers [bytes].
+type cgroupVersion struct {
+	mount      string
+	limitFiles []string
+	usedLabel  string // in memory.stat. It leaves out cached files, which Linux drops when it needs the room.
+}
+
+var (
+	cgroupV1 = cgroupVersion{"sys/fs/cgroup/memory", []string{"memory.limit_in_bytes"}, "total_rss "}
+	// Linux kills a process above memory.max, and slows it almost to a stop above memory.high.
+	cgroupV2 = cgroupVersion{"sys/fs/cgroup", []string{"memory.max", "memory.high"}, "anon "}
+)
+
+// room returns the least that a group, or one above it, has left.
+func (v cgroupVersion) room(root fs.FS, group string) int {
+	room := math.MaxInt
+	for dir := path.Join(v.mount, group); strings.HasPrefix(dir, v.mount); dir = path.Dir(dir) {
+		for _, file := range v.limitFiles {
+			if most, found := number(root, path.Join(dir, file), ""); found {
+				used, _ := number(root, path.Join(dir, "memory.stat"), v.usedLabel)
+				room = min(room, most-used)
 			}
 		}
 	}

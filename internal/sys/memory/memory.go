@@ -19,7 +19,7 @@ const (
 )
 
 // atStart is measured once, so that the process's own growth does not count twice.
-var atStart = sync.OnceValue(func() limit { return measure(os.DirFS("/"), launch.RanksOnHost()) })
+var atStart = sync.OnceValue(func() limit { return measure(os.DirFS("/"), launch.Find().OnNode) })
 
 func current() limit {
 	l := atStart()

@@ -87,3 +87,15 @@ func TestRanksOnTheSameCoresShareThem(t *testing.T) {
 		return err
 	})
 }
+
+func TestTasksThatRunAloneShareTheirJobsCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	t.Setenv("SLURM_STEP_NUM_TASKS", "4")
+	t.Setenv("SLURM_STEP_TASKS_PER_NODE", "2(x2)")
+	for cores, want := range map[string]int{"6": 3, "64": 8} {
+		t.Setenv("SLURM_CPUS_ON_NODE", cores)
+		if got, err := Threads(mpp.Single{}); got != want || err != nil {
+			t.Errorf("with %s cores: got %d threads and %v, want %d", cores, got, err, want)
+		}
+	}
+}

@@ -6,14 +6,20 @@ import (
 	"regexp"
 	"runtime"
 
+	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // Threads returns this rank's share of the cores that it may run on. Ranks on one
 // host have the same cores, unless they are bound to different ones.
 func Threads(c mpp.Comm) (int, error) {
+	most := runtime.GOMAXPROCS(0)
+	// This also covers tasks that are not ranks of c, and a job that is not bound to the cores that it was given.
+	if share, limited := launch.Cores(); limited {
+		most = min(most, share)
+	}
 	if c.Size() == 1 {
-		return runtime.GOMAXPROCS(0), nil
+		return most, nil
 	}
 	mine := coreSetID()
 	all, err := Gather(c, [][sha256.Size]byte{mine})
@@ -26,7 +32,7 @@ func Threads(c mpp.Comm) (int, error) {
 			sharing++
 		}
 	}
-	return max(1, min(runtime.GOMAXPROCS(0), runtime.NumCPU()/sharing)), nil
+	return max(1, min(most, runtime.NumCPU()/sharing)), nil
 }
 
 // coreSetID returns a digest of the host's name and of the cores that this process may use.
