@@ -2,13 +2,17 @@ GO ?= go
 BIN ?= bin
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
+# These are the C compiler and the launcher of an MPI.
+MPICC ?= mpicc
+MPIRUN ?= mpirun
 # Sources that lie within another project's clone must not take its commit.
 COMMIT := $(shell [ -e .git ] && git describe --tags --long --always --dirty 2>/dev/null)
-LDFLAGS := -X github.com/hsbdiag/hsbdiag/internal/sys/version.commit=$(COMMIT)
+# This is not named LDFLAGS, because make would pass that on to the compilers of a conda environment.
+GO_LDFLAGS := -X github.com/hsbdiag/hsbdiag/internal/sys/version.commit=$(COMMIT)
 
 # The command looks for its libraries where they were when it was built, as in a module or a conda environment.
 RPATH = $$(pkg-config --libs-only-L netcdf hdf5 libdeflate | sed 's/^ *-L//; s/  *-L/:/g; s/ *$$//')
-command = $(GO) build -ldflags "$(LDFLAGS) -r=$(RPATH)"
+command = $(GO) build -ldflags "$(GO_LDFLAGS) -r=$(RPATH)"
 
 # The Fortran module must be compiled by the model's compiler. FC= leaves it out.
 ifeq ($(origin FC),default)
@@ -22,22 +26,23 @@ endif
 # pkgconfig NAME,LIBS prints a pkg-config file for the directory that it lies in.
 pkgconfig = sed 's|@NAME@|$1|; s|@LIBS@|$2|' cmd/libhsb/hsb.pc.in
 
-.PHONY: build build-mpi lib lib-c fortran install uninstall dist native wheel demo example test test-python bench generate setup clean
+.PHONY: build build-mpi lib lib-c fortran install uninstall dist native wheel demo example
+.PHONY: test test-mpi test-python bench generate setup have-go clean
 
 build: setup
 	$(command) -o $(BIN)/hsbdiag ./cmd/hsbdiag
 
 build-mpi: setup
-	@scripts/install mpi
-	$(command) -tags mpi -o $(BIN)/hsbdiag-mpi ./cmd/hsbdiag
+	scripts/with-mpi '$(MPICC)' $(command) -tags mpi,mpicc -o $(BIN)/hsbdiag-mpi ./cmd/hsbdiag
+	@echo '$(MPICC)' >$(BIN)/hsbdiag-mpi.compiler
 
 lib: lib-c
 	@if [ '$(FC)' = gfortran ] && ! scripts/install fortran; then \
 		echo 'The Fortran module is left out. Install gfortran, or name another compiler, as in FC=ifx.' >&2; \
 	elif [ -n '$(FC)' ]; then $(MAKE) --no-print-directory fortran; fi
 
-lib-c:
-	$(GO) build -buildmode=c-shared -ldflags '$(LDFLAGS) $(LIB_LDFLAGS)' -o $(BIN)/libhsb.so ./cmd/libhsb
+lib-c: have-go
+	$(GO) build -buildmode=c-shared -ldflags '$(GO_LDFLAGS) $(LIB_LDFLAGS)' -o $(BIN)/libhsb.so ./cmd/libhsb
 	@cd $(BIN) && rm -f libhsb.h hsb*.mod libhsb_fortran.a hsb-fortran.pc
 	cp cmd/libhsb/hsb.h cmd/libhsb/fortran/* nemo/diahsb.F90 $(BIN)
 	@$(call pkgconfig,hsb,-lhsb) >$(BIN)/hsb.pc
@@ -46,7 +51,8 @@ fortran:
 	cd $(BIN) && $(FC) $(FFLAGS) -c hsb.f90 && $(AR) rcs libhsb_fortran.a hsb.o && rm hsb.o
 	@$(call pkgconfig,hsb-fortran,-lhsb_fortran -lhsb) >$(BIN)/hsb-fortran.pc
 
-# hsbdiag-mpi is installed if it has been built, and so must be as new as the rest.
+# hsbdiag-mpi is installed if it has been built, and so must be as new as the rest. It keeps its MPI.
+install: MPICC := $(shell cat $(BIN)/hsbdiag-mpi.compiler 2>/dev/null || echo '$(MPICC)')
 install: build lib $(if $(wildcard $(BIN)/hsbdiag-mpi),build-mpi)
 	@DESTDIR='$(DESTDIR)' scripts/place install '$(PREFIX)' $(BIN)
 
@@ -54,13 +60,13 @@ uninstall:
 	@DESTDIR='$(DESTDIR)' scripts/place uninstall '$(PREFIX)'
 
 # An RPATH, unlike a RUNPATH, serves the libraries' own libraries too, and wins over LD_LIBRARY_PATH.
-bundled = $(GO) build -ldflags '$(LDFLAGS) -s -r=$$ORIGIN/../lib/hsbdiag -extldflags=-Wl,--disable-new-dtags'
+bundled = $(GO) build -ldflags '$(GO_LDFLAGS) -s -r=$$ORIGIN/../lib/hsbdiag -extldflags=-Wl,--disable-new-dtags'
 
 dist native: export GOAMD64 = v1
 dist: setup
 	@scripts/install dist
 	rm -rf build/dist
-	$(MAKE) --no-print-directory lib BIN=build/dist LDFLAGS='$(LDFLAGS) -s'
+	$(MAKE) --no-print-directory lib BIN=build/dist GO_LDFLAGS='$(GO_LDFLAGS) -s'
 	$(bundled) -o build/dist/hsbdiag ./cmd/hsbdiag
 	@GO='$(GO)' scripts/dist build/dist '$(DIST)' hsbdiag-$(or $(COMMIT),devel)-linux-$$(uname -m)
 
@@ -71,14 +77,14 @@ wheel:
 # The compiled part of the wheel, in the empty directory NATIVE.
 native: setup
 	$(bundled) -o '$(NATIVE)/bin/hsbdiag' ./cmd/hsbdiag
-	$(GO) build -buildmode=c-shared -ldflags '$(LDFLAGS) -s $(LIB_LDFLAGS)' -o '$(NATIVE)/lib/libhsb.so' ./cmd/libhsb
+	$(GO) build -buildmode=c-shared -ldflags '$(GO_LDFLAGS) -s $(LIB_LDFLAGS)' -o '$(NATIVE)/lib/libhsb.so' ./cmd/libhsb
 	rm -f '$(NATIVE)/lib/libhsb.h'
 	libraries=$$(scripts/bundle '$(NATIVE)') && GO='$(GO)' scripts/notices '$(NATIVE)/notices' $$libraries
 
 FORTRAN_LIB = $$(PKG_CONFIG_PATH=$(abspath $(BIN)) pkg-config --cflags --libs hsb-fortran)
 
 example: lib
-	@scripts/install mpi
+	@scripts/install mpicc
 	mpifort -O2 -o $(BIN)/basin examples/fortran/basin.f90 $(FORTRAN_LIB)
 
 demo: build
@@ -90,6 +96,12 @@ test: setup
 	@scripts/install simulator
 	$(GO) test ./...
 	@$(MAKE) --no-print-directory test-python
+
+# The tests that start ranks, with any MPI. TESTFLAGS=-short leaves out the slow ones.
+test-mpi: export HSBDIAG_MPIRUN = $(MPIRUN)
+test-mpi: setup
+	scripts/with-mpi '$(MPICC)' $(GO) test -count=1 $(TESTFLAGS) -tags mpi,mpicc ./mpp/mpi
+	scripts/with-mpi '$(MPICC)' $(GO) test -count=1 $(TESTFLAGS) -run '^TestMPI$$' ./cmd/hsbdiag
 
 # The tests use the wheel, as users do. PYTHON may name any Python that has the packages which they need.
 test-python: PYTHON ?= $$(scripts/install python)
@@ -118,8 +130,11 @@ $(BIN)/ways: lib
 generate:
 	$(GO) generate ./...
 
-setup:
+setup: have-go
 	@scripts/install libraries
+
+have-go:
+	@GO='$(GO)' scripts/install go
 
 clean:
 	rm -rf bin build dist

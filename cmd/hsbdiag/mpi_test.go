@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,42 +31,47 @@ type mpiBinary string
 
 // TestMPI builds hsbdiag-mpi once, for all the tests that need it.
 func TestMPI(t *testing.T) {
-	testfiles.MPIRun(t, 1) // This skips the test if there is no MPI.
-	b := mpiBinary(filepath.Join(t.TempDir(), "hsbdiag-mpi"))
-	build := exec.Command("go", "build", "-buildvcs=false", "-tags", "mpi", "-o", string(b), ".")
-	if printed, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, printed)
-	}
+	b := mpiBinary(testfiles.BuildWithMPI(t, ".", "hsbdiag-mpi"))
 
 	t.Run("tiles give the same bits", func(t *testing.T) {
-		b.expectSameResults(t, testfiles.Path(tiledRun), 1, 2, 3, 7)
+		b.expectSameResults(t, testfiles.Path(tiledRun), 1, 2)
 	})
 	t.Run("a leak gives the same bits", func(t *testing.T) {
 		b.expectSameResults(t, testfiles.Path(leakyRun), 3)
+	})
+	t.Run("only rank 0 prints", b.testOnlyRankZeroPrints)
+	t.Run("one rank's error ends all", b.testOneErrorEndsAll)
+	t.Run("every rank exits as rank 0 does, once it has written", b.testAllExitAlike)
+	t.Run("a file that one rank sees otherwise", b.testFileSeenOtherwise)
+	t.Run("tasks that MPI does not join are refused", b.testUnjoinedTasks)
+	t.Run("a Slurm step with no PMI runs one task, and refuses more", b.testSlurmStepWithNoPMI)
+	t.Run("a shell of srun --pty is one task", b.testInteractiveShell)
+	t.Run("a signal before MPI has started", b.testSignalBeforeStart)
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+		t.Run("a rank gets the signal "+signal.String(), func(t *testing.T) { b.testSignalToRankOne(t, signal) })
+	}
+
+	// The rest test how work is shared, which no MPI changes. They are slow where ranks spin on too few cores.
+	if testing.Short() {
+		return
+	}
+	t.Run("tiles give the same bits on more ranks", func(t *testing.T) {
+		b.expectSameResults(t, testfiles.Path(tiledRun), 3, 7)
 	})
 	t.Run("the corpus gives the same bits", func(t *testing.T) {
 		b.expectSameResults(t, filepath.Join(testfiles.Corpus(t), "nemo-5.0/gyre_qco"), 1, 2, 3, 7)
 	})
 	t.Run("further budgets give the same bits", b.testFurtherBudgets)
 	t.Run("more ranks than rows", b.testMoreRanksThanRows)
-	t.Run("only rank 0 prints", b.testOnlyRankZeroPrints)
-	t.Run("one rank's error ends all", b.testOneErrorEndsAll)
-	t.Run("every rank exits as rank 0 does, once it has written", b.testAllExitAlike)
-	t.Run("a file that one rank sees otherwise", b.testFileSeenOtherwise)
 	t.Run("ddpdd", b.testStagedSum)
-	t.Run("tasks that MPI does not join are refused", b.testUnjoinedTasks)
-	t.Run("a Slurm step with no PMI does not start MPI", b.testSlurmStepWithNoPMI)
-	t.Run("a signal before MPI has started", b.testSignalBeforeStart)
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
-		t.Run("a rank gets the signal "+signal.String(), func(t *testing.T) { b.testSignalToRankOne(t, signal) })
-	}
 }
 
 // onRanks prepares a command that runs on some number of ranks.
 func (b mpiBinary) onRanks(t *testing.T, ranks int, args ...string) *exec.Cmd {
-	// Without this setting, mpirun waits a second or two after any exit code but 0.
-	start := []string{"--mca", "odls_base_sigkill_timeout", "0", string(b)}
-	return testfiles.MPIRun(t, ranks, append(start, args...)...)
+	command := testfiles.MPIRun(t, ranks, append([]string{string(b)}, args...)...)
+	// Without this setting, Open MPI waits a second or two after any exit code but 0.
+	command.Env = append(command.Env, "OMPI_MCA_odls_base_sigkill_timeout=0")
+	return command
 }
 
 // rankProvenance matches the part of the provenance that ranks change.
@@ -187,7 +193,7 @@ func (b mpiBinary) testFileSeenOtherwise(t *testing.T) {
 	here := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", restart)
 	there := testfiles.CopyRun(t, leakyRun, "mesh_mask.nc", restart)
 	must(t, os.Chtimes(filepath.Join(there, restart), time.Time{}, time.Unix(1e9, 0)))
-	command := b.onRanks(t, 1, "run", ".", ":", "-n", "1", "--wdir", there, string(b), "run", ".")
+	command := b.onRanks(t, 1, "run", ".", ":", "-n", "1", "-wdir", there, string(b), "run", ".")
 	command.Dir = here
 	expectOneRefusal(t, command, "do not see "+restart+" alike")
 }
@@ -228,9 +234,14 @@ func (b mpiBinary) testStagedSum(t *testing.T) {
 
 func (b mpiBinary) testUnjoinedTasks(t *testing.T) {
 	leaky := testfiles.Path(leakyRun)
-	expectOneRefusal(t, mpiBinary("hsbdiag").onRanks(t, 3, "run", leaky), "use hsbdiag-mpi")
+	if serial := mpiBinary("hsbdiag").onRanks(t, 3, "run", leaky); testfiles.UsesOpenMPI(t) {
+		expectOneRefusal(t, serial, "use hsbdiag-mpi")
+	} else if stdout := expectExit(t, serial, exitBadInput, "use hsbdiag-mpi"); stdout != "" {
+		// Hydra does not end the other tasks, so each of them refuses too.
+		t.Errorf("a task printed %q", stdout)
+	}
 
-	eachAlone := testfiles.MPIRun(t, 2, "-x", aloneVariable+"=1", "hsbdiag", "check", leaky, "--heat-tol=1")
+	eachAlone := testfiles.MPIRun(t, 2, "env", aloneVariable+"=1", "hsbdiag", "check", leaky, "--heat-tol=1")
 	if o := outcomeOf(t, eachAlone); o.code != exitOK || strings.Count(o.stdout, "PASS") != 2 {
 		t.Errorf("%+v", o)
 	}
@@ -253,6 +264,24 @@ func (b mpiBinary) testSlurmStepWithNoPMI(t *testing.T) {
 	}
 }
 
+// testInteractiveShell gives each command a terminal, and the variables of task 0 of "srun -n 4 --mpi=pmi2 --pty".
+func (b mpiBinary) testInteractiveShell(t *testing.T) {
+	if _, err := exec.LookPath("script"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("there is no script command of Linux, which makes a terminal")
+	}
+	step := []string{
+		"SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=4", "SLURM_STEP_TASKS_PER_NODE=4", "SLURM_PROCID=0",
+		"SLURM_PTY_PORT=46665", "SLURM_TASK_PID=1", "PMI_SIZE=4", "PMI_RANK=0", "PMI_FD=99",
+	}
+	for _, program := range []string{"hsbdiag", string(b)} {
+		command := shell(t.TempDir(), `script -qec '"$PROGRAM" check "$RUN"' /dev/null`)
+		command.Env = slices.Concat(command.Env, step, []string{"PROGRAM=" + program})
+		if o := outcomeOf(t, command); o.code != exitFail || !strings.Contains(o.stdout, "heat fail, salt pass") {
+			t.Errorf("%s: %+v", program, o)
+		}
+	}
+}
+
 func (b mpiBinary) testSignalBeforeStart(t *testing.T) {
 	// The second task never calls MPI, so the first waits for it until the signal comes.
 	leaky := testfiles.Path(leakyRun)
@@ -266,7 +295,7 @@ func (b mpiBinary) testSignalBeforeStart(t *testing.T) {
 
 // testSignalToRankOne signals rank 1 while rank 0 is writing maps.
 func (b mpiBinary) testSignalToRankOne(t *testing.T, signal syscall.Signal) {
-	const savePID = `echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"`
+	const savePID = `echo $$ >pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec "$@"`
 	runDir := saveOcean(t, testfiles.NewOcean(domain.Grid{Nx: 6, Ny: 6, Nz: 3}, 20000))
 	outputDir := t.TempDir()
 	mapFile := filepath.Join(outputDir, "maps.nc")
@@ -283,7 +312,15 @@ func (b mpiBinary) testSignalToRankOne(t *testing.T, signal syscall.Signal) {
 	if err := signalProcessIn(filepath.Join(runDir, "pid1"), signal); err != nil {
 		t.Error(err)
 	}
-	if err := command.Wait(); err == nil || strings.Count(printed.String(), "hsbdiag: interrupted") != 1 {
+	err := command.Wait()
+	if signal == syscall.SIGKILL && !testfiles.UsesOpenMPI(t) {
+		// Hydra then kills rank 0 too, which has no time to explain or to remove its temporary file.
+		if err == nil || hasBytes(mapFile) {
+			t.Errorf("the job has written its maps, or has not failed: %v", err)
+		}
+		return
+	}
+	if err == nil || strings.Count(printed.String(), "hsbdiag: interrupted") != 1 {
 		t.Errorf("%v, with the output %.500q", err, printed.String())
 	}
 	if left, err := os.ReadDir(outputDir); err != nil || len(left) > 0 {

@@ -27,9 +27,9 @@ func startAlone(_ context.Context, body func(mpp.Comm) error, conclude func(erro
 
 func toldToRunAlone() bool { return os.Getenv(aloneVariable) == "1" }
 
-// chooseStart leaves MPI out where it is not wanted, and where it would abort.
+// chooseStart leaves MPI out where it is not wanted, and where it would wait for tasks that never come.
 func chooseStart() startFunc {
-	if toldToRunAlone() || launch.BareStep() {
+	if toldToRunAlone() || launch.Find().InJobShell {
 		return startAlone
 	}
 	return startRanks
@@ -51,5 +51,5 @@ func (s *session) refuseUnjoinedTasks() error {
 		}
 	}
 	return fmt.Errorf("started as %d tasks, but %s, or set %s=1 if each task has its own work",
-		task.Size, whyUnjoined, aloneVariable)
+		task.Size, whyUnjoined(), aloneVariable)
 }

@@ -4,7 +4,7 @@
 package mpi
 
 /*
-#cgo pkg-config: ompi-c
+#cgo !mpicc pkg-config: ompi-c
 #include <mpi.h>
 #include <stdint.h>
 #include <time.h>
@@ -27,14 +27,13 @@ static int start(int *rank, int *size) {
 	return MPI_Comm_size(comm, size);
 }
 
-// max_integers replaces v with its maximum over the ranks. Ranks wait for one another
-// here. A blocking call would spin on a core that a busy rank could use, so this one
-// sleeps between tests once it has waited for a while.
-static int max_integers(int64_t *v, int n) {
+// reduce_sleeping combines v over the ranks. A blocking call would spin on a core that
+// a busy rank could use, so this one sleeps between tests once it has waited for a while.
+static int reduce_sleeping(int64_t *v, int n, MPI_Op op) {
 	const double spin_time = 200e-6; // [s]
 	const struct timespec pause = {.tv_nsec = 100000};
 	MPI_Request request;
-	int code = MPI_Iallreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_MAX, comm, &request);
+	int code = MPI_Iallreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, op, comm, &request);
 	if (code) return code;
 	double began = MPI_Wtime();
 	for (;;) {
@@ -45,7 +44,13 @@ static int max_integers(int64_t *v, int n) {
 	}
 }
 
+static int max_integers(int64_t *v, int n) {
+	return reduce_sleeping(v, n, MPI_MAX);
+}
+
+// sum_integers sleeps only in a short sum. A long one moves in many pieces, and a sleep would hold up each.
 static int sum_integers(int64_t *v, int n) {
+	if (n <= 4096) return reduce_sleeping(v, n, MPI_SUM);
 	return MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_INT64_T, MPI_SUM, comm);
 }
 
@@ -63,6 +68,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/hsbdiag/hsbdiag/mpp"
@@ -87,6 +93,18 @@ func errorOf(code C.int) error {
 	var n C.int
 	C.MPI_Error_string(code, &text[0], &n)
 	return fmt.Errorf("%w: %s", errFailed, C.GoStringN(&text[0], n))
+}
+
+// Library returns the name and version of the MPI library that the program runs with, in
+// that library's own words, as in "Open MPI v4.1.4". It does not start MPI.
+func Library() string {
+	var text [C.MPI_MAX_LIBRARY_VERSION_STRING]C.char
+	var n C.int
+	C.MPI_Get_library_version(&text[0], &n)
+	// Details of the build follow a comma, or the first line.
+	line, _, _ := strings.Cut(C.GoString(&text[0]), "\n")
+	name, _, _ := strings.Cut(line, ",")
+	return strings.Join(strings.Fields(name), " ")
 }
 
 // initialised reports whether MPI has been started. It stays true after MPI has ended.

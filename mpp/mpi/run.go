@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,7 +20,7 @@ var started atomic.Bool
 // errNotStarted reports that the context ended while MPI was starting. A launcher sends
 // a signal when any rank cannot start, so the cause need not be a user's interrupt.
 var errNotStarted = errors.New("stopped by a signal before MPI had started; " +
-	"unless you sent it, MPI could not start, and mpirun without -q says why")
+	"unless you sent it, MPI could not start, and the launcher says why if it is not told to be quiet")
 
 // Run starts MPI, calls body as this process's rank, waits for the other ranks
 // and ends MPI. A process can do that once.
@@ -98,6 +99,7 @@ func (w *world) finish(code int, conclude func(error) int) int {
 }
 
 // setDefaults tunes the MPI library. It keeps any setting that the user has made.
+// A library ignores the settings of the others.
 func setDefaults() {
 	defaults := map[string]string{
 		// A single rank needs no daemon.
@@ -106,7 +108,11 @@ func setDefaults() {
 		// These network libraries would replace Go's signal handlers.
 		"IPATH_NO_BACKTRACE": "1",
 		"HFI_NO_BACKTRACE":   "1",
-		"UCX_ERROR_SIGNALS":  "",
+	}
+	// UCX would replace them too. But if it was loaded with the program, as under MPICH, Go's handlers came
+	// after its own. It would then only warn of an unused setting, on the standard output among the results.
+	if !ucxIsLoaded() {
+		defaults["UCX_ERROR_SIGNALS"] = ""
 	}
 	if launch.OneNode() {
 		defaults["OMPI_MCA_pml"] = "ob1" // This skips the search for a fast network, which takes 0.2 s.
@@ -116,4 +122,9 @@ func setDefaults() {
 			_ = os.Setenv(name, value) // Setenv fails only for a malformed name.
 		}
 	}
+}
+
+func ucxIsLoaded() bool {
+	libraries, _ := os.ReadFile("/proc/self/maps") // UCX runs only on Linux, which has this file.
+	return bytes.Contains(libraries, []byte("/libucs"))
 }

@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,8 +20,10 @@ import (
 // onThreeRanks runs the calling test again under mpirun, with body on three ranks. Rank 0
 // must conclude with an error that holds the text want, and every rank must get its exit code.
 func onThreeRanks(t *testing.T, want string, body func(mpp.Comm) error) {
-	if os.Getenv("OMPI_COMM_WORLD_SIZE") == "" {
-		output, err := testfiles.MPIRun(t, 3, os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
+	const isRank = "HSBDIAG_TEST_IS_RANK"
+	if os.Getenv(isRank) == "" {
+		command := testfiles.MPIRun(t, 3, "env", isRank+"=1", os.Args[0], "-test.run=^"+t.Name()+"$")
+		output, err := command.CombinedOutput()
 		if err != nil || strings.Count(string(output), "PASS") != 3 {
 			t.Errorf("%v\n%s", err, output)
 		}
@@ -47,6 +48,20 @@ func TestSumsKeepWhatPlainAdditionLoses(t *testing.T) {
 		wantPairs := []mpp.DoubleDouble{{Hi: 1}, {Hi: 3, Lo: 0x3p-80}}
 		if !slices.Equal(pairs, wantPairs) || !slices.Equal(integers, []int64{3 << 60, -3}) {
 			t.Errorf("rank %d has %v and %v", c.Rank(), pairs, integers)
+		}
+		return err
+	})
+}
+
+func TestALongSumOfIntegersIsWhole(t *testing.T) {
+	onThreeRanks(t, "<nil>", func(c mpp.Comm) error {
+		got, want := make([]int64, 5000), make([]int64, 5000)
+		for i := range got {
+			got[i], want[i] = int64(i*c.Rank()), int64(3*i)
+		}
+		err := c.SumIntegers(got)
+		if !slices.Equal(got, want) {
+			t.Errorf("rank %d has a wrong sum", c.Rank())
 		}
 		return err
 	})
@@ -77,18 +92,30 @@ func TestDoubleDoublesHaveTheBitsOfRanksThatAreGoroutines(t *testing.T) {
 }
 
 func TestModelMayCallMPIItself(t *testing.T) {
-	model := filepath.Join(t.TempDir(), "model")
-	output, err := exec.Command("go", "build", "-tags", "mpi", "-o", model, "./testdata/model").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	output, err = testfiles.MPIRun(t, 3, model).CombinedOutput()
+	model := testfiles.BuildWithMPI(t, "./testdata/model", "model")
+	output, err := testfiles.MPIRun(t, 3, model).CombinedOutput()
 	if err != nil || string(output) != "[2 0 1]\n" {
 		t.Errorf("%v\n%s", err, output)
 	}
 	output, err = testfiles.MPIRun(t, 1, model, "start").CombinedOutput()
 	if err == nil || !strings.Contains(string(output), "started already") {
 		t.Errorf("with MPI started by the model: %v\n%s", err, output)
+	}
+}
+
+func TestTheLaunchersVariablesAgreeWithMPI(t *testing.T) {
+	onThreeRanks(t, "<nil>", func(c mpp.Comm) error {
+		want := launch.Task{Rank: c.Rank(), Size: c.Size(), OnNode: c.Size()}
+		if got := launch.Find(); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+		return nil
+	})
+}
+
+func TestLibraryIsOneLineWithAVersion(t *testing.T) {
+	if name := Library(); !regexp.MustCompile(`^[ -~]*MPI[ -~]*\d\.\d[ -~]*$`).MatchString(name) {
+		t.Errorf("the library is %q", name)
 	}
 }
 

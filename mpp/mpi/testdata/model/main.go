@@ -5,7 +5,7 @@
 package main
 
 /*
-#cgo pkg-config: ompi-c
+#cgo !mpicc pkg-config: ompi-c
 #include <mpi.h>
 
 static void start(void) { MPI_Init(NULL, NULL); }
