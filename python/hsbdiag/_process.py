@@ -40,10 +40,8 @@ def execute(server: Server, arguments: list[str], settings: Mapping[str, Setting
     plain = {key: as_plain(server, key, value) for key, value in settings.items() if value is not None}
     config.write_text(json.dumps(plain, indent=1, ensure_ascii=False), encoding="utf-8")  # JSON is also YAML.
     command = [str(NATIVE / "bin" / "hsbdiag"), arguments[0], "--config", str(config), *arguments[1:]]
-    # The command is one task by itself, even if this process is one of many that Slurm or MPI has started.
-    launchers = ("SLURM_", "OMPI_", "PMI_", "PMIX_", "PALS_")
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(launchers)}
-    environment["HSBDIAG_SERVED_FROM"] = str(server.folder)
+    # The command has work of its own, even if this process is one of many that Slurm or MPI has started.
+    environment = {**os.environ, "HSBDIAG_ALONE": "1", "HSBDIAG_SERVED_FROM": str(server.folder)}
     output = server.folder / "output"
     with output.open("wb") as stdout, subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE, env=environment, bufsize=0
