@@ -149,21 +149,24 @@ func unpack[F domain.Float](row []F, p *packing, factor, shift float64) {
 // Values reads and unpacks a small variable, such as a coordinate. Its valid range
 // is not applied, since that of an axis is often left over from its first record.
 func Values(v *store.Var) ([]float64, error) {
-	values, _, err := unpackAll(v)
-	return values, err
-}
-
-func unpackAll(v *store.Var) ([]float64, packing, error) {
 	values, err := v.Floats()
 	if err != nil {
-		return nil, packing{}, err
+		return nil, err
 	}
-	attrs, _ := v.Attrs() // Floats has read them.
+	if _, err := unpackAll(v, values); err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// unpackAll unpacks the stored values of a small variable in place. Its error does not name the file.
+func unpackAll(v *store.Var, values []float64) (packing, error) {
+	attrs, _ := v.Attrs() // They were read with the values.
 	p, err := readPacking(attrs, v.Type)
 	if err != nil {
-		return nil, p, fmt.Errorf("variable %s: %w", v.Name, err)
+		return p, fmt.Errorf("variable %s: %w", v.Name, err)
 	}
 	p.dropRange()
 	unpack(values, &p, 1, 0)
-	return values, p, nil
+	return p, nil
 }

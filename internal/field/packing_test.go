@@ -1,6 +1,7 @@
 package field_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 
@@ -127,4 +128,25 @@ func TestATotalThatCannotBeUnpackedNamesItsFile(t *testing.T) {
 	dataset := newDataset(t, "totals.nc", counting(store.Attrs{"scale_factor": doubles(0)}, dim("time", 2)))
 	_, err := field.NewScanner(dataset, nil, "").Total(dataset.Vars[0])
 	wantError(t, err, "totals.nc: variable v: its scale_factor")
+}
+
+// An unreadable is the driver of a dataset whose values cannot be read.
+type unreadable struct{}
+
+func (unreadable) Attrs(*store.Var) (store.Attrs, error) { return store.Attrs{}, nil }
+func (unreadable) Close() error                          { return nil }
+func (unreadable) Layout(*store.Var) (store.Layout, error) {
+	return store.Layout{}, errors.New("it is damaged")
+}
+
+func TestAListOrTotalThatCannotBeReadNamesItsFileOnce(t *testing.T) {
+	v := &store.Var{Name: "v", Type: store.Float64, Dims: []store.Dim{dim("time", 2)}}
+	scanner := field.NewScanner(store.NewDataset("a.nc", nil, nil, []*store.Var{v}, unreadable{}), nil, "")
+	_, _, listErr := scanner.List(v)
+	_, totalErr := scanner.Total(v)
+	for _, err := range []error{listErr, totalErr} {
+		if want := "a.nc: variable v: it is damaged"; err == nil || err.Error() != want {
+			t.Errorf("got the error %v, want %s", err, want)
+		}
+	}
 }

@@ -161,16 +161,27 @@ func IsList(v *store.Var) bool {
 // List returns the values of a list, and the precision that its file declares. Those of a vertical
 // profile come top first.
 func (s *Scanner) List(v *store.Var) ([]float64, Precision, error) {
-	values, p, err := unpackAll(v)
+	values, p, err := s.readUnpacked(v)
 	if err != nil {
-		return nil, Precision{}, fmt.Errorf("%s: %w", s.dataset.Path, err)
+		return nil, Precision{}, err
 	}
 	for _, dim := range v.Dims {
-		if dim.Len > 1 && s.direction(dim) == Z {
-			if s.readScale(dim).bottomFirst() {
-				slices.Reverse(values)
-			}
+		if dim.Len > 1 && s.direction(dim) == Z && s.readScale(dim).bottomFirst() {
+			slices.Reverse(values)
 		}
 	}
 	return values, p.precision(v.Type, 1, 0), nil
+}
+
+// readUnpacked is like [Values], but also returns the packing. Each of its errors names the file.
+func (s *Scanner) readUnpacked(v *store.Var) ([]float64, packing, error) {
+	values, err := v.Floats()
+	if err != nil {
+		return nil, packing{}, err
+	}
+	p, err := unpackAll(v, values)
+	if err != nil {
+		return nil, packing{}, fmt.Errorf("%s: %w", s.dataset.Path, err)
+	}
+	return values, p, nil
 }

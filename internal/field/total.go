@@ -1,10 +1,6 @@
 package field
 
-import (
-	"fmt"
-
-	"github.com/hsbdiag/hsbdiag/internal/store"
-)
+import "github.com/hsbdiag/hsbdiag/internal/store"
 
 // A Total is a variable that has one number for each time, such as the mass of the whole ocean.
 type Total struct {
@@ -28,9 +24,9 @@ func (s *Scanner) Total(v *store.Var) (*Total, error) {
 	if !a.has(T) || !v.Type.Numeric() || v.Dims[a.dim[T]].Len > maxRecords {
 		return nil, nil
 	}
-	values, p, err := unpackAll(v)
+	values, p, err := s.readUnpacked(v)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.dataset.Path, err)
+		return nil, err
 	}
 	attrs, _ := v.Attrs() // They were read with the values.
 	labels := readLabels(attrs, v.Dims[a.dim[T]].Name, s.dialects)
