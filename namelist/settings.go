@@ -179,10 +179,13 @@ func withinIfSet[T int | float64](key string, value *T, limit float64) error {
 	return within(key, float64(*value), limit)
 }
 
-// within returns an error unless value is from 0 to limit.
+// within returns an error unless value is from 0 to limit. For the positiveKeys, 0 means that none was given.
 func within(key string, value, limit float64) error {
 	if value >= 0 && value <= limit {
 		return nil
 	}
-	return fmt.Errorf("%s is %g; give a positive number up to %g", key, value, limit)
+	if slices.Contains(positiveKeys, key) {
+		return fmt.Errorf("%s is %g; give a positive number up to %g", key, value, limit)
+	}
+	return fmt.Errorf("%s is %g; give a number from 0 to %g", key, value, limit)
 }

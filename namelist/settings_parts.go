@@ -166,9 +166,13 @@ func ParseLayers(text string) (Layers, error) {
 	if ok && tops[0] != 0 {
 		tops = slices.Insert(tops, 0, 0)
 	}
-	if !ok || !increasing(tops) || len(tops) > maxLayers {
-		return Layers{}, fmt.Errorf("layers is %q; give up to %d increasing depths in metres, as in 0,700,2000, "+
-			"or ranges, as in 0-700,0-2000, or the word levels", text, maxLayers)
+	if !ok || !increasing(tops) {
+		return Layers{}, fmt.Errorf("layers is %q; give increasing depths in metres, as in 0,700,2000, "+
+			"or ranges, as in 0-700,0-2000, or the word levels", text)
+	}
+	if len(tops) > maxLayers {
+		return Layers{}, fmt.Errorf("layers has %d depths after 0; give up to %d, or the word levels",
+			len(tops)-1, maxLayers-1)
 	}
 	return Layers{Tops: tops}, nil
 }

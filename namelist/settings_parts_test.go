@@ -1,6 +1,7 @@
 package namelist_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -58,6 +59,22 @@ func TestBadRegionsAndLayersAreRefusedWithARemedy(t *testing.T) {
 	} {
 		if _, err := namelist.ParseSettings([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestTooManyLayersAreRefusedWithACountThatIsAllowed(t *testing.T) {
+	depths := "1"
+	for depth := 2; depth <= 255; depth++ {
+		depths += fmt.Sprint(",", depth)
+	}
+	for _, text := range []string{depths, "0," + depths} {
+		if layers, err := namelist.ParseLayers(text); err != nil || layers.Count() != 256 {
+			t.Errorf("got %d layers and the error %v, want 256 layers", layers.Count(), err)
+		}
+		const want = "layers has 256 depths after 0; give up to 255"
+		if _, err := namelist.ParseLayers(text + ",256"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

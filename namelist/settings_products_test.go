@@ -34,7 +34,7 @@ func TestBadProductsAreRefusedWithARemedy(t *testing.T) {
 		"latitudes: 1e-9":     "from 0.01 to 90",
 		"latitudes: .nan":     "from 0.01 to 90",
 		"drift-degree: 1.5":   "whole number",
-		"drift-degree: 6":     "up to 5",
+		"drift-degree: 6":     "from 0 to 5",
 	} {
 		if _, err := namelist.ParseSettings([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

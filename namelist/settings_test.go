@@ -37,3 +37,13 @@ func TestValueOutOfRangeIsRefusedByName(t *testing.T) {
 		expectMention(t, s.Validate(), want)
 	}
 }
+
+func TestARefusalOffersZeroOnlyWhereItIsAllowed(t *testing.T) {
+	for key, want := range map[string]string{"heat-tol": "from 0 to", "rim": "from 0 to", "rho0": "positive number"} {
+		_, err := ParseSettings([]byte(key + ": -1"))
+		expectMention(t, err, key, want)
+		if _, err := ParseSettings([]byte(key + ": 0")); (err == nil) != (want == "from 0 to") {
+			t.Errorf("%s: 0 gives the error %v, but the advice is %q", key, err, want)
+		}
+	}
+}
