@@ -41,7 +41,13 @@ func (a *Account) Reserve(bytes int) error {
 func (a *Account) Release(bytes int) { a.reserved.Add(-int64(bytes)) }
 
 func sizeText(bytes float64) string {
-	if bytes < 10*GiB {
+	const kiB = 1 << 10
+	switch {
+	case bytes < kiB:
+		return fmt.Sprintf("%.0f bytes", bytes)
+	case bytes < MiB:
+		return fmt.Sprintf("%.0f KiB", bytes/kiB)
+	case bytes < 10*GiB:
 		return fmt.Sprintf("%.0f MiB", bytes/MiB)
 	}
 	return fmt.Sprintf("%.0f GiB", bytes/GiB)

@@ -49,6 +49,18 @@ func TestARefusalNamesTheLimitAndReservesNothing(t *testing.T) {
 	}
 }
 
+func TestASmallSizeIsNotRoundedToNothing(t *testing.T) {
+	limitTo(t, 100*MiB)
+	var account Account
+	if err := account.Reserve(100*MiB - 300); err != nil {
+		t.Fatal(err)
+	}
+	const want = "needs about 40 KiB of memory, but GOMEMLIMIT leaves 300 bytes"
+	if err := account.Check(40 << 10); err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestTwoGoroutinesCannotReserveTheSameRoom(t *testing.T) {
 	limitTo(t, 100*MiB)
 	var account Account
