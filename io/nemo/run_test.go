@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
@@ -77,6 +78,21 @@ func TestWhatIsNotThereIsAnError(t *testing.T) {
 		if _, err := Open(t.Context(), paths, Options{}); err == nil {
 			t.Errorf("%q opens", paths)
 		}
+	}
+}
+
+func TestAnUnknownSeriesIsAnsweredOnlyWithThoseThatCanBeRead(t *testing.T) {
+	run := open(t, testfiles.Path("mom6/nonbous"))
+	var names []string
+	for _, s := range run.Series() {
+		names = append(names, s.Name)
+	}
+	if len(names) == len(run.run.Series) {
+		t.Fatal("the run has no series of the model's own totals")
+	}
+	_, err := run.ReadState(t.Context(), "nothing", 0)
+	if want := "choose among " + strings.Join(names, ", "); err == nil || !strings.HasSuffix(err.Error(), want) {
+		t.Errorf("got the error %v, want one that ends in %q", err, want)
 	}
 }
 

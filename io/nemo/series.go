@@ -2,6 +2,7 @@ package nemo
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -45,10 +46,7 @@ const NoStep = -1
 // that no other series has, so "" is enough for a run with one series.
 func (r *Run) Series() []Series {
 	var list []Series
-	for _, s := range r.run.Series {
-		if s.IsStated() {
-			continue
-		}
+	for _, s := range r.seriesWithFields() {
 		series := Series{
 			Name: s.Name, Sampling: Sampling(s.Sampling), Calendar: s.CalendarName(), LinearSurface: s.Linear,
 		}
@@ -58,6 +56,11 @@ func (r *Run) Series() []Series {
 		list = append(list, series)
 	}
 	return list
+}
+
+// seriesWithFields leaves out the series that are only the model's own totals.
+func (r *Run) seriesWithFields() []*ocean.Series {
+	return slices.DeleteFunc(slices.Clone(r.run.Series), (*ocean.Series).IsStated)
 }
 
 func recordOf(s *ocean.Series, state *ocean.State) Record {
@@ -78,10 +81,7 @@ func (r *Run) matchSeries(name string) ([]*ocean.Series, error) {
 		return nil, r.run.NoSeries
 	}
 	var matches []*ocean.Series
-	for _, s := range r.run.Series {
-		if s.IsStated() {
-			continue
-		}
+	for _, s := range r.seriesWithFields() {
 		if s.Name == name {
 			return []*ocean.Series{s}, nil
 		}
@@ -90,7 +90,8 @@ func (r *Run) matchSeries(name string) ([]*ocean.Series, error) {
 		}
 	}
 	if len(matches) == 0 {
-		return nil, fmt.Errorf("nemo: no series has %q in its name; choose among %s", name, namesOf(r.run.Series))
+		return nil, fmt.Errorf("nemo: no series has %q in its name; choose among %s",
+			name, namesOf(r.seriesWithFields()))
 	}
 	return matches, nil
 }
