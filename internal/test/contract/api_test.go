@@ -23,7 +23,7 @@ func TestPublicInterfaceIsTheRecordedOne(t *testing.T) {
 	present := slices.Concat(
 		goLines(t), flagLines(t, program), settingLines(t, program),
 		recordLines(t), csvLines(t), mapLines(t, program),
-		cLines(t), cNameLines(t), fortranLines(t), dropInLines(t),
+		cLines(t), cNameLines(t), fortranLines(t), dropInLines(t), pythonLines(t),
 	)
 	slices.Sort(present)
 	present = slices.Compact(present)
