@@ -61,8 +61,8 @@ func (s *Scanner) derive(stored *Scale, convert func(*Scale) *Scale) *Scale {
 	return derived
 }
 
-// doubtEdges records why the bounds of a scale cannot be used, and drops them. The error may be nil.
-func (s *Scanner) doubtEdges(scale *Scale, err error) {
+// dropBoundsOnError drops the bounds of a scale, and records why they cannot be used. It does nothing if err is nil.
+func (s *Scanner) dropBoundsOnError(scale *Scale, err error) {
 	if err != nil {
 		scale.Bounds = nil
 		scale.EdgesErr = fmt.Errorf("%s: variable %s: %w; correct its bounds", s.dataset.Path, scale.Name, err)
@@ -107,7 +107,7 @@ func (s *Scanner) depthsOf(axis *Scale) *Scale {
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
-	s.doubtEdges(axis, fmt.Errorf("in metres, %w", firstErr))
+	s.dropBoundsOnError(axis, fmt.Errorf("in metres, %w", firstErr))
 	return axis
 }
 
@@ -126,7 +126,7 @@ func (s *Scanner) longitudesOf(axis *Scale) *Scale {
 		}
 		lon[i] -= float64(TurnDegrees * math.Round((step-wanted)/TurnDegrees))
 	}
-	return s.settleDegrees(axis, TurnDegrees)
+	return s.checkAxisInDegrees(axis, TurnDegrees)
 }
 
 // latitudesOf returns nil unless the values are latitudes that run one way.
@@ -134,18 +134,20 @@ func (s *Scanner) latitudesOf(axis *Scale) *Scale {
 	if slices.ContainsFunc(axis.Centres, func(lat float64) bool { return !(math.Abs(lat) <= 90) }) {
 		return nil
 	}
-	return s.settleDegrees(axis, 0)
+	return s.checkAxisInDegrees(axis, 0)
 }
 
-func (s *Scanner) settleDegrees(axis *Scale, period float64) *Scale {
+// checkAxisInDegrees returns nil unless an axis runs one way, and has bounds or at least two centres. It drops bounds
+// that do not fit the centres. The period is 0 for an axis that does not wrap round [degrees].
+func (s *Scanner) checkAxisInDegrees(axis *Scale, period float64) *Scale {
 	if !axis.monotonic() || len(axis.Centres) < 2 && axis.Bounds == nil {
 		return nil
 	}
 	if axis.EdgesErr == nil {
-		s.doubtEdges(axis, axis.checkBounds(period))
+		s.dropBoundsOnError(axis, axis.checkBounds(period))
 	}
 	if axis.EdgesErr == nil {
-		s.doubtEdges(axis, axis.allowForHoles())
+		s.dropBoundsOnError(axis, axis.allowForHoles())
 	}
 	return axis
 }
@@ -163,7 +165,7 @@ func (s *Scanner) readScale(dim store.Dim) *Scale {
 	if centres, err := Values(v); err == nil {
 		scale = &Scale{Name: v.Name, Units: attrs.Text("units"), Centres: centres}
 		scale.Bounds, err = s.readBounds(dim)
-		s.doubtEdges(scale, err)
+		s.dropBoundsOnError(scale, err)
 	}
 	s.scales[v] = scale
 	return scale

@@ -67,21 +67,21 @@ func drawSites(mask *domain.Mask, thinning int) sites {
 	return drawn
 }
 
-// The lanes of a sample. The first two are the tracers of a pair. For a column, those are what
-// the sea level carries, and the third lane is the sea level.
+// A sample is a table of the cells, followed by a table of the columns. Each row has one value for each site.
+// Rows 0 and 1 hold the two tracers of a pair. For a column, those are the tracers that the sea level carries.
 const (
-	thicknessLane = 2
-	sshLane       = 2
-	// storedLane is the number that a cell's thickness was made from.
-	storedLane   = 3
-	numCellLanes = 4
-	numSeaLanes  = 3
+	thicknessRow = 2
+	storedRow    = 3 // the stored number that a cell's thickness was made from
+	numCellRows  = 4
+
+	sshRow        = 2
+	numColumnRows = 3
 )
 
-// integers returns how many a tally needs, to hold the bits of a sample. Only one rank sets each of them,
+// integers returns how many integers a tally needs to hold the bits of a sample. Only one rank sets each of them,
 // so their sum over the ranks is the whole sample.
 func (s *sampleSites) integers() int {
-	return numCellLanes*len(s.cells.list) + numSeaLanes*len(s.columns.list)
+	return numCellRows*len(s.cells.list) + numColumnRows*len(s.columns.list)
 }
 
 // A bandSite is a site within a band.
@@ -139,11 +139,11 @@ func sampleCells[F domain.Float](s *sampler, slab kernel.Slab[F]) {
 		thickness := float64(slab.ThicknessAt(k-slab.First, c))
 		into[0] = int64(math.Float64bits(float64(slab.Temperature[at])))
 		into[count] = int64(math.Float64bits(float64(slab.Salinity[at])))
-		into[thicknessLane*count] = int64(math.Float64bits(thickness))
+		into[thicknessRow*count] = int64(math.Float64bits(thickness))
 		if !isAsRead {
 			thickness = s.storedThickness(thickness, c, k)
 		}
-		into[storedLane*count] = int64(math.Float64bits(thickness))
+		into[storedRow*count] = int64(math.Float64bits(thickness))
 	}
 }
 
@@ -174,21 +174,21 @@ func sampleColumns[F domain.Float](s *sampler, running *kernel.Columns, top [2][
 	all := s.job.sites
 	count := len(all.columns.list)
 	for _, at := range all.columns.within(s.work.box, 1) {
-		c, into := int(at.column), s.tally.integers[numCellLanes*len(all.cells.list)+int(at.number):]
+		c, into := int(at.column), s.tally.integers[numCellRows*len(all.cells.list)+int(at.number):]
 		if !s.work.block.WetColumn(c) {
 			continue
 		}
-		into[sshLane*count] = int64(math.Float64bits(s.ssh[c]))
-		for lane, sum := range tracerSums {
+		into[sshRow*count] = int64(math.Float64bits(s.ssh[c]))
+		for row, sum := range tracerSums {
 			var carried float64
-			if top[lane] != nil {
-				carried = float64(top[lane][c])
+			if top[row] != nil {
+				carried = float64(top[row][c])
 			} else if s.job.state.Thickness.Stretch {
 				amounts, _ := running.Values(sum)
 				depths, _ := running.Values(kernel.Volume)
 				carried = amounts[c] / depths[c]
 			}
-			into[lane*count] = int64(math.Float64bits(carried))
+			into[row*count] = int64(math.Float64bits(carried))
 		}
 	}
 }

@@ -80,14 +80,14 @@ func (j *stateJob) readSample(tallies []*tally) *Sample {
 	for n, pair := range j.pairs {
 		integers := tallies[n].integers
 		values := unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(integers))), len(integers))
-		ofCells := func(lane int) []float64 { return values[lane*cells:][:cells] }
-		ofColumns := func(lane int) []float64 { return values[numCellLanes*cells+lane*columns:][:columns] }
-		for lane, q := range pair.quantities {
-			s.tracers[q.Index], s.carried[q.Index] = ofCells(lane), ofColumns(lane)
+		ofCells := func(row int) []float64 { return values[row*cells:][:cells] }
+		ofColumns := func(row int) []float64 { return values[numCellRows*cells+row*columns:][:columns] }
+		for row, q := range pair.quantities {
+			s.tracers[q.Index], s.carried[q.Index] = ofCells(row), ofColumns(row)
 		}
-		s.thickness, s.stored = ofCells(thicknessLane), ofCells(storedLane)
+		s.thickness, s.stored = ofCells(thicknessRow), ofCells(storedRow)
 		if j.state.SSH.Present() {
-			s.ssh = ofColumns(sshLane)
+			s.ssh = ofColumns(sshRow)
 		}
 	}
 	return s

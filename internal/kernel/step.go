@@ -60,7 +60,7 @@ const (
 	InUpwelling
 	InTemperatureBefore
 	InSalinityBefore
-	InStretch // This is 2-D, but is not summed. It makes the thickness that at rest, as in a [Slab].
+	InStretch // This is 2-D, but is not summed. With it, InThickness is that at rest, as in a [Slab].
 	InSSH
 
 	NumInputs = 23

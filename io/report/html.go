@@ -121,7 +121,7 @@ func (d *Document) noteOnlySeries() {
 	}
 }
 
-// paths returns those that the page was made from.
+// paths returns the paths of the run or of the saved results.
 func (d *Document) paths() (paths []string) {
 	if d.review != nil {
 		return d.review.Paths

@@ -8,7 +8,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
 
-// accumulationsOf returns those of a review. If it has only drifts, they give what they can.
+// accumulationsOf returns the accumulations of a review. If it has only drifts, each gives a change or a residual.
 func accumulationsOf(r *audit.Review) (list []audit.Accumulation) {
 	if r.Accumulations != nil {
 		return r.Accumulations

@@ -91,7 +91,7 @@ func (d *Document) addSavedDepthFigures() {
 	}
 }
 
-// savedWarnings returns those of all the results. If there are several results, each warning names its own.
+// savedWarnings returns the warnings of all the results. If there are several results, each warning names its file.
 func (d *Document) savedWarnings() (warnings []string) {
 	for _, saved := range d.saved {
 		for _, text := range saved.Result.Warnings {

@@ -24,7 +24,7 @@ type ChunkIndex []ChunkPlace
 
 // Find returns the place of a chunk, and whether the chunk has been written.
 func (x ChunkIndex) Find(number int64) (ChunkPlace, bool) {
-	if number < int64(len(x)) && x[number].Number == number { // So it is if all chunks have been written.
+	if number < int64(len(x)) && x[number].Number == number { // This holds if all chunks have been written.
 		return x[number], true
 	}
 	compare := func(c ChunkPlace, number int64) int { return cmp.Compare(c.Number, number) }

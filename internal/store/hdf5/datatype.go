@@ -159,7 +159,7 @@ const Unlimited = -1
 type Space struct {
 	Shape    []int
 	MaxShape []int // how far each dimension can grow
-	Empty    bool  // whether there is no value at all, as a scalar has one
+	Empty    bool  // whether there is no value at all; a scalar has no shape, but is not empty
 }
 
 // parseSpace parses a dataspace message.

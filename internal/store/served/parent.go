@@ -99,7 +99,7 @@ func exchange(conn io.ReadWriteCloser, r request, dst []byte) (err error) {
 	return err
 }
 
-// values reads those of one variable.
+// A values reads the values of one variable from the parent.
 type values struct {
 	parent *parent
 	variable

@@ -136,7 +136,9 @@ func (g *generator) beginColumns() {
 	g.line("VMOV %s, %v.S[0]", scratch, mask)
 	g.line("VZIP1 %v.B16, %[1]v.B16, %[1]v.B16", mask)
 	g.line("VZIP1 %v.H8, %[1]v.H8, %[1]v.H8", mask)
-	g.eachRow(func(first, second vector) { g.line("VLD1.P (%s)(%s), [%v.D2, %v.D2]", scratch, rowBytes, first, second) })
+	g.eachRow(func(first, second vector) {
+		g.line("VLD1.P (%s)(%s), [%v.D2, %v.D2]", scratch, rowBytes, first, second)
+	})
 	for n, array := range arrays {
 		g.line("MOVD %s, %s", array, atLevel[n])
 	}
@@ -255,7 +257,9 @@ func (g *generator) finishSum(hi, lo vector, takeTermFromT func()) {
 
 // endColumns stores the sums. x - x is NaN if x is not finite, and otherwise has no bits set.
 func (g *generator) endColumns() {
-	g.eachRow(func(first, second vector) { g.line("VST1.P [%v.D2, %v.D2], (%s)(%s)", first, second, scratch, rowBytes) })
+	g.eachRow(func(first, second vector) {
+		g.line("VST1.P [%v.D2, %v.D2], (%s)(%s)", first, second, scratch, rowBytes)
+	})
 	for half := range 2 {
 		g.double(fadd, lost, sum(1, half), sum(3, half))
 		g.double(fadd, lost, lost, sum(5, half))
