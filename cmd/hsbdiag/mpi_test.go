@@ -276,7 +276,7 @@ func (b mpiBinary) testInteractiveShell(t *testing.T) {
 	for _, program := range []string{"hsbdiag", string(b)} {
 		command := shell(t.TempDir(), `script -qec '"$PROGRAM" check "$RUN"' /dev/null`)
 		command.Env = slices.Concat(command.Env, step, []string{"PROGRAM=" + program})
-		if o := outcomeOf(t, command); o.code != exitFail || !strings.Contains(o.stdout, "heat fail, salt pass") {
+		if o := outcomeOf(t, command); o.code != exitFail || !strings.Contains(o.stdout, "FAIL: heat is not") {
 			t.Errorf("%s: %+v", program, o)
 		}
 	}

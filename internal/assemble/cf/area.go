@@ -153,8 +153,8 @@ func findArea(d *assemble.MeshDraft, sources *sourceFinder) error {
 	if unfit.kind == ofAnotherRun {
 		passedOver = fmt.Sprintf(" (%s is not used, as %s)", unfit.variable.Path, unfit.how)
 	}
-	return fmt.Errorf("%s: variable %s has no cell areas: there is no mesh beside the file (%s, or areacello), "+
-		"and its longitudes and latitudes are not regular axes and have no cell corners%s; "+
+	return fmt.Errorf("%s: variable %s: it has no cell areas, as there is no mesh beside the file "+
+		"(%s, or areacello), and its longitudes and latitudes are not regular axes and have no cell corners%s; "+
 		"give the mesh with --mesh, or %s",
 		d.Name, d.Sample.Variable().Name, advice.MeshFiles, passedOver, advice.WriteMesh)
 }

@@ -62,7 +62,8 @@ var spareStackBuffers = sync.Pool{New: func() any { return new(stackBuffers) }}
 func (s *chunkStacks) Decode(c store.Chunk, block *store.Block, scratch *[]byte) (err error) {
 	work := spareStackBuffers.Get().(*stackBuffers)
 	defer spareStackBuffers.Put(work)
-	if work.places, err = s.appendPlaces(work.places[:0], c); err != nil {
+	work.places, err = s.appendPlaces(work.places[:0], c)
+	if err != nil {
 		return err
 	}
 	copy(block.Shape[:], s.stack)
