@@ -70,6 +70,7 @@ type Settings struct {
 	Sampling    string  `yaml:"sampling"`
 	RoundValues string  `yaml:"round-values"` // "exact" if values that look rounded are the model's own
 	BudgetStart *int    `yaml:"budget-start"` // the step whose state the restarts' *_ini hold
+	WholeOcean  bool    `yaml:"whole-ocean"`  // whether files that seem to have been cut hold all of the ocean
 
 	Topology  *Topology          `yaml:"topology"`
 	Processes map[string]bool    `yaml:"processes"`

@@ -55,6 +55,9 @@ func (s *leakSearch) start(ctx context.Context, transportGaps []Gap) error {
 	if s.Sampling.IsMean() { // A column's content changes too much within one record for a leak to stand out.
 		s.stopBlaming(meansGap(s.run.Advice))
 	}
+	if s.MayBeCut != nil {
+		s.stopBlaming(gapOf(*s.MayBeCut))
+	}
 	s.stopBlaming(transportGaps...)
 	if s.Early || s.Sampling.IsMean() {
 		return s.measureFluxChange(ctx)

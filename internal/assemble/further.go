@@ -12,6 +12,7 @@ import (
 // completeSeries is the last step for any series.
 func completeSeries(in *Input, series *ocean.Series) {
 	dropUsedFromSkipped(in, series)
+	noteSignsOfCut(in, series)
 	offerInterior(in, series)
 	for _, q := range series.Quantities.Judged() {
 		if q.Family == ocean.Own {

@@ -2,26 +2,48 @@ package assemble
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
 )
 
 // This file notices tracers that hold only a part of an ocean. Water crosses the cut, so no budget of theirs closes.
 
-// notePartOfOcean records that the tracers were cut out of a larger grid, or may have been.
+// notePartOfOcean records that the tracers were cut out of the grid of their thickness, or seem to lack its top.
 func (o *Output) notePartOfOcean() error {
+	const shallow = 10 // The nominal depth of a thin first layer may be this far off [m].
 	tracer, cells := o.TracerRecords[0].Var, o.Series.States[0].Thickness.Cells
 	if cells.Present() && cells.Var.IsCut {
 		o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), tracer.Name)
 		for _, q := range o.Series.Quantities {
 			o.TermGaps.Add(q, GapOfPart(tracer.Name+" has only some of the cells of "+cells.Name()))
 		}
-	} else if sign := o.signOfCutWater(); sign != "" {
-		o.Series.MayBeCut = new(GapOfPart(tracer.Name + " seems to hold only a part of the ocean, as " + sign))
-		o.Series.MayBeCut.Certain = false
+	} else if o.firstThickness > 0 && tracer.Coordinates.Depth.Centres[0] > max(shallow, 0.75*o.firstThickness) {
+		doubtWholeness(o.In, o.Series, startsDeep)
 	}
 	return nil
+}
+
+const startsDeep = "its first level lies deep"
+
+// noteSignsOfCut looks for the signs that any series may have, be it of output or of restarts.
+func noteSignsOfCut(in *Input, series *ocean.Series) {
+	if len(series.States) > 0 && slices.ContainsFunc(series.States[0].Tracers, field.Field.Present) {
+		doubtWholeness(in, series, signOfCutWater(series.States[0].FirstTracer().Var, series.Mesh))
+	}
+}
+
+// doubtWholeness records a sign that a series is only a part of the ocean. The sign may be "".
+func doubtWholeness(in *Input, series *ocean.Series, sign string) {
+	if sign == "" || in.Settings.WholeOcean || series.MayBeCut != nil {
+		return
+	}
+	gap := GapOfPart(series.States[0].FirstTracer().Name() + " seems to hold only a part of the ocean, as " + sign)
+	gap.Certain = false
+	gap.Remedy += " or, if these are whole, say so in the settings (whole-ocean: true)"
+	series.MayBeCut = &gap
 }
 
 // GapOfPart returns the gap of tracers that cover only a part of the ocean, given what shows that.
@@ -31,23 +53,21 @@ func GapOfPart(why string) ocean.Gap {
 	}
 }
 
-// signOfCutWater returns "" unless the first tracer was cut, and there is water where the cut may have been.
-func (o *Output) signOfCutWater() string {
-	const shallow = 10 // The nominal depth of a thin first layer may be this far off [m].
-	tracer, m := o.TracerRecords[0].Var, o.Series.Mesh
+// signOfCutWater returns "" unless a tracer was cut, and there is water where the cut may have been.
+func signOfCutWater(tracer *field.Variable, m *ocean.Mesh) string {
 	switch {
 	case m.Levels != nil && m.Levels[0].Top > (m.Levels[0].Bottom-m.Levels[0].Top)/2:
 		return fmt.Sprintf("its first level starts at %.4g m", m.Levels[0].Top)
-	case !m.StartsAtSurface,
-		o.firstThickness > 0 && tracer.Coordinates.Depth.Centres[0] > max(shallow, 0.75*o.firstThickness):
-		return "its first level lies deep"
+	case !m.StartsAtSurface:
+		return startsDeep
 	case tracer.Tiled: // Each tile is a part, and together they are whole.
+		return ""
 	case tracer.CutSigns.Levels != "" && m.Mask.Depth(m.Box()) == m.Nz:
 		return tracer.CutSigns.Levels
 	case tracer.CutSigns.Columns != "" && hasWaterAtOpenEdge(m):
 		return tracer.CutSigns.Columns
 	}
-	return ""
+	return tracer.CutSigns.Mask
 }
 
 // hasWaterAtOpenEdge reports whether an outermost row or column is wet, on a side that is not known to join another.

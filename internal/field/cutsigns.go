@@ -11,6 +11,7 @@ import (
 type CutSigns struct {
 	Levels  string // that it has only some of the levels
 	Columns string // that it has only some of the columns
+	Mask    string // that some of its water has been turned to land
 }
 
 // originalShape is the attribute in which the Python package passes on the shape that xarray found in the file.
@@ -20,12 +21,19 @@ var (
 	ncoCut        = regexp.MustCompile(`(?m)(?:^|[ /])nc(?:ks|rcat|ra|es|ea|ap2|pdq) .*`)
 	ncoDimension  = regexp.MustCompile(` (?:-d ?|--(?:dmn|dimension)[ =])([^ ,]+),`)
 	cdoCutColumns = regexp.MustCompile(`[ -](sellonlatbox|selindexbox|selregion),`)
-	cdoCutLevels  = regexp.MustCompile(`[ -](sellevel|sellevidx|sellevrange),`)
+	cdoCutLevels  = regexp.MustCompile(`[ -](sellevel|sellevidx|sellevrange|select\S*,lev\w*)[,=]`)
+	cdoMask       = regexp.MustCompile(`[ -](masklonlatbox|maskindexbox|maskregion),`)
+	// takesAll matches the arguments of NCO and CDO that cut nothing, such as those that only shift the longitudes.
+	takesAll = regexp.MustCompile(`sellonlatbox,(-180,180|0,360),-90,90\b|-d ?[^ ,]+,0?, `)
 )
 
 // cutSigns looks at the shape that a variable once had, at the numbers of its cells, and at its file's history.
 func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs CutSigns) {
-	history := s.dataset.Attrs.Text("history")
+	history := takesAll.ReplaceAllString(s.dataset.Attrs.Text("history"), "")
+	if match := cdoMask.FindStringSubmatch(history); match != nil {
+		signs.Mask = "its history shows CDO's " + match[1]
+	}
+	original := shapeBeforeCut(stored, attrs)
 	for _, axis := range []Axis{X, Y, Z} {
 		if !a.has(axis) {
 			continue
@@ -34,9 +42,8 @@ func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs 
 		if axis == Z {
 			sign, cdoCut = &signs.Levels, cdoCutLevels
 		}
-		original, scale := attrs[originalShape].Numbers, s.readScale(dim)
-		switch {
-		case original != nil && !slices.Contains(original, float64(dim.Len)):
+		switch scale := s.readScale(dim); {
+		case original != nil && dim.Len < original[a.dim[axis]]:
 			*sign = "its dimension " + dim.Name + " is shorter than in its file"
 		case scale != nil && scale.countsFromAbove():
 			*sign = "the numbers along " + dim.Name + " do not start at the first cell"
@@ -48,6 +55,18 @@ func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs 
 		}
 	}
 	return signs
+}
+
+// shapeBeforeCut returns nil unless a variable is known to have had another shape, and has not just been transposed.
+func shapeBeforeCut(stored *store.Var, attrs store.Attrs) (shape []int) {
+	for _, length := range attrs[originalShape].Numbers {
+		shape = append(shape, int(length))
+	}
+	sorted := func(lengths []int) []int { return slices.Sorted(slices.Values(lengths)) }
+	if len(shape) != len(stored.Dims) || slices.Equal(sorted(shape), sorted(stored.Shape())) {
+		return nil
+	}
+	return shape
 }
 
 func isCutByNCO(history, dimension string) bool {

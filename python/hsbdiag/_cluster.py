@@ -15,9 +15,9 @@ import numpy as np
 import xarray as xr
 
 from ._process import execute
-from ._server import Loader, Server, load_here
+from ._server import Server, load_here
 from ._types import OneSource, Setting
-from ._variables import Array
+from ._variables import Array, Loader
 
 if TYPE_CHECKING:
     from distributed import Client

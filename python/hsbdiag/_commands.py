@@ -21,7 +21,11 @@ EXIT_CODES_OF_VERDICTS = (0, 1, 3)
 EXIT_CODE_OF_INTERRUPT = 130
 THREADS_THAT_WAIT = 2  # Loading a chunk leaves a core idle for part of the time, so some more are asked for at once.
 
-FLAG = re.compile(r"(?<=[ (])--([a-z][a-z0-9-]*)(?=[ ,;)]|$)")
+# These are the flags that remedies name.
+FLAG = re.compile(
+    r"(?<=[ (])--(annual|backend|base|branch|cache|conserved|control|cp|drift-degree|from|ice|latitudes|layers|maps"
+    r"|mesh|regions?|rho0|tracers|trends|[a-z-]+-tol)(?=[ ,;)]|$)"
+)
 
 
 def run(source: Source, mesh: OneSource | None = None, **settings: Setting) -> xr.Dataset:

@@ -6,7 +6,7 @@ import socket
 import struct
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -14,11 +14,9 @@ import numpy as np
 import xarray as xr
 
 from ._types import Json, OneSource
-from ._variables import Array, StoredVariable, describe_attributes, stored_variables
+from ._variables import Array, Loader, StoredVariable, describe_attributes, stored_variables
 
 NOT_COPIED = b"\0"  # The command says this if it may not copy an answer out of this process's memory.
-
-Loader = Callable[[xr.Variable], Array]
 
 
 def load_here(variable: xr.Variable) -> Array:
@@ -44,6 +42,7 @@ class Server(ExitStack):
         self.shares: dict[int, Json] = {}  # by the id of a Dataset that a cluster sums
         self.failure: Exception | None = None  # the first of those that loading a block has raised
         self._variables: list[StoredVariable] = []
+        self._true_names: dict[Path, str] = {}  # what each header stands for, where its name had to change
         self._true_folders: dict[Path, str] = {}  # what each folder of headers stands for
 
         descriptor = os.open(self.folder, os.O_RDONLY)
@@ -81,6 +80,8 @@ class Server(ExitStack):
                 name = name.replace(".nc", f"_{len(paths)}.nc", 1)
             (folders[home] / name).write_text(json.dumps(self._header(source)))
             paths.append(str(folders[home] / name))
+            if stated and not home:
+                self._true_names[folders[home] / name] = stated
         for home, folder in folders.items():
             for name in set(os.listdir(home) if home else []) - set(os.listdir(folder)):
                 (folder / name).symlink_to(Path(home, name))
@@ -92,6 +93,8 @@ class Server(ExitStack):
 
     def restore_paths(self, text: str) -> str:
         """Takes the private folders out of some text that the command has written."""
+        for header, origin in self._true_names.items():
+            text = text.replace(str(header), origin)
         for folder, home in self._true_folders.items():
             text = text.replace(f"{folder}/", f"{home}/" if home else "").replace(str(folder), home or ".")
         return text
@@ -99,7 +102,7 @@ class Server(ExitStack):
     def _header(self, dataset: xr.Dataset) -> Json:
         unlimited = set(dataset.encoding.get("unlimited_dims") or ())
         variables = []
-        for variable in stored_variables(dataset):
+        for variable in stored_variables(dataset, self.load):
             variables.append(variable.header(len(self._variables), unlimited))
             self._variables.append(variable)
         attrs = describe_attributes(dataset.attrs)

@@ -13,6 +13,7 @@ from ._errors import HsbdiagError
 from ._types import Json
 
 Array = NDArray[np.generic]
+Loader = Callable[[xr.Variable], Array]
 
 # NetCDF's number for each type.
 TYPE_NUMBERS = {"i1": 1, "S1": 2, "i2": 3, "i4": 4, "f4": 5, "f8": 6, "u1": 7, "u2": 8, "u4": 9, "i8": 10, "u8": 11}
@@ -73,7 +74,7 @@ class StoredVariable:
         values = self.variable.values
         return values if values.flags.c_contiguous and values.dtype == self.dtype else None
 
-    def block(self, start: list[int], count: list[int], load: Callable[[xr.Variable], Array]) -> Array:
+    def block(self, start: list[int], count: list[int], load: Loader) -> Array:
         """Returns the values in a box."""
         values = self.chunks.load(start, count) if self.chunks else None
         if values is None:
@@ -122,19 +123,19 @@ def describe_attributes(attrs: Mapping[Hashable, object]) -> Json:
     return described
 
 
-def stored_variables(dataset: xr.Dataset) -> list[StoredVariable]:
+def stored_variables(dataset: xr.Dataset, load: Loader) -> list[StoredVariable]:
     """Returns those of a dataset's variables that hold numbers, times or a list of names."""
     variables, _ = xr.conventions.encode_dataset_coordinates(dataset)
-    variables = {**variables, **encode_times(variables)}
+    variables = {**variables, **encode_times(variables, load)}
     stored = []
     for name, given in variables.items():
         variable = given.to_base_variable()
         attrs: dict[Hashable, object] = {k: v for k, v in variable.encoding.items() if k in LABELS_IN_ENCODING}
         attrs.update(variable.attrs)
         if variable.dtype.kind in "SUO" and variable.ndim == 1:
-            variable = as_characters(str(name), variable)
+            variable = as_characters(str(name), loaded(variable, load))
         elif variable.size == 1 or variable.ndim <= 1 and variable.nbytes <= SMALL_VARIABLE:
-            variable = variable.compute()
+            variable = loaded(variable, load)
         packing = packing_of(variable)
         if packing:
             attrs.update(scale_factor=packing.scale, add_offset=packing.offset, _FillValue=packing.fill)
@@ -145,16 +146,21 @@ def stored_variables(dataset: xr.Dataset) -> list[StoredVariable]:
     return stored
 
 
-def encode_times(variables: Mapping[Hashable, xr.Variable]) -> dict[Hashable, xr.Variable]:
+def loaded(variable: xr.Variable, load: Loader) -> xr.Variable:
+    """Returns a variable in memory. Dask's own pool of threads is left alone, as it does not survive a fork."""
+    return variable.copy(deep=False, data=load(variable))
+
+
+def encode_times(variables: Mapping[Hashable, xr.Variable], load: Loader) -> dict[Hashable, xr.Variable]:
     """Turns dates and durations back into numbers, in the units that they came in."""
     times = {}
     for name, variable in variables.items():
         if variable.dtype.kind in "mMO" and 0 < variable.nbytes <= 64 * SMALL_VARIABLE:
-            loaded = variable.to_base_variable().compute()
-            if loaded.dtype.kind != "O" or hasattr(loaded.values.flat[0], "calendar"):
+            dates = loaded(variable.to_base_variable(), load)
+            if dates.dtype.kind != "O" or hasattr(dates.values.flat[0], "calendar"):
                 # The type and the fill of the file do not matter here, and might round times that have been changed.
-                loaded.encoding = {k: v for k, v in loaded.encoding.items() if k in ("units", "calendar", "bounds")}
-                times[name] = loaded
+                dates.encoding = {k: v for k, v in dates.encoding.items() if k in ("units", "calendar", "bounds")}
+                times[name] = dates
     for variable in times.values():
         if "units" in variable.encoding and variable.dtype.kind == "M":
             variable.encoding.setdefault("calendar", "standard")  # That is what a file means by naming none.

@@ -74,12 +74,13 @@ def test_packing_is_found_in_the_values_once_the_encoding_is_gone(long_run):
     exact = hsbdiag.check(dataset).details["quantities"][0]["span"]
     dataset["thetao"].values = np.trunc((dataset["thetao"].values.astype("f8") - 13.3) / 0.00061) * 0.00061 + 13.3
     with xr.set_options(keep_attrs=True):
-        heat = hsbdiag.check(dataset.map(lambda v: v.where(v == v) if v.dtype.kind == "f" else v)).details["quantities"][0]
+        masked = dataset.map(lambda v: v.where(v == v) if v.dtype.kind == "f" else v)
+    heat = hsbdiag.check(masked).details["quantities"][0]
     assert abs(heat["span"]["residual"] - exact["residual"]) < heat["span"]["uncertainty"]
     assert "steps of 0.00061" in str(heat["missing"])
 
 
-@pytest.mark.parametrize("cut", [{"j": slice(3, None)}, {"lev": slice(2, None)}, {"lev": [0]}])
+@pytest.mark.parametrize("cut", [{"j": slice(2, None)}, {"lev": slice(2, None)}, {"lev": [0]}])
 def test_a_part_of_an_ocean_does_not_fail(cut):
     paths = [p for p in DATA.glob("long/cmip/**/historical/**/*.nc") if "_186" not in p.name and "_187" not in p.name]
     whole = xr.merge([xr.open_dataset(path) for path in paths], compat="override")

@@ -18,7 +18,7 @@ def heat_both_ways(_=None):
     for _ in range(200):  # That is enough garbage for Go to need its other threads.
         budget = hsbdiag.Budget(area, mask, threads=2)
         budget.start(*state)
-    return float(hsbdiag.run(xr.open_dataset(CLEAN))["heat_J"][0]), budget["heat_J"]
+    return float(hsbdiag.run(xr.open_dataset(CLEAN, chunks={"time_counter": 1}))["heat_J"][0]), budget["heat_J"]
 
 
 def test_threads_and_forked_workers_agree():

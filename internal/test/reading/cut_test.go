@@ -3,10 +3,12 @@ package reading_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/test/audittest"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
@@ -19,10 +21,16 @@ func TestAPartOfAnOceanDoesNotFail(t *testing.T) {
 		first, end int
 		history    string
 		numbered   bool
+		more       string // further settings
 		sign       string // "" if the verdict is to stand
 	}{
 		"whole":                 {dim: "lev", end: 6},
 		"whole, but for times":  {dim: "lev", end: 6, history: fmt.Sprintf(nco, "time,0,119")},
+		"whole, by NCO":         {dim: "lev", end: 6, history: fmt.Sprintf(nco, "i,0,")},
+		"shifted by CDO":        {dim: "lev", end: 6, history: "cdo sellonlatbox,-180,180,-90,90 a b"},
+		"said to be whole":      {dim: "lev", end: 6, history: fmt.Sprintf(nco, "lev,0,5"), more: "whole-ocean: true"},
+		"masked by CDO":         {dim: "lev", end: 6, history: "cdo masklonlatbox,0,9,0,9 a b", sign: "masklonlatbox"},
+		"levels by CDO":         {dim: "lev", end: 3, history: "cdo select,levidx=1,2,3 a b", sign: "select"},
 		"the deep levels":       {dim: "lev", first: 2, end: 6, sign: "its first level lies deep"},
 		"the top levels by NCO": {dim: "lev", end: 1, history: fmt.Sprintf(nco, "lev,0,0"), sign: "NCO has cut lev"},
 		"some rows by CDO": {
@@ -40,7 +48,7 @@ func TestAPartOfAnOceanDoesNotFail(t *testing.T) {
 				}
 				f.Slice(c.dim, c.first, c.end).Save(t, filepath.Join(dir, filepath.Base(path)))
 			}
-			check, _, err := checkAndRun(t, settings, dir)
+			check, _, err := checkAndRun(t, settings+c.more, dir)
 			must(t, err)
 			want, heat := hsb.Undecided, check.Quantities[0]
 			if c.sign == "" {
@@ -50,5 +58,38 @@ func TestAPartOfAnOceanDoesNotFail(t *testing.T) {
 				t.Errorf("the verdict is %v, with %v; want %v and %q", check.Verdict, heat.Missing, want, c.sign)
 			}
 		})
+	}
+}
+
+// The first 16 columns of the run that leaks hold none of its leak.
+func TestAPartOfNEMOsFilesNeitherFailsNorLeaks(t *testing.T) {
+	dir := testfiles.CopyRun(t, "nemo-5.0/gyre_leak", "*.nc", "namelist_cfg")
+	testfiles.Edit(t, dir, "*.nc", func(f *file) {
+		var cut []string
+		for _, v := range f.Vars {
+			for _, dim := range v.Dims {
+				if strings.HasPrefix(dim.Name, "x") && !slices.Contains(cut, dim.Name) {
+					cut = append(cut, dim.Name)
+				}
+			}
+		}
+		for _, dim := range cut {
+			*f = *f.Slice(dim, 0, 16)
+		}
+		f.Set("history", "ncks -d "+strings.Join(cut, ",0,15 -d ")+",0,15 in.nc out.nc")
+	})
+	for _, series := range []string{"restart", "budget_T"} {
+		a, err := audittest.Open(t, "from: "+series, dir)
+		must(t, err)
+		check, err := a.Check(t.Context())
+		must(t, err)
+		if check.Verdict != hsb.Undecided || !strings.Contains(fmt.Sprint(check.Missing()), "NCO has cut x") {
+			t.Errorf("%s: the verdict is %v, with %v", series, check.Verdict, check.Missing())
+		}
+		location, err := a.Locate(t.Context(), nil)
+		must(t, err)
+		if location.Verdict != hsb.Undecided || len(location.Leaks) > 0 {
+			t.Errorf("%s: locate gives %v, with %d leaks", series, location.Verdict, len(location.Leaks))
+		}
 	}
 }
