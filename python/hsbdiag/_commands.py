@@ -41,9 +41,9 @@ def run(source: Source, mesh: OneSource | None = None, **settings: Setting) -> x
     """
     with _serving() as server:
         text = _ask(server, ["run", "--format", "json"], [source], {"mesh": mesh, **settings}, stacklevel=3)
-        # Every number of a result is a float. An integer of Python could not hold the sign of a zero.
-        result = _with_true_paths(json.loads(text, parse_int=float), server)
-        return dataset_of_result(result, json.loads((server.folder / "columns.json").read_bytes()))
+        columns = json.loads((server.folder / "columns.json").read_bytes())
+    # Every number of a result is a float. An integer of Python could not hold the sign of a zero.
+    return dataset_of_result(_with_true_paths(json.loads(text, parse_int=float), server), columns)
 
 
 def check(source: Source, mesh: OneSource | None = None, **settings: Setting) -> Check:
@@ -74,7 +74,8 @@ def _judge(command: str, sides: list[Source], keywords: Mapping[str, Setting]) -
     with _serving() as server:
         saved = server.folder / "result.json"
         text = _ask(server, [command, "--format", "table", "-o", str(saved)], sides, keywords, stacklevel=4)
-        return _with_true_paths(json.loads(saved.read_bytes()), server), server.restore_paths(text)
+        result = json.loads(saved.read_bytes())
+    return _with_true_paths(result, server), server.restore_paths(text)
 
 
 def _serving() -> Server:
