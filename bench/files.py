@@ -133,16 +133,17 @@ def scaling(root: Path) -> None:
 
 
 def tiles(root: Path) -> None:
-    print(f"\n2 deflated records in many files, on {os.cpu_count()} cores; medians of nine rounds, taken in turn")
+    print(f"\n2 deflated records in many files, on {os.cpu_count()} cores; medians of 15 rounds, taken in turn")
     whole = make(root, "two-records", "--records 2")
     for across in (20, 32):
         where = make(root, f"tiles-{across}x{across}", f"--records 2 --tiles {across}x{across}")
         commands = [(HSBDIAG, whole), (HSBDIAG, where), ([*HSBDIAG, "--threads", "1"], where)]
-        rounds = [[run_once(*command) for command in commands] for _ in range(9)]
-        one_file, many, one_thread = (summarise(list(timings)) for timings in zip(*rounds))
+        rounds = [[run_once(*command) for command in commands] for _ in range(15)]
+        many = summarise([timings[1] for timings in rounds])
+        over_one_file = statistics.median(tiled.seconds / one_file.seconds for one_file, tiled, _ in rounds)
+        over_one_thread = statistics.median(one_thread.seconds / tiled.seconds for _, tiled, one_thread in rounds)
         print(f"{across * across:5} files {many.seconds:6.3f} s, {many.mebibytes:4.0f} MiB, "
-              f"{many.seconds / one_file.seconds:4.2f} times one file's {one_file.seconds:5.3f} s, "
-              f"{one_thread.seconds / many.seconds:5.2f} times as fast as one thread")
+              f"{over_one_file:4.2f} times as long as one file, {over_one_thread:5.2f} times as fast as one thread")
 
 
 ADD_TRACERS = f"""

@@ -177,8 +177,11 @@ func (m *Mask) Columns() *Mask {
 	columns := NewMask(m.grid.Surface())
 	for k := 0; k < m.grid.Nz; k += LevelsPerByte {
 		for c, levels := range m.Packed(k) {
-			columns.bits[c] |= min(levels, 1) * LevelBit(0)
+			columns.bits[c] |= levels
 		}
+	}
+	for c, levels := range columns.bits {
+		columns.bits[c] = min(levels, 1) * LevelBit(0)
 	}
 	return columns
 }

@@ -35,6 +35,8 @@ type schedule struct {
 	levels    int            // how many levels a step takes
 	threads   int
 	readAhead bool // whether there is room for the chunks of two steps
+	// windowAhead is the same for windows that are each done in one step.
+	windowAhead bool
 }
 
 // A planner works out a schedule.
@@ -126,7 +128,9 @@ func (p *planner) chooseLevels(blocks []domain.Box) {
 func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
 	if p.chunks.compressed() && p.levels >= p.chunks.nz {
 		// A window is then done in one step, and need only hold enough for all threads.
-		p.target = min(p.target, p.threads*max(windowBytesPerThread, chunksPerThread*p.chunks.largestBytes))
+		enough := p.threads * max(windowBytesPerThread/2, chunksPerThread*p.chunks.largestBytes)
+		p.windowAhead = 2*max(enough, blocks[0].Columns()*p.inflatedBytesPerCell()*p.chunks.nz) <= p.target
+		p.target = min(p.target, enough)
 	}
 	used := p.target // The first block starts a window.
 	for _, block := range blocks {

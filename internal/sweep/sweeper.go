@@ -81,22 +81,34 @@ func (s *Sweeper) runAlone(ctx context.Context, box domain.Box, passes []Pass, p
 }
 
 func (s *Sweeper) runWindows(ctx context.Context, passes []Pass, plan schedule, progressPerColumn float64) error {
-	for _, window := range plan.windows {
-		var tasks []task
-		var progress float64
-		for n := range passes {
-			for _, box := range window {
-				progress += float64(box.Columns()) * progressPerColumn
-				if depth := passes[n].Depth(box); depth > 0 {
-					tasks = append(tasks, task{pass: &passes[n], box: box, depth: depth})
-				}
-			}
+	next := tasksOf(passes, plan.windows[0])
+	for n, window := range plan.windows {
+		tasks := next
+		next = nil
+		if n+1 < len(plan.windows) {
+			next = tasksOf(passes, plan.windows[n+1])
 		}
-		if err := s.runTasks(ctx, tasks, plan, progress); err != nil {
+		var progress float64
+		for _, box := range window {
+			progress += float64(len(passes)*box.Columns()) * progressPerColumn
+		}
+		if err := s.runTasks(ctx, tasks, next, plan, progress); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// tasksOf returns the tasks of a window, less those that are all land.
+func tasksOf(passes []Pass, window []domain.Box) (tasks []task) {
+	for n := range passes {
+		for _, box := range window {
+			if depth := passes[n].Depth(box); depth > 0 {
+				tasks = append(tasks, task{pass: &passes[n], box: box, depth: depth})
+			}
+		}
+	}
+	return tasks
 }
 
 // A task is one pass over one band.
@@ -109,7 +121,8 @@ type task struct {
 
 // runTasks takes some bands from top to bottom in steps. A step first inflates the
 // chunks that its levels need, and then lets every band go through those levels.
-func (s *Sweeper) runTasks(ctx context.Context, tasks []task, plan schedule, progress float64) error {
+// The next tasks are those of the next window.
+func (s *Sweeper) runTasks(ctx context.Context, tasks, next []task, plan schedule, progress float64) error {
 	if len(tasks) == 0 {
 		s.report(progress)
 	}
@@ -126,16 +139,23 @@ func (s *Sweeper) runTasks(ctx context.Context, tasks []task, plan schedule, pro
 			return err
 		}
 
-		// The next step's chunks are inflated first, so that the short tasks can even out the threads.
+		// The next step's chunks are inflated meanwhile. The shorter kind of work comes last, and evens out the threads.
 		var ahead []store.Chunk
+		firstTask := 0
 		if plan.readAhead {
 			ahead = s.cache.Hold(append(needed, chunksFor(tasks, k1, k1+plan.levels)...))
+			firstTask = len(ahead)
+		} else if plan.windowAhead {
+			ahead = s.cache.Hold(append(needed, chunksFor(next, 0, plan.levels)...))
 		}
 		work := func(thread, n int) error {
-			if n < len(ahead) {
+			if n < firstTask {
 				return s.readers[thread].Store.Load(ahead[n])
 			}
-			t := &tasks[n-len(ahead)]
+			if n >= firstTask+len(tasks) {
+				return s.readers[thread].Store.Load(ahead[n-len(tasks)])
+			}
+			t := &tasks[n-firstTask]
 			end := min(k1, t.depth)
 			defer s.report(progress * float64(end-k0) / float64(allLevels))
 			return t.advance(ctx, &s.readers[thread], k0, end)
