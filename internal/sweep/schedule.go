@@ -128,7 +128,7 @@ func (p *planner) chooseLevels(blocks []domain.Box) {
 func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
 	if p.chunks.compressed() && p.levels >= p.chunks.nz {
 		// A window is then done in one step, and need only hold enough for all threads.
-		enough := p.threads * max(windowBytesPerThread/2, chunksPerThread*p.chunks.largestBytes)
+		enough := max(windowBytesPerThread, p.threads*max(slabBytesPerThread, chunksPerThread*p.chunks.largestBytes))
 		p.windowAhead = 2*max(enough, blocks[0].Columns()*p.inflatedBytesPerCell()*p.chunks.nz) <= p.target
 		p.target = min(p.target, enough)
 	}
