@@ -75,7 +75,8 @@ func (c *copier[F]) fill(to int, loops []loop) {
 }
 
 // Scattered values are fetched together with the gaps between them, as long as that is cheaper than a system call
-// for each row. A small span is always read whole. A large span is read whole if a quarter of it is wanted.
+// for each row. A small span is always read whole. A large span is read whole if a quarter of it is wanted, unless
+// each row is itself larger than a small span.
 const (
 	smallSpan = 16 << 10 // [bytes]
 	largeSpan = 1 << 20  // [bytes]
@@ -94,7 +95,8 @@ func (c *copier[F]) fromFile(f io.ReaderAt, address int64, to int, loops []loop)
 		span += (l.count - 1) * l.from
 		wanted *= l.count
 	}
-	if span > smallSpan && span > min(largeSpan, 4*wanted) {
+	hasLongRows := span > wanted && len(loops) > 1 && loops[len(loops)-1].count*c.array.Type.Size() > smallSpan
+	if hasLongRows || span > smallSpan && span > min(largeSpan, 4*wanted) {
 		return c.fromFileInHalves(f, address, to, loops)
 	}
 	r := c.reader
