@@ -139,7 +139,7 @@ func (s *Sweeper) runTasks(ctx context.Context, tasks, next []task, plan schedul
 			return err
 		}
 
-		// The next step's chunks are inflated meanwhile. The shorter kind of work comes last, and evens out the threads.
+		// The next step's chunks are inflated meanwhile. The shorter work comes last, and evens out the threads.
 		var ahead []store.Chunk
 		firstTask := 0
 		if plan.readAhead {
