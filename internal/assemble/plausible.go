@@ -47,8 +47,8 @@ func (o *Output) checkThicknessUnits() error {
 	if typical < 50*expected && (typical > expected/50 || thickness.Cells.Factor >= 1) {
 		if ratio := typical / expected; thickness.PerArea && depths.Bounds != nil && (ratio < 0.8 || ratio > 1.25) {
 			o.In.Warn("%s: variable %s is %.2g times the area times the thickness of the first level, "+
-				"and is used as it is; if it was regridded, it no longer gives the volume of the cells, "+
-				"so leave it out in the settings (variables: {%s: none})", v.Path, v.Name, ratio, role)
+				"and is used as it is; a regridded volume is not the volume of the cells, so if this is one, "+
+				"leave it out in the settings (variables: {%s: none})", v.Path, v.Name, ratio, role)
 		}
 		return nil
 	}
