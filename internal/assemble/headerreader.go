@@ -141,7 +141,7 @@ func (r *headerReader) readFiles(paths []string) ([]headerFile, error) {
 		files[n].path = path
 	}
 	if r.isSharing {
-		readers, err := r.countReaders(true)
+		readers, err := team.Count(r.in.Run.Comm, true)
 		if err != nil {
 			return nil, err
 		}

@@ -28,6 +28,7 @@ type tileNote struct {
 }
 
 // lastNumber matches the last run of digits in a path, which tells the tiles of a dataset apart.
+// It passes over the 4 of the extension .nc4.
 var lastNumber = regexp.MustCompile(`\d+(\D*4?)$`)
 
 // readShared is readEach for ranks that all call it.
@@ -100,7 +101,7 @@ func noteOf(h, first *Header) (note tileNote, isAlike bool) {
 		}
 		note.Places[key], isAlike = v.PlaceBeside(first.Vars[key])
 		if !isAlike {
-			break
+			return note, false
 		}
 	}
 	return note, isAlike
@@ -133,23 +134,14 @@ func (r *headerReader) headerFromNote(path string, note tileNote, first *Header)
 	return &h
 }
 
-// countReaders returns how many ranks have come to read headers. Ranks that see different folders, or that fail, may
-// not all come equally often. So one that has finished goes on answering until all have.
-func (r *headerReader) countReaders(isReading bool) (int, error) {
-	count := []int64{0}
-	if isReading {
-		count[0] = 1
-	}
-	err := r.in.Run.Comm.SumIntegers(count)
-	return int(count[0]), err
-}
-
-// whileSharing lets the ranks share the headers that some work reads.
+// whileSharing lets the ranks share the headers that some work reads. Before each reading, they count how many have
+// come to it. Ranks that see different folders, or that fail, may not all come equally often. So one that has
+// finished goes on answering that count until all have.
 func (r *headerReader) whileSharing(work func() error) error {
 	r.isSharing = r.in.Run.Comm.Size() > 1
 	workErr := work()
 	for r.isSharing {
-		readers, err := r.countReaders(false)
+		readers, err := team.Count(r.in.Run.Comm, false)
 		r.isSharing, workErr = readers > 0 && err == nil, cmp.Or(workErr, err)
 	}
 	return workErr

@@ -25,7 +25,10 @@ type chunkStacks struct {
 	chunks *indexedChunks
 	shape  []int // of the variable
 	stack  []int // the shape of a stack
-	fill   []byte
+
+	valueType store.Type
+	fill      float64
+	swapped   bool // whether the bytes of a value are not in this processor's order
 }
 
 // stackChunks returns nil unless a variable has records and levels, and is in small chunks of one record each.
@@ -36,13 +39,12 @@ func stackChunks(chunks *indexedChunks, v *store.Var, layout store.Layout) *chun
 	if len(chunk) != 4 || chunk[0] != 1 || chunk[levels] >= shape[levels] || chunks.chunkBytes >= smallChunkBytes {
 		return nil
 	}
-	s := &chunkStacks{chunks: chunks, shape: shape, stack: slices.Clone(chunk), fill: make([]byte, v.Type.Size())}
+	s := &chunkStacks{
+		chunks: chunks, shape: shape, stack: slices.Clone(chunk),
+		valueType: v.Type, fill: layout.Fill, swapped: layout.Swapped,
+	}
 	inColumn := piecesOf(shape[levels], chunk[levels])
 	s.stack[levels] *= piecesOf(inColumn, piecesOf(inColumn, stackBytes/chunks.chunkBytes))
-	v.Type.Put(s.fill, layout.Fill)
-	if layout.Swapped {
-		recode.Swap(s.fill, len(s.fill))
-	}
 	return s
 }
 
@@ -75,7 +77,10 @@ func (s *chunkStacks) Decode(c store.Chunk, block *store.Block, scratch *[]byte)
 	for n, place := range work.places {
 		values := block.Data[n*size:][:size]
 		if place.Bytes == 0 {
-			copy(values, bytes.Repeat(s.fill, size/len(s.fill)))
+			s.valueType.PutAll(values, s.fill)
+			if s.swapped {
+				recode.Swap(values, s.valueType.Size())
+			}
 			previous = nil
 			continue
 		}
@@ -107,7 +112,7 @@ func (s *chunkStacks) decodeInto(values, stored []byte, place hdf5.ChunkPlace, w
 		return err
 	}
 	if work.chunk.Shuffled {
-		unshuffle(values, work.chunk.Data, len(s.fill))
+		unshuffle(values, work.chunk.Data, s.valueType.Size())
 	} else {
 		copy(values, work.chunk.Data)
 	}

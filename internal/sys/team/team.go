@@ -94,10 +94,16 @@ func Gather[T any](c mpp.Comm, mine []T) ([][]T, error) {
 
 // Any reports whether something holds on any rank.
 func Any(c mpp.Comm, holds bool) (bool, error) {
+	count, err := Count(c, holds)
+	return count > 0, err
+}
+
+// Count returns the number of ranks on which something holds.
+func Count(c mpp.Comm, holds bool) (int, error) {
 	count := []int64{0}
 	if holds {
 		count[0] = 1
 	}
 	err := c.SumIntegers(count)
-	return count[0] > 0, err
+	return int(count[0]), err
 }
