@@ -59,6 +59,9 @@ func (c *chunking) add(v *field.Variable) {
 
 func (c chunking) compressed() bool { return c.fields > 0 }
 
+// wholeChunks rounds a number of levels up to those of whole chunks.
+func (c chunking) wholeChunks(levels int) int { return (levels + c.levels - 1) / c.levels * c.levels }
+
 // checkRoom refuses chunks that cannot be held together while one more is inflated.
 func (c chunking) checkRoom(account *memory.Account) error {
 	if !c.compressed() {

@@ -12,11 +12,14 @@ type Pass struct {
 	Fields []field.Field
 	// FurtherSums is how many sets of running sums a band keeps, beyond one.
 	FurtherSums int
-	// Depth returns how many levels of a box are wanted. Land is not read.
+	// Depth returns how many levels of a box are wanted. Land is not read. Several threads may ask at once.
 	Depth func(domain.Box) int
 	// Begin starts on a band. Several bands are begun and run at the same time.
 	Begin func(r *field.Reader, box domain.Box) (Band, error)
 }
+
+// sumBytes returns the size of the running sums of one column.
+func (p Pass) sumBytes() int { return (1 + p.FurtherSums) * sumBytesPerColumn }
 
 // A Band takes the levels of one box, top to bottom and a few at a time.
 type Band interface {

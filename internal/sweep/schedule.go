@@ -22,9 +22,9 @@ const (
 
 	// A step should have this much to do for each thread.
 	chunksPerThread, cellsPerThread = 6, 1 << 21
-	// Records that are not compressed hold no memory while they wait, and threads
-	// wait for each other less often if this many go together.
-	plainRecordsTogether = 16
+	// Where records hold no memory while they wait, this many go together. Threads then wait
+	// for each other less often.
+	waitingRecordsTogether = 16
 )
 
 // A schedule is the order in which some passes go through a box. Any schedule gives
@@ -35,8 +35,8 @@ type schedule struct {
 	levels    int            // how many levels a step takes
 	threads   int
 	readAhead bool // whether there is room for the chunks of two steps
-	// windowAhead is the same for windows that are each done in one step.
-	windowAhead bool
+	// apart is set if each window is left to one thread. It is then how many of the passes go through at a time.
+	apart int
 }
 
 // A planner works out a schedule.
@@ -55,7 +55,7 @@ type planner struct {
 // To do that it takes fewer threads, records and levels at a time. As a last resort it
 // inflates a chunk once for each of several strips.
 func newSchedule(box domain.Box, passes []Pass, chunks chunking, threads, room int, inOrder bool) schedule {
-	p := planner{box: box, chunks: chunks, sumBytes: (1 + passes[0].FurtherSums) * sumBytesPerColumn}
+	p := planner{box: box, chunks: chunks, sumBytes: passes[0].sumBytes()}
 	bytesPerThread := slabBytesPerThread + chunks.largestBytes
 	p.threads = max(1, min(threads, room/8/bytesPerThread))
 	p.room = room - p.threads*bytesPerThread
@@ -64,7 +64,10 @@ func newSchedule(box domain.Box, passes []Pass, chunks chunking, threads, room i
 	p.choosePasses(passes)
 	blocks := []domain.Box{box} // No compressed chunk of the widest field lies in two blocks.
 	if chunks.compressed() && !inOrder {
-		blocks = partition(box, chunks.widest)
+		if plan, suits := p.planApart(passes); suits {
+			return plan
+		}
+		blocks = partition(box, chunks.widest, leastColumns)
 	}
 	p.chooseLevels(blocks)
 	if inOrder {
@@ -84,18 +87,22 @@ func (p *planner) choosePasses(passes []Pass) {
 	c := p.chunks
 	wanted := max(c.records, p.threads*cellsPerThread/(p.box.Columns()*c.nz))
 	if !c.compressed() {
-		wanted = max(wanted, plainRecordsTogether)
+		wanted = max(wanted, waitingRecordsTogether)
 	}
 	chunkRoom := min(max(p.target, p.threads*c.oneOfEachBytes), p.room/2)
 	for p.passes = 1; p.passes < min(wanted, len(passes)); p.passes++ {
-		next := chunkingOf(passes[p.passes].Fields)
-		isLarger := next.fields > c.fields || next.nz > c.nz || passes[p.passes].FurtherSums > passes[0].FurtherSums
 		sumsTooLarge := p.passes*max(c.widestColumns, leastColumns)*p.sumBytes > 2*p.target
 		chunksTooLarge := p.passes%c.records == 0 && (p.passes/c.records+1)*c.oneOfEachBytes > chunkRoom
-		if isLarger || sumsTooLarge || chunksTooLarge {
+		if p.isLarger(passes[p.passes]) || sumsTooLarge || chunksTooLarge {
 			return
 		}
 	}
+}
+
+// isLarger reports whether a pass needs more memory than the first, for which the plan is made.
+func (p *planner) isLarger(pass Pass) bool {
+	c := chunkingOf(pass.Fields)
+	return c.fields > p.chunks.fields || c.nz > p.chunks.nz || pass.sumBytes() > p.sumBytes
 }
 
 // inflatedBytesPerCell is for all the passes that go together.
@@ -119,7 +126,7 @@ func (p *planner) chooseLevels(blocks []domain.Box) {
 	if levels*bytesPerLevel > p.room/2 {
 		levels = 1
 	}
-	p.levels = (levels + c.levels - 1) / c.levels * c.levels // whole chunks
+	p.levels = c.wholeChunks(levels)
 	p.readAhead = p.levels < c.nz && 2*p.inflatedBytesPerCell()*p.levels*p.box.Columns() <= p.target-furtherSums
 }
 
@@ -129,7 +136,6 @@ func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
 	if p.chunks.compressed() && p.levels >= p.chunks.nz {
 		// A window is then done in one step, and need only hold enough for all threads.
 		enough := max(windowBytesPerThread, p.threads*max(slabBytesPerThread, chunksPerThread*p.chunks.largestBytes))
-		p.windowAhead = 2*max(enough, blocks[0].Columns()*p.inflatedBytesPerCell()*p.chunks.nz) <= p.target
 		p.target = min(p.target, enough)
 	}
 	used := p.target // The first block starts a window.
@@ -148,7 +154,7 @@ func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
 				used = cost
 			}
 			window := &p.windows[len(p.windows)-1]
-			for _, part := range partition(strip, v) {
+			for _, part := range partition(strip, v, leastColumns) {
 				*window = append(*window, strips(part, p.bandColumns())...)
 			}
 		}
@@ -175,9 +181,9 @@ func strips(box domain.Box, columns int) (parts []domain.Box) {
 	return parts
 }
 
-// partition cuts a box along the edges of a variable's tiles and chunks. Every cut
-// runs right across, so the parts cover the box once, however the tiles lie.
-func partition(box domain.Box, v *field.Variable) (parts []domain.Box) {
+// partition cuts a box along the edges of a variable's tiles and chunks, into parts of at least about some columns.
+// Every cut runs right across, so the parts cover the box once, however the tiles lie.
+func partition(box domain.Box, v *field.Variable, columns int) (parts []domain.Box) {
 	var xs, ys []int
 	for tile, part := range v.Within(box) {
 		xs, ys = append(xs, part.I0), append(ys, part.J0)
@@ -193,7 +199,7 @@ func partition(box domain.Box, v *field.Variable) (parts []domain.Box) {
 		}
 	}
 	xs = spacedCuts(xs, box.I0, box.I1, leastWidth)
-	ys = spacedCuts(ys, box.J0, box.J1, leastColumns/(xs[1]-xs[0]))
+	ys = spacedCuts(ys, box.J0, box.J1, columns/(xs[1]-xs[0]))
 	for j := range len(ys) - 1 {
 		for i := range len(xs) - 1 {
 			parts = append(parts, domain.Box{I0: xs[i], I1: xs[i+1], J0: ys[j], J1: ys[j+1]})

@@ -147,11 +147,16 @@ func TestEachChunkIsDecodedOnce(t *testing.T) {
 		b := newSource(t, g, records, randomChunks(random, g, records))
 		m := machine{ranks: 1 + random.IntN(2)*random.IntN(6), threads: 1 + random.IntN(4), room: ampleRoom}
 		checkSweep(t, m, g.Box(), randomSlope(random, g), a, b)
-		for _, s := range []*source{a, b} {
-			for chunk, n := range s.decoded {
-				if n != 1 {
-					t.Fatalf("on %v, chunk %d of %v in %v is decoded %d times", m, chunk, s.layout.Chunk, g, n)
-				}
+		wantDecodedOnce(t, m, a, b)
+	}
+}
+
+func wantDecodedOnce(t *testing.T, m machine, sources ...*source) {
+	t.Helper()
+	for _, s := range sources {
+		for chunk, n := range s.decoded {
+			if n != 1 {
+				t.Fatalf("on %v, chunk %d of %v in %v is decoded %d times", m, chunk, s.layout.Chunk, s.Grid, n)
 			}
 		}
 	}
