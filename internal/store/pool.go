@@ -54,9 +54,8 @@ func NewPool() *Pool {
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closed = true
-	p.closeSurplus()
 	libraries := maps.Clone(p.libraries)
-	p.mu.Unlock()
+	p.unlockAndCloseSurplus()
 
 	for _, files := range libraries {
 		files.CloseAll()
@@ -107,11 +106,10 @@ func (p *Pool) acquire(f *File) (*os.File, error) {
 		return nil, errors.Join(err, descriptor.Close())
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	defer p.unlockAndCloseSurplus()
 	f.descriptor = descriptor
 	f.users = 1
 	f.place = p.open.PushBack(f)
-	p.closeSurplus()
 	return descriptor, nil
 }
 
@@ -129,18 +127,18 @@ func (p *Pool) acquireIfOpen(f *File) *os.File {
 
 func (p *Pool) release(f *File) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	defer p.unlockAndCloseSurplus()
 	f.users--
 	if f.users == 0 {
 		p.idle++
 		p.open.MoveToBack(f.place)
-		p.closeSurplus()
 	}
 }
 
-// closeSurplus closes the least recently used idle files, until the pool is within its limits. The caller holds
-// the lock.
-func (p *Pool) closeSurplus() {
+// unlockAndCloseSurplus closes the least recently used idle files, until the pool is within its limits. It lets go of
+// the lock first, so that other threads need not wait for the file system.
+func (p *Pool) unlockAndCloseSurplus() {
+	var surplus []*os.File
 	next := p.open.Front()
 	for p.hasSurplus() {
 		f := next.Value.(*File)
@@ -148,11 +146,15 @@ func (p *Pool) closeSurplus() {
 		if f.users > 0 {
 			continue
 		}
-		_ = f.descriptor.Close() // The file was only read, so nothing can be lost.
+		surplus = append(surplus, f.descriptor)
 		f.descriptor = nil
 		p.open.Remove(f.place)
 		f.place = nil
 		p.idle--
+	}
+	p.mu.Unlock()
+	for _, descriptor := range surplus {
+		_ = descriptor.Close() // The file was only read, so nothing can be lost.
 	}
 }
 
