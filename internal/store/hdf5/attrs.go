@@ -2,6 +2,7 @@ package hdf5
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/hsbdiag/hsbdiag/internal/store"
 )
@@ -19,21 +20,24 @@ type Attr struct {
 
 // readAttrs returns the attributes of an object, in no particular order. They lie in its header or in a heap.
 func (r *reader) readAttrs(h *header) (attrs []Attr) {
-	bodies := h.all(messageAttribute)
+	inHeader := h.all(messageAttribute)
+	attrs = make([]Attr, len(inHeader))
+	for n, body := range inHeader {
+		attrs[n] = parseAttr(body)
+	}
 	for _, info := range h.all(messageAttributeInfo) {
 		heap, records := r.readDenseIndex(info, 2, treeAttributeNames)
+		attrs = slices.Grow(attrs, len(records))
 		for _, record := range records {
+			var body block
 			id, flags := record.part(record.what, 8), record.number(1)
 			if flags&flagShared != 0 {
-				bodies = append(bodies, r.sharedMessage(messageAttribute, id))
+				body = r.sharedMessage(messageAttribute, id)
 			} else {
-				bodies = append(bodies, heap.object(id))
+				body = heap.object(id)
 			}
+			attrs = append(attrs, parseAttr(&body))
 		}
-	}
-	attrs = make([]Attr, len(bodies))
-	for n, b := range bodies {
-		attrs[n] = parseAttr(b)
 	}
 	return attrs
 }
@@ -48,19 +52,21 @@ func parseAttr(b *block) Attr {
 	if version == 3 {
 		b.skip(1) // This is the character set of the name.
 	}
-	next := func(size, sharedFlag, kind int) *block {
+	next := func(size, sharedFlag, kind int) block {
 		part := b.part(b.what, size)
 		if version == 1 {
 			b.skip(padded(size) - size)
 		} else if flags&sharedFlag != 0 {
 			return followShared(part, kind)
 		}
-		return part
+		return *part
 	}
 	a := Attr{Name: untilZero(next(nameBytes, 0, 0).data)}
 	b.require(len(a.Name) == nameBytes-1)
-	a.Type = parseType(next(typeBytes, sharesType, messageDatatype))
-	a.Space = parseSpace(next(spaceBytes, sharesSpace, messageDataspace))
+	datatype := next(typeBytes, sharesType, messageDatatype)
+	a.Type = parseType(&datatype)
+	dataspace := next(spaceBytes, sharesSpace, messageDataspace)
+	a.Space = parseSpace(&dataspace)
 	if a.Space.Empty || a.Type.Class == Other {
 		return a
 	}
@@ -82,7 +88,8 @@ func (a *Attr) parseValue(b *block) {
 		a.Strings = append(a.Strings, untilZero(text.data))
 	case ReferenceList:
 		var addresses []int64
-		for list := parseVarying(b, b.reader.addressBytes); list.left() > 0; {
+		list := parseVarying(b, b.reader.addressBytes)
+		for list.left() > 0 {
 			addresses = append(addresses, list.address())
 		}
 		a.References = append(a.References, addresses)
@@ -92,11 +99,11 @@ func (a *Attr) parseValue(b *block) {
 }
 
 // parseVarying reads a value of varying length, which is a count and a place in the global heap. It returns the items.
-func parseVarying(b *block, itemBytes int) *block {
+func parseVarying(b *block, itemBytes int) block {
 	count := b.number(4)
 	if count == 0 {
 		b.skip(b.reader.addressBytes + 4)
-		return b.part(b.what, 0)
+		return *b.part(b.what, 0)
 	}
 	items := b.globalObject()
 	items.require(items.left() == count*itemBytes)

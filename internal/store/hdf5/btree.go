@@ -1,5 +1,7 @@
 package hdf5
 
+import "slices"
+
 // These are the types of version 2 B-tree that are read.
 const (
 	treeHugeObjects    = 1
@@ -17,11 +19,11 @@ type btree struct {
 	countBytes  int   // the width of the number of records in a child
 	totalBytes  []int // for each depth, the width of the number of records in and below a node
 	seen        visited
-	records     []*block
+	records     []block
 }
 
 // readRecords returns all the records of a version 2 B-tree, in order.
-func (r *reader) readRecords(address int64, kind int) []*block {
+func (r *reader) readRecords(address int64, kind int) []block {
 	const nodeOverhead = 10 // the signature, the version, the type and the checksum [bytes]
 	const maxDepth = 32
 	b := r.read("B-tree", address, int64(22+r.addressBytes+r.lengthBytes))
@@ -66,6 +68,7 @@ func (t *btree) visit(address int64, count, depth int) {
 	b.expect(start)
 	b.require(b.number(1) == t.kind)
 	records := b.part(b.what, count*t.recordBytes)
+	t.records = slices.Grow(t.records, records.left()/t.recordBytes)
 	for b.ok() {
 		if depth > 0 {
 			child, childCount := b.address(), b.number(t.countBytes)
@@ -75,7 +78,7 @@ func (t *btree) visit(address int64, count, depth int) {
 		if records.left() == 0 {
 			return
 		}
-		t.records = append(t.records, records.part(b.what, t.recordBytes))
+		t.records = append(t.records, *records.part(b.what, t.recordBytes))
 	}
 }
 

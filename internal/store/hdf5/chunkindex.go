@@ -89,6 +89,14 @@ func (d *Dataset) ReadIndex(input io.ReaderAt, shape []int) (ChunkIndex, error) 
 		reader: &reader{geometry: d.geometry, input: input}, dataset: d, shape: shape,
 		chunkBytes: int(store.Product(store.Product(d.Chunk...), int64(d.Type.Size))),
 	}
+	defer x.close()
+	// Usually all chunks have been written. But a large dataset may have only a few.
+	const mostExpected = 1 << 12
+	expected := int64(1)
+	for n, length := range d.Chunk {
+		expected = min(store.Product(expected, int64(chunksAlong(d.Shape[n], length))), mostExpected)
+	}
+	x.index = make(ChunkIndex, 0, expected)
 	switch d.index.kind {
 	case indexOldTree:
 		x.readOldTree()
@@ -109,7 +117,10 @@ func (d *Dataset) ReadIndex(input io.ReaderAt, shape []int) (ChunkIndex, error) 
 		return nil, x.err
 	}
 	slices.SortFunc(x.index, func(a, b ChunkPlace) int { return cmp.Compare(a.Number, b.Number) })
-	return slices.Clone(x.index), nil
+	if len(x.index) < cap(x.index) {
+		return slices.Clone(x.index), nil // The index is kept for the whole run.
+	}
+	return x.index, nil
 }
 
 // checkNoOverlap finds most changes to an address, because chunks usually lie end to end.

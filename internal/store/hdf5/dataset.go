@@ -77,7 +77,8 @@ func (d *Dataset) parseLayout(b *block) {
 		d.Storage = Elsewhere
 		list := *b
 		if address := b.address(); address != NoAddress {
-			list.globalObject().checkLastSum() // The HDF5 library reads this list of sources, so it must be sound.
+			sources := list.globalObject()
+			sources.checkLastSum() // The HDF5 library reads this list of sources, so it must be sound.
 		}
 	default:
 		b.require(false)

@@ -32,13 +32,16 @@ type header struct {
 
 type message struct {
 	kind, flags int
-	body        *block
+	within      *block
+	place       span
 }
+
+func (m message) body() block { return m.within.at(m.place) }
 
 // readHeader reads an object header of either version. Only version 2 has checksums.
 func (r *reader) readHeader(address int64) *header {
 	const what = "object header"
-	const usualBytes = 512
+	const usualBytes, usualMessages = 512, 24
 	b := r.readUpTo(what, address, usualBytes)
 	isOld := b.left() > 0 && b.data[0] == 1
 	var size, statedCount, orderBytes int
@@ -53,7 +56,7 @@ func (r *reader) readHeader(address int64) *header {
 	}
 	b.setSize(b.used + size)
 
-	h := &header{first: b}
+	h := &header{first: b, messages: make([]message, 0, usualMessages)}
 	seen := visited{}
 	for blocks := []*block{b}; len(blocks) > 0; blocks = blocks[1:] {
 		b := blocks[0]
@@ -61,10 +64,12 @@ func (r *reader) readHeader(address int64) *header {
 		if !isOld {
 			b.checkLastSum()
 		}
-		for _, m := range parseMessages(b, isOld, orderBytes) {
-			h.messages = append(h.messages, m)
+		known := len(h.messages)
+		h.messages = appendMessages(h.messages, b, isOld, orderBytes)
+		for _, m := range h.messages[known:] {
 			if m.kind == messageContinuation {
-				next := r.read(what, m.body.address(), int64(m.body.length()))
+				body := m.body()
+				next := r.read(what, body.address(), int64(body.length()))
 				if !isOld {
 					next.expect("OCHK")
 				}
@@ -108,8 +113,8 @@ func parseHeaderStart(b *block) (size, orderBytes int) {
 	return b.number(1<<(flags&3)) + checksumBytes, orderBytes
 }
 
-// parseMessages parses one block of a header. Each message starts with its type, its size and its flags.
-func parseMessages(b *block, isOld bool, orderBytes int) (messages []message) {
+// appendMessages parses one block of a header. Each message starts with its type, its size and its flags.
+func appendMessages(messages []message, b *block, isOld bool, orderBytes int) []message {
 	typeBytes, spareBytes := 1, orderBytes
 	if isOld {
 		typeBytes, spareBytes = 2, 3
@@ -118,7 +123,7 @@ func parseMessages(b *block, isOld bool, orderBytes int) (messages []message) {
 		kind, size, flags := b.number(typeBytes), b.number(2), b.number(1)
 		b.skip(spareBytes)
 		b.require(!isOld || size%8 == 0 && kind <= lastMessageType)
-		messages = append(messages, message{kind, flags, b.part(b.what, size)})
+		messages = append(messages, message{kind, flags, b, b.span(size)})
 	}
 	return messages
 }
@@ -130,13 +135,14 @@ func (h *header) has(kind int) bool {
 // all returns the bodies of the messages of a type.
 func (h *header) all(kind int) (bodies []*block) {
 	for _, m := range h.messages {
-		switch {
-		case m.kind != kind:
-		case m.flags&flagShared != 0:
-			bodies = append(bodies, followShared(m.body, kind))
-		default:
-			bodies = append(bodies, m.body)
+		if m.kind != kind {
+			continue
 		}
+		body := m.body()
+		if m.flags&flagShared != 0 {
+			body = followShared(&body, kind)
+		}
+		bodies = append(bodies, &body)
 	}
 	return bodies
 }
@@ -152,7 +158,7 @@ func (h *header) one(kind int) *block {
 }
 
 // followShared returns the true body of a shared message. That lies in a heap, or in the header of a named type.
-func followShared(b *block, kind int) *block {
+func followShared(b *block, kind int) block {
 	const inHeap, heapIDBytes = 1, 8
 	r := b.reader
 	version, place := b.number(1), b.number(1)
@@ -165,19 +171,19 @@ func followShared(b *block, kind int) *block {
 	}
 	for _, m := range r.readHeader(b.address()).messages {
 		if m.kind == kind && m.flags&flagShared == 0 {
-			return m.body
+			return m.body()
 		}
 	}
 	b.require(false)
-	return b
+	return *b
 }
 
 // sharedMessage returns a message from the heap that the file keeps for its type.
-func (r *reader) sharedMessage(kind int, id *block) *block {
+func (r *reader) sharedMessage(kind int, id *block) block {
 	heap := r.sharedHeaps[kind]
 	id.require(heap != nil)
 	if heap == nil {
-		return id
+		return *id
 	}
 	return heap.object(id)
 }

@@ -3,7 +3,10 @@ package hdf5
 import "math/bits"
 
 // A globalHeap holds strings and lists of varying length, by their index. It has no checksum.
-type globalHeap map[int]block
+type globalHeap struct {
+	whole   *block
+	objects map[int]span
+}
 
 // readGlobalHeap reads a collection of the global heap. Its objects and its free space must fill it exactly.
 func (r *reader) readGlobalHeap(address int64) globalHeap {
@@ -20,7 +23,7 @@ func (r *reader) readGlobalHeap(address int64) globalHeap {
 	b.require(size >= prefixBytes)
 	b.setSize(size)
 
-	heap := globalHeap{}
+	heap := globalHeap{whole: b, objects: map[int]span{}}
 	for b.left() >= prefixBytes {
 		prefix := b.part(b.what, prefixBytes)
 		index := prefix.number(2)
@@ -30,9 +33,9 @@ func (r *reader) readGlobalHeap(address int64) globalHeap {
 			b.require(size == prefixBytes+b.left())
 			break
 		}
-		_, isRepeated := heap[index]
+		_, isRepeated := heap.objects[index]
 		b.require(!isRepeated && padded(size) <= b.left())
-		heap[index] = *b.part(b.what, size)
+		heap.objects[index] = b.span(size)
 		b.skip(padded(size) - size)
 	}
 	r.globalHeaps[address] = heap
@@ -40,14 +43,12 @@ func (r *reader) readGlobalHeap(address int64) globalHeap {
 }
 
 // globalObject reads the address and the index of an object of the global heap, and returns that object.
-func (b *block) globalObject() *block {
+func (b *block) globalObject() block {
 	address, index := b.address(), b.number(4)
-	object, found := b.reader.readGlobalHeap(address)[index]
-	if !found {
-		object = block{reader: b.reader, what: "global heap", start: address}
-		object.require(false)
-	}
-	return &object
+	heap := b.reader.readGlobalHeap(address)
+	place, found := heap.objects[index]
+	heap.whole.require(found)
+	return heap.whole.at(place)
 }
 
 // A fractalHeap holds the links or the attributes of an object that has many. Its space is a table of blocks. Each row
@@ -100,7 +101,7 @@ func (r *reader) readFractalHeap(address int64) *fractalHeap {
 }
 
 // object returns the object that has an id.
-func (h *fractalHeap) object(id *block) *block {
+func (h *fractalHeap) object(id *block) block {
 	const inBlock, huge, tiny = 0, 1, 2
 	first := id.number(1)
 	switch first >> 4 {
@@ -109,14 +110,14 @@ func (h *fractalHeap) object(id *block) *block {
 	case huge:
 		return h.hugeObject(id)
 	case tiny:
-		return id.part(id.what, first&0xf+1)
+		return *id.part(id.what, first&0xf+1)
 	}
 	id.require(false)
-	return id
+	return *id
 }
 
 // objectAt returns the object at an offset in the heap's space.
-func (h *fractalHeap) objectAt(offset, size int, id *block) *block {
+func (h *fractalHeap) objectAt(offset, size int, id *block) block {
 	address, rows, blockBytes := h.root, h.rootRows, h.firstBytes
 	for rows > 0 && id.ok() {
 		table := h.readTable(address, rows)
@@ -136,28 +137,28 @@ func (h *fractalHeap) objectAt(offset, size int, id *block) *block {
 	}
 	objects := h.readObjects(address, blockBytes)
 	objects.skip(offset)
-	return objects.part(objects.what, size)
+	return *objects.part(objects.what, size)
 }
 
 // prefixBytes returns the size of what starts each block: its signature, its version, its heap and its offset.
 func (h *fractalHeap) prefixBytes() int { return 5 + h.reader.addressBytes + h.offsetBytes }
 
 // readTable returns the addresses of a table's blocks.
-func (h *fractalHeap) readTable(address int64, rows int) *block {
+func (h *fractalHeap) readTable(address int64, rows int) block {
 	if known, found := h.blocks[address]; found {
-		return &known
+		return known
 	}
 	b := h.reader.read("fractal heap", address, int64(h.prefixBytes()+rows*h.columns*h.reader.addressBytes+4))
 	b.checkLastSum()
 	b.part(b.what, h.prefixBytes()).expect("FHIB\x00")
 	h.blocks[address] = *b
-	return b
+	return *b
 }
 
 // readObjects returns a whole block of objects. Its checksum follows its prefix, and counts as zeros in the sum.
-func (h *fractalHeap) readObjects(address int64, size int) *block {
+func (h *fractalHeap) readObjects(address int64, size int) block {
 	if known, found := h.blocks[address]; found {
-		return &known
+		return known
 	}
 	b := h.reader.read("fractal heap", address, int64(size))
 	b.part(b.what, h.prefixBytes()).expect("FHDB\x00")
@@ -169,23 +170,23 @@ func (h *fractalHeap) readObjects(address int64, size int) *block {
 	}
 	b.used = 0
 	h.blocks[address] = *b
-	return b
+	return *b
 }
 
 // hugeObject returns an object that lies outside the blocks. A short id is a key in a tree, which gives the place.
-func (h *fractalHeap) hugeObject(id *block) *block {
+func (h *fractalHeap) hugeObject(id *block) block {
 	const what = "large attribute"
 	r := h.reader
 	if id.left() >= r.addressBytes+r.lengthBytes {
-		return r.read(what, id.address(), int64(id.length()))
+		return *r.read(what, id.address(), int64(id.length()))
 	}
 	key := id.number(id.left())
 	for _, record := range r.readRecords(h.hugeTree, treeHugeObjects) {
 		address, size, recordKey := record.address(), record.length(), record.length()
 		if recordKey == key {
-			return r.read(what, address, int64(size))
+			return *r.read(what, address, int64(size))
 		}
 	}
 	id.require(false)
-	return id
+	return *id
 }

@@ -21,14 +21,14 @@ func (r *reader) readLinks(h *header) (links []Link) {
 	if h.has(messageSymbolTable) {
 		return r.readSymbolTable(h.one(messageSymbolTable))
 	}
-	bodies := h.all(messageLink)
+	for _, body := range h.all(messageLink) {
+		links = append(links, parseLink(body))
+	}
 	heap, records := r.readDenseIndex(h.one(messageLinkInfo), 8, treeLinkNames)
 	for _, record := range records {
 		record.skip(4) // This is a hash of the name.
-		bodies = append(bodies, heap.object(record))
-	}
-	for _, b := range bodies {
-		links = append(links, parseLink(b))
+		body := heap.object(&record)
+		links = append(links, parseLink(&body))
 	}
 	slices.SortFunc(links, func(a, b Link) int {
 		return cmp.Or(cmp.Compare(a.order, b.order), strings.Compare(a.Name, b.Name))
@@ -38,7 +38,7 @@ func (r *reader) readLinks(h *header) (links []Link) {
 
 // readDenseIndex parses a link info or an attribute info message. If the object keeps those in a heap, it returns the
 // heap and the records that list them.
-func (r *reader) readDenseIndex(info *block, orderBytes, treeKind int) (*fractalHeap, []*block) {
+func (r *reader) readDenseIndex(info *block, orderBytes, treeKind int) (*fractalHeap, []block) {
 	const tracksOrder = 1 << 0
 	info.expect("\x00")
 	if flags := info.number(1); flags&tracksOrder != 0 {

@@ -32,8 +32,9 @@ type geometry struct {
 // number is 0, so that its callers' loops end, and they need not check each step.
 type reader struct {
 	geometry
-	input io.ReaderAt
-	err   error
+	input   io.ReaderAt
+	err     error
+	scratch *scratch // nil until something is read
 
 	globalHeaps map[int64]globalHeap
 	sharedHeaps map[int]*fractalHeap // by the type of message
@@ -62,8 +63,9 @@ func (r *reader) read(what string, address, size int64) *block {
 	if r.err != nil {
 		return b
 	}
-	b.data = make([]byte, size)
+	b.data = r.buffer(int(size))
 	if n, err := r.input.ReadAt(b.data, address); n < len(b.data) {
+		clear(b.data) // The old bytes are not of this file.
 		b.require(!errors.Is(err, io.EOF))
 		r.fail(err)
 	}
@@ -115,6 +117,22 @@ func (b *block) skip(count int) { b.bytes(count) }
 func (b *block) part(what string, count int) *block {
 	start := b.start + int64(b.used)
 	return &block{reader: b.reader, what: what, start: start, data: b.bytes(count)}
+}
+
+// A span is the place of some bytes in a block [bytes]. It takes far less memory than a block of its own would.
+type span struct{ offset, size int32 }
+
+// span skips the next bytes, and returns their place.
+func (b *block) span(count int) span {
+	offset := b.used
+	return span{int32(offset), int32(len(b.bytes(count)))}
+}
+
+// at returns the bytes of a span as a structure of their own.
+func (b *block) at(s span) block {
+	rest := *b
+	rest.used = int(s.offset)
+	return *rest.part(b.what, int(s.size))
 }
 
 // unsigned reads a little-endian number of up to 8 bytes.

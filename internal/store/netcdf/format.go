@@ -2,6 +2,7 @@ package netcdf
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"github.com/hsbdiag/hsbdiag/internal/store"
@@ -17,7 +18,7 @@ func Format() store.Format {
 	return store.Format{
 		Name:      formatName,
 		Pattern:   "*.nc",
-		Match:     extension.MatchString,
+		Match:     func(path string) bool { return extension.MatchString(filepath.Base(path)) },
 		Stem:      func(name string) string { return extension.ReplaceAllString(name, "") },
 		Recognise: hasSignature,
 		Open:      func(path string, pool *store.Pool) (*store.Dataset, error) { return open(path, pool, false) },

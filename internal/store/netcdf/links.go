@@ -136,6 +136,9 @@ func (l *linkFollower) openOther(from, name string) (member, error) {
 }
 
 func (l *linkFollower) close() {
+	for _, f := range l.files {
+		f.Close()
+	}
 	for _, f := range l.opened {
 		_ = f.Close() // The file was only read.
 	}
