@@ -176,12 +176,21 @@ func keepColumns(dst, src, keep []uint8) {
 func (m *Mask) Columns() *Mask {
 	columns := NewMask(m.grid.Surface())
 	for k := 0; k < m.grid.Nz; k += LevelsPerByte {
-		for c, levels := range m.Packed(k) {
-			columns.bits[c] |= levels
-		}
+		addLevels(columns.bits, m.Packed(k))
 	}
 	for c, levels := range columns.bits {
 		columns.bits[c] = min(levels, 1) * LevelBit(0)
 	}
 	return columns
+}
+
+// addLevels sets dst[c] to dst[c] | src[c].
+func addLevels(dst, src []uint8) {
+	c := 0
+	for ; c+wordBytes <= len(dst); c += wordBytes {
+		binary.NativeEndian.PutUint64(dst[c:], binary.NativeEndian.Uint64(dst[c:])|binary.NativeEndian.Uint64(src[c:]))
+	}
+	for ; c < len(dst); c++ {
+		dst[c] |= src[c]
+	}
 }

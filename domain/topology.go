@@ -59,10 +59,17 @@ func (t Topology) Interior(g Grid) *Mask {
 	if t.Rim {
 		firstCopy--
 	}
-	return MaskWhere(g.Surface(), func(i, j, _ int) bool {
-		mirrored := t.Fold == FoldT && j == inner.J1-1 && i >= firstCopy
-		return inner.Contains(i, j) && !mirrored
-	})
+	interior := NewMask(g.Surface())
+	for j := inner.J0; j < inner.J1; j++ {
+		end := inner.I1
+		if t.Fold == FoldT && j == inner.J1-1 {
+			end = min(end, firstCopy)
+		}
+		for i := inner.I0; i < end; i++ {
+			interior.bits[g.Index(i, j, 0)] = LevelBit(0)
+		}
+	}
+	return interior
 }
 
 // Pivots returns the two points about which a T fold turns, both in row j.

@@ -42,7 +42,6 @@ func newParser(options ...kong.Option) *kong.Kong {
 		kong.Name("hsbdiag"),
 		kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		longHelp,
 	}
 	return kong.Must(&commandLine{}, append(common, options...)...)
 }
@@ -59,11 +58,11 @@ type parsedLine struct {
 func parseCommandLine(args []string) *parsedLine {
 	// Building the whole grammar takes as long as summing a record. Only the help and the errors need it.
 	if len(args) > 0 {
-		if line := parseWith(args, onlyCommand(args[0])); line.command != nil && line.err == nil {
+		if line := parseWith(args, onlyCommand(args[0]), kong.PostBuild(dropHelp)); line.command != nil && line.err == nil {
 			return line
 		}
 	}
-	return parseWith(args)
+	return parseWith(args, longHelp)
 }
 
 // onlyCommand leaves all other commands out of the grammar.
@@ -75,6 +74,16 @@ func onlyCommand(name string) kong.Option {
 		}
 	}
 	return kong.IgnoreFields(`^commandLine\.(` + strings.Join(others, "|") + `)$`)
+}
+
+// dropHelp lets a parser do without [longHelp], all of which it would go through for each flag.
+func dropHelp(parser *kong.Kong) error {
+	for _, command := range parser.Model.Children {
+		for _, flag := range command.Flags {
+			flag.Help = ""
+		}
+	}
+	return nil
 }
 
 func parseWith(args []string, options ...kong.Option) *parsedLine {

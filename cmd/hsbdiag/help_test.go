@@ -20,7 +20,7 @@ func TestEveryHelpHasExamplesThatRun(t *testing.T) {
 		}
 	}
 	topics := []string{""} // The first is the help on the whole program.
-	for _, c := range newParser().Model.Children {
+	for _, c := range newParser(longHelp).Model.Children {
 		topics = append(topics, c.Name)
 	}
 	for _, topic := range topics {

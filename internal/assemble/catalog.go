@@ -48,10 +48,10 @@ func (c Catalog) mainFile(path string) string {
 }
 
 // subfoldersOf is [FileRules.Subfolders] for all the models.
-func (c Catalog) subfoldersOf(folder string) (subfolders []string) {
+func (c Catalog) subfoldersOf(folder string, listings *Listings) (subfolders []string) {
 	for _, m := range c.Models {
 		if m.Files.Subfolders != nil {
-			subfolders = append(subfolders, m.Files.Subfolders(folder)...)
+			subfolders = append(subfolders, m.Files.Subfolders(folder, listings)...)
 		}
 	}
 	return subfolders

@@ -16,18 +16,20 @@ import (
 
 // A fileList turns paths into files. It gives each file once, however it is reached.
 type fileList struct {
-	run     *ocean.Run // for its warnings and its list of what was skipped
-	catalog Catalog
-	seen    map[string]bool // by the absolute path, with links followed
-	dirs    map[string]bool // all in which files were looked for
-	folders []string        // those of them that a path names
-	named   map[string]bool // the files that a path names, other than through their directory
-	saved   []string        // the results that were saved as JSON or CSV
+	run      *ocean.Run // for its warnings and its list of what was skipped
+	catalog  Catalog
+	listings *Listings
+	seen     map[string]bool // by the absolute path, with links followed
+	dirs     map[string]bool // all in which files were looked for
+	folders  []string        // those of them that a path names
+	named    map[string]bool // the files that a path names, other than through their directory
+	saved    []string        // the results that were saved as JSON or CSV
 }
 
 func newFileList(in *Input, c Catalog) *fileList {
 	return &fileList{
-		run: in.Run, catalog: c, seen: map[string]bool{}, dirs: map[string]bool{}, named: map[string]bool{},
+		run: in.Run, catalog: c, listings: in.Listings,
+		seen: map[string]bool{}, dirs: map[string]bool{}, named: map[string]bool{},
 	}
 }
 
@@ -58,7 +60,7 @@ func (l *fileList) nothingFound(paths []string) error {
 func (l *fileList) expand(path string) (files []string, err error) {
 	matches := []string{filepath.Clean(path)}
 	if _, err := os.Stat(path); err != nil {
-		matches = glob(path)
+		matches = l.glob(path)
 		if len(matches) == 0 || !strings.ContainsAny(path, "*?[") {
 			return nil, fmt.Errorf("%s: %w; give a run directory, a %s file or a pattern",
 				path, errors.Unwrap(err), l.catalog.Formats[0].Name)
@@ -100,7 +102,7 @@ func isZarrStore(dir string) bool {
 
 // filesOfJob lists the files of a directory, and of those within it that a model writes a part of a job's files to.
 func (l *fileList) filesOfJob(dir string) (files []string, err error) {
-	for _, folder := range append([]string{dir}, l.catalog.subfoldersOf(dir)...) {
+	for _, folder := range append([]string{dir}, l.catalog.subfoldersOf(dir, l.listings)...) {
 		more, err := l.filesIn(folder)
 		if err != nil {
 			return nil, err
@@ -113,7 +115,7 @@ func (l *fileList) filesOfJob(dir string) (files []string, err error) {
 
 // filesIn lists the files of a directory whose names show a known format.
 func (l *fileList) filesIn(dir string) (files []string, err error) {
-	entries, err := os.ReadDir(dir)
+	entries, err := l.listings.Of(dir)
 	if err != nil {
 		return nil, err
 	}

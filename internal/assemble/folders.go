@@ -15,7 +15,7 @@ import (
 
 // foldersBelow returns a folder and all those under it, parents first. It follows links, but enters no folder twice
 // and no hidden one. At each folder, a function may leave out some of those that it holds.
-func foldersBelow(top string, choose func(parent string, names []string) []string) (folders []string) {
+func (l *fileList) foldersBelow(top string, choose func(parent string, names []string) []string) (folders []string) {
 	entered := map[string]bool{}
 	var enter func(folder string)
 	enter = func(folder string) {
@@ -25,7 +25,7 @@ func foldersBelow(top string, choose func(parent string, names []string) []strin
 		}
 		entered[target] = true
 		folders = append(folders, folder)
-		for _, name := range choose(folder, subfoldersOf(folder)) {
+		for _, name := range choose(folder, l.subfoldersOf(folder)) {
 			enter(filepath.Join(folder, name))
 		}
 	}
@@ -34,8 +34,8 @@ func foldersBelow(top string, choose func(parent string, names []string) []strin
 }
 
 // subfoldersOf returns the names of the folders in one. A folder that cannot be listed has none.
-func subfoldersOf(folder string) (names []string) {
-	entries, _ := os.ReadDir(folder)
+func (l *fileList) subfoldersOf(folder string) (names []string) {
+	entries, _ := l.listings.Of(folder)
 	for _, entry := range entries {
 		isFolder := entry.IsDir()
 		if entry.Type()&fs.ModeSymlink != 0 {
@@ -51,7 +51,7 @@ func subfoldersOf(folder string) (names []string) {
 
 // glob is [filepath.Glob] for a pattern in which ** stands for any number of folders. A malformed
 // pattern matches nothing.
-func glob(pattern string) (matches []string) {
+func (l *fileList) glob(pattern string) (matches []string) {
 	parts := strings.Split(pattern, string(filepath.Separator))
 	at := slices.Index(parts, "**")
 	if at < 0 {
@@ -61,9 +61,9 @@ func glob(pattern string) (matches []string) {
 	start := strings.Join(append(parts[:at:at], "."), string(filepath.Separator))
 	rest := filepath.Join(parts[at+1:]...)
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-	for _, top := range glob(filepath.Clean(start)) {
-		for _, folder := range foldersBelow(top, func(_ string, names []string) []string { return names }) {
-			matches = append(matches, glob(filepath.Join(literal.Replace(folder), rest))...)
+	for _, top := range l.glob(filepath.Clean(start)) {
+		for _, folder := range l.foldersBelow(top, func(_ string, names []string) []string { return names }) {
+			matches = append(matches, l.glob(filepath.Join(literal.Replace(folder), rest))...)
 		}
 	}
 	return matches
@@ -83,7 +83,7 @@ func (l *fileList) hasPathWithin(folder string) bool {
 // searchBelow lists the files in all the folders under some others.
 func (l *fileList) searchBelow(tops []string) (files []string) {
 	for _, top := range tops {
-		for _, folder := range foldersBelow(top, l.newestVersion) {
+		for _, folder := range l.foldersBelow(top, l.newestVersion) {
 			if folder == top {
 				continue
 			}
@@ -134,13 +134,13 @@ func (l *fileList) holdsAny(folder string, passes func(name string) bool) bool {
 	const mostLevels = 3
 	var search func(folder string, levels int) bool
 	search = func(folder string, levels int) bool {
-		entries, _ := os.ReadDir(folder) // A folder that cannot be listed shows none.
+		entries, _ := l.listings.Of(folder) // A folder that cannot be listed shows none.
 		for _, entry := range entries {
 			if l.catalog.hasKnownName(entry.Name()) && passes(entry.Name()) {
 				return true
 			}
 		}
-		return levels > 1 && slices.ContainsFunc(subfoldersOf(folder), func(name string) bool {
+		return levels > 1 && slices.ContainsFunc(l.subfoldersOf(folder), func(name string) bool {
 			return search(filepath.Join(folder, name), levels-1)
 		})
 	}
@@ -153,7 +153,7 @@ func (l *fileList) unreadSubfolders(folder string) (unread []string) {
 		stem := l.catalog.stem(name)
 		return (l.catalog.namesRestart(name) || parseName(stem, nil).Frequency != "") && !l.catalog.namesInput(stem)
 	}
-	for _, name := range subfoldersOf(folder) {
+	for _, name := range l.subfoldersOf(folder) {
 		if path := filepath.Join(folder, name); !l.dirs[path] && !l.hasPathWithin(path) && l.holdsAny(path, isState) {
 			unread = append(unread, path)
 		}

@@ -1,7 +1,6 @@
 package assemble
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -68,16 +67,17 @@ type RankNaming struct {
 	NameOf       func(rank int) string // with its extension
 }
 
-var rankSuffix = regexp.MustCompile(`_(\d{1,8})$`)
-
 // CutRankSuffix splits a stem such as "restart_0003" into its name and its number.
 func CutRankSuffix(stem string) (name string, number int, found bool) {
-	match := rankSuffix.FindStringSubmatch(stem)
-	if match == nil {
+	const mostDigits = 8
+	start := strings.TrimRight(stem, "0123456789")
+	digits := stem[len(start):]
+	name, found = strings.CutSuffix(start, "_")
+	if !found || digits == "" || len(digits) > mostDigits {
 		return stem, 0, false
 	}
-	number, _ = strconv.Atoi(match[1]) // It has at most eight digits.
-	return strings.TrimSuffix(stem, match[0]), number, true
+	number, _ = strconv.Atoi(digits) // So few digits always fit.
+	return name, number, true
 }
 
 // Stem returns the file's name, less its extension and, for a tile, the number of its rank.

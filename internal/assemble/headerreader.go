@@ -115,7 +115,7 @@ func (r *headerReader) readAll(paths []string, mayLeaveOut func(path string) boo
 			}
 		}
 	}
-	return joinTiles(headers, r.rules.SameInAllTiles), nil
+	return joinTiles(headers, r.rules.SameInAllTiles, r.in.Run.Threads), nil
 }
 
 // A headerFile is a file, and what has come of reading its header.

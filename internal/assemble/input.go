@@ -17,6 +17,7 @@ type Input struct {
 	Settings namelist.Settings
 	Run      *ocean.Run // as far as it is known
 
+	Listings  *Listings
 	Dirs      []string   // the directories of the paths, in order of name
 	Sets      []*Dataset // the datasets at the paths
 	Beside    []*Dataset // likely meshes and restarts in the same directories

@@ -92,7 +92,10 @@ func (d *MeshDraft) Finish() (*ocean.Mesh, error) {
 	}
 	d.Choices.Add("topology", "%v (%s)", d.Topology, how)
 
-	d.Mask = d.Wet.Within(d.Interior)
+	d.Mask = d.Wet
+	if hasCopies := d.Interior.Count() < d.Columns(); hasCopies {
+		d.Mask = d.Wet.Within(d.Interior)
+	}
 	d.Surface = d.Mask.Columns()
 	if d.Surface.Count() == 0 {
 		return nil, fmt.Errorf("%s: the mesh has no wet cell; give the run's own with --mesh", d.Name)

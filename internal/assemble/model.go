@@ -109,7 +109,7 @@ type FileRules struct {
 	// whose only states are such files is searched downward.
 	Input func(stem string) bool
 	// Subfolders returns the folders within one that hold a part of the same job's files, and are read with it.
-	Subfolders func(folder string) []string
+	Subfolders func(folder string, listings *Listings) []string
 
 	// MeshPart takes the stem of a file's name. If the file may be one part of a mesh, it returns
 	// what all the parts of that mesh have in common.

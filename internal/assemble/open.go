@@ -46,7 +46,7 @@ func Open(ctx context.Context, paths []string, o Options) (*ocean.Run, error) {
 		Memory: &memory.Account{}, Pool: store.NewPool(), Nests: map[string]string{},
 	}
 	in := &Input{
-		Context: ctx, Settings: o.Settings, Run: run,
+		Context: ctx, Settings: o.Settings, Run: run, Listings: &Listings{},
 		Reader: run.NewReader(), Sweeper: sweep.New(run.Comm, run.Threads, run.Memory),
 		progress: o.Progress, meshes: map[*Dataset]*ocean.Mesh{}, meshSets: map[*ocean.Mesh][]*Dataset{},
 		passive: map[*ocean.Quantity]*passiveTracer{},

@@ -43,7 +43,7 @@ func readTermFiles(in *Input, headers *headerReader) error {
 			return fmt.Errorf("%s: the 2-D variable %s, which the settings give as the %s, is missing; "+
 				"correct its name (terms: {%[3]s: {name: NAME, file: FILE}})", h.Path, in.nameFor(role), role)
 		}
-		in.termFiles[role] = newDataset([]*Header{h}, nil)
+		in.termFiles[role] = newDataset([]*Header{h}, nil, 1)
 		in.Run.Files = append(in.Run.Files, h.Path)
 	}
 	return nil

@@ -77,6 +77,7 @@ func (v *Variable) PlaceAt(i0, j0 int) error {
 }
 
 // Join adds the tiles of the same variable in other files. The path is then a pattern for them all.
+// Several variables may be joined at the same time.
 func (v *Variable) Join(others []*Variable, path string) error {
 	v.Tiles = slices.Grow(v.Tiles, len(others))
 	for _, other := range others {
@@ -112,7 +113,9 @@ func (v *Variable) stackPanels() error {
 
 func (v *Variable) add(other *Variable) error {
 	if v.Time != nil && other.Time != nil && other.Time.Err != nil {
-		v.Time.Err = cmp.Or(v.Time.Err, other.Time.Err)
+		axis := *v.Time // Other variables share it, and may be joined at the same time.
+		axis.Err = cmp.Or(axis.Err, other.Time.Err)
+		v.Time = &axis
 	} else if !v.hasRecordsOf(other) {
 		return other.Errorf("its %d records do not match the %d in %s; %s",
 			other.Records, v.Records, v.Path, WaitForTheModel)

@@ -3,7 +3,6 @@
 package mitgcm
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -46,8 +45,8 @@ var (
 )
 
 // foldersOfMNC returns those that the package mnc has made within a folder, one for each process.
-func foldersOfMNC(folder string) (folders []string) {
-	entries, _ := os.ReadDir(folder) // It is listed again, where an error counts.
+func foldersOfMNC(folder string, listings *assemble.Listings) (folders []string) {
+	entries, _ := listings.Of(folder) // An error is reported when its files are looked for.
 	for _, entry := range entries {
 		if entry.IsDir() && mncFolder.MatchString(entry.Name()) {
 			folders = append(folders, filepath.Join(folder, entry.Name()))

@@ -24,7 +24,7 @@ func markNests(in *assemble.Input) {
 	var nests []string // of all the directories, since a nest's output may lie apart from its namelists
 	for _, dir := range in.Dirs {
 		byDir[dir] = nestNamesIn(dir)
-		nests = append(nests, byDir[dir].nests()...)
+		nests = append(nests, byDir[dir].nests(in.Listings)...)
 	}
 	for _, d := range in.Around() {
 		if prefix := byDir[filepath.Dir(d.Path)].prefixOf(d.Name); slices.Contains(nests, prefix) {
@@ -56,11 +56,12 @@ func (n nestNames) prefixOf(name string) string {
 // nests returns the prefixes of the nests that the directory shows. People number their own files too, and link
 // the inputs of nests that they do not run. So a prefix counts only with the list of nests, on a text or a mesh that
 // a nest writes, or on output whose name or whose mesh shows that there is another grid.
-func (n nestNames) nests() (prefixes []string) {
-	entries, _ := os.ReadDir(n.dir) // A directory that cannot be listed shows none.
-	isThere := map[string]bool{}
-	for _, entry := range entries {
-		isThere[entry.Name()] = true
+func (n nestNames) nests(listings *assemble.Listings) (prefixes []string) {
+	entries, _ := listings.Of(n.dir) // A directory that cannot be listed shows none.
+	isThere := func(name string) bool {
+		compare := func(e os.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
+		_, found := slices.BinarySearchFunc(entries, name, compare)
+		return found
 	}
 	hasOuter := func(kind *regexp.Regexp) func() bool {
 		isOuter := func(e os.DirEntry) bool { return n.prefixOf(e.Name()) == "" && kind.MatchString(e.Name()) }
@@ -81,7 +82,7 @@ func (n nestNames) nests() (prefixes []string) {
 		isState := isRestart || writtenOutput.MatchString(rest)
 		switch {
 		case listed, slices.Contains(ownTexts, rest), writtenMesh.MatchString(rest),
-			isState && (isThere[rest] || isThere[prefix+"domain_cfg.nc"]),
+			isState && (isThere(rest) || isThere(prefix+"domain_cfg.nc")),
 			isRestart && (hasOuterRestart() || !hasOuterMesh() && !hasMeshNamedLike(entries, prefix)):
 			prefixes = append(prefixes, prefix)
 		}
@@ -134,7 +135,7 @@ func learnNests(in *assemble.Input) {
 	}
 	for _, dir := range in.Dirs {
 		names := nestNamesIn(dir)
-		for _, nest := range names.nests() {
+		for _, nest := range names.nests(in.Listings) {
 			if nest != in.Nest {
 				in.Run.Nests[nest] = "the AGRIF nest " + nest + "*, whose edges are open"
 			}
