@@ -3,9 +3,9 @@ package demo
 import (
 	"cmp"
 	"context"
-	"runtime"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 )
 
 // Run steps an ocean and writes its run into dir, which must be new or empty.
@@ -14,7 +14,7 @@ func Run(ctx context.Context, dir string, o Options) (*Summary, error) {
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
+	o.Threads = cmp.Or(o.Threads, parallel.Cores())
 	if o.Progress == nil {
 		o.Progress = func(string, float64) {}
 	}

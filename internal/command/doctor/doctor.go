@@ -14,6 +14,7 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/gpu/cuda"
 	"github.com/hsbdiag/hsbdiag/internal/kernel"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/internal/sys/version"
 )
 
@@ -54,7 +55,7 @@ func Examine() *Report {
 		Program:   version.String(),
 		Libraries: netcdf.Libraries(),
 		Processor: runtime.GOOS + "/" + runtime.GOARCH,
-		Threads:   runtime.GOMAXPROCS(0),
+		Threads:   parallel.Cores(),
 		MPI:       describeMPI(),
 		Warnings:  []string{},
 	}

@@ -2,9 +2,10 @@ package memory
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"sync/atomic"
+
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 )
 
 // These say by how much the heap may grow between two collections [%].
@@ -17,7 +18,7 @@ const (
 )
 
 func usualGrowth() int {
-	return min(max(leastGrowth, growthPerThread*runtime.GOMAXPROCS(0)), growthWithGarbage)
+	return min(max(leastGrowth, growthPerThread*parallel.Cores()), growthWithGarbage)
 }
 
 var isTuned atomic.Bool

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 )
 
 // The units of memory [bytes].
@@ -28,11 +29,13 @@ func current() limit {
 }
 
 // Restrain is for commands. It makes Go collect garbage before the limit is
-// reached, and start no more threads than there is room for.
+// reached, and start no more threads than there is room for. If there is room, it calls [parallel.AddSpareSlot].
 func Restrain() {
 	l := current()
 	debug.SetMemoryLimit(int64(l.bytes))
-	if runtime.GOMAXPROCS(0) > l.threads {
+	if parallel.Cores() < l.threads {
+		parallel.AddSpareSlot()
+	} else {
 		runtime.GOMAXPROCS(l.threads)
 	}
 }

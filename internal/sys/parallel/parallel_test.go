@@ -3,6 +3,7 @@ package parallel
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -61,5 +62,16 @@ func TestNothingStartsAfterTheContextEnds(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) || last != 4 {
 		t.Errorf("got %v after item %d", err, last)
+	}
+}
+
+func TestTheSpareSlotIsNoCore(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	defer hasSpareSlot.Store(false)
+	for range 2 {
+		AddSpareSlot()
+		if cores, slots := Cores(), runtime.GOMAXPROCS(0); cores != 3 || slots != 4 {
+			t.Errorf("three cores have become %d, with %d slots", cores, slots)
+		}
 	}
 }

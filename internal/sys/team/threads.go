@@ -7,13 +7,14 @@ import (
 	"runtime"
 
 	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
+	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
 // Threads returns this rank's share of the cores that it may run on. Ranks on one
 // host have the same cores, unless they are bound to different ones.
 func Threads(c mpp.Comm) (int, error) {
-	most := runtime.GOMAXPROCS(0)
+	most := parallel.Cores()
 	// This also covers tasks that are not ranks of c, and a job that is not bound to the cores that it was given.
 	if share, limited := launch.Cores(); limited {
 		most = min(most, share)
