@@ -93,7 +93,9 @@ func describeSummary(s audit.Summary) string {
 	}
 	text += fmt.Sprintf(", and the fluxes %s. That leaves a residual of %s",
 		verb(s.Input, "added", "removed"), remainder)
-	if s.Uncertainty >= math.Abs(s.Residual)/100 { // Otherwise the bound would repeat the residual.
+	// The bound would only repeat the residual of a leak that is known sharply. But a residual that is no
+	// leak may be known sharply too, as it is the model's own round-off, and must not read as one.
+	if s.Onset == "" || s.Uncertainty >= math.Abs(s.Residual)/100 {
 		text += ", so the mean leak is at most " + rate(*s.Bound, 3)
 	}
 	if s.MayLack {
