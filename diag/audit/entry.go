@@ -28,11 +28,10 @@ func (s *summedSeries) entryOver(in interval, q *ocean.Quantity) entry {
 	if water := in.to.state.Water; water != nil && q.IsVolume() {
 		e.lost = append(e.lost, water.Error+in.from.state.Water.Error)
 		if cells := in.to.Volume.Cells.Hi; math.Abs(water.Volume-cells) > cells/10 {
-			e.gaps = append(e.gaps, Gap{
-				Term: "the rest of the ocean", Certain: true,
-				Remedy: "give the tracers and the fluxes of the whole ocean",
-				Why:    water.Name + " is of another ocean than the cells, whose volume differs by over a tenth",
-			})
+			gap := ocean.GapOfPart(water.Name + " is of another ocean than the cells, " +
+				"whose volume differs by over a tenth")
+			gap.Remedy = "give the tracers and the fluxes of the whole ocean"
+			e.gaps = append(e.gaps, gapOf(gap))
 		}
 	}
 	switch {

@@ -24,6 +24,10 @@ func (l *locator) testTrends(ctx context.Context) error {
 		return err
 	}
 	for _, set := range sets {
+		if why := set.Beside.WhyPart(); why != "" { // The process may then move the tracer through the cut.
+			l.location.NotChecked = append(l.location.NotChecked, "the trends in "+set.Name+", since "+why)
+			continue
+		}
 		for _, trend := range set.Trends {
 			m := set.Beside.Mesh
 			if !trend.StaysInColumn || !trend.Weighted && (m.RestErr != nil || !m.CellsStretch) {

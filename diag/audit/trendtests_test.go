@@ -3,6 +3,7 @@ package audit_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
@@ -76,4 +77,24 @@ func TestRoundedTrendsPlaceNoLeak(t *testing.T) {
 		testfiles.Edit(t, dir, "*trend_T.nc", change)
 		expectLeaks(t, locateLeaks(t, dir, rk3), hsb.Undecided, "", "udiff_heattr")
 	}
+}
+
+// Heat is mixed down through the cut, so the trend of the top levels does not sum to 0.
+func TestTrendsOfTheTopLevelsPlaceNoLeak(t *testing.T) {
+	dir := copyFurther(t, "bdy_iso")
+	testfiles.Edit(t, dir, "*.nc", func(f *testfiles.File) {
+		const levels = 7
+		for _, v := range f.Vars {
+			if at := slices.IndexFunc(v.Dims, func(d store.Dim) bool { return d.Len == levels }); at >= 0 {
+				dim := v.Dims[at].Name
+				*f = *f.Slice(dim, 0, 2).Set("history", "ncks -d "+dim+",0,1 in.nc out.nc")
+				return
+			}
+		}
+	})
+	location := locateLeaks(t, dir, rk3)
+	if location.Verdict != hsb.Undecided || len(location.Leaks) > 0 {
+		t.Errorf("the verdict is %v, with %d leaks", location.Verdict, len(location.Leaks))
+	}
+	expectText(t, fmt.Sprint(location.NotChecked), "NCO has cut")
 }

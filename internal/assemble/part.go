@@ -18,7 +18,7 @@ func (o *Output) notePartOfOcean() error {
 	if cells.Present() && cells.Var.IsCut {
 		o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), tracer.Name)
 		for _, q := range o.Series.Quantities {
-			o.TermGaps.Add(q, GapOfPart(tracer.Name+" has only some of the cells of "+cells.Name()))
+			o.TermGaps.Add(q, ocean.GapOfPart(tracer.Name+" has only some of the cells of "+cells.Name()))
 		}
 	} else if o.firstThickness > 0 && tracer.Coordinates.Depth.Centres[0] > max(shallow, 0.75*o.firstThickness) {
 		doubtWholeness(o.In, o.Series, startsDeep)
@@ -40,17 +40,10 @@ func doubtWholeness(in *Input, series *ocean.Series, sign string) {
 	if sign == "" || in.Settings.WholeOcean || series.MayBeCut != nil {
 		return
 	}
-	gap := GapOfPart(series.States[0].FirstTracer().Name() + " seems to hold only a part of the ocean, as " + sign)
+	gap := ocean.GapOfPart(series.States[0].FirstTracer().Name() + " seems to hold only a part of the ocean, as " + sign)
 	gap.Certain = false
 	gap.Remedy += " or, if these are whole, say so in the settings (whole-ocean: true)"
 	series.MayBeCut = &gap
-}
-
-// GapOfPart returns the gap of tracers that cover only a part of the ocean, given what shows that.
-func GapOfPart(why string) ocean.Gap {
-	return ocean.Gap{
-		Term: "the rest of the ocean", Certain: true, Why: why, Remedy: "give the tracers of the whole ocean",
-	}
 }
 
 // signOfCutWater returns "" unless a tracer was cut, and there is water where the cut may have been.

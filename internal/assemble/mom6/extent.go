@@ -43,5 +43,5 @@ func isPart(in *assemble.Input, v *field.Variable) bool {
 
 func gapOfPart(in *assemble.Input, v *field.Variable) ocean.Gap {
 	why := fmt.Sprintf("%s is %v, and so only a part of the run's %v", v.Name, v.Grid, in.Setup.Grid)
-	return assemble.GapOfPart(why)
+	return ocean.GapOfPart(why)
 }
