@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/hsbdiag/hsbdiag/internal/kernel/asmgen/slab"
 )
 
 // These are the fields of kernel.pass, in order. Each has eight bytes.
@@ -27,21 +29,11 @@ const (
 // prefetchBytes is how far ahead each stream is fetched.
 const prefetchBytes = 384
 
-// A form says what the arrays of a slab hold. It is also part of the name of a function.
-type form string
-
-const (
-	plain     form = ""
-	weighted  form = "Weighted"  // The tracers have been multiplied by the thickness already.
-	stretched form = "Stretched" // The thickness is that at rest, and each column has a stretch.
-	profile   form = "Profile"   // The same, with one thickness for each level.
-)
-
 // A variant is one version of addPortable.
 type variant struct {
 	avx512 bool // whether it uses AVX-512, and not AVX2
 	single bool // whether the arrays are float32
-	form   form
+	form   slab.Form
 }
 
 func (v variant) name() string {
@@ -115,7 +107,7 @@ func (v variant) generate() {
 		g.magnitude = AllocLocal(32)
 		VMOVUPD(magnitudeMask(v.vector()), g.magnitude)
 	}
-	if g.stretches() {
+	if g.form.Stretches() {
 		g.prepareStretch()
 	}
 
@@ -200,7 +192,7 @@ func (g *generator) addColumns(mask VecVirtual) {
 	levelsLeft := g.load(argLevels)
 	XORQ(offset, offset)
 	var level GPVirtual // This points into a profile.
-	if g.form == profile {
+	if g.form == slab.Profile {
 		level = g.load(argThickness)
 	}
 
@@ -210,9 +202,9 @@ func (g *generator) addColumns(mask VecVirtual) {
 	at := func(array int) Mem { return Mem{Base: g.arrays[array], Index: offset, Scale: 1} }
 	var thickness VecVirtual
 	switch g.form {
-	case stretched:
+	case slab.Stretched:
 		thickness = g.formThickness(wet, at(0))
-	case profile:
+	case slab.Profile:
 		thickness = g.formThickness(wet, Mem{Base: level})
 		ADDQ(Imm(uint64(g.elementBytes())), level)
 	default:
@@ -224,7 +216,7 @@ func (g *generator) addColumns(mask VecVirtual) {
 	for n := 1; n < 3; n++ {
 		tracer := loadCells(at(n))
 		g.raiseTracerPeak(tracer)
-		if g.form == weighted {
+		if g.form == slab.Weighted {
 			addValue(g.variant, sums[2*n], sums[2*n+1], tracer)
 		} else {
 			addProduct(g.variant, sums[2*n], sums[2*n+1], thickness, tracer)
@@ -253,10 +245,10 @@ func (g *generator) addColumns(mask VecVirtual) {
 // moveToNextColumns moves every pointer on by some columns. It sets the zero flag if no column is left.
 func (g *generator) moveToNextColumns(lanes uint64) {
 	arrays := g.arrays[:]
-	if g.stretches() {
+	if g.form.Stretches() {
 		arrays = append(arrays, g.stretch)
 	}
-	if g.form == profile {
+	if g.form == slab.Profile {
 		arrays = arrays[1:]
 	}
 	for _, array := range arrays {

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/hsbdiag/hsbdiag/internal/kernel/asmgen/slab"
 )
 
 // This file writes the AVX2 kernel for float32 that exactdepths_amd64.go describes.
@@ -34,7 +36,7 @@ type exactGenerator struct {
 	one                                      VecVirtual // of float64
 }
 
-func generateExactDepths(f form) {
+func generateExactDepths(f slab.Form) {
 	name := fmt.Sprint("add", f, "ExactDepths")
 	TEXT(name, NOSPLIT, "func(p *byte) (columnsLeft int, thickest, tracers float32)")
 	Pragma("noescape")
@@ -74,7 +76,7 @@ func (g *exactGenerator) prepare() {
 	g.allBits, g.magnitudes = constant32(math.MaxUint32), constant32(math.MaxInt32)
 	g.leastBits, g.mostBits = constant32(math.Float32bits(thinnestExact)-1), constant32(math.Float32bits(thickestExact))
 	g.one = broadcast64(math.Float64bits(1), YMM())
-	if g.stretches() {
+	if g.form.Stretches() {
 		g.stretch, g.ones = g.load(argStretch), constant32(math.Float32bits(1))
 	}
 	g.cells, g.cellsEnd = GP64(), g.load(argLevels)
@@ -100,7 +102,7 @@ func (g *exactGenerator) copyCells(mask VecVirtual, outside string) {
 	offset := GP64()
 	XORQ(offset, offset)
 	var level GPVirtual // This points into a profile.
-	if g.form == profile {
+	if g.form == slab.Profile {
 		level = g.load(argThickness)
 	}
 	// The least is that of the bits less 1, which passes over a thickness of 0.
@@ -119,7 +121,7 @@ func (g *exactGenerator) copyCells(mask VecVirtual, outside string) {
 
 	g.eachLevel("copy", func(cells Mem) {
 		var thickness VecVirtual
-		if g.form == profile {
+		if g.form == slab.Profile {
 			thickness = YMM()
 			VBROADCASTSS(Mem{Base: level}, thickness)
 			ADDQ(Imm(4), level)
@@ -127,7 +129,7 @@ func (g *exactGenerator) copyCells(mask VecVirtual, outside string) {
 		} else {
 			thickness = loadArray(0)
 		}
-		if g.stretches() {
+		if g.form.Stretches() {
 			factor := loadWet(Mem{Base: g.stretch})
 			VADDPS(g.ones, factor, factor)
 			VMULPS(factor, thickness, thickness)

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/hsbdiag/hsbdiag/internal/kernel/asmgen/slab"
 )
 
 // wetLanes says which columns are wet at one level. AVX2 uses the signs of a vector, and AVX-512 a register of bits.
@@ -69,8 +71,6 @@ func (v variant) loadCells(wet wetLanes, from Mem) VecVirtual {
 	return v.widen(v.loadStored(wet, from))
 }
 
-func (v variant) stretches() bool { return v.form == stretched || v.form == profile }
-
 func (g *generator) prepareStretch() {
 	g.stretch = g.load(argStretch)
 	bits := math.Float64bits(1)
@@ -90,7 +90,7 @@ func (g *generator) formThickness(wet wetLanes, atRest Mem) VecVirtual {
 	}
 	factor := g.asStored(g.loadStored(wet, Mem{Base: g.stretch}))
 	var thickness VecVirtual
-	if g.form == profile {
+	if g.form == slab.Profile {
 		Comment("The profile is the same in every lane, so the factor must be 0 in the dry ones.")
 		add(g.asStored(g.loadStored(wet, g.ones)), factor, factor)
 		thickness = g.vector()

@@ -3,16 +3,8 @@ package main
 import (
 	"fmt"
 	"math"
-)
 
-// A form says what the arrays of a slab hold. It is also part of the name of a function.
-type form string
-
-const (
-	plain     form = ""
-	weighted  form = "Weighted"  // The tracers have been multiplied by the thickness already.
-	stretched form = "Stretched" // The thickness is that at rest, and each column has a stretch.
-	profile   form = "Profile"   // The same, with one thickness for each level.
+	"github.com/hsbdiag/hsbdiag/internal/kernel/asmgen/slab"
 )
 
 // The first registers hold the fields of kernel.pass, in order. The others are named for what they hold.
@@ -68,7 +60,7 @@ func sum(row, half int) vector { return vector(2*row + half) }
 type generator struct {
 	assembly
 	single bool // whether the arrays are float32
-	form   form
+	form   slab.Form
 }
 
 func (g *generator) name() string { return fmt.Sprint("add", g.form, 8*g.valueBytes()) }
@@ -82,8 +74,6 @@ func (g *generator) valueBytes() int {
 
 // storedHalves returns how many vectors hold four stored values.
 func (g *generator) storedHalves() int { return g.valueBytes() / 4 }
-
-func (g *generator) stretches() bool { return g.form == stretched || g.form == profile }
 
 func (g *generator) generate() string {
 	fmt.Fprintf(&g.text, "\nTEXT ·%s(SB), NOSPLIT, $0-32\n", g.name())
@@ -118,7 +108,7 @@ func (g *generator) prepare() {
 	}
 	g.line("MOVD $0x80000000, %s", scratch)
 	g.line("VDUP %s, %v.S4", scratch, signs)
-	if g.stretches() {
+	if g.form.Stretches() {
 		bits := math.Float64bits(1)
 		if g.single {
 			bits = uint64(math.Float32bits(1)) * (1<<32 + 1)
@@ -143,7 +133,7 @@ func (g *generator) beginColumns() {
 		g.line("MOVD %s, %s", array, atLevel[n])
 	}
 	g.line("MOVD %s, %s", levels, levelsLeft)
-	if g.stretches() {
+	if g.form.Stretches() {
 		g.line("VLD1 (%s), %s", stretch, g.stored(factor))
 		for half := range g.storedHalves() {
 			g.apply(fadd, g.single, factor[half], factor[half], ones)
@@ -180,7 +170,7 @@ func (g *generator) addLevel() {
 	for n := 1; n < 3; n++ {
 		g.loadTracer(n)
 		for half, x := range tracer {
-			if hi, lo := sum(2*n, half), sum(2*n+1, half); g.form == weighted {
+			if hi, lo := sum(2*n, half), sum(2*n+1, half); g.form == slab.Weighted {
 				g.addValue(hi, lo, x)
 			} else {
 				g.addProduct(hi, lo, thickness[half], x)
@@ -192,7 +182,7 @@ func (g *generator) addLevel() {
 // loadThickness leaves float64, with 0 in the dry lanes. So does loadTracer.
 func (g *generator) loadThickness() {
 	switch {
-	case g.form != profile:
+	case g.form != slab.Profile:
 		g.line("VLD1.P (%s)(%s), %s", atLevel[0], strideBytes, g.stored(thickness))
 	case g.single:
 		g.line("VLD1R.P 4(%s), [%v.S4]", atLevel[0], thickness[0])
@@ -201,7 +191,7 @@ func (g *generator) loadThickness() {
 		g.line("VMOV %v.B16, %v.B16", thickness[0], thickness[1])
 	}
 	for half, e := range thickness[:g.storedHalves()] {
-		if g.stretches() {
+		if g.form.Stretches() {
 			g.apply(fmul, g.single, e, e, factor[half])
 		}
 		g.line("VAND %v.B16, %v.B16, %[2]v.B16", isWet[half], e)
@@ -270,11 +260,11 @@ func (g *generator) endColumns() {
 
 func (g *generator) moveToNextColumns() {
 	for n, array := range arrays {
-		if n > 0 || g.form != profile {
+		if n > 0 || g.form != slab.Profile {
 			g.line("ADD $%d, %s", 4*g.valueBytes(), array)
 		}
 	}
-	if g.stretches() {
+	if g.form.Stretches() {
 		g.line("ADD $%d, %s", 4*g.valueBytes(), stretch)
 	}
 	g.line("ADD $32, %s", rows)
