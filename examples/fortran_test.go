@@ -9,20 +9,13 @@ import (
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/internal/test/libtest"
+	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
 func TestBasin(t *testing.T) {
-	basin := filepath.Join(libtest.Make(t, []string{"gfortran", "mpirun", "mpifort"}, "example"), "basin")
-	command := func(ranks int, args ...string) []string {
-		return append([]string{"--oversubscribe", "-n", strconv.Itoa(ranks), basin}, args...)
-	}
-	// Open MPI may add remarks of its own.
+	basin := filepath.Join(libtest.Make(t, []string{"gfortran", "mpifort"}, "example"), "basin")
 	run := func(t *testing.T, ranks int, args ...string) string {
-		_, results, found := strings.Cut(libtest.MustRun(t, "mpirun", command(ranks, args...)...), "volume_m3")
-		if !found {
-			t.Fatal("it printed no result")
-		}
-		return "volume_m3" + results
+		return libtest.MustRunRanks(t, ranks, basin, args...)
 	}
 	unbroken := run(t, 1)
 
@@ -77,8 +70,8 @@ func TestBasin(t *testing.T) {
 		if err := os.WriteFile(restart+".hsb", saved, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		output, err := libtest.Run(t, "mpirun", command(2, "50", restart)...)
-		if err == nil || !strings.Contains(output, "damaged") || !strings.Contains(output, restart) {
+		output, err := testfiles.MPIRun(t, 2, basin, "50", restart).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), "damaged") || !strings.Contains(string(output), restart) {
 			t.Errorf("a damaged checkpoint gives %v and\n%s", err, output)
 		}
 	})

@@ -16,7 +16,7 @@ func TestDropIn(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the jobs are started with GNU env")
 	}
-	bin := libtest.Make(t, []string{"gfortran", "mpifort", "mpirun"}, "lib-c")
+	bin := libtest.Make(t, []string{"gfortran", "mpifort"}, "lib-c")
 	for _, keys := range []string{
 		"STAND_IN_5 key_RK3 key_qco key_vco_1d",
 		"STAND_IN_5 key_RK3 key_linssh key_vco_3d",

@@ -65,11 +65,12 @@ func (m model) run(t *testing.T, j job) outcome {
 		namelist += " &NAMHSB " + j.namhsb + " /"
 	}
 	testfiles.Write(t, filepath.Join(dir, "namelist_cfg"), namelist)
-	command := []string{"--chdir", dir}
+	var o outcome
 	if j.ranks > 0 {
-		command = append(command, "mpirun", "--oversubscribe", "-n", strconv.Itoa(j.ranks))
+		o.log = libtest.MustRunRanks(t, j.ranks, "env", "--chdir", dir, string(m))
+	} else {
+		o.log = libtest.MustRun(t, "env", "--chdir", dir, string(m))
 	}
-	o := outcome{log: libtest.MustRun(t, "env", append(command, string(m))...)}
 	restart, _ := os.ReadFile(filepath.Join(dir, "restart.out")) // A job that fails may leave neither file.
 	stat, _ := os.ReadFile(filepath.Join(dir, "budget.stat"))
 	o.restart, o.stat = string(restart), slices.Collect(strings.Lines(string(stat)))

@@ -3,7 +3,6 @@ package libtest
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -42,9 +41,7 @@ func Compile(t *testing.T, bin, pkg, compiler string, args ...string) string {
 func Run(t *testing.T, name string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
 	defer cancel()
-	command := exec.CommandContext(ctx, name, args...)
-	command.Env = append(os.Environ(), "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
-	output, err := command.CombinedOutput()
+	output, err := exec.CommandContext(ctx, name, args...).CombinedOutput()
 	return string(output), err
 }
 
@@ -56,4 +53,14 @@ func MustRun(t *testing.T, name string, args ...string) string {
 		t.Fatalf("%s %s: %v\n%s", name, strings.Join(args, " "), err, output)
 	}
 	return output
+}
+
+// MustRunRanks returns all that a command prints on some MPI ranks. The command should succeed.
+func MustRunRanks(t *testing.T, ranks int, name string, args ...string) string {
+	t.Helper()
+	output, err := testfiles.MPIRun(t, ranks, append([]string{name}, args...)...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %s on %d ranks: %v\n%s", name, strings.Join(args, " "), ranks, err, output)
+	}
+	return string(output)
 }
