@@ -23,7 +23,9 @@ func TestBasin(t *testing.T) {
 		got := map[string]float64{}
 		for line := range strings.Lines(unbroken) {
 			if words := strings.Fields(line); len(words) == 2 {
-				got[words[0]], _ = strconv.ParseFloat(words[1], 64)
+				if x, err := strconv.ParseFloat(words[1], 64); err == nil {
+					got[words[0]] = x
+				}
 			}
 		}
 		var rain float64 // [km3]
@@ -34,7 +36,7 @@ func TestBasin(t *testing.T) {
 				}
 			}
 		}
-		if math.Abs(got["bgfrcvol"]/rain-1) > 1e-12 {
+		if !(math.Abs(got["bgfrcvol"]/rain-1) <= 1e-12) {
 			t.Errorf("it took in %v km3, want %v", got["bgfrcvol"], rain)
 		}
 		for name, limit := range map[string]float64{

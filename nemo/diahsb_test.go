@@ -28,7 +28,7 @@ func TestDropIn(t *testing.T) {
 			t.Parallel()
 			m := build(t, bin, keys+" key_mpi_off")
 			checkOutputs(t, m)
-			checkRestart(t, m)
+			checkRestart(t, m, keys)
 			if !strings.Contains(keys, "key_linssh") {
 				checkVerdicts(t, m)
 			}
@@ -80,19 +80,21 @@ func checkOutputs(t *testing.T, m model) {
 	}
 }
 
-func checkRestart(t *testing.T, m model) {
+func checkRestart(t *testing.T, m model, keys string) {
 	whole := m.run(t, job{})
 	resumed := m.run(t, job{restart: whole.restart})
 	if len(whole.stat) != 8 || !slices.Equal(resumed.stat, whole.stat[4:]) {
 		t.Errorf("got\n%v, want the end of\n%v", resumed.stat, whole.stat)
 	}
 
-	// The variables of NEMO's own budget must serve as well as the checkpoint.
+	// The variables of NEMO's own budget must serve as well as the checkpoint, except where that budget is faulty.
 	fromStock := m.run(t, job{restart: without(whole.restart, `hsb_\w+`)})
-	if !strings.Contains(fromStock.log, "lacks qns") {
-		fromStock.says(t, "carries on from that of NEMO")
-		checkNear(t, fromStock.outputs(t), whole.outputs(t))
+	if strings.Contains(keys, "key_RK3") && strings.Contains(keys, "key_linssh") {
+		fromStock.says(t, "lacks qns and sfx", "begins with this job")
+		return
 	}
+	fromStock.says(t, "carries on from that of NEMO")
+	checkNear(t, fromStock.outputs(t), whole.outputs(t))
 }
 
 func checkVerdicts(t *testing.T, m model) {
@@ -102,7 +104,7 @@ func checkVerdicts(t *testing.T, m model) {
 	peaks := leaky.numbers(t, `^ +(tra_\w+|unmarked) +\S+ +\S+ +(\S+)`)
 	peaks["tra_ldf"] -= 1e-3
 	for operator, peak := range peaks {
-		if len(peaks) != 7 || math.Abs(peak) > 1e-9 {
+		if len(peaks) != 7 || !(math.Abs(peak) <= 1e-9) {
 			t.Errorf("%s is %g W/m2 from its source, in\n%s", operator, peak, leaky.log)
 		}
 	}

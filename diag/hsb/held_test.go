@@ -39,6 +39,8 @@ func TestHeldStepsMustBeEnteredFirst(t *testing.T) {
 	if got := b.Ledger().Inputs.Heat.Hi; got != heatInput {
 		t.Errorf("the input is %g, want %g", got, heatInput)
 	}
+	must(t, b.AddFluxes(dt, o.forcing))
+	checkError(t, b.MarkState("solver", o.end, o.forcing), "take a whole step")
 }
 
 func TestABadHeldFluxFailsAllLaterSumsOnEveryRank(t *testing.T) {

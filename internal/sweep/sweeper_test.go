@@ -95,7 +95,7 @@ func checkSweep(t *testing.T, m machine, box domain.Box, wet *domain.Mask, sourc
 			progress += passes
 		}
 		err := s.Run(t.Context(), box, passes...)
-		if err == nil && math.Abs(progress-float64(len(passes))) > 1e-9 {
+		if err == nil && !(math.Abs(progress-float64(len(passes))) <= 1e-9) {
 			return fmt.Errorf("%d passes make a progress of %v", len(passes), progress)
 		}
 		return err

@@ -29,7 +29,9 @@ def test_several_series_have_an_axis():
 
 def test_the_northward_transport_is_by_latitude():
     result = hsbdiag.run(LEAKING, latitudes=10)
-    for row in command("run", LEAKING, "--latitudes", "10")["northward_transport"]:
+    rows = command("run", LEAKING, "--latitudes", "10")["northward_transport"]
+    assert rows
+    for row in rows:
         assert result["northward_heat_W"].sel(latitude=row["latitude"]) == row["heat_W"]
 
 
@@ -61,7 +63,7 @@ def test_compare_sees_one_cell():
     assert hsbdiag.compare(CLEAN, changed).verdict == "fail"
 
 
-def test_users_text_stays_text(tmp_path):
+def test_users_text_stays_text():
     result = hsbdiag.check(LEAKING.parent, region={"<b>x": [-180, 180, -90, 30]})
     assert "<b>x" in result.text and "<b>x" not in result._repr_html_()
 

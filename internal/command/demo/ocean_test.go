@@ -131,7 +131,7 @@ func TestTheResidualIsTheLeak(t *testing.T) {
 		}
 		got := ledger.Residual()
 		want := LeakFlux * leakingArea / oceanArea * 2 / 8
-		if !(math.Abs(got.Heat/want-1) < 1e-9) || math.Abs(got.Salt) > 1e-12 || math.Abs(got.Volume) > 1e-6 {
+		if !(math.Abs(got.Heat/want-1) < 1e-9 && math.Abs(got.Salt) <= 1e-12 && math.Abs(got.Volume) <= 1e-6) {
 			t.Errorf("the residuals are %+v, want %v W/m2 alone", got, want)
 		}
 	})

@@ -85,7 +85,7 @@ func TestLocateFindsJustThePlantedLeak(t *testing.T) {
 		var columns []Column
 		for _, c := range leak.Columns {
 			columns = append(columns, Column{c.I, c.J})
-			if math.Abs(c.Residual-LeakFlux) > 1e-8 {
+			if !(math.Abs(c.Residual-LeakFlux) <= 1e-8) {
 				t.Errorf("%v: column %d, %d gains %v W/m2", g, c.I, c.J, c.Residual)
 			}
 		}
