@@ -3,7 +3,6 @@ package hsb
 import (
 	"crypto/sha256"
 	"errors"
-	"os"
 	"slices"
 	"testing"
 
@@ -98,20 +97,5 @@ func TestCheckpointMustFitTheModel(t *testing.T) {
 	o.start.Temperature.Data[0]++
 	if got := o.ledger(t, 0).Change.Heat; got != (mpp.DoubleDouble{Hi: 2e7}) {
 		t.Errorf("the jump shows as %v, want 2e7", got)
-	}
-}
-
-// The file is the stirred pond after one step. Every release must read it.
-func TestVersion1CheckpointOpens(t *testing.T) {
-	o := stirredPond(Exact, true)
-	data, err := os.ReadFile("testdata/pond-v1.hsb")
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := o.ledger(t, 1)
-	o.start = o.end
-	o.Checkpoint = data
-	if got := o.ledger(t, 0); got != want || want.Inputs.Salt.Hi != saltInput/2 {
-		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -195,3 +195,9 @@ func TestWhatWasNotGivenIsNotReported(t *testing.T) {
 		t.Errorf("with no upwelling, the outputs are %v", linear)
 	}
 }
+
+func TestALinearSurfaceNeedsItsDilution(t *testing.T) {
+	o := stirredPond(Exact, true)
+	o.forcing.DilutionSalt = field{}
+	checkError(t, o.budget(t).Step(dt, o.end, o.forcing), "give DilutionHeat and DilutionSalt")
+}

@@ -72,9 +72,3 @@ func TestABadStretchIsNamed(t *testing.T) {
 	_, err := New(o.Config, o.start)
 	checkError(t, err, "use the exact summation")
 }
-
-func TestALinearSurfaceNeedsItsDilution(t *testing.T) {
-	o := stirredPond(Exact, true)
-	o.forcing.DilutionSalt = field{}
-	checkError(t, o.budget(t).Step(dt, o.end, o.forcing), "give DilutionHeat and DilutionSalt")
-}

@@ -122,6 +122,15 @@ func checkSame(t *testing.T, isa ISA, got, want outcome) {
 	}
 }
 
+// checkBits sums the sample with every instruction set, both whole and in slabs of random sizes.
+func (s *sample[F]) checkBits(t *testing.T, rng *rand.Rand, want outcome) {
+	t.Helper()
+	for isa := range Best() + 1 {
+		checkSame(t, isa, s.run(isa, whole), want)
+		checkSame(t, isa, s.run(isa, func() int { return 1 + rng.IntN(10) }), want)
+	}
+}
+
 // exactly returns x with so many bits that sums and products of float64s are not rounded.
 func exactly(x float64) *big.Float { return big.NewFloat(x).SetPrec(4400) }
 
@@ -179,11 +188,7 @@ func testBits[F domain.Float](t *testing.T, exponents [][2]int) {
 	for _, e := range exponents {
 		for range 50 {
 			s := newSample[F](rng, e[0], e[1])
-			want := s.run(Portable, whole)
-			for isa := range Best() + 1 {
-				checkSame(t, isa, s.run(isa, whole), want)
-				checkSame(t, isa, s.run(isa, func() int { return 1 + rng.IntN(10) }), want)
-			}
+			s.checkBits(t, rng, s.run(Portable, whole))
 		}
 	}
 }
@@ -223,13 +228,19 @@ func testPeak[F domain.Float](t *testing.T) {
 		}
 		bad := F([]float64{1e20, -1e20, math.NaN(), math.Inf(1), math.Inf(-1)}[rng.IntN(5)])
 		s.arrays()[rng.IntN(3)][cells[rng.IntN(len(cells))]] = bad
-		size := math.Abs(float64(bad))
-		finite := size < math.Inf(1)
-		for isa := range Best() + 1 {
-			peak := s.run(isa, whole).peak
-			if finite && peak != size || !finite && !math.IsNaN(peak) {
-				t.Fatalf("%v: a wet %g gave a peak of %g", isa, bad, peak)
-			}
+		s.checkPeak(t, bad)
+	}
+}
+
+// checkPeak checks that the peak is the size of the sample's bad value, or NaN if that value is not finite.
+func (s *sample[F]) checkPeak(t *testing.T, bad F) {
+	t.Helper()
+	size := math.Abs(float64(bad))
+	finite := size < math.Inf(1)
+	for isa := range Best() + 1 {
+		peak := s.run(isa, whole).peak
+		if finite && peak != size || !finite && !math.IsNaN(peak) {
+			t.Fatalf("%v: a wet %g gave a peak of %g", isa, bad, peak)
 		}
 	}
 }

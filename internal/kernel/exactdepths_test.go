@@ -33,11 +33,7 @@ func TestThicknessesAtTheLimitsOfExactSumsKeepTheirBits(t *testing.T) {
 			}
 			return usual[rng.IntN(len(usual))]
 		})
-		want := s.run(Portable, whole)
-		for isa := range Best() + 1 {
-			checkSame(t, isa, s.run(isa, whole), want)
-			checkSame(t, isa, s.run(isa, func() int { return 1 + rng.IntN(10) }), want)
-		}
+		s.checkBits(t, rng, s.run(Portable, whole))
 	}
 }
 
@@ -51,13 +47,9 @@ func TestPeakRevealsABadTracerBesideUsualThicknesses(t *testing.T) {
 		if cells == nil {
 			continue
 		}
-		bad := []float64{-0x1p70, math.NaN(), math.Inf(-1)}[rng.IntN(3)]
-		s.arrays()[1+rng.IntN(2)][cells[rng.IntN(len(cells))]] = float32(bad)
-		for isa := range Best() + 1 {
-			if peak := s.run(isa, whole).peak; peak != 0x1p70 && bad == -0x1p70 || !math.IsNaN(peak) && bad != -0x1p70 {
-				t.Fatalf("%v: a wet %g gave a peak of %g", isa, bad, peak)
-			}
-		}
+		bad := float32([]float64{-0x1p70, math.NaN(), math.Inf(-1)}[rng.IntN(3)])
+		s.arrays()[1+rng.IntN(2)][cells[rng.IntN(len(cells))]] = bad
+		s.checkPeak(t, bad)
 	}
 }
 

@@ -50,10 +50,6 @@ func testStretch[F domain.Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 1))
 	for n := range 200 {
 		stretched, filled := stretchedSample[F](rng, n%2 == 0)
-		want := filled.run(Portable, whole)
-		for isa := range Best() + 1 {
-			checkSame(t, isa, stretched.run(isa, whole), want)
-			checkSame(t, isa, stretched.run(isa, func() int { return 1 + rng.IntN(10) }), want)
-		}
+		stretched.checkBits(t, rng, filled.run(Portable, whole))
 	}
 }

@@ -175,8 +175,7 @@ func TestWithLittleRoomAChunkIsDecodedForEachStrip(t *testing.T) {
 func TestAStepTakesWholeChunks(t *testing.T) {
 	g := domain.Grid{Nx: 4, Ny: 4, Nz: 100}
 	for levels := 1; levels < 10; levels++ {
-		pass := Pass{Fields: newSource(t, g, 1, []int{1, levels, 1, 1}).fields()}
-		plan := newSchedule(g.Box(), []Pass{pass}, chunkingOf(pass.Fields), 1, ampleRoom, false)
+		plan := planFor(g.Box(), machine{threads: 1, room: ampleRoom}, newSource(t, g, 1, []int{1, levels, 1, 1}))
 		if plan.levels%levels != 0 {
 			t.Errorf("with %d levels in a chunk, a step takes %d", levels, plan.levels)
 		}

@@ -32,6 +32,15 @@ def long_run(tmp_path_factory):
     return next(path for path in sorted(folder.glob("*_T.nc")) if "thetao" in xr.open_dataset(path))
 
 
+def small_ocean(dtype="f8"):
+    rng = np.random.default_rng(2)
+    mask = rng.random((4, 6, 7)) < 0.8
+    mask[0] = True
+    temperature = np.where(mask, rng.uniform(0, 25, mask.shape), np.nan).astype(dtype)
+    area = rng.uniform(1e8, 1e9, (6, 7))
+    return area, mask, temperature, np.full(mask.shape, 35, dtype), np.full(mask.shape, 10, dtype)
+
+
 def command(*arguments):
     """Returns the JSON that the command prints."""
     return json.loads(subprocess.run([COMMAND, *arguments, "--format", "json"], capture_output=True).stdout)

@@ -2,17 +2,9 @@ import math
 
 import numpy as np
 import pytest
+from conftest import small_ocean
 
 import hsbdiag
-
-
-def small_ocean(dtype="f8"):
-    rng = np.random.default_rng(2)
-    mask = rng.random((4, 6, 7)) < 0.8
-    mask[0] = True
-    temperature = np.where(mask, rng.uniform(0, 25, mask.shape), np.nan).astype(dtype)
-    area = rng.uniform(1e8, 1e9, (6, 7))
-    return area, mask, temperature, np.full(mask.shape, 35, dtype), np.full(mask.shape, 10, dtype)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

@@ -7,8 +7,7 @@ import sys
 
 import pytest
 import xarray as xr
-from conftest import CLEAN, command
-from test_budget import small_ocean
+from conftest import CLEAN, command, small_ocean
 
 import hsbdiag
 

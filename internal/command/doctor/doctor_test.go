@@ -30,7 +30,7 @@ func TestMatricesMayHaveAnySize(t *testing.T) {
 	cudatest.Run(t, func(t *testing.T) {
 		cudatest.Do(t, func(c *cuda.Calls) {
 			for _, size := range [][3]int{{1, 1, 1}, {64, 16, 64}, {65, 17, 129}, {3, 50, 1}} {
-				multiply(c, size[0], size[1], size[2])
+				multiply(c, size[0], size[1], size[2]) // This fails the calls if its product is not gonum's.
 			}
 		})
 	})
