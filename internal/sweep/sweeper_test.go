@@ -95,7 +95,7 @@ func checkSweep(t *testing.T, m machine, box domain.Box, wet *domain.Mask, sourc
 			progress += passes
 		}
 		err := s.Run(t.Context(), box, passes...)
-		if err == nil && math.Abs(progress-float64(len(passes))) > 1e-9 {
+		if err == nil && !(math.Abs(progress-float64(len(passes))) <= 1e-9) {
 			return fmt.Errorf("%d passes make a progress of %v", len(passes), progress)
 		}
 		return err
@@ -175,8 +175,7 @@ func TestWithLittleRoomAChunkIsDecodedForEachStrip(t *testing.T) {
 func TestAStepTakesWholeChunks(t *testing.T) {
 	g := domain.Grid{Nx: 4, Ny: 4, Nz: 100}
 	for levels := 1; levels < 10; levels++ {
-		pass := Pass{Fields: newSource(t, g, 1, []int{1, levels, 1, 1}).fields()}
-		plan := newSchedule(g.Box(), []Pass{pass}, chunkingOf(pass.Fields), 1, ampleRoom, false)
+		plan := planFor(g.Box(), machine{threads: 1, room: ampleRoom}, newSource(t, g, 1, []int{1, levels, 1, 1}))
 		if plan.levels%levels != 0 {
 			t.Errorf("with %d levels in a chunk, a step takes %d", levels, plan.levels)
 		}
