@@ -111,7 +111,7 @@ func (d *Dataset) Stamp() string {
 // its bounds thus cannot take a damaged file for one that lacks them.
 func (d *Dataset) Close() error { return cmp.Or(d.driver.Close(), *d.readErr) }
 
-// Index returns the place of the variable in the list that [NewDataset] was given.
+// Index returns the place of the variable in the list that [NewDataset] was given. Those of groups follow.
 func (v *Var) Index() int { return v.index }
 
 // Shape returns the lengths of the variable's dimensions.

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Under MPI, one rank reads the header of a tile and tells the others its shapes. They stand a deferred array in for
-// each of its arrays, and read that header themselves only if they come to need the values.
+// Under MPI, one rank reads the header of a tile and tells the others its shapes. They use a deferred array in place
+// of each of its arrays, and read that header themselves only if they come to need the values.
 
 // Shapes are all that may differ between the arrays of two tiles, as far as can be seen without reading them.
 type Shapes struct{ Array, Chunk []int }

@@ -106,14 +106,14 @@ func (c *choice) isNamed(v *variable) bool {
 
 // chooseGroups finds the groups whose fields are used with those of the main group.
 func (c *choice) chooseGroups() error {
-	isChosen := c.main.has(func(v *variable) bool { return isMain(v) && c.isNamed(v) })
+	isChosen := func(g *group) bool { return g.has(func(v *variable) bool { return isMain(v) && c.isNamed(v) }) }
 	candidates := slices.DeleteFunc(c.groupsWith(isWanted), func(g *group) bool { return g == c.main })
 	for _, g := range candidates {
 		ours, theirs := c.repeatedField(c.main, g, isMain)
 		why := c.misfit(g, isWanted)
 		g.rival = ours != nil || why != "" && g.has(isMain)
 		switch {
-		case !g.rival || isChosen && !g.has(func(v *variable) bool { return isMain(v) && c.isNamed(v) }):
+		case !g.rival || isChosen(c.main) && !isChosen(g):
 		case ours != nil:
 			return c.repeatError(ours, theirs)
 		default:

@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -83,9 +84,7 @@ func (g *group) contains(other *group) bool { return slices.Contains(other.linea
 func (g *group) inheritedAttrs() store.Attrs {
 	attrs := store.Attrs{}
 	for _, above := range slices.Backward(g.lineage()) {
-		for name, attr := range above.attrs {
-			attrs[name] = attr
-		}
+		maps.Copy(attrs, above.attrs)
 	}
 	return attrs
 }

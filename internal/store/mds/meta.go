@@ -64,7 +64,7 @@ func (e entries) numbers(name string, least, most int) (numbers []float64, err e
 		numbers = append(numbers, x)
 	}
 	if len(numbers) < least || len(numbers) > most {
-		return nil, fmt.Errorf("its %s has %d numbers, and not %d", name, len(numbers), max(least, most))
+		return nil, fmt.Errorf("its %s has %d numbers, and not %d", name, len(numbers), most)
 	}
 	return numbers, nil
 }
