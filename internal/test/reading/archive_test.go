@@ -23,6 +23,10 @@ type archive struct {
 const (
 	thetaoName = "thetao_Omon_A_historical_r1i1p1f1_gn_200001-200002.nc"
 	areasName  = "areacello_Ofx_A_historical_r1i1p1f1_gn.nc"
+
+	// Some cases add these files.
+	soName          = "so_Omon_A_historical_r1i1p1f1_gn_200001-200002.nc"
+	laterThetaoName = "thetao_Omon_A_historical_r1i1p1f1_gn_200003-200004.nc"
 )
 
 var (

@@ -258,11 +258,9 @@ func (e *editedRun) reorderDimensions() {
 func (e *editedRun) flip() {
 	axis := choose(e.random, 1, 1, 2)
 	length := e.stream.Var(e.temperature).Dims[axis].Len // No two axes in space have one length.
+	backward := upTo(length)
+	slices.Reverse(backward)
 	for _, name := range e.someFiles() {
-		backward := make([]int, length)
-		for n := range backward {
-			backward[n] = length - 1 - n
-		}
 		flipped := map[string]bool{}
 		for _, v := range e.files[name].Vars {
 			for _, dim := range v.Dims {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/store/netcdf"
@@ -206,6 +207,32 @@ func runCases(t *testing.T, cases []readingCase) {
 			audittest.Warned(t, result.Warnings, c.warnings...)
 		})
 	}
+}
+
+const rk3 = "time-scheme: rk3\n"
+
+func checkAndRun(t *testing.T, settings, dir string) (*audit.Check, *audit.Result, error) {
+	t.Helper()
+	a, err := audittest.Open(t, settings, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer a.Close()
+	check, err := a.Check(t.Context())
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := a.Run(t.Context())
+	return check, result, err
+}
+
+func checkOf(t *testing.T, settings string, paths ...string) *audit.Check {
+	t.Helper()
+	a, err := audittest.Open(t, settings, paths...)
+	must(t, err)
+	c, err := a.Check(t.Context())
+	must(t, err)
+	return c
 }
 
 func must(t *testing.T, err error) {

@@ -15,6 +15,9 @@ const (
 	volumeInput = "volume_input_mm_yr"
 )
 
+// rise is the volume input that a water flux of 1 kg m-2 s-1 brings [mm yr-1].
+const rise = 1e3 * 365.25 * 86400 / audittest.Rho0
+
 // addMeanFlux adds a flux whose records are means on the time axis that addFluxes makes.
 func (fx *fixture) addMeanFlux(name string, values ...float64) {
 	fx.Output.Add(name, fx.fluxDims(), values...).Set("coordinates", "mid").Set("cell_methods", "time: mean")
@@ -38,7 +41,6 @@ func (fx *fixture) addFluxes() {
 }
 
 func TestFluxesHaveTheirSignsAndUnits(t *testing.T) {
-	const rise = 1e3 * 365.25 * 86400 / audittest.Rho0 // what a water flux of 1 kg m-2 s-1 brings [mm yr-1]
 	for _, c := range []struct {
 		variable    string
 		attr, label string // an attribute of the variable, and its text

@@ -12,9 +12,7 @@ import (
 // gatherInGroups replaces a file with one that NCO makes from some files. Each becomes a group of the same name.
 func gatherInGroups(t *testing.T, dir, name string, parts ...string) {
 	t.Helper()
-	if _, err := exec.LookPath("ncecat"); err != nil {
-		t.Skip("NCO is not installed; run scripts/install peers")
-	}
+	skipWithout(t, "ncecat")
 	command := exec.Command("ncecat", append([]string{"--gag", "-o", "gathered"}, parts...)...)
 	command.Dir = dir
 	if printed, err := command.CombinedOutput(); err != nil {

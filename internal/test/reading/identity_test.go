@@ -65,7 +65,7 @@ func TestSimulationsAreKeptApart(t *testing.T) {
 			a.files["a.nc"] = a.thicknesses(1)
 		}},
 		{name: "the thickness of the next experiment", refusal: "of the experiment ssp585", change: func(a *archive) {
-			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = later(a.thetao)
+			a.files[laterThetaoName] = later(a.thetao)
 			a.files["thkcello_Omon_A_historical_r1i1p1f1_gn.nc"] = a.thicknesses(1)
 			a.files["thkcello_Omon_A_ssp585_r1i1p1f1_gn.nc"] = later(a.thicknesses(1))
 		}},
@@ -95,7 +95,6 @@ func TestSimulationsAreKeptApart(t *testing.T) {
 
 func TestFilesThatAreUsedTogetherHaveTheSameCoordinates(t *testing.T) {
 	const elsewhere = "is not on the grid of thetao.* latitudes differ in most columns"
-	const soName = "so_Omon_A_historical_r1i1p1f1_gn_200001-200002.nc"
 	rolled := func(f *file) *file { return f.Take("i", append(upTo(12)[6:], upTo(6)...)...) }
 	deeper := func(f *file) *file { return doubled(doubled(f, "lev"), "lev_bnds") }
 	runArchiveCases(t, []archiveCase{
@@ -104,11 +103,11 @@ func TestFilesThatAreUsedTogetherHaveTheSameCoordinates(t *testing.T) {
 			a.files[soName] = rolled(a.another("so", archiveDims, 35))
 		}},
 		{name: "a flipped later file", refusal: elsewhere, change: func(a *archive) {
-			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = northFirst(later(a.thetao))
+			a.files[laterThetaoName] = northFirst(later(a.thetao))
 		}},
 		{name: "a flipped later file with land", refusal: elsewhere, change: func(a *archive) {
 			a.setColumn(3, 1, 0, 1e20)
-			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = northFirst(later(a.thetao))
+			a.files[laterThetaoName] = northFirst(later(a.thetao))
 		}},
 		{name: "a flipped thickness in the same file", refusal: "axis y runs the other way", change: func(a *archive) {
 			rows := dims{{Name: "y", Len: 8}}

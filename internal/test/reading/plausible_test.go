@@ -19,7 +19,6 @@ func scaled(f *file, name string, factor float64, units string) *file {
 }
 
 func TestALabelIsBelievedOnlyIfTheValuesFitIt(t *testing.T) {
-	const soName = "so_Omon_A_historical_r1i1p1f1_gn_200001-200002.nc"
 	depths := func(axisFactor float64, axisUnits string, boundsFactor float64, boundsUnits string) func(*archive) {
 		return func(a *archive) {
 			scaled(scaled(a.thetao, "lev", axisFactor, axisUnits), "lev_bnds", boundsFactor, boundsUnits)
@@ -81,7 +80,7 @@ func TestALabelIsBelievedOnlyIfTheValuesFitIt(t *testing.T) {
 			scaled(a.thetao, "thetao", 1000, "degC").Var("thetao").Retype(store.Int16)
 		}},
 		{name: "a later salinity as a fraction", refusal: "averages 0.035 psu", change: func(a *archive) {
-			a.files[strings.Replace(thetaoName, "01-200002", "03-200004", 1)] = later(a.thetao)
+			a.files[laterThetaoName] = later(a.thetao)
 			a.files[soName] = a.another("so", archiveDims, 35)
 			a.files[strings.Replace(soName, "01-200002", "03-200004", 1)] = later(a.another("so", archiveDims, 0.035))
 		}},

@@ -19,15 +19,6 @@ import (
 
 // This file holds what the tests of MOM6 and of MITgcm share.
 
-func checkOf(t *testing.T, settings string, paths ...string) *audit.Check {
-	t.Helper()
-	a, err := audittest.Open(t, settings, paths...)
-	noError(t, err)
-	c, err := a.Check(t.Context())
-	noError(t, err)
-	return c
-}
-
 func locationOf(t *testing.T, path string) *audit.Location {
 	t.Helper()
 	a, err := audittest.Open(t, "", path)
@@ -79,7 +70,7 @@ func expectLeaks(t *testing.T, l *audit.Location, want string) {
 	}
 }
 
-// expectedByTime reads the expected.csv of a run. It is indexed by the time in days from the start, as in "01T00:00".
+// expectedByTime reads the expected.csv of a run. It is indexed by the day and the time, as in "01T00:00:00".
 func expectedByTime(t *testing.T, dir string) map[string]map[string]float64 {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(dir, "expected.csv"))
@@ -92,7 +83,7 @@ func expectedByTime(t *testing.T, dir string) map[string]map[string]float64 {
 	testfiles.Write(t, path, numbered)
 	rows := map[string]map[string]float64{}
 	for _, row := range testfiles.Table(t, path) {
-		rows[time.Unix(int64(row["time_s"]), 0).UTC().Format("0001-01-02T15:04:05")[len("0001-01-"):]] = row
+		rows[time.Unix(int64(row["time_s"]), 0).UTC().Format("02T15:04:05")] = row
 	}
 	return rows
 }
@@ -138,8 +129,11 @@ func replaceText(t *testing.T, dir, name, old, replacement string) {
 
 func TestEveryCommandWorksOnBothModels(t *testing.T) {
 	const parts = "region: {box: {i: [1, 12], j: [4, 10]}}\nlayers: [0, 100]\n"
-	audittest.Run(t, "latitudes: 10", testfiles.Path(stretchedRun))
-	for _, run := range []string{"mom6/zstar_neutral", "mom6/nonbous", "mitgcm/rstar", "mitgcm/linfs"} {
+	if len(audittest.Run(t, "latitudes: 10", testfiles.Path(stretchedRun)).NorthwardTransport) == 0 {
+		t.Error("there is no northward transport")
+	}
+	// Only two of the runs have the transports that a verdict on a region needs.
+	for run, regions := range map[string]int{neutralRun: 1, massRun: 0, stretchedRun: 1, linearRun: 0} {
 		dir := testfiles.Path(run)
 		usual := audittest.Run(t, parts, dir)
 		for _, layout := range []string{"ranks: 3x2", "threads: 1", "cache: " + t.TempDir()} {
@@ -151,6 +145,9 @@ func TestEveryCommandWorksOnBothModels(t *testing.T) {
 		noError(t, err)
 		if review.Check.Verdict != hsb.Pass || len(review.Location.Leaks) > 0 {
 			t.Errorf("%s gives %s, and the leaks %v", run, review.Check.Verdict, review.Location.Leaks)
+		}
+		if len(review.Check.Regions) != regions {
+			t.Errorf("%s has verdicts on %d regions, want %d", run, len(review.Check.Regions), regions)
 		}
 		for _, region := range review.Check.Regions {
 			if region.Verdict != hsb.Pass {

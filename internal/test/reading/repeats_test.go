@@ -10,7 +10,6 @@ import (
 
 func TestAMeltFluxIsAddedOnceWithTheSignOfItsVersion(t *testing.T) {
 	const (
-		rise     = 1e3 * 365.25 * 86400 / audittest.Rho0 // what a water flux of 1 kg m-2 s-1 brings [mm yr-1]
 		cavity   = "&namisf ln_isf = T, ln_isfcav_mlt = T /"
 		bothWays = "&namisf ln_isf = T, ln_isfcav_mlt = T, ln_isfpar_mlt = T /"
 		in40     = "&namsbc ln_isf = T /"

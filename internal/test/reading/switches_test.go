@@ -38,10 +38,7 @@ func putFirst(t *testing.T, dir, groups string) {
 // and a phrase in what would decide them.
 func wantVerdicts(t *testing.T, want, phrase, settings string, paths ...string) *audit.Check {
 	t.Helper()
-	a, err := audittest.Open(t, "time-scheme: rk3\n"+settings, paths...)
-	must(t, err)
-	check, err := a.Check(t.Context())
-	must(t, err)
+	check := checkOf(t, rk3+settings, paths...)
 	var got string
 	var missing []audit.Gap
 	for _, q := range check.Quantities {
@@ -262,7 +259,7 @@ func TestALegWithNoNamelistDrawsAWarning(t *testing.T) {
 	fx.texts["a/namelist_cfg"] = "&namsbc ln_rnf = F /"
 	dir := fx.write(t)
 	result := audittest.Run(t, "", dir, filepath.Join(dir, "a"), filepath.Join(dir, "b"))
-	audittest.Warned(t, result.Warnings, "no namelist tells the processes of the job in .*b")
+	audittest.Warned(t, result.Warnings, "no namelist tells the processes of the job in .*/b, so")
 }
 
 func TestANestOfItsParentsSizeIsNotComparedWithIt(t *testing.T) {

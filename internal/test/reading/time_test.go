@@ -212,7 +212,7 @@ func TestPathsMayComeInAnyOrderAndForm(t *testing.T) {
 		{"two/SEA_1d_3_4_grid_T.nc", "one/SEA*"},
 	} {
 		for n := range paths {
-			paths[n] = filepath.Join(dir, paths[n])
+			paths[n] = dir + "/" + paths[n] // filepath.Join would drop a slash at the end.
 		}
 		audittest.Holds(t, audittest.Run(t, "", paths...).Records, fx.want, 0)
 	}

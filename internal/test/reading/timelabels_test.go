@@ -43,7 +43,7 @@ func TestAThicknessWhoseTimeWasAveragedAwayServesForAllTimes(t *testing.T) {
 
 func TestAStateThatLostItsLabelsIsJudgedOnceTheSamplingIsSet(t *testing.T) {
 	for _, names := range [][]string{{"toce"}, {"ssh"}, {"toce", "soce", "e3t", "ssh"}} {
-		dir := testfiles.CopyRun(t, "nemo-5.0/full_T_nomelt", meshName, "namelist_cfg", "*budget_T.nc")
+		dir := copyStreamOf(t, closedRun)
 		testfiles.Edit(t, dir, "*budget_T.nc", func(f *file) {
 			for _, name := range names {
 				f.Var(name).Attrs = store.Attrs{"_FillValue": f.Var(name).Attrs["_FillValue"]}

@@ -52,23 +52,6 @@ func runToolCases(t *testing.T, stream string, areMeans bool, cases []toolCase) 
 	}
 }
 
-const rk3 = "time-scheme: rk3\n"
-
-func checkAndRun(t *testing.T, settings, dir string) (*audit.Check, *audit.Result, error) {
-	t.Helper()
-	a, err := audittest.Open(t, settings, dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer a.Close()
-	check, err := a.Check(t.Context())
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err := a.Run(t.Context())
-	return check, result, err
-}
-
 func (c toolCase) wantVerdict(t *testing.T, check *audit.Check) {
 	t.Helper()
 	want, causes := hsb.Pass, fmt.Sprint(check.Quantities[0].Missing, check.Warnings)
@@ -117,7 +100,7 @@ func skipWithout(t *testing.T, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
-			t.Skip(program + " is not installed")
+			t.Skip(program + " is not installed; run scripts/install peers")
 		}
 	}
 }

@@ -93,7 +93,7 @@ func TestAWritersLockIsNotWaitedFor(t *testing.T) {
 	locked, err := os.Open(filepath.Join(dir, outputName))
 	must(t, err)
 	must(t, syscall.Flock(int(locked.Fd()), syscall.LOCK_EX))
-	audittest.Refused(t, outputName, "", dir)
+	audittest.Refused(t, outputName+".*open for writing", "", dir)
 	must(t, locked.Close())
 	audittest.Holds(t, audittest.Run(t, "", dir).Records, fx.want, 0)
 }
