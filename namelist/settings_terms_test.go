@@ -1,8 +1,6 @@
 package namelist
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -21,11 +19,7 @@ func TestATermIsAValueOrAFile(t *testing.T) {
 		"{geothermal: {valve: 1}}":                 "value",
 		"{solar: 1}\nvariables: {solar: qsr}":      "give it once",
 	} {
-		path := filepath.Join(t.TempDir(), "settings.yaml")
-		if err := os.WriteFile(path, []byte("terms: "+terms), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		s, err := LoadSettings(path)
+		s, err := LoadSettings(saveNamelist(t, "settings.yaml", "terms: "+terms))
 		if refusal == "" && (err != nil || len(s.Terms) != 1) ||
 			refusal != "" && (err == nil || !strings.Contains(err.Error(), refusal)) {
 			t.Errorf("%s: got %v and %v", terms, s.Terms, err)

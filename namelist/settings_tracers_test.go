@@ -2,7 +2,6 @@ package namelist
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 )
 
@@ -31,8 +30,7 @@ func TestBadTracersAreRefusedWithTheRemedy(t *testing.T) {
 		"sums: {carbon: {DIC: .nan}}":    "gives DIC the weight NaN",
 		"conserved: DIC\ntracer-tol: -1": "tracer-tol",
 	} {
-		if _, err := ParseSettings([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %v, want %q", text, err, want)
-		}
+		_, err := ParseSettings([]byte(text))
+		expectMention(t, err, want)
 	}
 }

@@ -85,7 +85,8 @@ func TestAModelMayUseRolesThatItsTableLacks(t *testing.T) {
 		})
 		return err
 	}
-	open(t, m, "", oneFile("").save(t))
+	terms := open(t, m, "", oneFile("").save(t)).Series[0].Terms
+	wantEqual(t, "roles", listOf(terms, func(term *ocean.Term) string { return term.Role }), "own")
 }
 
 func TestAFurtherQuantityGetsItsTracerAndItsTerms(t *testing.T) {

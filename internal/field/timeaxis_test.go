@@ -94,7 +94,7 @@ func TestAFaultInTheTimesStaysWithTheAxis(t *testing.T) {
 		"record 1: the time -2 is not within its bounds": coordinate("time", days, -2, 3, 5),
 		"record 3: ":              coordinate("time", days, 1, 3, store.Float64.DefaultFill()),
 		"its calendar is defined": coordinate("time", ownMonths, 1, 3, 5),
-		"":                        coordinate("time", texts("units", daysSince2000, "calendar", "lunar"), 1, 3, 5),
+		"unknown calendar":        coordinate("time", texts("units", daysSince2000, "calendar", "lunar"), 1, 3, 5),
 	} {
 		v := scan(t, threeRecords(nil), time, array("b", []float64{0, 2, 2, 4, 4, 6}, dim("time", 3), dim("two", 2)))
 		wantError(t, v.Time.Err, "a.nc: variable time: "+words)

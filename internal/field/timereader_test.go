@@ -184,6 +184,7 @@ func TestOneRecordInMonthsIsDatedWithinItsMonth(t *testing.T) {
 
 func TestAnyTimesGiveOrderedPeriodsOrAnError(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
+	sound := 0
 	for range 20000 {
 		records := dim("time", random.IntN(4))
 		numbers := func(count int) (values []float64) {
@@ -208,10 +209,14 @@ func TestAnyTimesGiveOrderedPeriodsOrAnError(t *testing.T) {
 		if !axis.Sound() {
 			continue
 		}
+		sound += min(records.Len, 1)
 		isBackward := func(p field.Period) bool { return p.Start > p.End }
 		if len(axis.Periods) != records.Len || slices.ContainsFunc(axis.Periods, isBackward) {
 			t.Fatalf("%+v: got %v", vars, axis.Periods)
 		}
+	}
+	if sound < 1000 {
+		t.Errorf("only %d axes with records were accepted, which is too few to test their periods", sound)
 	}
 }
 

@@ -30,10 +30,7 @@ func TestTheVersionIsTheRunsAndNotThatOfItsDomain(t *testing.T) {
 		{"5.0", func(s scene) { s.files["restart.nc"] = restart(24, 20010101, 1) }},
 	} {
 		s := newScene()
-		domain := s.mesh().Drop("tmask")
-		domain.Add("top_level", surfaceDims, 1)
-		domain.Add("bottom_level", surfaceDims, 1)
-		s.files = map[string]*testfiles.File{"domain_cfg.nc": domain}
+		s.files = map[string]*testfiles.File{"domain_cfg.nc": configuration()}
 		c.add(s)
 		wantEqual(t, "version", s.open(t, "").Request.Version, c.want)
 	}

@@ -121,7 +121,10 @@ func TestValuesRoundToTheNearestMillisecond(t *testing.T) {
 func TestMissingValuesAreRefused(t *testing.T) {
 	missing := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e20, 9.969209968386869e36, -2147483647, -1e17}
 	for _, units := range []string{"ms", "seconds", "days"} {
-		a, _ := ParseUnits(units, Standard)
+		a, err := ParseUnits(units, Standard)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, v := range missing {
 			if at, err := a.Time(v); err == nil {
 				t.Errorf("%g %s is taken for %v", v, units, Standard.Date(at))

@@ -1,7 +1,6 @@
 package netcdf
 
 import (
-	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -64,30 +63,19 @@ func newPool(t testing.TB) *store.Pool {
 	return pool
 }
 
-// tryArrays returns the arrays of a file's numeric variables, and closes its dataset.
-func tryArrays(path string, pool *store.Pool) (map[string]*store.Array, error) {
-	dataset, err := Format().Open(path, pool)
-	if err != nil {
-		return nil, err
-	}
-	arrays := map[string]*store.Array{}
-	for _, v := range dataset.Vars {
-		if !v.Type.Numeric() {
-			continue
-		}
-		arrays[v.Name], err = v.Array()
-		if err != nil {
-			break
-		}
-	}
-	return arrays, errors.Join(err, dataset.Close())
-}
-
-// arraysIn returns the arrays of a file that must be readable.
+// arraysIn returns the arrays of a file's numeric variables, and closes its dataset.
 func arraysIn(t testing.TB, pool *store.Pool, path string) map[string]*store.Array {
 	t.Helper()
-	arrays, err := tryArrays(path, pool)
+	dataset, err := Format().Open(path, pool)
 	check(t, err)
+	arrays := map[string]*store.Array{}
+	for _, v := range dataset.Vars {
+		if v.Type.Numeric() {
+			arrays[v.Name], err = v.Array()
+			check(t, err)
+		}
+	}
+	check(t, dataset.Close())
 	return arrays
 }
 
@@ -123,7 +111,7 @@ func storageOf(a *store.Array) storage {
 	switch a.Layout().Decoder.(type) {
 	case *libraryDecoder:
 		return viaLibrary
-	case *indexedChunks:
+	case *indexedChunks, *chunkStacks:
 		return filtered
 	}
 	if a.Chunking() != nil {

@@ -19,7 +19,7 @@ func TestStacksOfChunksGiveTheStoredValues(t *testing.T) {
 			VarSpec{Name: "shuffled", Type: store.Float32, Dims: d, Chunk: chunk, Deflate: 1, Shuffle: true},
 			VarSpec{Name: "swapped", Type: store.Float64, Dims: d, Chunk: chunk, Deflate: 1, BigEndian: true},
 			VarSpec{Name: "summed", Type: store.Int16, Dims: d, Chunk: chunk, Shuffle: true, Checksum: true})
-		for name, a := range arraysIn(t, store.NewPool(), path) {
+		for name, a := range arraysOf(t, path) {
 			if stack := a.Granule(); stack[1] <= chunk[1] || !slices.Equal(stack[2:], chunk[2:]) {
 				t.Errorf("%s: chunks of %v are read as %v", name, chunk, stack)
 			}
@@ -51,6 +51,6 @@ func TestAStackMayHaveAnyChunks(t *testing.T) {
 		}
 	}
 	check(t, w.Close())
-	a := arraysIn(t, store.NewPool(), path)["v"]
+	a := arraysOf(t, path)["v"]
 	storetest.ExpectBox[float64](t, &store.Reader{}, a, a.All(), len(want), want)
 }
