@@ -15,9 +15,10 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 )
 
-func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {
-	// The settings come through a pipe. That holds the command still, at a point
-	// where it already listens for signals.
+// expectInterrupted signals a run while it reads its settings from a pipe. That holds the command still, at a point
+// where it already listens for signals. If the pipe is left open, the read never returns.
+func expectInterrupted(t *testing.T, signal syscall.Signal, leavesPipeOpen bool) {
+	t.Helper()
 	dir := t.TempDir()
 	settings, saved := filepath.Join(dir, "settings"), filepath.Join(dir, "result.json")
 	must(t, syscall.Mkfifo(settings, 0o600))
@@ -27,9 +28,13 @@ func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {
 	must(t, command.Start())
 	pipe, err := os.OpenFile(settings, os.O_WRONLY, 0)
 	must(t, err)
-	must(t, command.Process.Signal(os.Interrupt))
-	time.Sleep(300 * time.Millisecond) // The signal takes time to arrive.
-	must(t, pipe.Close())
+	must(t, command.Process.Signal(signal))
+	if leavesPipeOpen {
+		defer func() { must(t, pipe.Close()) }()
+	} else {
+		time.Sleep(300 * time.Millisecond) // The signal takes time to arrive.
+		must(t, pipe.Close())
+	}
 	_ = command.Wait() // The exit code is checked next.
 
 	const want = "hsbdiag: interrupted; nothing was written\n"
@@ -41,27 +46,15 @@ func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {
 	}
 }
 
-// The settings come through a pipe that stays open and empty, so the read never returns.
+func TestAnInterruptStopsTheRunAndWritesNothing(t *testing.T) {
+	expectInterrupted(t, syscall.SIGINT, false)
+}
+
 func TestASignalStopsACommandThatIsStuckInARead(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			settings := filepath.Join(t.TempDir(), "settings")
-			must(t, syscall.Mkfifo(settings, 0o600))
-			var printed strings.Builder
-			command := exec.Command("hsbdiag", "run", testfiles.Path(leakyRun), "--config", settings)
-			command.Stdout, command.Stderr = &printed, &printed
-			must(t, command.Start())
-			pipe, err := os.OpenFile(settings, os.O_WRONLY, 0)
-			must(t, err)
-			must(t, command.Process.Signal(signal))
-			_ = command.Wait() // The exit code is checked next.
-			must(t, pipe.Close())
-
-			const want = "hsbdiag: interrupted; nothing was written\n"
-			if code := command.ProcessState.ExitCode(); code != exitInterrupted || printed.String() != want {
-				t.Errorf("exit code %d, output %q", code, printed.String())
-			}
+			expectInterrupted(t, signal, true)
 		})
 	}
 }

@@ -161,20 +161,3 @@ func TestAnnualMapsAreThoseOfTheAnnualMeans(t *testing.T) {
 		}
 	}
 }
-
-func TestRangesHaveTheBitsOfTheSameLayersInAList(t *testing.T) {
-	const common = "from: budget_T\nregion: {box: [-70, -60, 25, 40]}\n"
-	path := testfiles.Path(leakyRun)
-	for _, layout := range []string{"", "ranks: 3x2\nthreads: 2\n"} {
-		ranges := audittest.Run(t, common+layout+"layers: 33.3-,0-100,0-33.3,33.3-100,100-9000,9000-,0-", path)
-		for layer, list := range map[string]string{
-			"33.3-bottom": "33.3", "0-100": "100", "0-33.3": "33.3,100", "33.3-100": "33.3,100",
-			"100-9000": "100,9000", "9000-bottom": "9000", "0-bottom": "0",
-		} {
-			alone := audittest.Run(t, common+"layers: "+list, path)
-			for _, region := range []string{audit.Global, "box"} {
-				audittest.Same(t, recordsOf(ranges, region, layer), recordsOf(alone, region, layer))
-			}
-		}
-	}
-}

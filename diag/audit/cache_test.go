@@ -275,15 +275,12 @@ func TestAllThatATotalDependsOnIsInItsKey(t *testing.T) {
 }
 
 func TestWarningsAndErrorsAboutCellsComeAgain(t *testing.T) {
-	setCell := func(name string, value float64, index ...int) fileChange {
-		return func(f *testfiles.File) { *f.Var(name).At(index...) = value }
-	}
 	for want, changes := range map[string][]fileChange{
-		"holds 95, which no ocean does":        {setCell("thetao", 95, 0, 1, 7, 7)},
-		"holds 0, as does the temperature":     {setCell("thetao", 0, 0, 1, 7, 7), setCell("so", 0, 0, 1, 7, 7)},
-		"has sea water in cells that the mesh": {setCell("so", 35, 0, 0, 0, 0)},
-		"so: the wet cell i=8, j=8, k=2 holds": {setCell("so", math.NaN(), 0, 1, 7, 7)},
-		"qt: the wet cell i=8, j=8 holds":      {setCell("qt", math.NaN(), 0, 7, 7)},
+		"holds 95, which no ocean does":        {setAt("thetao", 95, 0, 1, 7, 7)},
+		"holds 0, as does the temperature":     {setAt("thetao", 0, 0, 1, 7, 7), setAt("so", 0, 0, 1, 7, 7)},
+		"has sea water in cells that the mesh": {setAt("so", 35, 0, 0, 0, 0)},
+		"so: the wet cell i=8, j=8, k=2 holds": {setAt("so", math.NaN(), 0, 1, 7, 7)},
+		"qt: the wet cell i=8, j=8 holds":      {setAt("qt", math.NaN(), 0, 7, 7)},
 		"not in the units":                     {addEverywhere("thetao", 273)},
 	} {
 		r := newGrowingRun(t, 3)

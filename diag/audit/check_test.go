@@ -300,6 +300,15 @@ func TestRoundingAllowsForEqualValuesAndIgnoresTheLayout(t *testing.T) {
 func TestVerdictsIgnoreTheLayout(t *testing.T) {
 	one := checkRun(t, testfiles.Path(cleanRun), namelist.Settings{})
 	six := checkRun(t, testfiles.Path(cleanRun), namelist.Settings{Ranks: "3x2", Backend: "go"})
+	expectSameBalances(t, one, six)
+}
+
+// expectSameBalances checks that every interval has the same bits on one rank and on six.
+func expectSameBalances(t *testing.T, one, six *audit.Check) {
+	t.Helper()
+	if len(one.Series[0].Intervals) == 0 {
+		t.Fatal("there is no interval")
+	}
 	for n, series := range one.Series {
 		for m, onOne := range series.Intervals {
 			if onSix := six.Series[n].Intervals[m]; !reflect.DeepEqual(onOne.Balance, onSix.Balance) {

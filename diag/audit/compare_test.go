@@ -12,9 +12,9 @@ import (
 	"github.com/hsbdiag/hsbdiag/namelist"
 )
 
-func sideOf(t *testing.T, path string) audit.Side {
+func sideOf(t *testing.T, path, settings string) audit.Side {
 	t.Helper()
-	a := openRun(t, path, namelist.Settings{})
+	a := openRun(t, path, settingsOf(t, settings))
 	result, err := a.Run(t.Context())
 	must(t, err)
 	return audit.Side{Name: path, Result: result, Audit: a}
@@ -22,7 +22,7 @@ func sideOf(t *testing.T, path string) audit.Side {
 
 func compareRuns(t *testing.T, a, b string, s namelist.Settings) *audit.Comparison {
 	t.Helper()
-	comparison, err := audit.Compare(t.Context(), sideOf(t, a), sideOf(t, b), s)
+	comparison, err := audit.Compare(t.Context(), sideOf(t, a, ""), sideOf(t, b, ""), s)
 	must(t, err)
 	return comparison
 }
@@ -91,8 +91,8 @@ func TestComparisonTakesWhatBothHaveAndListsTheRest(t *testing.T) {
 		}
 	}
 
-	otherRun := sideOf(t, testfiles.Path(leakyRun))
-	_, err := audit.Compare(t.Context(), sideOf(t, twoSnapshots), otherRun, namelist.Settings{})
+	otherRun := sideOf(t, testfiles.Path(leakyRun), "")
+	_, err := audit.Compare(t.Context(), sideOf(t, twoSnapshots, ""), otherRun, namelist.Settings{})
 	if err == nil || !strings.Contains(err.Error(), "in common") {
 		t.Errorf("with nothing in common: %v", err)
 	}
@@ -123,5 +123,22 @@ func TestComparisonLeavesOutDriftsSinceDifferentTimes(t *testing.T) {
 	got := compareRuns(t, testfiles.Path(leakyRun), secondJob(t), namelist.Settings{})
 	if !got.Same || got.Records != 1 || !strings.Contains(fmt.Sprint(got.NotCompared), "began at different times") {
 		t.Errorf("got %+v, first %+v", got, got.First)
+	}
+}
+
+func TestANumberThatNoColumnDescribesIsCompared(t *testing.T) {
+	side := func(x float64) audit.Side {
+		record := audit.Record{Source: "s", Region: audit.Global, Layer: audit.AllDepths}
+		record.Values = map[string]float64{"carbon_mol": x}
+		return audit.Side{Result: &audit.Result{Records: []audit.Record{record}}}
+	}
+	for _, c := range []struct {
+		rtol *float64
+		same bool
+	}{{nil, false}, {new(1e-3), false}, {new(1e-1), true}} {
+		got, err := audit.Compare(t.Context(), side(100), side(101), namelist.Settings{RTol: c.rtol})
+		if err != nil || got.Same != c.same {
+			t.Errorf("with rtol %v: got %+v, %v", c.rtol, got, err)
+		}
 	}
 }

@@ -232,10 +232,7 @@ func TestWhatIsNotCheckedIsNamedWithItsFlag(t *testing.T) {
 		{"ice_stock", "ice: true", "total_mass before 0001-11-25", ""},
 	} {
 		expectText(t, fmt.Sprint(checkWith(t, c.settings, further(c.run)).NotChecked), c.inCheck)
-		a := openRun(t, further(c.run), settingsOf(t, c.settings))
-		result, err := a.Run(t.Context())
-		must(t, err)
-		side := audit.Side{Result: result, Audit: a}
+		side := sideOf(t, further(c.run), c.settings)
 		comparison, err := audit.Compare(t.Context(), side, side, namelist.Settings{})
 		must(t, err)
 		expectText(t, fmt.Sprint(comparison.NotChecked), c.inComparison)

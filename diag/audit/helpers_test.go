@@ -129,6 +129,10 @@ func setEverywhere(name string, value float64) fileChange {
 	return func(f *testfiles.File) { f.Var(name).Map(func(float64) float64 { return value }) }
 }
 
+func setAt(name string, value float64, index ...int) fileChange {
+	return func(f *testfiles.File) { *f.Var(name).At(index...) = value }
+}
+
 // addToCell adds to one wet cell of the clean run, in some records, which count from 0. Messages call
 // the cell i=5, j=12, k=2. In a 2-D field it adds to that column.
 func addToCell(name string, amount float64, records ...int) fileChange {

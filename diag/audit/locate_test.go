@@ -11,7 +11,6 @@ import (
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/diag/hsb"
-	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/store"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 	"github.com/hsbdiag/hsbdiag/namelist"
@@ -91,15 +90,7 @@ func TestLeaksArePlacedAcrossCyclicEdgesFoldsAndTiles(t *testing.T) {
 	whole := locateLeaks(t, dir, rk3)
 	expectLeaks(t, whole, hsb.Fail, "heat by 02T00: 6,16 salt by 01T18: 1,12 24,12", "")
 
-	grid := domain.Grid{Nx: 24, Ny: 16}
-	boxes := []domain.Box{{I1: 7, J1: 16}, {I0: 7, I1: 24, J1: 12}, {I0: 7, I1: 24, J0: 12, J1: 16}}
-	for _, path := range testfiles.Glob(t, dir, "*budget_[UV].nc") {
-		stem := strings.TrimSuffix(filepath.Base(path), ".nc")
-		for name, tile := range testfiles.Load(t, path).Tiles(stem, grid, 1, boxes) {
-			tile.Save(t, filepath.Join(dir, name))
-		}
-		testfiles.Remove(t, dir, filepath.Base(path))
-	}
+	cutIntoTiles(t, dir, "*budget_[UV].nc")
 	tiled := locateLeaks(t, dir, namelist.Settings{TimeScheme: "rk3", Ranks: "2x3"})
 	if !reflect.DeepEqual(tiled.Leaks, whole.Leaks) || !reflect.DeepEqual(tiled.Quantities, whole.Quantities) {
 		t.Errorf("from tiles: %+v; from whole files: %+v", tiled.Quantities, whole.Quantities)

@@ -63,13 +63,7 @@ func TestAMissingTermLeavesNoNorthwardTransport(t *testing.T) {
 
 func TestCompareSeesOnlyTrueDifferencesInProducts(t *testing.T) {
 	o := longRun{slope: 0.3, season: 1, year0: 1960, edges: months(0, 3*12)}
-	side := func(o longRun, settings string) audit.Side {
-		a, err := audittest.Open(t, settings, o.write(t, t.TempDir()))
-		must(t, err)
-		r, err := a.Run(t.Context())
-		must(t, err)
-		return audit.Side{Name: "run", Result: r, Audit: a}
-	}
+	side := func(o longRun, settings string) audit.Side { return sideOf(t, o.write(t, t.TempDir()), settings) }
 	reference := side(o, annual+"latitudes: 30\nbase: 1960")
 	longer, mirrored := o, o
 	longer.edges = months(0, 4*12+3)

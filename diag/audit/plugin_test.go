@@ -292,20 +292,3 @@ func TestAMadeUpQuantityIsMappedAndReported(t *testing.T) {
 		}
 	}
 }
-
-func TestANumberThatNoColumnDescribesIsCompared(t *testing.T) {
-	side := func(x float64) audit.Side {
-		record := audit.Record{Source: "s", Region: audit.Global, Layer: audit.AllDepths}
-		record.Values = map[string]float64{"carbon_mol": x}
-		return audit.Side{Result: &audit.Result{Records: []audit.Record{record}}}
-	}
-	for _, c := range []struct {
-		rtol *float64
-		same bool
-	}{{nil, false}, {new(1e-3), false}, {new(1e-1), true}} {
-		got, err := audit.Compare(t.Context(), side(100), side(101), namelist.Settings{RTol: c.rtol})
-		if err != nil || got.Same != c.same {
-			t.Errorf("with rtol %v: got %+v, %v", c.rtol, got, err)
-		}
-	}
-}

@@ -3,7 +3,6 @@ package audit_test
 import (
 	"math"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -123,7 +122,7 @@ func roundFirstThickness(f *testfiles.File) {
 
 func TestTheThicknessAloneMayBeRoundedInOneRecord(t *testing.T) {
 	for name, change := range map[string]fileChange{"with": func(*testfiles.File) {}, "without": drop("zos")} {
-		dir := testfiles.CopyRun(t, "nemo-5.0/full_T_nomelt", "*grid_T.nc", "mesh_mask.nc", "namelist_cfg")
+		dir := testfiles.CopyRun(t, cleanRun, "*grid_T.nc", "mesh_mask.nc", "namelist_cfg")
 		testfiles.Edit(t, dir, "*grid_T.nc", roundFirstThickness)
 		testfiles.Edit(t, dir, "*grid_T.nc", change)
 		t.Run(name+" the sea level", func(t *testing.T) {
@@ -162,11 +161,7 @@ func TestPrecisionIgnoresTheLayout(t *testing.T) {
 	testfiles.Edit(t, dir, "mesh_mask.nc", roundToFloat32("e1t"))
 	one := checkRun(t, dir, rk3)
 	six := checkRun(t, dir, namelist.Settings{TimeScheme: "rk3", Ranks: "3x2", Threads: 3, Backend: "go"})
-	for n, onOne := range one.Series[0].Intervals {
-		if onSix := six.Series[0].Intervals[n]; !reflect.DeepEqual(onOne.Balance, onSix.Balance) {
-			t.Errorf("%+v on one rank, %+v on six", onOne.Balance, onSix.Balance)
-		}
-	}
+	expectSameBalances(t, one, six)
 }
 
 func TestLocateAllowsForRounding(t *testing.T) {
@@ -182,17 +177,8 @@ func TestLocateAllowsForRounding(t *testing.T) {
 }
 
 func TestCompareCountsTheCellsThatRoundingDoesNotExplain(t *testing.T) {
-	var sides [2]audit.Side
-	for n, dir := range []string{
-		copyCleanSnapshots(t), editSnapshots(t, cleanRun, addToCell("toce", 0.5, 0), rounded(toDecimals(3), "toce")),
-	} {
-		a := openRun(t, dir, rk3)
-		result, err := a.Run(t.Context())
-		must(t, err)
-		sides[n] = audit.Side{Name: dir, Result: result, Audit: a}
-	}
-	c, err := audit.Compare(t.Context(), sides[0], sides[1], namelist.Settings{})
-	must(t, err)
+	other := editSnapshots(t, cleanRun, addToCell("toce", 0.5, 0), rounded(toDecimals(3), "toce"))
+	c := compareRuns(t, copyCleanSnapshots(t), other, namelist.Settings{})
 	if f := c.First.Fields[0]; f.Rounding != "to steps of 0.001 in B" || *f.BeyondRounding != 1 || f.Cells < 100 {
 		t.Errorf("got %+v", f)
 	}
@@ -297,7 +283,7 @@ func TestAPackedProfileIsUnpacked(t *testing.T) {
 	if got := audittest.Run(t, "", dir).Records[0].Values[audit.KeyVolume]; !testfiles.Near(got, want, 1e-8) {
 		t.Errorf("the volume is %g, want %g", got, want)
 	}
-	if volume := checkRun(t, dir, rk3).Quantities[2]; volume.Verdict == hsb.Fail {
+	if volume := checkRun(t, dir, rk3).Quantities[volumeIndex]; volume.Verdict == hsb.Fail {
 		t.Errorf("the volume fails: %+v", volume.FirstFailure)
 	}
 }

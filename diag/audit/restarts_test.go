@@ -200,9 +200,6 @@ func TestTheInitialStateKeepsItsOwnMask(t *testing.T) {
 }
 
 func TestBadRestartsAreRefused(t *testing.T) {
-	setAt := func(name string, value float64, index ...int) fileChange {
-		return func(f *testfiles.File) { *f.Var(name).At(index...) = value }
-	}
 	for refusal, change := range map[string]fileChange{
 		"variable sn is missing":                          drop("sn"),
 		"variable tn is missing":                          drop("tn"),

@@ -2,13 +2,12 @@ package result
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
-
-	"math/rand/v2"
 
 	"github.com/hsbdiag/hsbdiag/diag/audit"
 	"github.com/hsbdiag/hsbdiag/internal/output"
