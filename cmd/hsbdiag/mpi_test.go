@@ -301,6 +301,9 @@ func (b mpiBinary) testSignalToRankOne(t *testing.T, signal syscall.Signal) {
 	mapFile := filepath.Join(outputDir, "maps.nc")
 	command := testfiles.MPIRun(t, 2, "sh", "-c", savePID, "sh", string(b), "run", ".", "--maps", mapFile)
 	command.Dir = runDir
+	// When a rank has ended, Open MPI sends the others SIGTERM, and then SIGKILL after so many seconds.
+	// On a busy machine, rank 0 may not get to clean up in the usual one second.
+	command.Env = append(command.Env, "OMPI_MCA_odls_base_sigkill_timeout=3")
 	var printed strings.Builder
 	command.Stdout, command.Stderr = &printed, &printed
 	must(t, command.Start())

@@ -57,6 +57,9 @@ func Run(ctx context.Context, body func(mpp.Comm) error, conclude func(error) (c
 	bodyErr := body(w)
 	agreedErr := w.agreeOnError(bodyErr)
 	if w.failure != nil {
+		if errors.Is(bodyErr, mpp.ErrAborted) { // That says only that another rank has left, and not why.
+			return conclude(w.failure)
+		}
 		return conclude(cmp.Or(bodyErr, w.failure))
 	}
 	code := 0

@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -11,16 +12,19 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hsbdiag/hsbdiag/internal/sys/launch"
 	"github.com/hsbdiag/hsbdiag/internal/test/testfiles"
 	"github.com/hsbdiag/hsbdiag/mpp"
 )
 
+// isRank names an environment variable that is set where a test runs as one of several ranks.
+const isRank = "HSBDIAG_TEST_IS_RANK"
+
 // onThreeRanks runs the calling test again under mpirun, with body on three ranks. Rank 0
 // must conclude with an error that holds the text want, and every rank must get its exit code.
 func onThreeRanks(t *testing.T, want string, body func(mpp.Comm) error) {
-	const isRank = "HSBDIAG_TEST_IS_RANK"
 	if os.Getenv(isRank) == "" {
 		command := testfiles.MPIRun(t, 3, "env", isRank+"=1", os.Args[0], "-test.run=^"+t.Name()+"$")
 		output, err := command.CombinedOutput()
@@ -138,4 +142,34 @@ func TestUnlikeSumsAreRefused(t *testing.T) {
 	onThreeRanks(t, "not making the same sum", func(c mpp.Comm) error {
 		return c.SumIntegers(make([]int64, 1+c.Rank()/2))
 	})
+}
+
+// Rank 1 says that it is leaving but never says why, as when an interrupted rank has stopped waiting for a slow one.
+func TestAnInterruptIsReportedThoughAnotherRankHasLeftFirst(t *testing.T) {
+	if os.Getenv(isRank) == "" {
+		command := testfiles.MPIRun(t, 2, "env", isRank+"=1", os.Args[0], "-test.run=^"+t.Name()+"$")
+		if output, _ := command.CombinedOutput(); !strings.Contains(string(output), context.Canceled.Error()) {
+			t.Errorf("rank 0 says %q", output)
+		}
+		return
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	body := func(c mpp.Comm) error {
+		defer interrupt()
+		if c.Rank() == 1 {
+			_ = c.(*world).announce(leaving, 0) // It always returns an error.
+			time.Sleep(time.Hour)               // The launcher ends it once rank 0 has failed.
+		}
+		return c.SumIntegers([]int64{1})
+	}
+	os.Exit(Run(ctx, body, func(err error) int {
+		fmt.Println(err)
+		return 1
+	}))
+}
+
+func TestAnInterruptedRankKeepsHalfOfItsLastSecondToCleanUp(t *testing.T) {
+	if interruptWait > time.Second/2 {
+		t.Errorf("it waits for %v, and mpirun kills it after one second", interruptWait)
+	}
 }
