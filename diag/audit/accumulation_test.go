@@ -17,6 +17,9 @@ import (
 func TestRecordsAloneGiveTheCurvesOfAReview(t *testing.T) {
 	for _, run := range []string{leakyRun, "nemo-5.0/full_T_linssh_mlf"} {
 		review := reviewRun(t, testfiles.Path(run), namelist.Settings{})
+		if len(review.Accumulations) == 0 {
+			t.Fatalf("the review of %s has no curves", run)
+		}
 		fromRecords := review.Result.Accumulations()
 		for _, want := range review.Accumulations {
 			got := fromRecords[slices.IndexFunc(fromRecords, func(a audit.Accumulation) bool {

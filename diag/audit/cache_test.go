@@ -100,8 +100,19 @@ func (r *cachedRun) answer(cache string) (text string, bytes int64) {
 	return answers[0], bytes
 }
 
-// compare checks that the cache changes nothing. It returns the answer, and the bytes read with and without the cache.
+// compare is compareAnswers for a command that must succeed.
 func (r *cachedRun) compare() (answer string, cachedBytes, fullBytes int64) {
+	r.t.Helper()
+	answer, cachedBytes, fullBytes = r.compareAnswers()
+	if !strings.Contains(answer, "error: <nil>") {
+		r.t.Fatalf("%.300s", answer)
+	}
+	return answer, cachedBytes, fullBytes
+}
+
+// compareAnswers checks that the cache changes nothing, not even an error. It returns the answer, and the bytes
+// read with and without the cache.
+func (r *cachedRun) compareAnswers() (answer string, cachedBytes, fullBytes int64) {
 	r.t.Helper()
 	want, fullBytes := r.answer("")
 	got, cachedBytes := r.answer(r.cache)
@@ -266,8 +277,7 @@ func TestAllThatATotalDependsOnIsInItsKey(t *testing.T) {
 			}
 			before, _, _ := r.compare()
 			c.change(r)
-			after, _, _ := r.compare()
-			if !strings.Contains(after, "error: <nil>") || after == before && name != "the summation" {
+			if after, _, _ := r.compare(); after == before {
 				t.Errorf("the change does not test the cache: %.300s", after)
 			}
 		})
@@ -286,12 +296,12 @@ func TestWarningsAndErrorsAboutCellsComeAgain(t *testing.T) {
 		r := newGrowingRun(t, 3)
 		r.write(2, changes...)
 		for range 2 {
-			if answer, _, _ := r.compare(); !strings.Contains(answer, want) {
+			if answer, _, _ := r.compareAnswers(); !strings.Contains(answer, want) {
 				t.Errorf("%s\ndoes not say %q", answer[strings.LastIndex(answer, "error:"):], want)
 			}
 		}
 		r.write(3) // The mask is now checked in another year.
-		r.compare()
+		r.compareAnswers()
 	}
 }
 
@@ -316,9 +326,7 @@ func TestAnyHistoryOfEditsGivesTheBitsOfAFullRead(t *testing.T) {
 				r.write(year)
 			}
 			r.command, r.ranks = []command{runAndCheck, reviewOnly}[random.IntN(2)], 1+random.IntN(2)
-			if answer, _, _ := r.compare(); !strings.Contains(answer, "error: <nil>") {
-				t.Fatalf("%.300s", answer)
-			}
+			r.compare()
 		}
 	}
 }

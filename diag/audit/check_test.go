@@ -52,13 +52,18 @@ func inTestdataAndCorpus(t *testing.T, test func(t *testing.T, root string)) {
 	t.Run("corpus", func(t *testing.T) { test(t, testfiles.Corpus(t)) })
 }
 
+// isOnlyInCorpus reports whether a run must be left out because the root is testdata, which lacks it.
+func isOnlyInCorpus(root, run string) bool {
+	return root == testfiles.Path("") && !isDir(filepath.Join(root, run))
+}
+
 func TestRealRunsGetTheirVerdictAndCause(t *testing.T) {
 	inTestdataAndCorpus(t, func(t *testing.T, root string) {
 		for _, c := range knownVerdicts {
-			dir := filepath.Join(root, c.run)
-			if !exists(dir) {
+			if isOnlyInCorpus(root, c.run) {
 				continue
 			}
+			dir := filepath.Join(root, c.run)
 			t.Run(c.run+" "+c.from, func(t *testing.T) {
 				expectVerdicts(t, checkRun(t, dir, namelist.Settings{From: c.from}), c.want, c.mention)
 			})
@@ -112,10 +117,10 @@ func TestCleanRunsStayWithinTheirUncertaintyAlsoInFloat32(t *testing.T) {
 	}
 	inTestdataAndCorpus(t, func(t *testing.T, root string) {
 		for _, run := range conservingRuns {
-			dir := filepath.Join(root, run)
-			if !exists(dir) {
+			if isOnlyInCorpus(root, run) {
 				continue
 			}
+			dir := filepath.Join(root, run)
 			expectResidualsWithinUncertainty(t, run, checkRun(t, dir, namelist.Settings{}))
 			rounded := checkRun(t, copyAsFloat32(t, dir), namelist.Settings{})
 			expectResidualsWithinUncertainty(t, run+" in float32", rounded)

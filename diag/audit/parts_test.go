@@ -165,13 +165,15 @@ func TestMapsPlaceTheLandThatNoRankWrote(t *testing.T) {
 			p.Mesh.Var("gphit").Values[column] = 0
 		}
 	}
+	var westEdges []float64 // of each map [degrees east]
 	_, err := openRun(t, p.save(t), rk3).RunWithMaps(t.Context(), func(m *audit.Map) error {
-		if west := slices.Min(m.Lon); west != p.lon(0, 7) {
-			return fmt.Errorf("the map reaches %g degrees east", west)
-		}
+		westEdges = append(westEdges, slices.Min(m.Lon))
 		return nil
 	})
 	must(t, err)
+	if want := slices.Repeat([]float64{p.lon(0, 7)}, p.T.Len); !slices.Equal(westEdges, want) {
+		t.Errorf("the maps begin at %v degrees east, want %v", westEdges, want)
+	}
 }
 
 func TestRangesHaveTheBitsOfTheSameLayersInAList(t *testing.T) {

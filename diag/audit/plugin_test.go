@@ -2,7 +2,6 @@ package audit_test
 
 import (
 	"encoding/json"
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -279,7 +278,7 @@ func TestAMadeUpQuantityIsMappedAndReported(t *testing.T) {
 	}
 	const gained = madeUpDay * (3*madeUpSpill/1000 + 2*3e-9) // [mol m-2]
 	changes := review.ChangeMap.Field("dye_change_mol_m2")
-	if len(changes) != madeUpColumns || math.Abs(changes[0]-gained) > 1e-14 {
+	if len(changes) != madeUpColumns || !testfiles.Near(changes[0], gained, 1e-14) {
 		t.Errorf("the map of change is %v, want %v in each column", changes, gained)
 	}
 	page, err := report.NewDocument(review)

@@ -46,7 +46,7 @@ func TestReviewFollowsTheKnownLeak(t *testing.T) {
 	// In the first interval that fails, the leak of 600 columns goes into nine, for 12 of the 18 steps.
 	residuals := review.ResidualMap
 	got := residuals.Field("heat_residual_W_m2")[residuals.Grid.Index(20, 8, 0)]
-	if math.Abs(got-0.01*600/9*12/18) > 1e-6 {
+	if !testfiles.Near(got, 0.01*600/9*12/18, 1e-6) {
 		t.Errorf("the residual of i=21, j=9 is %g W/m2, up to %s", got, residuals.End)
 	}
 }
@@ -76,7 +76,7 @@ func TestReviewShowsAWarmingInItsOwnLevel(t *testing.T) {
 		if k == warmedLevel {
 			want = 10.5
 		}
-		if math.Abs(got-want) > 1e-13 {
+		if !testfiles.Near(got, want, 9e-15) {
 			t.Errorf("level %d ends at %g degC, want %g", k+1, got, want)
 		}
 	}

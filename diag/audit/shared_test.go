@@ -402,10 +402,9 @@ func TestStagedSumsKnowAnInitialStateHoweverItIsCut(t *testing.T) {
 	testfiles.Edit(t, dir, "*restart.nc", func(f *testfiles.File) { spreadMagnitudes(f.Var("hc_loc_ini")) })
 	last := filepath.Join(dir, "GYRE_00000072_restart.nc")
 	testfiles.Load(t, last).SaveAs(t, last, deflated(map[string]int{"y": 3, "x": 5}))
-	sameOnAnyRanks(t, "sum: ddpdd", func(_ int, open opener) (intervals string, err error) {
+	answer := sameOnAnyRanks(t, "sum: ddpdd", func(_ int, open opener) (intervals string, err error) {
 		a, err := open(dir)
 		if err != nil {
-			t.Error(err)
 			return "", err
 		}
 		check, err := a.Check(t.Context())
@@ -417,6 +416,7 @@ func TestStagedSumsKnowAnInitialStateHoweverItIsCut(t *testing.T) {
 		}
 		return intervals, nil
 	})
+	expectText(t, answer, "0001-01-07T00:00:00 0001-01-13T00:00:00")
 }
 
 func TestRanksThatSeeOtherFilesStop(t *testing.T) {

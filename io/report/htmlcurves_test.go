@@ -113,10 +113,10 @@ func TestMapsOfChangeAreBetweenLikeSeasons(t *testing.T) {
 			m = review.ChangeMap
 		}
 		want := run.change()[months-1] - run.change()[c.from]
-		for _, got := range m.Field("heat_change_J_m2") {
-			if math.Abs(got/mega-want) > 1e-9 {
-				t.Errorf("with %d months, a column gains %g MJ/m2, want %g", months, got/mega, want)
-			}
+		gains := m.Field("heat_change_J_m2")
+		isWrong := func(gain float64) bool { return !(math.Abs(gain/mega-want) <= 1e-9) }
+		if len(gains) != rowLength*len(rowLatitudes) || slices.ContainsFunc(gains, isWrong) {
+			t.Errorf("with %d months, the columns gain %g J/m2, want %g", months, gains, want*mega)
 		}
 		if months == 30 { // The colour bar reaches the two years' 62 MJ/m2, and not the 29 months' 75.
 			svg := string(page.Figures[len(page.Figures)-1].SVG)
