@@ -68,8 +68,7 @@ func changeCurves(records []audit.Record, key string, nameOf func(audit.Record) 
 	return slices.DeleteFunc(curves, func(c *changeCurve) bool { return len(c.values) < 2 })
 }
 
-// changeChart draws curves of one series. If there
-// are more curves than colours, it draws those that change most.
+// changeChart draws curves of one series. If there are more curves than colours, it draws those that change most.
 func changeChart(
 	title, subtitle string, change audit.Column, calendar string, curves []*changeCurve, width vg.Length,
 ) *chart {
@@ -81,18 +80,15 @@ func changeChart(
 		})
 		curves = curves[:len(lineColours)]
 	}
-	least, most := 0.0, 0.0
+	shown := [][]float64{{0}}
 	for _, c := range curves {
-		least, most = finiteRange(c.values, []float64{least, most})
+		shown = append(shown, c.values)
 	}
-	factor, units := scaledUnits(max(-least, most), typesetCF(change.Units))
-	setAxisRange(&ch.Y, least/factor, most/factor)
 	name := "change"
 	if change.Kind == audit.KindAnomaly {
 		name = "anomaly"
 	}
-	ch.Y.Label.Text = fmt.Sprintf("%s %s (%s)", change.Quantity, name, units)
-	ch.addGridLines()
+	factor := ch.scaleY(change.Quantity+" "+name, typesetCF(change.Units), shown...)
 	for n, c := range curves {
 		times := newTimeAxis(calendar, c.dates, mostDateTicks(width))
 		times.apply(&ch.X)

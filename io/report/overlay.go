@@ -141,15 +141,6 @@ func (o *overlay) positionOf(n int, date string) float64 {
 	return positions[0] + (wanted-first)/(last-first)*(lastOf(positions)-positions[0])
 }
 
-// dayOf leaves out the time of day.
-func dayOf(time string) string {
-	date, _, _ := strings.Cut(time, "T")
-	return date
-}
-
-// yearOf takes a date that has no time of day.
-func yearOf(date string) string { return date[:max(0, len(date)-len("-MM-DD"))] }
-
 // scaleY makes the y axis hold some lists of values, and names it. It returns what to divide values by.
 func (ch *chart) scaleY(name, units string, lists ...[]float64) (factor float64) {
 	least, most := finiteRange(lists...)

@@ -85,9 +85,9 @@ func (p *textPage) series(records []audit.Record, columns audit.Columns) {
 			p.blankLine()
 			p.tableInTime(budget)
 		} else if len(records) > 1 {
-			p.line("  change: %s", describeChanges(last, group))
+			p.line("  change: %s", describeQuantities(last, group, changeColumn))
 		}
-		if drifts := describeDrifts(last, group); drifts != "" {
+		if drifts := describeQuantities(last, group, driftColumn); drifts != "" {
 			p.line("  drift from the residuals: %s", drifts)
 		}
 	}
@@ -148,28 +148,20 @@ func budgetTable(records []audit.Record, columns audit.Columns) table {
 	return recordTable(recordsWhere(records, endsInterval), 1, shown)
 }
 
-// describeChanges lists the changes that a record has, as in "heat 1.2e+20 J, volume 0 m3".
-func describeChanges(r audit.Record, columns audit.Columns) string {
+// describeQuantities lists one number of each quantity, where a record has it, as in "heat 0.1 K, salt 0 psu".
+func describeQuantities(r audit.Record, columns audit.Columns, choose func(audit.Columns, string) audit.Column) string {
 	var items []string
 	for _, quantity := range columns.Quantities() {
-		change := columns.Of(quantity, audit.KindChange)
-		if x, known := valueOf(r, change.Key); known {
-			items = append(items, quantity+" "+shortNumber(x, 3)+" "+change.UnitsText())
+		column := choose(columns, quantity)
+		if x, known := valueOf(r, column.Key); known {
+			items = append(items, quantity+" "+shortNumber(x, 3)+" "+column.UnitsText())
 		}
 	}
 	return strings.Join(items, ", ")
 }
 
-// describeDrifts lists the drifts that a record has, as in "heat 0.1 K, salt 0 psu".
-func describeDrifts(r audit.Record, columns audit.Columns) string {
-	var items []string
-	for _, quantity := range columns.Quantities() {
-		drift := driftColumn(columns, quantity)
-		if x, known := valueOf(r, drift.Key); known {
-			items = append(items, quantity+" "+shortNumber(x, 3)+" "+drift.UnitsText())
-		}
-	}
-	return strings.Join(items, ", ")
+func changeColumn(columns audit.Columns, quantity string) audit.Column {
+	return columns.Of(quantity, audit.KindChange)
 }
 
 // driftColumn returns the column that shows a quantity's drift. If there is none, its key is "".

@@ -16,19 +16,19 @@ type summaryGroup struct {
 	Paragraphs []string
 }
 
-// summaryGroups words some summaries.
+// summaryGroups puts some summaries into words, by simulation and region.
 func summaryGroups(summaries []audit.Summary) (groups []summaryGroup) {
-	type water struct{ simulation, region string }
-	var waters []water
+	type groupKey struct{ simulation, region string }
+	var keys []groupKey
 	for _, s := range summaries {
-		if w := (water{s.Simulation, s.Region}); !slices.Contains(waters, w) {
-			waters = append(waters, w)
+		if key := (groupKey{s.Simulation, s.Region}); !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	}
-	for _, w := range waters {
+	for _, key := range keys {
 		var group summaryGroup
 		for _, s := range summaries {
-			if w != (water{s.Simulation, s.Region}) {
+			if key != (groupKey{s.Simulation, s.Region}) {
 				continue
 			}
 			when := describeDates(s.Interval)
@@ -65,9 +65,8 @@ func describeDates(in audit.Interval) string {
 
 // dateWithin leaves out the time of day, if an interval ends in another year than it starts.
 func dateWithin(in audit.Interval, time string) string {
-	yearOf := func(time string) string { return time[:max(0, len(time)-len("-01-01T00:00:00"))] }
-	if day, _, _ := strings.Cut(time, "T"); yearOf(in.Start) != yearOf(in.End) {
-		return day
+	if yearOf(dayOf(in.Start)) != yearOf(dayOf(in.End)) {
+		return dayOf(time)
 	}
 	return shortDate(time)
 }

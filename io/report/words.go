@@ -30,6 +30,15 @@ func shortDate(time string) string {
 	return strings.Replace(time, "T", " ", 1)
 }
 
+// dayOf leaves out the time of day.
+func dayOf(time string) string {
+	date, _, _ := strings.Cut(time, "T")
+	return date
+}
+
+// yearOf takes a date that has no time of day.
+func yearOf(date string) string { return date[:max(0, len(date)-len("-MM-DD"))] }
+
 // plural counts a noun, as in "1 record" or "2 records".
 func plural(n int, noun string) string {
 	if n == 1 {

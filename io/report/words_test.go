@@ -3,6 +3,8 @@ package report
 import (
 	"math"
 	"testing"
+
+	"github.com/hsbdiag/hsbdiag/diag/audit"
 )
 
 func TestShortNumbersKeepTheirSize(t *testing.T) {
@@ -32,6 +34,19 @@ func TestShortDatesLoseOnlyZeros(t *testing.T) {
 	} {
 		if got := shortDate(full); got != want {
 			t.Errorf("%s gives %s, want %s", full, got, want)
+		}
+	}
+}
+
+func TestTheTimeOfDayIsShownWithinOneYear(t *testing.T) {
+	const start = "0001-01-07T10:00:00"
+	for end, want := range map[string]string{
+		"0001-12-30T00:00:00":     "0001-01-07 10:00",
+		"0001-01-07T10:00:00.500": "0001-01-07 10:00",
+		"0002-01-07T10:00:00":     "0001-01-07",
+	} {
+		if got := dateWithin(audit.Interval{Start: start, End: end}, start); got != want {
+			t.Errorf("up to %s, the start is %s, want %s", end, got, want)
 		}
 	}
 }
