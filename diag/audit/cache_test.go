@@ -100,8 +100,19 @@ func (r *cachedRun) answer(cache string) (text string, bytes int64) {
 	return answers[0], bytes
 }
 
-// compare checks that the cache changes nothing. It returns the answer, and the bytes read with and without the cache.
+// compare is compareAnswers for a command that must succeed.
 func (r *cachedRun) compare() (answer string, cachedBytes, fullBytes int64) {
+	r.t.Helper()
+	answer, cachedBytes, fullBytes = r.compareAnswers()
+	if !strings.Contains(answer, "error: <nil>") {
+		r.t.Fatalf("%.300s", answer)
+	}
+	return answer, cachedBytes, fullBytes
+}
+
+// compareAnswers checks that the cache changes nothing, not even an error. It returns the answer, and the bytes
+// read with and without the cache.
+func (r *cachedRun) compareAnswers() (answer string, cachedBytes, fullBytes int64) {
 	r.t.Helper()
 	want, fullBytes := r.answer("")
 	got, cachedBytes := r.answer(r.cache)
@@ -266,8 +277,7 @@ func TestAllThatATotalDependsOnIsInItsKey(t *testing.T) {
 			}
 			before, _, _ := r.compare()
 			c.change(r)
-			after, _, _ := r.compare()
-			if !strings.Contains(after, "error: <nil>") || after == before && name != "the summation" {
+			if after, _, _ := r.compare(); after == before {
 				t.Errorf("the change does not test the cache: %.300s", after)
 			}
 		})
@@ -275,26 +285,23 @@ func TestAllThatATotalDependsOnIsInItsKey(t *testing.T) {
 }
 
 func TestWarningsAndErrorsAboutCellsComeAgain(t *testing.T) {
-	setCell := func(name string, value float64, index ...int) fileChange {
-		return func(f *testfiles.File) { *f.Var(name).At(index...) = value }
-	}
 	for want, changes := range map[string][]fileChange{
-		"holds 95, which no ocean does":        {setCell("thetao", 95, 0, 1, 7, 7)},
-		"holds 0, as does the temperature":     {setCell("thetao", 0, 0, 1, 7, 7), setCell("so", 0, 0, 1, 7, 7)},
-		"has sea water in cells that the mesh": {setCell("so", 35, 0, 0, 0, 0)},
-		"so: the wet cell i=8, j=8, k=2 holds": {setCell("so", math.NaN(), 0, 1, 7, 7)},
-		"qt: the wet cell i=8, j=8 holds":      {setCell("qt", math.NaN(), 0, 7, 7)},
+		"holds 95, which no ocean does":        {setAt("thetao", 95, 0, 1, 7, 7)},
+		"holds 0, as does the temperature":     {setAt("thetao", 0, 0, 1, 7, 7), setAt("so", 0, 0, 1, 7, 7)},
+		"has sea water in cells that the mesh": {setAt("so", 35, 0, 0, 0, 0)},
+		"so: the wet cell i=8, j=8, k=2 holds": {setAt("so", math.NaN(), 0, 1, 7, 7)},
+		"qt: the wet cell i=8, j=8 holds":      {setAt("qt", math.NaN(), 0, 7, 7)},
 		"not in the units":                     {addEverywhere("thetao", 273)},
 	} {
 		r := newGrowingRun(t, 3)
 		r.write(2, changes...)
 		for range 2 {
-			if answer, _, _ := r.compare(); !strings.Contains(answer, want) {
+			if answer, _, _ := r.compareAnswers(); !strings.Contains(answer, want) {
 				t.Errorf("%s\ndoes not say %q", answer[strings.LastIndex(answer, "error:"):], want)
 			}
 		}
 		r.write(3) // The mask is now checked in another year.
-		r.compare()
+		r.compareAnswers()
 	}
 }
 
@@ -319,9 +326,7 @@ func TestAnyHistoryOfEditsGivesTheBitsOfAFullRead(t *testing.T) {
 				r.write(year)
 			}
 			r.command, r.ranks = []command{runAndCheck, reviewOnly}[random.IntN(2)], 1+random.IntN(2)
-			if answer, _, _ := r.compare(); !strings.Contains(answer, "error: <nil>") {
-				t.Fatalf("%.300s", answer)
-			}
+			r.compare()
 		}
 	}
 }

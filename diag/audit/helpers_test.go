@@ -41,11 +41,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -127,6 +122,10 @@ func addEverywhere(name string, amount float64) fileChange {
 
 func setEverywhere(name string, value float64) fileChange {
 	return func(f *testfiles.File) { f.Var(name).Map(func(float64) float64 { return value }) }
+}
+
+func setAt(name string, value float64, index ...int) fileChange {
+	return func(f *testfiles.File) { *f.Var(name).At(index...) = value }
 }
 
 // addToCell adds to one wet cell of the clean run, in some records, which count from 0. Messages call

@@ -165,11 +165,30 @@ func TestMapsPlaceTheLandThatNoRankWrote(t *testing.T) {
 			p.Mesh.Var("gphit").Values[column] = 0
 		}
 	}
+	var westEdges []float64 // of each map [degrees east]
 	_, err := openRun(t, p.save(t), rk3).RunWithMaps(t.Context(), func(m *audit.Map) error {
-		if west := slices.Min(m.Lon); west != p.lon(0, 7) {
-			return fmt.Errorf("the map reaches %g degrees east", west)
-		}
+		westEdges = append(westEdges, slices.Min(m.Lon))
 		return nil
 	})
 	must(t, err)
+	if want := slices.Repeat([]float64{p.lon(0, 7)}, p.T.Len); !slices.Equal(westEdges, want) {
+		t.Errorf("the maps begin at %v degrees east, want %v", westEdges, want)
+	}
+}
+
+func TestRangesHaveTheBitsOfTheSameLayersInAList(t *testing.T) {
+	const common = "from: budget_T\nregion: {box: [-70, -60, 25, 40]}\n"
+	path := testfiles.Path(leakyRun)
+	for _, layout := range []string{"", "ranks: 3x2\nthreads: 2\n"} {
+		ranges := audittest.Run(t, common+layout+"layers: 33.3-,0-100,0-33.3,33.3-100,100-9000,9000-,0-", path)
+		for layer, list := range map[string]string{
+			"33.3-bottom": "33.3", "0-100": "100", "0-33.3": "33.3,100", "33.3-100": "33.3,100",
+			"100-9000": "100,9000", "9000-bottom": "9000", "0-bottom": "0",
+		} {
+			alone := audittest.Run(t, common+"layers: "+list, path)
+			for _, region := range []string{audit.Global, "box"} {
+				audittest.Same(t, recordsOf(ranges, region, layer), recordsOf(alone, region, layer))
+			}
+		}
+	}
 }

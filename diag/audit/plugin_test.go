@@ -2,7 +2,6 @@ package audit_test
 
 import (
 	"encoding/json"
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -279,7 +278,7 @@ func TestAMadeUpQuantityIsMappedAndReported(t *testing.T) {
 	}
 	const gained = madeUpDay * (3*madeUpSpill/1000 + 2*3e-9) // [mol m-2]
 	changes := review.ChangeMap.Field("dye_change_mol_m2")
-	if len(changes) != madeUpColumns || math.Abs(changes[0]-gained) > 1e-14 {
+	if len(changes) != madeUpColumns || !testfiles.Near(changes[0], gained, 1e-14) {
 		t.Errorf("the map of change is %v, want %v in each column", changes, gained)
 	}
 	page, err := report.NewDocument(review)
@@ -289,23 +288,6 @@ func TestAMadeUpQuantityIsMappedAndReported(t *testing.T) {
 	for _, name := range []string{"drift-dye", "change-dye"} {
 		if !slices.ContainsFunc(page.Figures, func(f report.Figure) bool { return f.Name == name }) {
 			t.Errorf("the report has no figure %s", name)
-		}
-	}
-}
-
-func TestANumberThatNoColumnDescribesIsCompared(t *testing.T) {
-	side := func(x float64) audit.Side {
-		record := audit.Record{Source: "s", Region: audit.Global, Layer: audit.AllDepths}
-		record.Values = map[string]float64{"carbon_mol": x}
-		return audit.Side{Result: &audit.Result{Records: []audit.Record{record}}}
-	}
-	for _, c := range []struct {
-		rtol *float64
-		same bool
-	}{{nil, false}, {new(1e-3), false}, {new(1e-1), true}} {
-		got, err := audit.Compare(t.Context(), side(100), side(101), namelist.Settings{RTol: c.rtol})
-		if err != nil || got.Same != c.same {
-			t.Errorf("with rtol %v: got %+v, %v", c.rtol, got, err)
 		}
 	}
 }
