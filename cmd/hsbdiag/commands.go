@@ -58,7 +58,8 @@ type parsedLine struct {
 func parseCommandLine(args []string) *parsedLine {
 	// Building the whole grammar takes as long as summing a record. Only the help and the errors need it.
 	if len(args) > 0 {
-		if line := parseWith(args, onlyCommand(args[0]), kong.PostBuild(dropHelp)); line.command != nil && line.err == nil {
+		line := parseWith(args, onlyCommand(args[0]), kong.PostBuild(dropHelp))
+		if line.command != nil && line.err == nil {
 			return line
 		}
 	}

@@ -40,7 +40,8 @@ func doubtWholeness(in *Input, series *ocean.Series, sign string) {
 	if sign == "" || in.Settings.WholeOcean || series.MayBeCut != nil {
 		return
 	}
-	gap := ocean.GapOfPart(series.States[0].FirstTracer().Name() + " seems to hold only a part of the ocean, as " + sign)
+	tracer := series.States[0].FirstTracer()
+	gap := ocean.GapOfPart(tracer.Name() + " seems to hold only a part of the ocean, as " + sign)
 	gap.Certain = false
 	gap.Remedy += " or, if these are whole, say so in the settings (whole-ocean: true)"
 	series.MayBeCut = &gap

@@ -163,13 +163,10 @@ print(d.heat_J.values.tolist()[-1])
 `
 
 func TestXarrayOpensAHistory(t *testing.T) {
-	python, err := exec.CommandContext(t.Context(), "../../scripts/install", "python").Output()
-	if err != nil {
-		t.Skip("xarray is not installed")
-	}
+	python := testfiles.Python(t)
 	h, path := leakyHistory(t), filepath.Join(t.TempDir(), "budget.nc")
 	must(t, WriteHistory(path, h))
-	command := exec.CommandContext(t.Context(), strings.TrimSpace(string(python)), "-c", historyScript, path)
+	command := exec.CommandContext(t.Context(), python, "-c", historyScript, path)
 	command.Stderr = t.Output()
 	printed, err := command.Output()
 	must(t, err)

@@ -65,16 +65,6 @@ func printedBy(t *testing.T, program string, args ...string) string {
 	return string(text)
 }
 
-// pythonWithXarray returns the path of a Python that has xarray, or skips the test.
-func pythonWithXarray(t *testing.T) string {
-	t.Helper()
-	path, err := exec.CommandContext(t.Context(), "../../scripts/install", "python").Output()
-	if err != nil {
-		t.Skip("xarray is not installed")
-	}
-	return strings.TrimSpace(string(path))
-}
-
 // expectHeat checks that some text lists the heat of each record, to within a share of it.
 func expectHeat(t *testing.T, text string, records []audit.Record, share float64) {
 	t.Helper()
@@ -116,7 +106,7 @@ for path in sys.argv[1:]:
 `
 
 func TestXarrayDecodesTheTimesLabelsAndValues(t *testing.T) {
-	python := pythonWithXarray(t)
+	python := testfiles.Python(t)
 	runs := savedRuns(t)
 	lines := strings.Split(printedBy(t, python, "-c", recordScript, runs[0].path, runs[1].path), "\n")
 	for n, r := range runs {
@@ -151,7 +141,7 @@ print(*(d.layer_heat_J_m2[-1] * d.cell_area).sum(["y", "x"]).values.tolist())
 `
 
 func TestXarraySumsTheMapsToTheRecords(t *testing.T) {
-	python := pythonWithXarray(t)
+	python := testfiles.Python(t)
 	settings := namelist.Settings{From: "budget_T", Layers: namelist.Layers{Tops: []float64{0, 100}}}
 	a := openRun(t, "nemo-5.0/gyre_leak", settings)
 	var r *audit.Result

@@ -42,7 +42,7 @@ func TestMITgcmGivesItsContentsAndPasses(t *testing.T) {
 // addToCell changes one value of a .data file of float64. The level counts on through all the fields.
 func addToCell(t *testing.T, path string, i, j, level int, more float64) {
 	data, err := os.ReadFile(path)
-	noError(t, err)
+	must(t, err)
 	value := data[8*((level*rowsInGrid+j)*columnsInRow+i):]
 	binary.BigEndian.PutUint64(value, math.Float64bits(math.Float64frombits(binary.BigEndian.Uint64(value))+more))
 	testfiles.Write(t, path, string(data))
@@ -100,7 +100,7 @@ func TestTheJobsOfMITgcmMayDiffer(t *testing.T) {
 		other := testfiles.CopyRun(t, linearRun, "data", "data.pkg", "data.diagnostics", "geothermal.bin")
 		dir := testfiles.CopyRun(t, linearRun)
 		for _, path := range testfiles.Glob(t, dir, "*.0000000096.*") {
-			noError(t, os.Rename(path, filepath.Join(other, filepath.Base(path))))
+			must(t, os.Rename(path, filepath.Join(other, filepath.Base(path))))
 		}
 		replaceText(t, other, c.file, c.old, c.replacement)
 		expectVerdict(t, checkOf(t, "", dir, other), c.want, c.gap)
@@ -119,7 +119,7 @@ func cutIntoTiles(t *testing.T, stem string) {
 	const width, height = columnsInRow / 2, rowsInGrid / 2
 	data, dataErr := os.ReadFile(stem + ".data")
 	meta, metaErr := os.ReadFile(stem + ".meta")
-	noError(t, errors.Join(dataErr, metaErr, os.Remove(stem+".data"), os.Remove(stem+".meta")))
+	must(t, errors.Join(dataErr, metaErr, os.Remove(stem+".data"), os.Remove(stem+".meta")))
 	wholeGrid := regexp.MustCompile(`24, +1, +24,\s+16, +1, +16`)
 	for tile := range 4 {
 		i, j := tile%2*width, tile/2*height
@@ -160,7 +160,7 @@ func TestTilesOfMITgcmHaveTheBitsOfTheWhole(t *testing.T) {
 func TestADamagedFileOfMITgcmIsRefusedByName(t *testing.T) {
 	const tile = "surfFlux.0000000048.002.001"
 	cutShort := func(name string, size int64) func(dir string) {
-		return func(dir string) { noError(t, os.Truncate(filepath.Join(dir, name), size)) }
+		return func(dir string) { must(t, os.Truncate(filepath.Join(dir, name), size)) }
 	}
 	for named, damage := range map[string]func(dir string){
 		tile + ".data has 80 bytes":  cutShort(tile+".data", 80),

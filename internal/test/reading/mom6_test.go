@@ -108,7 +108,7 @@ func TestMOM6IsNotBlamedForWhatItsFilesLack(t *testing.T) {
 		{massRun, drop("ocean_flux.nc", "Heat_PmE"), heatOpen, "heat of the salt"},
 		{massRun, func(dir string) {
 			drop("ocean_snap.nc", "masscello")(dir)
-			noError(t, os.RemoveAll(filepath.Join(dir, "RESTART")))
+			must(t, os.RemoveAll(filepath.Join(dir, "RESTART")))
 		}, allOpen, "add masscello"},
 	} {
 		dir := testfiles.CopyRun(t, c.run)
@@ -164,7 +164,7 @@ func cutIntoPieces(t *testing.T, path string) {
 		}
 		piece.Save(t, fmt.Sprintf("%s.%04d", path, rank))
 	}
-	noError(t, os.Remove(path))
+	must(t, os.Remove(path))
 }
 
 func TestPiecesOfMOM6HaveTheBitsOfTheWhole(t *testing.T) {

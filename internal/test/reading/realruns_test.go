@@ -22,17 +22,10 @@ import (
 func locationOf(t *testing.T, path string) *audit.Location {
 	t.Helper()
 	a, err := audittest.Open(t, "", path)
-	noError(t, err)
+	must(t, err)
 	l, err := a.Locate(t.Context(), nil)
-	noError(t, err)
+	must(t, err)
 	return l
-}
-
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // expectVerdict takes the verdicts on heat, salt and volume, and patterns that the gaps must match.
@@ -74,7 +67,7 @@ func expectLeaks(t *testing.T, l *audit.Location, want string) {
 func expectedByTime(t *testing.T, dir string) map[string]map[string]float64 {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(dir, "expected.csv"))
-	noError(t, err)
+	must(t, err)
 	var numbered string // The first column does not tell the rows apart.
 	for n, line := range strings.Split(strings.TrimSpace(string(text)), "\n") {
 		numbered += fmt.Sprintf("row %d,%s\n", n, line)
@@ -120,7 +113,7 @@ func recordsOf(t *testing.T, source, settings string, paths ...string) []audit.R
 func replaceText(t *testing.T, dir, name, old, replacement string) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(dir, name))
-	noError(t, err)
+	must(t, err)
 	if !strings.Contains(string(text), old) {
 		t.Fatalf("%s has no %q", name, old)
 	}
@@ -140,9 +133,9 @@ func TestEveryCommandWorksOnBothModels(t *testing.T) {
 			audittest.Same(t, audittest.Run(t, parts+layout, dir).Records, usual.Records)
 		}
 		a, err := audittest.Open(t, parts, dir)
-		noError(t, err)
+		must(t, err)
 		review, err := a.Review(t.Context())
-		noError(t, err)
+		must(t, err)
 		if review.Check.Verdict != hsb.Pass || len(review.Location.Leaks) > 0 {
 			t.Errorf("%s gives %s, and the leaks %v", run, review.Check.Verdict, review.Location.Leaks)
 		}
@@ -155,7 +148,7 @@ func TestEveryCommandWorksOnBothModels(t *testing.T) {
 			}
 		}
 		_, err = report.NewDocument(review)
-		noError(t, err)
+		must(t, err)
 	}
 }
 

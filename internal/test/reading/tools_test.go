@@ -186,13 +186,10 @@ func TestTimesSurviveCDO(t *testing.T) {
 }
 
 func TestTimesSurviveXarray(t *testing.T) {
-	python, err := exec.CommandContext(t.Context(), "../../../scripts/install", "python").Output()
-	if err != nil {
-		t.Skip("xarray is not installed")
-	}
+	python := testfiles.Python(t)
 	xarray := func(code string) string {
 		return fmt.Sprintf(`%s -W ignore -c "import xarray; d = xarray.open_dataset('$T'); %s; d.to_netcdf('out')"; `+
-			"mv out $T", strings.TrimSpace(string(python)), code)
+			"mv out $T", python, code)
 	}
 	encode := func(encoding string) string {
 		return xarray("[d[v].encoding.update(" + encoding + ") for v in d.variables if v.startswith('time')]")
