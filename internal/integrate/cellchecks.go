@@ -94,48 +94,6 @@ func explainNegative[F domain.Float](job *stateJob, work *workspace, slab kernel
 	return nil
 }
 
-// checkMask looks for wet cells in which both tracers are 0, as a model leaves them on land, and
-// for dry cells that hold sea water. It needs a pair whose second tracer tells sea water from land.
-// A wrong mesh shows on many levels, so a deep grid is only sampled.
-func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, slab kernel.Slab[F]) {
-	if len(pair.quantities) < 2 || pair.quantities[1].Tracer.SeaWater == (ocean.Range{}) {
-		return
-	}
-	const deepGrid, sampledLevels = 32, 8
-	m, q := job.basin.mesh, pair.quantities[1]
-	least, most := F(q.Tracer.SeaWater.Least), F(q.Tracer.SeaWater.Most)
-	storedZero := F(pair.fields[0].Shift) // what a stored 0 of the first tracer reads as
-	var zero, onLand, blank *note
-	for k := slab.First; k < slab.First+slab.Levels; k++ {
-		if m.Nz > deepGrid && k%sampledLevels != 0 {
-			continue
-		}
-		bit := domain.LevelBit(k)
-		for j := box.J0; j < box.J1; j++ {
-			column, at := m.Index(box.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()
-			wet, interior := job.basin.mask.Packed(k)[column:], job.basin.within.Packed(0)[column:]
-			for i, x := range slab.Salinity[at:][:box.Nx()] {
-				switch isSeaWater := x > least && x < most; {
-				case wet[i]&bit != 0:
-					if x == 0 && zero == nil && slab.Temperature[at+i] == storedZero {
-						zero = newNote(zeroInWater, box.I0+i, j, k, q, 0)
-					}
-				case interior[i] == 0:
-				case slab.Weighted || !isSeaWater:
-					if blank == nil {
-						blank = newNote(blankLand, box.I0+i, j, k, q, 0)
-					}
-				case onLand == nil:
-					onLand = newNote(seaWaterOnLand, box.I0+i, j, k, q, float64(x))
-				}
-			}
-		}
-	}
-	job.notes.add(zero)
-	job.notes.add(onLand)
-	job.notes.add(blank)
-}
-
 // judgeNotes turns what has been noted of a state into an error or warnings, in the light of its contents.
 func (j *stateJob) judgeNotes(c Contents) error {
 	s, notes, mesh := j.summer, &j.notes.first, j.basin.mesh.Name

@@ -118,12 +118,12 @@ func (j *stateJob) jobOfPairs(first, end int) job {
 		}
 		sizes = append(sizes, size)
 	}
-	begin := beginStateBand[float64]
+	begin, addDryLevels := beginStateBand[float64], withDryLevels[float64]
 	if j.state.FitsFloat32(tracers) {
-		begin = beginStateBand[float32]
+		begin, addDryLevels = beginStateBand[float32], withDryLevels[float32]
 	}
 	pass := func(sub *subdomain, tallies []tally) sweep.Pass {
-		return sweep.Pass{
+		sums := sweep.Pass{
 			Fields: slices.Concat(
 				tracers, j.state.Thickness.Fields(), []field.Field{j.state.SSH}, j.state.SurfaceTracers),
 			FurtherSums: end - first - 1,
@@ -133,6 +133,12 @@ func (j *stateJob) jobOfPairs(first, end int) job {
 				return begin(j, first, sub, tallies, r, box)
 			},
 		}
+		for n := first; n < end && j.want.CheckMask && !j.state.Weighted; n++ {
+			if j.pairs[n].showsLand() {
+				return addDryLevels(j, &j.pairs[n], sums)
+			}
+		}
+		return sums
 	}
 	return job{sizes: sizes, pass: pass}
 }

@@ -1,0 +1,116 @@
+package integrate
+
+import (
+	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/field"
+	"github.com/hsbdiag/hsbdiag/internal/kernel"
+	"github.com/hsbdiag/hsbdiag/internal/ocean"
+	"github.com/hsbdiag/hsbdiag/internal/sweep"
+)
+
+// This file compares the tracers' own land with that of the mesh, for [Want.CheckMask].
+
+// showsLand reports whether the pair's second tracer tells sea water from land.
+func (p *tracerPair) showsLand() bool {
+	return len(p.quantities) == 2 && p.quantities[1].Tracer.SeaWater != ocean.Range{}
+}
+
+// isCheckedLevel samples a deep grid, since a wrong mesh shows on many levels.
+func isCheckedLevel(g domain.Grid, k int) bool {
+	const deepGrid, sampledLevels = 32, 8
+	return g.Nz <= deepGrid || k%sampledLevels == 0
+}
+
+// checkMask looks for wet cells in which both tracers are 0, as a model leaves them on land, and
+// for dry cells that hold sea water.
+func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, slab kernel.Slab[F]) {
+	if !pair.showsLand() {
+		return
+	}
+	m, q := job.basin.mesh, pair.quantities[1]
+	least, most := F(q.Tracer.SeaWater.Least), F(q.Tracer.SeaWater.Most)
+	storedZero := F(pair.fields[0].Shift) // what a stored 0 of the first tracer reads as
+	var zero, onLand, blank *note
+	for k := slab.First; k < slab.First+slab.Levels; k++ {
+		if !isCheckedLevel(m.Grid, k) {
+			continue
+		}
+		bit := domain.LevelBit(k)
+		for j := box.J0; j < box.J1; j++ {
+			column, at := m.Index(box.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()
+			wet, interior := job.basin.mask.Packed(k)[column:], job.basin.within.Packed(0)[column:]
+			for i, x := range slab.Salinity[at:][:box.Nx()] {
+				switch isSeaWater := x > least && x < most; {
+				case wet[i]&bit != 0:
+					if x == 0 && zero == nil && slab.Temperature[at+i] == storedZero {
+						zero = newNote(zeroInWater, box.I0+i, j, k, q, 0)
+					}
+				case interior[i] == 0:
+				case slab.Weighted || !isSeaWater:
+					if blank == nil {
+						blank = newNote(blankLand, box.I0+i, j, k, q, 0)
+					}
+				case onLand == nil:
+					onLand = newNote(seaWaterOnLand, box.I0+i, j, k, q, float64(x))
+				}
+			}
+		}
+	}
+	job.notes.add(zero)
+	job.notes.add(onLand)
+	job.notes.add(blank)
+}
+
+// withDryLevels makes a pass go on below the deepest water of each band, and through bands that are all land, down to
+// the deepest water of the basin. So the mask is checked in the same cells, however the grid is cut into bands.
+func withDryLevels[F domain.Float](job *stateJob, pair *tracerPair, sums sweep.Pass) sweep.Pass {
+	basin, pass := job.basin, sums
+	deepest := basin.mask.Depth(basin.mesh.Box())
+	pass.Depth = func(box domain.Box) int { return deepest * basin.within.Depth(box) }
+	pass.Begin = func(r *field.Reader, box domain.Box) (_ sweep.Band, err error) {
+		b := &checkedBand[F]{job: job, pair: pair, box: box, wetLevels: sums.Depth(box)}
+		if b.wetLevels > 0 {
+			b.sums, err = sums.Begin(r, box)
+		}
+		return b, err
+	}
+	return pass
+}
+
+// A checkedBand leaves its wet levels to another band, and checks the mask in the dry ones below.
+type checkedBand[F domain.Float] struct {
+	job       *stateJob
+	pair      *tracerPair
+	box       domain.Box
+	wetLevels int
+	sums      sweep.Band // nil if there is no wet level
+}
+
+// Add takes levels k0 to k1.
+func (b *checkedBand[F]) Add(r *field.Reader, k0, k1 int) error {
+	if k0 < b.wetLevels {
+		if err := b.sums.Add(r, k0, min(k1, b.wetLevels)); err != nil {
+			return err
+		}
+	}
+	tracer, columns := b.pair.fields[1], b.box.Columns()
+	for k := max(k0, b.wetLevels); k < min(k1, tracer.Var.Grid.Nz); k++ {
+		if !isCheckedLevel(b.job.basin.mesh.Grid, k) {
+			continue
+		}
+		values := field.Buffer[F](r, field.Scratch, columns)
+		if err := field.Read(r, tracer, b.box, k, k+1, values); err != nil {
+			return err
+		}
+		checkMask(b.job, b.pair, b.box, kernel.Slab[F]{Salinity: values, Stride: columns, First: k, Levels: 1})
+	}
+	return nil
+}
+
+// End ends the sums.
+func (b *checkedBand[F]) End(r *field.Reader) error {
+	if b.sums == nil {
+		return nil
+	}
+	return b.sums.End(r)
+}
