@@ -1,17 +1,19 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/hsbdiag/hsbdiag/domain"
 	"github.com/hsbdiag/hsbdiag/internal/field"
 	"github.com/hsbdiag/hsbdiag/internal/sys/parallel"
 )
 
-// Where a grid is cut into many small tiles or chunks, the threads work apart. Each takes a block of them, inflates
-// its chunks and sums them, for one record after another. So no thread waits for another, the values are still in the
-// core's cache when they are summed, and a file is opened once for many records.
+// Where a grid is cut into many small tiles or chunks, the threads work apart. A block is a box of whole ones.
+// A thread takes a block, inflates its chunks and sums them, for one record after another. So no thread waits for
+// another, the values are still in a cache when they are summed, and a file is opened once for many records.
 
 const (
 	// With fewer blocks for each thread, too many threads would be idle while the last ones are done.
@@ -28,22 +30,36 @@ func (p *planner) planApart(passes []Pass) (plan schedule, suits bool) {
 	if len(blocks) < leastBlocksPerThread*p.threads {
 		return plan, false
 	}
-
-	plan = schedule{passes: p.passes, apart: p.passes, threads: p.threads, levels: c.wholeChunks(slabLevels)}
-	if c.records == 1 {
-		plan.apart, plan.passes = 1, min(len(passes), waitingRecordsTogether)
-		if larger := slices.IndexFunc(passes[:plan.passes], p.isLarger); larger >= 0 {
-			plan.passes = larger
-		}
-	}
-	bytesPerColumn := c.bytesPerCell*max(plan.apart, c.records)*plan.levels + plan.apart*p.sumBytes
+	mostColumns := 0
+	plan = schedule{isApart: true, threads: p.threads}
 	for _, block := range blocks {
-		if p.threads*block.Columns()*bytesPerColumn > p.target {
-			return plan, false
-		}
+		mostColumns = max(mostColumns, block.Columns())
 		plan.windows = append(plan.windows, strips(block, bandColumns))
 	}
-	return plan, !cutsChunks(p.box, blocks, passes[:plan.passes])
+	fits := func(passes, levels int) bool {
+		bytesPerColumn := c.bytesPerCell*max(passes, c.records)*levels + passes*p.sumBytes
+		return p.threads*mostColumns*bytesPerColumn <= p.target
+	}
+
+	// A thread that holds all levels still has the chunks of a constant field when it comes to the next record.
+	if allLevels := c.wholeChunks(c.nz); c.records == 1 && fits(1, allLevels) {
+		plan.passes, plan.passesAtOnce, plan.levels = p.countLikePasses(passes), 1, allLevels
+	} else {
+		plan.passes, plan.passesAtOnce, plan.levels = p.passes, p.passes, c.wholeChunks(slabLevels)
+	}
+	return plan, fits(plan.passesAtOnce, plan.levels) && !cutsChunks(p.box, blocks, passes[:plan.passes])
+}
+
+// countLikePasses returns how many of the first passes may follow one another in a block. They need no more
+// memory than the first, and have a record to a chunk.
+func (p *planner) countLikePasses(passes []Pass) (count int) {
+	for _, pass := range passes[:min(len(passes), waitingRecordsTogether)] {
+		if c := chunkingOf(pass.Fields); p.isLarger(pass) || c.records > 1 || c.bytesPerCell > p.chunks.bytesPerCell {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 // cutsChunks reports whether a compressed chunk of some passes is needed in two of the blocks of a box.
@@ -77,18 +93,48 @@ func startsWithinChunk(box, block domain.Box, v *field.Variable) bool {
 	return false
 }
 
-// runApart gives each window of a plan to one thread, which has a cache of its own.
+// runApart gives each window of a plan to one thread, which has a cache of its own. Its error is that of the earliest
+// pass that has one, since the user of a model that blew up wants to know when it did.
 func (s *Sweeper) runApart(ctx context.Context, passes []Pass, plan schedule, progressPerColumn float64) error {
 	alone := make([]threadGroup, plan.threads)
 	for thread := range alone {
 		alone[thread] = s.group(thread, 1)
 	}
-	return parallel.For(ctx, plan.threads, len(plan.windows), func(thread, n int) error {
-		for some := range slices.Chunk(passes, plan.apart) {
-			if err := alone[thread].runWindow(ctx, some, plan.windows[n], plan, progressPerColumn); err != nil {
-				return err
-			}
+	var first firstFailure
+	err := parallel.For(ctx, plan.threads, len(plan.windows), func(thread, window int) error {
+		for n := 0; n < len(passes) && first.stillMatters(n, window); n += plan.passesAtOnce {
+			some := passes[n:min(n+plan.passesAtOnce, len(passes))]
+			first.note(n, window, alone[thread].runWindow(ctx, some, plan.windows[window], plan, progressPerColumn))
 		}
 		return nil
 	})
+	return cmp.Or(err, first.err)
+}
+
+// A firstFailure keeps the error of the earliest pass and, within that, of the earliest window. The zero value has
+// none. It is safe for concurrent use.
+type firstFailure struct {
+	mu           sync.Mutex
+	pass, window int
+	err          error
+}
+
+// stillMatters reports whether a window of a pass comes before any that has failed.
+func (f *firstFailure) stillMatters(pass, window int) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.wouldKeep(pass, window)
+}
+
+// note takes the outcome of a window of a pass, which may be nil.
+func (f *firstFailure) note(pass, window int, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err != nil && f.wouldKeep(pass, window) {
+		f.pass, f.window, f.err = pass, window, err
+	}
+}
+
+func (f *firstFailure) wouldKeep(pass, window int) bool {
+	return f.err == nil || pass < f.pass || pass == f.pass && window < f.window
 }

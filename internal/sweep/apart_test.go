@@ -2,7 +2,9 @@ package sweep
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -38,7 +40,7 @@ func TestThreadsThatWorkApartDecodeEachChunkOnce(t *testing.T) {
 		if random.IntN(2) == 0 {
 			box.I0, box.J0 = random.IntN(10), random.IntN(10)
 		}
-		if planFor(box, m, a, b).apart == 0 {
+		if !planFor(box, m, a, b).isApart {
 			continue
 		}
 		apart++
@@ -72,23 +74,71 @@ func TestThreadsWorkApartOnlyOnManySmallBlocks(t *testing.T) {
 		for _, chunks := range test.chunks {
 			sources = append(sources, newSource(t, g, 1, chunks))
 		}
-		if got := planFor(g.Box(), test.m, sources...).apart > 0; got != test.want {
+		if got := planFor(g.Box(), test.m, sources...).isApart; got != test.want {
 			t.Errorf("with %s, whether the threads work apart is %v", test.name, got)
 		}
 	}
 }
 
-func TestADamagedChunkStopsThreadsThatWorkApart(t *testing.T) {
-	g := domain.Grid{Nx: 128, Ny: 128, Nz: 4}
-	s, m := newSource(t, g, 1, []int{1, 4, 8, 32}), machine{ranks: 1, threads: 2, room: ampleRoom}
-	s.broken = true
-	if planFor(g.Box(), m, s).apart == 0 {
+// sweepApart runs a pass over each list of fields, on two threads that work apart on the first.
+func sweepApart(t *testing.T, visit func(pass int, box domain.Box) error, lists ...[]field.Field) error {
+	t.Helper()
+	g, m := lists[0][0].Var.Grid, machine{ranks: 1, threads: 2, room: ampleRoom}
+	passes := make([]Pass, len(lists))
+	for n, fields := range lists {
+		slab := func(_ *field.Reader, box domain.Box, _, _ int) error { return visit(n, box) }
+		passes[n] = EachSlab(fields, func(domain.Box) int { return g.Nz }, slab)
+	}
+	if !newSchedule(g.Box(), passes, chunkingOf(lists[0]), m.threads, m.room, false).isApart {
 		t.Fatal("the threads do not work apart")
 	}
-	ignore := func(*field.Reader, domain.Box, int, int) error { return nil }
-	pass := EachSlab(s.fields(), func(domain.Box) int { return g.Nz }, ignore)
-	errs := m.run(t, func(sweeper *Sweeper) error { return sweeper.Run(t.Context(), g.Box(), pass) })
-	if !errors.Is(errs[0], store.ErrCorrupt) {
-		t.Errorf("the error is %v", errs[0])
+	return m.run(t, func(s *Sweeper) error { return s.Run(t.Context(), g.Box(), passes...) })[0]
+}
+
+func visitNothing(int, domain.Box) error { return nil }
+
+func TestAConstantFieldIsDecodedOnceForSeveralRecords(t *testing.T) {
+	g, chunks := domain.Grid{Nx: 128, Ny: 128, Nz: 9}, []int{1, 1, 8, 32}
+	tracer, constant := newSource(t, g, 3, chunks), newSource(t, g, 1, chunks)
+	var lists [][]field.Field
+	for _, f := range tracer.fields() {
+		lists = append(lists, []field.Field{f, constant.Field(0)})
+	}
+	if err := sweepApart(t, visitNothing, lists...); err != nil {
+		t.Fatal(err)
+	}
+	wantDecodedOnce(t, machine{}, tracer, constant)
+}
+
+func TestALaterFileMayHaveSeveralRecordsInAChunk(t *testing.T) {
+	g := domain.Grid{Nx: 128, Ny: 128, Nz: 9}
+	early, late := newSource(t, g, 2, []int{1, 1, 8, 32}), newSource(t, g, 3, []int{3, 1, 8, 32})
+	lists := slices.Collect(slices.Chunk(append(early.fields(), late.fields()...), 1))
+	if err := sweepApart(t, visitNothing, lists...); err != nil {
+		t.Fatal(err)
+	}
+	wantDecodedOnce(t, machine{}, early, late)
+}
+
+func TestThreadsThatWorkApartNameTheEarliestPassThatFails(t *testing.T) {
+	g := domain.Grid{Nx: 128, Ny: 128, Nz: 2}
+	s := newSource(t, g, 4, []int{1, 2, 8, 32})
+	spreadFromTheNorth := func(pass int, box domain.Box) error {
+		if pass == 3 || pass > 0 && box.Contains(127, 127) {
+			return fmt.Errorf("pass %d", pass)
+		}
+		return nil
+	}
+	err := sweepApart(t, spreadFromTheNorth, slices.Collect(slices.Chunk(s.fields(), 1))...)
+	if err == nil || err.Error() != "pass 1" {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestADamagedChunkStopsThreadsThatWorkApart(t *testing.T) {
+	s := newSource(t, domain.Grid{Nx: 128, Ny: 128, Nz: 4}, 1, []int{1, 4, 8, 32})
+	s.broken = true
+	if err := sweepApart(t, visitNothing, s.fields()); !errors.Is(err, store.ErrCorrupt) {
+		t.Errorf("the error is %v", err)
 	}
 }

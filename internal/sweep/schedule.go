@@ -35,8 +35,9 @@ type schedule struct {
 	levels    int            // how many levels a step takes
 	threads   int
 	readAhead bool // whether there is room for the chunks of two steps
-	// apart is set if each window is left to one thread. It is then how many of the passes go through at a time.
-	apart int
+
+	isApart      bool // whether each window is left to one thread
+	passesAtOnce int  // how many of the passes that thread takes through the window at a time
 }
 
 // A planner works out a schedule.

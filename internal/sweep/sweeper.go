@@ -62,7 +62,7 @@ func (s *Sweeper) runAlone(ctx context.Context, box domain.Box, passes []Pass, p
 		}
 		plan := newSchedule(box, passes, chunks, len(s.readers), s.memory.Room(), s.InOrder)
 		together, runWindows := passes[:plan.passes], s.runTogether
-		if plan.apart > 0 {
+		if plan.isApart {
 			runWindows = s.runApart
 		}
 		err := runWindows(ctx, together, plan, progressEach/float64(box.Columns()))
