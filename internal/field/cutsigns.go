@@ -33,7 +33,10 @@ func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs 
 	if match := cdoMask.FindStringSubmatch(history); match != nil {
 		signs.Mask = "its history shows CDO's " + match[1]
 	}
-	original := shapeBeforeCut(stored, attrs)
+	var original []int
+	for _, length := range attrs[originalShape].Numbers {
+		original = append(original, int(length))
+	}
 	for _, axis := range []Axis{X, Y, Z} {
 		if !a.has(axis) {
 			continue
@@ -43,7 +46,7 @@ func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs 
 			sign, cdoCut = &signs.Levels, cdoCutLevels
 		}
 		switch scale := s.readScale(dim); {
-		case original != nil && dim.Len < original[a.dim[axis]]:
+		case original != nil && hasShrunk(stored.Shape(), original, a, axis):
 			*sign = "its dimension " + dim.Name + " is shorter than in its file"
 		case scale != nil && scale.countsFromAbove():
 			*sign = "the numbers along " + dim.Name + " do not start at the first cell"
@@ -57,16 +60,28 @@ func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs 
 	return signs
 }
 
-// shapeBeforeCut returns nil unless a variable is known to have had another shape, and has not just been transposed.
-func shapeBeforeCut(stored *store.Var, attrs store.Attrs) (shape []int) {
-	for _, length := range attrs[originalShape].Numbers {
-		shape = append(shape, int(length))
+// hasShrunk reports whether an axis seems shorter than it was in an original shape. That shape has no names, and its
+// dimensions may have been put in another order since, or been dropped.
+func hasShrunk(shape, original []int, a axes, axis Axis) bool {
+	length := shape[a.dim[axis]]
+	isInOrder := slices.EqualFunc(shape, original, func(now, before int) bool { return now <= before })
+	if isInOrder && length < original[a.dim[axis]] {
+		return true
 	}
-	sorted := func(lengths []int) []int { return slices.Sorted(slices.Values(lengths)) }
-	if len(shape) != len(stored.Dims) || slices.Equal(sorted(shape), sorted(stored.Shape())) {
-		return nil
+	// Otherwise it may have shrunk if more axes have its length than had it before.
+	surplus, hadLonger := 0, false
+	for _, other := range []Axis{X, Y, Z} {
+		if a.has(other) && shape[a.dim[other]] == length {
+			surplus++
+		}
 	}
-	return shape
+	for _, before := range original {
+		if before == length {
+			surplus--
+		}
+		hadLonger = hadLonger || before > length
+	}
+	return surplus > 0 && hadLonger
 }
 
 func isCutByNCO(history, dimension string) bool {
