@@ -77,7 +77,8 @@ func onlyCommand(name string) kong.Option {
 	return kong.IgnoreFields(`^commandLine\.(` + strings.Join(others, "|") + `)$`)
 }
 
-// dropHelp lets a parser do without [longHelp], all of which it would go through for each flag.
+// dropHelp removes the help of the flags, which refers to [longHelp]. A parser can then be built without that, and
+// so more quickly.
 func dropHelp(parser *kong.Kong) error {
 	for _, command := range parser.Model.Children {
 		for _, flag := range command.Flags {

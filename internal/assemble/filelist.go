@@ -115,7 +115,7 @@ func (l *fileList) filesOfJob(dir string) (files []string, err error) {
 
 // filesIn lists the files of a directory whose names show a known format.
 func (l *fileList) filesIn(dir string) (files []string, err error) {
-	entries, err := l.listings.Of(dir)
+	entries, err := l.listings.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func (l *fileList) foldersBelow(top string, choose func(parent string, names []s
 
 // subfoldersOf returns the names of the folders in one. A folder that cannot be listed has none.
 func (l *fileList) subfoldersOf(folder string) (names []string) {
-	entries, _ := l.listings.Of(folder)
+	entries, _ := l.listings.ReadDir(folder)
 	for _, entry := range entries {
 		isFolder := entry.IsDir()
 		if entry.Type()&fs.ModeSymlink != 0 {
@@ -134,7 +134,7 @@ func (l *fileList) holdsAny(folder string, passes func(name string) bool) bool {
 	const mostLevels = 3
 	var search func(folder string, levels int) bool
 	search = func(folder string, levels int) bool {
-		entries, _ := l.listings.Of(folder) // A folder that cannot be listed shows none.
+		entries, _ := l.listings.ReadDir(folder) // A folder that cannot be listed shows none.
 		for _, entry := range entries {
 			if l.catalog.hasKnownName(entry.Name()) && passes(entry.Name()) {
 				return true

@@ -17,7 +17,7 @@ type Input struct {
 	Settings namelist.Settings
 	Run      *ocean.Run // as far as it is known
 
-	Listings  *Listings
+	Listings  *Listings  // of the folders that have been looked in
 	Dirs      []string   // the directories of the paths, in order of name
 	Sets      []*Dataset // the datasets at the paths
 	Beside    []*Dataset // likely meshes and restarts in the same directories

@@ -16,8 +16,8 @@ type listing struct {
 	err     error
 }
 
-// Of is [os.ReadDir]. The entries are in order of name, and must not be changed.
-func (l *Listings) Of(folder string) ([]fs.DirEntry, error) {
+// ReadDir is [os.ReadDir]. The entries are in order of name, and must not be changed.
+func (l *Listings) ReadDir(folder string) ([]fs.DirEntry, error) {
 	found, isKnown := l.byFolder[folder]
 	if !isKnown {
 		found.entries, found.err = os.ReadDir(folder)

@@ -13,7 +13,7 @@ const savedResult = "a result that hsbdiag saved, and no output of a model"
 
 // noteSavedText lists the results that were saved as JSON or CSV in a directory.
 func (l *fileList) noteSavedText(dir string) {
-	entries, _ := l.listings.Of(dir) // An error has been reported already.
+	entries, _ := l.listings.ReadDir(dir) // An error has been reported already.
 	for _, entry := range entries {
 		if path := filepath.Join(dir, entry.Name()); output.IsSavedText(path) {
 			l.saved = append(l.saved, path)

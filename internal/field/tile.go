@@ -113,7 +113,7 @@ func (v *Variable) stackPanels() error {
 
 func (v *Variable) add(other *Variable) error {
 	if v.Time != nil && other.Time != nil && other.Time.Err != nil {
-		axis := *v.Time // Other variables share it, and may be joined at the same time.
+		axis := *v.Time // Other variables share the axis, and may be joined at the same time. They get the same error.
 		axis.Err = cmp.Or(axis.Err, other.Time.Err)
 		v.Time = &axis
 	} else if !v.hasRecordsOf(other) {

@@ -46,7 +46,7 @@ var (
 
 // foldersOfMNC returns those that the package mnc has made within a folder, one for each process.
 func foldersOfMNC(folder string, listings *assemble.Listings) (folders []string) {
-	entries, _ := listings.Of(folder) // An error is reported when its files are looked for.
+	entries, _ := listings.ReadDir(folder) // An error is reported when its files are looked for.
 	for _, entry := range entries {
 		if entry.IsDir() && mncFolder.MatchString(entry.Name()) {
 			folders = append(folders, filepath.Join(folder, entry.Name()))

@@ -54,7 +54,7 @@ func detect(in *assemble.Input) bool {
 // restartFolder returns the folder that a job has left its restarts in, if it has.
 func restartFolder(folder string, listings *assemble.Listings) []string {
 	folder = filepath.Join(folder, "RESTART")
-	entries, _ := listings.Of(folder) // Most folders have none.
+	entries, _ := listings.ReadDir(folder) // Most folders have none.
 	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.Contains(e.Name(), "MOM.res") }) {
 		return []string{folder}
 	}

@@ -57,7 +57,7 @@ func (n nestNames) prefixOf(name string) string {
 // the inputs of nests that they do not run. So a prefix counts only with the list of nests, on a text or a mesh that
 // a nest writes, or on output whose name or whose mesh shows that there is another grid.
 func (n nestNames) nests(listings *assemble.Listings) (prefixes []string) {
-	entries, _ := listings.Of(n.dir) // A directory that cannot be listed shows none.
+	entries, _ := listings.ReadDir(n.dir) // A directory that cannot be listed shows none.
 	isThere := func(name string) bool {
 		compare := func(e os.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
 		_, found := slices.BinarySearchFunc(entries, name, compare)

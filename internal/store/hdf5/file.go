@@ -46,8 +46,8 @@ func Open(input io.ReaderAt, size int64) (*File, error) {
 	return nil, ErrNotHDF5
 }
 
-// Close lets the next file use the memory of this one. The objects that have been read stay valid. It does not close
-// the input.
+// Close lets the next file use the memory of this one. The objects that have been read stay valid, but no more
+// can be read. It does not close the input.
 func (f *File) Close() { f.reader.close() }
 
 // readSuperblock parses what follows the signature.

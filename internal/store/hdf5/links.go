@@ -88,7 +88,7 @@ func parseLink(b *block) Link {
 // and a local heap holds those names.
 func (r *reader) readSymbolTable(m *block) (links []Link) {
 	const what = "list of variables"
-	const softLink, scratchBytes = 2, 16
+	const softLink, padBytes = 2, 16
 	root := m.address()
 	heap := r.read(what, m.address(), int64(8+2*r.lengthBytes+r.addressBytes))
 	heap.expect("HEAP\x00")
@@ -107,15 +107,15 @@ func (r *reader) readSymbolTable(m *block) (links []Link) {
 		b := r.read(what, address, 8)
 		b.expect("SNOD\x01")
 		b.skip(1)
-		entries := r.read(what, address+8, int64(b.number(2)*(r.lengthBytes+r.addressBytes+8+scratchBytes)))
+		entries := r.read(what, address+8, int64(b.number(2)*(r.lengthBytes+r.addressBytes+8+padBytes)))
 		b.require(entries.left() > 0)
 		for entries.left() > 0 {
 			link := Link{Name: nameAt(entries.length()), Address: entries.address()}
 			kind := entries.number(4)
 			entries.skip(4)
-			scratch := entries.part(what, scratchBytes)
+			pad := entries.part(what, padBytes)
 			if kind == softLink {
-				link.Address, link.Path = NoAddress, nameAt(scratch.number(4))
+				link.Address, link.Path = NoAddress, nameAt(pad.number(4))
 			}
 			b.require(link.Name > previous && (link.Address != NoAddress || link.Path != ""))
 			previous = link.Name

@@ -1,6 +1,9 @@
 package hdf5
 
-import "sync"
+import (
+	"os"
+	"sync"
+)
 
 // scratchBytes is enough for all the structures of an ordinary header.
 const scratchBytes = 64 << 10
@@ -28,8 +31,9 @@ func (r *reader) buffer(size int) []byte {
 	return s.memory[s.used-size : s.used : s.used]
 }
 
-// close gives up the scratch. Neither the reader nor its blocks may be used afterwards.
+// close gives up the scratch. The reader then fails, and its blocks are empty.
 func (r *reader) close() {
+	r.fail(os.ErrClosed)
 	if r.scratch != nil {
 		spareScratch.Put(r.scratch)
 		r.scratch = nil
