@@ -34,19 +34,23 @@ func (g threadGroup) runWindow(
 	for _, t := range tasks {
 		allLevels += t.depth
 	}
+	var needed []store.Chunk // by the step that comes next
 	for k0 := 0; len(tasks) > 0; k0 += plan.levels {
 		k1 := k0 + plan.levels
-		needed := chunksFor(tasks, k0, k1)
-		missing := g.cache.Hold(needed)
-		load := func(thread, n int) error { return g.readers[thread].Store.Load(missing[n]) }
-		if err := parallel.For(ctx, len(g.readers), len(missing), load); err != nil {
-			return err
+		if k0 == 0 || !plan.readAhead {
+			needed = chunksFor(tasks, k0, k1)
+			missing := g.cache.Hold(needed)
+			load := func(thread, n int) error { return g.readers[thread].Store.Load(missing[n]) }
+			if err := parallel.For(ctx, len(g.readers), len(missing), load); err != nil {
+				return err
+			}
 		}
 
 		// The next step's chunks are inflated meanwhile. The shorter work comes last, and evens out the threads.
 		var ahead []store.Chunk
 		if plan.readAhead {
-			ahead = g.cache.Hold(append(needed, chunksFor(tasks, k1, k1+plan.levels)...))
+			next := chunksFor(tasks, k1, k1+plan.levels)
+			ahead, needed = g.cache.Hold(append(needed, next...)), next
 		}
 		work := func(thread, n int) error {
 			if n < len(ahead) {
