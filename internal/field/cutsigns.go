@@ -63,15 +63,21 @@ func (s *Scanner) cutSigns(stored *store.Var, a axes, attrs store.Attrs) (signs 
 // hasShrunk reports whether an axis seems shorter than it was in an original shape. That shape has no names, and its
 // dimensions may have been put in another order since, or been dropped.
 func hasShrunk(shape, original []int, a axes, axis Axis) bool {
+	sorted := func(lengths []int) []int { return slices.Sorted(slices.Values(lengths)) }
+	if slices.Equal(sorted(shape), sorted(original)) {
+		return false
+	}
+	// The records may have become more, but an axis in space that is longer has been moved.
+	inSpace := slices.DeleteFunc([]Axis{X, Y, Z}, func(other Axis) bool { return !a.has(other) })
+	isLonger := func(other Axis) bool { return shape[a.dim[other]] > original[a.dim[other]] }
 	length := shape[a.dim[axis]]
-	isInOrder := slices.EqualFunc(shape, original, func(now, before int) bool { return now <= before })
-	if isInOrder && length < original[a.dim[axis]] {
+	if len(shape) == len(original) && !slices.ContainsFunc(inSpace, isLonger) && length < original[a.dim[axis]] {
 		return true
 	}
 	// Otherwise it may have shrunk if more axes have its length than had it before.
 	surplus, hadLonger := 0, false
-	for _, other := range []Axis{X, Y, Z} {
-		if a.has(other) && shape[a.dim[other]] == length {
+	for _, other := range inSpace {
+		if shape[a.dim[other]] == length {
 			surplus++
 		}
 	}

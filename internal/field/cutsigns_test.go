@@ -24,6 +24,8 @@ func TestAnOriginalShapeShowsACutInAnyOrderOfDimensions(t *testing.T) {
 		"transposed":                         {usual, levelsLast(12, 6, 8, 9), false, false},
 		"transposed, with fewer times":       {usual, levelsLast(5, 6, 8, 9), false, false},
 		"one member":                         {withMember, inOrder(12, 6, 8, 9), false, false},
+		"joined in time":                     {[]float64{3, 6, 8, 9}, inOrder(24, 6, 8, 9), false, false},
+		"the top, joined in time":            {[]float64{3, 6, 8, 9}, inOrder(24, 3, 8, 9), true, false},
 		"some rows":                          {usual, inOrder(12, 6, 5, 9), false, true},
 		"some rows of one member":            {withMember, inOrder(12, 6, 5, 9), false, true},
 		"some levels of one member":          {withMember, inOrder(12, 3, 8, 9), true, false},
