@@ -2,6 +2,8 @@ package audit_test
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -19,5 +21,19 @@ func TestWaterFarInsideTheMeshsLandIsNoticedOnAnyThreads(t *testing.T) {
 			result := audittest.Run(t, fmt.Sprint("threads: ", threads), dir)
 			audittest.Warned(t, result.Warnings, "so has sea water in cells that the mesh")
 		}
+	}
+}
+
+func TestATileThatWasLeftOutDoesNotHideThatLandIsFlooded(t *testing.T) {
+	g, dir := domain.Grid{Nx: 40, Ny: 30, Nz: 4}, t.TempDir()
+	ocean := testfiles.NewOcean(g, 1)
+	ocean.SetLand(35, "so")
+	ocean.Mesh.Save(t, filepath.Join(dir, "mesh_mask.nc"))
+	withWater := []domain.Box{{I0: 20, I1: 40, J1: 15}, {I1: 20, J0: 15, J1: 30}, {I0: 20, I1: 40, J0: 15, J1: 30}}
+	for name, tile := range ocean.Output.Tiles("grid_T", g, 0, withWater) {
+		tile.Save(t, filepath.Join(dir, name))
+	}
+	if warnings := fmt.Sprint(audittest.Run(t, "", dir).Warnings); strings.Contains(warnings, "sea water") {
+		t.Error(warnings)
 	}
 }

@@ -27,6 +27,14 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 	if !pair.showsLand() {
 		return
 	}
+	// Columns that no tile holds read as 0, but say nothing of how the model writes land.
+	for _, part := range pair.fields[1].Var.Within(box) {
+		checkMaskInTile(job, pair, box, part, slab)
+	}
+}
+
+// checkMaskInTile takes a part of the slab's box.
+func checkMaskInTile[F domain.Float](job *stateJob, pair *tracerPair, box, part domain.Box, slab kernel.Slab[F]) {
 	m, q := job.basin.mesh, pair.quantities[1]
 	least, most := F(q.Tracer.SeaWater.Least), F(q.Tracer.SeaWater.Most)
 	storedZero := F(pair.fields[0].Shift) // what a stored 0 of the first tracer reads as
@@ -36,22 +44,22 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 			continue
 		}
 		bit := domain.LevelBit(k)
-		for j := box.J0; j < box.J1; j++ {
-			column, at := m.Index(box.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()
+		for j := part.J0; j < part.J1; j++ {
+			column, at := m.Index(part.I0, j, 0), (k-slab.First)*slab.Stride+(j-box.J0)*box.Nx()+part.I0-box.I0
 			wet, interior := job.basin.mask.Packed(k)[column:], job.basin.within.Packed(0)[column:]
-			for i, x := range slab.Salinity[at:][:box.Nx()] {
+			for i, x := range slab.Salinity[at:][:part.Nx()] {
 				switch isSeaWater := x > least && x < most; {
 				case wet[i]&bit != 0:
 					if x == 0 && zero == nil && slab.Temperature[at+i] == storedZero {
-						zero = newNote(zeroInWater, box.I0+i, j, k, q, 0)
+						zero = newNote(zeroInWater, part.I0+i, j, k, q, 0)
 					}
 				case interior[i] == 0:
 				case slab.Weighted || !isSeaWater:
 					if blank == nil {
-						blank = newNote(blankLand, box.I0+i, j, k, q, 0)
+						blank = newNote(blankLand, part.I0+i, j, k, q, 0)
 					}
 				case onLand == nil:
-					onLand = newNote(seaWaterOnLand, box.I0+i, j, k, q, float64(x))
+					onLand = newNote(seaWaterOnLand, part.I0+i, j, k, q, float64(x))
 				}
 			}
 		}
