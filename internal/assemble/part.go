@@ -17,13 +17,19 @@ func (o *Output) notePartOfOcean() error {
 	tracer, cells := o.TracerRecords[0].Var, o.Series.States[0].Thickness.Cells
 	if cells.Present() && cells.Var.IsCut {
 		o.Series.Choices.Add("part", "%s is cut to the cells of %s", cells.Name(), tracer.Name)
-		for _, q := range o.Series.Quantities {
-			o.TermGaps.Add(q, ocean.GapOfPart(tracer.Name+" has only some of the cells of "+cells.Name()))
-		}
+		o.NoteCut(tracer.Name + " has only some of the cells of " + cells.Name())
 	} else if o.firstThickness > 0 && tracer.Coordinates.Depth.Centres[0] > max(shallow, 0.75*o.firstThickness) {
 		doubtWholeness(o.In, o.Series, startsDeep)
 	}
 	return nil
+}
+
+// NoteCut records that the tracers are known to be a part of the ocean, given what shows that.
+func (o *Output) NoteCut(why string) {
+	o.Series.WhyCut = why
+	for _, q := range o.Series.Quantities {
+		o.TermGaps.Add(q, ocean.GapOfPart(why))
+	}
 }
 
 const startsDeep = "its first level lies deep"

@@ -1,23 +1,14 @@
 package ocean
 
-import "slices"
-
-const restOfOcean = "the rest of the ocean"
-
 // GapOfPart returns the gap of tracers that cover only a part of the ocean, given what shows that.
 func GapOfPart(why string) Gap {
-	return Gap{Term: restOfOcean, Certain: true, Why: why, Remedy: "give the tracers of the whole ocean"}
+	return Gap{Term: "the rest of the ocean", Certain: true, Why: why, Remedy: "give the tracers of the whole ocean"}
 }
 
 // WhyPart says what shows that the states are, or seem to be, a part of a larger ocean. It returns "" if nothing does.
 func (s *Series) WhyPart() string {
-	for _, gap := range slices.Concat(s.Gaps...) {
-		if gap.Term == restOfOcean {
-			return gap.Why
-		}
-	}
-	if s.MayBeCut != nil {
+	if s.WhyCut == "" && s.MayBeCut != nil {
 		return s.MayBeCut.Why
 	}
-	return ""
+	return s.WhyCut
 }

@@ -64,6 +64,8 @@ type Series struct {
 	Gaps Gaps
 	// DefaultConstants is nil unless the density or the heat capacity is only a default, which may not be the model's.
 	DefaultConstants *Gap
+	// WhyCut is "" unless the states are known to be a part of a larger ocean. It then says what shows that.
+	WhyCut string
 	// MayBeCut is nil unless the states seem to be a part of a larger ocean.
 	// A budget that does not close is then no leak.
 	MayBeCut *Gap

@@ -93,8 +93,8 @@ func startsWithinChunk(box, block domain.Box, v *field.Variable) bool {
 	return false
 }
 
-// runApart gives each window of a plan to one thread, which has a cache of its own. Its error is that of the earliest
-// pass that has one, since the user of a model that blew up wants to know when it did.
+// runApart gives each window of a plan to one thread, which has a cache of its own. The user of a model that blew up
+// wants to know when it did. So the error is that of the earliest pass, or of the earliest passes that go at once.
 func (s *Sweeper) runApart(ctx context.Context, passes []Pass, plan schedule, progressPerColumn float64) error {
 	alone := make([]threadGroup, plan.threads)
 	for thread := range alone {

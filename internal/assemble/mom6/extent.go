@@ -1,7 +1,6 @@
 package mom6
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hsbdiag/hsbdiag/domain"
@@ -39,9 +38,4 @@ func learnExtent(in *assemble.Input) {
 func isPart(in *assemble.Input, v *field.Variable) bool {
 	whole := in.Setup.Grid
 	return v.Grid.Nx < whole.Nx || v.Grid.Ny < whole.Ny || isOnLayers(v) && v.Grid.Nz < whole.Nz
-}
-
-func gapOfPart(in *assemble.Input, v *field.Variable) ocean.Gap {
-	why := fmt.Sprintf("%s is %v, and so only a part of the run's %v", v.Name, v.Grid, in.Setup.Grid)
-	return ocean.GapOfPart(why)
 }

@@ -2,6 +2,7 @@ package mom6
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/hsbdiag/hsbdiag/internal/assemble"
 	"github.com/hsbdiag/hsbdiag/internal/ocean"
@@ -17,10 +18,10 @@ func adjustOutput(o *assemble.Output) error {
 	}
 	correctWaterHeat(o)
 	tracer := o.TracerRecords[0].Var
+	if isPart(in, tracer) {
+		o.NoteCut(fmt.Sprintf("%s is %v, and so only a part of the run's %v", tracer.Name, tracer.Grid, in.Setup.Grid))
+	}
 	for _, q := range series.Quantities {
-		if isPart(in, tracer) {
-			o.TermGaps.Add(q, gapOfPart(in, tracer))
-		}
 		if !isOnLayers(tracer) {
 			o.TermGaps.Add(q, ocean.Gap{
 				Term:   "layers",

@@ -93,3 +93,17 @@ func TestAPartOfNEMOsFilesNeitherFailsNorLeaks(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTrendsOfSomeLayersPlaceNoLeakEvenWithoutFluxes(t *testing.T) {
+	dir := testfiles.CopyRun(t, neutralRun, "ocean_snap.nc", "ocean_tend.nc", "ocean_geometry.nc", "MOM_*")
+	for _, name := range []string{"ocean_snap.nc", "ocean_tend.nc"} {
+		testfiles.Edit(t, dir, name, func(f *file) {
+			*f = *f.Slice("zl", 0, 3)
+			f.Vars = slices.DeleteFunc(f.Vars, func(v *testfiles.Var) bool { return len(v.Dims) == 3 })
+		})
+	}
+	location := locationOf(t, dir)
+	if location.Verdict != hsb.Undecided || !strings.Contains(fmt.Sprint(location.NotChecked), "only a part") {
+		t.Errorf("the verdict is %v, and %v is not checked", location.Verdict, location.NotChecked)
+	}
+}
