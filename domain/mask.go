@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+
+	"github.com/hsbdiag/hsbdiag/internal/kernel/recode"
 )
 
 // A Mask marks the wet cells of a grid (tmask), at one bit a cell. Different
@@ -176,21 +178,10 @@ func keepColumns(dst, src, keep []uint8) {
 func (m *Mask) Columns() *Mask {
 	columns := NewMask(m.grid.Surface())
 	for k := 0; k < m.grid.Nz; k += LevelsPerByte {
-		addLevels(columns.bits, m.Packed(k))
+		recode.Or(columns.bits, m.Packed(k))
 	}
 	for c, levels := range columns.bits {
 		columns.bits[c] = min(levels, 1) * LevelBit(0)
 	}
 	return columns
-}
-
-// addLevels sets dst[c] to dst[c] | src[c].
-func addLevels(dst, src []uint8) {
-	c := 0
-	for ; c+wordBytes <= len(dst); c += wordBytes {
-		binary.NativeEndian.PutUint64(dst[c:], binary.NativeEndian.Uint64(dst[c:])|binary.NativeEndian.Uint64(src[c:]))
-	}
-	for ; c < len(dst); c++ {
-		dst[c] |= src[c]
-	}
 }

@@ -1,9 +1,8 @@
 package kernel
 
 import (
-	"encoding/binary"
-
 	"github.com/hsbdiag/hsbdiag/domain"
+	"github.com/hsbdiag/hsbdiag/internal/kernel/recode"
 )
 
 // lanes is the number of columns in the widest vector. A block is padded with land to a multiple of it. Dry cells
@@ -47,7 +46,7 @@ func (b *Block) Load(mask *domain.Mask, area domain.Field[float64], box domain.B
 		for k := 0; k < b.Depth; k += domain.LevelsPerByte {
 			row := mask.Packed(k)[from:][:width]
 			copy(b.plane(k)[to:], row)
-			orBytes(surface, row)
+			recode.Or(surface, row)
 		}
 		wetArea := b.area[to:][:width]
 		for i, a := range area.Data[from:][:width] {
@@ -94,16 +93,6 @@ func (b *Block) Top(c int) int {
 		}
 	}
 	return -1
-}
-
-// orBytes sets dst[i] |= src[i] for every byte of src, eight bytes at a time where it can.
-func orBytes(dst, src []uint8) {
-	for ; len(src) >= 8; dst, src = dst[8:], src[8:] {
-		binary.NativeEndian.PutUint64(dst, binary.NativeEndian.Uint64(dst)|binary.NativeEndian.Uint64(src))
-	}
-	for i, v := range src {
-		dst[i] |= v
-	}
 }
 
 // zeroed returns n zeros, in the memory of s if that is large enough.

@@ -1,10 +1,13 @@
-// Package recode holds the simple loops that turn a file's bytes into the kernel's input. Each function first
-// lets vector code do as much as it can, and then finishes in plain Go.
+// Package recode holds the simple loops that turn a file's bytes into the kernel's input. Most of them first
+// let vector code do as much as it can, and then finish in plain Go.
 package recode
 
 //go:generate go run -C ../asmgen ./recode -out ../recode/vector_amd64.s -stubs ../recode/vector_amd64.go -pkg recode
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Unshuffle undoes HDF5's shuffle filter for the elements that fill dst. Each element has size bytes, and stride is
 // the number of elements that were shuffled together:
@@ -65,5 +68,15 @@ func Multiply(x, factors []float64) {
 	factors = factors[:len(x)]
 	for i := multiplyHead(x, factors); i < len(x); i++ {
 		x[i] *= factors[i]
+	}
+}
+
+// Or sets dst[i] |= src[i] for every byte of src, eight bytes at a time where it can.
+func Or(dst, src []uint8) {
+	for ; len(src) >= 8; dst, src = dst[8:], src[8:] {
+		binary.NativeEndian.PutUint64(dst, binary.NativeEndian.Uint64(dst)|binary.NativeEndian.Uint64(src))
+	}
+	for i, v := range src {
+		dst[i] |= v
 	}
 }
