@@ -156,15 +156,15 @@ func (p *planner) chooseWindows(blocks []domain.Box, v *field.Variable) {
 			}
 			window := &p.windows[len(p.windows)-1]
 			for _, part := range partition(strip, v, leastColumns) {
-				*window = append(*window, strips(part, p.bandColumns())...)
+				*window = append(*window, strips(part, p.columnsInBand())...)
 			}
 		}
 	}
 }
 
-// bandColumns is larger for values that are not compressed, if that leaves enough bands for all threads. Each level of
-// a band is then a system call, which costs more than the misses of the cache do.
-func (p *planner) bandColumns() int {
+// columnsInBand is larger for values that are not compressed, if that leaves enough bands for all threads. Each level
+// of a band is then a system call, which costs more than the misses of the cache do.
+func (p *planner) columnsInBand() int {
 	const wideBand, bandsPerThread = 2 * bandColumns, 8
 	if !p.chunks.compressed() && p.passes*p.box.Columns() >= bandsPerThread*p.threads*wideBand &&
 		p.threads*(slabBytesPerThread+wideBand*p.sumBytes) <= p.target {
