@@ -33,7 +33,7 @@ func (h *Header) naming() *RankNaming {
 	}
 	stem, extension := h.Stem(), filepath.Ext(h.Path)
 	return &RankNaming{
-		Folder: filepath.Dir(h.Path), Stem: stem, Pattern: stem + "_*" + extension,
+		Folder: h.folderOfRanks(), Stem: stem, Pattern: stem + "_*" + extension,
 		NameOf: func(rank int) string { return fmt.Sprintf("%s_%04d%s", stem, rank, extension) },
 	}
 }

@@ -59,6 +59,7 @@ func Open(ctx context.Context, paths []string, o Options) (*ocean.Run, error) {
 		return nil, err
 	}
 	in.Reader, in.Sweeper = nil, nil // The series keep hold of the input, but need none of its buffers.
+	*in.Listings = Listings{}
 	return run, nil
 }
 

@@ -8,14 +8,15 @@ import (
 	"github.com/hsbdiag/hsbdiag/internal/sweep"
 )
 
-// This file compares the tracers' own land with that of the mesh, for [Want.CheckMask].
+// This file notices a mesh that is not the run's own; see [Want.CheckMask]. A model writes 0 or a fill value on land,
+// so the salinity shows where the run's coast is. That is compared with the mask of the mesh.
 
-// showsLand reports whether the pair's second tracer tells sea water from land.
+// showsLand reports whether the pair's second tracer tells sea water from land, as salinity does.
 func (p *tracerPair) showsLand() bool {
 	return len(p.quantities) == 2 && p.quantities[1].Tracer.SeaWater != ocean.Range{}
 }
 
-// isCheckedLevel samples a deep grid, since a wrong mesh shows on many levels.
+// isCheckedLevel reports whether level k is looked at. A wrong mesh shows on many levels, so a deep grid is sampled.
 func isCheckedLevel(g domain.Grid, k int) bool {
 	const deepGrid, sampledLevels = 32, 8
 	return g.Nz <= deepGrid || k%sampledLevels == 0
@@ -33,7 +34,7 @@ func checkMask[F domain.Float](job *stateJob, pair *tracerPair, box domain.Box, 
 	}
 }
 
-// checkMaskInTile takes a part of the slab's box.
+// checkMaskInTile is checkMask for the part of the slab's box that one tile holds.
 func checkMaskInTile[F domain.Float](job *stateJob, pair *tracerPair, box, part domain.Box, slab kernel.Slab[F]) {
 	m, q := job.basin.mesh, pair.quantities[1]
 	least, most := F(q.Tracer.SeaWater.Least), F(q.Tracer.SeaWater.Most)
@@ -74,7 +75,12 @@ func checkMaskInTile[F domain.Float](job *stateJob, pair *tracerPair, box, part 
 func withDryLevels[F domain.Float](job *stateJob, pair *tracerPair, sums sweep.Pass) sweep.Pass {
 	basin, pass := job.basin, sums
 	deepest := basin.mask.Depth(basin.mesh.Box())
-	pass.Depth = func(box domain.Box) int { return deepest * basin.within.Depth(box) }
+	pass.Depth = func(box domain.Box) int {
+		if isOutsideBasin := basin.within.Depth(box) == 0; isOutsideBasin {
+			return 0
+		}
+		return deepest
+	}
 	pass.Begin = func(r *field.Reader, box domain.Box) (_ sweep.Band, err error) {
 		b := &checkedBand[F]{job: job, pair: pair, box: box, wetLevels: sums.Depth(box)}
 		if b.wetLevels > 0 {

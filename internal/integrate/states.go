@@ -133,7 +133,10 @@ func (j *stateJob) jobOfPairs(first, end int) job {
 				return begin(j, first, sub, tallies, r, box)
 			},
 		}
-		for n := first; n < end && j.want.CheckMask && !j.state.Weighted; n++ {
+		if !j.want.CheckMask || j.state.Weighted { // A weighted tracer cannot show sea water on land.
+			return sums
+		}
+		for n := first; n < end; n++ {
 			if j.pairs[n].showsLand() {
 				return addDryLevels(j, &j.pairs[n], sums)
 			}
